@@ -1,0 +1,48 @@
+# How every target is compiled, so that each folder only lists its sources and dependencies.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Assertions guard our own invariants and stay on in every build type.
+foreach(type RELEASE RELWITHDEBINFO MINSIZEREL)
+    string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_${type} "${CMAKE_C_FLAGS_${type}}")
+endforeach()
+
+# Region keys must be the same on every machine, and a fused multiply-add rounds differently.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE)
+
+if(AMBIT_SANITIZE)
+    add_compile_options(-fsanitize=${AMBIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${AMBIT_SANITIZE})
+endif()
+
+# Private headers are included by their path from the top: "proto/stream.h".
+function(ambit_strict target)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow
+                           $<$<BOOL:${AMBIT_WERROR}>:-Werror>)
+endfunction()
+
+# ambit_library(NAME FOLDER...): the static library ambit_NAME, from every .c file in those folders.
+function(ambit_library name)
+    list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    add_library(ambit_${name} STATIC ${sources})
+    ambit_strict(ambit_${name})
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+        target_include_directories(ambit_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+    endif()
+endfunction()
+
+# ambit_program(NAME SOURCE...)
+function(ambit_program name)
+    add_executable(${name} ${ARGN})
+    ambit_strict(${name})
+endfunction()

@@ -1,0 +1,79 @@
+// The plain values that every Ambit library shares. Metres and radians; Y up, right-handed, -Z forward.
+#ifndef AMBIT_TYPES_H
+#define AMBIT_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define AMBIT_API __attribute__((visibility("default")))
+#else
+#define AMBIT_API
+#endif
+
+#ifdef __cplusplus
+#define AMBIT_BEGIN extern "C" {
+#define AMBIT_END }
+#else
+#define AMBIT_BEGIN
+#define AMBIT_END
+#endif
+
+typedef struct ambit_vec3 {
+    double x, y, z;
+} ambit_vec3_t;
+
+typedef struct ambit_vec3f {
+    float x, y, z;
+} ambit_vec3f_t;
+
+typedef struct ambit_box {
+    ambit_vec3_t min, max;
+} ambit_box_t;
+
+// The precision of a world's positions. ANY is only for options: it takes whatever the world has.
+typedef enum ambit_profile {
+    AMBIT_PROFILE_ANY = 0,
+    AMBIT_PROFILE_LARGE = 1,   // f64
+    AMBIT_PROFILE_COMPACT = 2, // f32
+} ambit_profile_t;
+
+// What the four floats of a pose's rotation mean in a world. Unused ones are 0. ANY is only for options.
+typedef enum ambit_rotation {
+    AMBIT_ROTATION_ANY = 0,
+    AMBIT_ROTATION_NONE = 1,
+    AMBIT_ROTATION_YAW = 2,        // yaw about +Y; 0 faces -Z
+    AMBIT_ROTATION_LOOK = 3,       // yaw, pitch, eye height in metres; children turn with the yaw alone
+    AMBIT_ROTATION_QUATERNION = 4, // x, y, z, w
+} ambit_rotation_t;
+
+// Absolute for a root entity; relative to the parent for a child.
+typedef struct ambit_pose {
+    ambit_vec3_t position;
+    float rotation[4];
+} ambit_pose_t;
+
+typedef struct ambit_posef {
+    ambit_vec3f_t position;
+    float rotation[4];
+} ambit_posef_t;
+
+// What happens when an absolute position crosses an interface as floats in a large world.
+typedef enum ambit_float_policy {
+    AMBIT_FLOATS_WARN = 0, // logs once
+    AMBIT_FLOATS_ALLOW = 1,
+    AMBIT_FLOATS_ERROR = 2, // the call fails with AMBIT_EFLOAT
+} ambit_float_policy_t;
+
+typedef enum ambit_log_level {
+    AMBIT_LOG_DEBUG = 0,
+    AMBIT_LOG_INFO = 1,
+    AMBIT_LOG_WARNING = 2,
+    AMBIT_LOG_ERROR = 3,
+} ambit_log_level_t;
+
+// Called on the caller's thread, from inside a library call. The message lives until it returns.
+typedef void (*ambit_log_fn)(void *context, ambit_log_level_t level, const char *message);
+
+#endif

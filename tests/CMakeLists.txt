@@ -1,0 +1,27 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+set(AMBIT_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside test data; its tests skip without it")
+
+add_library(ambit_test_main STATIC support/main.c)
+target_include_directories(ambit_test_main PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+target_compile_definitions(ambit_test_main PRIVATE AMBIT_SHARED="${AMBIT_SHARED}")
+target_link_libraries(ambit_test_main PUBLIC PkgConfig::CHECK)
+
+# ambit_suites(LIBRARY...): one program and one CTest test for each *_test.c of the current folder.
+function(ambit_suites)
+    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+    file(GLOB sources CONFIGURE_DEPENDS *_test.c)
+    foreach(source ${sources})
+        get_filename_component(name ${source} NAME_WE)
+        add_executable(${folder}_${name} ${source})
+        set_target_properties(${folder}_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+        target_link_libraries(${folder}_${name} PRIVATE ambit_test_main ${ARGN})
+        add_test(NAME ${folder}_${name} COMMAND ${folder}_${name})
+    endforeach()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${folders})
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,27 @@
+#include "tests/support/suite.h"
+
+#include <stdlib.h>
+
+FILE *open_shared(const char *name) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", AMBIT_SHARED, name);
+    FILE *file = fopen(path, "r");
+    if (!file)
+        printf("SKIPPED: the tests that need ../shared/%s\n", name);
+    return file;
+}
+
+int main(int argc, char **argv) {
+    Suite *suite = suite_create(argc ? argv[0] : "ambit");
+    TCase *tests = tcase_create("all");
+    tcase_set_timeout(tests, 300); // only ends a hang: no test measures time
+    add_tests(tests);
+    suite_add_tcase(suite, tests);
+    fflush(stdout);
+
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,11 @@
+// What a Check suite needs from its runner. Each *_test.c defines add_tests; main.c does the rest.
+#pragma once
+
+#include <check.h>
+#include <stdio.h>
+
+void add_tests(TCase *tests);
+
+// Opens a file of the outside test data, such as "vectors/grid.tsv". Without it, prints a SKIPPED line
+// and returns NULL: call it in add_tests and leave out the tests that need the file.
+FILE *open_shared(const char *name);
