@@ -1,0 +1,50 @@
+// Arithmetic on vectors of doubles, and the two conversions to and from floats.
+#pragma once
+
+#include <ambit/types.h>
+
+#include <math.h>
+
+static inline ambit_vec3_t amb_vec3_add(ambit_vec3_t a, ambit_vec3_t b) {
+    return (ambit_vec3_t){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline ambit_vec3_t amb_vec3_subtract(ambit_vec3_t a, ambit_vec3_t b) {
+    return (ambit_vec3_t){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline ambit_vec3_t amb_vec3_scale(ambit_vec3_t v, double factor) {
+    return (ambit_vec3_t){v.x * factor, v.y * factor, v.z * factor};
+}
+
+static inline double amb_vec3_dot(ambit_vec3_t a, ambit_vec3_t b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline ambit_vec3_t amb_vec3_cross(ambit_vec3_t a, ambit_vec3_t b) {
+    return (ambit_vec3_t){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline double amb_vec3_length(ambit_vec3_t v) {
+    return sqrt(amb_vec3_dot(v, v));
+}
+
+static inline double amb_vec3_distance(ambit_vec3_t a, ambit_vec3_t b) {
+    return amb_vec3_length(amb_vec3_subtract(a, b));
+}
+
+static inline bool amb_vec3_equals(ambit_vec3_t a, ambit_vec3_t b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline bool amb_vec3_is_finite(ambit_vec3_t v) {
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
+static inline ambit_vec3_t amb_vec3_widen(ambit_vec3f_t v) {
+    return (ambit_vec3_t){v.x, v.y, v.z};
+}
+
+static inline ambit_vec3f_t amb_vec3_narrow(ambit_vec3_t v) {
+    return (ambit_vec3f_t){(float)v.x, (float)v.y, (float)v.z};
+}
