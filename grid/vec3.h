@@ -33,6 +33,11 @@ static inline double amb_vec3_distance(ambit_vec3_t a, ambit_vec3_t b) {
     return amb_vec3_length(amb_vec3_subtract(a, b));
 }
 
+// The largest magnitude of the three.
+static inline double amb_vec3_largest(ambit_vec3_t v) {
+    return fmax(fabs(v.x), fmax(fabs(v.y), fabs(v.z)));
+}
+
 static inline bool amb_vec3_equals(ambit_vec3_t a, ambit_vec3_t b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
