@@ -1,0 +1,94 @@
+// The gateway's core, as its edges see it. It has no socket and no clock: bytes and monotonic time go in,
+// and bytes come out. Every call is made from one thread; only fan-out spreads, over lanes.
+#pragma once
+
+#include "gateway/core/counters.h"
+#include "gateway/core/transport.h"
+#include "gateway/core/world_settings.h"
+#include "grid/base/log.h"
+
+typedef struct gateway gateway_t;
+typedef struct client client_t;
+typedef struct worker worker_t;
+
+enum { GATEWAY_KEY_BYTES = 32, GATEWAY_MAX_SECRETS = 4, GATEWAY_MAX_LANES = 64 };
+
+typedef struct gateway_limits {
+    uint32_t clients, workers, instances, entities;
+    uint32_t client_queue_bytes; // reliable events that wait for one client
+    uint32_t client_upload;      // bytes a second from one client
+    uint32_t worker_queue_bytes; // frames that wait for one worker
+    double worker_timeout_s;
+    double resume_lifetime_s;
+} gateway_limits_t;
+
+typedef struct gateway_keys {
+    uint8_t token_key[GATEWAY_KEY_BYTES];                    // seals the tokens that the gateway makes
+    uint8_t secrets[GATEWAY_MAX_SECRETS][GATEWAY_KEY_BYTES]; // a worker may prove any one of them
+    size_t secret_count;
+} gateway_keys_t;
+
+typedef struct gateway_options {
+    const world_settings_t *worlds; // copied
+    size_t world_count;
+    gateway_limits_t limits;
+    gateway_keys_t keys;
+    amb_address_t public_address; // named in the tokens that workers ask for
+    amb_log_t log;
+    bool portable_kernel; // do not use AVX2
+    uint32_t first_tick;  // where tick and sequence counters start; tests start them just below the wrap
+
+    void *context;
+    // A link has output, or has finished. Do not call back into the core from here.
+    void (*wake_worker)(void *context, void *link);
+    // Calls job(argument, lane) for each lane below `lanes`, at once, and returns when all have ended.
+    // Lane 0 is the calling thread. May be NULL with one lane; small fan-outs use lane 0 without it.
+    void (*run_lanes)(void *context, void (*job)(void *argument, unsigned lane), void *argument);
+    unsigned lanes;
+} gateway_options_t;
+
+gateway_options_t gateway_defaults(void);
+int gateway_open(const gateway_options_t *options, gateway_t **gateway);
+// Frees everything, the clients and workers that remain too, and calls no callback.
+void gateway_close(gateway_t *gateway);
+
+// Does what is due: subscriptions, fan-out, timeouts. Call it after a worker's bytes and at the time that it
+// returns, and then flush what the transports were given. Clients' payloads do not call for it.
+int64_t gateway_advance(gateway_t *gateway, int64_t now_ns, int64_t unix_s);
+
+// Connected clients get resume tokens under the new key. Open links stay.
+void gateway_set_keys(gateway_t *gateway, const gateway_keys_t *keys);
+// From now on, asks so many clients a second to resume elsewhere, and closes those that stay.
+void gateway_drain(gateway_t *gateway, double clients_per_s);
+// Tells every client and worker that the gateway is going away, in the next gateway_advance.
+void gateway_dismiss(gateway_t *gateway);
+// Set by the edge, which can measure time. An overloaded gateway admits nobody.
+void gateway_set_overloaded(gateway_t *gateway, bool overloaded);
+// False when full, overloaded or draining.
+bool gateway_admits(const gateway_t *gateway);
+
+// Edges add their own counts, from the main thread.
+counters_t *gateway_counters(gateway_t *gateway);
+
+// `link` is the edge's own, and `peer` is for logs. NULL without memory or past the limit.
+worker_t *gateway_worker_open(gateway_t *gateway, void *link, const char *peer, int64_t now_ns);
+// Room for the link's next bytes, so that they need no copy; NULL without memory. Then say how many came.
+uint8_t *gateway_worker_input(worker_t *worker, size_t size);
+void gateway_worker_received(gateway_t *gateway, worker_t *worker, size_t size, int64_t now_ns);
+// What waits to be written. The bytes live until the next call into the core.
+size_t gateway_worker_output(const worker_t *worker, const uint8_t **bytes);
+void gateway_worker_wrote(worker_t *worker, size_t size);
+// True once the core has ended the link: write what output the socket takes, then close it.
+bool gateway_worker_finished(const worker_t *worker);
+// The edge calls it once for every link, however that ended. Frees the worker.
+void gateway_worker_close(gateway_t *gateway, worker_t *worker, int64_t now_ns);
+
+// NULL without memory or past the limit. A client that cannot be served is told why, and then closed.
+client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, int64_t now_ns);
+void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
+                            int64_t now_ns);
+// While its transport is backed up a client is sent nothing; afterwards it gets the latest state.
+void gateway_client_set_blocked(client_t *client, bool blocked);
+// The connection ended: on purpose if `quit`, or else the player may resume. Frees the client, and does not
+// call the transport's close.
+void gateway_client_close(gateway_t *gateway, client_t *client, bool quit, int64_t now_ns);

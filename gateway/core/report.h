@@ -1,0 +1,31 @@
+// What the core holds at this moment, for /stats and /metrics. Names live until the next call into the core.
+#pragma once
+
+#include "gateway/core/gateway.h"
+
+typedef struct gateway_report {
+    size_t clients, workers, entities, regions, instances;
+    size_t clients_waiting; // for a worker to seat them
+    size_t worlds;          // that are set up
+    bool draining, overloaded;
+    const char *kernel;
+} gateway_report_t;
+
+// A world with all its instances, so that their names never become labels.
+typedef struct world_report {
+    const world_settings_t *settings;
+    size_t instances, clients, entities, regions;
+    uint64_t updates_sent, ticks;
+} world_report_t;
+
+typedef struct worker_report {
+    const char *name, *peer;
+    size_t entities, queued_bytes;
+    uint64_t commits, bytes_received, bytes_sent;
+    int64_t last_commit_ns; // monotonic; 0 before the first
+} worker_report_t;
+
+gateway_report_t gateway_report(const gateway_t *gateway);
+// False when `index` is past the last.
+bool gateway_report_world(const gateway_t *gateway, size_t index, world_report_t *report);
+bool gateway_report_worker(const gateway_t *gateway, size_t index, worker_report_t *report);

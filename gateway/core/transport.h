@@ -1,0 +1,28 @@
+// How the core reaches a client, whatever carries the payloads.
+#pragma once
+
+#include "proto/address.h"
+
+#include <ambit/token.h>
+
+typedef struct transport {
+    const char *name;
+    bool lossless; // payloads arrive, in order, for as long as the connection lasts
+
+    // Called from inside gateway_advance, on the thread of `lane`, with one client's payloads in a row.
+    // The payload lives until it returns.
+    void (*send)(void *connection, unsigned lane, const uint8_t *payload, size_t size);
+    // The core has ended the client and freed it. Called on the main thread, from inside gateway_advance.
+    void (*close)(void *connection);
+} transport_t;
+
+// What a transport learnt from a client's token. The core copies what it keeps.
+typedef struct admission {
+    const ambit_claims_t *claims;
+    uint64_t seat; // not 0 for a resume token
+    const amb_address_t *gateways;
+    size_t gateway_count;
+    int32_t timeout_s;
+    const transport_t *transport;
+    void *connection;
+} admission_t;

@@ -1,0 +1,36 @@
+// What a world is made with. The settings table fills and validates it; the core trusts it.
+#pragma once
+
+#include "proto/limits.h"
+#include "proto/pose_codec.h"
+
+#include <ambit/grid.h>
+
+enum { MAX_TIERS = 8, MAX_TIER_INTERVAL = 64 };
+
+// Beyond `distance_m` from every focus, an entity is sent every `interval` ticks.
+typedef struct rate_tier {
+    double distance_m;
+    uint32_t interval;
+} rate_tier_t;
+
+typedef struct world_settings {
+    char name[AMB_NAME_BYTES]; // without a slash
+    ambit_grid_t grid;
+    ambit_profile_t profile;
+    amb_codec_t codec;
+    double resolution_m;
+    ambit_rotation_t rotation;
+    uint32_t rotation_bits;
+    double radius_m, max_radius_m, focus_leash_m;
+    double exit_margin_m, subscribe_margin_m;
+    double linger_s, region_linger_s, worker_grace_s;
+    double tick_rate;
+    uint32_t max_visible;         // 0: no cap
+    uint32_t client_budget;       // bytes a second
+    rate_tier_t tiers[MAX_TIERS]; // by rising distance
+    uint32_t tier_count;
+} world_settings_t;
+
+// The world "default" with every setting at its default.
+world_settings_t world_settings_defaults(void);

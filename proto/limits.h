@@ -1,0 +1,19 @@
+// The limits that both ends of a link enforce. docs/limits.md lists them for users.
+#pragma once
+
+enum {
+    AMB_NAME_BYTES = 64,  // of a world or a worker, with the terminator
+    AMB_TEXT_BYTES = 512, // of a reason or a notice, with the terminator
+    AMB_MAX_FIELDS = 32,
+    AMB_MAX_FIELD_BYTES = 64 * 1024,   // all of an entity's fields together
+    AMB_MAX_MESSAGE_BYTES = 64 * 1024, // a message, an event, or the bytes of a move
+    AMB_MAX_FAMILY = 1024,
+    AMB_MAX_DEPTH = 16,      // ancestors of one entity
+    AMB_MAX_FAR_SEEN = 4096, // global and long-range entities of one world
+    AMB_MAX_GROUPS = 16,     // of a player, and in each of an entity's two lists
+    AMB_MAX_PINS = 64,
+    AMB_MAX_FOCI = 8,
+    AMB_MAX_CLIENT_REGIONS = 65536,
+    AMB_MAX_DECLARATIONS = 4096,
+    AMB_MAX_STREAM_MESSAGE_BYTES = 72 * 1024 * 1024, // the largest family, with the largest fields
+};

@@ -1,0 +1,54 @@
+// A pose as a world's codec carries it. A coded pose is exact: equal ones decode to equal values.
+#pragma once
+
+#include "grid/base/bytes.h"
+
+#include <ambit/pose.h>
+
+typedef enum amb_codec { AMB_CODEC_CELL, AMB_CODEC_EXACT, AMB_CODEC_SOURCE, AMB_CODECS } amb_codec_t;
+
+enum {
+    AMB_MIN_ROTATION_BITS = 4,
+    AMB_MAX_ROTATION_BITS = 16,
+    AMB_MAX_VERTICAL_DROP = 3,
+    AMB_SOURCE_STEPS_PER_M = 32,
+    AMB_SOURCE_REACH_STEPS = 16384 * AMB_SOURCE_STEPS_PER_M, // from the anchor, on each axis
+    AMB_MAX_WHOLE_POSE_BYTES = 40,
+};
+
+typedef struct amb_pose_format {
+    ambit_profile_t profile;
+    amb_codec_t codec;
+    double resolution_m; // 1/32 for the source codec
+    ambit_rotation_t rotation;
+    uint8_t rotation_bits;
+    uint8_t vertical_drop; // how many fewer bits y has than x and z in a layered record
+} amb_pose_format_t;
+
+// For the exact codec these hold the bits of the floats instead.
+typedef struct amb_coded_pose {
+    int64_t steps[3];
+    uint64_t rotation[2];
+} amb_coded_pose_t;
+
+const char *amb_codec_name(amb_codec_t codec);
+// AMB_CODECS if there is no such codec.
+amb_codec_t amb_codec_named(const char *name);
+bool amb_pose_format_is_valid(const amb_pose_format_t *format);
+
+// The largest magnitude that a position may have on any axis.
+double amb_max_coordinate(const amb_pose_format_t *format);
+// How many bits a rotation takes in the cell and source codecs: at most 50.
+unsigned amb_rotation_width(const amb_pose_format_t *format);
+
+// The pose must be finite and within amb_max_coordinate.
+amb_coded_pose_t amb_pose_encode(const amb_pose_format_t *format, const ambit_pose_t *pose);
+ambit_pose_t amb_pose_decode(const amb_pose_format_t *format, const amb_coded_pose_t *coded);
+// The rotation alone, for the cell and source codecs.
+void amb_rotation_decode(const amb_pose_format_t *format, uint64_t bits, float rotation[4]);
+
+// The whole form, which is not padded. Reading fails the reader on a value that is out of range or not
+// finite.
+void amb_write_whole_pose(amb_writer_t *writer, const amb_pose_format_t *format,
+                          const amb_coded_pose_t *coded);
+amb_coded_pose_t amb_read_whole_pose(amb_reader_t *reader, const amb_pose_format_t *format);

@@ -1,0 +1,77 @@
+// The POSES section: its tags, the layered record, and a reader that yields one record at a time.
+// Every narrower record is a prefix of the widest, so a gateway encodes an entity once for all clients.
+#pragma once
+
+#include "proto/pose_codec.h"
+
+enum {
+    AMB_TAG_BITS = 3,
+    AMB_TAG_OPERATION = 0,
+    AMB_TAG_SKIP = 1,
+    AMB_TAG_FIRST_LAYERED = 2, // one layer; each further tag has one more
+    AMB_TAG_WHOLE = 7,
+
+    AMB_OPERATION_END = 0,
+    AMB_OPERATION_SEEK = 1,
+    AMB_OPERATION_NEW_TIME = 2,
+    AMB_OPERATION_LISTED_TIME = 3,
+    AMB_OPERATION_RESTING = 4,
+    AMB_OPERATION_GUARD = 5,
+
+    AMB_LISTED_TIMES = 8,
+    AMB_LAYERS = 5,
+    AMB_FIRST_LAYER_BITS = 5,
+    AMB_LAYER_BITS = 3,
+    AMB_MAX_HANDLES = 1 << 22,
+    AMB_MAX_WHOLE_RECORD_BYTES = 48,
+};
+
+// The bits of x or z in a record of so many layers.
+static inline unsigned amb_axis_width(unsigned layers) {
+    return AMB_FIRST_LAYER_BITS + (layers - 1) * AMB_LAYER_BITS;
+}
+
+// The bits of all three axes.
+static inline unsigned amb_layers_width(unsigned layers, unsigned vertical_drop) {
+    return 3 * amb_axis_width(layers) - vertical_drop;
+}
+
+// All AMB_LAYERS layers of a position.
+uint64_t amb_layer_steps(const int64_t steps[3], unsigned vertical_drop);
+// Moves `steps` to the nearest position that has the low bits in the first `layers` of `word`.
+void amb_apply_layers(int64_t steps[3], uint64_t word, unsigned layers, unsigned vertical_drop);
+
+typedef struct amb_whole_record {
+    uint32_t handle; // these three are written by the exact codec only
+    uint8_t kind, flags;
+    const int64_t *anchor; // for the source codec
+    const amb_coded_pose_t *pose;
+} amb_whole_record_t;
+
+// What follows AMB_TAG_WHOLE.
+void amb_write_whole_record(amb_writer_t *writer, const amb_pose_format_t *format,
+                            const amb_whole_record_t *record);
+
+typedef struct amb_pose_record {
+    uint32_t handle;
+    bool resting, guarded;
+    uint16_t guard;
+    int64_t time_ns;
+    unsigned layers;       // 0 for a self-contained record
+    uint64_t word;         // the layers
+    amb_coded_pose_t pose; // the rotation; the steps too if self-contained (from the anchor, for source)
+} amb_pose_record_t;
+
+typedef struct amb_pose_reader {
+    amb_reader_t bits;
+    const amb_pose_format_t *format;
+    unsigned rotation_width;
+    uint32_t cursor;
+    int64_t time_ns;
+    int64_t times_ns[AMB_LISTED_TIMES];
+    unsigned time_count;
+} amb_pose_reader_t;
+
+amb_pose_reader_t amb_pose_reader(amb_reader_t body, const amb_pose_format_t *format, int64_t header_time_ns);
+// False at the end, or with reader->bits.failed when the section is malformed.
+bool amb_next_pose_record(amb_pose_reader_t *reader, amb_pose_record_t *record);

@@ -1,0 +1,70 @@
+// What both ends of a worker link share beside the messages: frames, proofs, the subscription hash and
+// the comparison of grids. docs/worker-protocol.md is the specification.
+#pragma once
+
+#include "grid/base/array.h"
+#include "grid/base/map.h"
+#include "proto/worker_link.pb-c.h"
+
+#include <ambit/grid.h>
+
+enum {
+    AMB_LINK_VERSION = 1,
+    AMB_LINK_NONCE_BYTES = 32,
+    AMB_LINK_PROOF_BYTES = 32,
+    AMB_LINK_SECRET_BYTES = 32,
+    AMB_LINK_MAX_SECRETS = 4,
+    AMB_FRAME_HEADER_BYTES = 4,
+    AMB_MAX_OPENING_FRAME_BYTES = 4096,
+    AMB_MAX_FRAME_BYTES = 16 * 1024 * 1024,
+    AMB_MAX_COMMIT_BYTES = 512 * 1024 * 1024,
+    AMB_MAX_UNPACKED_BYTES = 256 * 1024 * 1024, // of one frame
+    AMB_LINK_PING_MS = 1000,
+    AMB_LINK_TIMEOUT_MS = 5000,
+};
+
+// AMBIT_ELIMIT or AMBIT_ENOMEM leave `output` as it was.
+int amb_append_frame(amb_buffer_t *output, const ProtobufCMessage *message);
+// Looks at the start of `bytes`. 1 if a whole frame is there, with the size of its message, which follows
+// the header; 0 if not yet; AMBIT_ELIMIT, with the size, if it announces more than `max_size`.
+int amb_peek_frame(const uint8_t *bytes, size_t available, size_t max_size, size_t *size);
+
+// Memory for unpacked messages, reused from frame to frame. A zeroed one is ready.
+typedef struct amb_arena {
+    struct amb_arena_block *blocks;
+    size_t total;
+} amb_arena_t;
+
+// NULL if the bytes are malformed or need too much memory. The message lives until the arena's next use.
+void *amb_unpack(amb_arena_t *arena, const ProtobufCMessageDescriptor *type, const uint8_t *bytes,
+                 size_t size);
+void amb_arena_free(amb_arena_t *arena);
+
+typedef enum amb_link_side { AMB_SIDE_WORKER, AMB_SIDE_GATEWAY } amb_link_side_t;
+
+void amb_link_prove(amb_link_side_t side, const uint8_t *secret, const uint8_t *gateway_nonce,
+                    const uint8_t *worker_nonce, uint8_t proof[AMB_LINK_PROOF_BYTES]);
+bool amb_link_verify(amb_link_side_t side, const uint8_t *secret, const uint8_t *gateway_nonce,
+                     const uint8_t *worker_nonce, ProtobufCBinaryData proof);
+
+// A set's hash is the sum of this over its keys.
+static inline uint64_t amb_key_hash(uint64_t key) {
+    return amb_mix64(key + 0x9e3779b97f4a7c15u);
+}
+
+// A Grid message with the arrays that it points to, so it must not be copied.
+typedef struct amb_grid_message {
+    Amb__Link__Grid message;
+    float edge[3], offset[3];
+    double exact_edge[3], exact_offset[3];
+} amb_grid_message_t;
+
+void amb_grid_to_message(const ambit_grid_t *grid, amb_grid_message_t *out);
+// The f32 form or the exact one. A malformed message gives an invalid grid, which matches nothing.
+ambit_grid_t amb_grid_from_message(const Amb__Link__Grid *message, bool exact);
+// Whether two grids match once both are rounded to f32.
+bool amb_grids_agree(const ambit_grid_t *a, const ambit_grid_t *b);
+
+// An absent vector is zero.
+ambit_vec3_t amb_vec3_from_message(const Amb__Link__Vec3 *message);
+Amb__Link__Vec3 amb_vec3_to_message(ambit_vec3_t value);
