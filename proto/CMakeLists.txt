@@ -1,4 +1,16 @@
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET GLOBAL libsodium)
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
+find_program(PROTOC_C protoc-c REQUIRED)
 
 ambit_library(proto . netcode)
-target_link_libraries(ambit_proto PUBLIC ambit_grid PkgConfig::SODIUM)
+target_link_libraries(ambit_proto PUBLIC ambit_grid PkgConfig::SODIUM PkgConfig::PROTOBUF_C)
+
+file(GLOB schemas CONFIGURE_DEPENDS *.proto)
+foreach(schema ${schemas})
+    get_filename_component(name ${schema} NAME_WE)
+    set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb-c.c ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb-c.h)
+    add_custom_command(OUTPUT ${generated} DEPENDS ${schemas} VERBATIM
+                       COMMAND ${PROTOC_C} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}
+                               --c_out=${CMAKE_CURRENT_BINARY_DIR} ${schema})
+    target_sources(ambit_proto PRIVATE ${generated})
+endforeach()
