@@ -1,0 +1,280 @@
+// The library that a game links: it holds one player's view of a world, draws it smoothly, and resumes by
+// itself. Only ambit_client_wait blocks. Use a client from one thread at a time; clients share nothing.
+// Times are nanoseconds on the workers' clock. docs/client-library.md is the guide.
+#ifndef AMBIT_CLIENT_H
+#define AMBIT_CLIENT_H
+
+#include <ambit/render.h>
+#include <ambit/token.h>
+
+AMBIT_BEGIN
+
+typedef struct ambit_client ambit_client_t;
+
+enum {
+    AMBIT_CLIENT_MAX_FOCI = 8,
+    AMBIT_CLIENT_MAX_INPUT_BYTES = 256,
+    AMBIT_CLIENT_MAX_PENDING_INPUTS = 128, // not yet acknowledged, and under a second old
+    AMBIT_CLIENT_MAX_MESSAGE_BYTES = 65536,
+    AMBIT_CLIENT_MAX_QUEUED_BYTES = 1048576, // of messages that the gateway has not confirmed
+    AMBIT_CLIENT_MAX_SOCKETS = 2,            // the second one is for resuming
+};
+
+// Opening and polling
+
+typedef struct ambit_client_options {
+    uint32_t size;
+    uint32_t token_size;     // AMBIT_TOKEN_BYTES, as the defaults have it
+    const uint8_t *token;    // from the game's backend; copied
+    ambit_profile_t profile; // ANY; otherwise a world of the other profile closes with AMBIT_EPROFILE
+    ambit_float_policy_t float_policy;
+    ambit_log_fn log;
+    void *context; // for `log` and `socket_opened`
+    // Told of each new descriptor, from inside open or poll, for an application that waits on many clients
+    // with epoll. The library closes the descriptor, which also takes it out of an epoll set.
+    void (*socket_opened)(void *context, int descriptor);
+
+    uint32_t ignored_events; // bit n set: events of type n are not queued, as in 1 << AMBIT_CLIENT_UPDATE
+    uint32_t max_events;     // 65,536. With so many unread, poll takes in nothing more
+    uint32_t max_entities;   // 1,048,576. A larger view closes with AMBIT_ELIMIT
+
+    bool resume;              // true. Without it, a lost connection closes the client
+    bool ask_for_tokens;      // true. Without it, the client closes instead of raising NEED_TOKEN
+    double silence_s;         // 1: resume after hearing nothing for so long
+    double connect_timeout_s; // 5: give up when none of a token's addresses has answered for so long
+
+    bool history;                    // true. Without it no samples are kept, and there is no drawing
+    double min_delay_s;              // 0: the least that frames run behind the newest state
+    double max_delay_s;              // 2
+    double max_extrapolation_s;      // 0.1: how far a mover is drawn beyond its last sample
+    ambit_origin_mode_t origin_mode; // CELL
+    double origin_cell_m;            // 0 means 1,024
+    double origin_hysteresis_m;      // 0 means three quarters of a cell
+} ambit_client_options_t;
+
+typedef enum ambit_client_state {
+    AMBIT_CLIENT_STATE_CONNECTING = 0,
+    AMBIT_CLIENT_STATE_CONNECTED = 1,
+    AMBIT_CLIENT_STATE_RESUMING = 2,    // the view stays, and goes on changing if the old gateway still talks
+    AMBIT_CLIENT_STATE_NEEDS_TOKEN = 3, // the view stays; call ambit_client_set_token
+    AMBIT_CLIENT_STATE_CLOSED = 4,      // for good; the last view can still be read
+} ambit_client_state_t;
+
+AMBIT_API ambit_client_options_t ambit_client_defaults(void);
+// Starts to connect. AMBIT_EINVAL, AMBIT_ETOKEN, AMBIT_EVERSION, AMBIT_ESYSTEM or AMBIT_ENOMEM; the log
+// gets the details.
+AMBIT_API int ambit_client_open(const ambit_client_options_t *options, ambit_client_t **client);
+// Tells the gateway that the player has quit, and frees everything. Takes NULL.
+AMBIT_API void ambit_client_close(ambit_client_t *client);
+
+// Reads what has arrived and sends what is due. Call it every frame, and at least every 100 ms.
+// Returns 0, or once the client has closed, the error that closed it.
+AMBIT_API int ambit_client_poll(ambit_client_t *client);
+// Sleeps until poll has something to do, for at most `timeout_ms`.
+AMBIT_API void ambit_client_wait(ambit_client_t *client, uint32_t timeout_ms);
+// For a loop of your own: poll when one of these descriptors is readable, or after the timeout. Any poll
+// may change both. Returns how many descriptors there are.
+AMBIT_API uint32_t ambit_client_sockets(const ambit_client_t *client,
+                                        int descriptors[AMBIT_CLIENT_MAX_SOCKETS]);
+AMBIT_API uint32_t ambit_client_timeout_ms(const ambit_client_t *client);
+
+AMBIT_API ambit_client_state_t ambit_client_state(const ambit_client_t *client);
+// Why the client closed, needs a token or is resuming, such as "no gateway at 203.0.113.5:7400"; else "".
+// Lives until the next poll.
+AMBIT_API const char *ambit_client_reason(const ambit_client_t *client);
+// Logs in afresh and reconciles the view: the answer to NEED_TOKEN, though any state but CLOSED takes it.
+// AMBIT_ETOKEN, AMBIT_EVERSION, AMBIT_ESYSTEM, AMBIT_ENOMEM or AMBIT_ENOTCONNECTED.
+AMBIT_API int ambit_client_set_token(ambit_client_t *client, const uint8_t *token, size_t size);
+
+// Foci
+
+typedef enum ambit_focus_kind {
+    AMBIT_FOCUS_DISC = 1,   // center, radius_m
+    AMBIT_FOCUS_FOLLOW = 2, // entity (0 is the avatar), radius_m
+    AMBIT_FOCUS_BOX = 3,    // box
+} ambit_focus_kind_t;
+
+typedef struct ambit_focus {
+    ambit_focus_kind_t kind;
+    uint64_t entity;
+    ambit_vec3_t center;
+    double radius_m;
+    ambit_box_t box;
+} ambit_focus_t;
+
+typedef struct ambit_focusf {
+    ambit_focus_kind_t kind;
+    uint64_t entity;
+    ambit_vec3f_t center;
+    float radius_m;
+    ambit_boxf_t box;
+} ambit_focusf_t;
+
+// Replaces all the foci, in absolute coordinates; until the first call, the world's default applies. It may
+// come before the connection is up, and every frame. What the gateway cuts down or refuses brings a NOTICE.
+// AMBIT_ELIMIT, AMBIT_ENOTFINITE or AMBIT_EINVAL; the float form also AMBIT_EFLOAT.
+AMBIT_API int ambit_client_set_foci(ambit_client_t *client, const ambit_focus_t *foci, size_t count);
+AMBIT_API int ambit_client_set_focif(ambit_client_t *client, const ambit_focusf_t *foci, size_t count);
+
+// Events
+
+typedef enum ambit_client_event_type {
+    AMBIT_CLIENT_WORLD = 1,         // text: its name. Connected, or moved to another world
+    AMBIT_CLIENT_SEAT = 2,          // entity: the avatar, or 0
+    AMBIT_CLIENT_ENTER = 3,         // entity, parent, kind, flags, pose, time_ns; its FIELD events follow
+    AMBIT_CLIENT_UPDATE = 4,        // likewise. An entity has at most one unread, which has its latest state
+    AMBIT_CLIENT_LEAVE = 5,         // likewise, with the last pose, and cause
+    AMBIT_CLIENT_FIELD = 6,         // entity, number: the index, data (NULL: the field is gone)
+    AMBIT_CLIENT_EVENT = 7,         // the game's own: entity (or 0), number: its kind, time_ns, data
+    AMBIT_CLIENT_SNAPSHOT = 8,      // the last payload of a tick has arrived; number: the tick, time_ns
+    AMBIT_CLIENT_VIEW_COMPLETE = 9, // all that the foci cover has entered
+    AMBIT_CLIENT_VIEW_INCOMPLETE = 10, // after a jump of the foci, a move or a resume
+    AMBIT_CLIENT_NOTICE = 11,          // error, text: something was refused or cut down
+    AMBIT_CLIENT_CONTROL = 12,         // entity, number: the last input applied, time_ns, pose: exact
+    AMBIT_CLIENT_RESUMED = 13,         // number: how many of the latest messages may not have arrived
+    AMBIT_CLIENT_NEED_TOKEN = 14,      // error, text
+    AMBIT_CLIENT_CLOSED = 15,          // error, text. The last event
+} ambit_client_event_type_t;
+
+typedef enum ambit_leave_cause {
+    AMBIT_LEAVE_DESTROYED = 1,
+    AMBIT_LEAVE_OUT_OF_RANGE = 2,
+    AMBIT_LEAVE_HIDDEN = 3,
+    AMBIT_LEAVE_MISSING = 4,       // it was gone after a resume, for a reason that the client missed
+    AMBIT_LEAVE_WORLD_CHANGED = 5, // the client moved to another world
+} ambit_leave_cause_t;
+
+// Its size never changes. What a type does not use is zero.
+typedef struct ambit_client_event {
+    ambit_client_event_type_t type;
+    ambit_leave_cause_t cause;
+    int32_t error;
+    uint8_t kind, flags;
+    uint64_t entity, parent;
+    uint64_t number;
+    int64_t time_ns;
+    ambit_pose_t pose;   // relative to the parent, if there is one
+    const uint8_t *data; // these two live until the next poll
+    const char *text;
+    size_t data_size;
+    uint64_t reserved[2];
+} ambit_client_event_t;
+
+// Events come in order. The functions below show the view after all of them, read or not.
+AMBIT_API bool ambit_client_next_event(ambit_client_t *client, ambit_client_event_t *event);
+
+// The view. Set a struct's `size` before passing it.
+
+typedef struct ambit_client_world {
+    uint32_t size;
+    ambit_profile_t profile;
+    ambit_rotation_t rotation;
+    bool free_focus;
+    char name[AMBIT_CLAIMS_WORLD_BYTES];
+    char codec[16];
+    double resolution_m;
+    double tick_rate;
+    double max_radius_m;
+    uint64_t player;
+    uint64_t avatar; // or 0
+} ambit_client_world_t;
+
+typedef struct ambit_client_entity {
+    uint32_t size;
+    uint32_t fields; // bit n: it has field n
+    uint64_t id;
+    uint64_t parent; // or 0
+    uint8_t kind, flags;
+    bool owned, resting;
+    int64_t time_ns;
+    ambit_pose_t local;    // relative to the parent, if there is one
+    ambit_pose_t absolute; // composed with its ancestors
+} ambit_client_entity_t;
+
+// AMBIT_ENOTCONNECTED before the first WORLD event.
+AMBIT_API int ambit_client_world(const ambit_client_t *client, ambit_client_world_t *world);
+AMBIT_API bool ambit_client_view_is_complete(const ambit_client_t *client);
+// AMBIT_ENOTFOUND.
+AMBIT_API int ambit_client_entity(const ambit_client_t *client, uint64_t id, ambit_client_entity_t *entity);
+// Returns the field's size, or AMBIT_ENOTFOUND. The bytes live until the next poll.
+AMBIT_API int ambit_client_field(const ambit_client_t *client, uint64_t id, uint32_t index,
+                                 const uint8_t **data);
+AMBIT_API size_t ambit_client_entity_count(const ambit_client_t *client);
+// Every entity's latest absolute pose, in no order. Either array may be NULL. Returns the count, or
+// AMBIT_ECAPACITY; the float form also AMBIT_EFLOAT.
+AMBIT_API int ambit_client_poses(const ambit_client_t *client, uint64_t *ids, ambit_pose_t *poses,
+                                 size_t capacity);
+AMBIT_API int ambit_client_posesf(ambit_client_t *client, uint64_t *ids, ambit_posef_t *poses,
+                                  size_t capacity);
+
+// Drawing
+
+// Zeroed but for `size`, it stands at the absolute origin.
+typedef struct ambit_camera {
+    uint32_t size;
+    bool want_absolute;    // also fill the frame's `absolute`
+    uint64_t entity;       // if not 0, the camera is where this entity is drawn, or was last
+    ambit_vec3_t position; // absolute; with an entity, used only until that is first drawn
+} ambit_camera_t;
+
+// The arrays are the library's, are parallel, and live until the next draw. They also hold destroyed
+// entities that have not yet been drawn to their end.
+typedef struct ambit_frame {
+    uint32_t size;
+    uint32_t count;
+    const uint64_t *ids;
+    const uint8_t *kinds;
+    const ambit_posef_t *render;  // relative to `origin`
+    const ambit_pose_t *absolute; // NULL unless wanted
+    const int64_t *times_ns;      // the moment that each is drawn at
+    int64_t time_ns;              // the same for an entity that is updated every tick
+    ambit_vec3_t camera;          // absolute
+    ambit_vec3_t origin, previous_origin;
+    ambit_vec3_t origin_shift; // origin - previous_origin: subtract it from what you keep in render space
+    bool origin_changed;
+} ambit_frame_t;
+
+// Interpolates every entity for this moment. AMBIT_EINVAL without `history`; AMBIT_ENOTFINITE; AMBIT_ENOMEM.
+AMBIT_API int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambit_frame_t *frame);
+// Takes effect in the next frame, and never affects interest. Zero lengths mean the defaults. AMBIT_EINVAL.
+AMBIT_API int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_t mode, double cell_m,
+                                      double hysteresis_m);
+
+// Sending
+
+// For the avatar (0) or an owned entity. It goes out at once, stamped with the time being shown, and is
+// repeated for up to a second. Returns its number, which is above 0 and comes back in CONTROL events, or
+// AMBIT_ENOTCONNECTED or AMBIT_ELIMIT.
+AMBIT_API int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data,
+                                          size_t size);
+// Reliably and in order, from the next poll, to the worker of an entity or of the player's seat (0).
+// AMBIT_ENOTCONNECTED, AMBIT_ELIMIT, AMBIT_ESLOW while the queue is full, or AMBIT_ENOMEM.
+AMBIT_API int ambit_client_send_message(ambit_client_t *client, uint64_t entity, const void *data,
+                                        size_t size);
+
+// Statistics
+
+typedef struct ambit_client_stats {
+    uint32_t size;
+    uint32_t resumes;
+    uint64_t updates; // poses decoded and applied
+    uint64_t enters, leaves, snapshots;
+    uint64_t bytes_received, bytes_sent; // whole UDP payloads
+    uint64_t payloads_received;
+    uint64_t payloads_lost;     // gaps in the gateway's sequence that have not been filled
+    uint64_t payloads_refused;  // not taken in, and not acknowledged, because max_events were unread
+    uint64_t datagrams_dropped; // strays, forgeries and duplicates
+    uint64_t send_failures;
+    uint64_t inputs_expired; // never acknowledged
+    double round_trip_s;
+    double loss;          // of recent payloads, from 0 to 1
+    double jitter_s;      // how much later than the quickest a recent snapshot may come
+    double longest_gap_s; // the longest silence around a resume
+    char gateway[56];     // the address in use, or being tried
+} ambit_client_stats_t;
+
+AMBIT_API int ambit_client_stats(const ambit_client_t *client, ambit_client_stats_t *stats);
+
+AMBIT_END
+
+#endif

@@ -1,0 +1,33 @@
+// All that a client takes from outside: a monotonic clock and UDP sockets. A test supplies its own, and
+// can then run a whole fleet in one thread through the public interface.
+#pragma once
+
+#include "proto/address.h"
+#include "proto/netcode/packet.h"
+
+#include <ambit/client.h>
+
+typedef struct amb_datagram {
+    amb_address_t from;
+    size_t size;
+    uint8_t bytes[AMB_NETCODE_MAX_DATAGRAM_BYTES];
+} amb_datagram_t;
+
+enum { AMB_RECEIVE_BATCH = 16 };
+
+// No function blocks.
+typedef struct amb_client_io {
+    void *context;
+    int64_t (*now_ns)(void *context);
+    // A socket on a fresh port, as a number from 0 up, or AMBIT_ESYSTEM. With `ipv6` it serves both families.
+    int (*open)(void *context, bool ipv6);
+    // False when the datagram could not be sent.
+    bool (*send)(void *context, int socket, const amb_address_t *to, const uint8_t *bytes, size_t size);
+    // Returns how many had arrived. Fewer than AMB_RECEIVE_BATCH means that no more are waiting.
+    size_t (*receive)(void *context, int socket, amb_datagram_t datagrams[AMB_RECEIVE_BATCH]);
+    void (*close)(void *context, int socket);
+} amb_client_io_t;
+
+// The table is copied.
+int amb_client_open_with(const ambit_client_options_t *options, const amb_client_io_t *io,
+                         ambit_client_t **client);
