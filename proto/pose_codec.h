@@ -52,3 +52,5 @@ void amb_rotation_decode(const amb_pose_format_t *format, uint64_t bits, float r
 void amb_write_whole_pose(amb_writer_t *writer, const amb_pose_format_t *format,
                           const amb_coded_pose_t *coded);
 amb_coded_pose_t amb_read_whole_pose(amb_reader_t *reader, const amb_pose_format_t *format);
+// One axis of a whole form or of an anchor.
+int64_t amb_read_steps(amb_reader_t *reader);

@@ -1,0 +1,231 @@
+#include "proto/pose_codec.h"
+
+#include <float.h>
+#include <math.h>
+
+#define TURN 6.283185307179586
+#define ROOT_HALF 0.7071067811865476
+// Steps stay exact in a double, also after zigzag coding, so that JavaScript can decode them.
+#define MAX_STEPS ((int64_t)1 << 51)
+
+enum { EYE_HEIGHT_BITS = 16 };
+
+static const char *const codec_names[AMB_CODECS] = {"cell", "exact", "source"};
+
+const char *amb_codec_name(amb_codec_t codec) {
+    return codec < AMB_CODECS ? codec_names[codec] : "unknown";
+}
+
+amb_codec_t amb_codec_named(const char *name) {
+    amb_codec_t codec = AMB_CODEC_CELL;
+    while (codec < AMB_CODECS && strcmp(name, codec_names[codec]) != 0)
+        codec++;
+    return codec;
+}
+
+bool amb_pose_format_is_valid(const amb_pose_format_t *format) {
+    return (format->profile == AMBIT_PROFILE_LARGE || format->profile == AMBIT_PROFILE_COMPACT) &&
+           format->codec < AMB_CODECS && format->resolution_m > 0 && format->resolution_m <= 1e12 &&
+           format->rotation >= AMBIT_ROTATION_NONE && format->rotation <= AMBIT_ROTATION_QUATERNION &&
+           format->rotation_bits >= AMB_MIN_ROTATION_BITS && format->rotation_bits <= AMB_MAX_ROTATION_BITS &&
+           format->vertical_drop <= AMB_MAX_VERTICAL_DROP;
+}
+
+double amb_max_coordinate(const amb_pose_format_t *format) {
+    // Sums and squares of coordinates must stay finite, in a float too.
+    return format->codec == AMB_CODEC_EXACT ? 1e30 : (double)(MAX_STEPS - 2) * format->resolution_m;
+}
+
+unsigned amb_rotation_width(const amb_pose_format_t *format) {
+    switch (format->rotation) {
+    case AMBIT_ROTATION_YAW:
+        return format->rotation_bits;
+    case AMBIT_ROTATION_LOOK:
+        return 2u * format->rotation_bits + EYE_HEIGHT_BITS;
+    case AMBIT_ROTATION_QUATERNION:
+        return 2 + 3u * format->rotation_bits;
+    default:
+        return 0;
+    }
+}
+
+static int64_t nearest(double value) {
+    return (int64_t)(value + copysign(0.5, value));
+}
+
+static int64_t signed_field(uint64_t bits, unsigned width) {
+    uint64_t sign = (uint64_t)1 << (width - 1);
+    return (int64_t)(amb_low_bits(bits, width) ^ sign) - (int64_t)sign;
+}
+
+static uint64_t encode_angle(float radians, unsigned width) {
+    double angle = fabsf(radians) < 1e6f ? radians : remainder(radians, TURN);
+    return amb_low_bits((uint64_t)nearest(angle * ((double)(1u << width) * (1 / TURN))), width);
+}
+
+static float decode_angle(uint64_t bits, unsigned width) {
+    return (float)((double)signed_field(bits, width) * TURN / (double)(1u << width));
+}
+
+static double quaternion_step(unsigned width) {
+    return ROOT_HALF / (double)((1u << (width - 1)) - 1);
+}
+
+static uint64_t encode_quaternion(const float q[4], unsigned width) {
+    unsigned largest = 3;
+    double squares = 0;
+    for (unsigned i = 0; i < 4; i++) {
+        squares += (double)q[i] * q[i];
+        if (fabsf(q[i]) > fabsf(q[largest]))
+            largest = i;
+    }
+    if (squares == 0)
+        return 3; // a zeroed pose is not turned
+    double scale = copysign(1, q[largest]) / sqrt(squares) / quaternion_step(width);
+    uint64_t bits = largest;
+    for (unsigned i = 0, shift = 2; i < 4; i++) {
+        if (i == largest)
+            continue;
+        bits |= amb_low_bits((uint64_t)nearest(q[i] * scale), width) << shift;
+        shift += width;
+    }
+    return bits;
+}
+
+static void decode_quaternion(uint64_t bits, unsigned width, float q[4]) {
+    unsigned largest = bits & 3;
+    double squares = 0;
+    for (unsigned i = 0, shift = 2; i < 4; i++) {
+        if (i == largest)
+            continue;
+        double component = (double)signed_field(bits >> shift, width) * quaternion_step(width);
+        squares += component * component;
+        q[i] = (float)component;
+        shift += width;
+    }
+    q[largest] = squares < 1 ? (float)sqrt(1 - squares) : 0;
+}
+
+static uint64_t encode_rotation(const amb_pose_format_t *format, const float rotation[4]) {
+    unsigned width = format->rotation_bits;
+    switch (format->rotation) {
+    case AMBIT_ROTATION_YAW:
+        return encode_angle(rotation[0], width);
+    case AMBIT_ROTATION_LOOK: {
+        int64_t eye_mm = nearest(fmax(INT16_MIN, fmin(INT16_MAX, rotation[2] * 1000.0)));
+        return encode_angle(rotation[0], width) | encode_angle(rotation[1], width) << width |
+               amb_low_bits((uint64_t)eye_mm, EYE_HEIGHT_BITS) << 2 * width;
+    }
+    case AMBIT_ROTATION_QUATERNION:
+        return encode_quaternion(rotation, width);
+    default:
+        return 0;
+    }
+}
+
+void amb_rotation_decode(const amb_pose_format_t *format, uint64_t bits, float rotation[4]) {
+    unsigned width = format->rotation_bits;
+    memset(rotation, 0, 4 * sizeof *rotation);
+    if (format->rotation == AMBIT_ROTATION_QUATERNION)
+        decode_quaternion(bits, width, rotation);
+    else if (format->rotation != AMBIT_ROTATION_NONE)
+        rotation[0] = decode_angle(bits, width);
+    if (format->rotation == AMBIT_ROTATION_LOOK) {
+        rotation[1] = decode_angle(bits >> width, width);
+        rotation[2] = (float)((double)signed_field(bits >> 2 * width, EYE_HEIGHT_BITS) / 1000);
+    }
+}
+
+amb_coded_pose_t amb_pose_encode(const amb_pose_format_t *format, const ambit_pose_t *pose) {
+    const double position[3] = {pose->position.x, pose->position.y, pose->position.z};
+    amb_coded_pose_t coded = {0};
+    if (format->codec != AMB_CODEC_EXACT) {
+        for (int axis = 0; axis < 3; axis++)
+            coded.steps[axis] = nearest(position[axis] / format->resolution_m);
+        coded.rotation[0] = encode_rotation(format, pose->rotation);
+        return coded;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        double value = format->profile == AMBIT_PROFILE_COMPACT ? (float)position[axis] : position[axis];
+        memcpy(&coded.steps[axis], &value, sizeof value);
+    }
+    memcpy(coded.rotation, pose->rotation, ambit_rotation_floats(format->rotation) * sizeof(float));
+    return coded;
+}
+
+ambit_pose_t amb_pose_decode(const amb_pose_format_t *format, const amb_coded_pose_t *coded) {
+    ambit_pose_t pose;
+    if (format->codec == AMB_CODEC_EXACT) {
+        memcpy(&pose.position, coded->steps, sizeof pose.position);
+        memcpy(pose.rotation, coded->rotation, sizeof pose.rotation);
+        return pose;
+    }
+    pose.position.x = (double)coded->steps[0] * format->resolution_m;
+    pose.position.y = (double)coded->steps[1] * format->resolution_m;
+    pose.position.z = (double)coded->steps[2] * format->resolution_m;
+    amb_rotation_decode(format, coded->rotation[0], pose.rotation);
+    return pose;
+}
+
+static void write_exact(amb_writer_t *writer, const amb_pose_format_t *format, const ambit_pose_t *pose) {
+    const double position[3] = {pose->position.x, pose->position.y, pose->position.z};
+    for (int axis = 0; axis < 3; axis++) {
+        if (format->profile == AMBIT_PROFILE_COMPACT)
+            amb_write_f32(writer, (float)position[axis]);
+        else
+            amb_write_f64(writer, position[axis]);
+    }
+    for (uint32_t i = 0; i < ambit_rotation_floats(format->rotation); i++)
+        amb_write_f32(writer, pose->rotation[i]);
+}
+
+static double read_finite(amb_reader_t *reader, bool narrow) {
+    double value = narrow ? amb_read_f32(reader) : amb_read_f64(reader);
+    if (fabs(value) <= FLT_MAX)
+        return value;
+    reader->failed = true;
+    return 0;
+}
+
+static ambit_pose_t read_exact(amb_reader_t *reader, const amb_pose_format_t *format) {
+    bool narrow = format->profile == AMBIT_PROFILE_COMPACT;
+    ambit_pose_t pose = {0};
+    pose.position.x = read_finite(reader, narrow);
+    pose.position.y = read_finite(reader, narrow);
+    pose.position.z = read_finite(reader, narrow);
+    for (uint32_t i = 0; i < ambit_rotation_floats(format->rotation); i++)
+        pose.rotation[i] = (float)read_finite(reader, true);
+    return pose;
+}
+
+void amb_write_whole_pose(amb_writer_t *writer, const amb_pose_format_t *format,
+                          const amb_coded_pose_t *coded) {
+    if (format->codec == AMB_CODEC_EXACT) {
+        ambit_pose_t pose = amb_pose_decode(format, coded);
+        write_exact(writer, format, &pose);
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        amb_write_svarint(writer, coded->steps[axis]);
+    amb_write_bits(writer, coded->rotation[0], amb_rotation_width(format));
+}
+
+int64_t amb_read_steps(amb_reader_t *reader) {
+    int64_t steps = amb_read_svarint(reader);
+    if (steps >= -MAX_STEPS && steps <= MAX_STEPS)
+        return steps;
+    reader->failed = true;
+    return 0;
+}
+
+amb_coded_pose_t amb_read_whole_pose(amb_reader_t *reader, const amb_pose_format_t *format) {
+    if (format->codec == AMB_CODEC_EXACT) {
+        ambit_pose_t pose = read_exact(reader, format);
+        return amb_pose_encode(format, &pose);
+    }
+    amb_coded_pose_t coded = {0};
+    for (int axis = 0; axis < 3; axis++)
+        coded.steps[axis] = amb_read_steps(reader);
+    coded.rotation[0] = amb_read_bits(reader, amb_rotation_width(format));
+    return coded;
+}

@@ -1,0 +1,152 @@
+#include "proto/pose_section.h"
+
+#include "grid/bit_coord.h"
+
+// Puts each 3-bit digit of the low 12 bits 9 bits above the one before.
+static uint64_t spread(uint64_t digits) {
+    digits = (digits & 0x3f) | (digits & 0xfc0) << 12;
+    return (digits & 0x1c0007) | (digits & 0xe00038) << 6;
+}
+
+static uint64_t gather(uint64_t word) {
+    word = (word & 0x1c0007) | (word >> 6 & 0xe00038);
+    return (word & 0x3f) | (word >> 12 & 0xfc0);
+}
+
+_Static_assert(AMB_LAYERS == 5 && AMB_LAYER_BITS == 3, "spread and gather move four digits of three bits");
+
+uint64_t amb_layer_steps(const int64_t steps[3], unsigned vertical_drop) {
+    const unsigned level = AMB_FIRST_LAYER_BITS, upright = level - vertical_drop;
+    uint64_t x = (uint64_t)steps[0], y = (uint64_t)steps[1], z = (uint64_t)steps[2];
+    uint64_t first = amb_low_bits(x, level) | amb_low_bits(y, upright) << level |
+                     amb_low_bits(z, level) << (level + upright);
+    uint64_t further = spread(x >> level) | spread(y >> upright) << 3 | spread(z >> level) << 6;
+    return first | further << (2 * level + upright);
+}
+
+static int64_t nearest_with(int64_t latest, uint64_t low, unsigned width) {
+    uint64_t half = (uint64_t)1 << (width - 1);
+    return (int64_t)((uint64_t)latest + amb_low_bits(low - (uint64_t)latest + half, width) - half);
+}
+
+void amb_apply_layers(int64_t steps[3], uint64_t word, unsigned layers, unsigned vertical_drop) {
+    const unsigned level = AMB_FIRST_LAYER_BITS, upright = level - vertical_drop,
+                   width = amb_axis_width(layers);
+    uint64_t further = word >> (2 * level + upright);
+    uint64_t x = amb_low_bits(word, level) | gather(further) << level;
+    uint64_t y = amb_low_bits(word >> level, upright) | gather(further >> 3) << upright;
+    uint64_t z = amb_low_bits(word >> (level + upright), level) | gather(further >> 6) << level;
+    steps[0] = nearest_with(steps[0], x, width);
+    steps[1] = nearest_with(steps[1], y, width - vertical_drop);
+    steps[2] = nearest_with(steps[2], z, width);
+}
+
+static float source_coordinate(const amb_whole_record_t *record, int axis) {
+    return (float)(record->pose->steps[axis] - record->anchor[axis]) / AMB_SOURCE_STEPS_PER_M;
+}
+
+void amb_write_whole_record(amb_writer_t *writer, const amb_pose_format_t *format,
+                            const amb_whole_record_t *record) {
+    if (format->codec == AMB_CODEC_SOURCE) {
+        amb_write_vec3_coord(writer,
+                             (ambit_vec3f_t){source_coordinate(record, 0), source_coordinate(record, 1),
+                                             source_coordinate(record, 2)});
+        amb_write_bits(writer, record->pose->rotation[0], amb_rotation_width(format));
+    } else if (format->codec == AMB_CODEC_EXACT) {
+        amb_write_u32(writer, record->handle);
+        amb_write_u8(writer, record->kind);
+        amb_write_whole_pose(writer, format, record->pose);
+        amb_write_u8(writer, record->flags);
+    } else {
+        amb_write_whole_pose(writer, format, record->pose);
+    }
+}
+
+static void read_whole_record(amb_pose_reader_t *reader, amb_pose_record_t *record) {
+    amb_reader_t *bits = &reader->bits;
+    if (reader->format->codec == AMB_CODEC_SOURCE) {
+        ambit_vec3f_t local = amb_read_vec3_coord(bits);
+        record->pose = (amb_coded_pose_t){.steps = {(int64_t)(local.x * AMB_SOURCE_STEPS_PER_M),
+                                                    (int64_t)(local.y * AMB_SOURCE_STEPS_PER_M),
+                                                    (int64_t)(local.z * AMB_SOURCE_STEPS_PER_M)}};
+        record->pose.rotation[0] = amb_read_bits(bits, reader->rotation_width);
+    } else if (reader->format->codec == AMB_CODEC_EXACT) {
+        // Kind and flags repeat the entity record, which is restated whenever they change.
+        record->handle = amb_read_u32(bits);
+        amb_read_u8(bits);
+        record->pose = amb_read_whole_pose(bits, reader->format);
+        amb_read_u8(bits);
+    } else {
+        record->pose = amb_read_whole_pose(bits, reader->format);
+    }
+}
+
+amb_pose_reader_t amb_pose_reader(amb_reader_t body, const amb_pose_format_t *format,
+                                  int64_t header_time_ns) {
+    return (amb_pose_reader_t){.bits = body,
+                               .format = format,
+                               .rotation_width = amb_rotation_width(format),
+                               .time_ns = header_time_ns,
+                               .times_ns = {header_time_ns},
+                               .time_count = 1};
+}
+
+// False at the end.
+static bool read_operation(amb_pose_reader_t *reader, amb_pose_record_t *record) {
+    amb_reader_t *bits = &reader->bits;
+    uint64_t value;
+    switch (amb_read_bits(bits, AMB_TAG_BITS)) {
+    case AMB_OPERATION_END:
+        return false;
+    case AMB_OPERATION_SEEK:
+        value = amb_read_varint(bits);
+        bits->failed |= value >= AMB_MAX_HANDLES || reader->cursor >= AMB_MAX_HANDLES;
+        reader->cursor += (uint32_t)value;
+        break;
+    case AMB_OPERATION_NEW_TIME:
+        reader->time_ns = (int64_t)((uint64_t)reader->time_ns + (uint64_t)amb_read_svarint(bits));
+        if (reader->time_count < AMB_LISTED_TIMES)
+            reader->times_ns[reader->time_count++] = reader->time_ns;
+        break;
+    case AMB_OPERATION_LISTED_TIME:
+        value = amb_read_bits(bits, AMB_TAG_BITS);
+        bits->failed |= value >= reader->time_count;
+        reader->time_ns = reader->times_ns[value];
+        break;
+    case AMB_OPERATION_RESTING:
+        record->resting = true;
+        break;
+    case AMB_OPERATION_GUARD:
+        record->guarded = true;
+        record->guard = amb_read_u16(bits);
+        break;
+    default:
+        bits->failed = true;
+    }
+    return !bits->failed;
+}
+
+bool amb_next_pose_record(amb_pose_reader_t *reader, amb_pose_record_t *record) {
+    amb_reader_t *bits = &reader->bits;
+    record->resting = record->guarded = false;
+    unsigned tag;
+    while ((tag = (unsigned)amb_read_bits(bits, AMB_TAG_BITS)) < AMB_TAG_FIRST_LAYERED) {
+        if (tag == AMB_TAG_SKIP)
+            reader->cursor++;
+        else if (!read_operation(reader, record))
+            return false;
+    }
+    record->handle = reader->cursor++;
+    record->time_ns = reader->time_ns;
+    if (tag == AMB_TAG_WHOLE) {
+        record->layers = 0;
+        read_whole_record(reader, record);
+    } else {
+        record->layers = tag - AMB_TAG_FIRST_LAYERED + 1;
+        record->pose.rotation[0] = amb_read_bits(bits, reader->rotation_width);
+        record->word = amb_read_bits(bits, amb_layers_width(record->layers, reader->format->vertical_drop));
+        bits->failed |= reader->format->codec != AMB_CODEC_CELL;
+    }
+    bits->failed |= record->handle >= AMB_MAX_HANDLES;
+    return !bits->failed;
+}
