@@ -1,0 +1,14 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_package(Threads REQUIRED)
+
+# Everything but main.c is a library, so that tests and fuzzers can link it.
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(ambit_tools STATIC ${sources})
+ambit_strict(ambit_tools)
+target_link_libraries(ambit_tools PUBLIC ambit_proto PkgConfig::JANSSON ${CSV_LIBRARY} Threads::Threads)
+
+ambit_program(ambit main.c)
+target_compile_definitions(ambit PRIVATE AMBIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ambit PRIVATE ambit_tools)

@@ -1,0 +1,89 @@
+#include "tools/cli/credentials.h"
+
+#include "tools/cli/messages.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SEPARATORS ", \t\r\n"
+
+typedef struct secret_kind {
+    const char *name, *option, *variable;
+    const char *(*dev)(void);
+} secret_kind_t;
+
+int read_secret_file(const char *file, char text[MAX_SECRET_BYTES]) {
+    FILE *in = strcmp(file, "-") ? fopen(file, "rb") : stdin;
+    if (!in)
+        return fail("cannot open %s: %s", file, strerror(errno));
+    size_t size = fread(text, 1, MAX_SECRET_BYTES, in);
+    int error = ferror(in) ? errno : 0;
+    if (in != stdin)
+        fclose(in);
+    if (error)
+        return fail("cannot read %s: %s", file, strerror(error));
+    if (size == MAX_SECRET_BYTES)
+        return fail("%s is over %d bytes, too long for a key or a token", file, MAX_SECRET_BYTES - 1);
+    text[size] = '\0';
+    if (!strncmp(text, "\xef\xbb\xbf", 3))
+        memmove(text, text + 3, size - 2);
+    return 0;
+}
+
+static int find_secret(const secret_kind_t *kind, bool dev, const char *file, char *secret) {
+    if (dev && file)
+        return wrong_call("--dev has its own %s; leave out --dev or %s", kind->name, kind->option);
+    char from_file[MAX_SECRET_BYTES];
+    int status = file ? read_secret_file(file, from_file) : 0;
+    if (status)
+        return status;
+    const char *text = dev ? kind->dev() : file ? from_file : getenv(kind->variable);
+    if (!text || (!*text && !file))
+        return fail(
+            "no %s: pass %s FILE or set %s to the gateway's (`ambit keygen` makes one), or pass --dev",
+            kind->name, kind->option, kind->variable);
+    text += strspn(text, SEPARATORS);
+    size_t length = strcspn(text, SEPARATORS);
+    uint8_t bytes[AMBIT_KEY_BYTES];
+    snprintf(secret, AMBIT_KEY_TEXT_BYTES, "%s", text);
+    if (length != AMBIT_KEY_TEXT_BYTES - 1 || ambit_key_parse(secret, bytes))
+        return fail("the %s in %s is not 64 hex digits; `ambit keygen` makes one", kind->name,
+                    file ? file : kind->variable);
+    return 0;
+}
+
+int find_token_key(bool dev, const char *file, char key[AMBIT_KEY_TEXT_BYTES]) {
+    const secret_kind_t kind = {"token key", "--key-file", "AMBIT_AUTH_KEY", ambit_dev_key};
+    return find_secret(&kind, dev, file, key);
+}
+
+int find_worker_secret(bool dev, const char *file, char secret[AMBIT_KEY_TEXT_BYTES]) {
+    const secret_kind_t kind = {"worker secret", "--secret-file", "AMBIT_AUTH_WORKER_SECRET",
+                                ambit_dev_secret};
+    return find_secret(&kind, dev, file, secret);
+}
+
+static bool is_loopback(const char *address) {
+    bool bracketed = *address == '[';
+    address += bracketed;
+    char host[INET6_ADDRSTRLEN];
+    snprintf(host, sizeof host, "%.*s", (int)strcspn(address, bracketed ? "]" : ":" SEPARATORS), address);
+    struct in_addr v4;
+    struct in6_addr v6;
+    return !strcasecmp(host, "localhost") ||
+           (inet_pton(AF_INET, host, &v4) && ntohl(v4.s_addr) >> 24 == 127) ||
+           (inet_pton(AF_INET6, host, &v6) && IN6_IS_ADDR_LOOPBACK(&v6));
+}
+
+int require_loopback(const char *gateways) {
+    for (const char *at = gateways; *(at += strspn(at, SEPARATORS)); at += strcspn(at, SEPARATORS))
+        if (!is_loopback(at))
+            return wrong_call(
+                "--dev is for loopback addresses such as 127.0.0.1:7400, and '%.*s' is not one; "
+                "use a real key for other machines",
+                (int)strcspn(at, SEPARATORS), at);
+    return 0;
+}
