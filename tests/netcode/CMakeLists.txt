@@ -1,1 +1,5 @@
 ambit_suites(ambit_proto)
+
+if(AMBIT_PROGRAMS)
+    add_subdirectory(udp)
+endif()
