@@ -41,8 +41,11 @@ function(ambit_library name)
     endif()
 endfunction()
 
+add_custom_target(ambit_programs)
+
 # ambit_program(NAME SOURCE...)
 function(ambit_program name)
     add_executable(${name} ${ARGN})
+    add_dependencies(ambit_programs ${name})
     ambit_strict(${name})
 endfunction()
