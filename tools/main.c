@@ -15,6 +15,8 @@ typedef struct command {
 } command_t;
 
 static const command_t commands[] = {
+    {"keygen", keygen_command, "make a token key or a worker secret"},
+    {"token", token_command, "make a connect token for a player"},
     {NULL, NULL, NULL},
 };
 
