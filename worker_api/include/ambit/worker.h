@@ -1,0 +1,373 @@
+// What a simulation links to publish its entities and serve its players through every gateway of a fleet.
+// Use a worker from one thread at a time. Only wait and flush block. Arguments are copied during the call.
+//
+// Entity ids are not 0, and are unique within a worker across its worlds. Wherever a world is named, NULL
+// means options.world. Any call may give AMBIT_ENOMEM or AMBIT_EINVAL, and AMBIT_ENOTFOUND for an entity,
+// player or world that this worker does not hold. ambit_worker_error_text then names the cause.
+#ifndef AMBIT_WORKER_H
+#define AMBIT_WORKER_H
+
+#include <ambit/grid.h>
+#include <ambit/token.h>
+
+AMBIT_BEGIN
+
+typedef struct ambit_worker ambit_worker_t;
+
+// Opening
+
+typedef struct ambit_worker_options {
+    uint32_t size;
+    const char *gateways; // "HOST:PORT,...": every address of every name is dialled; "127.0.0.1:7401"
+    const char *secret;   // 64 hex digits, or up to four such with commas; NULL reads AMBIT_WORKER_SECRET
+    const char *name;     // unique in the fleet: 1 to 63 letters, digits and _-./ ; NULL makes one up
+
+    const char *world;         // "default"; this and the next four are as in ambit_worker_world_t
+    const ambit_grid_t *grid;  // NULL
+    ambit_profile_t profile;   // ANY
+    ambit_rotation_t rotation; // ANY
+    const ambit_box_t *area;   // NULL
+
+    ambit_log_fn log; // NULL discards
+    void *log_context;
+    ambit_float_policy_t float_policy; // WARN
+
+    bool game_decides_joins; // false: a player is accepted once the game has taken its JOINED event
+    bool game_marks_inputs;  // false: an input counts as applied in the commit after its event was taken
+    bool hand_over_by_area;  // true
+    double hysteresis_m;     // how far outside the area an entity goes before it is handed over; 4
+    double seat_grace_s;     // how long a lost player may take to resume; 30
+    double lookup_period_s;  // between two lookups of a gateway's name; 1
+    size_t max_queued_bytes; // of reliable events for one gateway, and of the game's unread events; 32 MiB
+} ambit_worker_options_t;
+
+typedef struct ambit_worker_world {
+    uint32_t size;
+    const char *name;          // "arena", "dungeon/42", or a world's name, a slash and a star: every instance
+    const ambit_grid_t *grid;  // must match the gateways'; NULL takes theirs
+    ambit_profile_t profile;   // must match, unless ANY
+    ambit_rotation_t rotation; // must match, unless ANY
+    const ambit_box_t *area;   // what this worker simulates, in three dimensions; sides may be infinite
+} ambit_worker_world_t;
+
+AMBIT_API ambit_worker_options_t ambit_worker_defaults(void);
+AMBIT_API ambit_worker_world_t ambit_worker_world_defaults(void);
+
+// Succeeds whether or not a gateway is there; links are made, and made again, by ambit_worker_poll.
+// Logs the cause of a failure: AMBIT_EADDRESS, AMBIT_EKEY, AMBIT_EINVAL, AMBIT_ELIMIT, AMBIT_ESYSTEM.
+AMBIT_API int ambit_worker_open(const ambit_worker_options_t *options, ambit_worker_t **worker);
+// Gateways keep the entities for their worker_grace: destroy, commit and flush first to end them at once.
+AMBIT_API void ambit_worker_close(ambit_worker_t *worker);
+
+// Serves one more world. For a name that is declared already it changes the area, and nothing else.
+AMBIT_API int ambit_worker_declare(ambit_worker_t *worker, const ambit_worker_world_t *world);
+// For links made from now on; those that are up stay up. AMBIT_EKEY, AMBIT_ELIMIT.
+AMBIT_API int ambit_worker_set_secret(ambit_worker_t *worker, const char *secret);
+
+// The loop
+
+// Reads and writes what it can, and queues events. Call it at least once a second. While no change is waiting
+// for a commit, it also answers new subscriptions and joins.
+AMBIT_API void ambit_worker_poll(ambit_worker_t *worker);
+// Sleeps until a gateway sends something, an event is ready or the time is up, and polls.
+AMBIT_API void ambit_worker_wait(ambit_worker_t *worker, uint32_t timeout_ms);
+// Publishes every change since the last commit as one tick. Call it every tick, also when nothing changed.
+// `time_ns` is on a clock that the world's workers share; 0 means ambit_worker_time_ns. A time before the
+// last one gives AMBIT_EINVAL, and the tick goes out with the last one.
+AMBIT_API int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns);
+// Polls until all that was committed is written and every handover is answered. AMBIT_ETIMEOUT.
+AMBIT_API int ambit_worker_flush(ambit_worker_t *worker, uint32_t timeout_ms);
+// Unix time as read at open, plus the monotonic time since.
+AMBIT_API int64_t ambit_worker_time_ns(const ambit_worker_t *worker);
+
+// Events. The comments name the members that each type fills; all but the first two also fill `world`.
+
+typedef enum ambit_worker_event_type {
+    AMBIT_WORKER_LINKED = 1,   // peer: a gateway's address
+    AMBIT_WORKER_UNLINKED = 2, // peer, error, text, permanent. A failure that repeats is told once
+    AMBIT_WORKER_REJECTED = 3, // entity, error, text: a row of an array, or a value that a gateway refused
+
+    AMBIT_WORKER_PLAYER_JOINED = 4,  // player, claims; with `moved`, data from ambit_worker_move_player
+    AMBIT_WORKER_PLAYER_LOST = 5,    // player, entity (the avatar): the seat is kept for seat_grace_s
+    AMBIT_WORKER_PLAYER_RESUMED = 6, // player, entity
+    // player, entity: the seat is gone, and the avatar is yours to destroy. With `moved` it went to another
+    // world. error is 0, or AMBIT_ETIMEOUT, AMBIT_EKICKED, AMBIT_EREFUSED, or AMBIT_EREPLACED before the
+    // JOINED of a second login.
+    AMBIT_WORKER_PLAYER_LEFT = 7,
+    AMBIT_WORKER_INPUT = 8,        // player, entity, input, time_ns (what the client was showing), data
+    AMBIT_WORKER_MESSAGE = 9,      // player, entity (0: for the holder of the seat), trusted, data
+    AMBIT_WORKER_MOVE_RESULT = 10, // player, error, text
+
+    // entity, peer: it has crossed into that worker's area, and goes there with the next commit. Call
+    // ambit_worker_hand_over before then to send bytes along, or ambit_worker_keep to stop it.
+    AMBIT_WORKER_HANDOVER_DUE = 11,
+    // entity, family, peer: stop simulating them. error is 0, or AMBIT_EREPLACED if a higher epoch won.
+    AMBIT_WORKER_ENTITY_DEPARTED = 12,
+    // entity, family, peer, data, time_ns (of the poses): simulate them from now on. With an error, it is
+    // your own handover that came back, since the taker refused or was lost.
+    AMBIT_WORKER_ENTITY_ARRIVED = 13,
+    AMBIT_WORKER_PLAYER_DEPARTED = 14, // player, entity, peer: the seat went with its avatar
+    AMBIT_WORKER_PLAYER_ARRIVED = 15,  // player, entity, peer, claims; follows the avatar's ENTITY_ARRIVED
+
+    AMBIT_WORKER_TOKEN = 16, // data (AMBIT_TOKEN_BYTES), or error
+} ambit_worker_event_type_t;
+
+// Its pointers live until the next call of next_event or close. Text is never NULL.
+typedef struct ambit_worker_event {
+    ambit_worker_event_type_t type;
+    int32_t error;
+    const char *world;
+    const char *peer;
+    const char *text;
+    uint64_t player;
+    uint64_t entity;
+    const ambit_claims_t *claims;
+    const uint8_t *data;
+    size_t data_size;
+    const uint64_t *family; // parents before children, so `entity` is first
+    size_t family_count;
+    int64_t time_ns;
+    uint32_t input;
+    bool moved;
+    bool trusted;
+    bool permanent; // trying again will not help until a setting changes at one end
+    uint64_t reserved[4];
+} ambit_worker_event_t;
+
+// Take every event every tick, and skip types that you do not know. No player is seated until you do.
+AMBIT_API bool ambit_worker_next_event(ambit_worker_t *worker, ambit_worker_event_t *event);
+
+// Entities. In an array, a bad row is refused, counted and told as a REJECTED event (64 a tick at most); its
+// entity keeps the last good pose, the other rows apply, and the call returns the first error:
+// AMBIT_ENOTFINITE, AMBIT_ERANGE, AMBIT_EFLOAT, AMBIT_ENOTFOUND.
+// A root's pose is absolute and a child's is relative to its parent. A compact world rounds doubles to
+// floats.
+
+// `kinds` may be NULL for all 0. AMBIT_EEXISTS, or AMBIT_EBUSY for an id that is being handed over.
+AMBIT_API int ambit_worker_spawn(ambit_worker_t *worker, const char *world, const uint64_t *ids,
+                                 const uint8_t *kinds, const ambit_pose_t *poses, size_t count);
+AMBIT_API int ambit_worker_spawnf(ambit_worker_t *worker, const char *world, const uint64_t *ids,
+                                  const uint8_t *kinds, const ambit_posef_t *poses, size_t count);
+// Unchanged poses cost no bytes. Quickest when the ids come in the same order as last time.
+AMBIT_API int ambit_worker_move(ambit_worker_t *worker, const uint64_t *ids, const ambit_pose_t *poses,
+                                size_t count);
+AMBIT_API int ambit_worker_movef(ambit_worker_t *worker, const uint64_t *ids, const ambit_posef_t *poses,
+                                 size_t count);
+// A move that clients never draw as travel.
+AMBIT_API int ambit_worker_teleport(ambit_worker_t *worker, const uint64_t *ids, const ambit_pose_t *poses,
+                                    size_t count);
+AMBIT_API int ambit_worker_teleportf(ambit_worker_t *worker, const uint64_t *ids, const ambit_posef_t *poses,
+                                     size_t count);
+// Destroys their descendants too. An id may be used again at once.
+AMBIT_API int ambit_worker_destroy(ambit_worker_t *worker, const uint64_t *ids, size_t count);
+
+AMBIT_API int ambit_worker_set_kind(ambit_worker_t *worker, uint64_t id, uint8_t kind);
+AMBIT_API int ambit_worker_set_flags(ambit_worker_t *worker, uint64_t id, uint8_t flags);
+// The owner always sees the entity, and may send it input. 0 is nobody.
+AMBIT_API int ambit_worker_set_owner(ambit_worker_t *worker, uint64_t id, uint64_t player);
+// `parent` is in the same world, or 0. `pose` is the new pose, relative to it; NULL keeps the entity where it
+// is in the world. AMBIT_ECYCLE; AMBIT_ELIMIT past 16 ancestors or a family of 1,024.
+AMBIT_API int ambit_worker_set_parent(ambit_worker_t *worker, uint64_t id, uint64_t parent,
+                                      const ambit_pose_t *pose);
+// Seen from this far, whatever a focus's radius; 0 turns it off. A world holds 4,096 entities that have a
+// range or are global: AMBIT_ELIMIT.
+AMBIT_API int ambit_worker_set_range(ambit_worker_t *worker, uint64_t id, float range_m);
+AMBIT_API int ambit_worker_set_global(ambit_worker_t *worker, uint64_t id, bool global);
+// Its weight when a client's byte budget binds: above 0, and 1 at first.
+AMBIT_API int ambit_worker_set_priority(ambit_worker_t *worker, uint64_t id, float priority);
+// Only members of one of these groups see it (none: everybody); members of these never do. 16 each at most.
+AMBIT_API int ambit_worker_set_only_groups(ambit_worker_t *worker, uint64_t id, const uint64_t *groups,
+                                           size_t count);
+AMBIT_API int ambit_worker_set_hidden_groups(ambit_worker_t *worker, uint64_t id, const uint64_t *groups,
+                                             size_t count);
+// The group that holds one player and nobody else.
+AMBIT_API uint64_t ambit_worker_own_group(uint64_t player);
+
+typedef enum ambit_audience {
+    AMBIT_AUDIENCE_EVERYONE = 0,
+    AMBIT_AUDIENCE_GROUP = 1,
+    AMBIT_AUDIENCE_OWNER = 2,
+} ambit_audience_t;
+
+// `index` is 0 to 31, and `group` is for AUDIENCE_GROUP. Setting the same value again costs no bytes.
+// AMBIT_ELIMIT past 64 KiB for an entity's fields together.
+AMBIT_API int ambit_worker_set_field(ambit_worker_t *worker, uint64_t id, uint32_t index,
+                                     ambit_audience_t audience, uint64_t group, const void *value,
+                                     size_t size);
+AMBIT_API int ambit_worker_remove_field(ambit_worker_t *worker, uint64_t id, uint32_t index);
+
+typedef struct ambit_worker_entity {
+    uint32_t size; // set by the caller
+    uint8_t kind, flags;
+    bool global;
+    const char *world; // lives as long as the entity
+    ambit_pose_t pose;
+    uint64_t owner, parent, epoch;
+    float range_m, priority;
+    uint32_t fields; // bit i is set if field i exists
+    uint32_t applied_input;
+} ambit_worker_entity_t;
+
+AMBIT_API bool ambit_worker_holds(const ambit_worker_t *worker, uint64_t id);
+AMBIT_API int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id,
+                                      ambit_worker_entity_t *entity);
+// Returns the size. The value lives until the field changes or the entity goes.
+AMBIT_API int ambit_worker_get_field(const ambit_worker_t *worker, uint64_t id, uint32_t index,
+                                     const uint8_t **value);
+
+// Events for clients. They go with the next commit, in order.
+
+typedef enum ambit_target {
+    AMBIT_TO_WORLD = 0,
+    AMBIT_TO_PLAYER = 1,
+    AMBIT_TO_VIEWERS = 2, // of an entity that this worker holds
+    AMBIT_TO_DISC = 3,    // clients with a focus whose centre is within it
+} ambit_target_t;
+
+typedef struct ambit_emission {
+    uint32_t size;
+    ambit_target_t target;
+    const char *world; // not used with TO_VIEWERS
+    uint64_t id;       // the player or the entity
+    ambit_vec3_t center;
+    double radius_m;
+    uint64_t group; // if not 0, only its members
+    bool reliable;  // true
+    uint32_t kind;  // the game's own
+    const void *data;
+    size_t data_size; // 64 KiB at most; an unreliable event must fit in one packet
+} ambit_emission_t;
+
+AMBIT_API ambit_emission_t ambit_emission_defaults(void);
+// AMBIT_ENOTFINITE; AMBIT_ELIMIT, also past max_queued_bytes in one tick.
+AMBIT_API int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *emission);
+
+// Players whose seat this worker holds. What a JOINED handler sets is in force before the first snapshot.
+
+// With game_decides_joins. A refusal's or a kick's reason, of up to 511 bytes, is shown to the client.
+AMBIT_API int ambit_worker_accept(ambit_worker_t *worker, const char *world, uint64_t player);
+AMBIT_API int ambit_worker_refuse(ambit_worker_t *worker, const char *world, uint64_t player,
+                                  const char *reason);
+// The player cannot resume, but may log in again with a new token.
+AMBIT_API int ambit_worker_kick(ambit_worker_t *worker, const char *world, uint64_t player,
+                                const char *reason);
+
+// Also makes the player its owner. The default focus follows it, and the seat is handed over with it.
+// 0 is none.
+AMBIT_API int ambit_worker_set_avatar(ambit_worker_t *worker, const char *world, uint64_t player,
+                                      uint64_t id);
+// Replaces the token's groups: 16 at most, each from 1 to 2^63 - 1.
+AMBIT_API int ambit_worker_set_groups(ambit_worker_t *worker, const char *world, uint64_t player,
+                                      const uint64_t *groups, size_t count);
+// Entities of any worker that the player sees at any distance: 64 at most.
+AMBIT_API int ambit_worker_set_pins(ambit_worker_t *worker, const char *world, uint64_t player,
+                                    const uint64_t *ids, size_t count);
+AMBIT_API int ambit_worker_set_free_focus(ambit_worker_t *worker, const char *world, uint64_t player,
+                                          bool free_focus);
+// 0 stands for the world's default radius.
+AMBIT_API int ambit_worker_set_max_radius(ambit_worker_t *worker, const char *world, uint64_t player,
+                                          float radius_m);
+
+typedef enum ambit_worker_focus_kind {
+    AMBIT_WORKER_FOCUS_DISC = 1,   // center, radius_m
+    AMBIT_WORKER_FOCUS_FOLLOW = 2, // entity (0: the avatar), radius_m
+    AMBIT_WORKER_FOCUS_BOX = 3,    // box
+} ambit_worker_focus_kind_t;
+
+typedef struct ambit_worker_focus {
+    ambit_worker_focus_kind_t kind;
+    ambit_vec3_t center;
+    uint64_t entity;
+    double radius_m;
+    ambit_box_t box;
+} ambit_worker_focus_t;
+
+// The foci that the worker gives the player: 8 at most.
+AMBIT_API int ambit_worker_set_foci(ambit_worker_t *worker, const char *world, uint64_t player,
+                                    const ambit_worker_focus_t *foci, size_t count);
+
+// Sends the player to another world or instance, whose worker gets `data` (64 KiB at most) with JOINED.
+// MOVE_RESULT answers; on success PLAYER_LEFT follows. AMBIT_EBUSY; AMBIT_ENOTCONNECTED for a lost player.
+AMBIT_API int ambit_worker_move_player(ambit_worker_t *worker, const char *world, uint64_t player,
+                                       const char *to_world, ambit_vec3_t start, const void *data,
+                                       size_t size);
+// With game_marks_inputs: the entity's pose in the next commit is the result of inputs up to this one.
+AMBIT_API int ambit_worker_mark_applied(ambit_worker_t *worker, uint64_t id, uint32_t input);
+
+typedef struct ambit_worker_player {
+    uint32_t size; // set by the caller
+    bool connected;
+    uint64_t avatar;
+    ambit_claims_t claims; // the token's, as this worker has changed them
+} ambit_worker_player_t;
+
+AMBIT_API int ambit_worker_get_player(const ambit_worker_t *worker, const char *world, uint64_t player,
+                                      ambit_worker_player_t *info);
+
+// Other workers
+
+// Gives a root entity, its descendants, the seats of the avatars among them and `data` (64 KiB at most) to
+// the worker named `to`. They are yours until a commit, normally the next, publishes their last poses and
+// queues ENTITY_DEPARTED; calling again before then replaces `to` and `data`.
+// AMBIT_ENOTFOUND unless that worker shares a gateway and the world; AMBIT_ELIMIT past 8 MiB of fields.
+AMBIT_API int ambit_worker_hand_over(ambit_worker_t *worker, uint64_t id, const char *to, const void *data,
+                                     size_t size);
+// A kept entity is never handed over by area. Keeping one also calls off a handover that has not begun.
+AMBIT_API int ambit_worker_keep(ambit_worker_t *worker, uint64_t id, bool keep);
+// Asks a gateway for a token with which the client library sees across this worker's border, and sends
+// messages there, as a trusted client. A TOKEN event answers. AMBIT_ENOTCONNECTED.
+AMBIT_API int ambit_worker_request_token(ambit_worker_t *worker, const char *world);
+
+// Status
+
+typedef struct ambit_worker_status {
+    uint32_t size;          // set by the caller
+    uint32_t gateways;      // addresses being dialled
+    uint32_t linked;        // of those, the ones that have agreed on every world
+    uint32_t refused;       // and the ones whose last failure was permanent
+    int32_t error;          // a permanent failure if there is one, else any other that still stands, or 0
+    bool permanent;         // of `error`
+    const char *error_text; // for a mismatch it names both grids; lives until the next poll or commit
+    uint32_t peers;         // other workers, on the gateway that has the most
+    uint32_t players;
+    uint32_t handovers_pending;
+    uint64_t entities;
+    uint64_t queued_bytes;
+
+    uint64_t commits_total;
+    uint64_t commits_skipped_total; // once for each gateway that was too slow for one
+    uint64_t bytes_sent_total;
+    uint64_t poses_sent_total;     // rows that held only a pose
+    uint64_t entities_sent_total;  // whole states
+    uint64_t rejections_total;     // bad rows and values, here or at a gateway
+    uint64_t events_dropped_total; // unreliable ones, for a slow gateway
+    uint64_t links_lost_total;
+    uint64_t grid_mismatches_total;
+    uint64_t resyncs_total;
+    uint64_t handovers_given_total;
+    uint64_t handovers_taken_total;
+    uint64_t handovers_returned_total;
+    uint64_t relays_dropped_total; // input and messages that could not follow their entity
+} ambit_worker_status_t;
+
+AMBIT_API int ambit_worker_status(const ambit_worker_t *worker, ambit_worker_status_t *status);
+
+typedef struct ambit_worker_terms {
+    uint32_t size; // set by the caller
+    ambit_grid_t grid;
+    ambit_profile_t profile;
+    ambit_rotation_t rotation;
+    double tick_rate;
+} ambit_worker_terms_t;
+
+// A world's settings, as agreed with the gateways. AMBIT_ENOTCONNECTED until the first link.
+AMBIT_API int ambit_worker_get_terms(const ambit_worker_t *worker, const char *world,
+                                     ambit_worker_terms_t *terms);
+// These two live as long as the worker. The second is about the latest call that changed something and
+// failed.
+AMBIT_API const char *ambit_worker_name(const ambit_worker_t *worker);
+AMBIT_API const char *ambit_worker_error_text(const ambit_worker_t *worker);
+
+AMBIT_END
+
+#endif

@@ -1,0 +1,45 @@
+// Everything that the worker library asks of the system. With a table of its own, a test runs a whole fleet
+// through the public interface in one thread, with no socket and no clock. Only `wait` may block.
+#pragma once
+
+#include "proto/address.h"
+
+#include <ambit/worker.h>
+
+typedef struct amb_io_watch {
+    int connection;
+    bool read, write;
+} amb_io_watch_t;
+
+typedef struct amb_worker_io {
+    void *context;
+    int64_t (*monotonic_ns)(void *context);
+    int64_t (*unix_ns)(void *context);
+    // Nonces, the incarnation, seat numbers and the jitter of retries.
+    void (*random)(void *context, void *bytes, size_t size);
+
+    // Only for hosts that are not numeric. Returns how many addresses it wrote, an error, or 0 for "ask
+    // again". The call after an answer starts a new lookup.
+    int (*look_up)(void *context, const char *host, uint16_t port, amb_address_t *addresses, size_t capacity);
+
+    // Returns a connection (0 or more), which may still be under way, or an error.
+    int (*connect)(void *context, const amb_address_t *address);
+    // These return how many bytes they moved, 0 for "not now", or an error once the connection has ended.
+    ptrdiff_t (*read)(void *context, int connection, void *bytes, size_t capacity);
+    ptrdiff_t (*write)(void *context, int connection, const void *bytes, size_t size);
+    void (*close)(void *context, int connection);
+
+    // The rest may be NULL. Without `wait`, ambit_worker_wait and ambit_worker_flush poll once.
+    void (*wait)(void *context, const amb_io_watch_t *watches, size_t count, uint32_t timeout_ms);
+    // The system's words for the latest error.
+    const char *(*explain)(void *context);
+    // Called by ambit_worker_close, and by an open that fails.
+    void (*release)(void *context);
+} amb_worker_io_t;
+
+// The table is copied.
+int amb_worker_open_with(const ambit_worker_options_t *options, const amb_worker_io_t *io,
+                         ambit_worker_t **worker);
+
+// Sockets, the system's clocks, and a thread for each name being looked up. AMBIT_ENOMEM.
+int amb_system_io_open(amb_worker_io_t *io);
