@@ -1,5 +1,7 @@
 #include "proto/netcode/token_gate.h"
 
+#include <assert.h>
+
 #include "grid/base/array.h"
 #include "grid/base/map.h"
 #include "proto/netcode/keyed_hash.h"
@@ -116,8 +118,8 @@ static void forget(amb_token_gate_t *gate, size_t at) {
 
 static void sweep(amb_token_gate_t *gate, size_t steps, uint64_t now_unix_s) {
     for (; steps && gate->history.count; steps--) {
-        if (gate->sweep_cursor >= gate->history.count)
-            gate->sweep_cursor = 0;
+        assert(gate->history.items);
+        gate->sweep_cursor %= gate->history.count;
         if (gate->history.items[gate->sweep_cursor].expires_unix_s <= now_unix_s)
             forget(gate, gate->sweep_cursor);
         else
@@ -133,8 +135,7 @@ static bool make_room(amb_token_gate_t *gate, uint64_t now_unix_s) {
         sweep(gate, gate->history.count, now_unix_s);
     }
     size_t wanted = gate->history.count + 1;
-    return wanted <= gate->options.max_tokens && amb_array_reserve(&gate->history, wanted) &&
-           amb_map_reserve(&gate->position_by_id, wanted);
+    return wanted <= gate->options.max_tokens && amb_map_reserve(&gate->position_by_id, wanted);
 }
 
 // Finds or makes the entry of a token that is still good.
@@ -145,10 +146,10 @@ static amb_drop_t remember(amb_token_gate_t *gate, const amb_ticket_t *ticket, u
     *entry = find(gate, ticket->id);
     if (*entry)
         return (*entry)->spent ? AMB_DROP_SPENT : AMB_DROP_NONE;
-    if (!make_room(gate, now_unix_s))
+    history_entry_t fresh = {.id = ticket->id, .expires_unix_s = ticket->expires_unix_s};
+    if (!make_room(gate, now_unix_s) || !amb_array_push(&gate->history, fresh))
         return AMB_DROP_BUSY;
-    *entry = &gate->history.items[gate->history.count++];
-    **entry = (history_entry_t){.id = ticket->id, .expires_unix_s = ticket->expires_unix_s};
+    *entry = &gate->history.items[gate->history.count - 1];
     amb_map_put(&gate->position_by_id, ticket->id, gate->history.count);
     return AMB_DROP_NONE;
 }

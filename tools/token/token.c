@@ -5,7 +5,6 @@
 #include "tools/cli/numbers.h"
 #include "tools/commands.h"
 
-#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,7 +30,7 @@ static bool parse_request(int argc, char **argv, request_t *request, int *status
         {"group", "ID", "a group that the player is in; repeat for up to 16", .list = request->groups},
         {"start", "X,Y,Z", "where the player starts (0,0,0)", .number = request->start, .count = 3},
         {"max-radius", "M", "the largest radius allowed (the world's default radius)",
-         .number = &request->max_radius, .max = FLT_MAX},
+         .number = &request->max_radius},
         {"free-focus", NULL, "let the client look anywhere", .flag = &claims->free_focus},
         {"trusted", NULL, "for a worker: sees everything and has no seat", .flag = &claims->trusted},
         {"data", "TEXT", "up to 200 bytes for the game's workers", .text = &request->data},

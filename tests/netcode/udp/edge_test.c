@@ -203,6 +203,26 @@ START_TEST(play_goes_on_through_junk_and_bad_requests) {
 }
 END_TEST
 
+START_TEST(an_edge_that_falls_behind_sheds_requests_and_still_reads_payloads) {
+    serve("127.0.0.1", "127.0.0.1");
+    connect_client();
+    enum { ONE_TURN = 4096, REQUESTS = 300 };
+    uint8_t request[AMB_REQUEST_BYTES] = {0};
+    for (int count = 0; count < ONE_TURN + REQUESTS; count++)
+        say(request, count < ONE_TURN ? 1 : sizeof request);
+    send_payload();
+    if (udp_edge_stats(edge).udp_receive_overflows) {
+        printf("SKIPPED: a backlog needs net.core.rmem_max of 4 MiB\n");
+        (void)fflush(stdout);
+        return;
+    }
+    RUN_UNTIL(core.payloads && drops[AMB_DROP_BUSY] + drops[AMB_DROP_PROTOCOL] == REQUESTS);
+    ck_assert_uint_gt(drops[AMB_DROP_BUSY], 0);
+    ck_assert_uint_gt(drops[AMB_DROP_PROTOCOL], 0);
+    connect_client();
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, stop_serving);
     tcase_add_loop_test(tests, a_client_plays_and_quits_and_every_byte_is_counted, 0, has_ipv6() ? 5 : 2);
@@ -210,4 +230,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_client_that_comes_back_with_a_new_token_has_not_quit);
     tcase_add_test(tests, a_wrong_key_is_counted_and_explained_once);
     tcase_add_test(tests, play_goes_on_through_junk_and_bad_requests);
+    tcase_add_test(tests, an_edge_that_falls_behind_sheds_requests_and_still_reads_payloads);
 }
