@@ -111,9 +111,9 @@ static inline void open_network(size_t players, uint32_t connections, uint32_t h
     net.players = calloc(players, sizeof(player_t));
     net.player_count = players;
     ck_assert_int_eq(amb_key_ring_parse(ambit_dev_key(), &net.keys), 0);
-    for (uint16_t at = 0; at < SERVERS; at++) {
+    for (int at = 0; at < SERVERS; at++) {
         host_t *host = &net.hosts[at];
-        host->address = (amb_address_t){.family = AMB_IPV6, .ip = {0x20, 1, 0xd, 0xb8}, .port = at};
+        host->address = (amb_address_t){.family = AMB_IPV6, .ip = {0x20, 1, 0xd, 0xb8}, .port = (uint16_t)at};
         amb_token_gate_options_t gate = {AMB_PROTOCOL_ID, net.keys, {1, {host->address}}, tokens};
         ck_assert_int_eq(amb_token_gate_create(&gate, &host->gate), 0);
         amb_netcode_hooks_t hooks = {host, on_admit, on_connected, on_payload, on_closed, on_send};

@@ -41,15 +41,15 @@ START_TEST(datagrams_of_any_sizes_arrive_as_they_were_added) {
     for (uint64_t round = 0; round < 12; round++) {
         enum { COUNT = 90 };
         size_t sizes[COUNT], whose[COUNT];
-        for (uint8_t at = 0; at < COUNT; at++) {
+        for (size_t at = 0; at < COUNT; at++) {
             uint64_t random = amb_mix64(round * COUNT + at + 1), change_every = 1 + round * round;
             sizes[at] = random % change_every ? AMB_NETCODE_MAX_DATAGRAM_BYTES : 1 + (random >> 32) % 3 * 600;
             whose[at] = at / change_every % 2;
-            add(&clients[whose[at]].address, sizes[at], at);
+            add(&clients[whose[at]].address, sizes[at], (uint8_t)at);
         }
         udp_batch_flush(batch);
-        for (uint8_t at = 0; at < COUNT; at++)
-            expect(&clients[whose[at]], sizes[at], at);
+        for (size_t at = 0; at < COUNT; at++)
+            expect(&clients[whose[at]], sizes[at], (uint8_t)at);
     }
     ck_assert_uint_eq(udp_batch_counts(batch)->datagrams, 12 * 90);
     ck_assert_uint_eq(udp_batch_counts(batch)->failures, 0);

@@ -22,6 +22,7 @@ bool gateway_admits(const gateway_t *gateway) {
 }
 
 client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, int64_t now_ns) {
+    (void)now_ns;
     gateway->opens++;
     gateway->admission = *admission;
     gateway->player = admission->claims->player;
@@ -30,10 +31,12 @@ client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, 
 
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
                             int64_t now_ns) {
+    (void)client, (void)payload, (void)size, (void)now_ns;
     gateway->payloads++;
 }
 
 void gateway_client_close(gateway_t *gateway, client_t *client, bool quit, int64_t now_ns) {
+    (void)client, (void)now_ns;
     gateway->closes++;
     gateway->last_quit = quit;
 }
