@@ -17,6 +17,7 @@ typedef struct command {
 static const command_t commands[] = {
     {"keygen", keygen_command, "make a token key or a worker secret"},
     {"token", token_command, "make a connect token for a player"},
+    {"grid", grid_command, "work out region keys and bounds"},
     {NULL, NULL, NULL},
 };
 
