@@ -31,7 +31,7 @@ void amb_array_close_gap(void *items, size_t *count, size_t at, size_t length, s
 bool amb_buffer_append(amb_buffer_t *buffer, const void *bytes, size_t size) {
     if (!size)
         return true;
-    if (!amb_array_reserve(buffer, buffer->count + size))
+    if (size > SIZE_MAX - buffer->count || !amb_array_reserve(buffer, buffer->count + size))
         return false;
     memcpy(buffer->items + buffer->count, bytes, size);
     buffer->count += size;

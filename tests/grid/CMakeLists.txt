@@ -1,0 +1,2 @@
+ambit_suites(ambit_grid)
+ambit_failing_allocator(grid_frames_test)
