@@ -18,6 +18,11 @@ endforeach()
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_definitions(_GNU_SOURCE)
 
+# GCC 12's vectoriser drops a pair of roundings from double to float and back.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-fno-tree-slp-vectorize)
+endif()
+
 if(AMBIT_SANITIZE)
     add_compile_options(-fsanitize=${AMBIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${AMBIT_SANITIZE})
