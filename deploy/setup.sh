@@ -80,7 +80,7 @@ ambit_setup() {
     for name; do
         case $name in
         demo) groups+=(build) ;;
-        test) groups+=(build test web) ;;
+        test) groups+=(build package test web) ;;
         *) groups+=("$name") ;;
         esac
     done

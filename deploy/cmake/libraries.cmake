@@ -1,0 +1,50 @@
+# The public libraries, as ambit::NAME (shared) and ambit::NAME_static, with their install rules.
+
+include(GNUInstallDirs)
+
+file(RELATIVE_PATH prefix_from_pkgconfig /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+
+# ambit_publish(NAME TARGET DESCRIPTION [USES NAME...] [STATIC_FLAGS FLAG...])
+#
+# The libraries share private code, such as the containers. Each shared one carries a hidden copy of what it
+# needs, so that only public names are exported. None of that code has global state.
+function(ambit_publish name static description)
+    cmake_parse_arguments(PARSE_ARGV 3 ARG "" "" "USES;STATIC_FLAGS")
+    get_target_property(folder ${static} SOURCE_DIR)
+    get_target_property(dependencies ${static} LINK_LIBRARIES)
+    list(TRANSFORM ARG_USES PREPEND ambit:: OUTPUT_VARIABLE public_dependencies)
+
+    set(shared ambit_${name}_shared)
+    add_library(${shared} SHARED $<TARGET_OBJECTS:${static}>)
+    target_link_libraries(${shared} PRIVATE ${dependencies} INTERFACE ${public_dependencies})
+    target_link_options(${shared} PRIVATE LINKER:--exclude-libs,ALL,--no-undefined,--as-needed,--gc-sections)
+    target_include_directories(${shared} INTERFACE $<BUILD_INTERFACE:${folder}/include>)
+    set_target_properties(${shared} PROPERTIES OUTPUT_NAME ambit_${name} EXPORT_NAME ${name} LINKER_LANGUAGE C
+                          VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    set_target_properties(${static} PROPERTIES OUTPUT_NAME ambit_${name} EXPORT_NAME ${name}_static)
+    add_library(ambit::${name} ALIAS ${shared})
+    add_library(ambit::${name}_static ALIAS ${static})
+
+    if(NOT AMBIT_INSTALL)
+        return()
+    endif()
+    install(TARGETS ${shared} EXPORT ambit-shared INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(TARGETS ${static} EXPORT ambit-static INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(DIRECTORY ${folder}/include/ TYPE INCLUDE)
+
+    list(TRANSFORM ARG_USES PREPEND ambit- OUTPUT_VARIABLE requires)
+    list(JOIN requires ", " requires)
+    list(JOIN ARG_STATIC_FLAGS " " static_flags)
+    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ambit.pc.in pkgconfig/ambit-${name}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/pkgconfig/ambit-${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+ambit_publish(grid ambit_grid "Region grids, render origins and physics frames" STATIC_FLAGS -lxxhash -lm)
+ambit_publish(token ambit_proto "Keys and connect tokens" USES grid STATIC_FLAGS -lsodium)
+if(TARGET ambit_worker)
+ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
+              STATIC_FLAGS -lprotobuf-c -pthread)
+endif()
+if(TARGET ambit_client)
+ambit_publish(client ambit_client "Connects a game to a gateway" USES token grid)
+endif()

@@ -1,0 +1,95 @@
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: {{ include "ambit.name" . }}
+  labels: {{- include "ambit.labels" . | nindent 4 }}
+spec:
+  serviceName: {{ include "ambit.name" . }}
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.replicas }}
+  {{- end }}
+  # Gateways share nothing, so they start together. Updates still go one at a time.
+  podManagementPolicy: Parallel
+  # Time for workers to find a new pod before the next one drains.
+  minReadySeconds: 15
+  selector:
+    matchLabels: {{- include "ambit.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "ambit.labels" . | nindent 8 }}
+      annotations:
+        checksum/config: {{ include (print .Template.BasePath "/config.yaml") . | sha256sum }}
+        {{- with .Values.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
+    spec:
+      automountServiceAccountToken: false
+      # A Service named ambit-... would put AMBIT_... variables among the gateway's settings.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ required "set settings.gateway.drain_timeout" .Values.settings.gateway.drain_timeout | addf 15 | ceil | int }}
+      imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
+      nodeSelector: {{ toJson .Values.nodeSelector }}
+      tolerations: {{ toJson .Values.tolerations }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "ambit.selector" . | nindent 14 }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: gateway
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          command: [sh, /etc/ambit/config/start.sh, --config, /etc/ambit/config/gateway.ini]
+          env:
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: NODE_IP, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
+            - {name: AMBIT_LISTEN_CLIENTS, value: "0.0.0.0:7400"}
+            - {name: AMBIT_LISTEN_WORKERS, value: "0.0.0.0:7401"}
+            - {name: AMBIT_LISTEN_HTTP, value: "0.0.0.0:7402"}
+            - {name: AMBIT_AUTH_KEY_FILE, value: /etc/ambit/secret/key}
+            - {name: AMBIT_AUTH_WORKER_SECRET_FILE, value: /etc/ambit/secret/worker-secret}
+            - {name: AMBIT_AUTH_HTTP_TOKEN_FILE, value: /etc/ambit/secret/http-token}
+            {{- if .Values.websocket.tlsSecret }}
+            - {name: AMBIT_WEBSOCKET_CERT_FILE, value: /etc/ambit/tls/tls.crt}
+            - {name: AMBIT_WEBSOCKET_KEY_FILE, value: /etc/ambit/tls/tls.key}
+            - name: AMBIT_WEBSOCKET_ORIGINS
+              value: {{ join ", " .Values.websocket.origins | required "websocket.tlsSecret is set, so set websocket.origins too" | quote }}
+            {{- end }}
+          ports:
+            - {name: clients, containerPort: 7400, protocol: UDP}
+            - {name: websocket, containerPort: 7400, protocol: TCP}
+            - {name: workers, containerPort: 7401}
+            - {name: http, containerPort: 7402}
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 2
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: config, mountPath: /etc/ambit/config, readOnly: true}
+            - {name: secret, mountPath: /etc/ambit/secret, readOnly: true}
+            {{- if .Values.websocket.tlsSecret }}
+            - {name: tls, mountPath: /etc/ambit/tls, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: config
+          configMap: {name: {{ include "ambit.name" . }}}
+        - name: secret
+          secret: {secretName: {{ quote .Values.secret }}, defaultMode: 0440}
+        {{- with .Values.websocket.tlsSecret }}
+        - name: tls
+          secret: {secretName: {{ quote . }}, defaultMode: 0440}
+        {{- end }}
