@@ -1,0 +1,3 @@
+if(AMBIT_PROGRAMS)
+    ambit_python_tests(deploy)
+endif()

@@ -1,0 +1,38 @@
+"""The Compose file, as Compose itself reads it. Nothing here needs a container engine."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from harness import ROOT, output_of
+from machine import MachineTest
+from outside_tools import conda_tool
+
+
+class ComposeTest(MachineTest):
+    def setUp(self):
+        super().setUp()
+        command = [conda_tool("docker-compose"), "--file", ROOT / "deploy/container/compose.yaml"]
+        model = output_of(*command, "config", "--format", "json", env={"PUBLIC_IP": "203.0.113.5"})
+        self.service = json.loads(model)["services"]["gateway"]
+
+    def test_its_environment_and_secrets_pass_the_gateways_check(self):
+        for secret in self.service["secrets"]:
+            self.put_secret(str(Path("/run/secrets", secret["target"])))
+        settings = self.assert_passes_check(["ambit-gateway", "--check"], self.service["environment"])
+        self.assertIn("203.0.113.5:7400", settings)
+
+    def test_it_builds_from_the_containerfile(self):
+        self.assertTrue(Path(self.service["build"]["context"], self.service["build"]["dockerfile"]).is_file())
+
+    def test_the_health_check_follows_the_gateway(self):
+        command = [word.replace("$$", "$") for word in self.service["healthcheck"]["test"][1:]]
+
+        def is_healthy(address):
+            env = {"AMBIT_LISTEN_HTTP": address, "PATH": "/usr/bin:/bin"}
+            return subprocess.run(command, env=env, capture_output=True, timeout=60).returncode == 0
+
+        gateway = self.gateway()
+        self.assertTrue(is_healthy(gateway.http))
+        gateway.stop()
+        self.assertFalse(is_healthy(gateway.http))

@@ -1,0 +1,3 @@
+if(AMBIT_INSTALL AND AMBIT_PROGRAMS)
+    ambit_python_tests(package)
+endif()

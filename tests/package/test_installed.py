@@ -1,0 +1,97 @@
+"""`cmake --install`, as its users meet it."""
+
+import os
+import re
+import subprocess
+
+from installation import BUILD, LIBRARIES, ROOT, OutsideTest, output_of
+
+
+class InstalledTest(OutsideTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        output_of("cmake", "--install", BUILD, "--prefix", cls.folder / "first-place")
+        cls.prefix = (cls.folder / "first-place").rename(cls.folder / "moved")
+        cls.lib = next(cls.prefix.rglob("libambit_grid.so")).parent
+        cls.headers = sorted((cls.prefix / "include/ambit").iterdir())
+
+    def symbols(self, library, *options):
+        lines = output_of("nm", "--defined-only", "--portability", *options, self.lib / library).splitlines()
+        return sorted(line.split()[0] for line in lines if not line.endswith(":"))
+
+    def exported(self):
+        return [(name, symbol) for name in LIBRARIES for symbol in self.symbols(f"libambit_{name}.so", "--dynamic")]
+
+    def pkg_config(self, *options):
+        path = f"{self.lib}/pkgconfig:{os.environ.get('PKG_CONFIG_PATH', '')}"
+        return output_of("pkg-config", *options, "ambit-worker", "ambit-client", env={"PKG_CONFIG_PATH": path}).split()
+
+    def test_the_exported_symbols_are_the_recorded_ones(self):
+        record = ROOT / "tests/package/exported_symbols.txt"
+        lines = [f"{name} {symbol}" for name, symbol in self.exported()]
+        if os.environ.get("RECORD_SYMBOLS"):
+            record.write_text("\n".join(lines) + "\n")
+        recorded = set(record.read_text().splitlines())
+        self.assertEqual(recorded - set(lines), set(), "removing a symbol breaks existing programs")
+        self.assertEqual(set(lines) - recorded, set(), "run again with RECORD_SYMBOLS=1 to add these")
+
+    def test_exactly_the_functions_of_the_headers_are_exported(self):
+        text = "".join(header.read_text() for header in self.headers)
+        declared = re.findall(r"^AMBIT_API [^(;]*\b(ambit_\w+)\(", text, re.MULTILINE)
+        self.assertCountEqual(declared, [symbol for _, symbol in self.exported()])
+
+    def test_static_libraries_take_no_name_from_their_user(self):
+        for name in LIBRARIES:
+            symbols = self.symbols(f"libambit_{name}.a", "--extern-only")
+            self.assertEqual([symbol for symbol in symbols if not re.match(r"(amb|ambit)_", symbol, re.I)], [])
+
+    def test_a_client_needs_neither_libuv_nor_protobuf(self):
+        needed = output_of("readelf", "--dynamic", self.lib / "libambit_client.so")
+        self.assertIn("libsodium", needed)
+        self.assertNotRegex(needed, "libuv|protobuf|websockets")
+
+    def test_each_header_compiles_alone_as_c11_and_as_cpp(self):
+        for language in (["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]):
+            flags = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", f"-I{self.prefix}/include"]
+            output_of(*language, *flags, *self.headers)
+
+    def test_cpp_links_every_function(self):
+        source = [f"#include <ambit/{header.name}>" for header in self.headers]
+        source += [f"auto *use_{symbol} = &{symbol};" for _, symbol in self.exported()] + ["int main() {}"]
+        flags = self.pkg_config("--cflags", "--libs")
+        output_of("c++", "-xc++", "-", "-o", self.folder / "cpp", *flags, input="\n".join(source))
+
+    def test_a_cmake_project_plays_with_the_shared_libraries(self):
+        build = self.build_game("shared", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.assert_plays(build / "game", shared=True)
+
+    def test_a_cmake_project_plays_with_the_static_libraries(self):
+        build = self.build_game("static", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DAMBIT_COMPONENTS=static")
+        self.assert_plays(build / "game_static", shared=False)
+
+    def test_an_unknown_component_is_named(self):
+        with self.assertRaisesRegex(AssertionError, "no component 'server'"):
+            self.build_game("unknown", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DAMBIT_COMPONENTS=server")
+
+    def test_a_pkg_config_project_plays_with_the_shared_libraries(self):
+        program = self.folder / "pkg-config-shared"
+        flags = self.pkg_config("--cflags", "--libs")
+        output_of("cc", self.game / "game.c", "-o", program, *flags, f"-Wl,-rpath,{self.lib}")
+        self.assert_plays(program, shared=True)
+
+    def test_a_pkg_config_project_plays_with_the_static_libraries(self):
+        program = self.folder / "pkg-config-static"
+        flags = self.pkg_config("--cflags", "--libs", "--static")
+        flags = [re.sub(r"^-l(ambit_\w+)", r"-l:lib\1.a", flag) for flag in flags]
+        output_of("cc", self.game / "game.c", "-o", program, *flags)
+        self.assert_plays(program, shared=False)
+
+    def test_the_installed_schemas_compile(self):
+        schemas = self.prefix / "share/ambit/proto"
+        output_of("protoc-c", f"--proto_path={schemas}", f"--c_out={self.folder}", schemas / "worker_link.proto")
+        self.assertTrue((self.folder / "worker_link.pb-c.h").exists())
+
+    def test_the_installed_programs_run_the_demo(self):
+        demo = output_of(self.prefix / "bin/ambit-demo", "--for", 3, cwd=self.folder, stdin=subprocess.DEVNULL)
+        self.assertRegex(demo, r"[1-9][\d,]* (updates|entities)")
