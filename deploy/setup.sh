@@ -69,8 +69,9 @@ ambit_install() {
         ambit_install_as_root "${missing[@]}"
         return
     fi
-    # Debian's Node.js and Chromium look for their own files under /usr, so their tests skip instead.
-    mapfile -t missing < <(ambit_missing "${@/#web/}")
+    # These groups' programs look for their own files under /usr, so their tests skip instead.
+    local groups=("${@/#web/}")
+    mapfile -t missing < <(ambit_missing "${groups[@]/#deploy/}")
     ((${#missing[@]})) || return 0
     ambit_prefix_add "${missing[@]}" && ambit_prefix_enter
 }

@@ -23,6 +23,23 @@ function(ambit_suites)
     endforeach()
 endfunction()
 
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+# ambit_python_tests(LABEL): the CTest test LABEL_NAME for each test_NAME.py of the current folder.
+function(ambit_python_tests label)
+    set(environment AMBIT_BIN=set:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} AMBIT_SHARED=set:${AMBIT_SHARED}
+        PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/e2e
+        PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/support)
+    file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+    foreach(script ${scripts})
+        get_filename_component(module ${script} NAME_WE)
+        string(REGEX REPLACE "^test" ${label} name ${module})
+        add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}
+                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+        set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT_MODIFICATION "${environment}")
+    endforeach()
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list ${folders})
     get_filename_component(folder ${list} DIRECTORY)

@@ -9,6 +9,13 @@ from xml.etree import ElementTree
 SHOWN_LINES = 80
 
 
+def passed_cases(output: str) -> int:
+    """As Check, unittest or Node.js counted them. Any other test that passed is one case."""
+    counted = re.findall(r"^(?:\d+%: Checks:|Ran|# pass) (\d+)", output, re.MULTILINE)
+    skipped = re.findall(r"^OK \(skipped=(\d+)", output, re.MULTILINE)
+    return max(0, sum(map(int, counted)) - sum(map(int, skipped))) if counted else 1
+
+
 def tally(part: str, test: ElementTree.Element, counts: Counter[str], skips: dict[str, set[str]]) -> None:
     name = test.get("name", "")
     output = test.findtext("system-out", "")
@@ -19,7 +26,7 @@ def tally(part: str, test: ElementTree.Element, counts: Counter[str], skips: dic
 
     # CTest also calls a test whose program is missing "not run"; only one that says why is a skip.
     if test.get("status") == "run":
-        counts["passed"] += 1
+        counts["passed"] += passed_cases(output)
     elif test.get("status") == "fail" or not reasons:
         counts["failed"] += 1
         print(f"\nFAILED: {name} ({part})", *output.splitlines()[-SHOWN_LINES:], sep="\n    ")

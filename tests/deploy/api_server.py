@@ -6,7 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import free_address, free_port, output_of, wait_for
+from commands import output_of
+from harness import free_address, free_port, wait_for
 from outside_tools import conda_tool
 
 

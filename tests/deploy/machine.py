@@ -5,7 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import BIN, ProgramTest, output_of
+from commands import output_of
+from harness import BIN, ProgramTest
 
 SECRETS = ("key", "worker-secret", "http-token")
 

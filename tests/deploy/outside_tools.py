@@ -6,7 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import ROOT, output_of, skip
+from commands import output_of, skip
+from harness import ROOT
 
 CACHE = Path(os.environ.get("AMBIT_CACHE", Path.home() / ".cache/ambit"))
 CONDA_PACKAGES = ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd", "kubernetes-helm", "docker-compose"]

@@ -3,7 +3,8 @@
 import json
 
 from api_server import api_server
-from harness import ROOT, output_of
+from commands import output_of
+from harness import ROOT
 from machine import SECRETS, MachineTest
 from outside_tools import conda_tool
 

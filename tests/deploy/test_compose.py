@@ -4,7 +4,8 @@ import json
 import subprocess
 from pathlib import Path
 
-from harness import ROOT, output_of
+from commands import output_of
+from harness import ROOT
 from machine import MachineTest
 from outside_tools import conda_tool
 

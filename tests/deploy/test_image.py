@@ -3,7 +3,8 @@
 import json
 import os
 
-from harness import ROOT, output_of, skip
+from commands import output_of, skip
+from harness import ROOT
 from machine import MachineTest
 from outside_tools import fetched, system_tool
 

@@ -3,7 +3,8 @@
 import re
 import subprocess
 
-from harness import BIN, ROOT, output_of
+from commands import output_of
+from harness import BIN, ROOT
 from machine import SECRETS, MachineTest
 from outside_tools import system_tool
 

@@ -1,23 +1,14 @@
-"""What the package tests share: running build tools, and playing the outside game through a gateway."""
+"""What the package tests share: building the outside game, and playing it through a gateway."""
 
-import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
+from commands import output_of
 from harness import BIN, ROOT, ProgramTest
 
 BUILD = BIN.parent
 LIBRARIES = ("grid", "token", "worker", "client")
-
-
-def output_of(*command, env=None, **options):
-    result = subprocess.run(
-        list(map(str, command)), env={**os.environ, **(env or {})}, text=True, capture_output=True, **options
-    )
-    assert result.returncode == 0, f"{command} gave {result.returncode}:\n{result.stdout}\n{result.stderr}"
-    return result.stdout
 
 
 class OutsideTest(ProgramTest):

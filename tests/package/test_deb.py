@@ -4,8 +4,8 @@ import os
 import re
 import shutil
 
-from harness import skip
-from installation import BUILD, LIBRARIES, OutsideTest, output_of
+from commands import output_of, skip
+from installation import BUILD, LIBRARIES, OutsideTest
 
 
 class DebTest(OutsideTest):

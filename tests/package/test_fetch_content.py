@@ -2,7 +2,8 @@
 
 import shutil
 
-from installation import ROOT, OutsideTest, output_of
+from commands import output_of
+from installation import ROOT, OutsideTest
 
 
 class FetchContentTest(OutsideTest):

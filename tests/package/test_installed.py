@@ -4,7 +4,8 @@ import os
 import re
 import subprocess
 
-from installation import BUILD, LIBRARIES, ROOT, OutsideTest, output_of
+from commands import output_of
+from installation import BUILD, LIBRARIES, ROOT, OutsideTest
 
 
 class InstalledTest(OutsideTest):

@@ -1,0 +1,75 @@
+# Prometheus alert rules. The first expects the scrape job to be named "ambit".
+groups:
+  - name: ambit
+    rules:
+      - alert: AmbitGatewayDown
+        expr: up{job="ambit"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Prometheus cannot reach the gateway"
+
+      - alert: AmbitNoWorkers
+        expr: ambit_workers == 0 and ambit_clients > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Clients are connected but no worker is linked"
+
+      - alert: AmbitOverloaded
+        expr: avg_over_time(ambit_overloaded[5m]) > 0.5
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Ticks overrun and newcomers are turned away; add gateways"
+
+      - alert: AmbitNearlyFull
+        expr: ambit_clients / ambit_limit_clients > 0.9
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 90% of limits.clients is in use; add gateways"
+
+      - alert: AmbitPacketLoss
+        expr: >
+          rate(ambit_client_packets_lost_total[5m]) / rate(ambit_client_packets_sent_total[5m]) > 0.05
+          and rate(ambit_client_packets_sent_total[5m]) > 200
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 5% of the packets to clients are lost"
+
+      - alert: AmbitReceiveBufferFull
+        expr: rate(ambit_udp_receive_overflows_total[5m]) > 10
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The kernel drops packets from clients; raise net.core.rmem_max or add gateways"
+
+      - alert: AmbitWorkerRefused
+        expr: rate(ambit_refusals_total{reason=~"worker_(secret|grid|profile|world|protocol|limit)"}[5m]) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A worker is refused ({{ $labels.reason }}); both logs give the details"
+
+      - alert: AmbitWorkerLinksFlapping
+        expr: increase(ambit_workers_lost_total[10m]) > 3 * max_over_time(ambit_workers[10m])
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Worker links keep ending"
+
+      - alert: AmbitTokensRefused
+        expr: rate(ambit_drops_total{reason=~"token_(key|address|expired)"}[5m]) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Tokens are refused ({{ $labels.reason }}); check the key, listen.public and the clocks"
+
+      - alert: AmbitLimitReached
+        expr: rate(ambit_refusals_total{reason=~"entity_limit|client_limit|memory"}[5m]) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "The gateway refuses work ({{ $labels.reason }})"

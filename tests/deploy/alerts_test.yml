@@ -1,0 +1,121 @@
+# For each alert, gateway "a" must fire it and gateway "b", a near miss, must not.
+rule_files: [../../deploy/monitoring/alerts.yml]
+evaluation_interval: 1m
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="ambit", instance="a"}', values: 0x30}
+      - {series: 'up{job="ambit", instance="b"}', values: 1x18 0 1x10}
+    alert_rule_test:
+      - alertname: AmbitGatewayDown
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical, job: ambit}
+            exp_annotations: {summary: "Prometheus cannot reach the gateway"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_workers{instance="a"}', values: 0x30}
+      - {series: 'ambit_clients{instance="a"}', values: 5x30}
+      - {series: 'ambit_workers{instance="b"}', values: 0x30}
+      - {series: 'ambit_clients{instance="b"}', values: 0x30}
+    alert_rule_test:
+      - alertname: AmbitNoWorkers
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations: {summary: "Clients are connected but no worker is linked"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_overloaded{instance="a"}', values: 1x30}
+      - {series: 'ambit_overloaded{instance="b"}', values: 0x18 1 0x10}
+    alert_rule_test:
+      - alertname: AmbitOverloaded
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations: {summary: "Ticks overrun and newcomers are turned away; add gateways"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_clients{instance="a"}', values: 91x30}
+      - {series: 'ambit_limit_clients{instance="a"}', values: 100x30}
+      - {series: 'ambit_clients{instance="b"}', values: 89x30}
+      - {series: 'ambit_limit_clients{instance="b"}', values: 100x30}
+    alert_rule_test:
+      - alertname: AmbitNearlyFull
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "Over 90% of limits.clients is in use; add gateways"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_client_packets_lost_total{instance="a"}', values: 0+3600x30}
+      - {series: 'ambit_client_packets_sent_total{instance="a"}', values: 0+60000x30}
+      - {series: 'ambit_client_packets_lost_total{instance="b"}', values: 0+600x30}
+      - {series: 'ambit_client_packets_sent_total{instance="b"}', values: 0+1200x30}
+    alert_rule_test:
+      - alertname: AmbitPacketLoss
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "Over 5% of the packets to clients are lost"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_udp_receive_overflows_total{instance="a"}', values: 0+660x30}
+      - {series: 'ambit_udp_receive_overflows_total{instance="b"}', values: 0+540x30}
+    alert_rule_test:
+      - alertname: AmbitReceiveBufferFull
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "The kernel drops packets from clients; raise net.core.rmem_max or add gateways"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_refusals_total{reason="worker_grid", instance="a"}', values: 0+1x30}
+      - {series: 'ambit_refusals_total{reason="client_focus", instance="b"}', values: 0+100x30}
+    alert_rule_test:
+      - alertname: AmbitWorkerRefused
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning, reason: worker_grid}
+            exp_annotations: {summary: "A worker is refused (worker_grid); both logs give the details"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_workers_lost_total{instance="a"}', values: 0+1x30}
+      - {series: 'ambit_workers{instance="a"}', values: 2x30}
+      - {series: 'ambit_workers_lost_total{instance="b"}', values: 0x12 2x17}
+      - {series: 'ambit_workers{instance="b"}', values: 2x30}
+    alert_rule_test:
+      - alertname: AmbitWorkerLinksFlapping
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "Worker links keep ending"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_drops_total{reason="token_address", instance="a"}', values: 0+120x30}
+      - {series: 'ambit_drops_total{reason="malformed", instance="b"}', values: 0+6000x30}
+    alert_rule_test:
+      - alertname: AmbitTokensRefused
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning, reason: token_address}
+            exp_annotations: {summary: "Tokens are refused (token_address); check the key, listen.public and the clocks"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_refusals_total{reason="entity_limit", instance="a"}', values: 0+1x30}
+      - {series: 'ambit_refusals_total{reason="entity_limit", instance="b"}', values: 7x30}
+    alert_rule_test:
+      - alertname: AmbitLimitReached
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning, reason: entity_limit}
+            exp_annotations: {summary: "The gateway refuses work (entity_limit)"}
