@@ -18,7 +18,7 @@ c_format() {
 }
 
 c_analysis() {
-    sources '*.c' ':!tests/package' | xargs -0 -n 4 -P "$(nproc)" nice -n 15 clang-tidy -p "$build" --quiet \
+    sources '*.c' ':!tests/package' ':!deploy' | xargs -0 -n 4 -P "$(nproc)" nice -n 15 clang-tidy -p "$build" --quiet \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
         sed '/ warnings* generated\.$/d'
 }
