@@ -1,0 +1,39 @@
+// A machine that runs a gateway's core and netcode service. It stands in for the edges, and calls the core
+// only when they would.
+#pragma once
+
+#include "gateway/core/report.h"
+#include "gateway/netcode_service.h"
+#include "tests/sim/fleet/heap.h"
+#include "tests/sim/fleet/path.h"
+
+enum { MAX_GATEWAYS = 8, CLIENT_PORT = 7400, WORKER_PORT = 7401 };
+
+typedef struct sim_gateway {
+    gateway_t *core; // NULL while it is down
+    bool paused;     // as by SIGSTOP
+    int64_t unix_offset_s;
+    size_t socket_packets; // if not 0, the most that pass each way in a step; the rest are lost
+    heap_t heap;
+    char log[16384]; // the first lines
+
+    size_t index;
+    amb_address_t address;
+    amb_token_gate_t *gate;
+    netcode_service_t *service;
+    int64_t due_ns;
+    size_t packets_in, packets_out; // in this step
+} sim_gateway_t;
+
+sim_gateway_t *add_gateway(void);
+void kill_gateway(sim_gateway_t *gateway);
+// With the fleet's options as they are now. Kills it first if it runs.
+void restart_gateway(sim_gateway_t *gateway);
+void drain_gateway(sim_gateway_t *gateway, double clients_per_s);
+// Says goodbye to workers and clients, and ends.
+void stop_gateway(sim_gateway_t *gateway);
+
+// NULL if no gateway has that IP address.
+sim_gateway_t *gateway_at(const amb_address_t *address);
+void gateway_deliver(const packet_t *packet);
+void gateway_take_turn(sim_gateway_t *gateway);
