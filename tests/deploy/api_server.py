@@ -27,7 +27,8 @@ def api_server():
     """Yields the start of a kubectl command line. The default namespace warns of any Pod Security breach."""
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ambit-kubernetes-")))
-        etcd, peer, port, token = f"http://{free_address()}", f"http://{free_address()}", free_port(), secrets.token_hex()
+        etcd, peer = f"http://{free_address()}", f"http://{free_address()}"
+        port, token = free_port(), secrets.token_hex()
         output_of("openssl", "genrsa", "-out", folder / "accounts.key", 2048)
         (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
 

@@ -18,7 +18,7 @@ def debian_mirror():
 def bootstrap(folder):
     folder.mkdir()
     output_of(system_tool("debootstrap"), "--variant=minbase", "bookworm", folder / "root", debian_mirror())
-    output_of("tar", "-C", folder, "-C", "root", "--exclude=./dev/*", "--exclude=*.deb", "-cf", folder / "root.tar", ".")
+    output_of("tar", "-C", folder / "root", "--exclude=./dev/*", "--exclude=*.deb", "-cf", folder / "root.tar", ".")
     output_of("rm", "-r", "--one-file-system", folder / "root")
     (folder / "Containerfile").write_text("FROM scratch\nADD root.tar /\n")
 

@@ -54,7 +54,7 @@ class InstalledTest(OutsideTest):
 
     def test_each_header_compiles_alone_as_c11_and_as_cpp(self):
         for language in (["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]):
-            flags = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", f"-I{self.prefix}/include"]
+            flags = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-fsyntax-only", f"-I{self.prefix}/include"]
             output_of(*language, *flags, *self.headers)
 
     def test_cpp_links_every_function(self):
