@@ -1,5 +1,5 @@
 // From positions to region keys, and from keys back to space.
-#include "grid/axis.h"
+#include "grid/locate.h"
 #include "grid/vec3.h"
 
 uint64_t ambit_key_pack(ambit_cell_t cell) {
@@ -26,8 +26,7 @@ static int check_position(const ambit_grid_t *grid, const ambit_vec3_t *absolute
     return ambit_grid_is_valid(grid) ? 0 : AMBIT_EINVAL;
 }
 
-// Defines the key of every position. ambit_grid_locate has a short cut for the common case.
-static int locate(const ambit_grid_t *grid, const ambit_vec3_t *absolute, bool clamp, uint64_t *key) {
+int amb_locate_anywhere(const ambit_grid_t *grid, const ambit_vec3_t *absolute, bool clamp, uint64_t *key) {
     int error = check_position(grid, absolute);
     if (error)
         return error;
@@ -48,19 +47,11 @@ static int locate(const ambit_grid_t *grid, const ambit_vec3_t *absolute, bool c
 }
 
 int ambit_grid_locate(const ambit_grid_t *grid, ambit_vec3_t absolute, uint64_t *key) {
-    const double near_limit = AMBIT_CELL_MAX;
-    double x = amb_axis_quotient(amb_axis_x(grid), absolute.x);
-    double z = amb_axis_quotient(amb_axis_z(grid), absolute.z);
-    // A planar grid ignores the height, but times zero it still turns to NaN if it is not finite.
-    double y = grid->planar ? absolute.y * 0 : amb_axis_quotient(amb_axis_y(grid), absolute.y);
-    if (!(fabs(x) < near_limit && fabs(y) < near_limit && fabs(z) < near_limit))
-        return locate(grid, &absolute, false, key);
-    *key = amb_pack_key(amb_floor(x), amb_floor(y), amb_floor(z));
-    return 0;
+    return amb_locate(grid, &absolute, key);
 }
 
 int ambit_grid_locate_clamped(const ambit_grid_t *grid, ambit_vec3_t absolute, uint64_t *key) {
-    return locate(grid, &absolute, true, key);
+    return amb_locate_anywhere(grid, &absolute, true, key);
 }
 
 int ambit_grid_cell(const ambit_grid_t *grid, ambit_vec3_t absolute, ambit_cell_t *cell) {
