@@ -27,14 +27,13 @@ static void serve_until(ambit_worker_t *worker, int64_t time_ns) {
 }
 
 static void wait_for_link(ambit_worker_t *worker, const char *gateways) {
-    ambit_worker_status_t status{};
-    status.size = sizeof status;
-    for (int64_t waited_ns = 0; !status.linked; waited_ns += TICK_NS) {
+    ambit_worker_terms_t terms{};
+    terms.size = sizeof terms;
+    for (int64_t waited_ns = 0; ambit_worker_get_terms(worker, nullptr, &terms) < 0; waited_ns += TICK_NS) {
         if (waited_ns > PATIENCE_MS * NS_PER_MS)
             throw std::runtime_error(std::string("no gateway answers at ") + gateways +
                                      "; start one or pass --gateway");
         serve_until(worker, ambit_worker_time_ns(worker) + TICK_NS);
-        check(ambit_worker_status(worker, &status), "read the status");
     }
 }
 
