@@ -30,9 +30,9 @@ static bool all_within(ambit_vec3_t index, double half) {
 }
 
 static void list_band(ambit_vec3_t first, ambit_vec3_t last, bool far, amb_u64s_t *list) {
-    for (int32_t x = first.x; x <= last.x; x++)
-        for (int32_t y = first.y; y <= last.y; y++)
-            for (int32_t z = first.z; z <= last.z; z++)
+    for (int32_t x = (int32_t)first.x; x <= last.x; x++)
+        for (int32_t y = (int32_t)first.y; y <= last.y; y++)
+            for (int32_t z = (int32_t)first.z; z <= last.z; z++)
                 if (far ? !all_within(VEC3(x, y, z), 32768) : all_within(VEC3(x, y, z), 1048576))
                     (void)amb_array_push(list, ambit_key_pack((ambit_cell_t){x, y, z}) | (uint64_t)far << 63);
 }
