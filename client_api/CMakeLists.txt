@@ -1,0 +1,10 @@
+ambit_library(client . drawing)
+target_link_libraries(ambit_client PUBLIC ambit_proto)
+
+if(AMBIT_EXAMPLES)
+    file(GLOB examples CONFIGURE_DEPENDS examples/*/CMakeLists.txt)
+    foreach(list ${examples})
+        get_filename_component(folder ${list} DIRECTORY)
+        add_subdirectory(${folder})
+    endforeach()
+endif()

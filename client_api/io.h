@@ -26,7 +26,13 @@ typedef struct amb_client_io {
     // Returns how many had arrived. Fewer than AMB_RECEIVE_BATCH means that no more are waiting.
     size_t (*receive)(void *context, int socket, amb_datagram_t datagrams[AMB_RECEIVE_BATCH]);
     void (*close)(void *context, int socket);
+    // May be NULL. It only serves to say that a token went unanswered because it had expired.
+    int64_t (*unix_s)(void *context);
 } amb_client_io_t;
+
+amb_client_io_t amb_system_io(void);
+// Sleeps until one of the system's sockets is readable.
+void amb_system_wait(const int *sockets, size_t count, uint32_t timeout_ms);
 
 // The table is copied.
 int amb_client_open_with(const ambit_client_options_t *options, const amb_client_io_t *io,

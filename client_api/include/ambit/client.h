@@ -14,7 +14,7 @@ typedef struct ambit_client ambit_client_t;
 enum {
     AMBIT_CLIENT_MAX_FOCI = 8,
     AMBIT_CLIENT_MAX_INPUT_BYTES = 256,
-    AMBIT_CLIENT_MAX_PENDING_INPUTS = 128, // not yet acknowledged, and under a second old
+    AMBIT_CLIENT_MAX_PENDING_INPUTS = 128, // not yet acknowledged; one more expires the oldest
     AMBIT_CLIENT_MAX_MESSAGE_BYTES = 65536,
     AMBIT_CLIENT_MAX_QUEUED_BYTES = 1048576, // of messages that the gateway has not confirmed
     AMBIT_CLIENT_MAX_SOCKETS = 2,            // the second one is for resuming
@@ -46,7 +46,7 @@ typedef struct ambit_client_options {
     bool history;                    // true. Without it no samples are kept, and there is no drawing
     double min_delay_s;              // 0: the least that frames run behind the newest state
     double max_delay_s;              // 2
-    double max_extrapolation_s;      // 0.1: how far a mover is drawn beyond its last sample
+    double max_extrapolation_s;      // 0.25: how far a mover is drawn beyond its last sample
     ambit_origin_mode_t origin_mode; // CELL
     double origin_cell_m;            // 0 means 1,024
     double origin_hysteresis_m;      // 0 means three quarters of a cell
@@ -160,7 +160,8 @@ typedef struct ambit_client_event {
     uint64_t reserved[2];
 } ambit_client_event_t;
 
-// Events come in order. The functions below show the view after all of them, read or not.
+// Events come in order; a change of parent always has an UPDATE of its own.
+// The functions below show the view after all of them, read or not.
 AMBIT_API bool ambit_client_next_event(ambit_client_t *client, ambit_client_event_t *event);
 
 // The view. Set a struct's `size` before passing it.

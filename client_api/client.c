@@ -1,0 +1,217 @@
+// The public interface: opening, polling and closing.
+#include "client_api/client.h"
+
+#include "client_api/durations.h"
+
+static const double MAX_SETTING_S = 3600;
+enum { MAX_EVENTS_LIMIT = 1 << 24, IDLE_TIMEOUT_MS = 1000 };
+
+int amb_copy_sized(void *to, const void *from) {
+    uint32_t to_size, from_size;
+    memcpy(&to_size, to, sizeof to_size);
+    memcpy(&from_size, from, sizeof from_size);
+    uint32_t size = to_size < from_size ? to_size : from_size;
+    if (size <= sizeof size)
+        return AMBIT_EINVAL;
+    memcpy((uint8_t *)to + sizeof size, (const uint8_t *)from + sizeof size, size - sizeof size);
+    return 0;
+}
+
+ambit_client_options_t ambit_client_defaults(void) {
+    return (ambit_client_options_t){
+        .size = sizeof(ambit_client_options_t),
+        .token_size = AMBIT_TOKEN_BYTES,
+        .max_events = 1 << 16,
+        .max_entities = 1 << 20,
+        .resume = true,
+        .ask_for_tokens = true,
+        .silence_s = 1,
+        .connect_timeout_s = 5,
+        .history = true,
+        .max_delay_s = 2,
+        .max_extrapolation_s = 0.25,
+        .origin_mode = AMBIT_ORIGIN_CELL,
+    };
+}
+
+static int check_options(const ambit_client_options_t *options, const amb_log_t *log) {
+    const struct {
+        const char *name;
+        double value, least, most;
+    } ranges[] = {
+        {"profile", options->profile, AMBIT_PROFILE_ANY, AMBIT_PROFILE_COMPACT},
+        {"float_policy", options->float_policy, AMBIT_FLOATS_WARN, AMBIT_FLOATS_ERROR},
+        {"max_events", options->max_events, 1, MAX_EVENTS_LIMIT},
+        {"max_entities", options->max_entities, 1, UINT32_MAX},
+        {"silence_s", options->silence_s, 0.2, MAX_SETTING_S},
+        {"connect_timeout_s", options->connect_timeout_s, 0.2, MAX_SETTING_S},
+        {"max_delay_s", options->max_delay_s, 0, MAX_SETTING_S},
+        {"min_delay_s", options->min_delay_s, 0, options->max_delay_s},
+        {"max_extrapolation_s", options->max_extrapolation_s, 0, MAX_SETTING_S},
+        {"origin_mode", options->origin_mode, AMBIT_ORIGIN_NONE, AMBIT_ORIGIN_CELL},
+        {"origin_cell_m", options->origin_cell_m, 0, 1e12},
+        {"origin_hysteresis_m", options->origin_hysteresis_m, 0, 1e12},
+    };
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+        if (ranges[i].value >= ranges[i].least && ranges[i].value <= ranges[i].most)
+            continue;
+        amb_log(log, AMBIT_LOG_ERROR, "the option %s is %g, but must be from %g to %g", ranges[i].name,
+                ranges[i].value, ranges[i].least, ranges[i].most);
+        return AMBIT_EINVAL;
+    }
+    return 0;
+}
+
+int ambit_client_set_token(ambit_client_t *client, const uint8_t *token, size_t size) {
+    amb_session_t *session = &client->session;
+    if (session->state == AMBIT_CLIENT_STATE_CLOSED)
+        return AMBIT_ENOTCONNECTED;
+    if (!token || size != AMBIT_TOKEN_BYTES) {
+        amb_log(&session->log, AMBIT_LOG_ERROR,
+                "the token has %zu bytes, but must have %d; ambit_token_parse reads one from text",
+                token ? size : 0, AMBIT_TOKEN_BYTES);
+        return AMBIT_ETOKEN;
+    }
+    int error = amb_session_log_in(session, token, amb_client_now_ns(client));
+    if (error)
+        amb_log(&session->log, AMBIT_LOG_ERROR, "cannot connect: %s",
+                error == AMBIT_ESYSTEM ? "the system gives no socket; check the limit on open files"
+                                       : ambit_strerror(error));
+    return error;
+}
+
+int amb_client_open_with(const ambit_client_options_t *given, const amb_client_io_t *io,
+                         ambit_client_t **opened) {
+    ambit_client_options_t options = ambit_client_defaults();
+    if (!given || !opened || amb_copy_sized(&options, given))
+        return AMBIT_EINVAL;
+    *opened = NULL;
+    amb_log_t log = {options.log, options.context};
+    int error = check_options(&options, &log);
+    if (error)
+        return error;
+    ambit_client_t *client = calloc(1, sizeof *client);
+    if (!client)
+        return AMBIT_ENOMEM;
+    client->stats.size = sizeof client->stats;
+    amb_replica_init(&client->replica, &options, &client->stats);
+    client->session = (amb_session_t){
+        .options = options, .io = *io, .log = log, .replica = &client->replica, .stats = &client->stats};
+    error = ambit_client_set_token(client, options.token, options.token_size);
+    if (error)
+        ambit_client_close(client);
+    else
+        *opened = client;
+    return error;
+}
+
+int ambit_client_open(const ambit_client_options_t *options, ambit_client_t **client) {
+    amb_client_io_t io = amb_system_io();
+    return amb_client_open_with(options, &io, client);
+}
+
+void ambit_client_close(ambit_client_t *client) {
+    if (!client)
+        return;
+    // A last message gets its one chance.
+    if (client->session.playing)
+        amb_link_flush(client->session.playing, amb_client_now_ns(client));
+    amb_session_close(&client->session, AMBIT_ESHUTDOWN, "the player quit");
+    amb_replica_free(&client->replica);
+    free(client);
+}
+
+int amb_client_judge_floats(ambit_client_t *client, const char *function) {
+    const ambit_client_options_t *options = &client->session.options;
+    ambit_profile_t profile =
+        client->replica.has_world ? client->replica.world.format.profile : options->profile;
+    if (profile != AMBIT_PROFILE_LARGE || options->float_policy == AMBIT_FLOATS_ALLOW)
+        return 0;
+    if (options->float_policy == AMBIT_FLOATS_ERROR)
+        return AMBIT_EFLOAT;
+    if (!client->warned_of_floats)
+        amb_log(&client->session.log, AMBIT_LOG_WARNING,
+                "%s passes absolute positions as floats in a large world, where they have steps of 8 mm at "
+                "100 km; use doubles, or set float_policy",
+                function);
+    client->warned_of_floats = true;
+    return 0;
+}
+
+static void judge_early_floats(ambit_client_t *client) {
+    client->floats_unjudged = false;
+    if (amb_client_judge_floats(client, "ambit_client_set_focif"))
+        amb_session_close(
+            &client->session, AMBIT_EFLOAT,
+            "the foci were set as floats, but the world is large and float_policy forbids that");
+}
+
+int ambit_client_poll(ambit_client_t *client) {
+    amb_session_t *session = &client->session;
+    if (session->state == AMBIT_CLIENT_STATE_CLOSED)
+        return session->error;
+    int64_t now_ns = amb_client_now_ns(client);
+    amb_replica_begin_turn(&client->replica, now_ns);
+    amb_session_poll(session, now_ns);
+    if (session->state == AMBIT_CLIENT_STATE_CLOSED)
+        return session->error;
+    int error = amb_replica_end_turn(&client->replica);
+    if (error)
+        amb_session_close(session, error, "%s", ambit_strerror(error));
+    else if (client->floats_unjudged && client->replica.has_world)
+        judge_early_floats(client);
+    return session->state == AMBIT_CLIENT_STATE_CLOSED ? session->error : 0;
+}
+
+// CLOSED is not queued, so that it comes last, and comes even without memory.
+bool ambit_client_next_event(ambit_client_t *client, ambit_client_event_t *event) {
+    if (amb_view_next_event(&client->replica.view, event))
+        return true;
+    if (client->session.state != AMBIT_CLIENT_STATE_CLOSED || client->told_closed ||
+        !amb_events_want(&client->replica.events, AMBIT_CLIENT_CLOSED))
+        return false;
+    client->told_closed = true;
+    *event = (ambit_client_event_t){
+        .type = AMBIT_CLIENT_CLOSED, .error = client->session.error, .text = client->session.reason};
+    return true;
+}
+
+uint32_t ambit_client_sockets(const ambit_client_t *client, int descriptors[AMBIT_CLIENT_MAX_SOCKETS]) {
+    uint32_t count = 0;
+    if (client->session.playing)
+        descriptors[count++] = client->session.playing->socket;
+    if (client->session.dialing)
+        descriptors[count++] = client->session.dialing->socket;
+    return count;
+}
+
+uint32_t ambit_client_timeout_ms(const ambit_client_t *client) {
+    int64_t now_ns = amb_client_now_ns(client);
+    int64_t deadline_ns = amb_clamp_ns(amb_session_deadline_ns(&client->session, now_ns), now_ns,
+                                       now_ns + IDLE_TIMEOUT_MS * AMB_MS);
+    return (uint32_t)((deadline_ns - now_ns + AMB_MS - 1) / AMB_MS);
+}
+
+void ambit_client_wait(ambit_client_t *client, uint32_t timeout_ms) {
+    int descriptors[AMBIT_CLIENT_MAX_SOCKETS];
+    uint32_t count = ambit_client_sockets(client, descriptors), due_ms = ambit_client_timeout_ms(client);
+    amb_system_wait(descriptors, count, due_ms < timeout_ms ? due_ms : timeout_ms);
+}
+
+ambit_client_state_t ambit_client_state(const ambit_client_t *client) {
+    return client->session.state;
+}
+
+const char *ambit_client_reason(const ambit_client_t *client) {
+    return client->session.reason;
+}
+
+int ambit_client_stats(const ambit_client_t *client, ambit_client_stats_t *stats) {
+    const amb_session_t *session = &client->session;
+    const amb_link_t *link = session->playing ? session->playing : session->dialing;
+    ambit_client_stats_t current = client->stats;
+    current.jitter_s = amb_to_seconds(client->replica.scene.clock.jitter_ns);
+    if (link)
+        amb_address_format(amb_netcode_client_server(&link->netcode), current.gateway);
+    return amb_copy_sized(stats, &current);
+}

@@ -1,0 +1,109 @@
+// The public interface: the view as it stands, and as it is drawn.
+#include "client_api/client.h"
+
+#include "grid/vec3.h"
+
+#include <stdio.h>
+
+int ambit_client_world(const ambit_client_t *client, ambit_client_world_t *world) {
+    const amb_replica_t *replica = &client->replica;
+    if (!replica->has_world)
+        return AMBIT_ENOTCONNECTED;
+    const amb_pose_format_t *format = &replica->world.format;
+    ambit_client_world_t current = {.size = sizeof current,
+                                    .profile = format->profile,
+                                    .rotation = format->rotation,
+                                    .free_focus = replica->free_focus,
+                                    .resolution_m = format->resolution_m,
+                                    .tick_rate = replica->world.tick_rate,
+                                    .max_radius_m = replica->max_radius_m,
+                                    .player = replica->world.player,
+                                    .avatar = replica->avatar};
+    snprintf(current.name, sizeof current.name, "%s", replica->world.name);
+    snprintf(current.codec, sizeof current.codec, "%s", amb_codec_name(format->codec));
+    return amb_copy_sized(world, &current);
+}
+
+bool ambit_client_view_is_complete(const ambit_client_t *client) {
+    return client->replica.complete;
+}
+
+int ambit_client_entity(const ambit_client_t *client, uint64_t id, ambit_client_entity_t *entity) {
+    const amb_view_t *view = &client->replica.view;
+    const amb_entity_t *held = amb_view_find(view, id);
+    if (!held)
+        return AMBIT_ENOTFOUND;
+    const amb_motion_t *motion = amb_view_shown(view, held);
+    ambit_client_entity_t current = {.size = sizeof current,
+                                     .fields = held->fields.present,
+                                     .id = id,
+                                     .parent = held->parent ? held->parent->id : 0,
+                                     .kind = held->kind,
+                                     .flags = held->flags,
+                                     .owned = held->owned,
+                                     .resting = motion->resting,
+                                     .time_ns = motion->time_ns,
+                                     .local = amb_view_local_pose(view, held),
+                                     .absolute = amb_view_absolute_pose(view, held)};
+    return amb_copy_sized(entity, &current);
+}
+
+int ambit_client_field(const ambit_client_t *client, uint64_t id, uint32_t index, const uint8_t **data) {
+    const amb_entity_t *entity = amb_view_find(&client->replica.view, id);
+    size_t size = 0;
+    const uint8_t *value = entity ? amb_fields_get(&entity->fields, index, &size) : NULL;
+    if (data)
+        *data = value;
+    return value ? (int)size : AMBIT_ENOTFOUND;
+}
+
+size_t ambit_client_entity_count(const ambit_client_t *client) {
+    return client->replica.view.entities.count;
+}
+
+int ambit_client_poses(const ambit_client_t *client, uint64_t *ids, ambit_pose_t *poses, size_t capacity) {
+    const amb_view_t *view = &client->replica.view;
+    if (view->entities.count > capacity)
+        return AMBIT_ECAPACITY;
+    for (size_t i = 0; i < view->entities.count; i++) {
+        if (ids)
+            ids[i] = view->entities.items[i]->id;
+        if (poses)
+            poses[i] = amb_view_absolute_pose(view, view->entities.items[i]);
+    }
+    return (int)view->entities.count;
+}
+
+int ambit_client_posesf(ambit_client_t *client, uint64_t *ids, ambit_posef_t *poses, size_t capacity) {
+    const amb_view_t *view = &client->replica.view;
+    int error = amb_client_judge_floats(client, __func__);
+    int count = error ? error : ambit_client_poses(client, ids, NULL, capacity);
+    for (int i = 0; poses && i < count; i++) {
+        ambit_pose_t pose = amb_view_absolute_pose(view, view->entities.items[i]);
+        poses[i].position = amb_vec3_narrow(pose.position);
+        memcpy(poses[i].rotation, pose.rotation, sizeof pose.rotation);
+    }
+    return count;
+}
+
+int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambit_frame_t *frame) {
+    ambit_camera_t whole_camera = {.size = sizeof whole_camera};
+    if (!client->replica.view.scene || amb_copy_sized(&whole_camera, camera))
+        return AMBIT_EINVAL;
+    ambit_frame_t drawn;
+    int error = amb_scene_draw(&client->replica.scene, &whole_camera, amb_client_now_ns(client), &drawn);
+    drawn.size = sizeof drawn;
+    return error ? error : amb_copy_sized(frame, &drawn);
+}
+
+int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_t mode, double cell_m,
+                            double hysteresis_m) {
+    ambit_origin_t trial = {.mode = mode, .cell_m = cell_m, .hysteresis_m = hysteresis_m};
+    if (ambit_origin_update(&trial, (ambit_vec3_t){0}, NULL) < 0)
+        return AMBIT_EINVAL;
+    ambit_origin_t *origin = &client->replica.scene.origin;
+    origin->mode = mode;
+    origin->cell_m = cell_m;
+    origin->hysteresis_m = hysteresis_m;
+    return 0;
+}

@@ -1,0 +1,101 @@
+// The public interface: what the player sends, which is foci, input and messages.
+#include "client_api/client.h"
+
+#include "grid/vec3.h"
+
+_Static_assert((int)AMBIT_CLIENT_MAX_FOCI == AMB_MAX_FOCI &&
+                   (int)AMBIT_CLIENT_MAX_INPUT_BYTES == AMB_MAX_INPUT_BYTES &&
+                   (int)AMBIT_CLIENT_MAX_MESSAGE_BYTES == AMB_MAX_MESSAGE_BYTES,
+               "the public limits are the protocol's");
+
+// Takes only what the kind uses, so that the rest may hold anything.
+static int convert_focus(const ambit_focus_t *given, amb_focus_t *focus) {
+    if (given->kind == AMBIT_FOCUS_DISC)
+        *focus = (amb_focus_t){.kind = AMB_FOCUS_DISC, .center = given->center, .radius_m = given->radius_m};
+    else if (given->kind == AMBIT_FOCUS_FOLLOW)
+        *focus =
+            (amb_focus_t){.kind = AMB_FOCUS_FOLLOW, .entity = given->entity, .radius_m = given->radius_m};
+    else if (given->kind == AMBIT_FOCUS_BOX)
+        *focus = (amb_focus_t){.kind = AMB_FOCUS_BOX, .box = given->box};
+    else
+        return AMBIT_EINVAL;
+    if (!amb_vec3_is_finite(focus->center) || !isfinite(focus->radius_m) ||
+        !amb_vec3_is_finite(focus->box.min) || !amb_vec3_is_finite(focus->box.max))
+        return AMBIT_ENOTFINITE;
+    return amb_focus_is_valid(focus) ? 0 : AMBIT_EINVAL;
+}
+
+int ambit_client_set_foci(ambit_client_t *client, const ambit_focus_t *foci, size_t count) {
+    if (count > AMB_MAX_FOCI)
+        return AMBIT_ELIMIT;
+    if (count && !foci)
+        return AMBIT_EINVAL;
+    amb_focus_set_t wanted = {.count = count};
+    for (size_t i = 0; i < count; i++) {
+        int error = convert_focus(&foci[i], &wanted.items[i]);
+        if (error)
+            return error;
+    }
+    client->floats_unjudged = false;
+    if (client->session.state != AMBIT_CLIENT_STATE_CLOSED)
+        amb_replica_set_foci(&client->replica, &wanted);
+    return 0;
+}
+
+int ambit_client_set_focif(ambit_client_t *client, const ambit_focusf_t *foci, size_t count) {
+    if (count > AMB_MAX_FOCI)
+        return AMBIT_ELIMIT;
+    if (count && !foci)
+        return AMBIT_EINVAL;
+    ambit_focus_t wide[AMB_MAX_FOCI];
+    bool has_position = false;
+    for (size_t i = 0; i < count; i++) {
+        wide[i] = (ambit_focus_t){.kind = foci[i].kind,
+                                  .entity = foci[i].entity,
+                                  .center = amb_vec3_widen(foci[i].center),
+                                  .radius_m = foci[i].radius_m,
+                                  .box = {amb_vec3_widen(foci[i].box.min), amb_vec3_widen(foci[i].box.max)}};
+        has_position |= foci[i].kind != AMBIT_FOCUS_FOLLOW;
+    }
+    int error = has_position ? amb_client_judge_floats(client, __func__) : 0;
+    if (!error)
+        error = ambit_client_set_foci(client, count ? wide : NULL, count);
+    if (!error)
+        client->floats_unjudged = has_position && !client->replica.has_world;
+    return error;
+}
+
+int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data, size_t size) {
+    amb_link_t *link = client->session.playing;
+    amb_replica_t *replica = &client->replica;
+    if (size > AMB_MAX_INPUT_BYTES)
+        return AMBIT_ELIMIT;
+    if (size && !data)
+        return AMBIT_EINVAL;
+    if (!link)
+        return AMBIT_ENOTCONNECTED;
+    int64_t now_ns = amb_client_now_ns(client);
+    amb_input_t input = {.number = client->input_number == UINT32_MAX ? 1 : client->input_number + 1,
+                         .size = (uint32_t)size,
+                         .entity = entity,
+                         .sent_ns = now_ns,
+                         .shown_ns = replica->view.scene ? amb_scene_shown_ns(&replica->scene, now_ns)
+                                                         : replica->newest_time_ns};
+    if (size)
+        memcpy(input.bytes, data, size);
+    int error = amb_link_queue_input(link, &input);
+    if (error)
+        return error;
+    amb_link_flush(link, now_ns);
+    return client->input_number = input.number;
+}
+
+int ambit_client_send_message(ambit_client_t *client, uint64_t entity, const void *data, size_t size) {
+    if (size > AMB_MAX_MESSAGE_BYTES)
+        return AMBIT_ELIMIT;
+    if (size && !data)
+        return AMBIT_EINVAL;
+    if (!client->session.playing)
+        return AMBIT_ENOTCONNECTED;
+    return amb_link_queue_message(client->session.playing, entity, data, size);
+}

@@ -1,0 +1,164 @@
+// One frame: each entity's time, its absolute pose at that time, and last of all the step to render space.
+#include "client_api/drawing/scene.h"
+
+#include "client_api/durations.h"
+#include "grid/vec3.h"
+
+#include <string.h>
+
+// How the clock moved since the last frame, and so how far a lag may change without an unsteady speed.
+typedef struct pace {
+    int64_t time_ns;
+    int64_t may_grow_ns, may_shrink_ns;
+    int64_t max_lag_ns;
+} pace_t;
+
+static pace_t measure_pace(amb_scene_t *scene, int64_t now_ns) {
+    pace_t pace = {.time_ns = amb_clock_advance(&scene->clock, now_ns),
+                   .max_lag_ns = scene->clock.max_delay_ns - scene->clock.delay_ns};
+    int64_t elapsed_ns = now_ns - scene->frame_at_ns;
+    int64_t gained_ns = pace.time_ns - scene->frame_time_ns - elapsed_ns;
+    pace.may_grow_ns = amb_max_ns(elapsed_ns / AMB_SLOWEST_SHARE + amb_min_ns(gained_ns, 0), 0);
+    pace.may_shrink_ns = amb_max_ns(elapsed_ns / AMB_FASTEST_SHARE - amb_max_ns(gained_ns, 0), 0);
+    return pace;
+}
+
+static amb_track_t *root_of(amb_track_t *track) {
+    while (track->leg.parent)
+        track = track->leg.parent;
+    return track;
+}
+
+static void pace_root(amb_track_t *track, const pace_t *pace, int64_t period_ns) {
+    int64_t periods = amb_max_ns(track->wanted_periods, track->family_periods);
+    int64_t wanted_ns = amb_min_ns(periods * period_ns, pace->max_lag_ns);
+    int64_t may_grow_ns = pace->may_grow_ns;
+    // One that stood waiting for a sample goes on from where it stands.
+    if (track->held)
+        may_grow_ns = amb_max_ns(may_grow_ns, pace->time_ns - track->shown_ns - track->lag_ns);
+    track->previous_lag_ns = track->lag_ns;
+    track->lag_ns += amb_clamp_ns(wanted_ns - track->lag_ns, -pace->may_shrink_ns, may_grow_ns);
+    if (!track->drawn)
+        track->lag_ns = wanted_ns;
+    track->family_periods = 0;
+}
+
+// A child has its root's time. One that has just got on comes to it gradually.
+static void pace_child(amb_track_t *track, const pace_t *pace) {
+    amb_track_t *root = root_of(track);
+    int64_t apart_ns = track->drawn ? track->lag_ns - root->previous_lag_ns : 0;
+    if (track->drawn && !root->drawn)
+        apart_ns = track->lag_ns - root->lag_ns;
+    track->lag_ns = root->lag_ns + apart_ns - amb_clamp_ns(apart_ns, -pace->may_grow_ns, pace->may_shrink_ns);
+    if (track->wanted_periods > root->family_periods)
+        root->family_periods = track->wanted_periods;
+}
+
+static void pace_tracks(amb_scene_t *scene, const pace_t *pace) {
+    bool any_children = false;
+    for (size_t i = 0; i < scene->tracks.count; i++) {
+        amb_track_t *track = scene->tracks.items[i];
+        if (track->leg.parent)
+            any_children = true;
+        else
+            pace_root(track, pace, scene->rules.period_ns);
+    }
+    for (size_t i = 0; any_children && i < scene->tracks.count; i++)
+        if (scene->tracks.items[i]->leg.parent)
+            pace_child(scene->tracks.items[i], pace);
+}
+
+// An id is in a frame once, so a new entity waits for the destroyed one that had its id.
+static bool is_due(const amb_track_t *track, uint64_t frame) {
+    const amb_track_t *predecessor = track->predecessor;
+    return !track->finished && (!predecessor || (predecessor->finished && predecessor->last_frame != frame));
+}
+
+static void draw_track(amb_scene_t *scene, amb_track_t *track, int64_t time_ns, size_t place) {
+    // Before the workers have given a time, there is only the latest state to show.
+    if (!scene->clock.observations)
+        time_ns = track->leg.last_ns;
+    if (track->gone && time_ns >= track->end_ns) {
+        time_ns = track->end_ns;
+        track->finished = true;
+    }
+    amb_frame_arrays_t *arrays = &scene->arrays;
+    track->shown_ns = amb_track_pose(track, &scene->rules, time_ns, &arrays->absolute.items[place]);
+    track->held = track->shown_ns != time_ns;
+    track->drawn = true;
+    track->last_frame = scene->frames;
+    arrays->ids.items[place] = track->id;
+    arrays->kinds.items[place] = track->kind;
+    arrays->times_ns.items[place] = track->shown_ns;
+}
+
+static size_t draw_tracks(amb_scene_t *scene, int64_t time_ns) {
+    size_t count = 0;
+    scene->longest_lag_ns = 0;
+    for (size_t i = 0; i < scene->tracks.count; i++) {
+        amb_track_t *track = scene->tracks.items[i];
+        if (!is_due(track, scene->frames))
+            continue;
+        scene->longest_lag_ns = amb_max_ns(scene->longest_lag_ns, track->lag_ns);
+        draw_track(scene, track, time_ns - track->lag_ns, count++);
+    }
+    return count;
+}
+
+static ambit_vec3_t place_camera(amb_scene_t *scene, const ambit_camera_t *camera, size_t count) {
+    for (size_t i = 0; camera->entity && i < count; i++) {
+        if (scene->arrays.ids.items[i] == camera->entity &&
+            amb_vec3_is_finite(scene->arrays.absolute.items[i].position)) {
+            scene->camera_entity = camera->entity;
+            scene->camera_position = scene->arrays.absolute.items[i].position;
+            break;
+        }
+    }
+    return camera->entity && camera->entity == scene->camera_entity ? scene->camera_position
+                                                                    : camera->position;
+}
+
+static void move_to_render_space(amb_frame_arrays_t *arrays, ambit_vec3_t origin, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const ambit_pose_t *absolute = &arrays->absolute.items[i];
+        arrays->render.items[i].position = amb_vec3_narrow(amb_vec3_subtract(absolute->position, origin));
+        memcpy(arrays->render.items[i].rotation, absolute->rotation, sizeof absolute->rotation);
+    }
+}
+
+static bool reserve(amb_frame_arrays_t *arrays, size_t count) {
+    return amb_array_reserve(&arrays->ids, count) && amb_array_reserve(&arrays->kinds, count) &&
+           amb_array_reserve(&arrays->absolute, count) && amb_array_reserve(&arrays->render, count) &&
+           amb_array_reserve(&arrays->times_ns, count);
+}
+
+int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now_ns, ambit_frame_t *frame) {
+    amb_frame_arrays_t *arrays = &scene->arrays;
+    if (!amb_vec3_is_finite(camera->position))
+        return AMBIT_ENOTFINITE;
+    if (!reserve(arrays, scene->tracks.count))
+        return AMBIT_ENOMEM;
+    pace_t pace = measure_pace(scene, now_ns);
+    scene->frames++;
+    scene->frame_time_ns = pace.time_ns;
+    scene->frame_at_ns = now_ns;
+    pace_tracks(scene, &pace);
+    size_t count = draw_tracks(scene, pace.time_ns);
+
+    *frame = (ambit_frame_t){.count = (uint32_t)count,
+                             .ids = arrays->ids.items,
+                             .kinds = arrays->kinds.items,
+                             .render = arrays->render.items,
+                             .absolute = camera->want_absolute ? arrays->absolute.items : NULL,
+                             .times_ns = arrays->times_ns.items,
+                             .time_ns = pace.time_ns,
+                             .camera = place_camera(scene, camera, count)};
+    int changed = ambit_origin_update(&scene->origin, frame->camera, &frame->origin_shift);
+    if (changed < 0)
+        return changed;
+    frame->origin_changed = changed;
+    frame->origin = scene->origin.current;
+    frame->previous_origin = scene->origin.previous;
+    move_to_render_space(arrays, frame->origin, count);
+    return 0;
+}
