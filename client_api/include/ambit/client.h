@@ -52,7 +52,7 @@ typedef struct ambit_client_options {
     double origin_hysteresis_m;      // 0 means three quarters of a cell
 } ambit_client_options_t;
 
-typedef enum ambit_client_state {
+typedef enum {
     AMBIT_CLIENT_STATE_CONNECTING = 0,
     AMBIT_CLIENT_STATE_CONNECTED = 1,
     AMBIT_CLIENT_STATE_RESUMING = 2,    // the view stays, and goes on changing if the old gateway still talks
@@ -166,7 +166,7 @@ AMBIT_API bool ambit_client_next_event(ambit_client_t *client, ambit_client_even
 
 // The view. Set a struct's `size` before passing it.
 
-typedef struct ambit_client_world {
+typedef struct {
     uint32_t size;
     ambit_profile_t profile;
     ambit_rotation_t rotation;
@@ -180,7 +180,7 @@ typedef struct ambit_client_world {
     uint64_t avatar; // or 0
 } ambit_client_world_t;
 
-typedef struct ambit_client_entity {
+typedef struct {
     uint32_t size;
     uint32_t fields; // bit n: it has field n
     uint64_t id;
@@ -255,7 +255,7 @@ AMBIT_API int ambit_client_send_message(ambit_client_t *client, uint64_t entity,
 
 // Statistics
 
-typedef struct ambit_client_stats {
+typedef struct {
     uint32_t size;
     uint32_t resumes;
     uint64_t updates; // poses decoded and applied
