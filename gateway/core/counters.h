@@ -49,6 +49,7 @@
     X(entity_limit, "Too many entities, far-seen entities, events or bytes of fields")                       \
     X(relay, "A relay's receiver was not linked or not reading")                                             \
     X(client_world, "A token or a move named a world that is not set up")                                    \
+    X(client_origin, "A web page's origin is not in websocket.origins")                                      \
     X(client_profile, "A client's version, profile or codecs do not suit its world")                         \
     X(client_protocol, "A client sent a malformed payload, or acknowledged what was never sent")             \
     X(client_rate, "A client's payload was over its rate and was not read")                                  \

@@ -1,0 +1,17 @@
+// Who may have what from the HTTP port, and which web pages may connect over WebSocket.
+#pragma once
+
+#include "gateway/http/exchange.h"
+
+typedef enum access {
+    ACCESS_OPEN,    // health and metrics
+    ACCESS_PRIVATE, // reveals positions: needs the token unless the port is on loopback
+    ACCESS_BEARER,  // always needs the token, and never from a browser's stored password
+} access_t;
+
+// `token` is empty if none is set. Writes the refusal when it returns false.
+bool access_is_granted(access_t access, const request_t *request, const char *token, bool listens_on_loopback,
+                       response_t *refusal);
+
+// `allowed` is a list of origins, or "*".
+bool origin_is_allowed(const char *origin, const char *allowed, bool or_loopback);

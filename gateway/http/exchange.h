@@ -1,0 +1,49 @@
+// An HTTP request and its response, as routes see them: whole, in memory, and with no trace of the library.
+#pragma once
+
+#include "grid/base/array.h"
+
+#include <jansson.h>
+
+enum {
+    HTTP_TEXT_BYTES = 256, // of the path, and of a parameter with its name
+    HTTP_MAX_PARAMETERS = 16,
+    HTTP_MAX_BODY_BYTES = 16384,
+};
+
+typedef enum http_method { HTTP_GET, HTTP_POST, HTTP_OTHER } http_method_t; // HEAD is served as GET
+
+// A header that is absent is empty.
+typedef struct request {
+    http_method_t method;
+    char path[HTTP_TEXT_BYTES];
+    char parameters[HTTP_MAX_PARAMETERS][HTTP_TEXT_BYTES]; // NAME=VALUE, decoded
+    char host[HTTP_TEXT_BYTES], origin[HTTP_TEXT_BYTES], authorization[2 * HTTP_TEXT_BYTES];
+    char fetch_site[16], fetch_mode[16];
+    bool forwarded; // a proxy says that it passed this on
+    amb_buffer_t body;
+} request_t;
+
+typedef struct response {
+    int status;
+    const char *content_type;
+    const char *headers; // static text: more lines, each ending in CRLF; or NULL
+    amb_buffer_t body;
+    bool failed; // memory ran out, so the answer will be a 500
+} response_t;
+
+// NULL if the query lacks it.
+const char *request_parameter(const request_t *request, const char *name);
+
+// Each of these starts the response afresh. The content type is static text.
+void respond_bytes(response_t *response, int status, const char *content_type, const void *bytes,
+                   size_t size);
+void respond_text(response_t *response, int status, const char *text);
+// Takes the reference. NULL stands for a failed allocation.
+void respond_json(response_t *response, int status, json_t *value);
+// {"error": "..."}
+void respond_error(response_t *response, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Adds to the body, for one that is too large or too simple to build as a tree.
+void response_append(response_t *response, const char *format, ...) __attribute__((format(printf, 2, 3)));

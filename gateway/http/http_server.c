@@ -1,0 +1,211 @@
+#include "gateway/http/http_server.h"
+
+#include "gateway/http/host.h"
+
+enum { CHUNK_BYTES = 64 * 1024 };
+
+// No other page may frame or embed an answer, and a page of ours loads nothing from elsewhere.
+static const char COMMON_HEADERS[] =
+    "Cache-Control: no-store\r\n"
+    "Connection: close\r\n"
+    "Content-Security-Policy: default-src 'self'; img-src 'self' data:; frame-ancestors 'none'\r\n"
+    "Cross-Origin-Resource-Policy: same-origin\r\n"
+    "X-Content-Type-Options: nosniff\r\n";
+
+struct http_server {
+    host_t *host;
+    const site_t *site;
+};
+
+typedef struct connection {
+    guest_t guest;
+    const site_t *site;
+    request_t request;
+    response_t response; // has a status once the request is answered
+    bool head_only, head_sent;
+    size_t body_sent;
+} connection_t;
+
+static const char *status_text(int status) {
+    static const struct {
+        int status;
+        const char *text;
+    } TEXTS[] = {{200, "OK"},
+                 {400, "Bad Request"},
+                 {401, "Unauthorized"},
+                 {403, "Forbidden"},
+                 {404, "Not Found"},
+                 {405, "Method Not Allowed"},
+                 {411, "Length Required"},
+                 {413, "Content Too Large"},
+                 {414, "URI Too Long"},
+                 {503, "Service Unavailable"}};
+    for (size_t at = 0; at < sizeof TEXTS / sizeof *TEXTS; at++)
+        if (TEXTS[at].status == status)
+            return TEXTS[at].text;
+    return "Error";
+}
+
+static bool has_header(const guest_t *guest, enum lws_token_indexes header) {
+    return lws_hdr_total_length(guest->wsi, header) > 0;
+}
+
+static void read_headers(const guest_t *guest, request_t *request) {
+    char forwarded[2];
+    host_read_header(guest, WSI_TOKEN_HOST, request->host, sizeof request->host);
+    host_read_header(guest, WSI_TOKEN_ORIGIN, request->origin, sizeof request->origin);
+    host_read_header(guest, WSI_TOKEN_HTTP_AUTHORIZATION, request->authorization,
+                     sizeof request->authorization);
+    host_read_other_header(guest, "sec-fetch-site:", request->fetch_site, sizeof request->fetch_site);
+    host_read_other_header(guest, "sec-fetch-mode:", request->fetch_mode, sizeof request->fetch_mode);
+    host_read_other_header(guest, "forwarded:", forwarded, sizeof forwarded);
+    request->forwarded = *forwarded || has_header(guest, WSI_TOKEN_X_FORWARDED_FOR) ||
+                         has_header(guest, WSI_TOKEN_HTTP_X_REAL_IP);
+}
+
+static bool read_target(const guest_t *guest, const char *path, size_t path_length, request_t *request) {
+    if (path_length >= sizeof request->path)
+        return false;
+    memcpy(request->path, path, path_length);
+    for (int at = 0; lws_hdr_fragment_length(guest->wsi, WSI_TOKEN_HTTP_URI_ARGS, at) > 0; at++)
+        if (at == HTTP_MAX_PARAMETERS ||
+            lws_hdr_copy_fragment(guest->wsi, request->parameters[at], HTTP_TEXT_BYTES,
+                                  WSI_TOKEN_HTTP_URI_ARGS, at) < 0)
+            return false;
+    return true;
+}
+
+static void check_body_length(const guest_t *guest, response_t *response) {
+    char length[16];
+    host_read_header(guest, WSI_TOKEN_HTTP_CONTENT_LENGTH, length, sizeof length);
+    if (!*length || length[strspn(length, "0123456789")] ||
+        has_header(guest, WSI_TOKEN_HTTP_TRANSFER_ENCODING))
+        respond_error(response, 411, "a POST needs a Content-Length; chunked bodies are not read");
+    else if (strtoull(length, NULL, 10) > HTTP_MAX_BODY_BYTES)
+        respond_error(response, 413, "the body has %s bytes but may have %d", length, HTTP_MAX_BODY_BYTES);
+}
+
+static int answer(connection_t *connection) {
+    response_t *response = &connection->response;
+    if (!response->status)
+        routes_answer(connection->site, &connection->request, response);
+    if (response->failed)
+        return host_refuse(&connection->guest, "500 Internal Server Error", "out of memory");
+    lws_callback_on_writable(connection->guest.wsi);
+    return 0;
+}
+
+static int on_request(connection_t *connection, const char *path, size_t path_length) {
+    const guest_t *guest = &connection->guest;
+    request_t *request = &connection->request;
+    connection->head_only = has_header(guest, WSI_TOKEN_HEAD_URI);
+    if (connection->head_only || has_header(guest, WSI_TOKEN_GET_URI))
+        request->method = HTTP_GET;
+    else
+        request->method = has_header(guest, WSI_TOKEN_POST_URI) ? HTTP_POST : HTTP_OTHER;
+    read_headers(guest, request);
+    if (!read_target(guest, path, path_length, request))
+        respond_error(&connection->response, 414,
+                      "a path or a parameter may have %d bytes, and a query %d of them", HTTP_TEXT_BYTES - 1,
+                      HTTP_MAX_PARAMETERS);
+    else if (request->method == HTTP_POST)
+        check_body_length(guest, &connection->response);
+    bool awaits_body = request->method == HTTP_POST && !connection->response.status;
+    return awaits_body ? 0 : answer(connection);
+}
+
+static int on_body(connection_t *connection, const void *bytes, size_t size) {
+    amb_buffer_t *body = &connection->request.body;
+    if (connection->response.status || !size)
+        return 0;
+    return body->count + size <= HTTP_MAX_BODY_BYTES && amb_buffer_append(body, bytes, size) ? 0 : -1;
+}
+
+static size_t write_head(const response_t *response, char *head, size_t capacity) {
+    return (size_t)snprintf(head, capacity,
+                            "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n%s%s\r\n",
+                            response->status, status_text(response->status), response->content_type,
+                            response->body.count, COMMON_HEADERS, response->headers ? response->headers : "");
+}
+
+// libwebsockets calls again only when it has sent all of the chunk before, so closing then loses nothing.
+static int on_writable(connection_t *connection) {
+    const response_t *response = &connection->response;
+    if (!response->status)
+        return 0;
+    size_t left = connection->head_only ? 0 : response->body.count - connection->body_sent;
+    if (connection->head_sent && !left)
+        return -1;
+    uint8_t frame[LWS_PRE + CHUNK_BYTES], *chunk = frame + LWS_PRE;
+    size_t size = connection->head_sent ? 0 : write_head(response, (char *)chunk, CHUNK_BYTES);
+    size_t taken = left < CHUNK_BYTES - size ? left : CHUNK_BYTES - size;
+    if (taken)
+        memcpy(chunk + size, response->body.items + connection->body_sent, taken);
+    connection->head_sent = true;
+    connection->body_sent += taken;
+    if (lws_write(connection->guest.wsi, chunk, size + taken, LWS_WRITE_HTTP) < 0)
+        return -1;
+    lws_callback_on_writable(connection->guest.wsi);
+    return 0;
+}
+
+static int on_event(guest_t *guest, enum lws_callback_reasons reason, void *data, size_t size) {
+    connection_t *connection = (connection_t *)guest;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        return host_refuse(
+            guest, "400 Bad Request",
+            "this port speaks plain HTTP/1.1, without Upgrade; WebSocket is on listen.websocket");
+    case LWS_CALLBACK_HTTP:
+        return connection->response.status ? 0 : on_request(connection, data, size);
+    case LWS_CALLBACK_HTTP_BODY:
+        return on_body(connection, data, size);
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION:
+        return answer(connection);
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return on_writable(connection);
+    case LWS_CALLBACK_WSI_DESTROY:
+        amb_array_free(&connection->request.body);
+        amb_array_free(&connection->response.body);
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+http_server_t *http_server_start(uv_loop_t *loop, const site_t *site, amb_log_t log) {
+    http_server_t *server = malloc(sizeof *server);
+    if (!server) {
+        amb_log(&log, AMBIT_LOG_ERROR, "cannot serve HTTP: out of memory");
+        return NULL;
+    }
+    server->site = site;
+    server->host = host_start(&(host_options_t){.loop = loop,
+                                                .protocol = "http",
+                                                .guest_bytes = sizeof(connection_t),
+                                                .max_strangers = HTTP_MAX_CONNECTIONS,
+                                                .stranger_ms = HTTP_CONNECTION_MS,
+                                                .on_event = on_event,
+                                                .log = log});
+    if (server->host)
+        return server;
+    free(server);
+    return NULL;
+}
+
+void http_server_accept(void *context, int descriptor, const amb_address_t *peer) {
+    (void)peer;
+    const http_server_t *server = context;
+    connection_t *connection = (connection_t *)host_adopt(server->host, descriptor);
+    if (connection)
+        connection->site = server->site;
+}
+
+void http_server_stop(http_server_t *server) {
+    host_stop(server->host);
+}
+
+void http_server_free(http_server_t *server) {
+    host_free(server->host);
+    free(server);
+}

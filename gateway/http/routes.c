@@ -1,0 +1,128 @@
+#include "gateway/http/routes.h"
+
+#include "gateway/http/access.h"
+#include "gateway/http/metrics.h"
+#include "gateway/http/token_request.h"
+
+#include <sys/resource.h>
+#include <time.h>
+
+typedef struct route {
+    http_method_t method;
+    const char *path;
+    access_t access;
+    void (*answer)(const site_t *site, const request_t *request, response_t *response);
+} route_t;
+
+static void answer_health(const site_t *site, const request_t *request, response_t *response) {
+    (void)site, (void)request;
+    respond_text(response, 200, "ok\n");
+}
+
+// Needs no worker, because workers find their gateways among the ready ones.
+static void answer_readiness(const site_t *site, const request_t *request, response_t *response) {
+    (void)request;
+    gateway_report_t report = gateway_report(site->gateway);
+    if (gateway_admits(site->gateway))
+        respond_text(response, 200, "ready\n");
+    else
+        respond_text(response, 503,
+                     report.draining     ? "draining\n"
+                     : report.overloaded ? "overloaded\n"
+                                         : "full\n");
+}
+
+static double seconds(struct timeval time) {
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static json_t *take_stats(const site_t *site) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    int64_t now_ns = (int64_t)uv_hrtime();
+    readings_t readings = {
+        .udp = udp_edge_stats(site->udp),
+        .report = gateway_report(site->gateway),
+        .counters = gateway_counters(site->gateway),
+        .drops = site->drops,
+        .tick_s = site->tick_s,
+        .websocket_clients = site->websocket ? websocket_clients(site->websocket) : 0,
+        .client_limit = site->settings->limits.clients,
+        .threads = site->settings->threads,
+        .uptime_s = (double)(now_ns - site->started_ns) / 1e9,
+        .cpu_s = seconds(usage.ru_utime) + seconds(usage.ru_stime),
+    };
+    uv_resident_set_memory(&readings.resident_bytes);
+    json_t *stats = stats_make(&readings);
+    bool whole = stats;
+    world_report_t world;
+    for (size_t at = 0; whole && gateway_report_world(site->gateway, at, &world); at++)
+        whole = stats_add_world(stats, &world);
+    worker_report_t worker;
+    for (size_t at = 0; whole && gateway_report_worker(site->gateway, at, &worker); at++)
+        whole = stats_add_worker(stats, &worker, now_ns);
+    if (whole)
+        return stats;
+    json_decref(stats);
+    return NULL;
+}
+
+static void answer_stats(const site_t *site, const request_t *request, response_t *response) {
+    (void)request;
+    respond_json(response, 200, take_stats(site));
+}
+
+static void answer_metrics(const site_t *site, const request_t *request, response_t *response) {
+    (void)request;
+    json_t *stats = take_stats(site);
+    metrics_respond(stats, response);
+    json_decref(stats);
+}
+
+static void answer_token(const site_t *site, const request_t *request, response_t *response) {
+    const websocket_settings_t *websocket = &site->settings->websocket;
+    token_issuer_t issuer = {
+        .key = site->settings->auth.keys.keys[0],
+        .gateways = site->public_addresses,
+        .urls = websocket->urls,
+        .websocket_port = site->websocket_port,
+        .now_unix_s = (uint64_t)time(NULL),
+    };
+    if (site->websocket && !websocket->behind_proxy) // a proxy's address cannot be guessed
+        issuer.websocket_scheme = *websocket->cert_file ? "wss" : "ws";
+    // Behind address translation, a WebSocket port that follows the UDP one follows it there too.
+    if (site->settings->listen.websocket.host == HOST_UNSET)
+        issuer.websocket_port = 0;
+    token_request_answer(&issuer, &request->body, response);
+}
+
+static const route_t ROUTES[] = {
+    {HTTP_GET, "/healthz", ACCESS_OPEN, answer_health},
+    {HTTP_GET, "/readyz", ACCESS_OPEN, answer_readiness},
+    {HTTP_GET, "/metrics", ACCESS_OPEN, answer_metrics},
+    {HTTP_GET, "/stats", ACCESS_PRIVATE, answer_stats},
+    {HTTP_POST, "/v1/tokens", ACCESS_BEARER, answer_token},
+};
+
+static const route_t *find_route(const char *path) {
+    for (size_t at = 0; at < sizeof ROUTES / sizeof *ROUTES; at++)
+        if (strcmp(ROUTES[at].path, path) == 0)
+            return &ROUTES[at];
+    return NULL;
+}
+
+void routes_answer(const site_t *site, const request_t *request, response_t *response) {
+    const route_t *route = find_route(request->path);
+    bool on_loopback = amb_address_is_loopback(&site->settings->listen.http.address);
+    if (!access_is_granted(route ? route->access : ACCESS_PRIVATE, request, site->settings->auth.http_token,
+                           on_loopback, response))
+        return;
+    if (!route) {
+        respond_error(response, 404, "there is no such path; try /stats");
+    } else if (route->method != request->method) {
+        respond_error(response, 405, "%s takes %s", route->path, route->method == HTTP_GET ? "GET" : "POST");
+        response->headers = route->method == HTTP_GET ? "Allow: GET, HEAD\r\n" : "Allow: POST\r\n";
+    } else {
+        route->answer(site, request, response);
+    }
+}

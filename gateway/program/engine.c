@@ -1,0 +1,213 @@
+#include "gateway/program/engine.h"
+
+#include "gateway/core/report.h"
+#include "gateway/http/readings.h"
+#include "proto/token.h"
+
+#include <sodium.h>
+#include <time.h>
+
+enum { MAX_REMEMBERED_TOKENS = 1 << 20, NS_PER_MS = 1000000, MAX_SLEEP_MS = 250 };
+
+typedef struct lane_work {
+    udp_edge_t *udp;
+    lane_job_fn job;
+    void *argument;
+} lane_work_t;
+
+static void work_and_send(void *argument, unsigned lane) {
+    const lane_work_t *work = argument;
+    work->job(work->argument, lane);
+    udp_edge_flush(work->udp, lane);
+}
+
+static void run_lanes(void *context, lane_job_fn job, void *argument) {
+    const engine_t *engine = context;
+    // A client may be served by another lane than the one that holds its earlier datagrams.
+    udp_edge_flush(engine->udp, 0);
+    lanes_run(engine->lanes, work_and_send, &(lane_work_t){engine->udp, job, argument});
+}
+
+static void wake_worker(void *context, void *link) {
+    (void)context;
+    worker_link_wake(link);
+}
+
+static loop_times_t loop_times(const engine_t *engine, int64_t now_ns) {
+    return (loop_times_t){now_ns, (int64_t)uv_metrics_idle_time(engine->links.loop), engine->ticking_ns};
+}
+
+static void judge_load(engine_t *engine, int64_t now_ns) {
+    if (!overload_observe(&engine->overload, loop_times(engine, now_ns)))
+        return;
+    gateway_set_overloaded(engine->gateway, engine->overload.overloaded);
+    if (engine->overload.overloaded)
+        amb_log(&engine->log, AMBIT_LOG_WARNING,
+                "ticks keep overrunning, so newcomers are turned away; add gateways or gateway.threads");
+    else
+        amb_log(&engine->log, AMBIT_LOG_INFO, "ticks are on time again, and newcomers are admitted");
+}
+
+static void advance(engine_t *engine, int64_t now_ns) {
+    const counters_t *counters = gateway_counters(engine->gateway);
+    uint64_t ticks_before = counters->ticks;
+    engine->links.changed = false;
+    engine->due_ns = gateway_advance(engine->gateway, now_ns, time(NULL));
+    udp_edge_flush(engine->udp, 0);
+    if (engine->websocket)
+        websocket_flush(engine->websocket);
+    int64_t took_ns = (int64_t)uv_hrtime() - now_ns;
+    engine->ticking_ns += took_ns;
+    if (counters->ticks != ticks_before)
+        histogram_add(&engine->tick_s, TICK_FIRST_BOUND_S, (double)took_ns / 1e9);
+}
+
+static void on_alarm(uv_timer_t *alarm) {
+    (void)alarm; // it only ends the wait
+}
+
+static void set_alarm(engine_t *engine) {
+    uv_update_time(engine->links.loop);
+    int64_t now_ns = (int64_t)uv_hrtime();
+    uint64_t sleep_ms = 0;
+    if (!engine->links.changed && engine->due_ns > now_ns)
+        sleep_ms = (uint64_t)(engine->due_ns - now_ns - 1) / NS_PER_MS + 1;
+    uv_timer_start(&engine->alarm, on_alarm, sleep_ms < MAX_SLEEP_MS ? sleep_ms : MAX_SLEEP_MS, 0);
+}
+
+static void before_waiting(uv_prepare_t *prepare) {
+    engine_t *engine = prepare->data;
+    int64_t now_ns = (int64_t)uv_hrtime();
+    judge_load(engine, now_ns);
+    if (engine->links.changed || now_ns >= engine->due_ns)
+        advance(engine, now_ns);
+    worker_links_flush(&engine->links);
+    set_alarm(engine);
+}
+
+static gateway_keys_t core_keys(const auth_settings_t *auth) {
+    gateway_keys_t keys = {.secret_count = auth->worker_secrets.count};
+    _Static_assert(sizeof keys.secrets == sizeof auth->worker_secrets.keys, "the core holds a whole ring");
+    memcpy(keys.token_key, auth->keys.keys[0], sizeof keys.token_key);
+    memcpy(keys.secrets, auth->worker_secrets.keys, sizeof keys.secrets);
+    return keys;
+}
+
+static int open_core(engine_t *engine, const settings_t *settings,
+                     const amb_address_list_t *public_addresses) {
+    gateway_options_t options = gateway_defaults();
+    options.worlds = settings->worlds.items;
+    options.world_count = settings->worlds.count;
+    options.limits = settings->limits;
+    options.keys = core_keys(&settings->auth);
+    options.public_address = public_addresses->items[0];
+    options.log = engine->log;
+    options.portable_kernel = settings->portable_kernel;
+    options.context = engine;
+    options.wake_worker = wake_worker;
+    options.run_lanes = run_lanes;
+    options.lanes = settings->threads;
+    amb_token_gate_options_t gate = {.protocol_id = AMB_PROTOCOL_ID,
+                                     .keys = settings->auth.keys,
+                                     .public_addresses = *public_addresses,
+                                     .max_tokens = MAX_REMEMBERED_TOKENS};
+    int error = amb_token_gate_create(&gate, &engine->gate);
+    return error ? error : gateway_open(&options, &engine->gateway);
+}
+
+static int start_udp(engine_t *engine, const settings_t *settings, const ports_t *ports) {
+    udp_edge_options_t options = {.loop = engine->links.loop,
+                                  .socket = &ports->clients,
+                                  .gateway = engine->gateway,
+                                  .gate = engine->gate,
+                                  .max_clients = settings->limits.clients,
+                                  .lanes = settings->threads,
+                                  .drops = engine->drops,
+                                  .log = engine->log};
+    return udp_edge_start(&options, &engine->udp);
+}
+
+static bool start_websocket(engine_t *engine, const settings_t *settings, listener_t *listener,
+                            const tls_identity_t *identity) {
+    websocket_options_t options = {.loop = engine->links.loop,
+                                   .gateway = engine->gateway,
+                                   .gate = engine->gate,
+                                   .identity = identity,
+                                   .origins = settings->websocket.origins,
+                                   .allows_loopback_origins = settings->dev,
+                                   .drops = engine->drops,
+                                   .log = engine->log};
+    engine->websocket = websocket_start(&options);
+    return engine->websocket && listener_start(listener, options.loop, websocket_accept, engine->websocket);
+}
+
+static void start_driving(engine_t *engine, uv_loop_t *loop, double overload_after_s) {
+    uv_loop_configure(loop, UV_METRICS_IDLE_TIME);
+    engine->overload = overload_watch(overload_after_s, loop_times(engine, (int64_t)uv_hrtime()));
+    uv_timer_init(loop, &engine->alarm);
+    uv_prepare_init(loop, &engine->before_waiting);
+    engine->before_waiting.data = engine;
+    uv_prepare_start(&engine->before_waiting, before_waiting);
+    engine->driving = true;
+}
+
+bool engine_start(engine_t *engine, uv_loop_t *loop, const settings_t *settings, ports_t *ports,
+                  const tls_identity_t *identity, amb_log_t log) {
+    engine->log = log;
+    engine->links.loop = loop;
+    engine->lanes = lanes_start(settings->threads);
+    if (!engine->lanes) {
+        amb_log(&log, AMBIT_LOG_ERROR, "cannot start %u threads; lower gateway.threads", settings->threads);
+        return false;
+    }
+    int error = open_core(engine, settings, &ports->public_addresses);
+    engine->links.gateway = engine->gateway;
+    if (!error)
+        error = start_udp(engine, settings, ports);
+    if (!error && !listener_start(&ports->workers, loop, worker_links_accept, &engine->links))
+        error = AMBIT_ESYSTEM;
+    if (error) {
+        amb_log(&log, AMBIT_LOG_ERROR, "cannot start: %s", ambit_strerror(error));
+        return false;
+    }
+    start_driving(engine, loop, settings->overload_after_s);
+    return !ports->websocket.bound || start_websocket(engine, settings, &ports->websocket, identity);
+}
+
+void engine_set_keys(engine_t *engine, const auth_settings_t *auth) {
+    gateway_keys_t keys = core_keys(auth);
+    gateway_set_keys(engine->gateway, &keys);
+    amb_token_gate_set_keys(engine->gate, &auth->keys);
+    sodium_memzero(&keys, sizeof keys);
+    engine_hurry(engine);
+}
+
+void engine_hurry(engine_t *engine) {
+    engine->due_ns = 0;
+}
+
+bool engine_is_deserted(const engine_t *engine) {
+    return gateway_report(engine->gateway).clients == 0 && LIST_EMPTY(&engine->links.all) &&
+           (!engine->websocket || websocket_connections(engine->websocket) == 0);
+}
+
+void engine_stop(engine_t *engine) {
+    if (engine->driving) {
+        uv_close((uv_handle_t *)&engine->before_waiting, NULL);
+        uv_close((uv_handle_t *)&engine->alarm, NULL);
+    }
+    if (engine->websocket)
+        websocket_stop(engine->websocket);
+    worker_links_close_all(&engine->links);
+    if (engine->udp)
+        udp_edge_stop(engine->udp);
+    if (engine->gateway)
+        gateway_close(engine->gateway);
+    lanes_stop(engine->lanes);
+}
+
+void engine_finish(engine_t *engine) {
+    if (engine->websocket)
+        websocket_free(engine->websocket);
+    amb_token_gate_destroy(engine->gate);
+}

@@ -1,0 +1,41 @@
+// Drives the core on the loop. Each time the loop is about to wait, it advances the core if that is due, and
+// sends whatever the core has made, so one turn's reading leads to at most one fan-out.
+#pragma once
+
+#include "gateway/edge/lanes.h"
+#include "gateway/edge/ports.h"
+#include "gateway/edge/udp.h"
+#include "gateway/edge/worker_links.h"
+#include "gateway/http/websocket.h"
+#include "gateway/overload.h"
+
+// Zero it. It must stay in place until engine_finish.
+typedef struct engine {
+    gateway_t *gateway;
+    amb_token_gate_t *gate;
+    worker_links_t links;
+    udp_edge_t *udp;
+    websocket_t *websocket; // NULL when off
+    lanes_t *lanes;
+    amb_log_t log;
+
+    bool driving;
+    uv_prepare_t before_waiting;
+    uv_timer_t alarm;
+    int64_t due_ns, ticking_ns;
+    overload_t overload;
+    histogram_t tick_s;
+    uint64_t drops[AMB_DROP_COUNT];
+} engine_t;
+
+// Serves the clients' and workers' ports. Call engine_stop whether or not it succeeds.
+bool engine_start(engine_t *engine, uv_loop_t *loop, const settings_t *settings, ports_t *ports,
+                  const tls_identity_t *identity, amb_log_t log);
+void engine_set_keys(engine_t *engine, const auth_settings_t *auth);
+// Asks for an advance in this turn of the loop.
+void engine_hurry(engine_t *engine);
+// No worker or client is connected any more.
+bool engine_is_deserted(const engine_t *engine);
+// Closes every connection and the core. Run the loop dry, and then call engine_finish.
+void engine_stop(engine_t *engine);
+void engine_finish(engine_t *engine);

@@ -1,0 +1,148 @@
+#include "gateway/settings/table.h"
+
+#include <sched.h>
+
+static const char *const PROFILES[] = {"large", "compact", NULL};
+static const char *const CODECS[] = {"cell", "exact", "source", NULL};
+static const char *const ROTATIONS[] = {"none", "yaw", "look", "quaternion", NULL};
+static const char *const LEVELS[] = {"debug", "info", "warning", "error", NULL};
+static const char *const FORMATS[] = {"text", "json", NULL};
+
+#define MAX_M 1e12
+#define MAX_S 86400
+#define GIB (1024 * 1024 * 1024)
+
+#define ROW(section_, key_, type_, field, ...)                                                               \
+    {                                                                                                        \
+        .section = section_, .key = key_, .type = SETTING_##type_, .offset = offsetof(settings_t, field),    \
+        .help = __VA_ARGS__                                                                                  \
+    }
+#define WORLD(key_, type_, field, ...)                                                                       \
+    {                                                                                                        \
+        .section = "world", .key = key_, .type = SETTING_##type_, .offset = offsetof(world_draft_t, field),  \
+        .help = __VA_ARGS__                                                                                  \
+    }
+
+const setting_t SETTINGS[] = {
+    ROW("listen", "clients", LISTEN, listen.clients, "UDP address for native clients."),
+    ROW("listen", "websocket", LISTEN, listen.websocket, "TCP address for browsers.",
+        .shown_default = "as listen.clients"),
+    ROW("listen", "public", ADDRESSES, listen.public_addresses,
+        "The addresses that tokens name, when clients dial another than listen.clients.",
+        .shown_default = "listen.clients, or every local address on its port"),
+    ROW("listen", "workers", LISTEN, listen.workers,
+        "TCP address for workers. Keep it on a private network."),
+    ROW("listen", "http", LISTEN, listen.http, "TCP address for health, metrics, the map and tokens."),
+
+    ROW("auth", "key", KEYS, auth.keys,
+        "The key of connect tokens, from `ambit keygen`. Of a list, the first seals and all open."),
+    ROW("auth", "key_file", KEYS, auth.keys, "A file that holds auth.key.", .names_file = true),
+    ROW("auth", "worker_secret", KEYS, auth.worker_secrets,
+        "What workers must prove, from `ambit keygen`. Of a list, any one will do."),
+    ROW("auth", "worker_secret_file", KEYS, auth.worker_secrets, "A file that holds auth.worker_secret.",
+        .names_file = true),
+    ROW("auth", "http_token", TOKEN, auth.http_token,
+        "The bearer token of the HTTP port. Without it, whatever needs it is refused."),
+    ROW("auth", "http_token_file", TOKEN, auth.http_token, "A file that holds auth.http_token.",
+        .names_file = true),
+
+    ROW("websocket", "cert_file", PATH, websocket.cert_file, "The TLS certificate and its chain, as PEM."),
+    ROW("websocket", "key_file", PATH, websocket.key_file, "The certificate's private key, as PEM."),
+    ROW("websocket", "behind_proxy", FLAG, websocket.behind_proxy,
+        "Serve without TLS, because a proxy in front provides it."),
+    ROW("websocket", "origins", ORIGINS, websocket.origins,
+        "The pages that may connect, such as `https://play.example.com`; `*` for any."),
+    ROW("websocket", "urls", URLS, websocket.urls, "The URLs that POST /v1/tokens hands out by default.",
+        .shown_default = "made from listen.public"),
+
+    ROW("gateway", "threads", WHOLE, threads, "Threads that share the fan-out.", 1, GATEWAY_MAX_LANES,
+        .shown_default = "the cores available"),
+    ROW("gateway", "portable_kernel", FLAG, portable_kernel, "Do not use AVX2, even where the CPU has it."),
+    ROW("gateway", "worker_timeout", REAL, limits.worker_timeout_s,
+        "Seconds of silence that end a worker's link.", 0.1, MAX_S),
+    ROW("gateway", "resume_lifetime", REAL, limits.resume_lifetime_s,
+        "Seconds for which a resume token is good.", 1, MAX_S),
+    ROW("gateway", "drain_rate", REAL, drain_rate, "Clients moved away each second after SIGTERM.", 0.1, 1e6),
+    ROW("gateway", "drain_timeout", REAL, drain_timeout_s,
+        "Seconds after SIGTERM at which the gateway exits, even with clients left.", 0, MAX_S),
+    ROW("gateway", "overload_after", REAL, overload_after_s,
+        "Seconds of overrunning ticks after which newcomers are turned away; 0 for never.", 0, MAX_S),
+
+    ROW("limits", "clients", WHOLE, limits.clients, "Clients at once.", 1, 1000000),
+    ROW("limits", "workers", WHOLE, limits.workers, "Worker links at once.", 1, 65535),
+    ROW("limits", "instances", WHOLE, limits.instances, "Worlds and instances in use at once.", 1, 1000000),
+    ROW("limits", "entities", WHOLE, limits.entities, "Entities held at once, over all worlds.", 1, 1e9),
+    ROW("limits", "client_queue", WHOLE, limits.client_queue_bytes,
+        "Bytes of reliable events that may wait for one client.", 1024, GIB),
+    ROW("limits", "client_upload", WHOLE, limits.client_upload, "Bytes a second read from one client.", 1200,
+        GIB),
+    ROW("limits", "worker_queue", WHOLE, limits.worker_queue_bytes, "Bytes that may wait for one worker.",
+        65536, GIB),
+
+    ROW("log", "level", CHOICE, log_level, "The least severe lines to write.", .choices = LEVELS),
+    ROW("log", "format", CHOICE, log_format, "How lines are written to stderr.", .choices = FORMATS),
+
+    WORLD("edge", AXES, world.grid.edge, "Metres along a region: one number, or x, y, z.", 0.001, MAX_M),
+    WORLD("offset", AXES, world.grid.offset, "Where region 0 has its corner: one number, or x, y, z.", -MAX_M,
+          MAX_M),
+    WORLD("planar", FLAG, world.grid.planar, "Regions are columns of any height, rather than boxes."),
+    WORLD("snap_cell", AXES, snap_cell,
+          "The game's own cell size. The edge becomes the nearest that divides it; 0 leaves an axis alone.",
+          0, MAX_M),
+    WORLD("snap_centered", FLAG, snap_centered,
+          "The game's cell 0 has its centre at the origin, rather than its corner."),
+    WORLD("profile", CHOICE, world.profile, "Positions are f64 (large) or f32 (compact).",
+          AMBIT_PROFILE_LARGE, .choices = PROFILES),
+    WORLD("codec", CHOICE, world.codec, "How positions travel to clients.", .choices = CODECS),
+    WORLD("resolution", REAL, world.resolution_m, "Metres in one step of the cell codec.", 1e-9, 1e6),
+    WORLD("rotation", CHOICE, world.rotation, "What a pose holds besides its position.", AMBIT_ROTATION_NONE,
+          .choices = ROTATIONS),
+    WORLD("rotation_bits", WHOLE, world.rotation_bits, "Bits for each angle.", AMB_MIN_ROTATION_BITS,
+          AMB_MAX_ROTATION_BITS),
+    WORLD("radius", REAL, world.radius_m,
+          "Metres that a client sees, unless its token or a worker says more.", 0.001, MAX_M),
+    WORLD("max_radius", REAL, world.max_radius_m, "Metres beyond which no radius goes.", 0.001, MAX_M),
+    WORLD("focus_leash", REAL, world.focus_leash_m,
+          "Metres that a focus may stray from the avatar, unless it is free.", 0, MAX_M),
+    WORLD("exit_margin", REAL, world.exit_margin_m,
+          "Metres beyond the radius in which an entity stays in view.", 0, MAX_M),
+    WORLD("subscribe_margin", REAL, world.subscribe_margin_m,
+          "Further metres for which workers are asked; beyond them an entity leaves at once.", 0, MAX_M),
+    WORLD("linger", REAL, world.linger_s, "Seconds beyond the exit margin before an entity leaves.", 0, 3600),
+    WORLD("region_linger", REAL, world.region_linger_s, "Seconds for which an unwanted region is kept.", 0,
+          3600),
+    WORLD("worker_grace", REAL, world.worker_grace_s, "Seconds for which a lost worker's entities stay.", 0,
+          3600),
+    WORLD("tick_rate", REAL, world.tick_rate, "Snapshots a second.", 1, 128),
+    WORLD("max_visible", WHOLE, world.max_visible, "A client sees only the nearest so many; 0 for no cap.", 0,
+          1 << 22),
+    WORLD("client_budget", WHOLE, world.client_budget, "Bytes a second sent to one client.", 100, GIB),
+    WORLD("tiers", TIERS, world,
+          "Slower updates for far entities: `60:2, 90:4` sends every 2nd tick beyond 60 m and every 4th "
+          "beyond 90 m."),
+};
+
+const size_t SETTING_COUNT = sizeof SETTINGS / sizeof *SETTINGS;
+
+static uint32_t available_cores(void) {
+    cpu_set_t cores;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return count < GATEWAY_MAX_LANES ? (uint32_t)count : GATEWAY_MAX_LANES;
+}
+
+void settings_set_defaults(settings_t *settings) {
+    const amb_address_t loopback = {.family = AMB_IPV4, .ip = {127, 0, 0, 1}, .port = 7402};
+    *settings = (settings_t){
+        .listen = {.clients = {.address.port = 7400}, .workers = {.address.port = 7401}, .http = {loopback}},
+        .threads = available_cores(),
+        .drain_rate = 1000,
+        .drain_timeout_s = 25,
+        .overload_after_s = 3,
+        .limits = gateway_defaults().limits,
+        .log_level = AMBIT_LOG_INFO,
+    };
+}
+
+world_draft_t world_draft_defaults(void) {
+    return (world_draft_t){.world = world_settings_defaults()};
+}

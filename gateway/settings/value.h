@@ -1,0 +1,17 @@
+// A setting's value, from text and back. Text is taken whole or refused: nothing is cut short or guessed.
+#pragma once
+
+#include "gateway/settings/table.h"
+
+enum { VALUE_PROBLEM_BYTES = 512 };
+
+// `owner` is what the row's offset counts from. `problem` continues a sentence that starts with the setting's
+// name, and never quotes a secret.
+bool value_parse(const setting_t *setting, const char *text, void *owner, char problem[VALUE_PROBLEM_BYTES]);
+
+// Both write an empty text where there is nothing to say. `owner` holds the defaults.
+void value_format_default(const setting_t *setting, const void *owner, char *text, size_t capacity);
+void value_describe_range(const setting_t *setting, char *text, size_t capacity);
+
+// Ends the text before its trailing white space, and returns where it starts after the leading.
+char *text_trim(char *text);
