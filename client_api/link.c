@@ -48,6 +48,11 @@ static int start(amb_link_t *link, const amb_link_options_t *options, int64_t no
         return error;
     if (!queue_hello(link, options->profile))
         return AMBIT_ENOMEM;
+    if (options->socket_donor) {
+        link->socket = options->socket_donor->socket;
+        options->socket_donor->socket = -1;
+        return 0;
+    }
     link->socket = open_socket(link->io, addresses);
     return link->socket < 0 ? AMBIT_ESYSTEM : 0;
 }
@@ -307,6 +312,8 @@ void amb_link_quit(amb_link_t *link, int64_t now_ns) {
 }
 
 int64_t amb_link_deadline_ns(const amb_link_t *link, int64_t now_ns) {
+    if (link->netcode.state <= AMB_NETCODE_DISCONNECTED)
+        return link->netcode.heard_ns + AMB_ADDRESS_PATIENCE_NS;
     if (!amb_link_is_up(link))
         return amb_netcode_client_deadline_ns(&link->netcode);
     if (payload_is_due(link, now_ns))

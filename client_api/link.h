@@ -44,6 +44,7 @@ typedef struct amb_link_options {
     const uint8_t *token;
     const amb_address_t *last_resort; // if the token has this address, the link starts with the one after it
     ambit_profile_t profile;
+    amb_link_t *socket_donor; // gives up its socket; NULL for a fresh one
 } amb_link_options_t;
 
 #define AMB_ADDRESS_PATIENCE_NS INT64_C(250000000)

@@ -106,25 +106,30 @@ static int64_t patience_ns(const amb_session_t *session, const amb_link_t *link)
     return amb_max_ns(wanted_ns, link->netcode.token.session.servers.count * AMB_ADDRESS_PATIENCE_NS);
 }
 
-static int dial(amb_session_t *session, const uint8_t *token, int64_t now_ns) {
+static int dial(amb_session_t *session, const uint8_t *token, amb_link_t *socket_donor, int64_t now_ns) {
     amb_link_options_t options = {.io = &session->io,
                                   .stats = session->stats,
                                   .token = token,
                                   .last_resort = &session->last_resort,
-                                  .profile = session->options.profile};
+                                  .profile = session->options.profile,
+                                  .socket_donor = socket_donor};
     amb_link_t *link;
     int error = amb_link_open(&options, now_ns, &link);
     if (error)
         return error;
     drop_dialing(session);
     session->dialing = link;
-    if (session->options.socket_opened)
+    if (session->options.socket_opened && !socket_donor)
         session->options.socket_opened(session->options.context, link->socket);
     return 0;
 }
 
+static const uint8_t *search_token(const amb_session_t *session) {
+    return session->search.is_login ? session->login_token : session->resume_token;
+}
+
 int amb_session_log_in(amb_session_t *session, const uint8_t *token, int64_t now_ns) {
-    int error = dial(session, token, now_ns);
+    int error = dial(session, token, NULL, now_ns);
     if (error)
         return error;
     memcpy(session->login_token, token, sizeof session->login_token);
@@ -255,6 +260,8 @@ static void judge_playing(amb_session_t *session, int64_t now_ns) {
                  link->asked_to_move ? "draining" : "not answering");
         start_resuming(session, link->asked_to_move ? AMBIT_ESHUTDOWN : AMBIT_ETIMEOUT, reason, now_ns);
     } else if (session->search.for_health && !ailing && !session->search.responded) {
+        // The resume token may by now be tied to the socket that is given up.
+        amb_stream_write(&link->outgoing, AMB_MESSAGE_RENEW, NULL, 0, NULL, 0);
         drop_dialing(session);
         settle(session);
     }
@@ -284,11 +291,11 @@ static void judge_dialing(amb_session_t *session, int64_t now_ns) {
     } else if (now_ns >= search->give_up_ns || link->netcode.state == AMB_NETCODE_TOKEN_EXPIRED ||
                (search->is_login && link->netcode.state == AMB_NETCODE_WAS_DENIED)) {
         give_up(session);
-    } else if (error || admitted) {
+    } else if (admitted || (error && now_ns - link->netcode.heard_ns >= AMB_ADDRESS_PATIENCE_NS)) {
+        // The same socket, since a gateway ties a token to the first address that shows it.
         session->last_resort = *amb_netcode_client_server(&link->netcode);
-        search->dial_ns =
-            now_ns + (link->netcode.state == AMB_NETCODE_WAS_DENIED ? AMB_ADDRESS_PATIENCE_NS : 0);
-        drop_dialing(session);
+        if (dial(session, search_token(session), link, now_ns))
+            drop_dialing(session);
     }
 }
 
@@ -300,7 +307,7 @@ static void dial_again(amb_session_t *session, int64_t now_ns) {
     } else if (now_ns >= search->dial_ns) {
         search->dial_ns = now_ns + AMB_ADDRESS_PATIENCE_NS;
         if (search->is_login || session->has_resume_token)
-            dial(session, search->is_login ? session->login_token : session->resume_token, now_ns);
+            dial(session, search_token(session), NULL, now_ns);
     }
 }
 
@@ -340,7 +347,7 @@ void amb_session_poll(amb_session_t *session, int64_t now_ns) {
     if (session->search.active && !session->dialing)
         dial_again(session, now_ns);
     if (session->dialing) {
-        session->search.responded |= session->dialing->netcode.responded_to != 0;
+        session->search.responded |= amb_link_is_up(session->dialing);
         send_due(session, session->dialing, now_ns);
     }
 }

@@ -30,6 +30,7 @@ typedef enum amb_client_message {
     AMB_MESSAGE_HELLO = 1,
     AMB_MESSAGE_FOCI = 2,
     AMB_MESSAGE_MESSAGE = 3,
+    AMB_MESSAGE_RENEW = 4,
 } amb_client_message_t;
 
 typedef enum amb_gateway_message {

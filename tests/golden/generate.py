@@ -1,0 +1,377 @@
+#!/usr/bin/env python3
+"""Writes the golden files that the C and the TypeScript decoder must both pass: generate.py [FOLDER].
+
+The encoder here follows docs/client-protocol.md and shares no code with the product. The expected views are
+the source world's own numbers. A file is lines of words; numbers are decimal, bytes are hex ("-" if none).
+
+    tolerance POSITION ROTATION ABSOLUTE   per component; angles compare around the circle, and q equals -q
+    payload HEX                            give it to the client
+    heard enter ID                         the ENTER, LEAVE, EVENT and CONTROL events since the last view,
+    heard leave ID CAUSE                   all of them and in order
+    heard event ENTITY KIND TIME HEX
+    heard control ENTITY INPUT TIME X Y Z  (exact)
+    view COUNT COMPLETE                    the client now holds so many entities, which follow
+    entity ID PARENT KIND FLAGS RESTING TIME FIELD_COUNT X Y Z R0 R1 R2 R3 ABSOLUTE_X ABSOLUTE_Y ABSOLUTE_Z
+    field ID INDEX HEX
+"""
+
+import math
+import random
+import struct
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PROFILES = {"large": 1, "compact": 2}
+ROTATIONS = {"none": 1, "yaw": 2, "look": 3, "quaternion": 4}
+ROTATION_BITS, VERTICAL_DROP, SERIAL, TICK_NS = 12, 2, 5, 50_000_000
+
+
+class Bits:
+    def __init__(self):
+        self.value = self.count = 0
+
+    def put(self, value, width):
+        self.value |= (value & (1 << width) - 1) << self.count
+        self.count += width
+        return self
+
+    def raw(self, data):
+        return self.put(int.from_bytes(data, "little"), 8 * len(data))
+
+    def bytes(self):
+        return self.value.to_bytes((self.count + 7) // 8, "little")
+
+
+def varint(value):
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
+
+
+def svarint(value):
+    return varint(2 * value if value >= 0 else -2 * value - 1)
+
+
+def sized(data):
+    return varint(len(data)) + data
+
+
+def typed(kind, body):
+    return bytes([kind]) + sized(body)
+
+
+def f32(value):
+    return struct.unpack("<f", struct.pack("<f", value))[0]
+
+
+def cross(a, b):
+    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+
+
+@dataclass
+class Entity:
+    id: int
+    handle: int
+    position: list
+    speed: float  # steps a tick
+    parent: "Entity | None" = None
+    resting: bool = False
+    lag_ns: int = 0  # its worker commits this much earlier
+    kind: int = 1
+    flags: int = 0
+    teleports: int = 0
+    time: int = 0
+    stated_tick: int = 0
+    rotation: list = field(default_factory=list)
+    anchor: list = field(default_factory=list)
+    fields: dict = field(default_factory=dict)
+    sent_steps: list = field(default_factory=list)
+
+
+class Codec:
+    def __init__(self, name, rotation, profile):
+        self.name, self.rotation, self.profile = name, rotation, profile
+        self.resolution = 1 / 32 if name == "source" else 0.001
+
+    def steps(self, entity):
+        return [round(p / self.resolution) for p in entity.position]
+
+    def put_rotation(self, bits, rotation):
+        if self.rotation == "quaternion":
+            largest = max(range(4), key=lambda i: abs(rotation[i]))
+            step = math.copysign(math.sqrt(0.5) / (2 ** (ROTATION_BITS - 1) - 1), rotation[largest])
+            bits.put(largest, 2)
+            for component in rotation[:largest] + rotation[largest + 1:]:
+                bits.put(round(component / step), ROTATION_BITS)
+            return
+        for angle in rotation[:2]:
+            bits.put(round(angle / math.tau * 2**ROTATION_BITS), ROTATION_BITS)
+        if self.rotation == "look":
+            bits.put(round(rotation[2] * 1000), 16)
+
+    def exact(self, entity):
+        position = struct.pack("<3d" if self.profile == "large" else "<3f", *entity.position)
+        return position + struct.pack(f"<{len(entity.rotation)}f", *entity.rotation)
+
+    def put_whole(self, bits, entity):
+        if self.name == "exact":
+            return bits.raw(self.exact(entity))
+        self.put_rotation(bits.raw(b"".join(map(svarint, self.steps(entity)))), entity.rotation)
+        return bits
+
+    def put_source(self, bits, entity):
+        local = [steps - anchor for steps, anchor in zip(self.steps(entity), entity.anchor)]
+        for steps in local:
+            bits.put(steps != 0, 1)
+        for steps in filter(None, local):
+            whole, fraction = divmod(abs(steps), 32)
+            bits.put(whole != 0, 1).put(fraction != 0, 1).put(steps < 0, 1)
+            bits.put(whole - 1, 14 if whole else 0).put(fraction, 5 if fraction else 0)
+        self.put_rotation(bits, entity.rotation)
+
+    def layers_for(self, entity):
+        """Enough for any of the last values that were sent, or 0 for the whole form."""
+        steps = self.steps(entity)
+        for layers in range(1, 6):
+            widths = [2 + 3 * layers, 2 + 3 * layers - VERTICAL_DROP, 2 + 3 * layers]
+            if all(abs(a - b) < 2 ** (w - 1) for old in entity.sent_steps[-3:] for a, b, w in zip(steps, old, widths)):
+                return layers
+        return 0
+
+    def put_record(self, bits, entity):
+        layers = self.layers_for(entity) if self.name == "cell" else 0
+        entity.sent_steps.append(self.steps(entity))
+        bits.put(1 + layers if layers else 7, 3)
+        if layers:
+            self.put_rotation(bits, entity.rotation)
+            rest = self.steps(entity)
+            for widths in [(5, 5 - VERTICAL_DROP, 5)] + [(3, 3, 3)] * (layers - 1):
+                for axis, width in enumerate(widths):
+                    bits.put(rest[axis], width)
+                    rest[axis] >>= width
+        elif self.name == "source":
+            self.put_source(bits, entity)
+        elif self.name == "exact":
+            self.put_whole(bits.put(entity.handle, 32).put(entity.kind, 8), entity).put(entity.flags, 8)
+        else:
+            self.put_whole(bits, entity)
+
+
+class Gateway:
+    """Holds the source world, makes payloads, and writes down what a client must then hold."""
+
+    def __init__(self, codec):
+        self.codec = codec
+        self.random = random.Random(f"{codec.name} {codec.rotation} {codec.profile}")
+        self.tick, self.sequence, self.segment = 2**32 - 3, 2**16 - 4, 0  # both wrap
+        self.time = 1_800_000_000_123_456_789
+        self.entities, self.lines = [], []
+
+    def place(self, entity, position):
+        entity.position = [f32(p) for p in position] if self.codec.profile == "compact" else position
+        entity.time = self.time - entity.lag_ns
+        uniform = self.random.uniform
+        rotation = {"none": [], "yaw": [uniform(-3.1, 3.1)], "quaternion": [uniform(-1, 1) for _ in range(4)],
+                    "look": [uniform(-3.1, 3.1), uniform(-1.5, 1.5), uniform(-2, 2)]}[self.codec.rotation]
+        length = math.hypot(*rotation) if len(rotation) == 4 else 1
+        entity.rotation = [f32(r / length) for r in rotation]
+
+    def add(self, entity):
+        self.place(entity, entity.position)
+        self.entities.append(entity)
+        return entity
+
+    def next_tick(self):
+        self.tick, self.time = (self.tick + 1) % 2**32, self.time + TICK_NS
+
+    def step(self):
+        self.next_tick()
+        movers = [entity for entity in self.entities if not entity.resting]
+        for entity in movers:
+            reach = entity.speed * self.codec.resolution
+            self.place(entity, [p + self.random.uniform(-r, r) for p, r in zip(entity.position, (reach, reach / 5, reach))])
+        return movers
+
+    def state(self, *entities):
+        body, time = struct.pack("<I", self.tick), 0
+        for e in entities:
+            e.stated_tick, e.sent_steps = self.tick, [self.codec.steps(e)]
+            e.anchor = [steps // 1024 * 1024 for steps in self.codec.steps(e)]
+            body += varint(e.handle) + varint(e.id)
+            body += struct.pack("<H4B", e.id % 65521, e.kind, e.flags, e.teleports, e.resting | (4 if e.parent else 0))
+            body += (varint(e.parent.handle) if e.parent else b"") + svarint(e.time - time)
+            body += self.codec.put_whole(Bits(), e).bytes()
+            body += b"".join(map(svarint, e.anchor)) if self.codec.name == "source" else b""
+            body += bytes([len(e.fields)]) + b"".join(bytes([i]) + sized(value) for i, value in e.fields.items())
+            time = e.time
+        return typed(3, body)
+
+    def poses(self, entities, guarded=False):
+        bits, cursor, times, time = Bits(), 0, [self.time], self.time
+        for entity in sorted(entities, key=lambda e: e.handle):
+            if entity.handle == cursor + 1:
+                bits.put(1, 3)
+            elif entity.handle > cursor:
+                bits.put(1 << 3, 6).raw(varint(entity.handle - cursor))
+            if entity.time not in times:
+                bits.put(2 << 3, 6).raw(svarint(entity.time - time))
+                times.append(entity.time)
+            elif entity.time != time:
+                bits.put(3 << 3, 6).put(times.index(entity.time), 3)
+            if entity.resting:
+                bits.put(4 << 3, 6)
+            if guarded:
+                bits.put(5 << 3, 6).put(entity.stated_tick, 16)
+            self.codec.put_record(bits, entity)
+            cursor, time = entity.handle + 1, entity.time
+        return b"\x09" + bits.put(0, 6).bytes()
+
+    def payload(self, *sections, serial=SERIAL):
+        self.sequence = (self.sequence + 1) % 2**16
+        return struct.pack("<BHIBq", 1, self.sequence, self.tick, serial, self.time) + b"".join(sections)
+
+    def stream(self, *messages, segment_bytes=1100):
+        data, payloads = b"".join(messages), []
+        for offset in range(0, len(data), segment_bytes):
+            payloads.append(self.payload(typed(3, struct.pack("<H", self.segment) + data[offset:offset + segment_bytes])))
+            self.segment += 1
+        return payloads
+
+    def say(self, *words):
+        self.lines.append(" ".join((w.hex() or "-") if isinstance(w, bytes) else str(w) for w in words))
+
+    def deliver(self, *payloads):
+        for payload in payloads:
+            self.say("payload", payload)
+
+    def absolute(self, entity):
+        position = entity.position
+        while entity := entity.parent:
+            turn = entity.rotation
+            if len(turn) != 4:
+                turn = [0, math.sin(turn[0] / 2), 0, math.cos(turn[0] / 2)] if turn else [0, 0, 0, 1]
+            twice = [2 * c for c in cross(turn, position)]
+            position = [o + p + turn[3] * t + c for o, p, t, c in zip(entity.position, position, twice, cross(turn, twice))]
+        return position
+
+    def expect_view(self):
+        self.say("view", len(self.entities), 1)
+        for e in self.entities:
+            self.say("entity", e.id, e.parent.id if e.parent else 0, e.kind, e.flags, int(e.resting), e.time, len(e.fields),
+                     *e.position, *(e.rotation + [0] * 4)[:4], *(round(p, 6) for p in self.absolute(e)))
+            for index, value in e.fields.items():
+                self.say("field", e.id, index, value)
+
+
+def field_part(entity, index, start, end):
+    value = entity.fields[index]
+    return typed(5, varint(entity.handle) + bytes([index]) + varint(len(value) + 1) + varint(start) + value[start:end])
+
+
+def join(gateway):
+    codec = gateway.codec
+    far = [-384_400_000.25, 6_371_000.5, 2_147_483.125] if codec.profile == "large" else [-812.25, 14.5, 130.125]
+    add = gateway.add
+    add(Entity(1, 0, [0.004, 0.0, -0.003], 5, fields={0: b"walker", 31: b""}))
+    add(Entity(2**64 - 3, 1, far, 200_000, lag_ns=7_000_001, kind=255, flags=129))
+    ship = add(Entity(2**53 + 1, 3, [p + 40 for p in far], 20_000))
+    rider = add(Entity(40, 300, [1.0, 0.5, -2.0], 40, parent=ship, lag_ns=7_000_001))
+    add(Entity(41, 4, [0.0, 1.0, 0.25], 0, parent=rider, resting=True, fields={3: b"\0\xff"}))
+    world = (bytes([SERIAL]) + sized(b"golden/1") + varint(2**62 + 7) + bytes([PROFILES[codec.profile]])
+             + sized(codec.name.encode())
+             + struct.pack("<d3B2d", codec.resolution, ROTATIONS[codec.rotation], ROTATION_BITS, VERTICAL_DROP, 20, 32))
+    gateway.say("# The first view, in segments that arrive backwards, with an unknown message and a longer WORLD")
+    payloads = gateway.stream(typed(1, world + b"later"), typed(99, b"?"), typed(2, varint(1) + struct.pack("<dB", 120, 0)),
+                              gateway.state(*gateway.entities), typed(7, b"\1\0"), segment_bytes=150)
+    gateway.deliver(*reversed(payloads), payloads[1])
+    for entity in gateway.entities:
+        gateway.say("heard enter", entity.id)
+    gateway.expect_view()
+
+
+def reorder(gateway):
+    gateway.say("# Three ticks across the wrap: one lost, two swapped. Then a payload of another world")
+    _, second, third = (gateway.payload(typed(77, b"??"), gateway.poses(gateway.step()), b"\0\0") for _ in range(3))
+    gateway.deliver(third, second)
+    gateway.next_tick()
+    stray = Entity(1, 0, [9.0, 9.0, 9.0], 0, anchor=[0, 0, 0])
+    gateway.place(stray, stray.position)
+    gateway.deliver(gateway.payload(gateway.poses([stray]), serial=SERIAL - 1))
+    gateway.expect_view()
+
+
+def restate(gateway):
+    gateway.say("# A rider gets off and a mover teleports. A guarded record overtakes the news, and is ignored")
+    _, flier, _, rider, _ = gateway.entities
+    gateway.next_tick()
+    off, rider.parent, rider.kind, rider.speed = gateway.absolute(rider), None, 9, 300
+    gateway.place(rider, off)
+    flier.teleports, flier.speed = 1, 2500
+    gateway.place(flier, [-p for p in flier.position])
+    news = gateway.stream(gateway.state(rider, flier))
+    before = [(e, e.position, e.rotation, e.time) for e in gateway.entities]
+    gateway.step()
+    gateway.deliver(gateway.payload(gateway.poses([rider, flier], guarded=True)), *news)
+    for entity, *state in before:
+        entity.position, entity.rotation, entity.time = state
+    gateway.expect_view()
+
+
+def fields_and_events(gateway):
+    gateway.say("# A field in parts, others changed between them, events, control, and a walker that stops")
+    walker, flier, ship, _, turret = gateway.entities
+    movers = gateway.step()
+    walker.resting = True
+    ship.fields[7], walker.fields[0] = gateway.random.randbytes(90), b"runner"
+    del turret.fields[3]
+    time = struct.pack("<q", gateway.time)
+    gateway.deliver(*gateway.stream(field_part(ship, 7, 0, 40), field_part(walker, 0, 0, 6),
+                                    typed(5, varint(turret.handle) + b"\3\0\0"), field_part(ship, 7, 40, 90),
+                                    typed(6, varint(flier.id) + varint(70_000) + time + b"bang")))
+    gateway.deliver(gateway.payload(
+        typed(6, varint(999) + varint(1) + time + b"not in view"), typed(6, varint(0) + varint(2) + time),
+        typed(7, varint(walker.id) + struct.pack("<I", 2**32 - 1) + time + gateway.codec.exact(walker)),
+        gateway.poses(movers, guarded=True)))
+    gateway.say("heard event", flier.id, 70_000, gateway.time, b"bang")
+    gateway.say("heard event", 0, 2, gateway.time, b"")
+    gateway.say("heard control", walker.id, 2**32 - 1, gateway.time, *walker.position)
+    gateway.expect_view()
+
+
+def leave(gateway):
+    gateway.say("# Leaves, and a handle used again. A payload from before them comes last")
+    walker, flier, ship, rider, turret = gateway.entities
+    late = gateway.payload(gateway.poses(gateway.step()))
+    gateway.next_tick()
+    gone = [(turret, 3), (rider, 2), (flier, 1), (ship, 2)]
+    gateway.entities = [walker]
+    heir = gateway.add(Entity(2**32, flier.handle, [5.0, 6.0, 7.0], 0, resting=True))
+    leaves = struct.pack("<q", gateway.time) + b"".join(varint(e.handle) + bytes([cause]) for e, cause in gone)
+    gateway.deliver(*gateway.stream(typed(4, leaves), gateway.state(heir)), late)
+    for entity, cause in gone:
+        gateway.say("heard leave", entity.id, cause)
+    gateway.say("heard enter", heir.id)
+    gateway.expect_view()
+
+
+def golden_text(codec):
+    gateway = Gateway(codec)
+    gateway.say("# Made by generate.py, which describes the format")
+    # Half a step, and the rounding of a double at the Moon or of a float within a kilometre.
+    position = 0 if codec.name == "exact" else codec.resolution / 2 + (1e-7 if codec.profile == "large" else 1e-4)
+    rotation = 0 if codec.name == "exact" else 0.0008
+    gateway.say("tolerance", position, rotation, round(5 * position + 20 * rotation + 1e-5, 6))
+    for scene in join, reorder, restate, fields_and_events, leave:
+        scene(gateway)
+    return "\n".join(gateway.lines) + "\n"
+
+
+def main():
+    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
+    for name in "cell", "exact", "source":
+        for rotation in ROTATIONS:
+            for profile in PROFILES:
+                (folder / f"{name}-{rotation}-{profile}.txt").write_text(golden_text(Codec(name, rotation, profile)))
+
+
+if __name__ == "__main__":
+    main()
