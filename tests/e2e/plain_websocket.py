@@ -1,0 +1,101 @@
+"""A WebSocket client that takes each step of Ambit's handshake by hand, so that a test can take a wrong one."""
+
+import base64
+import hmac
+import json
+import socket
+import struct
+
+from harness import PATIENCE_S
+
+CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
+
+
+def dial(address):
+    host, port = address.rsplit(":", 1)
+    return socket.create_connection((host, int(port)), PATIENCE_S)
+
+
+def read_to_end(connection):
+    received = b""
+    try:
+        while part := connection.recv(65536):
+            received += part
+    except ConnectionResetError:
+        pass
+    return received
+
+
+def mint(gateway, bearer="dev", **claims):
+    body = json.dumps({"player": 1, "lifetime": 300, "timeout": 120, **claims}).encode()
+    status, text = gateway.request("/v1/tokens", body, {"Authorization": f"Bearer {bearer}"})
+    assert status == 200, text
+    return base64.b64decode(json.loads(text)["token"])
+
+
+def first_message(token, nonce):
+    """netcode's request packet and the proof, for a token whose addresses are IPv4."""
+    key_at = 1093 + 7 * struct.unpack_from("<I", token, 1089)[0]
+    proof = hmac.digest(token[key_at:key_at + 32], b"ambit websocket" + nonce, "sha256")
+    return b"\0" + token[:21] + token[29:1085] + proof
+
+
+def hello_and_focus(radius):
+    """A message with the stream's first segment: HELLO, and FOCI with one disc at the origin."""
+    hello = b"\x01\x00\x01\x04cell"
+    foci = b"\x01\x01\x01" + struct.pack("<4d", 0, 0, 0, radius)
+    segment = struct.pack("<H", 0) + bytes([1, len(hello)]) + hello + bytes([2, len(foci)]) + foci
+    payload = bytes([3, len(segment)]) + segment
+    return struct.pack("<H", len(payload)) + payload
+
+
+class WebSocket:
+    def __init__(self, connection, origin=None, protocol="ambit.1"):
+        self.connection = connection
+        self._input = connection.makefile("rb")
+        headers = {"Host": "gateway", "Upgrade": "websocket", "Connection": "Upgrade", "Origin": origin,
+                   "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==", "Sec-WebSocket-Version": 13,
+                   "Sec-WebSocket-Protocol": protocol}
+        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
+        connection.sendall(f"GET /any/path HTTP/1.1\r\n{lines}\r\n".encode())
+        self.status = int(self._input.readline().split()[1])
+        while self._input.readline().strip():
+            pass
+        self.nonce = self.receive()[1] if self.status == 101 else None
+
+    def close(self):
+        self._input.close()
+        self.connection.close()
+
+    def send(self, data, opcode=BINARY, final=True):
+        length = bytes([0x80 | len(data)]) if len(data) < 126 else struct.pack(">BH", 0x80 | 126, len(data))
+        self.connection.sendall(bytes([final << 7 | opcode]) + length + bytes(4) + data)  # a mask of zeros
+
+    def receive(self):
+        """(opcode, data) of the next frame; (None, b"") once the connection has ended."""
+        try:
+            head = self._input.read(2)
+        except ConnectionResetError:
+            head = b""
+        if len(head) < 2:
+            return None, b""
+        length = head[1] if head[1] < 126 else int.from_bytes(self._input.read(2 if head[1] == 126 else 8), "big")
+        return head[0] & 15, self._input.read(length)
+
+    def present(self, token):
+        self.send(first_message(token, self.nonce))
+        return self
+
+    def join(self, token):
+        answer = self.present(token).receive()
+        assert answer == (BINARY, b""), f"not accepted: {answer}"
+        return self
+
+    def ending(self):
+        """(status, reason) of the close frame, skipping what comes before; None if there is no such frame."""
+        while True:
+            opcode, data = self.receive()
+            if opcode is None:
+                return None
+            if opcode == CLOSE:
+                return int.from_bytes(data[:2], "big"), data[2:].decode()

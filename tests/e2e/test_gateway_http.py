@@ -1,0 +1,166 @@
+"""The HTTP port: what it answers, to whom, and what it does with bad requests."""
+
+import base64
+import contextlib
+import json
+import shutil
+import signal
+import struct
+import subprocess
+import time
+
+from harness import ProgramTest
+from plain_websocket import dial, read_to_end
+
+BEARER = {"Authorization": "Bearer dev"}
+
+
+def exchange(gateway, *parts):
+    with dial(gateway.http) as connection:
+        for part in parts:
+            connection.sendall(part)
+        return read_to_end(connection)
+
+
+class Pages(ProgramTest):
+    def test_stats_start_at_zero_and_list_the_worlds(self):
+        stats = self.gateway({"world.arena.edge": 8}).stats()
+        for key in ("clients", "workers", "entities", "regions", "updates_sent_total", "client_bytes_sent_total",
+                    "grid_mismatches_total"):
+            self.assertEqual(stats[key], 0, key)
+        self.assertGreater(stats["process_resident_memory_bytes"], 1 << 20)
+        self.assertEqual([world["name"] for world in stats["worlds"]], ["default", "arena"])
+
+    def test_metrics_pass_promtool(self):
+        if not shutil.which("promtool"):
+            print("SKIPPED: promtool is not installed", flush=True)
+            self.skipTest("no promtool")
+        gateway = self.gateway()
+        self.start("ambit", "replay", self.write("t.csv", "time,id,x,y,z\n0,1,0,0,0\n1,1,0,0,0\n"), "--dev",
+                   "--gateway", gateway.workers, "--hold")
+        gateway.wait_for_stats(workers=1)
+        text = gateway.request("/metrics")[1]
+        self.assertIn("ambit_worker_entities{worker=", text)
+        subprocess.run(["promtool", "check", "metrics"], input=text, text=True, check=True)
+
+    def test_a_large_answer_arrives_whole(self):
+        path = self.write("many.ini", "".join(f"[world.w{number}]\n" for number in range(4095)))
+        self.assertEqual(len(self.gateway({}, "--config", path).stats()["worlds"]), 4096)
+
+    def test_odd_requests_get_their_status_and_harm_nothing(self):
+        gateway = self.gateway()
+        post = b"POST /v1/tokens HTTP/1.1\r\nAuthorization: Bearer dev\r\n"
+        for status, request in (
+            (200, b"GET /healthz?a=1&b HTTP/1.0\r\n\r\n"),
+            (200, b"GET /healthz HTTP/1.1\r\n\r\n" * 3),
+            (200, b"GET /healthz HTTP/1.1\r\nContent-Length: 3\r\n\r\nabc"),
+            (200, post + b'Content-Length: 12\r\n\r\n{"player":1}GET /healthz HTTP/1.1\r\n\r\n'),
+            (404, b"GET /nothing HTTP/1.1\r\n\r\n"),
+            (405, b"GET /v1/tokens HTTP/1.1\r\nAuthorization: Bearer dev\r\n\r\n"),
+            (405, b"DELETE /stats HTTP/1.1\r\n\r\n"),
+            (405, b"PUT /stats HTTP/1.1\r\n\r\n"),
+            (400, post + b"Content-Length: 0\r\n\r\n"),
+            (411, post + b"Transfer-Encoding: chunked\r\n\r\n"),
+            (411, post + b"Content-Length: -1\r\n\r\n"),
+            (413, post + b"Content-Length: 16385\r\n\r\n"),
+            (414, b"GET /" + b"a" * 300 + b" HTTP/1.1\r\n\r\n"),
+            (414, b"GET /stats?" + b"a=1&" * 17 + b" HTTP/1.1\r\n\r\n"),
+            (400, b"GET /stats HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"),
+        ):
+            with self.subTest(request[:100]):
+                self.assertEqual(exchange(gateway, request)[:12], b"HTTP/1.1 %d" % status)
+        for junk in (bytes(range(256)), b"CONNECT a:1 HTTP/1.1\r\n\r\nabc",
+                     b"GET /healthz HTTP/1.1\r\nCookie: " + b"a" * 9000 + b"\r\n\r\n"):
+            with self.subTest(junk[:30]):
+                self.assertNotIn(b" 200 ", exchange(gateway, junk))
+        self.assertTrue(exchange(gateway, b"HEAD /healthz HTTP/1.1\r\n\r\n").endswith(b"\r\n\r\n"))
+
+    def test_idle_connections_make_way_for_a_probe(self):
+        gateway = self.gateway()
+        with contextlib.ExitStack() as stack:
+            idle = [stack.enter_context(dial(gateway.http)) for _ in range(300)]
+            self.assertEqual(gateway.request("/healthz")[0], 200)
+            self.assertEqual(read_to_end(idle[0]), b"")
+            gateway.stop()
+
+
+class Access(ProgramTest):
+    def test_no_page_of_another_origin_reads_or_mints(self):
+        gateway = self.gateway()
+        for headers in ({"Origin": "https://other.example"}, {"Origin": "http://127.0.0.1:1"}, {"Origin": "null"},
+                        {"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Mode": "cors"}):
+            with self.subTest(headers):
+                self.assertEqual(gateway.request("/stats", headers=headers)[0], 403)
+                self.assertEqual(gateway.request("/v1/tokens", b'{"player": 1}', {**headers, **BEARER})[0], 403)
+        for headers in ({"Origin": f"http://{gateway.http}", "Sec-Fetch-Site": "same-origin"},
+                        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "navigate"}):
+            self.assertEqual(gateway.request("/stats", headers=headers)[0], 200)
+        self.assertNotIn(b"access-control", exchange(gateway, b"OPTIONS /stats HTTP/1.1\r\n\r\n").lower())
+
+    def test_a_name_that_may_have_been_rebound_needs_the_token(self):
+        gateway = self.gateway()
+        self.assertEqual(gateway.request("/stats", headers={"Host": "localhost:1"})[0], 200)
+        self.assertEqual(gateway.request("/stats", headers={"Host": "other.example"})[0], 403)
+        self.assertEqual(gateway.request("/stats", headers={"Host": "other.example", **BEARER})[0], 200)
+
+    def test_what_a_proxy_passes_on_needs_the_token(self):
+        gateway = self.gateway()
+        for header in ("X-Forwarded-For", "Forwarded", "X-Real-IP"):
+            self.assertEqual(gateway.request("/stats", headers={header: "192.0.2.1"})[0], 401, header)
+            self.assertEqual(gateway.request("/metrics", headers={header: "192.0.2.1"})[0], 200, header)
+
+    def test_minting_needs_the_current_token_even_on_loopback(self):
+        path = self.write("token", "first-token-0123456789\n")
+        gateway = self.gateway({"auth.http_token_file": path})
+
+        def status(token):
+            return gateway.request("/v1/tokens", b'{"player": 1}', token and {"Authorization": f"Bearer {token}"})[0]
+
+        self.assertEqual([status(None), status("dev"), status("first-token-0123456789")], [401, 401, 200])
+        path.write_text("second-token-0123456789")
+        gateway.popen.send_signal(signal.SIGHUP)
+        gateway.wait_for_log("info reloaded")
+        self.assertEqual([status("first-token-0123456789"), status("second-token-0123456789")], [401, 200])
+
+
+class Tokens(ProgramTest):
+    def order(self, gateway, body):
+        status, text = gateway.request("/v1/tokens", body if isinstance(body, bytes) else json.dumps(body).encode(),
+                                       BEARER)
+        return status, json.loads(text)
+
+    def test_a_token_names_the_gateway_itself_by_default(self):
+        gateway = self.gateway()
+        before = int(time.time())
+        status, answer = self.order(gateway, {"player": str(2**63 - 1), "lifetime": 100, "timeout": 7})
+        self.assertEqual((status, answer["gateways"], answer["urls"]),
+                         (200, [gateway.clients], [f"ws://{gateway.clients}"]))
+        self.assertTrue(before + 100 <= answer["expires_at"] <= time.time() + 100)
+        token = base64.b64decode(answer["token"])
+        self.assertEqual(struct.unpack_from("<Q", token, 29), (answer["expires_at"],))
+        self.assertEqual(struct.unpack_from("<iI", token, 1085), (7, 1))
+
+    def test_addresses_come_from_the_request_or_the_settings(self):
+        gateway = self.gateway({"listen.public": "127.0.0.2:1, 127.0.0.3:2", "websocket.urls": "wss://a.example/x"})
+        answer = self.order(gateway, {"player": 1})[1]
+        self.assertEqual((answer["gateways"], answer["urls"]), (["127.0.0.2:1", "127.0.0.3:2"], ["wss://a.example/x"]))
+        given = {"gateways": ["[::1]:5"], "urls": ["wss://b.example"]}
+        self.assertLessEqual(given.items(), self.order(gateway, {"player": 1, **given})[1].items())
+
+    def test_a_bad_order_is_refused_with_the_cause(self):
+        gateway = self.gateway()
+        for body, cause in (
+            (b"{player: 1}", "not JSON"), (b'{"player": 1, "player": 2}', "duplicate"), (b'"\xff"', "not JSON"),
+            (b"[" * 9000, "not JSON"), ([], '"player"'), ({"player": 0}, "player"), ({"player": -1}, '"player" must'),
+            ({"player": 1.5}, '"player" must'), ({"player": "1e3"}, '"player" must'), ({"player": str(2**63)}, "player"),
+            ({"player": 1, "group": [1]}, 'no claim "group"'), ({"player": 1, "groups": [1] * 17}, "up to 16"),
+            ({"player": 1, "world": "a b"}, "world"), ({"player": 1, "start": [1, 2]}, "three numbers"),
+            ({"player": 1, "free_focus": "false"}, "true or false"), ({"player": 1, "max_radius": 1e300}, "metres"),
+            ({"player": 1, "data": "A" * 272}, "200 bytes"), ({"player": 1, "lifetime": 0}, "lifetime is 0"),
+            ({"player": 1, "gateways": ["a.example:1"]}, "numeric"), ({"player": 1, "gateways": [5]}, "numeric"),
+            ({"player": 1, "urls": ["javascript:x"]}, "wss://"),
+        ):
+            with self.subTest(str(body)[:80]):
+                status, answer = self.order(gateway, body)
+                self.assertEqual(status, 400)
+                self.assertIn(cause, answer["error"])

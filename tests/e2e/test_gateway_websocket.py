@@ -1,0 +1,154 @@
+"""The WebSocket port, one frame at a time: the handshake, its refusals, keep-alives, origins and TLS."""
+
+import contextlib
+import signal
+import ssl
+import struct
+import subprocess
+
+from harness import ProgramTest
+from plain_websocket import (BINARY, CLOSE, CONTINUATION, PING, PONG, TEXT, WebSocket, dial, first_message,
+                             hello_and_focus, mint, read_to_end)
+
+EAUTH, ETOKEN, EPROTOCOL, EFULL = 4015, 4016, 4018, 4022
+
+
+class WebSocketTest(ProgramTest):
+    def open(self, gateway, tls=None, **options):
+        connection = dial(gateway.clients)
+        websocket = WebSocket(tls.wrap_socket(connection, server_hostname="localhost") if tls else connection,
+                              **options)
+        self.addCleanup(websocket.close)
+        return websocket
+
+
+class Handshake(WebSocketTest):
+    def test_a_token_admits_once(self):
+        gateway = self.gateway()
+        token = mint(gateway)
+        self.open(gateway).join(token)
+        gateway.wait_for_stats(clients=1, websocket_clients=1)
+        self.assertEqual(self.open(gateway).present(token).ending(), (ETOKEN, "the token has been used"))
+        self.assertEqual(gateway.stats()["drops"]["token_spent"], 1)
+
+    def test_a_copied_first_message_neither_admits_nor_spends(self):
+        gateway = self.gateway()
+        token = mint(gateway)
+        owner, copier = self.open(gateway), self.open(gateway)
+        copier.send(first_message(token, owner.nonce))
+        self.assertEqual(copier.ending()[0], EAUTH)
+        owner.join(token)
+
+    def test_a_token_for_another_gateway_is_refused(self):
+        gateway = self.gateway()
+        status, reason = self.open(gateway).present(mint(gateway, gateways=["127.0.0.1:1"])).ending()
+        self.assertEqual(status, ETOKEN)
+        self.assertIn("listen.public", reason)
+
+    def test_a_full_gateway_leaves_the_token_unspent(self):
+        gateway = self.gateway({"limits.clients": 1})
+        first, token = self.open(gateway).join(mint(gateway)), mint(gateway, player=2)
+        self.assertEqual(gateway.request("/readyz"), (503, "full\n"))
+        self.assertEqual(self.open(gateway).present(token).ending()[0], EFULL)
+        first.send(struct.pack(">H", 1000), CLOSE)
+        gateway.wait_for_stats(clients=0)
+        self.open(gateway).join(token)
+
+    def test_messages_may_be_cut_anywhere(self):
+        gateway = self.gateway()
+        client = self.open(gateway)
+        for message in (first_message(mint(gateway), client.nonce), hello_and_focus(10)):
+            for at in range(len(message)):
+                client.send(message[at:at + 1], CONTINUATION if at else BINARY, final=at == len(message) - 1)
+        gateway.wait_for_stats(clients=1, client_packets_received_total=1)
+
+    def test_a_malformed_message_ends_only_its_sender(self):
+        gateway = self.gateway()
+        self.open(gateway).join(mint(gateway, player=2))
+        for data, opcode in ((b"", BINARY), (bytes(1111), BINARY), (bytes(60000), BINARY), (b"hello", TEXT)):
+            with self.subTest(first=data[:9]):
+                client = self.open(gateway)
+                client.send(data, opcode)
+                self.assertEqual(client.ending()[0], EPROTOCOL)
+        for data, opcode in ((b"\1", BINARY), (b"\5\0abc", BINARY), (b"\xb1\4" + bytes(1201), BINARY), (b"ab", TEXT)):
+            with self.subTest(later=data[:9]):
+                client = self.open(gateway).join(mint(gateway))
+                client.send(data, opcode)
+                self.assertEqual(client.ending()[0], EPROTOCOL)
+        stats = gateway.stats()
+        self.assertEqual((stats["clients"], stats["drops"]["malformed"], stats["refusals"]["client_protocol"]),
+                         (1, 4, 4))
+
+    def test_those_who_say_nothing_are_cut_off(self):
+        gateway = self.gateway()
+        with dial(gateway.clients) as before_upgrade:
+            self.assertIsNone(self.open(gateway).ending())
+            self.assertEqual(read_to_end(before_upgrade), b"")
+
+    def test_pongs_keep_a_silent_client_and_without_them_it_is_lost(self):
+        gateway = self.gateway()
+        client = self.open(gateway).join(mint(gateway, timeout=2))
+        client.send(hello_and_focus(10))
+        pings = keep_alives = 0
+        while pings < 9:  # at least 300 ms apart, so longer than the timeout
+            opcode, data = client.receive()
+            self.assertIn(opcode, (BINARY, PING))
+            keep_alives += opcode == BINARY
+            if opcode == PING:
+                pings += 1
+                client.send(data, PONG)
+        self.assertGreater(keep_alives, 0)
+        self.assertIsNone(client.ending())
+        gateway.wait_for_stats(clients=0)
+
+    def test_only_listed_origins_and_the_subprotocol_pass(self):
+        dev = self.gateway()
+        real = self.gateway({"auth.key": "a" * 64, "auth.worker_secret": "b" * 64, "websocket.behind_proxy": True,
+                             "websocket.origins": "https://play.example"}, dev=False)
+        origins = (None, "http://localhost:5173", "https://play.example", "https://play.example.org")
+        self.assertEqual([self.open(dev, origin=origin).status for origin in origins], [101, 101, 403, 403])
+        self.assertEqual([self.open(real, origin=origin).status for origin in origins], [101, 403, 101, 403])
+        self.assertEqual(real.stats()["refusals"]["client_origin"], 2)
+        protocols = (None, "chat", "chat, ambit.1")
+        self.assertEqual([self.open(dev, protocol=protocol).status for protocol in protocols], [400, 400, 101])
+
+    def test_shutting_down_closes_connections_in_every_state(self):
+        gateway = self.gateway()
+        client = self.open(gateway).join(mint(gateway))
+        self.open(gateway)
+        with dial(gateway.clients):
+            gateway.stop(signal.SIGINT)
+        with contextlib.suppress(OSError):
+            self.assertNotEqual((client.ending() or [None])[0], 1000)
+
+
+class Tls(WebSocketTest):
+    def certify(self, certificate, key, *algorithm):
+        """Writes a new pair, and returns a client's context that trusts only it."""
+        subprocess.run(["openssl", "req", "-x509", "-nodes", "-newkey", *algorithm, "-subj", "/CN=localhost",
+                        "-addext", "subjectAltName=DNS:localhost", "-out", certificate, "-keyout", key],
+                       check=True, capture_output=True)
+        return ssl.create_default_context(cafile=certificate)
+
+    def test_sighup_swaps_the_certificate_and_keeps_it_on_an_error(self):
+        certificate, key = self.write("cert.pem", ""), self.write("key.pem", "")
+        old = self.certify(certificate, key, "ec", "-pkeyopt", "ec_paramgen_curve:P-256")
+        old_key = key.read_bytes()
+        gateway = self.gateway({"websocket.cert_file": certificate, "websocket.key_file": key})
+        self.open(gateway, old).join(mint(gateway))
+
+        new = self.certify(certificate, key, "rsa:2048")
+        gateway.popen.send_signal(signal.SIGHUP)
+        gateway.wait_for_log("reloaded .* the certificate")
+        self.open(gateway, new).join(mint(gateway, player=2))
+        self.assertRaises(ssl.SSLCertVerificationError, self.open, gateway, old)
+
+        key.write_bytes(old_key)
+        gateway.popen.send_signal(signal.SIGHUP)
+        gateway.wait_for_log("nothing was reloaded: websocket.key_file")
+        self.open(gateway, new).join(mint(gateway, player=3))
+        with dial(gateway.clients) as plain:
+            plain.sendall(b"GET / HTTP/1.1\r\n\r\n")
+            self.assertNotIn(b"HTTP", read_to_end(plain))
+        self.assertEqual(gateway.stats()["clients"], 3)
+        gateway.stop(signal.SIGINT)
