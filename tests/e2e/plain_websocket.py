@@ -91,6 +91,13 @@ class WebSocket:
         assert answer == (BINARY, b""), f"not accepted: {answer}"
         return self
 
+    def acknowledge(self, message):
+        """Sends an ACK section for each payload of a message."""
+        while message:
+            length, _flags, sequence = struct.unpack_from("<HBH", message)
+            self.send(struct.pack("<HBBHIB", 9, 1, 7, sequence, 0, 0))
+            message = message[2 + length:]
+
     def ending(self):
         """(status, reason) of the close frame, skipping what comes before; None if there is no such frame."""
         while True:

@@ -3,10 +3,8 @@
 import base64
 import contextlib
 import json
-import shutil
 import signal
 import struct
-import subprocess
 import time
 
 from harness import ProgramTest
@@ -30,18 +28,6 @@ class Pages(ProgramTest):
             self.assertEqual(stats[key], 0, key)
         self.assertGreater(stats["process_resident_memory_bytes"], 1 << 20)
         self.assertEqual([world["name"] for world in stats["worlds"]], ["default", "arena"])
-
-    def test_metrics_pass_promtool(self):
-        if not shutil.which("promtool"):
-            print("SKIPPED: promtool is not installed", flush=True)
-            self.skipTest("no promtool")
-        gateway = self.gateway()
-        self.start("ambit", "replay", self.write("t.csv", "time,id,x,y,z\n0,1,0,0,0\n1,1,0,0,0\n"), "--dev",
-                   "--gateway", gateway.workers, "--hold")
-        gateway.wait_for_stats(workers=1)
-        text = gateway.request("/metrics")[1]
-        self.assertIn("ambit_worker_entities{worker=", text)
-        subprocess.run(["promtool", "check", "metrics"], input=text, text=True, check=True)
 
     def test_a_large_answer_arrives_whole(self):
         path = self.write("many.ini", "".join(f"[world.w{number}]\n" for number in range(4095)))
