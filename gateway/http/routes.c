@@ -8,8 +8,8 @@
 #include <time.h>
 
 typedef struct route {
-    http_method_t method;
     const char *path;
+    http_method_t method;
     access_t access;
     void (*answer)(const site_t *site, const request_t *request, response_t *response);
 } route_t;
@@ -97,11 +97,11 @@ static void answer_token(const site_t *site, const request_t *request, response_
 }
 
 static const route_t ROUTES[] = {
-    {HTTP_GET, "/healthz", ACCESS_OPEN, answer_health},
-    {HTTP_GET, "/readyz", ACCESS_OPEN, answer_readiness},
-    {HTTP_GET, "/metrics", ACCESS_OPEN, answer_metrics},
-    {HTTP_GET, "/stats", ACCESS_PRIVATE, answer_stats},
-    {HTTP_POST, "/v1/tokens", ACCESS_BEARER, answer_token},
+    {"/healthz", HTTP_GET, ACCESS_OPEN, answer_health},
+    {"/readyz", HTTP_GET, ACCESS_OPEN, answer_readiness},
+    {"/metrics", HTTP_GET, ACCESS_OPEN, answer_metrics},
+    {"/stats", HTTP_GET, ACCESS_PRIVATE, answer_stats},
+    {"/v1/tokens", HTTP_POST, ACCESS_BEARER, answer_token},
 };
 
 static const route_t *find_route(const char *path) {

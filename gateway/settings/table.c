@@ -133,7 +133,9 @@ static uint32_t available_cores(void) {
 void settings_set_defaults(settings_t *settings) {
     const amb_address_t loopback = {.family = AMB_IPV4, .ip = {127, 0, 0, 1}, .port = 7402};
     *settings = (settings_t){
-        .listen = {.clients = {.address.port = 7400}, .workers = {.address.port = 7401}, .http = {loopback}},
+        .listen = {.clients = {.address.port = 7400},
+                   .workers = {.address.port = 7401},
+                   .http = {.address = loopback}},
         .threads = available_cores(),
         .drain_rate = 1000,
         .drain_timeout_s = 25,

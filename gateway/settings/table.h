@@ -21,13 +21,13 @@ typedef enum setting_type {
 
 typedef struct setting {
     const char *section, *key;
-    setting_type_t type;
     size_t offset; // in world_draft_t for the section "world", else in settings_t
     const char *help;
     double min, max;
     const char *const *choices; // up to a NULL; the first stands for the value `min`
     const char *shown_default;  // where the default is not simply the value
-    bool names_file;            // the value is the path of a file that holds the real one
+    setting_type_t type;
+    bool names_file; // the value is the path of a file that holds the real one
 } setting_t;
 
 // A world as it is written, before its grid is snapped.

@@ -138,7 +138,8 @@ class Tokens(ProgramTest):
         for body, cause in (
             (b"{player: 1}", "not JSON"), (b'{"player": 1, "player": 2}', "duplicate"), (b'"\xff"', "not JSON"),
             (b"[" * 9000, "not JSON"), ([], '"player"'), ({"player": 0}, "player"), ({"player": -1}, '"player" must'),
-            ({"player": 1.5}, '"player" must'), ({"player": "1e3"}, '"player" must'), ({"player": str(2**63)}, "player"),
+            ({"player": 1.5}, '"player" must'), ({"player": "1e3"}, '"player" must'),
+            ({"player": str(2**63)}, "player"),
             ({"player": 1, "group": [1]}, 'no claim "group"'), ({"player": 1, "groups": [1] * 17}, "up to 16"),
             ({"player": 1, "world": "a b"}, "world"), ({"player": 1, "start": [1, 2]}, "three numbers"),
             ({"player": 1, "free_focus": "false"}, "true or false"), ({"player": 1, "max_radius": 1e300}, "metres"),
