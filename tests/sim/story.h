@@ -5,6 +5,8 @@
 #include "tests/sim/fleet.h"
 #include "tests/support/suite.h"
 
+#include <math.h>
+
 // The usual cast, which `stage` fills in. Entities get the small ids from E on.
 extern sim_gateway_t *G;
 extern sim_worker_t *W;
@@ -68,7 +70,10 @@ uint64_t bytes_sent_during(const sim_client_t *client, double duration_s);
 void forbid_on_the_wire(sim_client_t *client, const char *text);
 
 #define ASSERT_STAYS(client, id, enter_count, leave_count)                                                   \
-    ck_assert_msg(seen(client, id)->enters == (enter_count) && seen(client, id)->leaves == (leave_count),    \
-                  "entity %" PRIu64 " entered %u times and left %u times, not %d and %d", (uint64_t)(id),    \
-                  seen(client, id)->enters, seen(client, id)->leaves, (int)(enter_count),                    \
-                  (int)(leave_count))
+    ck_assert_msg(                                                                                           \
+        (int)seen(client, id)->enters == (enter_count) && (int)seen(client, id)->leaves == (leave_count),    \
+        "entity %" PRIu64 " entered %u times and left %u times, not %d and %d", (uint64_t)(id),              \
+        seen(client, id)->enters, seen(client, id)->leaves, (int)(enter_count), (int)(leave_count))
+
+// Over five seconds, the client decodes no pose and is sent no more than one that looks at nothing.
+void assert_costs_nothing(sim_client_t *client);

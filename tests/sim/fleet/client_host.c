@@ -10,6 +10,11 @@ static int64_t monotonic_ns(void *context) {
     return fleet.now_ns + seconds(333);
 }
 
+static int64_t unix_s(void *context) {
+    (void)context;
+    return fleet_unix_ns() / seconds(1);
+}
+
 static uint16_t fresh_port(sim_client_t *client) {
     return ++client->address.port;
 }
@@ -107,7 +112,8 @@ sim_client_t *add_client_with(ambit_claims_t claims, const sim_gateway_t *first,
     options.token = token;
     options.log = write_log;
     options.context = client;
-    amb_client_io_t io = {client, monotonic_ns, open_socket, send_datagram, receive_datagrams, close_socket};
+    amb_client_io_t io = {client,       monotonic_ns, open_socket, send_datagram, receive_datagrams,
+                          close_socket, unix_s};
     heap_t *heap = use_heap(&client->heap);
     MUST(amb_client_open_with(&options, &io, &client->api));
     use_heap(heap);

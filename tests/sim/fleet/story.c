@@ -210,3 +210,20 @@ void forbid_on_the_wire(sim_client_t *client, const char *text) {
     forbidden = text;
     client->on_payload = search_payload;
 }
+
+void assert_costs_nothing(sim_client_t *client) {
+    enum { SECONDS = 5, BYSTANDER = 999999, ONE_KEEP_ALIVE_BYTES = 50 };
+    sim_client_t *bystander = add_client(free_claims(BYSTANDER));
+    LOOK(bystander, disc(-50000, -50000, 1));
+    run_for(3);
+    uint64_t updates = client_stats(client).updates;
+    int dearer_seconds = 0;
+    for (int second = 0; second < SECONDS; second++) {
+        uint64_t before = bystander->down.bytes, bytes = bytes_sent_during(client, 1);
+        dearer_seconds += bytes > bystander->down.bytes - before + ONE_KEEP_ALIVE_BYTES;
+    }
+    REQUIRE(client_stats(client).updates == updates, "poses are still sent");
+    // One second may hold a fresh resume token.
+    REQUIRE(dearer_seconds <= 1, "a resting view costs more than an empty one");
+    quit_client(bystander);
+}

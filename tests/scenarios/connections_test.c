@@ -1,0 +1,253 @@
+// Clients that stall, crowd in, change address or lose their gateway.
+#include "tests/sim/story.h"
+
+enum { MOVERS = 500, FIRST_MOVER = 100 };
+
+static void jiggle_movers(sim_worker_t *worker) {
+    jiggle(worker, FIRST_MOVER, MOVERS);
+}
+
+static sim_gateway_t *stage_two_gateways(void) {
+    stage_servers();
+    sim_gateway_t *other = add_gateway();
+    W->makes_avatars = true;
+    RUN_UNTIL(is_linked(W));
+    C = join(free_claims(PLAYER));
+    ck_assert_ptr_eq(gateway_of(C), G);
+    return other;
+}
+
+START_TEST(client_that_stops_reading_costs_flat_memory_and_hurts_nobody) {
+    stage();
+    sim_client_t *other = join(free_claims(8));
+    spawn_ring(W, FIRST_MOVER, MOVERS, 0, 90);
+    W->on_tick = jiggle_movers;
+    fleet.step_ns = W->period_ns / 2;
+    settle();
+    C->paused = true;
+    run_for(3);
+    int64_t held_bytes = G->heap.bytes;
+    uint64_t snapshots = other->journal.snapshots;
+    for (int second = 3; second < 60; second++) {
+        run_for(1);
+        ck_assert_int_le(G->heap.bytes, held_bytes + 16384);
+    }
+    ck_assert_uint_eq(other->journal.snapshots - snapshots, 57 * 20);
+
+    C->paused = false;
+    C->renews_tokens = true;
+    W->on_tick = NULL;
+    RUN_UNTIL(sees_all_in_place(C, W, FIRST_MOVER, MOVERS));
+}
+
+static bool all_see_everybody(void) {
+    for (size_t i = 0; i < fleet.clients.count; i++)
+        if (!is_complete(fleet.clients.items[i]) ||
+            fleet.clients.items[i]->journal.present != fleet.clients.count)
+            return false;
+    return true;
+}
+
+START_TEST(five_hundred_clients_joining_through_small_buffers_all_converge) {
+    stage_servers();
+    W->makes_avatars = true;
+    G->socket_packets = 200;
+    wiring(W, G)->buffer_bytes = 4096;
+    ambit_client_options_t options = ambit_client_defaults();
+    options.history = false;
+    for (uint64_t player = 1; player <= 500; player++)
+        add_client_with(free_claims(player), G, options)->down.max_waiting = 4;
+    RUN_UNTIL(all_see_everybody());
+    for (size_t i = 0; i < fleet.clients.count; i++)
+        ck_assert_uint_eq(client_stats(fleet.clients.items[i]).enters, 500);
+}
+
+START_TEST(policy_set_by_a_worker_holds_from_the_first_tick_on_another_gateway) {
+    enum { SPIES = 10 };
+    sim_gateway_t *other = stage_two_gateways();
+    add_client_with(free_claims(8), other, ambit_client_defaults());
+    forbid_on_the_wire(C, "a secret");
+    // The token does not know of this group.
+    MUST(ambit_worker_set_groups(W->api, NULL, PLAYER, (uint64_t[]){SPIES}, 1));
+    spawn(W, E, 5, 0);
+    set_text(W, E, 0, "a secret");
+    MUST(ambit_worker_set_hidden_groups(W->api, E, (uint64_t[]){SPIES}, 1));
+    settle();
+
+    kill_gateway(G);
+    RUN_UNTIL(client_stats(C).resumes == 1);
+    settle();
+    ck_assert_ptr_eq(gateway_of(C), other);
+    ASSERT_STAYS(C, E, 0, 0);
+}
+
+START_TEST(play_resumes_by_itself_when_the_source_port_changes) {
+    stage_with_avatar();
+    spawn(W, E, 10, 0);
+    settle();
+    change_ports(C);
+    move(W, E, 11, 0);
+    RUN_WITHIN(2, sees_at(C, E, 11, 0));
+    settle();
+    ASSERT_STAYS(C, E, 1, 0);
+    ASSERT_STAYS(C, AVATAR, 1, 0);
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), 1);
+    ck_assert_uint_eq(gateway_report(G->core).clients, 1);
+}
+
+START_TEST(play_continues_after_sends_fail_for_two_seconds) {
+    stage_with_avatar();
+    C->unreachable = true;
+    C->down.blackout = _i;
+    spawn(W, E, 10, 0);
+    run_for(2);
+    C->unreachable = C->down.blackout = false;
+    settle();
+    MUST(ambit_client_send_input(C->api, 0, "x", 1));
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_INPUT));
+    ASSERT_STAYS(C, E, 1, 0);
+    ASSERT_STAYS(C, AVATAR, 1, 0);
+    ck_assert_uint_gt(client_stats(C).send_failures, 0);
+}
+
+START_TEST(view_is_reconciled_after_returning_through_another_gateway) {
+    enum { STAYER = 3, REBORN = 4 };
+    sim_gateway_t *other = stage_two_gateways();
+    spawn(W, E, 10, 0);
+    spawn(W, STAYER, 30, 0);
+    set_text(W, STAYER, 0, "soon gone");
+    spawn(W, REBORN, 40, 0);
+    settle();
+    set_blackout(C, true);
+    kill_gateway(G);
+    destroy(W, E);
+    spawn(W, F, 20, 0);
+    MUST(ambit_worker_remove_field(W->api, STAYER, 0));
+    destroy(W, REBORN);
+    spawn(W, REBORN, -40, 0);
+    run_for(2);
+
+    set_blackout(C, false);
+    settle();
+    ck_assert_ptr_eq(gateway_of(C), other);
+    ASSERT_STAYS(C, E, 1, 1);
+    ASSERT_STAYS(C, F, 1, 0);
+    ASSERT_STAYS(C, STAYER, 1, 0);
+    ASSERT_STAYS(C, REBORN, 2, 1);
+    ck_assert(!has_field(C, STAYER, 0));
+}
+
+START_TEST(drain_moves_clients_away_at_its_rate_without_a_leave) {
+    enum { CLIENTS = 20, PER_S = 10 };
+    sim_gateway_t *other = stage_two_gateways();
+    for (uint64_t player = 101; player < 100 + CLIENTS; player++)
+        add_client(free_claims(player));
+    settle();
+    drain_gateway(G, PER_S);
+    run_for(1);
+    ck_assert_uint_le(gateway_report(other->core).clients, PER_S + 1);
+    RUN_WITHIN(3, gateway_report(G->core).clients == 0);
+    stop_gateway(G);
+    settle();
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), CLIENTS);
+    for (size_t i = 0; i < CLIENTS; i++) {
+        ambit_client_stats_t stats = client_stats(fleet.clients.items[i]);
+        ck_assert(stats.resumes == 1 && stats.enters == CLIENTS && stats.leaves == 0);
+    }
+}
+
+START_TEST(full_gateway_sends_newcomers_to_the_next_address) {
+    fleet.gateway_options.limits.clients = 1;
+    sim_gateway_t *other = stage_two_gateways();
+    ck_assert_ptr_eq(gateway_of(join(free_claims(8))), other);
+    sim_client_t *third = add_client(free_claims(9));
+    RUN_UNTIL(third->journal.closed || count_heard(third, AMBIT_CLIENT_NEED_TOKEN));
+    ck_assert_int_eq(third->journal.news.items[third->journal.news.count - 1].event.error, AMBIT_EFULL);
+}
+
+START_TEST(second_login_replaces_the_first_across_gateways) {
+    sim_gateway_t *other = stage_two_gateways();
+    sim_client_t *again = add_client_with(free_claims(PLAYER), other, ambit_client_defaults());
+    settle();
+    ck_assert_int_eq(nth_heard(C, AMBIT_CLIENT_CLOSED, 0)->event.error, AMBIT_EREPLACED);
+    ck_assert(sees(again, AVATAR));
+    ck_assert_uint_eq(worker_status(W).players, 1);
+}
+
+START_TEST(client_kicked_while_cut_off_cannot_resume) {
+    stage_two_gateways();
+    settle();
+    set_blackout(C, true);
+    MUST(ambit_worker_kick(W->api, NULL, PLAYER, "cheating"));
+    run_for(3);
+    set_blackout(C, false);
+    run_for(10);
+    ck_assert_uint_eq(client_stats(C).resumes, 0);
+    ck_assert_int_ge(ambit_client_state(C->api), AMBIT_CLIENT_STATE_NEEDS_TOKEN);
+    ck_assert_uint_eq(worker_status(W).players, 0);
+}
+
+START_TEST(input_and_messages_arrive_at_most_once_across_a_resume) {
+    stage_two_gateways();
+    settle();
+    C->down.blackout = true; // the gateway gets everything, and the client never learns so
+    for (uint8_t number = 0; number < 100; number++) {
+        if (number == 15) {
+            kill_gateway(G);
+            C->down.blackout = false;
+        }
+        ambit_client_send_input(C->api, 0, &number, 1);
+        ambit_client_send_message(C->api, 0, &number, 1);
+        run_ticks(1);
+    }
+    settle();
+    ck_assert_uint_eq(client_stats(C).resumes, 1);
+    for (ambit_worker_event_type_t type = AMBIT_WORKER_INPUT; type <= AMBIT_WORKER_MESSAGE; type++) {
+        size_t count = count_news(W, type);
+        for (size_t i = 1; i < count; i++)
+            ck_assert_uint_gt(nth_news(W, type, i)->data[0], nth_news(W, type, i - 1)->data[0]);
+        ck_assert_uint_eq(nth_news(W, type, count - 1)->data[0], 99);
+    }
+}
+
+START_TEST(restarted_gateway_is_refilled_by_the_worker) {
+    stage_with_avatar();
+    spawn(W, E, 10, 0);
+    set_text(W, E, 0, "kept");
+    settle();
+    restart_gateway(G);
+    RUN_UNTIL(client_stats(C).resumes == 1);
+    settle();
+    ASSERT_STAYS(C, E, 1, 0);
+    ck_assert(has_text(C, E, 0, "kept"));
+}
+
+START_TEST(seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_not) {
+    stage_with_avatar();
+    quit_client(join(free_claims(8)));
+    RUN_WITHIN(1, count_news(W, AMBIT_WORKER_PLAYER_LEFT) == 1);
+
+    C->paused = true;
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_PLAYER_LOST));
+    run_for(W->options.seat_grace_s - 1);
+    ck_assert_uint_eq(worker_status(W).players, 1);
+    run_for(2);
+    ck_assert_int_eq(nth_news(W, AMBIT_WORKER_PLAYER_LEFT, 1)->error, AMBIT_ETIMEOUT);
+}
+
+void add_tests(TCase *tests) {
+    use_fleet(tests);
+    tcase_add_test(tests, client_that_stops_reading_costs_flat_memory_and_hurts_nobody);
+    tcase_add_test(tests, five_hundred_clients_joining_through_small_buffers_all_converge);
+    tcase_add_test(tests, policy_set_by_a_worker_holds_from_the_first_tick_on_another_gateway);
+    tcase_add_test(tests, play_resumes_by_itself_when_the_source_port_changes);
+    tcase_add_loop_test(tests, play_continues_after_sends_fail_for_two_seconds, 0, 2);
+    tcase_add_test(tests, view_is_reconciled_after_returning_through_another_gateway);
+    tcase_add_test(tests, drain_moves_clients_away_at_its_rate_without_a_leave);
+    tcase_add_test(tests, full_gateway_sends_newcomers_to_the_next_address);
+    tcase_add_test(tests, second_login_replaces_the_first_across_gateways);
+    tcase_add_test(tests, client_kicked_while_cut_off_cannot_resume);
+    tcase_add_test(tests, input_and_messages_arrive_at_most_once_across_a_resume);
+    tcase_add_test(tests, restarted_gateway_is_refilled_by_the_worker);
+    tcase_add_test(tests, seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_not);
+}

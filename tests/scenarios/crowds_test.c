@@ -1,0 +1,151 @@
+// When there is more to send than a client can take: tiers, the cap and the byte budget.
+#include "grid/vec3.h"
+#include "tests/sim/story.h"
+
+enum { FIRST = 100 };
+
+static size_t crowd_size;
+
+static void jiggle_crowd(sim_worker_t *worker) {
+    jiggle(worker, FIRST, crowd_size);
+}
+
+static void gather_crowd(size_t count) {
+    crowd_size = count;
+    spawn_ring(W, FIRST, count, 5, 95);
+    RUN_UNTIL(C->journal.present >= count);
+    W->on_tick = jiggle_crowd;
+}
+
+static double distance_of(uint64_t id) {
+    return amb_vec3_length(worker_pose(W, id).position);
+}
+
+START_TEST(tiers_thin_updates_by_distance_and_still_deliver_the_last_pose) {
+    static const struct {
+        double x;
+        int updates;
+    } RINGS[] = {{10, 200}, {50, 100}, {90, 25}};
+    world_settings_t *world = &fleet.worlds[0];
+    world->tiers[0] = (rate_tier_t){30, 2};
+    world->tiers[1] = (rate_tier_t){60, 8};
+    world->tier_count = 2;
+    stage();
+    crowd_size = 3;
+    for (size_t i = 0; i < crowd_size; i++)
+        spawn(W, FIRST + i, RINGS[i].x, 0);
+    settle();
+    W->on_tick = jiggle_crowd;
+    run_ticks(200);
+    for (size_t i = 0; i < crowd_size; i++)
+        ck_assert_int_le(abs((int)seen(C, FIRST + i)->updates - RINGS[i].updates), 3);
+    W->on_tick = NULL;
+    run_for(1);
+    ck_assert(sees_all_in_place(C, W, FIRST, crowd_size));
+}
+
+START_TEST(cap_keeps_the_nearest_and_never_drops_what_is_always_relevant) {
+    fleet.worlds[0].max_visible = 10;
+    stage();
+    for (int i = 0; i < 20; i++)
+        spawn(W, FIRST + (uint64_t)i, 5 * pow(1.15, i), 0);
+    spawn(W, E, 5000, 0);
+    MUST(ambit_worker_set_global(W->api, E, true));
+    settle();
+    ck_assert(sees(C, E));
+    for (uint64_t i = 0; i < 20; i++)
+        ck_assert_int_eq(sees(C, FIRST + i), i < 9);
+
+    destroy(W, FIRST);
+    settle();
+    ck_assert(sees(C, FIRST + 9) && C->journal.present == 10);
+    for (uint64_t i = 5; i < 20; i++)
+        MUST(ambit_worker_set_owner(W->api, FIRST + i, PLAYER));
+    settle();
+    ck_assert(C->journal.present == 16 && !sees(C, FIRST + 1));
+}
+
+START_TEST(budget_holds_and_nobody_starves_and_the_avatar_is_never_late) {
+    enum { BUDGET = 8000, TICKS = 400 };
+    fleet.worlds[0].client_budget = BUDGET;
+    stage_with_avatar();
+    gather_crowd(1000);
+    for (uint64_t id = FIRST; id < FIRST + 50; id++)
+        MUST(ambit_worker_set_priority(W->api, id, 10));
+    run_for(2);
+    uint64_t before = C->down.bytes;
+    for (int tick = 1; tick <= TICKS; tick++) {
+        move(W, AVATAR, tick * 0.005, 0);
+        run_ticks(1);
+        ck_assert_double_ge(seen(C, AVATAR)->pose.position.x, (tick - 1) * 0.005 - 0.001);
+    }
+    double rate = (double)(C->down.bytes - before) / (TICKS / fleet.worlds[0].tick_rate);
+    ck_assert_double_le(rate, BUDGET * 1.02);
+    ck_assert_double_ge(rate, BUDGET * 0.7);
+
+    double favoured = 0, ordinary = 0;
+    for (uint64_t id = FIRST; id < FIRST + crowd_size; id++) {
+        REQUIRE(fleet.now_ns - seen(C, id)->updated_ns < seconds(8), "entity %" PRIu64 " starves", id);
+        *(id < FIRST + 50 ? &favoured : &ordinary) += seen(C, id)->updates;
+    }
+    ck_assert_double_gt(favoured / 50, 2 * ordinary / 950);
+    ck_assert_uint_gt(gateway_counters(G->core)->updates_deferred, 0);
+    W->on_tick = NULL;
+    RUN_UNTIL(sees_all_in_place(C, W, FIRST, crowd_size));
+}
+
+START_TEST(sending_backs_off_under_loss_and_recovers) {
+    fleet.worlds[0].client_budget = 60000;
+    stage();
+    gather_crowd(1000);
+    run_for(3);
+    double clear_bytes = (double)bytes_sent_during(C, 2);
+    C->down.weather.loss = 0.4;
+    run_for(5);
+    ck_assert_double_lt((double)bytes_sent_during(C, 2), clear_bytes * 0.7);
+    C->down.weather.loss = 0;
+    run_for(15);
+    ck_assert_double_gt((double)bytes_sent_during(C, 2), clear_bytes * 0.9);
+}
+
+START_TEST(sending_backs_off_before_a_bottlenecks_queue_grows_long) {
+    enum { BOTTLENECK = 25000 };
+    stage_with_avatar();
+    gather_crowd(1000);
+    ck_assert_uint_gt(bytes_sent_during(C, 1), 2 * BOTTLENECK);
+    C->down.weather.bytes_per_s = BOTTLENECK;
+    run_for(10);
+    uint64_t before = C->down.bytes;
+    for (int second = 0; second < 10; second++) {
+        run_for(1);
+        ck_assert_int_lt(C->down.busy_until_ns - fleet.now_ns, seconds(0.5));
+    }
+    ck_assert_uint_gt(C->down.bytes - before, 10 * BOTTLENECK / 2);
+    ck_assert_uint_eq(client_stats(C).resumes, 0);
+}
+
+START_TEST(large_first_view_is_paced_nearest_first) {
+    enum { COUNT = 2000 };
+    fleet.worlds[0].client_budget = 10000;
+    stage_servers();
+    W->makes_avatars = true;
+    spawn_ring(W, FIRST, COUNT, 1, 99);
+    C = add_client(free_claims(PLAYER));
+    RUN_UNTIL(C->journal.present);
+    ck_assert(sees(C, AVATAR));
+    RUN_UNTIL(C->journal.present >= COUNT / 2);
+    ck_assert_uint_lt(C->journal.present, COUNT * 0.55);
+    for (uint64_t id = FIRST; id < FIRST + COUNT; id++)
+        REQUIRE(sees(C, id) ? distance_of(id) < 60 : distance_of(id) > 40, "entity at %g m is out of turn",
+                distance_of(id));
+}
+
+void add_tests(TCase *tests) {
+    use_fleet(tests);
+    tcase_add_test(tests, tiers_thin_updates_by_distance_and_still_deliver_the_last_pose);
+    tcase_add_test(tests, cap_keeps_the_nearest_and_never_drops_what_is_always_relevant);
+    tcase_add_test(tests, budget_holds_and_nobody_starves_and_the_avatar_is_never_late);
+    tcase_add_test(tests, sending_backs_off_under_loss_and_recovers);
+    tcase_add_test(tests, sending_backs_off_before_a_bottlenecks_queue_grows_long);
+    tcase_add_test(tests, large_first_view_is_paced_nearest_first);
+}

@@ -1,0 +1,235 @@
+// Entities and seats pass between workers, and workers die, without clients noticing more than they must.
+#include "tests/sim/story.h"
+
+enum { SHIP = 10, RIDER = 11, OTHER_RIDER = 12 };
+
+static sim_worker_t *second, *third;
+
+static void add_colleagues(void) {
+    second = add_worker("second");
+    third = add_worker("third");
+    settle();
+}
+
+static void pass_to_third(sim_worker_t *worker, const ambit_worker_event_t *event) {
+    if (event->type == AMBIT_WORKER_ENTITY_ARRIVED)
+        MUST(ambit_worker_hand_over(worker->api, event->entity, "third", event->data, event->data_size));
+}
+
+START_TEST(avatar_passes_through_three_workers_and_input_follows) {
+    stage_with_avatar();
+    add_colleagues();
+    set_text(W, AVATAR, 0, "a name");
+    second->on_event = pass_to_third;
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "second", "luggage", 7));
+    for (uint8_t input = 0; input < 20; input++) {
+        MUST(ambit_client_send_input(C->api, 0, &input, 1));
+        run_ticks(1);
+    }
+    settle();
+    ASSERT_STAYS(C, AVATAR, 1, 0);
+    ck_assert(has_text(C, AVATAR, 0, "a name"));
+    ck_assert_str_eq((const char *)nth_news(third, AMBIT_WORKER_ENTITY_ARRIVED, 0)->data, "luggage");
+    ck_assert_uint_eq(worker_status(third).players, 1);
+    ck_assert_uint_eq(worker_status(W).players + worker_status(second).players, 0);
+
+    size_t next = 0;
+    for (size_t w = 0; w < fleet.workers.count; w++)
+        for (size_t i = 0; i < count_news(fleet.workers.items[w], AMBIT_WORKER_INPUT); i++)
+            ck_assert_uint_eq(nth_news(fleet.workers.items[w], AMBIT_WORKER_INPUT, i)->data[0], next++);
+    ck_assert_uint_eq(next, 20);
+    ck_assert_uint_ge(count_news(third, AMBIT_WORKER_INPUT), 15);
+}
+
+START_TEST(entities_of_a_restarted_worker_are_claimed_or_gone_after_the_grace) {
+    stage();
+    spawn(W, E, 10, 0);
+    spawn(W, F, 20, 0);
+    settle();
+    restart_worker(W);
+    run_for(1);
+    spawn(W, E, 11, 0);
+    run_for(fleet.worlds[0].worker_grace_s - 1.5);
+    ck_assert(sees_at(C, E, 11, 0) && sees(C, F));
+    run_for(1);
+    ck_assert(sees_at(C, E, 11, 0));
+    ASSERT_STAYS(C, F, 1, 1);
+    ck_assert_uint_eq(gateway_report(G->core).entities, 1);
+}
+
+START_TEST(entities_and_seats_outlive_a_cut_link) {
+    stage_with_avatar();
+    spawn(W, E, 10, 0);
+    spawn(W, F, 20, 0);
+    settle();
+    cut_link(W, G);
+    move(W, E, 11, 0);
+    destroy(W, F);
+    run_for(fleet.worlds[0].worker_grace_s + 1);
+    ASSERT_STAYS(C, E, 1, 0);
+    ASSERT_STAYS(C, AVATAR, 1, 0);
+    ck_assert(sees_at(C, E, 11, 0) && !sees(C, F));
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), 1);
+}
+
+static void publish_stale_pose(uint64_t epoch, bool destroyed) {
+    uint64_t id = E;
+    Amb__Link__Poses poses = AMB__LINK__POSES__INIT;
+    poses.n_ids = poses.n_rotations = 1;
+    poses.n_large = 3;
+    poses.ids = &id;
+    poses.large = (double[]){-50, 0, 0};
+    poses.rotations = (float[]){0};
+    Amb__Link__Removal removal = AMB__LINK__REMOVAL__INIT, *removals = &removal;
+    removal.id = id;
+    removal.epoch = epoch;
+    Amb__Link__Changes changes = AMB__LINK__CHANGES__INIT, *all_changes = &changes;
+    changes.world = "default";
+    changes.poses = &poses;
+    changes.n_removals = destroyed;
+    changes.removals = &removals;
+    Amb__Link__Commit commit = AMB__LINK__COMMIT__INIT;
+    commit.time_ns = W->committed_ns;
+    commit.n_changes = 1;
+    commit.changes = &all_changes;
+    Amb__Link__ToGateway message = AMB__LINK__TO_GATEWAY__INIT;
+    message.body_case = AMB__LINK__TO_GATEWAY__BODY_COMMIT;
+    message.commit = &commit;
+    inject(W, G, &message);
+}
+
+START_TEST(giver_that_goes_on_publishing_is_ignored) {
+    stage();
+    add_colleagues();
+    spawn(W, E, 10, 0);
+    settle();
+    ambit_worker_entity_t given = {.size = sizeof given};
+    MUST(ambit_worker_get_entity(W->api, E, &given));
+    MUST(ambit_worker_hand_over(W->api, E, "second", NULL, 0));
+    RUN_UNTIL(ambit_worker_holds(second->api, E));
+    run_ticks(1);
+    for (int tick = 1; tick <= 6; tick++) {
+        move(second, E, 10 + tick, 0);
+        publish_stale_pose(given.epoch, tick == 6);
+        run_ticks(1);
+        ck_assert_double_ge(seen(C, E)->pose.position.x, 10);
+    }
+    settle();
+    ASSERT_STAYS(C, E, 1, 0);
+    ck_assert(sees_at(C, E, 16, 0));
+}
+
+static void add_neighbours(void) {
+    static const ambit_box_t WEST = {{-INFINITY, -INFINITY, -INFINITY}, {0, INFINITY, INFINITY}};
+    static const ambit_box_t EAST = {{0, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+    G = add_gateway();
+    ambit_worker_options_t options = worker_options("west");
+    options.area = &WEST;
+    W = add_worker_with(options);
+    options = worker_options("east");
+    options.area = &EAST;
+    second = add_worker_with(options);
+    settle();
+    C = join(free_claims(PLAYER));
+}
+
+static void sail_to(double x) {
+    move(ambit_worker_holds(W->api, SHIP) ? W : second, SHIP, x, 0);
+    run_ticks(3);
+}
+
+START_TEST(ship_wobbling_on_a_border_is_handed_over_once_with_its_riders) {
+    add_neighbours();
+    spawn(W, SHIP, -5, 0);
+    spawn_child(W, RIDER, SHIP, 8, 0);
+    spawn_child(W, OTHER_RIDER, SHIP, -8, 0);
+    for (int wobble = 0; wobble < 20; wobble++)
+        sail_to(wobble % 2 ? -0.5 : 0.5);
+    ck_assert_uint_eq(worker_status(W).handovers_given_total, 0);
+
+    for (int x = 1; x <= 10; x++)
+        sail_to(x);
+    for (int wobble = 0; wobble < 20; wobble++)
+        sail_to(wobble % 2 ? -0.5 : 0.5);
+    ck_assert_uint_eq(count_news(second, AMBIT_WORKER_ENTITY_ARRIVED), 1);
+    ck_assert_uint_eq(nth_news(second, AMBIT_WORKER_ENTITY_ARRIVED, 0)->family_count, 3);
+    ck_assert_uint_eq(worker_status(second).entities, 3);
+    ck_assert_uint_eq(worker_status(W).entities, 0);
+    for (uint64_t id = SHIP; id <= OTHER_RIDER; id++)
+        ASSERT_STAYS(C, id, 1, 0);
+}
+
+enum { STEPS = 16, CUT = 0, SHORT_STALL, LONG_STALL, FAULTS };
+
+// Each hop takes two steps, so the offer, the answer and the taker's first commit are each caught in flight.
+START_TEST(link_that_fails_at_any_step_of_a_handover_leaves_one_entity_with_one_worker) {
+    int step = _i % STEPS, fault = _i / STEPS % FAULTS;
+    stage_with_avatar();
+    second = add_worker("second");
+    settle();
+    sim_worker_t *victim = _i / STEPS / FAULTS ? second : W;
+    wiring(W, G)->delay_s = wiring(second, G)->delay_s = 0.02;
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "second", NULL, 0));
+    for (int i = 0; i < step; i++)
+        fleet_step();
+    wiring(victim, G)->stalled = fault != CUT;
+    if (fault != LONG_STALL)
+        cut_link(victim, G);
+    run_for(fault == LONG_STALL ? 7 : 1);
+    wiring(victim, G)->stalled = false;
+    run_for(12);
+
+    ck_assert_int_eq(ambit_worker_holds(W->api, AVATAR) + ambit_worker_holds(second->api, AVATAR), 1);
+    sim_worker_t *holder = ambit_worker_holds(W->api, AVATAR) ? W : second;
+    ck_assert_uint_eq(worker_status(holder).players, 1);
+    ck_assert_uint_eq(worker_status(holder == W ? second : W).players, 0);
+    move(holder, AVATAR, 5, 0);
+    MUST(ambit_client_send_input(C->api, 0, "x", 1));
+    run_for(1);
+    ck_assert(sees_at(C, AVATAR, 5, 0));
+    ck_assert_uint_eq(count_news(holder, AMBIT_WORKER_INPUT), 1);
+    if (fault != LONG_STALL)
+        ASSERT_STAYS(C, AVATAR, 1, 0);
+}
+
+START_TEST(giver_takes_the_entity_back_when_the_taker_dies) {
+    stage();
+    add_colleagues();
+    spawn(W, E, 10, 0);
+    settle();
+    second->paused = true;
+    MUST(ambit_worker_hand_over(W->api, E, "second", NULL, 0));
+    run_ticks(3);
+    kill_worker(second);
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_ENTITY_ARRIVED));
+    ck_assert_int_lt(nth_news(W, AMBIT_WORKER_ENTITY_ARRIVED, 0)->error, 0);
+    move(W, E, 12, 0);
+    run_for(6);
+    ck_assert(sees_at(C, E, 12, 0));
+    ASSERT_STAYS(C, E, 1, 0);
+}
+
+START_TEST(later_of_two_entities_with_one_id_wins_and_the_loser_is_told) {
+    stage();
+    add_colleagues();
+    spawn(second, E, 10, 0);
+    settle();
+    spawn(W, E, 20, 0);
+    settle();
+    ck_assert(sees_at(C, E, 20, 0));
+    ck_assert_int_eq(nth_news(second, AMBIT_WORKER_ENTITY_DEPARTED, 0)->error, AMBIT_EREPLACED);
+    ck_assert(!ambit_worker_holds(second->api, E));
+}
+
+void add_tests(TCase *tests) {
+    use_fleet(tests);
+    tcase_add_test(tests, avatar_passes_through_three_workers_and_input_follows);
+    tcase_add_test(tests, entities_of_a_restarted_worker_are_claimed_or_gone_after_the_grace);
+    tcase_add_test(tests, entities_and_seats_outlive_a_cut_link);
+    tcase_add_test(tests, giver_that_goes_on_publishing_is_ignored);
+    tcase_add_test(tests, ship_wobbling_on_a_border_is_handed_over_once_with_its_riders);
+    tcase_add_loop_test(tests, link_that_fails_at_any_step_of_a_handover_leaves_one_entity_with_one_worker, 0,
+                        2 * FAULTS * STEPS);
+    tcase_add_test(tests, giver_takes_the_entity_back_when_the_taker_dies);
+    tcase_add_test(tests, later_of_two_entities_with_one_id_wins_and_the_loser_is_told);
+}

@@ -1,0 +1,175 @@
+#include "tests/sim/model/rules.h"
+
+#include "grid/vec3.h"
+
+#include <float.h>
+
+// A focus once the policy has had its say. An open one is somewhere within `radius_m` of its centre.
+typedef struct shape {
+    enum { DISC, BOX, OPEN } kind;
+    ambit_vec3_t center;
+    double radius_m;
+    ambit_box_t box;
+} shape_t;
+
+typedef struct shapes {
+    size_t count;
+    shape_t items[2 * FOCI];
+} shapes_t;
+
+static const shape_t ANYWHERE = {.kind = OPEN, .radius_m = INFINITY};
+
+bool is_allowed(const entity_state_t *entity, size_t world, groups_t groups) {
+    for (const gate_t *gate = entity->gates; gate <= &entity->gates[DEPTH]; gate++)
+        if ((gate->only && !(gate->only & groups)) || (gate->hidden & groups))
+            return false;
+    return entity->alive && entity->world == world;
+}
+
+bool may_read(const entity_state_t *entity, const field_t *field, uint64_t player, groups_t groups) {
+    if (field->audience == AMBIT_AUDIENCE_OWNER)
+        return entity->owner == player;
+    return field->audience == AMBIT_AUDIENCE_EVERYONE || (groups >> field->group & 1);
+}
+
+static bool viewer_is_allowed(const viewer_t *viewer, uint64_t id) {
+    return id && is_allowed(&truth.entities[id].now, viewer->world, viewer->policy->groups);
+}
+
+static shape_t place(const viewer_t *viewer, const ambit_focus_t *focus) {
+    if (focus->kind == AMBIT_FOCUS_DISC)
+        return (shape_t){.kind = DISC, .center = focus->center, .radius_m = focus->radius_m};
+    if (focus->kind == AMBIT_FOCUS_BOX)
+        return (shape_t){BOX, amb_vec3_scale(amb_vec3_add(focus->box.min, focus->box.max), 0.5),
+                         amb_vec3_distance(focus->box.min, focus->box.max) / 2, focus->box};
+    uint64_t followed = focus->entity ? focus->entity : viewer->policy->avatar;
+    if (!viewer_is_allowed(viewer, followed))
+        return ANYWHERE;
+    return (shape_t){.kind = DISC, .center = absolute_pose(followed).position, .radius_m = focus->radius_m};
+}
+
+// The avatar, or the start.
+static shape_t anchor(const viewer_t *viewer, double radius_m) {
+    if (viewer->policy->avatar || viewer->policy->lost_avatar)
+        return place(viewer, &(ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW, .radius_m = radius_m});
+    return (shape_t){.kind = DISC, .center = viewer->policy->start, .radius_m = radius_m};
+}
+
+static shape_t within_radius(shape_t shape, double max_radius_m) {
+    if (shape.kind == OPEN || shape.radius_m <= max_radius_m)
+        return shape;
+    shape.kind = shape.kind == BOX ? OPEN : DISC;
+    shape.radius_m = max_radius_m;
+    return shape;
+}
+
+static shape_t within_leash(const viewer_t *viewer, shape_t shape, double max_radius_m) {
+    double leash_m = fleet.worlds[0].focus_leash_m;
+    shape_t post = anchor(viewer, 0);
+    if (viewer->policy->free_focus)
+        return shape;
+    if (post.kind == OPEN)
+        return ANYWHERE;
+    if (isfinite(shape.radius_m) && amb_vec3_distance(shape.center, post.center) < leash_m - 0.5)
+        return shape;
+    return (shape_t){
+        .kind = OPEN, .center = post.center, .radius_m = leash_m + fmin(shape.radius_m, max_radius_m)};
+}
+
+static shapes_t shapes_of(const viewer_t *viewer) {
+    const world_settings_t *world = &fleet.worlds[0];
+    const true_player_t *player = &truth.players[viewer->player];
+    const policy_t *policy = viewer->policy;
+    double max_radius_m =
+        fmin(policy->max_radius_m ? policy->max_radius_m : world->radius_m, world->max_radius_m);
+    shapes_t shapes = {0};
+    for (size_t i = 0; i < policy->foci.count; i++)
+        shapes.items[shapes.count++] =
+            within_radius(place(viewer, &policy->foci.items[i]), world->max_radius_m);
+    for (size_t i = 0; i < player->foci.count; i++) {
+        shape_t wanted = within_radius(place(viewer, &player->foci.items[i]), max_radius_m);
+        shapes.items[shapes.count++] = within_leash(viewer, wanted, max_radius_m);
+    }
+    if (!shapes.count && !player->chose_foci)
+        shapes.items[shapes.count++] = anchor(viewer, fmin(world->radius_m, max_radius_m));
+    return shapes;
+}
+
+static double step_m(void) {
+    return fleet.worlds[0].codec == AMB_CODEC_SOURCE ? 1.0 / 32 : fleet.worlds[0].resolution_m;
+}
+
+// Negative inside.
+static double beyond_box_m(const ambit_box_t *box, ambit_vec3_t point) {
+    ambit_vec3_t out = {fmax(box->min.x - point.x, point.x - box->max.x),
+                        fmax(box->min.y - point.y, point.y - box->max.y),
+                        fmax(box->min.z - point.z, point.z - box->max.z)};
+    double outside_m = amb_vec3_length((ambit_vec3_t){fmax(out.x, 0), fmax(out.y, 0), fmax(out.z, 0)});
+    return outside_m > 0 ? outside_m : fmax(out.x, fmax(out.y, out.z));
+}
+
+static verdict_t judge_range(const shape_t *shape, const entity_state_t *root) {
+    const world_settings_t *world = &fleet.worlds[0];
+    double radius_m = shape->kind == OPEN ? shape->radius_m + root->range_m
+                      : root->range_m     ? root->range_m
+                                          : shape->radius_m;
+    double beyond_m = shape->kind == BOX ? beyond_box_m(&shape->box, root->pose.position)
+                                         : amb_vec3_distance(root->pose.position, shape->center) - radius_m;
+    double doubt_m = step_m() + 1e-6 * (radius_m + world->grid.edge.x * AMBIT_FAR_SCALE);
+    if (beyond_m > world->exit_margin_m + doubt_m)
+        return OUT_OF_RANGE;
+    return shape->kind != OPEN && beyond_m < -doubt_m ? IN_RANGE : EITHER;
+}
+
+static bool is_always_relevant(const viewer_t *viewer, uint64_t id) {
+    const entity_state_t *entity = &truth.entities[id].now;
+    bool pinned = false;
+    for (size_t i = 0; i < PINS; i++)
+        pinned |= viewer->policy->pins[i] == id;
+    return viewer_is_allowed(viewer, id) && (pinned || entity->global || entity->owner == viewer->player);
+}
+
+verdict_t judge(const viewer_t *viewer, uint64_t id) {
+    if (!viewer_is_allowed(viewer, id))
+        return FORBIDDEN;
+    for (uint64_t other = 1; other <= IDS; other++)
+        if (descends_from(other, id) && is_always_relevant(viewer, other))
+            return ALWAYS;
+    shapes_t shapes = shapes_of(viewer);
+    verdict_t best = OUT_OF_RANGE;
+    for (size_t i = 0; i < shapes.count; i++) {
+        verdict_t verdict = judge_range(&shapes.items[i], &truth.entities[root_of(id)].now);
+        best = verdict > best ? verdict : best;
+    }
+    return best;
+}
+
+double nearness_m(const viewer_t *viewer, uint64_t root) {
+    shapes_t shapes = shapes_of(viewer);
+    if (shapes.count != 1 || shapes.items[0].kind != DISC || truth.entities[root].now.range_m)
+        return NAN;
+    return amb_vec3_distance(truth.entities[root].now.pose.position, shapes.items[0].center);
+}
+
+static bool rotation_matches(const float shown[4], const float actual[4], double sign) {
+    const world_settings_t *world = &fleet.worlds[0];
+    double tolerance =
+        world->codec == AMB_CODEC_EXACT ? 0 : fmax(M_PI / (1 << world->rotation_bits), 5e-4) + 1e-6;
+    for (size_t i = 0; i < 4; i++)
+        if (fabs(sign * shown[i] - actual[i]) > tolerance)
+            return false;
+    return true;
+}
+
+bool pose_matches(const ambit_pose_t *shown, const ambit_pose_t *actual) {
+    const world_settings_t *world = &fleet.worlds[0];
+    double epsilon = world->profile == AMBIT_PROFILE_COMPACT ? FLT_EPSILON : DBL_EPSILON;
+    double tolerance_m =
+        step_m() / (world->codec == AMB_CODEC_CELL ? 2 : 1) + amb_vec3_largest(actual->position) * epsilon;
+    if (amb_vec3_largest(amb_vec3_subtract(shown->position, actual->position)) >
+        (world->codec == AMB_CODEC_EXACT ? 0 : tolerance_m))
+        return false;
+    return rotation_matches(shown->rotation, actual->rotation, 1) ||
+           (world->rotation == AMBIT_ROTATION_QUATERNION &&
+            rotation_matches(shown->rotation, actual->rotation, -1));
+}

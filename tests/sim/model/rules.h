@@ -1,0 +1,22 @@
+// The interest rules by brute force, with no regions, margins for speed or memory of the past.
+#pragma once
+
+#include "tests/sim/model/truth.h"
+
+// Between the radius and the exit margin, and wherever the rules leave a focus open, either answer is right.
+typedef enum verdict { FORBIDDEN, OUT_OF_RANGE, EITHER, IN_RANGE, ALWAYS } verdict_t;
+
+typedef struct viewer {
+    uint64_t player;
+    size_t world;
+    const policy_t *policy;
+} viewer_t;
+
+bool is_allowed(const entity_state_t *entity, size_t world, groups_t groups);
+bool may_read(const entity_state_t *entity, const field_t *field, uint64_t player, groups_t groups);
+// Before any cap.
+verdict_t judge(const viewer_t *viewer, uint64_t id);
+// Of a root from the nearest disc, or NaN if a box or an open focus leaves the order of nearness unsettled.
+double nearness_m(const viewer_t *viewer, uint64_t root);
+// To the precision that the world's codec promises.
+bool pose_matches(const ambit_pose_t *shown, const ambit_pose_t *actual);

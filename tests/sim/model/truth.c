@@ -1,0 +1,139 @@
+#include "tests/sim/model/truth.h"
+
+#include <ambit/pose.h>
+
+enum { LARGE_FIELD_BYTES = 5000 };
+
+truth_t truth;
+const char *const WORLD_NAMES[WORLDS] = {"default", "default/2"};
+
+void truth_free(void) {
+    for (uint64_t id = 1; id <= IDS; id++)
+        amb_array_free(&truth.entities[id].versions);
+    for (uint64_t player = 1; player <= PLAYERS; player++)
+        amb_array_free(&truth.players[player].memberships);
+    amb_array_free(&truth.events);
+    truth = (truth_t){0};
+}
+
+void declare_instances(sim_worker_t *worker) {
+    ambit_worker_world_t world = ambit_worker_world_defaults();
+    world.name = "default/*";
+    MUST(ambit_worker_declare(worker->api, &world));
+}
+
+size_t world_named(const char *name) {
+    return strcmp(name, WORLD_NAMES[0]) != 0;
+}
+
+size_t index_of(const sim_worker_t *worker) {
+    size_t index = 0;
+    while (fleet.workers.items[index] != worker)
+        index++;
+    return index;
+}
+
+groups_t own_group(uint64_t player) {
+    return 1u << (GAME_GROUPS + player);
+}
+
+size_t list_groups(groups_t groups, uint64_t list[AMBIT_CLAIMS_MAX_GROUPS]) {
+    size_t count = 0;
+    for (uint64_t bit = 1; bit <= GAME_GROUPS + PLAYERS; bit++)
+        if (groups >> bit & 1)
+            list[count++] = bit <= GAME_GROUPS ? bit : ambit_worker_own_group(bit - GAME_GROUPS);
+    return count;
+}
+
+const uint8_t *field_bytes(uint32_t stamp, size_t *size) {
+    static uint8_t bytes[sizeof stamp + LARGE_FIELD_BYTES];
+    *size = sizeof stamp + amb_mix64(stamp) % (stamp % 8 ? 20 : LARGE_FIELD_BYTES);
+    for (size_t i = 0; i < *size; i++)
+        bytes[i] = (uint8_t)(i * 7 + i / 251 + stamp);
+    return memcpy(bytes, &stamp, sizeof stamp);
+}
+
+uint64_t root_of(uint64_t id) {
+    while (truth.entities[id].now.parent)
+        id = truth.entities[id].now.parent;
+    return id;
+}
+
+bool descends_from(uint64_t id, uint64_t ancestor) {
+    while (id && id != ancestor)
+        id = truth.entities[id].now.parent;
+    return id != 0;
+}
+
+ambit_pose_t absolute_pose(uint64_t id) {
+    const entity_state_t *state = &truth.entities[id].now;
+    if (!state->parent)
+        return state->pose;
+    ambit_pose_t parent = absolute_pose(state->parent);
+    return ambit_pose_compose(fleet.worlds[0].rotation, &parent, &state->pose);
+}
+
+policy_t *seat_at(const sim_worker_t *worker, size_t world, uint64_t player) {
+    ambit_worker_player_t info = {.size = sizeof info};
+    if (!worker->api || ambit_worker_get_player(worker->api, WORLD_NAMES[world], player, &info) ||
+        !info.connected)
+        return NULL;
+    return &truth.players[player].seats[index_of(worker)][world];
+}
+
+static version_t *open_version(true_entity_t *entity) {
+    version_t *last = entity->versions.count ? &entity->versions.items[entity->versions.count - 1] : NULL;
+    return last && last->span.until_ns == INT64_MAX ? last : NULL;
+}
+
+void record_entity(uint64_t id) {
+    true_entity_t *entity = &truth.entities[id];
+    uint64_t ancestor = entity->now.parent;
+    for (size_t level = 1; level <= DEPTH; level++, ancestor = truth.entities[ancestor].now.parent)
+        entity->now.gates[level] = truth.entities[ancestor].now.gates[0];
+    version_t *open = open_version(entity);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference only repeats a version.
+    if (open && !memcmp(&open->state, &entity->now, sizeof entity->now))
+        return;
+    if (open)
+        open->span.until_ns = fleet_unix_ns();
+    APPEND(&entity->versions, (version_t){entity->now, {fleet_unix_ns(), INT64_MAX}});
+}
+
+void record_groups(uint64_t player, size_t world, policy_t *policy) {
+    true_player_t *record = &truth.players[player];
+    membership_t *open = policy->membership ? &record->memberships.items[policy->membership - 1] : NULL;
+    if (open && open->groups == policy->groups)
+        return;
+    if (open)
+        open->span.until_ns = fleet_unix_ns();
+    APPEND(&record->memberships, (membership_t){world, policy->groups, {fleet_unix_ns(), INT64_MAX}});
+    policy->membership = record->memberships.count;
+}
+
+void end_membership(uint64_t player, const policy_t *policy) {
+    if (policy->membership)
+        truth.players[player].memberships.items[policy->membership - 1].span.until_ns =
+            fleet_unix_ns() + seconds(1);
+}
+
+static void forget_avatar(const sim_worker_t *holder, size_t world, uint64_t id) {
+    for (uint64_t player = 1; player <= PLAYERS; player++) {
+        policy_t *policy = &truth.players[player].seats[index_of(holder)][world];
+        if (policy->avatar == id) {
+            policy->avatar = 0;
+            policy->lost_avatar = true;
+        }
+    }
+}
+
+void record_death(uint64_t id, double afterlife_s) {
+    true_entity_t *entity = &truth.entities[id];
+    for (uint64_t child = 1; child <= IDS; child++)
+        if (truth.entities[child].now.parent == id)
+            record_death(child, afterlife_s);
+    record_entity(id);
+    open_version(entity)->span.until_ns = fleet_unix_ns() + seconds(afterlife_s);
+    forget_avatar(entity->holder, entity->now.world, id);
+    *entity = (true_entity_t){.versions = entity->versions};
+}

@@ -1,0 +1,141 @@
+// What the simulated game has really done: its entities and seats now, and every state that they ever had.
+// It is kept from the game's own calls, and never read back from a gateway or a client.
+#pragma once
+
+#include "tests/sim/fleet.h"
+
+enum {
+    IDS = 48,
+    PLAYERS = 5,
+    WORKERS = 3,
+    WORLDS = 2,
+    FIELDS = 4,
+    GAME_GROUPS = 3,
+    PINS = 3,
+    FOCI = 3,
+    DEPTH = 3
+};
+
+// Bit g is group g, from 1 to GAME_GROUPS; bit GAME_GROUPS + p is player p's own.
+typedef uint32_t groups_t;
+
+typedef struct field {
+    uint32_t stamp; // unique and rising; 0 for no field. The bytes follow from it
+    ambit_audience_t audience;
+    unsigned group;
+} field_t;
+
+typedef struct gate {
+    groups_t only, hidden;
+} gate_t;
+
+typedef struct entity_state {
+    bool alive, global;
+    uint8_t kind, flags;
+    float range_m;
+    size_t world;
+    uint64_t parent, owner;
+    ambit_pose_t pose;
+    gate_t gates[DEPTH + 1]; // its own, and then its ancestors'
+    field_t fields[FIELDS];
+} entity_state_t;
+
+// On the workers' clock. The end is not included, unless the span is one instant.
+typedef struct span {
+    int64_t from_ns, until_ns;
+} span_t;
+
+typedef struct version {
+    entity_state_t state;
+    span_t span;
+} version_t;
+
+typedef struct foci {
+    size_t count;
+    ambit_focus_t items[FOCI];
+} foci_t;
+
+typedef struct policy {
+    groups_t groups;
+    bool free_focus;
+    float max_radius_m;
+    ambit_vec3_t start;
+    uint64_t avatar;
+    bool lost_avatar; // nothing says where the focus is until there is another
+    uint64_t pins[PINS];
+    foci_t foci;
+    size_t membership; // index + 1 of the open one
+} policy_t;
+
+typedef struct true_entity {
+    entity_state_t now;
+    ambit_vec3_t stride; // each tick
+    sim_worker_t *holder;
+    bool frozen;      // a handover may yet end either way, so the game leaves it alone
+    policy_t luggage; // the seat that is handed over with it
+    AMB_ARRAY(version_t) versions;
+} true_entity_t;
+
+typedef struct membership {
+    size_t world;
+    groups_t groups;
+    span_t span;
+} membership_t;
+
+typedef struct true_player {
+    sim_client_t *client;
+    bool chose_foci;
+    foci_t foci;
+    policy_t seats[WORKERS][WORLDS]; // after a partition, two workers may each believe that they hold it
+    AMB_ARRAY(membership_t) memberships;
+    bool disturbed; // since the last rest it logged in, moved or was kicked, and may have missed events
+    size_t kicks;   // that no client has been told of
+} true_player_t;
+
+typedef struct true_event {
+    ambit_emission_t emission;
+    size_t worker, world;
+    int64_t time_ns;
+} true_event_t;
+
+typedef struct truth {
+    ambit_vec3_t origin;
+    bool faulty;  // hosts and links may fail
+    bool crashed; // a worker has, since the last rest
+    // How far apart the moments may be at which a gateway learnt an entity and a seat. With one worker and no
+    // faults it is 0, since commits are whole.
+    int64_t skew_ns;
+    true_entity_t entities[IDS + 1];
+    true_player_t players[PLAYERS + 1];
+    AMB_ARRAY(true_event_t) events; // an event's kind is its index
+    uint32_t stamps;
+} truth_t;
+
+extern truth_t truth;
+extern const char *const WORLD_NAMES[WORLDS];
+
+void truth_free(void);
+// Makes the worker serve every one of the worlds.
+void declare_instances(sim_worker_t *worker);
+size_t world_named(const char *name);
+size_t index_of(const sim_worker_t *worker);
+groups_t own_group(uint64_t player);
+// Returns how many.
+size_t list_groups(groups_t groups, uint64_t list[AMBIT_CLAIMS_MAX_GROUPS]);
+// The bytes live until the next call.
+const uint8_t *field_bytes(uint32_t stamp, size_t *size);
+
+uint64_t root_of(uint64_t id);
+// Itself included.
+bool descends_from(uint64_t id, uint64_t ancestor);
+ambit_pose_t absolute_pose(uint64_t id);
+// NULL unless the worker holds that seat and its player is connected.
+policy_t *seat_at(const sim_worker_t *worker, size_t world, uint64_t player);
+
+// Each adds to the history, if something has changed.
+void record_entity(uint64_t id);
+void record_groups(uint64_t player, size_t world, policy_t *policy);
+// Gateways may go on using it for a moment.
+void end_membership(uint64_t player, const policy_t *policy);
+// Ends it and its descendants. Gateways may go on showing them for `afterlife_s`.
+void record_death(uint64_t id, double afterlife_s);

@@ -1,0 +1,214 @@
+// Random games on random worlds, checked against a brute-force model: storms of change, each followed by a
+// rest. AMBIT_SEED is the first seed and AMBIT_SEEDS how many to run. AMBIT_VERBOSE=1 prints all that
+// happens, and AMBIT_TRIAL=N runs only that kind of trial, counted from 0.
+#include "tests/sim/model/agreement.h"
+#include "tests/sim/model/audit.h"
+#include "tests/sim/model/entity_game.h"
+#include "tests/sim/model/faults.h"
+#include "tests/sim/model/player_game.h"
+#include "tests/support/suite.h"
+
+enum { QUICK_SEEDS = 12, STORMS = 3 };
+static const double STEADY_S = 1.5, PATIENCE_S = 90;
+
+typedef enum trial { ONE_WORKER, FLEET, FAULTS, FAILED_ALLOCATIONS } trial_t;
+
+typedef void (*deed_t)(sim_worker_t *worker);
+
+static trial_t trial;
+static bool storming;
+static double busyness; // changes a tick and worker, on average
+
+#define PICK(type, ...) ((type[]){__VA_ARGS__}[random_below(sizeof((type[]){__VA_ARGS__}) / sizeof(type))])
+
+static void choose_world(void) {
+    world_settings_t *world = &fleet.worlds[0];
+    world->profile = PICK(ambit_profile_t, AMBIT_PROFILE_LARGE, AMBIT_PROFILE_LARGE, AMBIT_PROFILE_COMPACT);
+    world->codec = PICK(amb_codec_t, AMB_CODEC_CELL, AMB_CODEC_CELL, AMB_CODEC_EXACT, AMB_CODEC_SOURCE);
+    world->resolution_m = PICK(double, 0.001, 0.01, 0.25);
+    world->rotation = (ambit_rotation_t)(AMBIT_ROTATION_NONE + random_below(4));
+    world->rotation_bits = PICK(uint32_t, 8, 12, 16);
+    double edge_m = PICK(double, 64, 64, 40.1, 300);
+    world->grid = ambit_grid_uniform(edge_m, chance(0.6));
+    world->grid.offset.x = PICK(double, 0, 0, -20.5);
+    world->max_radius_m = 250;
+    world->max_visible = PICK(uint32_t, 0, 0, 0, 10);
+    world->client_budget = PICK(uint32_t, world->client_budget, world->client_budget, 8000);
+    world->tiers[0] = (rate_tier_t){40, 2};
+    world->tiers[1] = (rate_tier_t){80, 5};
+    world->tier_count = PICK(uint32_t, 0, 0, 2);
+
+    double band_border_m = edge_m * -(double)AMBIT_CELL_MIN;
+    double x = world->profile == AMBIT_PROFILE_COMPACT
+                   ? PICK(double, 0, 3000)
+                   : PICK(double, 0, -1e5, band_border_m, -band_border_m, 1e9);
+    truth.origin = (ambit_vec3_t){x, PICK(double, 0, 0, x), 0};
+    truth.origin.z = PICK(double, 0, -x);
+    trace("profile %d codec %d rotation %d edge %g planar %d cap %u budget %u tiers %u origin %g",
+          world->profile, world->codec, world->rotation, edge_m, world->grid.planar, world->max_visible,
+          world->client_budget, world->tier_count, x);
+}
+
+static void choose_network(void) {
+    fleet.weather.loss = PICK(double, 0, 0.05, 0.2, 0.3);
+    fleet.weather.duplication = PICK(double, 0, 0.1);
+    fleet.weather.reordering = PICK(double, 0, 0.1, 0.4);
+    fleet.weather.delay_s = PICK(double, 0, 0.02, 0.1);
+    fleet.weather.jitter_s = PICK(double, 0, 0.06);
+    fleet.gateway_options.first_tick = PICK(uint32_t, 0, UINT32_MAX - 100, UINT16_MAX - 100);
+    fleet.gateway_options.portable_kernel = chance(0.3);
+    fleet.gateway_options.lanes = PICK(unsigned, 1, 3);
+}
+
+static size_t how_many(double average) {
+    size_t count = 0;
+    while (chance(average / (average + 1)))
+        count++;
+    return count;
+}
+
+static void play_tick(sim_worker_t *worker) {
+    if (!storming)
+        return;
+    // Before the changes, so that an entity may move, emit and be destroyed in one tick.
+    move_entities(worker);
+    for (size_t i = how_many(busyness); i; i--)
+        PICK(deed_t, spawn_at_random, change_an_entity, change_an_entity, change_an_entity, emit_at_random,
+             change_a_seat)
+        (worker);
+    if (chance(0.1 * busyness))
+        hand_over_at_random(worker);
+    for (uint64_t id = 1; id <= IDS; id++)
+        if (truth.entities[id].holder == worker)
+            record_entity(id);
+    record_seats(worker);
+}
+
+static void add_game_worker(const char *name) {
+    sim_worker_t *worker = add_worker(name);
+    declare_instances(worker);
+    worker->on_tick = play_tick;
+    worker->on_event = note_worker_event;
+    worker->next_tick_ns = (int64_t)random_below((size_t)worker->period_ns);
+    for (size_t i = 0; i < fleet.gateways.count; i++) {
+        wiring_t *wires = wiring(worker, fleet.gateways.items[i]);
+        wires->delay_s = PICK(double, 0, 0, 0.03);
+        wires->jitter_s = PICK(double, 0, 0, 0.08);
+        wires->choppy = chance(0.3);
+    }
+}
+
+static void build_fleet(void) {
+    static const char *const NAMES[WORKERS] = {"w0", "w1", "w2"};
+    choose_world();
+    choose_network();
+    truth.faulty = trial >= FAULTS;
+    truth.skew_ns = seconds(trial == ONE_WORKER ? 0 : trial == FLEET ? 0.5 : 30);
+    for (size_t i = 1 + random_below(trial == ONE_WORKER ? 2 : 3); i; i--)
+        add_gateway();
+    size_t workers = trial == ONE_WORKER ? 1 : trial == FLEET ? 2 + random_below(2) : 1 + random_below(3);
+    for (size_t i = 0; i < workers; i++)
+        add_game_worker(NAMES[i]);
+    settle();
+    for (uint64_t player = 1; player <= PLAYERS; player++)
+        log_in(player);
+}
+
+static void storm(double duration_s, double changes_a_tick) {
+    trace("STORM");
+    storming = true;
+    busyness = changes_a_tick / (double)fleet.workers.count;
+    for (int64_t end_ns = fleet.now_ns + seconds(duration_s); fleet.now_ns < end_ns; fleet_step()) {
+        heal_what_is_due();
+        if (chance(0.002))
+            disturb_a_client();
+        if (truth.faulty && chance(0.005))
+            disturb_a_server(trial == FAILED_ALLOCATIONS);
+        if (!truth.faulty)
+            finish_handovers();
+        act_at_random(1 + random_below(PLAYERS));
+    }
+    storming = false;
+    heal_everything();
+}
+
+// The weather goes on: views must converge in spite of it.
+static void rest(void) {
+    trace("REST");
+    int64_t start_ns = fleet.now_ns;
+    if (truth.faulty)
+        run_for(fleet.gateway_options.limits.worker_timeout_s + fleet.worlds[0].worker_grace_s);
+    for (int64_t agreed_ns = fleet.now_ns; fleet.now_ns - agreed_ns < seconds(STEADY_S);) {
+        run_for(0.25);
+        finish_handovers();
+        for (uint64_t player = 1; player <= PLAYERS; player++)
+            if (truth.players[player].client->journal.closed)
+                log_in(player);
+        const char *complaint = disagreement();
+        REQUIRE(!complaint || fleet.now_ns - start_ns < seconds(PATIENCE_S), "%s", complaint);
+        agreed_ns = complaint ? fleet.now_ns : agreed_ns;
+    }
+    truth.crashed = false;
+    audit_mark_rest();
+}
+
+// In a resting world the model knows what a complete view holds, and which entities make a family.
+static void look_elsewhere(uint64_t player) {
+    const sim_client_t *client = truth.players[player].client;
+    size_t completions = 0, first_news = client->journal.news.count;
+    choose_foci(player);
+    for (int64_t end_ns = fleet.now_ns + seconds(2); fleet.now_ns < end_ns && !completions;) {
+        fleet_step();
+        for (; first_news < client->journal.news.count; first_news++)
+            completions += client->journal.news.items[first_news].event.type == AMBIT_CLIENT_VIEW_COMPLETE;
+        const char *complaint = completions ? missing_from_view(player) : split_family(player);
+        REQUIRE(!complaint || fleet.worlds[0].max_visible, "%s", complaint);
+    }
+}
+
+static uint64_t setting(const char *name, uint64_t otherwise) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
+static void simulate(trial_t kind, int run) {
+    trial = kind;
+    fleet_begin(setting("AMBIT_SEED", 1) + (uint64_t)run);
+    build_fleet();
+    storm(1, 10);
+    for (int i = 0; i < STORMS; i++) {
+        double duration_s = random_between(1, truth.faulty ? 14 : 6);
+        storm(duration_s, PICK(double, 0.3, 2, 6));
+        rest();
+        look_elsewhere(1 + random_below(PLAYERS));
+    }
+    rest();
+    fleet_end();
+    audit_free();
+    truth_free();
+}
+
+START_TEST(one_worker_agrees_with_the_model) {
+    simulate(ONE_WORKER, _i);
+}
+
+START_TEST(fleet_with_handovers_agrees_with_the_model) {
+    simulate(FLEET, _i);
+}
+
+START_TEST(fleet_with_crashes_and_partitions_agrees_with_the_model) {
+    simulate(FAULTS, _i);
+}
+
+START_TEST(fleet_with_failed_allocations_agrees_with_the_model) {
+    simulate(FAILED_ALLOCATIONS, _i);
+}
+
+void add_tests(TCase *tests) {
+    const TTest *trials[] = {one_worker_agrees_with_the_model, fleet_with_handovers_agrees_with_the_model,
+                             fleet_with_crashes_and_partitions_agrees_with_the_model,
+                             fleet_with_failed_allocations_agrees_with_the_model};
+    for (uint64_t kind = ONE_WORKER; kind <= FAILED_ALLOCATIONS; kind++)
+        if (setting("AMBIT_TRIAL", kind) == kind)
+            tcase_add_loop_test(tests, trials[kind], 0, (int)setting("AMBIT_SEEDS", QUICK_SEEDS));
+}
