@@ -8,8 +8,8 @@
 #include <ambit/client.h>
 
 typedef struct amb_datagram {
-    amb_address_t from;
     size_t size;
+    amb_address_t from;
     uint8_t bytes[AMB_NETCODE_MAX_DATAGRAM_BYTES];
 } amb_datagram_t;
 

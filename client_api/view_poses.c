@@ -37,12 +37,35 @@ int amb_view_publish(amb_view_t *view, uint32_t handle, int64_t header_time_ns) 
                : AMBIT_ENOMEM;
 }
 
+// Nearly all of a busy view is runs of plain layered records, each of which one load holds. This takes the
+// next record if it is such a one, and leaves all else to the general reader.
+static inline bool next_plain_record(amb_pose_reader_t *reader, amb_pose_record_t *record) {
+    amb_reader_t peek = reader->bits;
+    uint64_t bits = amb_read_bits(&peek, AMB_MAX_BITS);
+    unsigned layers = (unsigned)amb_low_bits(bits, AMB_TAG_BITS) - AMB_TAG_FIRST_LAYERED + 1;
+    if (peek.failed || layers < 1 || layers > AMB_LAYERS || reader->format->codec != AMB_CODEC_CELL)
+        return false;
+    unsigned word_at = AMB_TAG_BITS + reader->rotation_width;
+    unsigned width = word_at + amb_layers_width(layers, reader->format->vertical_drop);
+    if (width > AMB_MAX_BITS)
+        return false;
+    reader->bits.bit += width;
+    record->handle = reader->cursor++;
+    record->resting = record->guarded = false;
+    record->time_ns = reader->time_ns;
+    record->layers = layers;
+    record->word = amb_low_bits(bits, width) >> word_at;
+    record->pose.rotation[0] = amb_low_bits(bits, word_at) >> AMB_TAG_BITS;
+    return true;
+}
+
 int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_header_t *header) {
     amb_pose_reader_t reader = amb_pose_reader(body, &view->format, header->time_ns);
     bool watched = view->scene || view->any_behind || amb_events_want(view->events, AMBIT_CLIENT_UPDATE);
     uint64_t applied = 0;
     int error = 0;
-    for (amb_pose_record_t record; !error && amb_next_pose_record(&reader, &record);) {
+    for (amb_pose_record_t record;
+         !error && (next_plain_record(&reader, &record) || amb_next_pose_record(&reader, &record));) {
         if (record.handle >= view->motions.count)
             continue;
         amb_motion_t *motion = &view->motions.items[record.handle];
