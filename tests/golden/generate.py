@@ -188,7 +188,8 @@ class Gateway:
         movers = [entity for entity in self.entities if not entity.resting]
         for entity in movers:
             reach = entity.speed * self.codec.resolution
-            self.place(entity, [p + self.random.uniform(-r, r) for p, r in zip(entity.position, (reach, reach / 5, reach))])
+            moves = [self.random.uniform(-r, r) for r in (reach, reach / 5, reach)]
+            self.place(entity, [p + move for p, move in zip(entity.position, moves)])
         return movers
 
     def state(self, *entities):
@@ -232,7 +233,8 @@ class Gateway:
     def stream(self, *messages, segment_bytes=1100):
         data, payloads = b"".join(messages), []
         for offset in range(0, len(data), segment_bytes):
-            payloads.append(self.payload(typed(3, struct.pack("<H", self.segment) + data[offset:offset + segment_bytes])))
+            segment = struct.pack("<H", self.segment) + data[offset:offset + segment_bytes]
+            payloads.append(self.payload(typed(3, segment)))
             self.segment += 1
         return payloads
 
@@ -250,14 +252,15 @@ class Gateway:
             if len(turn) != 4:
                 turn = [0, math.sin(turn[0] / 2), 0, math.cos(turn[0] / 2)] if turn else [0, 0, 0, 1]
             twice = [2 * c for c in cross(turn, position)]
-            position = [o + p + turn[3] * t + c for o, p, t, c in zip(entity.position, position, twice, cross(turn, twice))]
+            terms = zip(entity.position, position, twice, cross(turn, twice))
+            position = [o + p + turn[3] * t + c for o, p, t, c in terms]
         return position
 
     def expect_view(self):
         self.say("view", len(self.entities), 1)
         for e in self.entities:
-            self.say("entity", e.id, e.parent.id if e.parent else 0, e.kind, e.flags, int(e.resting), e.time, len(e.fields),
-                     *e.position, *(e.rotation + [0] * 4)[:4], *(round(p, 6) for p in self.absolute(e)))
+            self.say("entity", e.id, e.parent.id if e.parent else 0, e.kind, e.flags, int(e.resting), e.time,
+                     len(e.fields), *e.position, *(e.rotation + [0] * 4)[:4], *(round(p, 6) for p in self.absolute(e)))
             for index, value in e.fields.items():
                 self.say("field", e.id, index, value)
 
@@ -280,7 +283,8 @@ def join(gateway):
              + sized(codec.name.encode())
              + struct.pack("<d3B2d", codec.resolution, ROTATIONS[codec.rotation], ROTATION_BITS, VERTICAL_DROP, 20, 32))
     gateway.say("# The first view, in segments that arrive backwards, with an unknown message and a longer WORLD")
-    payloads = gateway.stream(typed(1, world + b"later"), typed(99, b"?"), typed(2, varint(1) + struct.pack("<dB", 120, 0)),
+    seat = varint(1) + struct.pack("<dB", 120, 0)
+    payloads = gateway.stream(typed(1, world + b"later"), typed(99, b"?"), typed(2, seat),
                               gateway.state(*gateway.entities), typed(7, b"\1\0"), segment_bytes=150)
     gateway.deliver(*reversed(payloads), payloads[1])
     for entity in gateway.entities:

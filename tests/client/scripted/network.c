@@ -206,7 +206,7 @@ static void set_up(void) {
         .tick_rate = 20,
         .jump_distance_m = 32,
         .format = {AMBIT_PROFILE_LARGE, AMB_CODEC_CELL, 0.001, AMBIT_ROTATION_YAW, 12, 0}};
-    for (uint8_t i = 0; i < GATEWAYS; i++)
+    for (unsigned i = 0; i < GATEWAYS; i++)
         gateways[i] = (mock_t){.address = {{10, 0, 0, (uint8_t)(i + 1)}, 7400, AMB_IPV4},
                                .socket = -1,
                                .tick = 1000u * (GATEWAYS - i)};

@@ -19,7 +19,7 @@ void send_section(mock_t *gateway, amb_section_t type, const void *body, size_t 
     uint8_t bytes[AMB_PAYLOAD_BYTES];
     amb_writer_t payload = begin_payload(gateway, bytes);
     if (type == AMB_SECTION_POSES)
-        amb_write_u8(&payload, type);
+        amb_write_u8(&payload, (uint8_t)type);
     else
         amb_begin_section(&payload, type, size);
     amb_write_bytes(&payload, body, size);
@@ -28,7 +28,7 @@ void send_section(mock_t *gateway, amb_section_t type, const void *body, size_t 
 
 void send_message(mock_t *gateway, amb_gateway_message_t type, const void *body, size_t size) {
     amb_stream_sender_t stream = {0};
-    ck_assert(amb_stream_write(&stream, type, body, size, NULL, 0));
+    ck_assert(amb_stream_write(&stream, (uint8_t)type, body, size, NULL, 0));
     for (size_t offset = 0; offset < stream.bytes.count; offset += AMB_SEGMENT_BYTES) {
         uint8_t bytes[2 + AMB_SEGMENT_BYTES];
         amb_writer_t segment = amb_writer(bytes, sizeof bytes);
@@ -128,7 +128,7 @@ void send_leave(mock_t *gateway, uint8_t handle, amb_leave_cause_t cause) {
     amb_writer_t body = amb_writer(bytes, sizeof bytes);
     amb_write_u64(&body, (uint64_t)world_ns());
     amb_write_varint(&body, handle);
-    amb_write_u8(&body, cause);
+    amb_write_u8(&body, (uint8_t)cause);
     send_message(gateway, AMB_MESSAGE_LEAVES, bytes, amb_writer_size(&body));
 }
 
