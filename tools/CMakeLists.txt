@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(ambit_tools STATIC ${sources})
 ambit_strict(ambit_tools)
-target_link_libraries(ambit_tools PUBLIC ambit_proto PkgConfig::JANSSON ${CSV_LIBRARY} Threads::Threads)
+target_link_libraries(ambit_tools PUBLIC ambit_worker ambit_client PkgConfig::JANSSON ${CSV_LIBRARY} Threads::Threads)
 
 ambit_program(ambit main.c)
 target_compile_definitions(ambit PRIVATE AMBIT_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,6 @@
 #include "tools/cli/clock.h"
 
 #include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -12,12 +11,6 @@ double clock_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-int64_t unix_time_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 static void on_stop_signal(int number) {
@@ -36,14 +29,10 @@ bool stop_requested(void) {
     return stopping;
 }
 
-void request_stop(void) {
-    stopping = true;
-}
-
-void sleep_until(double deadline_s, int descriptor) {
+void sleep_until(double deadline_s) {
     double left_s = deadline_s - clock_seconds();
     if (left_s <= 0 || stopping)
         return;
     struct timespec timeout = {.tv_sec = (time_t)left_s, .tv_nsec = (long)(fmod(left_s, 1) * 1e9)};
-    ppoll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, &timeout, NULL);
+    nanosleep(&timeout, NULL);
 }

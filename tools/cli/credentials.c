@@ -36,7 +36,7 @@ int read_secret_file(const char *file, char text[MAX_SECRET_BYTES]) {
 static int find_secret(const secret_kind_t *kind, bool dev, const char *file, char *secret) {
     if (dev && file)
         return wrong_call("--dev has its own %s; leave out --dev or %s", kind->name, kind->option);
-    char from_file[MAX_SECRET_BYTES];
+    char from_file[MAX_SECRET_BYTES] = "";
     int status = file ? read_secret_file(file, from_file) : 0;
     if (status)
         return status;

@@ -1,0 +1,36 @@
+"""`ambit load` at a small size: it delivers what the workloads say, and its check of views can fail."""
+
+from harness import PATIENCE_S, ProgramTest
+
+WORKLOAD = {"world.resolution": 0.01, "world.rotation_bits": 8}
+
+
+class Load(ProgramTest):
+    def load(self, gateway, *arguments, status=0):
+        return self.ambit("load", "--dev", "--json", "--wait", PATIENCE_S, "--gateway", gateway.clients,
+                          "--worker-gateway", gateway.workers, *arguments, status=status)
+
+    def test_a_small_city_has_right_views_and_counts_what_the_gateway_sent(self):
+        gateway = self.gateway(WORKLOAD)
+        outcome = self.load(gateway, "--scenario", "city", "--scale", 0.02, "--threads", 2, "--for", 2).last_json()
+        self.assertEqual((outcome["entities"], outcome["clients"], outcome["view_errors"]), (1000, 40, 0))
+        self.assertGreater(outcome["view_checks"], 0)
+        self.assertGreater(outcome["measured_updates"], 0)
+        self.assertLessEqual(outcome["updates"], gateway.stats()["updates_sent_total"])
+        gateway.wait_for_stats(clients=0, entities=0)
+
+    def test_a_crowd_has_right_views_whatever_the_grid_and_codec(self):
+        for settings in (
+            {"world.edge": 16, "world.planar": False, "world.rotation": "quaternion"},
+            {"world.codec": "exact", "world.profile": "compact", "world.rotation": "look"},
+            {"world.codec": "source", "world.rotation": "none"},
+        ):
+            with self.subTest(settings):
+                outcome = self.load(self.gateway(settings), "--scenario", "crowd", "--scale", 0.03, "--for", 1.5).last_json()
+                self.assertEqual((outcome["clients"], outcome["view_errors"], outcome["leaves"]), (30, 0, 0))
+
+    def test_a_gateway_that_withholds_entities_is_found_out(self):
+        gateway = self.gateway({**WORKLOAD, "world.max_visible": 10})
+        run = self.load(gateway, "--scenario", "crowd", "--scale", 0.03, "--for", 2, status=1)
+        self.assertGreater(run.last_json()["view_errors"], 0)
+        self.assertIn("lacks entity", run.stderr)

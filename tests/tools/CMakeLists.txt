@@ -1,0 +1,3 @@
+if(TARGET ambit_tools)
+    ambit_suites(ambit_tools)
+endif()

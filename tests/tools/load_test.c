@@ -1,0 +1,97 @@
+#include "tests/support/suite.h"
+
+#include "tools/load/herd.h"
+#include "tools/load/referee.h"
+
+#include <math.h>
+
+static double distance(ambit_vec3_t a, ambit_vec3_t b) {
+    return hypot(hypot(a.x - b.x, a.y - b.y), a.z - b.z);
+}
+
+static herd_t herd_after(const char *name, double scale, int ticks) {
+    scenario_t scenario = scenario_resize(name, scale, 0, 0);
+    herd_t herd;
+    ck_assert(herd_open(&herd, &scenario, 1));
+    while (ticks--)
+        herd_step(&herd);
+    return herd;
+}
+
+START_TEST(the_crowd_keeps_its_speed_and_stays_within_100_m_of_each_other) {
+    herd_t herd = herd_after("crowd", 0.1, 0);
+    double farthest_m = 0, worst_step_m = 0;
+    for (int tick = 0; tick < 6000; tick++) {
+        ambit_vec3_t before = herd.poses[0].position;
+        herd_step(&herd);
+        ambit_vec3_t after = herd.poses[0].position;
+        worst_step_m = fmax(worst_step_m, fabs(distance(before, after) - 0.25));
+        for (size_t i = 0; i < herd.scenario.entities; i++)
+            farthest_m = fmax(farthest_m, distance(herd.poses[i].position, (ambit_vec3_t){0}));
+    }
+    ck_assert_double_lt(farthest_m, 50);
+    ck_assert_double_lt(worst_step_m, 0.002);
+    herd_free(&herd);
+}
+END_TEST
+
+START_TEST(a_city_of_any_size_keeps_its_density_and_its_square) {
+    herd_t herd = herd_after("city", 0.04, 2000);
+    ck_assert_double_eq_tol(herd.scenario.width_m, 4096.0 / 5, 1e-9);
+    double inner = 0;
+    for (size_t i = 0; i < herd.scenario.entities; i++) {
+        double out_m = fmax(fabs(herd.poses[i].position.x), fabs(herd.poses[i].position.z));
+        ck_assert_double_le(out_m, herd.scenario.width_m / 2);
+        inner += out_m < herd.scenario.width_m / 4;
+    }
+    ck_assert_double_eq_tol(inner / herd.scenario.entities, 0.25, 0.04);
+    herd_free(&herd);
+}
+END_TEST
+
+// Entity 1 is followed, at the origin. Entity 2 stands at `x_m` from tick `since`, and at 50 m before.
+// The view is that of tick 40.
+static const struct {
+    double x_m;
+    int since;
+    bool seen;
+    double off_m;
+    int seen_at, fault;
+} cases[] = {
+    {119.9, 0, true, 0.0049, 40, -1},
+    {119.9, 0, true, 0.0052, 40, FAULT_MISPLACED},
+    {100, 40, true, 0, 39, FAULT_MISPLACED},
+    {119.9, 0, false, 0, 40, FAULT_MISSING},
+    {120.1, 0, false, 0, 40, -1},
+    {135.9, 0, true, 0, 40, -1},
+    {136.1, 25, true, 0, 40, -1},
+    {136.1, 15, true, 0, 40, FAULT_SURPLUS},
+    {100, 0, true, 0, 20, FAULT_STALE},
+};
+
+START_TEST(the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger) {
+    referee_t referee;
+    ck_assert(referee_open(&referee, 2, (leave_rule_t){.exit_margin_m = 16, .linger_s = 1}));
+    for (int64_t tick = 0; tick <= 40; tick++)
+        referee_record(&referee, tick * LOAD_TICK_NS,
+                       (ambit_pose_t[2]){[1].position.x = tick >= cases[_i].since ? cases[_i].x_m : 50});
+    sighting_t view[] = {{1, 40LL * LOAD_TICK_NS, {0}},
+                         {2, (int64_t)cases[_i].seen_at * LOAD_TICK_NS, {cases[_i].x_m, cases[_i].off_m, 0}}};
+    testimony_t testimony = {.follows = 1,
+                             .time_ns = 40LL * LOAD_TICK_NS,
+                             .resolution_m = 0.01,
+                             .sightings = {.items = view, .count = 1 + cases[_i].seen}};
+    faults_t faults = {0};
+    ck_assert(referee_judge(&referee, &testimony, &faults));
+    ck_assert_int_eq(faults.count ? (int)faults.items[0].kind : -1, cases[_i].fault);
+    amb_array_free(&faults);
+    referee_free(&referee);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_crowd_keeps_its_speed_and_stays_within_100_m_of_each_other);
+    tcase_add_test(tests, a_city_of_any_size_keeps_its_density_and_its_square);
+    tcase_add_loop_test(tests, the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger, 0,
+                        sizeof cases / sizeof *cases);
+}

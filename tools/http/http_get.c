@@ -1,0 +1,109 @@
+#include "tools/http/http_get.h"
+
+#include "grid/base/array.h"
+#include "tools/cli/clock.h"
+#include "tools/cli/messages.h"
+#include "tools/session/endpoint.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+int http_target_open(http_target_t *target, const char *address, bool dev, const char *token_file) {
+    if (!strncasecmp(address, "https://", 8))
+        return wrong_call("a gateway's HTTP port has no TLS; give its listen.http as HOST:PORT");
+    address += strncasecmp(address, "http://", 7) ? 0 : 7;
+    snprintf(target->address, sizeof target->address, "%.*s", (int)strcspn(address, "/"), address);
+    const char *variable = getenv("AMBIT_AUTH_HTTP_TOKEN");
+    snprintf(target->bearer, sizeof target->bearer, "%s", variable ? variable : dev ? "dev" : "");
+    int status = dev ? require_loopback(target->address) : 0;
+    if (!status && token_file)
+        status = read_secret_file(token_file, target->bearer);
+    target->bearer[strcspn(target->bearer, "\r\n")] = '\0';
+    return status;
+}
+
+// Returns a socket, or -1 with errno set.
+static int dial(const struct addrinfo *addresses) {
+    const struct timeval timeout = {.tv_sec = HTTP_TIMEOUT_S};
+    for (const struct addrinfo *address = addresses; address; address = address->ai_next) {
+        int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (descriptor < 0)
+            continue;
+        setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+        setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+        if (!connect(descriptor, address->ai_addr, address->ai_addrlen))
+            return descriptor;
+        int error = errno == EINPROGRESS ? ETIMEDOUT : errno;
+        close(descriptor);
+        errno = error;
+    }
+    return -1;
+}
+
+// HTTP/1.0 keeps the answer simple: no chunks, and it ends when the connection does. Returns 0 or an errno.
+static int exchange(int descriptor, const http_target_t *target, const char *path, amb_buffer_t *response) {
+    bool authorized = *target->bearer;
+    if (dprintf(descriptor, "GET %s HTTP/1.0\r\nHost: %s\r\nConnection: close\r\n%s%s%s\r\n", path,
+                target->address, authorized ? "Authorization: Bearer " : "", target->bearer,
+                authorized ? "\r\n" : "") < 0)
+        return errno;
+    for (double deadline_s = clock_seconds() + HTTP_TIMEOUT_S; clock_seconds() < deadline_s;) {
+        char block[1 << 14];
+        ssize_t size = read(descriptor, block, sizeof block);
+        if (size == 0 || (size < 0 && errno == ECONNRESET && response->count))
+            return amb_array_push(response, 0) ? 0 : ENOMEM;
+        if (size < 0 && errno != EINTR && errno != EAGAIN)
+            return errno;
+        if (size > 0 && response->count > MAX_RESPONSE_BYTES)
+            return EMSGSIZE;
+        if (size > 0 && !amb_buffer_append(response, block, (size_t)size))
+            return ENOMEM;
+    }
+    return ETIMEDOUT;
+}
+
+static int interpret(const http_target_t *target, const char *response, json_t **json, char **text) {
+    const char *body = strstr(response, "\r\n\r\n");
+    if (!body || strncmp(response, "HTTP/1.", 7) != 0 || body - response < 12)
+        return fail("%s does not speak HTTP; give the gateway's listen.http", target->address);
+    body += 4;
+    long code = strtol(response + 9, NULL, 10);
+    json_error_t problem;
+    *json = json_loads(body, text ? JSON_DECODE_INT_AS_REAL : 0, &problem);
+    if (code == 200 && json_is_object(*json) && (!text || (*text = strdup(body))))
+        return 0;
+    const char *reason = json_string_value(json_object_get(*json, "error"));
+    if (code == 200)
+        fail("the answer of %s is not a gateway's JSON: %s", target->address,
+             *json ? "no object" : problem.text);
+    else
+        fail("%s answered %ld: %.300s%s", target->address, code, reason ? reason : body,
+             code == 401 ? "; pass --token-file or set AMBIT_AUTH_HTTP_TOKEN" : "");
+    json_decref(*json);
+    *json = NULL;
+    return EXIT_FAILURE;
+}
+
+int http_get_json(const http_target_t *target, const char *path, json_t **json, char **text) {
+    struct addrinfo *addresses;
+    int status = endpoint_resolve(target->address, "7402", &addresses);
+    if (status)
+        return status;
+    int descriptor = dial(addresses), error = errno;
+    freeaddrinfo(addresses);
+    if (descriptor < 0)
+        return fail("no gateway at %s (%s); give the address of its listen.http", target->address,
+                    strerror(error));
+    amb_buffer_t response = {0};
+    error = exchange(descriptor, target, path, &response);
+    close(descriptor);
+    if (error || !response.items)
+        status = fail("no whole answer from %s (%s); is it the gateway's listen.http?", target->address,
+                      strerror(error));
+    else
+        status = interpret(target, (const char *)response.items, json, text);
+    amb_array_free(&response);
+    return status;
+}

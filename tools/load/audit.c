@@ -1,0 +1,109 @@
+#include "tools/load/audit.h"
+
+#include "tools/cli/messages.h"
+#include "tools/load/scenario.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MAX_ERRORS_TOLD = 5 };
+
+static int by_id(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static double step_m(const ambit_client_t *client) {
+    ambit_client_world_t world = {.size = sizeof world};
+    ambit_client_world(client, &world);
+    // The source codec cuts towards zero, and so may be off by a whole 1/32.
+    return !strcmp(world.codec, "source") ? 2.0 / 32 : !strcmp(world.codec, "exact") ? 0 : world.resolution_m;
+}
+
+static bool take_testimony(audit_t *audit, const ambit_client_t *client, uint64_t follows, int64_t time_ns) {
+    testimony_t *testimony = &audit->testimony;
+    size_t count = ambit_client_entity_count(client);
+    if (!amb_array_reserve(&audit->ids, count + 1) || !amb_array_reserve(&testimony->sightings, count) ||
+        ambit_client_poses(client, audit->ids.items, NULL, count) < 0)
+        return false;
+    qsort(audit->ids.items, count, sizeof(uint64_t), by_id);
+    for (size_t i = 0; i < count; i++) {
+        ambit_client_entity_t entity = {.size = sizeof entity};
+        ambit_client_entity(client, audit->ids.items[i], &entity);
+        testimony->sightings.items[i] = (sighting_t){entity.id, entity.time_ns, entity.absolute.position};
+    }
+    testimony->sightings.count = count;
+    testimony->follows = follows;
+    testimony->time_ns = time_ns;
+    testimony->resolution_m = step_m(client);
+    return true;
+}
+
+static void convict(audit_t *audit, const fault_t *fault) {
+    static const char *const words[][2] = {
+        [FAULT_MISPLACED] = {"has", "m from where the worker had it"},
+        [FAULT_MISSING] = {"lacks", "m away"},
+        [FAULT_SURPLUS] = {"still has", "m away"},
+        [FAULT_STALE] = {"has", "s out of date"},
+    };
+    if (audit->errors++ >= MAX_ERRORS_TOLD)
+        return;
+    uint64_t client = audit->testimony.follows;
+    if (isnan(fault->amount))
+        note("view error: client %" PRIu64 " has entity %" PRIu64 " in a state that this worker never sent",
+             client, fault->id);
+    else
+        note("view error: client %" PRIu64 " %s entity %" PRIu64 ", %.3f %s", client, words[fault->kind][0],
+             fault->id, fault->amount, words[fault->kind][1]);
+}
+
+// Both lists are by id.
+static void convict_repeated(audit_t *audit, const faults_t *earlier) {
+    size_t at = 0;
+    for (size_t i = 0; i < audit->faults.count; i++) {
+        const fault_t *fault = &audit->faults.items[i];
+        while (at < earlier->count && earlier->items[at].id < fault->id)
+            at++;
+        if (fault->kind != FAULT_MISPLACED && at < earlier->count && earlier->items[at].id == fault->id &&
+            earlier->items[at].kind == fault->kind)
+            convict(audit, fault);
+    }
+}
+
+void audit_view(audit_t *audit, const ambit_client_t *client, uint64_t follows, int64_t time_ns,
+                suspicion_t *suspicion) {
+    if (suspicion->snapshots_left > 1) {
+        suspicion->snapshots_left--;
+        return;
+    }
+    if (!take_testimony(audit, client, follows, time_ns) ||
+        !referee_judge(audit->referee, &audit->testimony, &audit->faults))
+        return;
+    size_t misplaced = 0;
+    for (size_t i = 0; i < audit->faults.count; i++) {
+        if (audit->faults.items[i].kind == FAULT_MISPLACED) {
+            convict(audit, &audit->faults.items[i]);
+            misplaced++;
+        }
+    }
+    if (suspicion->snapshots_left) {
+        convict_repeated(audit, &suspicion->faults);
+        amb_array_free(&suspicion->faults);
+        suspicion->snapshots_left = 0;
+        audit->open_suspicions--;
+        return;
+    }
+    audit->checks++;
+    if (audit->faults.count > misplaced) {
+        *suspicion = (suspicion_t){.faults = audit->faults, .snapshots_left = LOAD_TICK_RATE};
+        audit->faults = (faults_t){0};
+        audit->open_suspicions++;
+    }
+}
+
+void audit_free(audit_t *audit) {
+    amb_array_free(&audit->testimony.sightings);
+    amb_array_free(&audit->faults);
+    amb_array_free(&audit->ids);
+}

@@ -1,0 +1,131 @@
+// `ambit load`: a scenario's worker and clients, against a real gateway.
+#include "tools/cli/clock.h"
+#include "tools/cli/messages.h"
+#include "tools/commands.h"
+#include "tools/load/trial.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sys/resource.h>
+
+enum { MAX_ENTITIES = 5000000, MAX_CLIENTS = 200000, SPARE_DESCRIPTORS = 32 + MAX_LOAD_THREADS };
+
+typedef struct load_call {
+    const char *scenario, *key_file;
+    char gateways[OPTION_LIST_BYTES], worker_gateways[OPTION_LIST_BYTES];
+    uint64_t entities, clients, threads;
+    double scale;
+    bool json;
+    trial_options_t trial;
+} load_call_t;
+
+static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
+    trial_options_t *trial = &call->trial;
+    const option_spec_t options[] = {
+        {"scenario", "NAME", "city or crowd", .text = &call->scenario, .choices = scenario_names},
+        {"for", "S", "how long to measure once every view is complete (until a signal)",
+         .number = &trial->for_s, .min = 0.1, .max = 1e9},
+        {"json", NULL, "end with one line of JSON", .flag = &call->json},
+        {"dev", NULL, "use the fixed development key and secret; loopback only",
+         .flag = &trial->publisher.dev},
+        {"key-file", "FILE", "the key for tokens; or set AMBIT_AUTH_KEY", .text = &call->key_file},
+        {"secret-file", "FILE", "the workers' secret; or set AMBIT_AUTH_WORKER_SECRET",
+         .text = &trial->publisher.secret_file},
+        {"gateway", "HOST:PORT", "the gateway's listen.clients (" DEFAULT_CLIENT_GATEWAY ")",
+         .list = call->gateways},
+        {"worker-gateway", "HOST:PORT", "its listen.workers (" DEFAULT_WORKER_GATEWAY ")",
+         .list = call->worker_gateways},
+        {"wait", "S", "how long to wait for the gateway (3)", .number = &trial->publisher.wait_s,
+         .max = 3600},
+        {"world", "NAME", "the world or instance to use; nothing else may be in it (default)",
+         .text = &trial->publisher.worker.world},
+        {"scale", "X", "multiply the entities and the clients (1)", .number = &call->scale, .min = 1e-6,
+         .max = 100},
+        {"entities", "N", "this many entities; city keeps its density", .integer = &call->entities, .min = 1,
+         .max = MAX_ENTITIES},
+        {"clients", "N", "this many clients", .integer = &call->clients, .min = 1, .max = MAX_CLIENTS},
+        {"threads", "N", "threads for the clients (1)", .integer = &call->threads, .min = 1,
+         .max = MAX_LOAD_THREADS},
+        {"seed", "N", "for the paths (1)", .integer = &trial->seed},
+        {"exit-margin", "M", "the world's exit_margin, for checking views (16)",
+         .number = &trial->leave.exit_margin_m, .max = 1e9},
+        {"linger", "S", "the world's linger, likewise (1)", .number = &trial->leave.linger_s,
+         .max = REFEREE_MAX_LINGER_S},
+        {.name = NULL},
+    };
+    const command_spec_t command = {
+        .usage = "ambit load --scenario NAME [OPTION]...",
+        .description =
+            "Runs a worker and real clients against a gateway, and checks a sample of views by brute force.\n"
+            "Entities move at 5 m/s, 20 ticks a second; each client follows its own at a radius of 120 m.\n\n"
+            "  city    50,000 entities on 4,096 m square, and 2,000 clients\n"
+            "  crowd   1,000 entities within 100 m of each other, and 1,000 clients",
+        .examples = "  ambit-gateway --dev --set world.resolution=0.01 --set world.rotation_bits=8 &\n"
+                    "  ambit load --dev --scenario city --for 10",
+        .options = options,
+    };
+    return arguments_parse(&command, argc, argv, status);
+}
+
+static int make_room_for_sockets(uint32_t clients) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur >= clients + SPARE_DESCRIPTORS)
+        return 0;
+    return fail("%u clients need %u file descriptors but the limit is %ju; raise it with `ulimit -n`, or "
+                "lower --clients",
+                clients, clients + SPARE_DESCRIPTORS, (uintmax_t)limit.rlim_cur);
+}
+
+static int report(const outcome_t *outcome, bool json) {
+    if (json)
+        outcome_print_json(outcome);
+    else
+        outcome_print(outcome);
+    if (outcome->view_errors)
+        return fail(
+            "%" PRIu64
+            " view errors; rate tiers, a cap, a byte budget that binds or another worker also cause them",
+            outcome->view_errors);
+    return outcome->view_checks ? 0
+                                : fail("no view could be checked; run for longer, or with a smaller --scale");
+}
+
+int load_command(int argc, char **argv) {
+    load_call_t call = {
+        .scale = 1,
+        .threads = 1,
+        .trial = {.seed = 1,
+                  .for_s = INFINITY,
+                  .leave = {.exit_margin_m = 16, .linger_s = 1},
+                  .publisher = {.wait_s = DEFAULT_GATEWAY_WAIT_S, .worker = ambit_worker_defaults()}}};
+    trial_options_t *trial = &call.trial;
+    int status;
+    if (!parse_call(&call, argc, argv, &status))
+        return status;
+    if (!call.scenario)
+        return wrong_call("choose a workload with --scenario city or --scenario crowd");
+    trial->scenario =
+        scenario_resize(call.scenario, call.scale, (uint32_t)call.entities, (uint32_t)call.clients);
+    if (trial->scenario.clients > trial->scenario.entities)
+        return wrong_call("%u clients cannot each follow their own of %u entities; raise --entities",
+                          trial->scenario.clients, trial->scenario.entities);
+    trial->threads =
+        call.threads < trial->scenario.clients ? (uint32_t)call.threads : trial->scenario.clients;
+    trial->publisher.worker.gateways = *call.worker_gateways ? call.worker_gateways : DEFAULT_WORKER_GATEWAY;
+
+    spectator_t spectator;
+    trial->spectator = &spectator;
+    if ((status = spectator_open(&spectator, trial->publisher.dev, call.key_file,
+                                 *call.gateways ? call.gateways : DEFAULT_CLIENT_GATEWAY,
+                                 trial->publisher.worker.world)) ||
+        (status = make_room_for_sockets(trial->scenario.clients)))
+        return status;
+    catch_stop_signals();
+    outcome_t outcome;
+    status = trial_run(trial, &outcome);
+    return status ? status : report(&outcome, call.json);
+}

@@ -1,0 +1,81 @@
+#include "tools/load/outcome.h"
+
+#include "tools/cli/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void outcome_add(outcome_t *outcome, const swarm_t *swarm, double share) {
+    const tally_t *start = &swarm->at_start, *end = &swarm->at_end;
+    tally_t *measured = &outcome->measured;
+    outcome->clients += swarm->joined;
+    outcome->updates += end->updates;
+    outcome->view_checks += swarm->audit.checks;
+    outcome->view_errors += swarm->audit.errors;
+    measured->at_s += (end->at_s - start->at_s) * share;
+    measured->updates += end->updates - start->updates;
+    measured->enters += end->enters - start->enters;
+    measured->leaves += end->leaves - start->leaves;
+    measured->snapshots += end->snapshots - start->snapshots;
+    measured->bytes += end->bytes - start->bytes;
+    measured->payloads += end->payloads - start->payloads;
+    measured->resumes += end->resumes - start->resumes;
+    // A gap from before the start may have been filled since.
+    if (end->payloads_lost > start->payloads_lost)
+        measured->payloads_lost += end->payloads_lost - start->payloads_lost;
+}
+
+static double ratio(uint64_t count, double per) {
+    return per > 0 ? (double)count / per : 0;
+}
+
+void outcome_print(const outcome_t *outcome) {
+    const tally_t *measured = &outcome->measured;
+    printf("%s: %s clients among %s entities, measured for %.1f s\n", outcome->scenario.name,
+           count_text(outcome->clients).text, count_text(outcome->scenario.entities).text, measured->at_s);
+    printf("  updates     %s a second, %.2f bytes each\n",
+           count_text(ratio(measured->updates, measured->at_s)).text,
+           ratio(measured->bytes, (double)measured->updates));
+    printf("  snapshots   %.1f a second for each client; %" PRIu64 " payloads lost, %" PRIu64 " resumes\n",
+           ratio(measured->snapshots, measured->at_s * outcome->clients), measured->payloads_lost,
+           measured->resumes);
+    printf("  generator   %.0f%% of a core; %" PRIu64 " of %" PRIu64 " ticks late\n",
+           measured->at_s > 0 ? 100 * outcome->cpu_s / measured->at_s : 0, outcome->late_ticks,
+           outcome->ticks);
+    printf("  views       %" PRIu64 " checked against brute force, %" PRIu64 " errors\n",
+           outcome->view_checks, outcome->view_errors);
+}
+
+static void print_count(const char *key, uint64_t value) {
+    printf(", \"%s\": %" PRIu64, key, value);
+}
+
+static void print_real(const char *key, double value) {
+    printf(", \"%s\": %.3f", key, value);
+}
+
+void outcome_print_json(const outcome_t *outcome) {
+    const tally_t *measured = &outcome->measured;
+    printf("{\"scenario\": \"%s\"", outcome->scenario.name);
+    print_count("entities", outcome->scenario.entities);
+    print_count("clients", outcome->clients);
+    print_count("updates", outcome->updates);
+    print_count("view_checks", outcome->view_checks);
+    print_count("view_errors", outcome->view_errors);
+    print_real("join_seconds", outcome->join_s);
+    print_real("seconds", measured->at_s);
+    print_count("measured_updates", measured->updates);
+    print_real("updates_per_second", ratio(measured->updates, measured->at_s));
+    print_real("bytes_per_update", ratio(measured->bytes, (double)measured->updates));
+    print_count("bytes", measured->bytes);
+    print_count("enters", measured->enters);
+    print_count("leaves", measured->leaves);
+    print_count("snapshots", measured->snapshots);
+    print_count("payloads", measured->payloads);
+    print_count("payloads_lost", measured->payloads_lost);
+    print_count("resumes", measured->resumes);
+    print_count("ticks", outcome->ticks);
+    print_count("late_ticks", outcome->late_ticks);
+    print_real("cpu_seconds", outcome->cpu_s);
+    puts("}");
+}

@@ -1,0 +1,20 @@
+// What a run of `ambit load` came to, for people or as JSON.
+#pragma once
+
+#include "tools/load/scenario.h"
+#include "tools/load/swarm.h"
+
+typedef struct outcome {
+    scenario_t scenario;
+    uint32_t clients;     // whose view became complete
+    uint64_t updates;     // decoded in the whole run, joining included
+    tally_t measured;     // from when every view was complete; at_s is for how long
+    double join_s, cpu_s; // the second is this process's, while measuring
+    uint64_t ticks, late_ticks;
+    uint64_t view_checks, view_errors;
+} outcome_t;
+
+// `share` is the swarm's part in the measured time: one over the number of swarms.
+void outcome_add(outcome_t *outcome, const swarm_t *swarm, double share);
+void outcome_print(const outcome_t *outcome);
+void outcome_print_json(const outcome_t *outcome);

@@ -1,0 +1,136 @@
+#include "tools/load/referee.h"
+
+#include "tools/load/scenario.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { STALE_TICKS = LOAD_TICK_RATE / 2 };
+
+typedef struct hearing {
+    const referee_t *referee;
+    const testimony_t *testimony;
+    int64_t tick;
+    faults_t *faults;
+    bool failed;
+} hearing_t;
+
+bool referee_open(referee_t *referee, uint32_t entities, leave_rule_t leave) {
+    *referee = (referee_t){.lock = PTHREAD_MUTEX_INITIALIZER,
+                           .entities = entities,
+                           .leave = leave,
+                           .positions = calloc((size_t)entities * REFEREE_TICKS, sizeof(ambit_vec3f_t))};
+    return referee->positions;
+}
+
+static ambit_vec3f_t *positions_at(const referee_t *referee, int64_t tick) {
+    return referee->positions + (size_t)(tick % REFEREE_TICKS) * referee->entities;
+}
+
+void referee_record(referee_t *referee, int64_t time_ns, const ambit_pose_t *poses) {
+    pthread_mutex_lock(&referee->lock);
+    if (!referee->ticks)
+        referee->first_ns = time_ns;
+    ambit_vec3f_t *positions = positions_at(referee, referee->ticks++);
+    for (size_t i = 0; i < referee->entities; i++)
+        positions[i] = (ambit_vec3f_t){(float)poses[i].position.x, (float)poses[i].position.y,
+                                       (float)poses[i].position.z};
+    pthread_mutex_unlock(&referee->lock);
+}
+
+// Negative if the worker committed nothing at that time.
+static int64_t tick_of(const referee_t *referee, int64_t time_ns) {
+    int64_t since_ns = time_ns - referee->first_ns;
+    return since_ns % LOAD_TICK_NS || since_ns / LOAD_TICK_NS >= referee->ticks ? -1
+                                                                                : since_ns / LOAD_TICK_NS;
+}
+
+static bool remembers(const referee_t *referee, int64_t tick) {
+    return tick >= 0 && tick >= referee->ticks - REFEREE_TICKS;
+}
+
+static double distance_squared(ambit_vec3f_t a, ambit_vec3f_t b) {
+    double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
+    return x * x + y * y + z * z;
+}
+
+// Beyond half a step, once the float that the referee keeps has been allowed for.
+static double excess_m(double seen, float truth, double resolution_m) {
+    return fabs(seen - truth) - resolution_m / 2 - fabsf(truth) * FLT_EPSILON - 1e-9;
+}
+
+static void charge(hearing_t *hearing, fault_kind_t kind, uint64_t id, double amount) {
+    hearing->failed |= !amb_array_push(hearing->faults, (fault_t){kind, id, amount});
+}
+
+static bool has_outstayed(const hearing_t *hearing, uint64_t id) {
+    const referee_t *referee = hearing->referee;
+    double limit_m = LOAD_RADIUS_M + referee->leave.exit_margin_m + hearing->testimony->resolution_m;
+    int64_t since = hearing->tick - (int64_t)ceil(referee->leave.linger_s * LOAD_TICK_RATE) - 1;
+    for (int64_t tick = hearing->tick; tick >= since && remembers(referee, tick); tick--) {
+        const ambit_vec3f_t *positions = positions_at(referee, tick);
+        if (distance_squared(positions[id - 1], positions[hearing->testimony->follows - 1]) <=
+            limit_m * limit_m)
+            return false;
+    }
+    return true;
+}
+
+static void examine(hearing_t *hearing, const sighting_t *sighting, double away_m) {
+    const referee_t *referee = hearing->referee;
+    int64_t tick = tick_of(referee, sighting->time_ns);
+    if (tick < 0) {
+        charge(hearing, FAULT_MISPLACED, sighting->id, NAN);
+        return;
+    }
+    if (remembers(referee, tick)) {
+        ambit_vec3f_t truth = positions_at(referee, tick)[sighting->id - 1];
+        ambit_vec3_t seen = sighting->position;
+        double step_m = hearing->testimony->resolution_m;
+        if (!(excess_m(seen.x, truth.x, step_m) <= 0 && excess_m(seen.y, truth.y, step_m) <= 0 &&
+              excess_m(seen.z, truth.z, step_m) <= 0)) {
+            charge(hearing, FAULT_MISPLACED, sighting->id,
+                   hypot(hypot(seen.x - truth.x, seen.y - truth.y), seen.z - truth.z));
+            return;
+        }
+    }
+    if (has_outstayed(hearing, sighting->id))
+        charge(hearing, FAULT_SURPLUS, sighting->id, away_m);
+    else if (hearing->tick - tick > STALE_TICKS)
+        charge(hearing, FAULT_STALE, sighting->id, (double)(hearing->tick - tick) / LOAD_TICK_RATE);
+}
+
+static void hear(hearing_t *hearing) {
+    const testimony_t *testimony = hearing->testimony;
+    const ambit_vec3f_t *positions = positions_at(hearing->referee, hearing->tick);
+    ambit_vec3f_t center = positions[testimony->follows - 1];
+    double surely_in_m = LOAD_RADIUS_M - testimony->resolution_m - 0.001;
+    size_t next = 0;
+    for (uint64_t id = 1; id <= hearing->referee->entities; id++) {
+        double away_squared = distance_squared(positions[id - 1], center);
+        if (next < testimony->sightings.count && testimony->sightings.items[next].id == id)
+            examine(hearing, &testimony->sightings.items[next++], sqrt(away_squared));
+        else if (away_squared < surely_in_m * surely_in_m)
+            charge(hearing, FAULT_MISSING, id, sqrt(away_squared));
+    }
+    for (; next < testimony->sightings.count; next++)
+        charge(hearing, FAULT_SURPLUS, testimony->sightings.items[next].id, NAN);
+}
+
+bool referee_judge(referee_t *referee, const testimony_t *testimony, faults_t *faults) {
+    pthread_mutex_lock(&referee->lock);
+    hearing_t hearing = {.referee = referee,
+                         .testimony = testimony,
+                         .tick = tick_of(referee, testimony->time_ns),
+                         .faults = faults};
+    bool can_tell = remembers(referee, hearing.tick);
+    faults->count = 0;
+    if (can_tell)
+        hear(&hearing);
+    pthread_mutex_unlock(&referee->lock);
+    return can_tell && !hearing.failed;
+}
+
+void referee_free(referee_t *referee) {
+    free(referee->positions);
+}

@@ -1,0 +1,60 @@
+// Judges clients' views by brute force, against the positions that the worker really published.
+// It remembers the last few seconds of them, and may be used from any thread.
+#pragma once
+
+#include "grid/base/array.h"
+
+#include <ambit/types.h>
+#include <pthread.h>
+
+enum { REFEREE_TICKS = 96, REFEREE_MAX_LINGER_S = 3 };
+
+// The gateway's settings that say how long an entity may stay in a view.
+typedef struct leave_rule {
+    double exit_margin_m, linger_s;
+} leave_rule_t;
+
+typedef struct referee {
+    pthread_mutex_t lock;
+    ambit_vec3f_t *positions; // a ring of REFEREE_TICKS ticks, each by id - 1
+    uint32_t entities;
+    int64_t first_ns, ticks; // the time of tick 0, and how many there have been
+    leave_rule_t leave;
+} referee_t;
+
+typedef struct sighting {
+    uint64_t id;
+    int64_t time_ns;
+    ambit_vec3_t position;
+} sighting_t;
+
+// A client's view, as of a snapshot.
+typedef struct testimony {
+    uint64_t follows;
+    int64_t time_ns;
+    double resolution_m;
+    AMB_ARRAY(sighting_t) sightings; // by id
+} testimony_t;
+
+typedef enum fault_kind {
+    FAULT_MISPLACED, // not where the worker had it at that time; no delay excuses that
+    FAULT_MISSING,
+    FAULT_SURPLUS,
+    FAULT_STALE,
+} fault_kind_t;
+
+typedef struct fault {
+    fault_kind_t kind;
+    uint64_t id;
+    double amount; // metres off, metres away, or seconds old
+} fault_t;
+
+typedef AMB_ARRAY(fault_t) faults_t;
+
+// False when out of memory; free it either way.
+bool referee_open(referee_t *referee, uint32_t entities, leave_rule_t leave);
+// Each tick, before its commit. Ticks are LOAD_TICK_NS apart.
+void referee_record(referee_t *referee, int64_t time_ns, const ambit_pose_t *poses);
+// Replaces the faults, by id. False if it cannot tell: the snapshot is too old, or memory ran out.
+bool referee_judge(referee_t *referee, const testimony_t *testimony, faults_t *faults);
+void referee_free(referee_t *referee);

@@ -1,0 +1,27 @@
+// The workloads of `ambit load`, as one table. What they all have in common is the constants here.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    LOAD_TICK_RATE = 20,
+    LOAD_TICK_NS = 1000000000 / LOAD_TICK_RATE,
+    LOAD_RADIUS_M = 120,
+    LOAD_SPEED_M_S = 5
+};
+
+// Entities have the ids from 1, and client n follows entity n.
+typedef struct scenario {
+    const char *name;
+    uint32_t entities, clients;
+    double width_m; // of the ground, which has its middle at the origin
+    bool round;     // a disc, which keeps its width; else a square, which keeps its density
+} scenario_t;
+
+// These end with a zeroed entry, and have the same order.
+extern const scenario_t scenarios[];
+extern const char *const scenario_names[];
+
+// `name` is one of scenario_names. A count of 0 is the scenario's own, times `scale`.
+scenario_t scenario_resize(const char *name, double scale, uint32_t entities, uint32_t clients);

@@ -1,0 +1,36 @@
+// One thread's share of the clients, on one epoll set. It joins them at a pace that the gateway sets,
+// counts what they decode, and has a sample of their views audited.
+#pragma once
+
+#include "tools/load/audit.h"
+#include "tools/session/spectator.h"
+
+#include <stdatomic.h>
+
+typedef enum phase { PHASE_JOINING, PHASE_MEASURING, PHASE_ENDING } phase_t;
+
+// Sums over the clients, at a moment.
+typedef struct tally {
+    double at_s;
+    uint64_t updates, enters, leaves, snapshots, bytes, payloads, payloads_lost, resumes;
+} tally_t;
+
+typedef struct swarm {
+    // Set before the thread starts.
+    const spectator_t *spectator;
+    const _Atomic phase_t *phase;
+    uint32_t first, count; // its clients follow the entities from `first`
+    double wait_s;
+    audit_t audit;
+
+    // For any thread, at any time.
+    atomic_uint joined; // clients whose view has been complete
+    atomic_bool ended;
+
+    // For after the thread has ended.
+    tally_t at_start, at_end; // of PHASE_MEASURING
+    int status;               // an exit status; the cause has been told
+} swarm_t;
+
+// A thread's function, which takes a swarm_t. It ends after PHASE_ENDING, or when a client fails.
+void *swarm_run(void *swarm);

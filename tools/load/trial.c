@@ -1,0 +1,164 @@
+#include "tools/load/trial.h"
+
+#include "tools/cli/clock.h"
+#include "tools/cli/messages.h"
+#include "tools/load/herd.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+enum { JOIN_PATIENCE_S = 30, MAX_TICKS_BEHIND = 4, MIN_CLIENT_WAIT_S = 3 };
+
+typedef struct trial {
+    const trial_options_t *options;
+    outcome_t *outcome;
+    publisher_t publisher;
+    herd_t herd;
+    referee_t referee;
+    int64_t tick_ns, due_ns; // the next tick's time in the simulation, and on the worker's clock
+    _Atomic phase_t phase;
+    swarm_t swarms[MAX_LOAD_THREADS];
+    pthread_t threads[MAX_LOAD_THREADS];
+    uint32_t started;
+} trial_t;
+
+static double cpu_seconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+static int publish(trial_t *trial, bool first) {
+    ambit_worker_t *worker = trial->publisher.worker;
+    herd_t *herd = &trial->herd;
+    size_t count = herd->scenario.entities;
+    if (trial->publisher.terms.rotation != AMBIT_ROTATION_YAW)
+        for (size_t i = 0; i < count; i++)
+            publisher_face(&trial->publisher, herd->poses[i].rotation[0], &herd->poses[i]);
+    referee_record(&trial->referee, trial->tick_ns, herd->poses);
+    int error = first ? ambit_worker_spawn(worker, NULL, herd->ids, NULL, herd->poses, count)
+                      : ambit_worker_move(worker, herd->ids, herd->poses, count);
+    if (error || ambit_worker_commit(worker, trial->tick_ns))
+        return fail("cannot publish the entities: %s", ambit_worker_error_text(worker));
+    trial->tick_ns += LOAD_TICK_NS;
+    trial->due_ns += LOAD_TICK_NS;
+    return 0;
+}
+
+// No tick is ever skipped, so that the paths stay the same. On a machine that cannot keep up, the simulation
+// runs slow, and the late ticks say so.
+static int tick(trial_t *trial) {
+    herd_step(&trial->herd);
+    int status = publisher_serve_until(&trial->publisher, trial->due_ns);
+    int64_t behind_ns = ambit_worker_time_ns(trial->publisher.worker) - trial->due_ns;
+    if (behind_ns > MAX_TICKS_BEHIND * LOAD_TICK_NS)
+        trial->due_ns += behind_ns;
+    if (trial->phase == PHASE_MEASURING) {
+        trial->outcome->ticks++;
+        trial->outcome->late_ticks += behind_ns > LOAD_TICK_NS;
+    }
+    return status ? status : publish(trial, false);
+}
+
+static int start_swarms(trial_t *trial) {
+    const trial_options_t *options = trial->options;
+    for (uint32_t first = 1; trial->started < options->threads; trial->started++) {
+        swarm_t *swarm = &trial->swarms[trial->started];
+        uint32_t count = (options->scenario.clients + trial->started) / options->threads;
+        *swarm = (swarm_t){.spectator = options->spectator,
+                           .phase = &trial->phase,
+                           .first = first,
+                           .count = count,
+                           .wait_s = fmax(options->publisher.wait_s, MIN_CLIENT_WAIT_S),
+                           .audit.referee = &trial->referee};
+        first += count;
+        int error = pthread_create(&trial->threads[trial->started], NULL, swarm_run, swarm);
+        if (error)
+            return fail("cannot start a thread: %s", strerror(error));
+    }
+    return 0;
+}
+
+static uint32_t count_ended(const trial_t *trial) {
+    uint32_t ended = 0;
+    for (uint32_t i = 0; i < trial->started; i++)
+        ended += trial->swarms[i].ended;
+    return ended;
+}
+
+static int await_views(trial_t *trial) {
+    uint32_t wanted = trial->options->scenario.clients, before = 0;
+    for (double progress_s = clock_seconds();;) {
+        uint32_t joined = 0;
+        for (uint32_t i = 0; i < trial->started; i++)
+            joined += trial->swarms[i].joined;
+        if (joined == wanted)
+            return 0;
+        if (count_ended(trial))
+            return EXIT_FAILURE;
+        if (joined > before)
+            progress_s = clock_seconds();
+        before = joined;
+        if (stop_requested() || clock_seconds() > progress_s + JOIN_PATIENCE_S)
+            return fail("only %u of %u views became complete%s", joined, wanted,
+                        stop_requested() ? " before the signal"
+                                         : "; are --gateway and --worker-gateway the same gateway's?");
+        int status = tick(trial);
+        if (status)
+            return status;
+    }
+}
+
+static int measure(trial_t *trial, double began_s) {
+    double start_s = clock_seconds(), cpu_at_start_s = cpu_seconds();
+    trial->outcome->join_s = start_s - began_s;
+    trial->phase = PHASE_MEASURING;
+    note("all %u views are complete after %.1f s; measuring", trial->options->scenario.clients,
+         trial->outcome->join_s);
+    int status = 0;
+    while (!status && !stop_requested() && !count_ended(trial) &&
+           clock_seconds() - start_s < trial->options->for_s - 0.5 / LOAD_TICK_RATE)
+        status = tick(trial);
+    trial->outcome->cpu_s = cpu_seconds() - cpu_at_start_s;
+    return status;
+}
+
+static int end_swarms(trial_t *trial, int status) {
+    trial->phase = PHASE_ENDING;
+    while (!status && !stop_requested() && count_ended(trial) < trial->started)
+        status = tick(trial);
+    for (uint32_t i = 0; i < trial->started; i++) {
+        pthread_join(trial->threads[i], NULL);
+        outcome_add(trial->outcome, &trial->swarms[i], 1.0 / trial->started);
+        status = status ? status : trial->swarms[i].status;
+    }
+    return status;
+}
+
+static int run(trial_t *trial) {
+    double began_s = clock_seconds();
+    trial->tick_ns = trial->due_ns = ambit_worker_time_ns(trial->publisher.worker);
+    int status = publish(trial, true);
+    if (!status)
+        status = start_swarms(trial);
+    if (!status)
+        status = await_views(trial);
+    if (!status)
+        status = measure(trial, began_s);
+    return end_swarms(trial, status);
+}
+
+int trial_run(const trial_options_t *options, outcome_t *outcome) {
+    *outcome = (outcome_t){.scenario = options->scenario};
+    trial_t trial = {.options = options, .outcome = outcome};
+    int status = publisher_open(&trial.publisher, &options->publisher);
+    if (!status && !(herd_open(&trial.herd, &options->scenario, options->seed) &&
+                     referee_open(&trial.referee, options->scenario.entities, options->leave)))
+        status = fail("out of memory");
+    bool runs = !status;
+    if (runs)
+        status = run(&trial);
+    publisher_close(&trial.publisher, trial.herd.ids, runs ? options->scenario.entities : 0);
+    herd_free(&trial.herd);
+    referee_free(&trial.referee);
+    return status;
+}

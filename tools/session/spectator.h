@@ -1,0 +1,21 @@
+// Tokens for the commands that act as clients. They hold the gateway's key, so they may look anywhere.
+#pragma once
+
+#include "tools/cli/arguments.h"
+
+#include <ambit/token.h>
+
+#define DEFAULT_CLIENT_GATEWAY "127.0.0.1:7400"
+
+typedef struct spectator {
+    char key[AMBIT_KEY_TEXT_BYTES];
+    char gateways[OPTION_LIST_BYTES]; // numeric, as tokens need them
+    ambit_claims_t claims;            // the player is random, so that two commands do not replace each other
+} spectator_t;
+
+// These two return 0, or an exit status after saying what is wrong.
+int spectator_open(spectator_t *spectator, bool dev, const char *key_file, const char *gateways,
+                   const char *world);
+// `number` tells apart the players of one command.
+int spectator_token(const spectator_t *spectator, uint32_t number, ambit_vec3_t start, double radius_m,
+                    uint8_t token[AMBIT_TOKEN_BYTES]);

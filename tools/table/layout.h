@@ -1,0 +1,34 @@
+// How a table is laid out: where its header and its rows are, what separates the cells, which columns are
+// used, and in what units. The user's options come first, then what the table says about itself.
+#pragma once
+
+#include "tools/table/table_options.h"
+
+enum { MAX_PREAMBLE_LINES = 2000 };
+
+typedef struct layout {
+    record_t header;
+    size_t header_line;
+    cursor_t rows;
+    columns_t columns;  // ROLE_TIME is set even for frames; the roles that are not used have NO_COLUMN
+    double fps;         // 0 unless the times count frames
+    double time_unit_s; // 0 if nobody says
+    double metres[3];   // in a unit of x, y and z; for latitude and longitude, [2] is for the altitude
+    bool z_up;
+} layout_t;
+
+// Free the layout also after a failure.
+bool layout_find(const char *text, const table_options_t *options, layout_t *layout, complaint_t *complaint);
+void layout_free(layout_t *layout);
+
+// Blank lines, comments, and rules such as "-----" or ",,,,".
+bool line_holds_no_row(const cursor_t *cursor);
+
+static inline bool layout_has(const layout_t *layout, role_t role) {
+    return layout->columns.of[role] != NO_COLUMN;
+}
+
+// Pass the header for the column's name. "" for a role without a column.
+static inline const char *layout_cell(const layout_t *layout, const record_t *record, role_t role) {
+    return record_cell(record, (size_t)layout->columns.of[role]);
+}

@@ -1,0 +1,153 @@
+#include "tools/table/moment.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <time.h>
+
+#define DIGITS "0123456789"
+
+// One of a date's three parts.
+typedef struct part {
+    int value;
+    size_t digits; // 0 for a month's name
+} part_t;
+
+moment_kind_t moment_kind(const char *text) {
+    size_t digits = strspn(text, DIGITS);
+    if (digits && text[digits] == ':')
+        return MOMENT_TIME_OF_DAY;
+    if (!digits)
+        return isalpha((unsigned char)*text) && strpbrk(text, DIGITS) ? MOMENT_DATE : MOMENT_NUMBER;
+    const char *rest = text + digits;
+    bool dotted = *rest == '.' && digits <= 4 && rest[1 + strspn(rest + 1, DIGITS)] == '.';
+    return dotted || (*rest && strchr("-/ ", *rest)) ? MOMENT_DATE : MOMENT_NUMBER;
+}
+
+static bool take(const char **at, const char *word) {
+    size_t length = strlen(word);
+    if (strncasecmp(*at, word, length) != 0)
+        return false;
+    *at += length;
+    return true;
+}
+
+static size_t take_digits(const char **at, size_t most, int *value) {
+    size_t count = 0;
+    for (*value = 0; count < most && isdigit((unsigned char)**at); count++)
+        *value = *value * 10 + *(*at)++ - '0';
+    return count;
+}
+
+static bool take_part(const char **at, part_t *part) {
+    static const char *const months[] = {"january",   "february", "march",    "april",
+                                         "may",       "june",     "july",     "august",
+                                         "september", "october",  "november", "december"};
+    if ((part->digits = take_digits(at, 4, &part->value)))
+        return !isdigit((unsigned char)**at);
+    size_t letters = 0;
+    while (isalpha((unsigned char)(*at)[letters]))
+        letters++;
+    for (int month = 0; month < 12 && letters >= 3; month++) {
+        if (!strncasecmp(*at, months[month], letters)) {
+            *at += letters;
+            part->value = month + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static date_order_t evident_order(const part_t parts[3], char separator) {
+    if (parts[0].value > 12 || separator == '.')
+        return DATE_DAY_FIRST;
+    return parts[1].value > 12 ? DATE_MONTH_FIRST : DATE_ORDER_UNKNOWN;
+}
+
+// Returns what is wrong, or NULL.
+static const char *take_date(const char **at, date_order_t *order, long double *seconds) {
+    part_t parts[3];
+    char separator = 0;
+    for (int i = 0; i < 3; i++) {
+        if (i == 1)
+            separator = **at;
+        *at += i ? strspn(*at, "-/., ") : 0;
+        if (!take_part(at, &parts[i]))
+            return "which is neither a number nor a date such as 2024-01-31T12:00:00";
+    }
+    bool year_first = parts[0].digits == 4, month_first = !parts[0].digits;
+    if (!parts[2].digits || (!year_first && parts[2].digits != 4))
+        return "whose year is not clear; write dates as 2024-01-31T12:00:00";
+    if (!year_first && parts[0].digits && parts[1].digits) {
+        if (!*order)
+            *order = evident_order(parts, separator);
+        if (!*order && parts[0].value != parts[1].value)
+            return "which may have its day or its month first; pass --date-order dmy or mdy";
+        month_first = *order == DATE_MONTH_FIRST;
+    }
+    int month = parts[month_first ? 0 : 1].value - 1, day = parts[year_first ? 2 : month_first].value;
+    struct tm date = {.tm_year = parts[year_first ? 0 : 2].value - 1900, .tm_mon = month, .tm_mday = day};
+    *seconds = (long double)timegm(&date);
+    return date.tm_mon == month && date.tm_mday == day ? NULL : "and the calendar has no such day";
+}
+
+static long double take_fraction(const char **at) {
+    long double digits = 0, scale = 1;
+    if (take(at, ".") || take(at, ","))
+        for (; isdigit((unsigned char)**at); (*at)++)
+            if (scale < 1e18L)
+                digits = digits * 10 + (**at - '0'), scale *= 10;
+    return digits / scale;
+}
+
+static bool take_time_of_day(const char **at, bool after_date, long double *seconds) {
+    int hour, minute, second = 0;
+    if (!take_digits(at, 2, &hour) || !take(at, ":") || take_digits(at, 2, &minute) != 2)
+        return false;
+    // Alone, 12:30 could as well be minutes and seconds.
+    bool has_seconds = take(at, ":");
+    if (has_seconds ? take_digits(at, 2, &second) != 2 : !after_date)
+        return false;
+    long double fraction = has_seconds ? take_fraction(at) : 0;
+    *at += strspn(*at, " ");
+    bool afternoon = take(at, "pm");
+    if (afternoon || take(at, "am")) {
+        if (hour < 1 || hour > 12)
+            return false;
+        hour = hour % 12 + 12 * afternoon;
+    }
+    *seconds += hour * 3600 + minute * 60 + second + fraction;
+    return (hour <= 24 || !after_date) && minute < 60 && second <= 60;
+}
+
+static bool take_zone(const char **at, long double *seconds) {
+    *at += strspn(*at, " ");
+    (void)(take(at, "Z") || take(at, "UTC") || take(at, "GMT"));
+    int sign = take(at, "+") ? 1 : take(at, "-") ? -1 : 0, hours = 0, minutes = 0;
+    if (sign && !take_digits(at, 2, &hours))
+        return false;
+    if (sign && (take(at, ":") || **at) && take_digits(at, 2, &minutes) != 2)
+        return false;
+    *seconds -= sign * (hours * 3600 + minutes * 60);
+    return hours <= 14 && minutes < 60 && !**at;
+}
+
+static const char *take_moment(const char *at, date_order_t *order, long double *seconds) {
+    bool dated = moment_kind(at) != MOMENT_TIME_OF_DAY;
+    if (dated) {
+        take(&at, "A.D. ");
+        const char *fault = take_date(&at, order, seconds);
+        if (fault || !*at)
+            return fault;
+        at += strspn(at, "Tt_, ");
+    }
+    if (!take_time_of_day(&at, dated, seconds))
+        return "whose time of day is not like 23:59:59";
+    return take_zone(&at, seconds) ? NULL : "whose zone is not Z, UTC or an offset such as +02:00";
+}
+
+bool moment_parse(const char *column, const char *text, date_order_t *order, long double *seconds,
+                  complaint_t *complaint) {
+    *seconds = 0;
+    const char *fault = take_moment(text, order, seconds);
+    return !fault || complain(complaint, "%s is '%.60s', %s", column, text, fault);
+}

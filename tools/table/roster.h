@@ -1,0 +1,28 @@
+// The movers of one table, by the text of their ids. Whole numbers from 1 keep their value. Any other id
+// gets the lowest number that is free, in order of first appearance in time, whatever the order of the rows.
+#pragma once
+
+#include "grid/base/array.h"
+#include "grid/base/map.h"
+#include "tools/table/complaint.h"
+
+typedef struct roster_entry {
+    uint64_t id;      // 0 until a text id has been numbered
+    char *text;       // NULL for a number
+    int64_t first_ns; // its earliest row
+    size_t line;      // its first row in the file
+} roster_entry_t;
+
+// A zeroed one is empty.
+typedef struct roster {
+    AMB_ARRAY(roster_entry_t) entries;
+    amb_map_t by_number, by_text; // to the index + 1
+    size_t text_count;
+} roster_t;
+
+// Finds or adds the mover, and gives its index in `entries`. Takes the line from the complaint.
+bool roster_enter(roster_t *roster, const char *column, const char *cell, int64_t time_ns, size_t *index,
+                  complaint_t *complaint);
+// After the last row. False when out of memory.
+bool roster_number_texts(roster_t *roster);
+void roster_free(roster_t *roster);

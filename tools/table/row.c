@@ -1,0 +1,171 @@
+#include "tools/table/row.h"
+
+#include <string.h>
+
+static const double century_s = 100 * 365.25 * 86400;
+static const double max_coordinate_m = 1e18;
+
+row_reader_t row_reader(const layout_t *layout, date_order_t date_order) {
+    return (row_reader_t){.layout = layout,
+                          .decimals.comma_is_decimal = layout->header.separator == ';',
+                          .date_order = date_order};
+}
+
+static const char *column_name(const row_reader_t *reader, role_t role) {
+    return layout_cell(reader->layout, &reader->layout->header, role);
+}
+
+static bool read_seconds(row_reader_t *reader, const record_t *row, moment_kind_t kind, long double *seconds,
+                         complaint_t *complaint) {
+    const layout_t *layout = reader->layout;
+    const char *name = column_name(reader, ROLE_TIME), *cell = layout_cell(layout, row, ROLE_TIME);
+    if (kind == MOMENT_NUMBER) {
+        double rounded;
+        if (!decimals_read(&reader->decimals, name, cell, &rounded, seconds, complaint))
+            return false;
+        if (layout->fps > 0)
+            *seconds /= layout->fps;
+        else if (layout->time_unit_s > 0)
+            *seconds = *seconds * nanoseconds(layout->time_unit_s) / 1e9L;
+        return true;
+    }
+    long double day_s = 0;
+    if (kind == MOMENT_TIME_OF_DAY && layout_has(layout, ROLE_DATE) &&
+        !moment_parse(column_name(reader, ROLE_DATE), layout_cell(layout, row, ROLE_DATE),
+                      &reader->date_order, &day_s, complaint))
+        return false;
+    if (!moment_parse(name, cell, &reader->date_order, seconds, complaint))
+        return false;
+    *seconds += day_s;
+    return true;
+}
+
+static bool read_time(row_reader_t *reader, const record_t *row, int64_t *time_ns, complaint_t *complaint) {
+    static const char *const kinds[] = {"a number", "a time of day", "a date"};
+    const char *name = column_name(reader, ROLE_TIME), *cell = layout_cell(reader->layout, row, ROLE_TIME);
+    moment_kind_t kind = moment_kind(cell);
+    long double seconds;
+    if (!read_seconds(reader, row, kind, &seconds, complaint))
+        return false;
+    if (!reader->first_line) {
+        reader->first_line = complaint->line;
+        reader->kind = kind;
+        reader->first_s = reader->previous_s = reader->earliest_s = reader->latest_s = seconds;
+    }
+    if (kind != reader->kind)
+        return complain(complaint, "%s is '%.60s', %s, but in line %zu it is %s", name, cell, kinds[kind],
+                        reader->first_line, kinds[reader->kind]);
+    if (!(fabsl(seconds - reader->first_s) <= century_s))
+        return complain(complaint, "%s is '%.60s', over the limit of 100 years from line %zu%s", name, cell,
+                        reader->first_line,
+                        kind == MOMENT_NUMBER ? "; if it is not in seconds, pass --time-unit" : "");
+    if (kind == MOMENT_TIME_OF_DAY && !layout_has(reader->layout, ROLE_DATE) &&
+        fabsl(seconds - reader->previous_s) > 12 * 3600)
+        return complain(
+            complaint,
+            "%s is '%.60s', over 12 hours from the row before, so it may have passed midnight; add the date",
+            name, cell);
+    reader->previous_s = seconds;
+    reader->earliest_s = fminl(reader->earliest_s, seconds);
+    reader->latest_s = fmaxl(reader->latest_s, seconds);
+    *time_ns = nanoseconds(seconds - reader->first_s);
+    return true;
+}
+
+static bool read_bounded(row_reader_t *reader, const record_t *row, role_t role, double min, double max,
+                         double *value, long double *precise, complaint_t *complaint) {
+    const char *name = column_name(reader, role), *cell = layout_cell(reader->layout, row, role);
+    return decimals_read(&reader->decimals, name, cell, value, precise, complaint) &&
+           ((*value >= min && *value <= max) ||
+            complain(complaint, "%s is %.60s but must lie between %g and %g", name, cell, min, max));
+}
+
+// A role without a column is 0.
+static bool read_metres(row_reader_t *reader, const record_t *row, role_t role, double unit_m, double *value,
+                        complaint_t *complaint) {
+    *value = 0;
+    if (!layout_has(reader->layout, role))
+        return true;
+    double limit = max_coordinate_m / unit_m, per_metre = 1 / unit_m;
+    long double precise = 0;
+    if (!read_bounded(reader, row, role, -limit, limit, value, unit_m == 1 ? NULL : &precise, complaint))
+        return false;
+    // 0.01 is no exact double but 100 is, so dividing keeps 176 cm from becoming 1.7600000000000002 m.
+    if (unit_m != 1)
+        *value = (double)(per_metre == round(per_metre) ? precise / per_metre : precise * unit_m);
+    return true;
+}
+
+// WGS84, with Z through the north pole.
+static ambit_vec3_t earth_centered(double latitude_deg, double longitude_deg, double height_m) {
+    const double equator_m = 6378137, flattening = 1 / 298.257223563;
+    const double eccentricity_squared = flattening * (2 - flattening);
+    double latitude = latitude_deg * (M_PI / 180), longitude = longitude_deg * (M_PI / 180);
+    double normal_m = equator_m / sqrt(1 - eccentricity_squared * sin(latitude) * sin(latitude));
+    double from_axis_m = (normal_m + height_m) * cos(latitude);
+    return (ambit_vec3_t){from_axis_m * cos(longitude), from_axis_m * sin(longitude),
+                          (normal_m * (1 - eccentricity_squared) + height_m) * sin(latitude)};
+}
+
+static bool read_position(row_reader_t *reader, const record_t *row, ambit_vec3_t *position,
+                          complaint_t *complaint) {
+    const layout_t *layout = reader->layout;
+    bool on_globe = layout_has(layout, ROLE_LAT);
+    ambit_vec3_t read;
+    if (on_globe) {
+        double latitude, longitude, height_m;
+        if (!read_bounded(reader, row, ROLE_LAT, -90, 90, &latitude, NULL, complaint) ||
+            !read_bounded(reader, row, ROLE_LON, -180, 360, &longitude, NULL, complaint) ||
+            !read_metres(reader, row, ROLE_ALT, layout->metres[2], &height_m, complaint))
+            return false;
+        read = earth_centered(latitude, longitude, height_m);
+    } else if (!read_metres(reader, row, ROLE_X, layout->metres[0], &read.x, complaint) ||
+               !read_metres(reader, row, ROLE_Y, layout->metres[1], &read.y, complaint) ||
+               !read_metres(reader, row, ROLE_Z, layout->metres[2], &read.z, complaint)) {
+        return false;
+    }
+    *position = on_globe || layout->z_up ? (ambit_vec3_t){read.x, read.z, -read.y} : read;
+    return true;
+}
+
+bool row_read(row_reader_t *reader, const record_t *row, sample_t *sample, complaint_t *complaint) {
+    // A cell too many or too few moves the others into the wrong columns.
+    const layout_t *layout = reader->layout;
+    size_t expected = record_width(&layout->header), cells = row->starts.count;
+    if (cells < expected || record_width(row) > layout->header.starts.count)
+        return complain(complaint, "the row has %zu cell%s but the header in line %zu has %zu columns%s",
+                        cells, cells == 1 ? "" : "s", layout->header_line, expected,
+                        cells > expected && row->separator == ','
+                            ? "; with decimal commas, separate cells by semicolons"
+                            : "");
+    sample->line = complaint->line;
+    return read_time(reader, row, &sample->time_ns, complaint) &&
+           read_position(reader, row, &sample->position, complaint);
+}
+
+// A spreadsheet writes a date as the days since 1900: these are the years 1970 to 2100.
+static bool may_be_day_numbers(const row_reader_t *reader) {
+    const char *name = column_name(reader, ROLE_TIME);
+    bool named_as_date = strcasestr(name, "date") || strcasestr(name, "stamp");
+    return reader->earliest_s >= 25569 && reader->latest_s <= 73050 &&
+           reader->latest_s > reader->earliest_s &&
+           (named_as_date ||
+            (layout_has(reader->layout, ROLE_LAT) && reader->latest_s - reader->earliest_s < 30));
+}
+
+bool row_reader_is_certain(const row_reader_t *reader, complaint_t *complaint) {
+    if (!decimals_are_certain(&reader->decimals, complaint))
+        return false;
+    if (reader->kind != MOMENT_NUMBER || reader->layout->fps > 0 || reader->layout->time_unit_s > 0)
+        return true;
+    complaint->line = reader->first_line;
+    const char *name = column_name(reader, ROLE_TIME);
+    if (reader->earliest_s >= 1e11)
+        return complain(complaint,
+                        "%s is %.0Lf, too large for a Unix time in seconds; pass --time-unit ms, us, ns or s",
+                        name, reader->first_s);
+    return !may_be_day_numbers(reader) ||
+           complain(complaint,
+                    "%s is %.10Lg, which may be a spreadsheet's date number; pass --time-unit days or s",
+                    name, reader->first_s);
+}

@@ -1,0 +1,22 @@
+// Turns the cells of one row into a time and a position in metres, Y up. It remembers how earlier rows wrote
+// theirs, and refuses a row that breaks with them.
+#pragma once
+
+#include "tools/table/decimal.h"
+#include "tools/table/layout.h"
+#include "tools/table/trace.h"
+
+typedef struct row_reader {
+    const layout_t *layout;
+    decimals_t decimals;
+    date_order_t date_order;
+    size_t first_line; // 0 until a time has been read
+    moment_kind_t kind;
+    long double first_s, previous_s, earliest_s, latest_s;
+} row_reader_t;
+
+row_reader_t row_reader(const layout_t *layout, date_order_t date_order);
+// Takes the line from the complaint. Times count from the first row read, and may be negative.
+bool row_read(row_reader_t *reader, const record_t *row, sample_t *sample, complaint_t *complaint);
+// After the last row: refuses numbers and times that could mean something else.
+bool row_reader_is_certain(const row_reader_t *reader, complaint_t *complaint);

@@ -1,0 +1,196 @@
+#include "tools/table/table.h"
+
+#include "tools/table/roster.h"
+#include "tools/table/row.h"
+#include "tools/table/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_LINES_IN_A_ROW = 1000 };
+
+// One pass over the rows.
+typedef struct reading {
+    const layout_t *layout;
+    const table_options_t *options;
+    trace_t *trace;
+    roster_t roster;
+    size_t skipped;
+    complaint_t first_skipped;
+} reading_t;
+
+static bool may_skip(reading_t *reading, const complaint_t *complaint) {
+    if (reading->options->skip_bad_rows && !reading->skipped++)
+        reading->first_skipped = *complaint;
+    return reading->options->skip_bad_rows;
+}
+
+// Until the roster has numbered its movers, a sample's id is its index there.
+static bool read_sample(reading_t *reading, row_reader_t *reader, const record_t *row, sample_t *sample,
+                        complaint_t *complaint) {
+    const layout_t *layout = reading->layout;
+    const char *id = layout_has(layout, ROLE_ID) ? layout_cell(layout, row, ROLE_ID) : "1";
+    size_t index;
+    if (!row_read(reader, row, sample, complaint) ||
+        !roster_enter(&reading->roster, layout_cell(layout, &layout->header, ROLE_ID), id, sample->time_ns,
+                      &index, complaint))
+        return false;
+    sample->id = index;
+    return true;
+}
+
+static bool keep(trace_t *trace, const sample_t *sample, complaint_t *complaint) {
+    if (trace->samples.count == MAX_TABLE_ROWS)
+        return complain(complaint, "the table is over the limit of 20,000,000 rows; cut it into parts");
+    return amb_array_push(&trace->samples, *sample) || complain(complaint, "out of memory");
+}
+
+static bool read_rows(reading_t *reading, complaint_t *complaint) {
+    const layout_t *layout = reading->layout;
+    row_reader_t reader = row_reader(layout, reading->options->date_order);
+    record_t row = {0};
+    bool ok = true;
+    for (cursor_t cursor = layout->rows; ok && *cursor.at && strncmp(cursor.at, "$$EOE", 5) != 0;) {
+        complaint->line = cursor.line;
+        if (line_holds_no_row(&cursor)) {
+            cursor_skip_line(&cursor);
+            continue;
+        }
+        bool is_split = record_read(&row, &cursor, layout->header.separator, MAX_LINES_IN_A_ROW, complaint);
+        if (is_split && record_equals(&row, &layout->header))
+            continue;
+        sample_t sample;
+        ok = is_split && read_sample(reading, &reader, &row, &sample, complaint)
+                 ? keep(reading->trace, &sample, complaint)
+                 : may_skip(reading, complaint);
+    }
+    record_free(&row);
+    if (!ok || reading->trace->samples.count)
+        return ok && row_reader_is_certain(&reader, complaint);
+    *complaint = reading->first_skipped;
+    return !reading->skipped &&
+           complain(complaint, "there are no rows under the header in line %zu", layout->header_line);
+}
+
+static bool is_same_place(ambit_vec3_t a, ambit_vec3_t b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static bool drop_repeats(reading_t *reading, complaint_t *complaint) {
+    trace_t *trace = reading->trace;
+    size_t kept = 1;
+    for (size_t i = 1; i < trace->samples.count; i++) {
+        const sample_t *sample = &trace->samples.items[i], *before = &trace->samples.items[kept - 1];
+        if (sample->id != before->id || sample->time_ns != before->time_ns) {
+            trace->samples.items[kept++] = *sample;
+        } else if (!is_same_place(sample->position, before->position)) {
+            complaint->line = sample->line;
+            complain(
+                complaint,
+                "line %zu has the same id and time but another position; remove one, or pass --skip-bad-rows",
+                before->line);
+            if (!may_skip(reading, complaint))
+                return false;
+        }
+    }
+    trace->samples.count = kept;
+    return true;
+}
+
+static bool make_trace(reading_t *reading, complaint_t *complaint) {
+    trace_t *trace = reading->trace;
+    complaint->line = 0;
+    if (!roster_number_texts(&reading->roster))
+        return complain(complaint, "out of memory");
+    for (size_t i = 0; i < trace->samples.count; i++)
+        trace->samples.items[i].id = reading->roster.entries.items[trace->samples.items[i].id].id;
+    trace_sort(trace);
+    return drop_repeats(reading, complaint) && (trace_finish(trace) || complain(complaint, "out of memory"));
+}
+
+static void describe_layout(const layout_t *layout, const amb_log_t *log) {
+    char text[AMB_MAX_LOG_BYTES] = "";
+    size_t used = 0;
+    bool is_plain = layout->fps == 0 && layout->time_unit_s == 0 && !layout->z_up && layout->metres[0] == 1 &&
+                    layout_has(layout, ROLE_ID);
+    for (role_t role = 0; role < ROLE_COUNT; role++) {
+        const char *name = layout_cell(layout, &layout->header, role);
+        if (!layout_has(layout, role))
+            continue;
+        is_plain = is_plain && !strcasecmp(name, role_name(role));
+        used += (size_t)snprintf(text + used, sizeof text - used, "%s%s=%.60s", used ? "," : "",
+                                 role_name(role), name);
+    }
+    if (layout->fps > 0)
+        used += (size_t)snprintf(text + used, sizeof text - used, "; %g frames a second", layout->fps);
+    else if (layout->time_unit_s > 0)
+        used +=
+            (size_t)snprintf(text + used, sizeof text - used, "; time in units of %g s", layout->time_unit_s);
+    if (layout_has(layout, ROLE_LAT))
+        snprintf(text + used, sizeof text - used, "; as WGS84 Earth-centred metres");
+    else
+        snprintf(text + used, sizeof text - used, "; units of %.12g m; %c up", layout->metres[0],
+                 layout->z_up ? 'Z' : 'Y');
+    if (!is_plain)
+        amb_log(log, AMBIT_LOG_INFO, "read with %s", text);
+}
+
+static void describe(const reading_t *reading, const amb_log_t *log) {
+    describe_layout(reading->layout, log);
+    for (size_t i = 0; i < reading->roster.entries.count; i++) {
+        const roster_entry_t *entry = &reading->roster.entries.items[i];
+        if (!entry->text)
+            continue;
+        amb_log(
+            log, AMBIT_LOG_INFO,
+            "%zu of %zu ids are not whole numbers from 1, and get free ones: '%.60s' in line %zu is %" PRIu64,
+            reading->roster.text_count, reading->roster.entries.count, entry->text, entry->line, entry->id);
+        break;
+    }
+    if (reading->skipped)
+        amb_log(log, AMBIT_LOG_WARNING, "bad rows skipped: %zu; the first is line %zu: %s", reading->skipped,
+                reading->first_skipped.line, reading->first_skipped.text);
+}
+
+// Exports from databases call the row's own number "id".
+static bool id_numbers_the_rows(const reading_t *reading) {
+    const trace_t *trace = reading->trace;
+    bool time_passes = false;
+    for (size_t i = 0; i < trace->samples.count; i++)
+        time_passes |= trace->samples.items[i].time_ns != trace->samples.items[0].time_ns;
+    return time_passes && reading->roster.entries.count == trace->samples.count;
+}
+
+static bool read_table(layout_t *layout, const table_options_t *options, const amb_log_t *log, trace_t *trace,
+                       complaint_t *complaint) {
+    reading_t reading = {.layout = layout, .options = options, .trace = trace};
+    bool ok = read_rows(&reading, complaint);
+    if (ok && id_numbers_the_rows(&reading)) {
+        bool has_another = layout->columns.second_id != NO_COLUMN;
+        amb_log(log, AMBIT_LOG_WARNING, "no two rows have the same '%s', so %s; --columns id=NAME chooses",
+                layout_cell(layout, &layout->header, ROLE_ID),
+                has_another ? "it is taken to number the rows" : "each mover exists for only an instant");
+        if (has_another) {
+            layout->columns.of[ROLE_ID] = layout->columns.second_id;
+            trace->samples.count = 0;
+            roster_free(&reading.roster);
+            reading = (reading_t){.layout = layout, .options = options, .trace = trace};
+            ok = read_rows(&reading, complaint);
+        }
+    }
+    ok = ok && make_trace(&reading, complaint);
+    if (ok)
+        describe(&reading, log);
+    roster_free(&reading.roster);
+    return ok;
+}
+
+bool table_parse(amb_buffer_t *bytes, const table_options_t *options, const amb_log_t *log, trace_t *trace,
+                 complaint_t *complaint) {
+    layout_t layout = {0};
+    bool ok = text_decode(bytes, complaint) &&
+              layout_find((const char *)bytes->items, options, &layout, complaint) &&
+              read_table(&layout, options, log, trace, complaint);
+    layout_free(&layout);
+    return ok;
+}

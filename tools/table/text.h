@@ -1,0 +1,13 @@
+// A file as plain text, however it was saved: no byte-order mark, no UTF-16, no zero byte inside, and "\n"
+// after every line. A zero byte follows the text, and is not counted.
+#pragma once
+
+#include "grid/base/array.h"
+#include "tools/table/complaint.h"
+
+enum { MAX_TEXT_BYTES = 1 << 30 };
+
+// "-" is standard input.
+bool text_read_bytes(const char *path, amb_buffer_t *bytes, complaint_t *complaint);
+// Turns such bytes into text, in place.
+bool text_decode(amb_buffer_t *bytes, complaint_t *complaint);

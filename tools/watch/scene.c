@@ -1,0 +1,116 @@
+#include "tools/watch/scene.h"
+
+#include "tools/cli/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+ambit_vec3_t focus_center(const ambit_focus_t *focus) {
+    ambit_vec3_t min = focus->box.min, max = focus->box.max;
+    if (focus->kind != AMBIT_FOCUS_BOX)
+        return focus->center;
+    return (ambit_vec3_t){(min.x + max.x) / 2, (min.y + max.y) / 2, (min.z + max.z) / 2};
+}
+
+double focus_radius_m(const ambit_focus_t *focus) {
+    ambit_vec3_t min = focus->box.min, max = focus->box.max;
+    if (focus->kind != AMBIT_FOCUS_BOX)
+        return focus->radius_m;
+    return hypot(hypot(max.x - min.x, max.y - min.y), max.z - min.z) / 2;
+}
+
+static int by_id(const void *left, const void *right) {
+    uint64_t a = ((const figure_t *)left)->id, b = ((const figure_t *)right)->id;
+    return (a > b) - (a < b);
+}
+
+static void finish(scene_t *scene, const ambit_client_t *client, size_t count) {
+    scene->figures.count = count;
+    scene->complete = ambit_client_view_is_complete(client);
+    if (count)
+        qsort(scene->figures.items, count, sizeof(figure_t), by_id);
+}
+
+int scene_take_latest(scene_t *scene, const ambit_client_t *client, const ambit_focus_t *focus) {
+    size_t count = ambit_client_entity_count(client);
+    if (!amb_array_reserve(&scene->figures, count) || !amb_array_reserve(&scene->ids, count))
+        return AMBIT_ENOMEM;
+    int error = ambit_client_poses(client, scene->ids.items, NULL, count);
+    if (error < 0)
+        return error;
+    scene->is_frame = false;
+    if (focus->kind != AMBIT_FOCUS_FOLLOW)
+        scene->center = focus_center(focus);
+    for (size_t i = 0; i < count; i++) {
+        ambit_client_entity_t entity = {.size = sizeof entity};
+        ambit_client_entity(client, scene->ids.items[i], &entity);
+        scene->figures.items[i] = (figure_t){
+            .id = entity.id, .pose = entity.absolute, .kind = entity.kind, .resting = entity.resting};
+        if (entity.time_ns > scene->time_ns)
+            scene->time_ns = entity.time_ns;
+        if (entity.id == focus->entity)
+            scene->center = entity.absolute.position;
+    }
+    finish(scene, client, count);
+    return 0;
+}
+
+int scene_take_frame(scene_t *scene, ambit_client_t *client, const ambit_focus_t *focus) {
+    ambit_camera_t camera = {.size = sizeof camera,
+                             .want_absolute = true,
+                             .entity = focus->entity,
+                             .position = focus_center(focus)};
+    ambit_frame_t frame = {.size = sizeof frame};
+    int error = ambit_client_draw(client, &camera, &frame);
+    if (error < 0)
+        return error;
+    if (!amb_array_reserve(&scene->figures, frame.count))
+        return AMBIT_ENOMEM;
+    scene->is_frame = true;
+    scene->time_ns = frame.time_ns;
+    scene->center = frame.camera;
+    scene->origin = frame.origin;
+    for (size_t i = 0; i < frame.count; i++) {
+        ambit_client_entity_t entity = {.size = sizeof entity};
+        ambit_client_entity(client, frame.ids[i], &entity);
+        scene->figures.items[i] = (figure_t){.id = frame.ids[i],
+                                             .pose = frame.absolute[i],
+                                             .render = frame.render[i].position,
+                                             .kind = frame.kinds[i],
+                                             .resting = entity.resting};
+    }
+    finish(scene, client, frame.count);
+    return 0;
+}
+
+// Not with Jansson, whose integers stop at 2^63 and whose doubles are not the shortest.
+static void print_point(FILE *out, const char *key, double x, double y, double z) {
+    fprintf(out, ", \"%s\": [%s, %s, %s]", key, exact_text(x).text, exact_text(y).text, exact_text(z).text);
+}
+
+void scene_print_json(const scene_t *scene, bool details, FILE *out) {
+    fputs("{\"entities\": [", out);
+    for (size_t i = 0; i < scene->figures.count; i++) {
+        const figure_t *figure = &scene->figures.items[i];
+        const float *turn = figure->pose.rotation;
+        fprintf(out, "%s{\"id\": %" PRIu64, i ? ", " : "", figure->id);
+        print_point(out, "position", figure->pose.position.x, figure->pose.position.y,
+                    figure->pose.position.z);
+        if (scene->is_frame)
+            print_point(out, "render", figure->render.x, figure->render.y, figure->render.z);
+        if (details)
+            fprintf(out, ", \"kind\": %u, \"rotation\": [%.9g, %.9g, %.9g, %.9g]", figure->kind, turn[0],
+                    turn[1], turn[2], turn[3]);
+        fputc('}', out);
+    }
+    fputc(']', out);
+    if (scene->is_frame)
+        print_point(out, "origin", scene->origin.x, scene->origin.y, scene->origin.z);
+    fprintf(out, ", \"time_ns\": %" PRId64 ", \"complete\": %s}\n", scene->time_ns,
+            scene->complete ? "true" : "false");
+}
+
+void scene_free(scene_t *scene) {
+    amb_array_free(&scene->figures);
+    amb_array_free(&scene->ids);
+}
