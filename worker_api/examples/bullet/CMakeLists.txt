@@ -8,7 +8,7 @@ endif()
 enable_language(CXX)
 
 ambit_program(ambit-bullet main.cpp measure.cpp physics.cpp publish.cpp world.cpp)
-target_compile_features(ambit-bullet PRIVATE cxx_std_17)
+set_target_properties(ambit-bullet PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_link_libraries(ambit-bullet PRIVATE ambit_worker ambit_grid PkgConfig::BULLET)
 # In C++, -Wshadow objects to a C function that is named like a struct.
 target_compile_options(ambit-bullet PRIVATE -Wno-shadow)
