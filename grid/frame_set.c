@@ -29,12 +29,13 @@ bool amb_frame_set_next_event(amb_frame_set_t *set, ambit_frames_event_t *event)
     return true;
 }
 
-static void tell_of_frame(amb_frame_set_t *set, ambit_frames_event_type_t type, const ambit_frame_t *frame) {
+static void tell_of_frame(amb_frame_set_t *set, ambit_frames_event_type_t type,
+                          const ambit_physics_frame_t *frame) {
     amb_frame_set_tell(set, (ambit_frames_event_t){.type = type, .frame = *frame});
 }
 
-ambit_frame_t *amb_frame_set_find(const amb_frame_set_t *set, ambit_vec3_t absolute) {
-    ambit_frame_t *nearest = NULL;
+ambit_physics_frame_t *amb_frame_set_find(const amb_frame_set_t *set, ambit_vec3_t absolute) {
+    ambit_physics_frame_t *nearest = NULL;
     double nearest_m = INFINITY;
     for (size_t i = 0; i < set->frames.count; i++) {
         double distance_m = amb_vec3_distance(set->frames.items[i]->origin, absolute);
@@ -46,24 +47,24 @@ ambit_frame_t *amb_frame_set_find(const amb_frame_set_t *set, ambit_vec3_t absol
     return nearest;
 }
 
-int amb_frame_set_find_or_add(amb_frame_set_t *set, ambit_vec3_t absolute, ambit_frame_t **frame) {
+int amb_frame_set_find_or_add(amb_frame_set_t *set, ambit_vec3_t absolute, ambit_physics_frame_t **frame) {
     *frame = amb_frame_set_find(set, absolute);
     if (*frame)
         return 0;
     if (set->frames.count >= set->max_frames)
         return AMBIT_ELIMIT;
-    ambit_frame_t *added = malloc(sizeof *added);
+    ambit_physics_frame_t *added = malloc(sizeof *added);
     if (!added || !amb_array_push(&set->frames, added)) {
         free(added);
         return AMBIT_ENOMEM;
     }
-    *added = (ambit_frame_t){.id = set->next_id++, .origin = absolute, .gravity = set->gravity};
+    *added = (ambit_physics_frame_t){.id = set->next_id++, .origin = absolute, .gravity = set->gravity};
     tell_of_frame(set, AMBIT_FRAME_ADDED, added);
     *frame = added;
     return 0;
 }
 
-void amb_frame_set_leave(amb_frame_set_t *set, ambit_frame_t *frame) {
+void amb_frame_set_leave(amb_frame_set_t *set, ambit_physics_frame_t *frame) {
     if (--frame->bodies || frame->id == AMBIT_DEFAULT_FRAME)
         return;
     size_t at = 0;
@@ -74,7 +75,7 @@ void amb_frame_set_leave(amb_frame_set_t *set, ambit_frame_t *frame) {
     free(frame);
 }
 
-int amb_frame_set_gravity(amb_frame_set_t *set, ambit_frame_t *frame, ambit_vec3f_t gravity) {
+int amb_frame_set_gravity(amb_frame_set_t *set, ambit_physics_frame_t *frame, ambit_vec3f_t gravity) {
     if (!amb_vec3_is_finite(amb_vec3_widen(gravity)))
         return AMBIT_ENOTFINITE;
     if (!amb_frame_set_reserve(set, frame ? 1 : set->frames.count))
@@ -82,7 +83,7 @@ int amb_frame_set_gravity(amb_frame_set_t *set, ambit_frame_t *frame, ambit_vec3
     if (!frame)
         set->gravity = gravity;
     for (size_t i = 0; i < set->frames.count; i++) {
-        ambit_frame_t *each = set->frames.items[i];
+        ambit_physics_frame_t *each = set->frames.items[i];
         if (!frame || each == frame) {
             each->gravity = gravity;
             tell_of_frame(set, AMBIT_FRAME_GRAVITY, each);

@@ -11,7 +11,7 @@
 typedef struct body {
     uint64_t id, group;
     struct body *next, *previous; // the ring of its group; a lone body is a ring of one
-    ambit_frame_t *frame;
+    ambit_physics_frame_t *frame;
     ambit_vec3_t absolute;
     ambit_body_state_t state;
     uint64_t considered; // the last update that asked whether its ring should migrate
@@ -75,7 +75,7 @@ int ambit_frames_open(const ambit_frames_options_t *options, ambit_frames_t **fr
         .leave_distance_m = options->radius_m + options->radius_m * options->margin,
         .look_ahead_s = options->look_ahead_s,
     };
-    ambit_frame_t *first;
+    ambit_physics_frame_t *first;
     if (!amb_frame_set_reserve(&opened->set, 0) ||
         amb_frame_set_find_or_add(&opened->set, (ambit_vec3_t){0, 0, 0}, &first)) {
         ambit_frames_close(opened);
@@ -103,8 +103,8 @@ bool ambit_frames_next_event(ambit_frames_t *frames, ambit_frames_event_t *event
 }
 
 // Puts a body into a frame, and takes it out of the one that it was in, if any.
-static void place(ambit_frames_t *frames, body_t *body, ambit_frame_t *frame) {
-    ambit_frame_t *from = body->frame;
+static void place(ambit_frames_t *frames, body_t *body, ambit_physics_frame_t *frame) {
+    ambit_physics_frame_t *from = body->frame;
     body->frame = frame;
     body->state.local.position = ambit_point_to_render(frame->origin, body->absolute);
     frame->bodies++;
@@ -146,7 +146,7 @@ static void leave_ring(ambit_frames_t *frames, body_t *body) {
 
 // *frame is NULL for a group with no members.
 static int find_group_frame(const ambit_frames_t *frames, uint64_t group, ambit_vec3_t joining,
-                            ambit_frame_t **frame) {
+                            ambit_physics_frame_t **frame) {
     const body_t *member = amb_map_get_pointer(&frames->groups, group);
     *frame = member ? member->frame : NULL;
     return member && amb_vec3_distance(joining, member->frame->origin) > FLT_MAX ? AMBIT_ELIMIT : 0;
@@ -162,7 +162,7 @@ int ambit_frames_add(ambit_frames_t *frames, uint64_t body, uint64_t group, cons
     body_t *added = malloc(sizeof *added);
     if (!added)
         return AMBIT_ENOMEM;
-    ambit_frame_t *frame;
+    ambit_physics_frame_t *frame;
     int error = find_group_frame(frames, group, absolute->position, &frame);
     if (!frame)
         error = amb_frame_set_find_or_add(&frames->set, absolute->position, &frame);
@@ -195,7 +195,7 @@ int ambit_frames_set_group(ambit_frames_t *frames, uint64_t body, uint64_t group
     body_t *found = amb_map_get_pointer(&frames->bodies, body);
     if (!found)
         return AMBIT_ENOTFOUND;
-    ambit_frame_t *frame;
+    ambit_physics_frame_t *frame;
     int error = find_group_frame(frames, group, found->absolute, &frame);
     if (error)
         return error;
@@ -208,7 +208,8 @@ int ambit_frames_set_group(ambit_frames_t *frames, uint64_t body, uint64_t group
     return 0;
 }
 
-static bool has_strayed(const ambit_frames_t *frames, const ambit_frame_t *frame, ambit_vec3_t absolute) {
+static bool has_strayed(const ambit_frames_t *frames, const ambit_physics_frame_t *frame,
+                        ambit_vec3_t absolute) {
     return amb_vec3_distance(absolute, frame->origin) > frames->leave_distance_m;
 }
 
@@ -255,7 +256,7 @@ static int migrate_ring(ambit_frames_t *frames, body_t *body) {
     if (!amb_frame_set_reserve(&frames->set, mean.bodies))
         return AMBIT_ENOMEM;
     ambit_vec3_t ahead = amb_vec3_add(mean.position, amb_vec3_scale(mean.velocity, frames->look_ahead_s));
-    ambit_frame_t *frame = amb_frame_set_find(&frames->set, ahead);
+    ambit_physics_frame_t *frame = amb_frame_set_find(&frames->set, ahead);
     int error = frame ? 0 : amb_frame_set_find_or_add(&frames->set, mean.position, &frame);
     if (error || frame == body->frame)
         return error;
@@ -298,7 +299,7 @@ int ambit_frames_poses(const ambit_frames_t *frames, const uint64_t *bodies, siz
     return 0;
 }
 
-int ambit_frames_of(const ambit_frames_t *frames, uint64_t body, ambit_frame_t *frame) {
+int ambit_frames_of(const ambit_frames_t *frames, uint64_t body, ambit_physics_frame_t *frame) {
     const body_t *found = amb_map_get_pointer(&frames->bodies, body);
     if (!found)
         return AMBIT_ENOTFOUND;
@@ -306,8 +307,8 @@ int ambit_frames_of(const ambit_frames_t *frames, uint64_t body, ambit_frame_t *
     return 0;
 }
 
-int ambit_frames_at(const ambit_frames_t *frames, ambit_vec3_t absolute, ambit_frame_t *frame) {
-    const ambit_frame_t *found = amb_frame_set_find(&frames->set, absolute);
+int ambit_frames_at(const ambit_frames_t *frames, ambit_vec3_t absolute, ambit_physics_frame_t *frame) {
+    const ambit_physics_frame_t *found = amb_frame_set_find(&frames->set, absolute);
     if (!found)
         return AMBIT_ENOTFOUND;
     *frame = *found;
@@ -329,11 +330,11 @@ ambit_vec3f_t ambit_frames_gravity(const ambit_frames_t *frames) {
 int ambit_frames_set_gravity_at(ambit_frames_t *frames, ambit_vec3_t absolute, ambit_vec3f_t gravity) {
     if (!amb_vec3_is_finite(absolute))
         return AMBIT_ENOTFINITE;
-    ambit_frame_t *frame = amb_frame_set_find(&frames->set, absolute);
+    ambit_physics_frame_t *frame = amb_frame_set_find(&frames->set, absolute);
     return frame ? amb_frame_set_gravity(&frames->set, frame, gravity) : AMBIT_ENOTFOUND;
 }
 
 ambit_vec3f_t ambit_frames_gravity_at(const ambit_frames_t *frames, ambit_vec3_t absolute) {
-    const ambit_frame_t *frame = amb_frame_set_find(&frames->set, absolute);
+    const ambit_physics_frame_t *frame = amb_frame_set_find(&frames->set, absolute);
     return frame ? frame->gravity : frames->set.gravity;
 }

@@ -9,7 +9,7 @@ enum { BODIES = 24, MAX_FRAME_ID = 20000 };
 static struct engine {
     struct {
         bool exists;
-        ambit_frame_t frame;
+        ambit_physics_frame_t frame;
         size_t bodies;
     } scenes[MAX_FRAME_ID];
     size_t scene_count;
@@ -89,7 +89,7 @@ START_TEST(a_body_joins_the_nearest_frame_that_contains_it_or_a_new_one) {
     ck_assert(engine.frame_of[1] == AMBIT_DEFAULT_FRAME && engine.frame_of[4] == AMBIT_DEFAULT_FRAME);
     assert_near(origin_of(2), VEC3(100000.001), 0);
     assert_near(engine.states[2].local.position, VEC3(0), 0);
-    ambit_frame_t of_body, at_place;
+    ambit_physics_frame_t of_body, at_place;
     ck_assert(!ambit_frames_of(frames, 3, &of_body) && !ambit_frames_at(frames, VEC3(150000), &at_place));
     ck_assert(of_body.id == engine.frame_of[2] && at_place.id == of_body.id && of_body.bodies == 2);
     ck_assert_int_eq(add(1, 0, 0), AMBIT_EEXISTS);

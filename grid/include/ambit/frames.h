@@ -29,12 +29,12 @@ typedef struct ambit_body_state {
     ambit_vec3f_t angular_velocity;
 } ambit_body_state_t;
 
-typedef struct ambit_frame {
+typedef struct ambit_physics_frame {
     uint64_t id; // never used again
     ambit_vec3_t origin;
     ambit_vec3f_t gravity;
     size_t bodies;
-} ambit_frame_t;
+} ambit_physics_frame_t;
 
 typedef enum ambit_frames_event_type {
     AMBIT_FRAME_ADDED = 1,   // make a scene for `frame`
@@ -46,7 +46,7 @@ typedef enum ambit_frames_event_type {
 
 typedef struct ambit_frames_event {
     ambit_frames_event_type_t type;
-    ambit_frame_t frame;
+    ambit_physics_frame_t frame;
     uint64_t body;
     uint64_t from_frame;
     ambit_body_state_t state;
@@ -84,8 +84,9 @@ AMBIT_API int ambit_frames_poses(const ambit_frames_t *frames, const uint64_t *b
                                  ambit_pose_t *absolute);
 
 // The frame that a body is in, and the nearest one that contains a position. AMBIT_ENOTFOUND.
-AMBIT_API int ambit_frames_of(const ambit_frames_t *frames, uint64_t body, ambit_frame_t *frame);
-AMBIT_API int ambit_frames_at(const ambit_frames_t *frames, ambit_vec3_t absolute, ambit_frame_t *frame);
+AMBIT_API int ambit_frames_of(const ambit_frames_t *frames, uint64_t body, ambit_physics_frame_t *frame);
+AMBIT_API int ambit_frames_at(const ambit_frames_t *frames, ambit_vec3_t absolute,
+                              ambit_physics_frame_t *frame);
 AMBIT_API size_t ambit_frames_count(const ambit_frames_t *frames);
 
 // For every frame, present and future. AMBIT_ENOTFINITE, AMBIT_ENOMEM.
