@@ -5,10 +5,6 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 find_package(Threads REQUIRED)
 
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/core/gateway.c)
-    return()
-endif()
-
 # No socket and no clock, so that a simulation can run whole fleets of it.
 ambit_library(gateway_core . core core/*)
 target_link_libraries(ambit_gateway_core PUBLIC ambit_proto)

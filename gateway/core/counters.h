@@ -11,6 +11,7 @@
     X(leaves_sent, "Entities that left a client's view")                                                     \
     X(events_sent, "Events sent to clients")                                                                 \
     X(updates_deferred, "Poses put off by a client's byte budget")                                           \
+    X(events_dropped, "Unreliable events that a client had no room for")                                     \
     X(client_packets_sent, "Snapshot packets sent to clients")                                               \
     X(client_packets_lost, "Snapshot packets that clients never acknowledged")                               \
     X(client_packets_received, "Payloads received from clients")                                             \

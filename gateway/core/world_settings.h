@@ -34,3 +34,5 @@ typedef struct world_settings {
 
 // The world "default" with every setting at its default.
 world_settings_t world_settings_defaults(void);
+
+amb_pose_format_t world_pose_format(const world_settings_t *world);

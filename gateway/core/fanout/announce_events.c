@@ -1,0 +1,87 @@
+// The events that one client gets in a tick, in the order in which workers sent them.
+#include "gateway/core/fanout/turn.h"
+
+enum { MAX_UNRELIABLE_BYTES = 1024 }; // a larger one does not fit a payload beside the rest
+
+static void gather(turn_t *turn, uint32_t number) {
+    const event_t *event = event_numbered(&turn->instance->events, number);
+    const policy_t *policy = &turn->viewer->policy;
+    if (event->group && !policy->trusted && !policy_in_group(policy, event->group))
+        return;
+    if (event->target == EVENT_TO_DISC &&
+        !(foci_distance(&turn->viewer->foci, event->center) <= event->radius_m))
+        return;
+    if (!amb_array_push(&turn->lane->events, (ranked_t){.index = number}))
+        turn->channel->failure = AMBIT_ENOMEM;
+}
+
+static void gather_chain(turn_t *turn, uint32_t number) {
+    for (; number; number = event_numbered(&turn->instance->events, number)->previous)
+        gather(turn, number);
+}
+
+// An entity that goes out of range in the tick of its event was still seen; one that is hidden was not.
+static void gather_of_handle(turn_t *turn, uint32_t handle) {
+    const view_t *view = &turn->viewer->view;
+    bool hidden = view->state[handle] & SLOT_LEAVING && view->slots[handle].leave_cause == AMB_LEAVE_HIDDEN;
+    if (entity_traits(turn->entities, view->entity[handle]) & TRAIT_EVENTS && !hidden)
+        gather_chain(turn, entity_at(turn->entities, view->entity[handle])->last_event);
+}
+
+// Outside the stream, an event could pass its entity's enter or be passed by its leave, or by the WORLD
+// message.
+static bool needs_stream(const turn_t *turn, const event_t *event) {
+    if (event->reliable || event->body_size > MAX_UNRELIABLE_BYTES ||
+        turn->channel->out.delivered < turn->progress->world_message_end)
+        return true;
+    uint32_t handle = verdict_mark(&turn->lane->verdict, event->entity) & MARK_HANDLE;
+    return event->entity && turn->viewer->view.state[handle] & (SLOT_UNCONFIRMED | SLOT_LEAVING);
+}
+
+// A large family that is entering may fill the stream by itself, so only what is behind it counts.
+static void queue_event(turn_t *turn, const event_t *event) {
+    progress_t *progress = turn->progress;
+    size_t waiting = (size_t)(turn->channel->out.written - turn->channel->out.delivered);
+    progress->event_bytes =
+        (progress->event_bytes < waiting ? progress->event_bytes : waiting) + event->body_size;
+    if (progress->event_bytes > turn->max_queue_bytes)
+        turn->channel->failure = AMBIT_ESLOW;
+    channel_write(turn->channel, AMB_MESSAGE_EVENT, turn->instance->events.bodies.items + event->body_at,
+                  event->body_size, NULL, 0);
+    turn->lane->counters.events_sent++;
+}
+
+static void send_gathered(turn_t *turn) {
+    ranking_t *numbers = &turn->lane->events;
+    ranking_sort(numbers->items, numbers->count);
+    for (size_t i = 0; i < numbers->count; i++) {
+        const event_t *event = event_numbered(&turn->instance->events, numbers->items[i].index);
+        if (!event->reliable && turn->congested)
+            turn->lane->counters.events_dropped++;
+        else if (needs_stream(turn, event))
+            queue_event(turn, event);
+        else if (!amb_array_push(&turn->lane->unreliable_events, numbers->items[i].index))
+            turn->channel->failure = AMBIT_ENOMEM;
+    }
+    numbers->count = 0;
+}
+
+void announce_events_of_leavers(turn_t *turn, const uint32_t *handles, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        gather_of_handle(turn, handles[i]);
+    send_gathered(turn);
+}
+
+void announce_events(turn_t *turn) {
+    const events_t *events = &turn->instance->events;
+    if (!events->all.count)
+        return;
+    const amb_u32s_t *unusual = &turn->lane->verdict.unusual;
+    for (size_t i = 0; i < unusual->count; i++)
+        gather_of_handle(turn, unusual->items[i]);
+    if (!turn->viewer->policy.trusted)
+        gather_chain(turn, (uint32_t)amb_map_get(&events->last_by_player, turn->viewer->policy.player));
+    for (size_t i = 0; i < events->broadcasts.count; i++)
+        gather(turn, events->broadcasts.items[i]);
+    send_gathered(turn);
+}

@@ -1,0 +1,81 @@
+#include "gateway/core/fanout/budget.h"
+
+#include "gateway/core/durations.h"
+
+#include <math.h>
+
+#define JUDGED_EVERY_NS (250 * NS_PER_MS)
+#define QUEUEING_NS (100 * NS_PER_MS) // a delay that even the quickest payload had
+#define BACK_OFF 0.75
+#define CLIMB 1.125
+#define HEAVY_LOSS 0.1
+
+enum {
+    OUTCOMES_TO_JUDGE = 20,
+    LOSS_FLOOR_SHARE = 32,    // a radio loses packets at any rate, so loss alone must not starve a client
+    DELAY_FLOOR_BYTES = 4096, // a second
+};
+
+budget_t budget_start(uint32_t bytes_per_s, int64_t now_ns) {
+    return (budget_t){.ceiling = bytes_per_s,
+                      .rate = bytes_per_s,
+                      .credit = bytes_per_s,
+                      .refilled_ns = now_ns,
+                      .judged_ns = now_ns,
+                      .least_round_trip_ns = NEVER_NS,
+                      .base_round_trip_ns = NEVER_NS};
+}
+
+// Backing off starts from what was really used, which may be far below the rate.
+static void back_off(budget_t *budget, double floor, int64_t now_ns) {
+    double used = (double)budget->spent / seconds_of(now_ns - budget->judged_ns);
+    budget->rate = fmax(fmin(floor, budget->rate), BACK_OFF * fmin(budget->rate, used));
+}
+
+static void judge(budget_t *budget, int64_t now_ns) {
+    if (now_ns - budget->judged_ns < JUDGED_EVERY_NS || budget->least_round_trip_ns == NEVER_NS)
+        return;
+    int64_t queueing_ns = budget->least_round_trip_ns - budget->base_round_trip_ns;
+    bool enough_outcomes = budget->settled >= OUTCOMES_TO_JUDGE;
+    if (queueing_ns > QUEUEING_NS) {
+        back_off(budget, fmin(DELAY_FLOOR_BYTES, budget->ceiling / 4), now_ns);
+        // If the path itself has grown longer, the base follows in a few seconds.
+        budget->base_round_trip_ns += queueing_ns / 32;
+    } else if (!enough_outcomes && budget->lost) {
+        return;
+    } else if (enough_outcomes && (double)budget->lost > HEAVY_LOSS * (double)budget->settled) {
+        double floor = fmax(budget->ceiling / LOSS_FLOOR_SHARE, fmin(DELAY_FLOOR_BYTES, budget->ceiling / 4));
+        back_off(budget, floor, now_ns);
+    } else {
+        budget->rate = fmin(budget->ceiling, budget->rate * CLIMB);
+    }
+    budget->judged_ns = now_ns;
+    budget->spent = budget->settled = budget->lost = 0;
+    budget->least_round_trip_ns = NEVER_NS;
+}
+
+size_t budget_refill(budget_t *budget, int64_t period_ns, int64_t now_ns) {
+    judge(budget, now_ns);
+    double earned = budget->credit + budget->rate * seconds_of(now_ns - budget->refilled_ns);
+    double most = budget->rate * seconds_of(period_ns);
+    budget->credit = earned < most ? earned : most;
+    budget->refilled_ns = now_ns;
+    return budget->credit > 0 ? (size_t)budget->credit : 0;
+}
+
+// Debt is limited to a second, because what may not wait is sent whatever the credit.
+void budget_spend(budget_t *budget, size_t bytes) {
+    budget->spent += bytes;
+    budget->credit -= (double)bytes;
+    budget->credit = budget->credit < -budget->rate ? -budget->rate : budget->credit;
+}
+
+void budget_note_round_trip(budget_t *budget, int64_t round_trip_ns) {
+    budget->least_round_trip_ns = earlier(budget->least_round_trip_ns, round_trip_ns);
+    budget->base_round_trip_ns = earlier(budget->base_round_trip_ns, round_trip_ns);
+}
+
+void budget_note_outcomes(budget_t *budget, size_t settled, size_t lost) {
+    budget->settled += settled;
+    budget->lost += lost;
+}

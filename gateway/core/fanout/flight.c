@@ -1,0 +1,120 @@
+#include "gateway/core/fanout/flight.h"
+
+#include "gateway/core/durations.h"
+
+#define PATIENCE_NS NS_PER_S
+
+static void drop_oldest(flight_t *flight, size_t count) {
+    size_t runs = 0;
+    for (size_t i = 0; i < count; i++)
+        runs += flight->payloads.items[i].runs;
+    amb_array_erase(&flight->payloads, 0, count);
+    amb_array_erase(&flight->runs, 0, runs);
+}
+
+// Older payloads may be lost for good; only the newest shows whether the client has answered all it can.
+static bool awaits_answer(const flight_t *flight) {
+    return flight->payloads.count && !flight->payloads.items[flight->payloads.count - 1].acked;
+}
+
+bool flight_record(flight_t *flight, sent_payload_t payload, const handle_run_t *runs) {
+    if (flight->payloads.count == MAX_PAYLOADS_IN_FLIGHT)
+        drop_oldest(flight, MAX_PAYLOADS_IN_FLIGHT / 4);
+    if (!awaits_answer(flight))
+        flight->waiting_since_ns = payload.sent_ns;
+    if (!amb_array_reserve(&flight->runs, flight->runs.count + payload.runs) ||
+        !amb_array_push(&flight->payloads, payload))
+        return false;
+    for (size_t i = 0; i < payload.runs; i++)
+        flight->runs.items[flight->runs.count++] = runs[i];
+    flight->next_sequence++;
+    return true;
+}
+
+// A handle's baseline is never older than its latest entity record, so an ack from before that changes
+// nothing.
+static void advance_baselines(view_t *view, const handle_run_t *runs, size_t count, uint32_t tick) {
+    uint32_t *acked = view->acked_tick;
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t h = runs[i].first, end = runs[i].end < view->length ? runs[i].end : view->length;
+             h < end; h++)
+            acked[h] = amb_is_newer(tick, acked[h]) ? tick : acked[h];
+}
+
+static void measure(flight_t *flight, int64_t sample_ns) {
+    if (!flight->round_trip_ns) {
+        flight->round_trip_ns = sample_ns + 1;
+        flight->variation_ns = sample_ns / 2;
+    }
+    flight->variation_ns += (llabs(sample_ns - flight->round_trip_ns) - flight->variation_ns) / 4;
+    flight->round_trip_ns += (sample_ns + 1 - flight->round_trip_ns) / 8;
+}
+
+// A payload is lost once it can no longer be acknowledged, or a later one was and it is long overdue.
+static void retire_settled(flight_t *flight, size_t newest, budget_t *budget, counters_t *counters,
+                           int64_t now_ns) {
+    size_t settled = 0, lost = 0;
+    for (; settled <= newest; settled++) {
+        const sent_payload_t *payload = &flight->payloads.items[settled];
+        if (!payload->acked && newest - settled <= AMB_ACK_WINDOW && now_ns - payload->sent_ns < PATIENCE_NS)
+            break;
+        lost += !payload->acked;
+    }
+    counters->client_packets_lost += lost;
+    budget_note_outcomes(budget, settled, lost);
+    drop_oldest(flight, settled);
+}
+
+bool flight_take_ack(flight_t *flight, const amb_ack_t *ack, view_t *view, budget_t *budget,
+                     counters_t *counters, int64_t now_ns) {
+    int behind = (int16_t)(uint16_t)(flight->next_sequence - 1 - ack->newest);
+    if (behind < 0)
+        return false;
+    if ((size_t)behind >= flight->payloads.count)
+        return true;
+    size_t newest = flight->payloads.count - 1 - (size_t)behind;
+    if (!flight->payloads.items[newest].acked) {
+        int64_t sample_ns =
+            later(0, now_ns - flight->payloads.items[newest].sent_ns - ack->delay_ms * NS_PER_MS);
+        measure(flight, sample_ns);
+        budget_note_round_trip(budget, sample_ns);
+        histogram_add(&counters->round_trip_s, ROUND_TRIP_FIRST_BOUND_S, seconds_of(sample_ns));
+        flight->waiting_since_ns = now_ns;
+    }
+    for (size_t i = 0, run = 0; i <= newest; run += flight->payloads.items[i++].runs) {
+        sent_payload_t *payload = &flight->payloads.items[i];
+        if (payload->acked || !amb_ack_covers(ack, (uint16_t)(ack->newest - (newest - i))))
+            continue;
+        payload->acked = true;
+        if (payload->runs)
+            advance_baselines(view, flight->runs.items + run, payload->runs, payload->tick);
+        if (payload->has_controls && amb_is_newer(payload->tick, flight->controls_tick))
+            flight->controls_tick = payload->tick;
+    }
+    retire_settled(flight, newest, budget, counters, now_ns);
+    return true;
+}
+
+void flight_forget_handles(flight_t *flight, uint32_t controls_tick) {
+    for (size_t i = 0; i < flight->payloads.count; i++) {
+        flight->payloads.items[i].runs = 0;
+        flight->payloads.items[i].has_controls = false;
+    }
+    flight->runs.count = 0;
+    flight->controls_tick = controls_tick;
+}
+
+bool flight_is_silent(const flight_t *flight, int64_t now_ns) {
+    return awaits_answer(flight) && now_ns - flight->waiting_since_ns > PATIENCE_NS + flight->round_trip_ns;
+}
+
+int64_t flight_retry_ns(const flight_t *flight) {
+    if (!flight->round_trip_ns)
+        return 200 * NS_PER_MS;
+    return earlier(flight->round_trip_ns + 4 * flight->variation_ns + 30 * NS_PER_MS, 2 * PATIENCE_NS);
+}
+
+void flight_free(flight_t *flight) {
+    amb_array_free(&flight->payloads);
+    amb_array_free(&flight->runs);
+}

@@ -1,0 +1,46 @@
+// The payloads that a client has not yet answered, and which handles each one carried.
+// An acknowledgement moves those handles' baselines forward, and measures the path.
+#pragma once
+
+#include "gateway/core/counters.h"
+#include "gateway/core/fanout/budget.h"
+#include "gateway/core/interest/view.h"
+#include "proto/payload.h"
+
+enum { MAX_PAYLOADS_IN_FLIGHT = 2048, MAX_RUNS_IN_PAYLOAD = AMB_PAYLOAD_BYTES * 8 / 16 };
+
+typedef struct handle_run {
+    uint32_t first, end;
+} handle_run_t;
+
+typedef struct sent_payload {
+    int64_t sent_ns;
+    uint32_t tick;
+    uint16_t runs;
+    bool has_poses;
+    bool has_controls; // all that were due
+    bool acked;
+} sent_payload_t;
+
+typedef struct flight {
+    AMB_ARRAY(sent_payload_t) payloads; // by sequence, the last being next_sequence - 1
+    AMB_ARRAY(handle_run_t) runs;       // of those payloads, in order
+    uint16_t next_sequence;
+    int64_t waiting_since_ns; // for any acknowledgement, while payloads are in flight
+    int64_t round_trip_ns, variation_ns;
+    uint32_t controls_tick; // the client has the controls of this tick
+} flight_t;
+
+// Logs the payload that has `next_sequence`. False without memory.
+bool flight_record(flight_t *flight, sent_payload_t payload, const handle_run_t *runs);
+// False if it acknowledges what was never sent.
+bool flight_take_ack(flight_t *flight, const amb_ack_t *ack, view_t *view, budget_t *budget,
+                     counters_t *counters, int64_t now_ns);
+// Keeps late acknowledgements from touching the view of another world.
+void flight_forget_handles(flight_t *flight, uint32_t controls_tick);
+
+// Nothing has been acknowledged for a second.
+bool flight_is_silent(const flight_t *flight, int64_t now_ns);
+// How long a segment goes unanswered before it is repeated.
+int64_t flight_retry_ns(const flight_t *flight);
+void flight_free(flight_t *flight);

@@ -1,0 +1,206 @@
+// Writes the POSES section from records that were encoded when their entities moved.
+// It gathers bits in a register, since this loop runs once for every update that the gateway sends.
+#include "gateway/core/fanout/turn.h"
+
+#include "proto/pose_section.h"
+
+enum {
+    OPERATION_BITS = 2 * AMB_TAG_BITS,
+    MAX_SKIPS = 4, // a seek is shorter than more skips
+    // A seek, a new time, the marks for rest and guard, and a tag.
+    MAX_PREFIX_BITS = 4 * OPERATION_BITS + 32 + 80 + 16 + AMB_TAG_BITS,
+    MAX_PLAIN_BITS = (MAX_SKIPS + 1) * AMB_TAG_BITS + 50 + 51,
+};
+
+// Every put stores a whole word, so the buffer has 8 bytes to spare beyond the payload.
+typedef struct bits {
+    uint8_t *at;
+    uint64_t word;
+    unsigned used;
+} bits_t;
+
+// `value` has no bits above `count`, which is at most AMB_MAX_BITS.
+static inline void put(bits_t *bits, uint64_t value, unsigned count) {
+    bits->word |= value << bits->used;
+    uint64_t stored = amb_little_endian(bits->word);
+    memcpy(bits->at, &stored, sizeof stored);
+    bits->used += count;
+    bits->at += bits->used / 8;
+    bits->word >>= bits->used & ~7u;
+    bits->used %= 8;
+}
+
+static void put_operation(bits_t *bits, unsigned operation) {
+    put(bits, AMB_TAG_OPERATION | operation << AMB_TAG_BITS, OPERATION_BITS);
+}
+
+static void put_bytes(bits_t *bits, const uint8_t *bytes, size_t count) {
+    amb_reader_t reader = amb_reader(bytes, (count + 7) / 8);
+    for (unsigned chunk; count; count -= chunk) {
+        chunk = count < AMB_MAX_BITS ? (unsigned)count : AMB_MAX_BITS;
+        put(bits, amb_read_bits(&reader, chunk), chunk);
+    }
+}
+
+static void put_varint(bits_t *bits, uint64_t value) {
+    for (; value >= 0x80; value >>= 7)
+        put(bits, (value & 0x7f) | 0x80, 8);
+    put(bits, value, 8);
+}
+
+typedef struct packer {
+    const turn_t *turn;
+    bits_t bits;
+    const uint8_t *end; // of the payload, less a byte for the end mark
+    unsigned rotation_width;
+    uint32_t cursor;
+    int64_t time_ns, times_ns[AMB_LISTED_TIMES];
+    unsigned time_count;
+    handle_run_t *runs; // runs[0] is a blank, so that there is always a last one
+    size_t last_run;
+} packer_t;
+
+static void put_time(packer_t *packer, int64_t time_ns) {
+    unsigned listed = 0;
+    while (listed < packer->time_count && packer->times_ns[listed] != time_ns)
+        listed++;
+    if (listed < packer->time_count) {
+        put_operation(&packer->bits, AMB_OPERATION_LISTED_TIME);
+        put(&packer->bits, listed, AMB_TAG_BITS);
+    } else {
+        uint64_t step = (uint64_t)time_ns - (uint64_t)packer->time_ns;
+        put_operation(&packer->bits, AMB_OPERATION_NEW_TIME);
+        put_varint(&packer->bits, step << 1 ^ (0 - (step >> 63)));
+        if (listed < AMB_LISTED_TIMES)
+            packer->times_ns[packer->time_count++] = time_ns;
+    }
+    packer->time_ns = time_ns;
+}
+
+static inline void put_skips(bits_t *bits, uint32_t count) {
+    _Static_assert(AMB_TAG_SKIP == 1 && MAX_SKIPS == 4, "four tags, in octal");
+    put(bits, amb_low_bits(01111, count * AMB_TAG_BITS), count * AMB_TAG_BITS);
+}
+
+static void put_prefix(packer_t *packer, uint32_t due, const entity_record_t *record) {
+    uint32_t handle = due >> DUE_HANDLE_SHIFT;
+    uint32_t gap = packer->turn->entities->format.codec == AMB_CODEC_EXACT ? 0 : handle - packer->cursor;
+    if (gap > MAX_SKIPS) {
+        put_operation(&packer->bits, AMB_OPERATION_SEEK);
+        put_varint(&packer->bits, gap);
+    } else {
+        put_skips(&packer->bits, gap);
+    }
+    if (record->time_ns != packer->time_ns)
+        put_time(packer, record->time_ns);
+    if (record->resting)
+        put_operation(&packer->bits, AMB_OPERATION_RESTING);
+    if (due & DUE_GUARDED) {
+        put_operation(&packer->bits, AMB_OPERATION_GUARD);
+        put(&packer->bits, (uint16_t)packer->turn->viewer->view.slots[handle].record_tick, 16);
+    }
+    packer->cursor = handle + 1;
+}
+
+static inline void put_layered(bits_t *bits, unsigned tag, const entity_record_t *record,
+                               unsigned rotation_width, unsigned vertical_drop) {
+    unsigned width = amb_layers_width(tag - AMB_TAG_FIRST_LAYERED + 1, vertical_drop);
+    put(bits, tag | record->rotation << AMB_TAG_BITS, AMB_TAG_BITS + rotation_width);
+    put(bits, amb_low_bits(record->layers, width), width);
+}
+
+static whole_record_t whole_record(const entities_t *entities, uint32_t index, uint32_t handle) {
+    whole_record_t whole;
+    amb_writer_t writer = amb_writer(whole.bytes, sizeof whole.bytes);
+    if (entities->format.codec == AMB_CODEC_CELL) {
+        amb_write_whole_pose(&writer, &entities->format, &entity_at(entities, index)->coded);
+        whole.bits = (uint16_t)writer.bit;
+        return whole;
+    }
+    whole = entities->wholes.items[index].record;
+    writer.capacity = sizeof handle;
+    if (entities->format.codec == AMB_CODEC_EXACT)
+        amb_write_u32(&writer, handle);
+    return whole;
+}
+
+static inline size_t log_handle(handle_run_t *runs, size_t last_run, uint32_t handle) {
+    if (runs[last_run].end != handle)
+        runs[++last_run].first = handle;
+    runs[last_run].end = handle + 1;
+    return last_run;
+}
+
+// False if the record may not fit.
+static bool pack_any(packer_t *packer, uint32_t due) {
+    const entities_t *entities = packer->turn->entities;
+    uint32_t handle = due >> DUE_HANDLE_SHIFT, index = packer->turn->viewer->view.entity[handle],
+             tag = due & DUE_TAG;
+    const entity_record_t *record = &entities->records.items[index];
+    whole_record_t whole = {.bits = MAX_PLAIN_BITS};
+    if (tag == AMB_TAG_WHOLE)
+        whole = whole_record(entities, index, handle);
+    if (packer->end - packer->bits.at < (MAX_PREFIX_BITS + whole.bits) / 8 + 2)
+        return false;
+    put_prefix(packer, due, record);
+    if (tag == AMB_TAG_WHOLE) {
+        put(&packer->bits, tag, AMB_TAG_BITS);
+        put_bytes(&packer->bits, whole.bytes, whole.bits);
+    } else {
+        put_layered(&packer->bits, tag, record, packer->rotation_width, entities->format.vertical_drop);
+    }
+    // The client ignores a guarded record if it lacks the entity record, so its ack proves nothing.
+    if (!(due & DUE_GUARDED))
+        packer->last_run = log_handle(packer->runs, packer->last_run, handle);
+    return true;
+}
+
+// Packs for as long as records are layered, unguarded, moving, close together and of one time.
+static const uint32_t *pack_plain(packer_t *packer, const uint32_t *due, const uint32_t *end) {
+    const entity_record_t *records = packer->turn->entities->records.items;
+    const uint32_t *held = packer->turn->viewer->view.entity;
+    const uint8_t *full = packer->end - (MAX_PLAIN_BITS / 8 + 2);
+    const unsigned rotation_width = packer->rotation_width,
+                   drop = packer->turn->entities->format.vertical_drop;
+    const int64_t time_ns = packer->time_ns;
+    handle_run_t *runs = packer->runs;
+    size_t last_run = packer->last_run;
+    uint32_t cursor = packer->cursor;
+    bits_t bits = packer->bits;
+    for (; due < end && bits.at <= full; due++) {
+        uint32_t handle = *due >> DUE_HANDLE_SHIFT, tag = *due & (DUE_TAG | DUE_GUARDED),
+                 gap = handle - cursor;
+        const entity_record_t *record = &records[held[handle]];
+        if ((tag >= AMB_TAG_WHOLE) | (gap > MAX_SKIPS) | record->resting | (record->time_ns != time_ns))
+            break;
+        if (gap)
+            put_skips(&bits, gap);
+        put_layered(&bits, tag, record, rotation_width, drop);
+        last_run = log_handle(runs, last_run, handle);
+        cursor = handle + 1;
+    }
+    packer->bits = bits;
+    packer->cursor = cursor;
+    packer->last_run = last_run;
+    return due;
+}
+
+size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handle_run_t *runs) {
+    amb_write_u8(payload, AMB_SECTION_POSES);
+    packer_t packer = {.turn = turn,
+                       .bits = {.at = payload->bytes + amb_writer_size(payload)},
+                       .end = payload->bytes + payload->capacity - 1,
+                       .rotation_width = amb_rotation_width(&turn->entities->format),
+                       .time_ns = turn->instance->time_ns,
+                       .times_ns = {turn->instance->time_ns},
+                       .time_count = 1,
+                       .runs = runs};
+    runs[0] = (handle_run_t){.end = NO_HANDLE};
+    const uint32_t *first = turn->lane->due.items, *due = first + *next, *end = first + turn->lane->due.count;
+    while ((due = pack_plain(&packer, due, end)) < end && pack_any(&packer, *due))
+        due++;
+    put_operation(&packer.bits, AMB_OPERATION_END);
+    payload->bit = (size_t)(packer.bits.at - payload->bytes) * 8 + packer.bits.used;
+    *next = (size_t)(due - first);
+    return packer.last_run;
+}

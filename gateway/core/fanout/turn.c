@@ -1,0 +1,41 @@
+#include "gateway/core/fanout/turn.h"
+
+enum { CONGESTED_BACKLOG_BYTES = 128 * 1024 };
+
+// Poses and the stream each get at least half of a tick's bytes, and whatever the other does not want.
+static void share_out(turn_t *turn) {
+    channel_t *channel = turn->channel;
+    turn->stalled = channel->blocked || flight_is_silent(&channel->flight, turn->now_ns);
+    turn->congested = turn->stalled || channel_backlog(channel) > CONGESTED_BACKLOG_BYTES;
+    turn->allowance = budget_refill(&channel->budget, turn->instance->period_ns, turn->now_ns);
+    size_t half = turn->allowance / 2, poses = turn->progress->pose_bytes;
+    turn->stream_share = turn->stalled ? 0 : turn->allowance - (poses < half ? poses : half);
+}
+
+void turn_take(turn_t *turn, const kernel_t *kernel) {
+    view_t *view = &turn->viewer->view;
+    turn->channel->tick++;
+    share_out(turn);
+    view_reclaim(view, turn->channel->out.delivered);
+    interest_decide(turn->viewer, turn->instance, kernel, turn->now_ns, &turn->lane->verdict);
+    announce_changes(turn);
+    if (!turn->channel->failure)
+        schedule_poses(turn);
+    if (!turn->channel->failure)
+        snapshot_send(turn);
+    histogram_add(&turn->lane->counters.view_size, VIEW_SIZE_FIRST_BOUND, view->held);
+}
+
+bool lane_reserve(lane_t *lane, size_t entities) {
+    // An entity can be stated twice in a turn: as it is, and once more as it leaves.
+    return verdict_reserve(&lane->verdict, entities) && amb_array_reserve(&lane->stated, 2 * entities);
+}
+
+void lane_free(lane_t *lane) {
+    verdict_free(&lane->verdict);
+    amb_array_free(&lane->stated);
+    amb_array_free(&lane->due);
+    amb_array_free(&lane->events);
+    amb_array_free(&lane->unreliable_events);
+    amb_array_free(&lane->message);
+}

@@ -1,0 +1,93 @@
+// One client's turn in a fan-out, and the steps that it is made of, in their order.
+// A turn reads a world that does not change meanwhile, and writes only to its client and its lane.
+#pragma once
+
+#include "gateway/core/fanout/channel.h"
+#include "gateway/core/interest/interest.h"
+
+// A large field on its way to a client, a part at a time. It is a copy, so that a field that changes
+// faster than it can be sent still arrives.
+typedef struct transfer {
+    amb_buffer_t value; // empty when there is none
+    size_t sent;
+    uint32_t handle, field;
+} transfer_t;
+
+// What fan-out remembers of a client from tick to tick.
+typedef struct progress {
+    bool told_complete;
+    bool keeps_sent_ticks;
+    uint32_t updates;                                 // in the last tick
+    uint32_t next_field_handle, next_transfer_handle; // so that no entity's fields starve
+    size_t pose_bytes;                                // that were due in the last tick
+    size_t event_bytes;                               // at most so much of the stream that waits is events
+    uint64_t world_message_end;                       // in the stream
+    transfer_t transfer;
+} progress_t;
+
+// A handle whose pose is to be sent, above its tag and whether it is guarded.
+enum { DUE_TAG = 7, DUE_GUARDED = 8, DUE_HANDLE_SHIFT = 4 };
+
+// One thread's scratch space. Arrays have room for every entity unless they are said to grow.
+typedef struct lane {
+    unsigned number;
+    counters_t counters;
+    verdict_t verdict;
+    amb_u32s_t stated;            // handles that got an entity record in this turn
+    amb_u32s_t due;               // grows with the view
+    ranking_t events;             // grows: numbers of this client's events
+    amb_u32s_t unreliable_events; // grows
+    amb_buffer_t message;         // grows
+} lane_t;
+
+typedef struct turn {
+    viewer_t *viewer;
+    channel_t *channel;
+    progress_t *progress;
+    const instance_t *instance;
+    const entities_t *entities;
+    lane_t *lane;
+    int64_t now_ns;
+    size_t max_queue_bytes;
+
+    bool stalled;                   // the client is silent or its transport is blocked
+    bool congested;                 // it is stalled or far behind: its stream takes only what cannot wait
+    size_t allowance, stream_share; // bytes
+
+    // The ENTITIES message being made in lane->message.
+    int64_t record_time_ns;
+    size_t records_flushed;
+} turn_t;
+
+// announce.c: tells the client of enters, restated entities, fields, events and leaves, in the reliable
+// stream.
+void announce_changes(turn_t *turn);
+
+// announce_records.c
+// Adds the entity record of a handle, whose parent must be held, to the message being made.
+void announce_record(turn_t *turn, uint32_t handle, bool entering);
+void announce_flush_records(turn_t *turn);
+
+// announce_fields.c: until the stream's backlog reaches `limit`.
+void announce_fields(turn_t *turn, size_t limit);
+// All the small ones of an entity that is about to leave.
+void announce_last_fields(turn_t *turn, uint32_t handle);
+
+// announce_events.c: of the handles that are leaving now, or else all the others.
+void announce_events_of_leavers(turn_t *turn, const uint32_t *handles, size_t count);
+void announce_events(turn_t *turn);
+
+// schedule.c: lists the poses that this tick sends in lane->due, by rising handle.
+void schedule_poses(turn_t *turn);
+
+// snapshot.c: packs and sends the tick's payloads.
+void snapshot_send(turn_t *turn);
+
+// pose_packer.c: ends a payload, which has 8 spare bytes behind it, with the due poses that fit, from `*next`
+// on. Logs their handles from runs[1] on, and returns the number of runs.
+size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handle_run_t *runs);
+
+// turn.c
+void turn_take(turn_t *turn, const kernel_t *kernel);
+bool lane_reserve(lane_t *lane, size_t entities);
+void lane_free(lane_t *lane);

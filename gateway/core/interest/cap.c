@@ -1,0 +1,73 @@
+// The cap on a view: the nearest families stay, whole, and what is always relevant is never dropped.
+#include "gateway/core/interest/interest.h"
+
+// Those in view count as this much nearer, so that equals do not take turns.
+#define INCUMBENT_SHARE 0.95
+
+// How many entities a root brings by being in range.
+static size_t cost(const viewer_t *viewer, const entities_t *entities, const verdict_t *verdict,
+                   uint32_t root) {
+    size_t count = 0;
+    for (uint32_t member = 0; (member = interest_next_wanted(viewer, entities, verdict, root, member));)
+        count += !(verdict_mark(verdict, member) & MARK_ALWAYS);
+    return count;
+}
+
+static void list_ranged(const viewer_t *viewer, verdict_t *verdict) {
+    ranking_t *roots = &verdict->ranking;
+    roots->count = 0;
+    for (uint32_t handle = 0; handle < viewer->view.length; handle++)
+        if (verdict_mark(verdict, viewer->view.entity[handle]) & MARK_RANGED)
+            append(roots, (ranked_t){.index = viewer->view.entity[handle]});
+    for (size_t i = 0; i < verdict->arrivals.count; i++)
+        if ((verdict_mark(verdict, verdict->arrivals.items[i].index) & (MARK_RANGED | MARK_HELD)) ==
+            MARK_RANGED)
+            append(roots, verdict->arrivals.items[i]);
+}
+
+static void rank_by_distance(const viewer_t *viewer, const entities_t *entities, verdict_t *verdict) {
+    for (size_t i = 0; i < verdict->ranking.count; i++) {
+        ranked_t *root = &verdict->ranking.items[i];
+        uint32_t mark = verdict_mark(verdict, root->index);
+        bool incumbent = mark & MARK_HELD && !(viewer->view.state[mark & MARK_HANDLE] & SLOT_UNRANGED);
+        double distance_m = foci_distance(&viewer->foci, entity_at(entities, root->index)->pose.position);
+        root->rank = (float)(distance_m * (incumbent ? INCUMBENT_SHARE : 1));
+    }
+}
+
+// The handles of plain roots are not yet among the unusual.
+static void list_capped_handles(const view_t *view, verdict_t *verdict) {
+    for (size_t i = 0; i < verdict->unusual.count; i++)
+        verdict_add_mark(verdict, view->entity[verdict->unusual.items[i]], MARK_UNUSUAL);
+    for (uint32_t handle = 0; handle < view->length; handle++)
+        if (view->entity[handle] &&
+            !(verdict_mark(verdict, view->entity[handle]) & (MARK_RANGED | MARK_UNUSUAL)))
+            append(&verdict->unusual, handle);
+}
+
+void interest_apply_cap(viewer_t *viewer, const instance_t *instance, size_t always_count,
+                        verdict_t *verdict) {
+    const entities_t *entities = &instance->entities;
+    size_t cap = instance->settings->max_visible, room = cap > always_count ? cap - always_count : 0,
+           wanted = 0;
+    ranking_t *roots = &verdict->ranking;
+    list_ranged(viewer, verdict);
+    for (size_t i = 0; i < roots->count && wanted <= room; i++)
+        wanted += cost(viewer, entities, verdict, roots->items[i].index);
+    if (wanted <= room)
+        return;
+
+    rank_by_distance(viewer, entities, verdict);
+    size_t contenders = room + always_count < roots->count ? room + always_count : roots->count;
+    ranking_select(roots->items, roots->count, contenders);
+    ranking_sort(roots->items, contenders);
+    for (size_t i = 0; i < roots->count; i++) {
+        uint32_t root = roots->items[i].index;
+        size_t members = cost(viewer, entities, verdict, root);
+        if (members && (i >= contenders || members > room))
+            verdict_set_mark(verdict, root, verdict_mark(verdict, root) & ~(uint32_t)MARK_RANGED);
+        else
+            room -= members;
+    }
+    list_capped_handles(&viewer->view, verdict);
+}

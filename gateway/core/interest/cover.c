@@ -1,0 +1,102 @@
+#include "gateway/core/interest/cover.h"
+
+#include "gateway/core/durations.h"
+
+enum { USUAL_REGIONS = 512 };
+
+bool cover_fits(const cover_t *cover, const shape_t *shape) {
+    return cover->made && cover->shape.radius_m == shape->radius_m &&
+           shape_shift(&cover->shape, shape) <= cover->slack_m;
+}
+
+// A point can lie an ulp outside its own region's bounds.
+static double rounding_m(const shape_t *shape) {
+    return 1e-14 * (amb_vec3_largest(shape->core.min) + amb_vec3_largest(shape->core.max) + shape->radius_m);
+}
+
+static int collect(const ambit_grid_t *grid, const shape_t *shape, double pad_m, uint64_t *keys,
+                   size_t capacity) {
+    double reach = shape->radius_m + pad_m;
+    if (shape_is_disc(shape))
+        return ambit_grid_collect_disc(grid, shape->core.min, reach, keys, capacity);
+    ambit_vec3_t pad = {reach, reach, reach};
+    ambit_box_t box = {amb_vec3_subtract(shape->core.min, pad), amb_vec3_add(shape->core.max, pad)};
+    return ambit_grid_collect_box(grid, box, keys, capacity);
+}
+
+static void release_regions(cover_t *cover, size_t count, instance_t *instance, int64_t now_ns) {
+    int64_t until_ns = now_ns + ns_of(instance->settings->region_linger_s);
+    for (size_t i = 0; i < count; i++)
+        regions_release(&instance->entities.regions, cover->regions.items[i], until_ns);
+    amb_array_erase(&cover->regions, 0, count);
+}
+
+static void put_searched_first(cover_t *cover, const world_settings_t *world, double pad_m) {
+    const shape_t *shape = &cover->shape;
+    double reach = shape->radius_m + world->exit_margin_m + pad_m;
+    cover->searched = 0;
+    for (size_t i = 0; i < cover->regions.count; i++) {
+        region_t *region = cover->regions.items[i];
+        if (shape_is_disc(shape) &&
+            ambit_grid_distance_squared(&world->grid, region->key, shape->core.min) > reach * reach)
+            continue;
+        cover->regions.items[i] = cover->regions.items[cover->searched];
+        cover->regions.items[cover->searched++] = region;
+    }
+}
+
+static int hold_regions(cover_t *cover, regions_t *regions, const uint64_t *keys, size_t count) {
+    if (!amb_array_reserve(&cover->regions, cover->regions.count + count))
+        return AMBIT_ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        region_t *region = regions_hold(regions, keys[i]);
+        if (!region)
+            return AMBIT_ENOMEM;
+        cover->regions.items[cover->regions.count++] = region;
+    }
+    return 0;
+}
+
+// Adds the regions behind those that the cover has.
+static int add_regions(cover_t *cover, instance_t *instance, double pad_m, size_t max_regions) {
+    const ambit_grid_t *grid = &instance->settings->grid;
+    uint64_t usual[USUAL_REGIONS], *keys = usual;
+    int count =
+        collect(grid, &cover->shape, pad_m, usual, max_regions < USUAL_REGIONS ? max_regions : USUAL_REGIONS);
+    if (count == AMBIT_ECAPACITY && (count = collect(grid, &cover->shape, pad_m, NULL, max_regions)) > 0) {
+        keys = malloc((size_t)count * sizeof *keys);
+        count = keys ? collect(grid, &cover->shape, pad_m, keys, (size_t)count) : AMBIT_ENOMEM;
+    }
+    int error = count < 0 ? count : hold_regions(cover, &instance->entities.regions, keys, (size_t)count);
+    if (keys != usual)
+        free(keys);
+    return error && error != AMBIT_ENOMEM ? AMBIT_ECAPACITY : error;
+}
+
+int cover_make(cover_t *cover, instance_t *instance, const shape_t *shape, size_t max_regions,
+               int64_t now_ns) {
+    const world_settings_t *world = instance->settings;
+    double slack_m = fmin(world->grid.edge.x, world->grid.edge.z) / 8;
+    bool travelling = cover->made && shape_shift(&cover->shape, shape) <= 2 * slack_m;
+    cover->slack_m = travelling ? slack_m : 0;
+    cover->shape = *shape;
+    cover->made = true;
+
+    // The new regions are held before the old are let go, so that those in both never lapse.
+    size_t old_count = cover->regions.count;
+    double margins_m = world->exit_margin_m + world->subscribe_margin_m + rounding_m(shape);
+    int error = add_regions(cover, instance, margins_m + cover->slack_m, max_regions);
+    if (error == AMBIT_ECAPACITY && travelling) {
+        cover->slack_m = 0;
+        error = add_regions(cover, instance, margins_m, max_regions);
+    }
+    release_regions(cover, error ? cover->regions.count : old_count, instance, now_ns);
+    put_searched_first(cover, world, cover->slack_m + rounding_m(shape));
+    return error;
+}
+
+void cover_release(cover_t *cover, instance_t *instance, int64_t now_ns) {
+    release_regions(cover, cover->regions.count, instance, now_ns);
+    amb_array_free(&cover->regions);
+    *cover = (cover_t){0};
+}

@@ -1,0 +1,20 @@
+// The regions that one focus holds subscribed: all that its shape touches, padded by both margins.
+// A focus on the move takes a little more, so that it need not collect regions on every tick.
+#pragma once
+
+#include "gateway/core/interest/shape.h"
+#include "gateway/core/world/instance.h"
+
+typedef struct cover {
+    AMB_ARRAY(region_t *) regions;
+    size_t searched; // the first so many can hold an entity that is within the exit margin
+    bool made;
+    shape_t shape; // that it was made for
+    double slack_m;
+} cover_t;
+
+bool cover_fits(const cover_t *cover, const shape_t *shape);
+// AMBIT_ECAPACITY, with the cover left empty, if the shape needs more than `max_regions`; AMBIT_ENOMEM.
+int cover_make(cover_t *cover, instance_t *instance, const shape_t *shape, size_t max_regions,
+               int64_t now_ns);
+void cover_release(cover_t *cover, instance_t *instance, int64_t now_ns);

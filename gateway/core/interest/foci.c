@@ -1,0 +1,262 @@
+#include "gateway/core/interest/foci.h"
+
+#include "gateway/core/world/family.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { TOO_MANY = 1, TOO_WIDE = 2, TOO_FAR = 4, TOO_MANY_REGIONS = 8 };
+
+// One update of one client's foci.
+typedef struct update {
+    foci_t *foci;
+    const policy_t *policy;
+    instance_t *instance;
+    int64_t now_ns;
+    foci_complaint_t *complaint;
+} update_t;
+
+double foci_max_radius(const policy_t *policy, const world_settings_t *world) {
+    double unstated = policy->trusted ? world->max_radius_m : world->radius_m;
+    // The token holds a float, which may have rounded the game's radius down.
+    double stated = policy->max_radius_m * (1 + 1e-7);
+    return fmin(policy->max_radius_m > 0 ? stated : unstated, world->max_radius_m);
+}
+
+double foci_jump_distance(const world_settings_t *world) {
+    return fmax(world->exit_margin_m + world->subscribe_margin_m, world->grid.edge.x / 8);
+}
+
+__attribute__((format(printf, 4, 5))) static void complain(const update_t *update, unsigned kind, int error,
+                                                           const char *format, ...) {
+    if (update->foci->complaints & kind || update->complaint->error)
+        return;
+    update->foci->complaints |= kind;
+    update->complaint->error = error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(update->complaint->text, sizeof update->complaint->text, format, arguments);
+    va_end(arguments);
+}
+
+static void jump(foci_t *foci) {
+    foci->awaited_version = VERSION_TO_COME;
+}
+
+static void release_sight(sight_t *sight, instance_t *instance, int64_t now_ns) {
+    if (sight->followed)
+        key_set_drop(&instance->wanted_ids, sight->followed);
+    cover_release(&sight->cover, instance, now_ns);
+    *sight = (sight_t){0};
+}
+
+static uint32_t list_asked(const update_t *update, const foci_request_t *request, amb_focus_t *asked) {
+    const policy_t *policy = update->policy;
+    const world_settings_t *world = update->instance->settings;
+    uint32_t count = policy->focus_count;
+    memcpy(asked, policy->foci, count * sizeof *asked);
+    if (count + request->count > AMB_MAX_FOCI)
+        complain(update, TOO_MANY, AMBIT_ELIMIT, "a client has at most %d foci, and the game has given it %u",
+                 AMB_MAX_FOCI, count);
+    for (uint32_t i = 0; i < request->count && count < AMB_MAX_FOCI; i++)
+        asked[count++] = request->foci[i];
+    if (!count && !request->given)
+        asked[count++] = (amb_focus_t){.kind = AMB_FOCUS_FOLLOW,
+                                       .radius_m = fmin(world->radius_m, foci_max_radius(policy, world))};
+    return count;
+}
+
+static bool follow(sight_t *sight, uint64_t id, const update_t *update) {
+    if (sight->followed == id)
+        return true;
+    if (id && !key_set_hold(&update->instance->wanted_ids, id))
+        return false;
+    if (sight->followed)
+        key_set_drop(&update->instance->wanted_ids, sight->followed);
+    sight->followed = id;
+    // A focus on the avatar waits where it is for the next one; any other has no place until its entity
+    // comes.
+    sight->located = sight->located && !sight->asked.entity;
+    if (id)
+        jump(update->foci);
+    return true;
+}
+
+static bool take_asked(const update_t *update, const foci_request_t *request) {
+    foci_t *foci = update->foci;
+    if (request->jump_number != foci->jump_number) {
+        foci->jump_number = request->jump_number;
+        foci->complaints = 0;
+        jump(foci);
+    }
+    amb_focus_t asked[AMB_MAX_FOCI];
+    uint32_t count = list_asked(update, request, asked);
+    while (foci->count > count)
+        release_sight(&foci->sights[--foci->count], update->instance, update->now_ns);
+    foci->count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        sight_t *sight = &foci->sights[i];
+        bool follows = asked[i].kind == AMB_FOCUS_FOLLOW;
+        sight->located = sight->located && sight->asked.kind == asked[i].kind;
+        sight->asked = asked[i];
+        sight->from_worker = i < update->policy->focus_count;
+        if (!follow(sight, !follows ? 0 : asked[i].entity ? asked[i].entity : update->policy->avatar, update))
+            return false;
+    }
+    foci->changed = false;
+    return true;
+}
+
+static ambit_vec3_t half_size(const ambit_box_t *box) {
+    return amb_vec3_subtract(amb_vec3_scale(box->max, 0.5), amb_vec3_scale(box->min, 0.5));
+}
+
+// Returns whether the sight's entity has teleported.
+static bool locate(sight_t *sight, const update_t *update) {
+    const amb_focus_t *asked = &sight->asked;
+    if (asked->kind != AMB_FOCUS_FOLLOW) {
+        sight->center = asked->kind == AMB_FOCUS_DISC ? asked->center
+                                                      : amb_vec3_add(asked->box.min, half_size(&asked->box));
+        sight->located = true;
+        return false;
+    }
+    const entities_t *entities = &update->instance->entities;
+    uint32_t index = entities_find(entities, sight->followed);
+    if (!index ||
+        (sight->followed != update->policy->avatar && !policy_allows(update->policy, entities, index))) {
+        if (!asked->entity && (!sight->located || !update->foci->has_anchor)) {
+            sight->center = update->foci->anchor;
+            sight->located = true;
+        }
+        return false;
+    }
+    uint8_t teleports = sight->teleports;
+    sight->center = family_absolute_position(entities, index);
+    sight->teleports = entity_at(entities, index)->teleports;
+    sight->located = true;
+    return teleports != sight->teleports;
+}
+
+static ambit_vec3_t leash(const sight_t *sight, const update_t *update) {
+    double leash_m = update->instance->settings->focus_leash_m;
+    ambit_vec3_t offset = amb_vec3_subtract(sight->center, update->foci->anchor);
+    double distance_m = amb_vec3_length(offset);
+    if (sight->from_worker || update->policy->free_focus || distance_m <= leash_m)
+        return sight->center;
+    complain(update, TOO_FAR, AMBIT_EDENIED,
+             "a focus is %g m from the avatar or start, but world.focus_leash is %g; it stays on the leash",
+             distance_m, leash_m);
+    return amb_vec3_add(update->foci->anchor, isfinite(distance_m)
+                                                  ? amb_vec3_scale(offset, leash_m / distance_m)
+                                                  : (ambit_vec3_t){0});
+}
+
+static shape_t allowed_shape(const sight_t *sight, const update_t *update) {
+    const world_settings_t *world = update->instance->settings;
+    double max_m = sight->from_worker ? world->max_radius_m : foci_max_radius(update->policy, world);
+    bool is_box = sight->asked.kind == AMB_FOCUS_BOX;
+    ambit_vec3_t half = is_box ? half_size(&sight->asked.box) : (ambit_vec3_t){0};
+    double radius_m = is_box ? amb_vec3_length(half) : sight->asked.radius_m;
+    if (radius_m > max_m)
+        complain(update, TOO_WIDE, AMBIT_ELIMIT, "%s %g m but %s %g; the focus is cut down to that",
+                 is_box ? "the box needs a radius of" : "the radius is", radius_m,
+                 max_m == world->max_radius_m ? "world.max_radius is" : "the token allows", max_m);
+
+    ambit_vec3_t center = leash(sight, update);
+    if (!is_box)
+        return (shape_t){{center, center}, fmin(radius_m, max_m)};
+    if (radius_m <= max_m && amb_vec3_equals(center, sight->center))
+        return (shape_t){sight->asked.box, 0};
+    half = amb_vec3_scale(half, radius_m > max_m ? max_m / radius_m : 1);
+    return (shape_t){{amb_vec3_subtract(center, half), amb_vec3_add(center, half)}, 0};
+}
+
+static size_t regions_left(const foci_t *foci, const sight_t *sight) {
+    size_t left = AMB_MAX_CLIENT_REGIONS + sight->cover.regions.count;
+    for (uint32_t i = 0; i < foci->count; i++)
+        left -= foci->sights[i].cover.regions.count;
+    return left;
+}
+
+static bool aim(sight_t *sight, const update_t *update) {
+    foci_t *foci = update->foci;
+    bool teleported = locate(sight, update);
+    if (!sight->located) {
+        cover_release(&sight->cover, update->instance, update->now_ns);
+        sight->active = false;
+        return true;
+    }
+    shape_t shape = allowed_shape(sight, update);
+    // A focus that outruns its regions on every tick must not put off being complete for ever.
+    bool outran = shape_shift(&shape, &sight->shape) > foci_jump_distance(update->instance->settings);
+    bool arrived = teleported || amb_vec3_equals(sight->shape.core.min, update->policy->start);
+    if (!sight->cover.made || shape.radius_m > sight->shape.radius_m ||
+        (outran && (arrived || !foci->awaited_version)))
+        jump(foci);
+    sight->shape = shape;
+    if (cover_fits(&sight->cover, &shape))
+        return true;
+
+    int error =
+        cover_make(&sight->cover, update->instance, &shape, regions_left(foci, sight), update->now_ns);
+    sight->active = !error;
+    if (error == AMBIT_ECAPACITY)
+        complain(
+            update, TOO_MANY_REGIONS, AMBIT_ELIMIT,
+            "the foci touch more than %d regions of edge %g, so one sees nothing; make it smaller or raise "
+            "world.edge",
+            AMB_MAX_CLIENT_REGIONS, update->instance->settings->grid.edge.x);
+    return error != AMBIT_ENOMEM;
+}
+
+static void move_anchor(foci_t *foci, const policy_t *policy, const entities_t *entities) {
+    uint32_t avatar = policy->avatar ? entities_find(entities, policy->avatar) : 0;
+    if (avatar)
+        foci->anchor = family_absolute_position(entities, avatar);
+    else if (!foci->has_anchor)
+        foci->anchor = policy->start;
+    foci->has_anchor |= avatar != 0;
+}
+
+bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *policy, instance_t *instance,
+                 int64_t now_ns, foci_complaint_t *complaint) {
+    update_t update = {foci, policy, instance, now_ns, complaint};
+    complaint->error = 0;
+    if (foci->changed && !take_asked(&update, request))
+        return false;
+    move_anchor(foci, policy, &instance->entities);
+    for (uint32_t i = 0; i < foci->count; i++)
+        if (!aim(&foci->sights[i], &update))
+            return false;
+    return true;
+}
+
+void foci_release(foci_t *foci, instance_t *instance, int64_t now_ns) {
+    while (foci->count)
+        release_sight(&foci->sights[--foci->count], instance, now_ns);
+    *foci = (foci_t){0};
+}
+
+double foci_distance(const foci_t *foci, ambit_vec3_t absolute) {
+    double nearest = INFINITY;
+    for (uint32_t i = 0; i < foci->count; i++) {
+        double squared =
+            foci->sights[i].active ? shape_distance_squared(&foci->sights[i].shape, absolute) : INFINITY;
+        nearest = squared < nearest ? squared : nearest;
+    }
+    return sqrt(nearest);
+}
+
+double foci_excess(const foci_t *foci, const entity_t *root) {
+    double least = INFINITY;
+    for (uint32_t i = 0; i < foci->count; i++) {
+        const sight_t *sight = &foci->sights[i];
+        if (!sight->active)
+            continue;
+        double reach_m =
+            root->range_m > 0 && sight->asked.kind != AMB_FOCUS_BOX ? root->range_m : sight->shape.radius_m;
+        double excess_m = sqrt(shape_distance_squared(&sight->shape, root->pose.position)) - reach_m;
+        least = excess_m < least ? excess_m : least;
+    }
+    return least;
+}

@@ -1,0 +1,245 @@
+#include "gateway/core/interest/interest.h"
+
+#include "gateway/core/durations.h"
+#include "gateway/core/world/family.h"
+
+// One client's tick.
+typedef struct inquiry {
+    viewer_t *viewer;
+    const instance_t *instance;
+    const entities_t *entities;
+    verdict_t *verdict;
+    int64_t now_ns;
+} inquiry_t;
+
+static void mark_found(verdict_t *verdict, const uint32_t *found, size_t count) {
+    mark_t *marks = verdict->marks.items;
+    uint32_t *inside = verdict->inside.items, stamp = verdict->stamp;
+    size_t inside_count = verdict->inside.count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t entity = found[i] & ~FOUND_INSIDE, now_inside = found[i] / FOUND_INSIDE * MARK_INSIDE;
+        // Arithmetic in place of branches, which would be taken at random.
+        uint32_t before = marks[entity].bits & (0u - (marks[entity].stamp == stamp));
+        marks[entity] = (mark_t){stamp, before | MARK_NEAR | now_inside};
+        inside[inside_count] = entity;
+        inside_count += (now_inside & ~before) != 0;
+    }
+    verdict->inside.count = inside_count;
+}
+
+static void mark_near(const inquiry_t *inquiry, const kernel_t *kernel) {
+    const foci_t *foci = &inquiry->viewer->foci;
+    const entities_t *entities = inquiry->entities;
+    double margin_m = inquiry->instance->settings->exit_margin_m;
+    uint32_t *found = inquiry->verdict->found.items;
+    for (const sight_t *sight = foci->sights; sight < foci->sights + foci->count; sight++)
+        mark_found(inquiry->verdict, found,
+                   kernel->search(sight->cover.regions.items, sight->cover.searched, &sight->shape, margin_m,
+                                  found));
+
+    size_t count = 0;
+    for (size_t i = 0; i < entities->far_seen.count; i++) {
+        const entity_t *entity = entity_at(entities, entities->far_seen.items[i]);
+        double excess_m = entity->range_m > 0 && !entity->parent ? foci_excess(foci, entity) : INFINITY;
+        if (excess_m <= margin_m)
+            found[count++] = entities->far_seen.items[i] | (excess_m <= 0 ? FOUND_INSIDE : 0);
+    }
+    mark_found(inquiry->verdict, found, count);
+}
+
+// Most of a view is plain entities that are still near, and this is all the thought that they get.
+static void mark_held(const inquiry_t *inquiry) {
+    const view_t *view = &inquiry->viewer->view;
+    const entity_record_t *records = inquiry->entities->records.items;
+    const uint32_t *held = view->entity;
+    const uint8_t *state = view->state;
+    verdict_t *verdict = inquiry->verdict;
+    mark_t *marks = verdict->marks.items;
+    uint32_t *unusual = verdict->unusual.items, stamp = verdict->stamp, every = view->policy_changed;
+    size_t count = 0;
+    for (uint32_t handle = 0, length = view->length; handle < length; handle++) {
+        uint32_t entity = held[handle], near = marks[entity].stamp == stamp;
+        uint32_t plain = near & !(records[entity].traits | state[handle] | every);
+        marks[entity] =
+            (mark_t){stamp, (marks[entity].bits & (0u - near)) | MARK_HELD | plain * MARK_RANGED | handle};
+        unusual[count] = handle;
+        count += !plain & (entity != 0);
+    }
+    verdict->unusual.count = count;
+    verdict_set_mark(verdict, 0, 0);
+}
+
+static void arrive(const inquiry_t *inquiry, uint32_t root) {
+    verdict_t *verdict = inquiry->verdict;
+    if (verdict_mark(verdict, root) & MARK_ARRIVING)
+        return;
+    verdict_add_mark(verdict, root, MARK_ARRIVING);
+    append(&verdict->arrivals, (ranked_t){.index = root});
+}
+
+// Returns how many entities that newly marks.
+static size_t mark_always(const inquiry_t *inquiry, uint32_t index) {
+    if (!index || !policy_allows(&inquiry->viewer->policy, inquiry->entities, index))
+        return 0;
+    size_t count = 0;
+    for (uint32_t mark; index && !((mark = verdict_mark(inquiry->verdict, index)) & MARK_ALWAYS); count++) {
+        verdict_add_mark(inquiry->verdict, index, MARK_ALWAYS);
+        if (!(mark & MARK_HELD))
+            arrive(inquiry, family_root(inquiry->entities, index));
+        index = entity_at(inquiry->entities, index)->parent;
+    }
+    return count;
+}
+
+static size_t mark_always_relevant(const inquiry_t *inquiry) {
+    const policy_t *policy = &inquiry->viewer->policy;
+    const entities_t *entities = inquiry->entities;
+    size_t count = 0;
+    uint32_t owned = policy->trusted ? 0 : (uint32_t)amb_map_get(&entities->by_owner, policy->player);
+    for (; owned; owned = entity_at(entities, owned)->next_owned) {
+        count += mark_always(inquiry, owned);
+        if (!(verdict_mark(inquiry->verdict, owned) & MARK_ALWAYS))
+            continue;
+        append(&inquiry->verdict->owned, owned);
+        for (uint32_t index = owned; index; index = entity_at(entities, index)->parent)
+            verdict_add_mark(inquiry->verdict, index, MARK_OWN);
+    }
+    for (uint32_t i = 0; i < policy->pin_count; i++)
+        count += mark_always(inquiry, entities_find(entities, policy->pins[i]));
+    for (size_t i = 0; i < entities->far_seen.count; i++)
+        if (entity_at(entities, entities->far_seen.items[i])->global)
+            count += mark_always(inquiry, entities->far_seen.items[i]);
+    return count;
+}
+
+static bool stays_in_range(const inquiry_t *inquiry, uint32_t handle) {
+    view_t *view = &inquiry->viewer->view;
+    uint32_t root = view->entity[handle], mark = verdict_mark(inquiry->verdict, root);
+    bool lingered = view->state[handle] & SLOT_LINGERING;
+    view->state[handle] &= (uint8_t)~SLOT_LINGERING;
+    if (view->state[handle] & SLOT_UNRANGED)
+        return mark & MARK_INSIDE;
+    if (mark & MARK_NEAR)
+        return true;
+
+    const world_settings_t *world = inquiry->instance->settings;
+    if (foci_excess(&inquiry->viewer->foci, entity_at(inquiry->entities, root)) >
+        world->exit_margin_m + world->subscribe_margin_m)
+        return false;
+    if (!lingered)
+        view->slots[handle].beyond_since_ns = inquiry->now_ns;
+    view->state[handle] |= SLOT_LINGERING;
+    return inquiry->now_ns - view->slots[handle].beyond_since_ns < ns_of(world->linger_s);
+}
+
+static void mark_ranged(const inquiry_t *inquiry) {
+    verdict_t *verdict = inquiry->verdict;
+    const policy_t *policy = &inquiry->viewer->policy;
+    for (size_t i = 0; i < verdict->unusual.count; i++) {
+        uint32_t handle = verdict->unusual.items[i], index = inquiry->viewer->view.entity[handle];
+        if (entity_traits(inquiry->entities, index) & (TRAIT_CHILD | TRAIT_GONE))
+            inquiry->viewer->view.state[handle] &= (uint8_t)~SLOT_LINGERING;
+        else if (policy_permits(policy, inquiry->entities, index) && stays_in_range(inquiry, handle))
+            verdict_add_mark(verdict, index, MARK_RANGED);
+    }
+    for (size_t i = 0; i < verdict->inside.count; i++) {
+        uint32_t index = verdict->inside.items[i];
+        if (verdict->marks.items[index].bits & MARK_HELD || !policy_permits(policy, inquiry->entities, index))
+            continue;
+        verdict_add_mark(verdict, index, MARK_RANGED);
+        arrive(inquiry, index);
+    }
+}
+
+uint32_t interest_next_wanted(const viewer_t *viewer, const entities_t *entities, const verdict_t *verdict,
+                              uint32_t root, uint32_t member) {
+    bool ranged = verdict_mark(verdict, root) & MARK_RANGED;
+    member = member ? family_next(entities, root, member, true) : root;
+    while (member && !(verdict_mark(verdict, member) & MARK_ALWAYS) &&
+           !(ranged && !(entity_traits(entities, member) & TRAIT_GONE) &&
+             policy_permits(&viewer->policy, entities, member)))
+        member = family_next(entities, root, member, false);
+    return member;
+}
+
+static bool lacks_member(const inquiry_t *inquiry, uint32_t root) {
+    uint32_t member = 0;
+    while (
+        (member = interest_next_wanted(inquiry->viewer, inquiry->entities, inquiry->verdict, root, member)))
+        if (!(verdict_mark(inquiry->verdict, member) & MARK_HELD))
+            return true;
+    return false;
+}
+
+static void note_changes(view_t *view, uint32_t handle, const entities_t *entities) {
+    uint8_t traits = entity_traits(entities, view->entity[handle]);
+    if (traits & TRAIT_RESTATED)
+        view->state[handle] |= SLOT_STALE_RECORD;
+    if (!(traits & TRAIT_FIELDS_CHANGED) && !view->policy_changed)
+        return;
+    const entity_details_t *details = entity_at(entities, view->entity[handle])->details;
+    if (details) {
+        view->slots[handle].stale_fields |= details->changed_fields;
+        view->state[handle] |= SLOT_STALE_FIELDS;
+    }
+}
+
+static void judge(const inquiry_t *inquiry, uint32_t handle) {
+    view_t *view = &inquiry->viewer->view;
+    const entities_t *entities = inquiry->entities;
+    uint32_t index = view->entity[handle], root = family_root(entities, index);
+    bool ranged = verdict_mark(inquiry->verdict, root) & MARK_RANGED;
+    note_changes(view, handle, entities);
+    view->state[handle] &= (uint8_t)~SLOT_UNRANGED;
+    view->state[handle] |= ranged ? 0 : SLOT_UNRANGED;
+
+    amb_leave_cause_t cause = 0;
+    if (!policy_allows(&inquiry->viewer->policy, entities, index))
+        cause = AMB_LEAVE_HIDDEN;
+    else if (entity_traits(entities, index) & TRAIT_GONE)
+        cause = entity_at(entities, index)->gone_cause;
+    else if (!ranged && !(verdict_mark(inquiry->verdict, index) & MARK_ALWAYS))
+        cause = AMB_LEAVE_OUT_OF_RANGE;
+    if (cause) {
+        view->state[handle] |= SLOT_LEAVING;
+        view->slots[handle].leave_cause = (uint8_t)cause;
+        append(&inquiry->verdict->leaving, handle);
+    } else if (index == root && entity_traits(entities, root) & TRAIT_PARENT && lacks_member(inquiry, root)) {
+        arrive(inquiry, root);
+    }
+}
+
+// What the client owns, and what has events that would otherwise be lost, may not wait.
+static void rank_arrivals(const inquiry_t *inquiry) {
+    verdict_t *verdict = inquiry->verdict;
+    size_t kept = 0;
+    for (size_t i = 0; i < verdict->arrivals.count; i++) {
+        uint32_t root = verdict->arrivals.items[i].index, mark = verdict_mark(verdict, root);
+        if (!(mark & (MARK_RANGED | MARK_ALWAYS)))
+            continue; // capped
+        double distance_m =
+            foci_distance(&inquiry->viewer->foci, entity_at(inquiry->entities, root)->pose.position);
+        float rank = mark & MARK_OWN                                         ? -2
+                     : entity_traits(inquiry->entities, root) & TRAIT_EVENTS ? -1
+                     : mark & MARK_ALWAYS                                    ? 0
+                                                                             : (float)distance_m;
+        verdict->arrivals.items[kept++] = (ranked_t){rank, root};
+    }
+    verdict->arrivals.count = kept;
+}
+
+void interest_decide(viewer_t *viewer, const instance_t *instance, const kernel_t *kernel, int64_t now_ns,
+                     verdict_t *verdict) {
+    inquiry_t inquiry = {viewer, instance, &instance->entities, verdict, now_ns};
+    verdict_clear(verdict);
+    mark_near(&inquiry, kernel);
+    mark_held(&inquiry);
+    size_t always_count = mark_always_relevant(&inquiry);
+    mark_ranged(&inquiry);
+    if (instance->settings->max_visible && !viewer->policy.trusted)
+        interest_apply_cap(viewer, instance, always_count, verdict);
+    for (size_t i = 0; i < verdict->unusual.count; i++)
+        judge(&inquiry, verdict->unusual.items[i]);
+    rank_arrivals(&inquiry);
+    viewer->view.policy_changed = false;
+}

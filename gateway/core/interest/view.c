@@ -1,0 +1,87 @@
+#include "gateway/core/interest/view.h"
+
+#include "proto/pose_section.h"
+
+// One block holds every column, so that a client's tick reads one stretch of memory.
+static bool grow(view_t *view) {
+    view_t grown = *view;
+    grown.capacity = (view->capacity + view->capacity / 4 + 39) / 8 * 8;
+    size_t capacity = grown.capacity, length = view->length;
+    if (length >= AMB_MAX_HANDLES || !amb_array_reserve(&view->retired, capacity))
+        return false;
+    grown.retired = view->retired;
+    grown.slots = malloc(capacity * (sizeof(slot_t) + 3 * sizeof(uint32_t) + 1));
+    if (!grown.slots)
+        return false;
+    grown.sent_tick = (uint32_t *)(grown.slots + capacity);
+    grown.entity = grown.sent_tick + capacity;
+    grown.acked_tick = grown.entity + capacity;
+    grown.state = (uint8_t *)(grown.acked_tick + capacity);
+    if (length) {
+        memcpy(grown.slots, view->slots, length * sizeof(slot_t));
+        memcpy(grown.sent_tick, view->sent_tick, length * sizeof(uint32_t));
+        memcpy(grown.entity, view->entity, length * sizeof(uint32_t));
+        memcpy(grown.acked_tick, view->acked_tick, length * sizeof(uint32_t));
+        memcpy(grown.state, view->state, length);
+    }
+    free(view->slots);
+    *view = grown;
+    return true;
+}
+
+static bool is_free(const view_t *view, uint32_t handle) {
+    return !view->entity[handle] && !view->state[handle];
+}
+
+uint32_t view_add(view_t *view, uint32_t entity) {
+    uint32_t handle = view->lowest_free;
+    while (handle < view->length && !is_free(view, handle))
+        handle++;
+    if (handle == view->capacity && !grow(view))
+        return NO_HANDLE;
+    view->length += handle == view->length;
+    view->lowest_free = handle + 1;
+    view->held++;
+    view->entity[handle] = entity;
+    view->state[handle] = 0;
+    view->slots[handle] = (slot_t){.parent_handle = NO_HANDLE};
+    return handle;
+}
+
+void view_retire(view_t *view, uint32_t handle, uint64_t message_end) {
+    view->entity[handle] = 0;
+    view->state[handle] = SLOT_RETIRED;
+    view->slots[handle].message_end = message_end;
+    view->retired.items[view->retired.count++] = handle;
+    view->held--;
+}
+
+void view_reclaim(view_t *view, uint64_t delivered) {
+    size_t count = 0;
+    for (; count < view->retired.count; count++) {
+        uint32_t handle = view->retired.items[count];
+        if (view->slots[handle].message_end > delivered)
+            break;
+        view->state[handle] = 0;
+        view->lowest_free = handle < view->lowest_free ? handle : view->lowest_free;
+    }
+    if (!count)
+        return;
+    amb_array_erase(&view->retired, 0, count);
+    while (view->length && is_free(view, view->length - 1))
+        view->length--;
+    view->lowest_free = view->length < view->lowest_free ? view->length : view->lowest_free;
+}
+
+uint32_t view_find(const view_t *view, uint32_t entity) {
+    for (uint32_t handle = 0; entity && handle < view->length; handle++)
+        if (view->entity[handle] == entity)
+            return handle;
+    return NO_HANDLE;
+}
+
+void view_free(view_t *view) {
+    free(view->slots);
+    amb_array_free(&view->retired);
+    *view = (view_t){0};
+}

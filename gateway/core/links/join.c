@@ -1,0 +1,157 @@
+// The search for the holder of a seat: ask every host, and if none holds it, pick one to make it.
+#include "gateway/core/durations.h"
+#include "gateway/core/links/seats.h"
+
+#include <sodium.h>
+
+#define ASK_AGAIN_NS (100 * NS_PER_MS)
+// A gateway that has just started may meet a resuming client before it meets the seat's holder.
+#define RESUME_PATIENCE_NS (3 * NS_PER_S)
+
+join_t *join_start(clients_t *clients, client_t *client, join_kind_t kind, instance_t *instance) {
+    uint64_t session = client->seat.session;
+    while (kind != JOIN_AGAIN && (!session || amb_map_get(&clients->by_session, session)))
+        randombytes_buf(&session, sizeof session);
+    join_t *join = malloc(sizeof *join);
+    if (!join || !amb_map_reserve(&clients->by_session, clients->by_session.count + 1) ||
+        !key_set_hold(&instance->wanted_owners, client->viewer.policy.player)) {
+        free(join);
+        return NULL;
+    }
+    amb_map_put_pointer(&clients->by_session, session, client);
+    *join = (join_t){.kind = kind,
+                     .instance = instance,
+                     .session = session,
+                     .started_ns = clients->now_ns,
+                     .ask_ns = clients->now_ns,
+                     .start = kind == JOIN_AGAIN ? client->viewer.foci.anchor : client->viewer.policy.start};
+    instance->joins++;
+    // Subscribed before the join, the avatar comes in the same commit as the seat.
+    subscriber_publish(&clients->directory->subscriber, instance);
+    return client->join = join;
+}
+
+void join_end(clients_t *clients, client_t *client) {
+    join_t *join = client->join;
+    if (!join)
+        return;
+    if (join->session != client->seat.session)
+        amb_map_remove(&clients->by_session, join->session);
+    key_set_drop(&join->instance->wanted_owners, client->viewer.policy.player);
+    join->instance->joins--;
+    join->instance->used_ns = clients->now_ns;
+    amb_array_free(&join->asked);
+    amb_array_free(&join->hosting);
+    amb_array_free(&join->move_data);
+    free(join);
+    client->join = NULL;
+}
+
+static void send_join(client_t *client, worker_t *worker, bool assign) {
+    join_t *join = client->join;
+    policy_t *policy = &client->viewer.policy;
+    Amb__Link__Vec3 start = amb_vec3_to_message(join->start);
+    Amb__Link__Claims claims = AMB__LINK__CLAIMS__INIT;
+    claims.n_groups = policy->group_count;
+    claims.groups = policy->groups;
+    claims.max_radius = policy->max_radius_m;
+    claims.free_focus = policy->free_focus;
+    claims.start = &start;
+    claims.data = (ProtobufCBinaryData){client->data_size, client->data};
+
+    Amb__Link__Join message = AMB__LINK__JOIN__INIT;
+    message.world = join->instance->name;
+    message.player = policy->player;
+    message.session = join->session;
+    message.seat =
+        join->kind == JOIN_RESUME || (join->kind == JOIN_AGAIN && !assign) ? client->seat.number : 0;
+    message.assign = assign;
+    message.claims = &claims;
+    message.moved = join->kind == JOIN_MOVE;
+    message.move_data = (ProtobufCBinaryData){join->move_data.count, join->move_data.items};
+    WORKER_SEND(worker, JOIN, join, &message);
+    join->asked.items[join->asked.count++] = worker;
+}
+
+void join_ask(clients_t *clients, client_t *client) {
+    join_t *join = client->join;
+    const instance_t *instance = join->instance;
+    size_t hosts = instance->hosts.count;
+    join->roster = instance->roster;
+    join->asked.count = join->hosting.count = 0;
+    join->in_transit = join->assigned = false;
+    join->ask_ns = clients->now_ns + ASK_AGAIN_NS;
+    if (!hosts || !amb_array_reserve(&join->asked, hosts) || !amb_array_reserve(&join->hosting, hosts))
+        return;
+    join->ask_ns = NEVER_NS;
+    bool assign = hosts == 1 && (join->kind == JOIN_LOGIN || join->kind == JOIN_MOVE);
+    for (size_t i = 0; i < hosts; i++)
+        send_join(client, instance->hosts.items[i]->worker, assign);
+}
+
+// Compared in this order; lower is better. Every gateway comes to the same answer.
+typedef struct fitness {
+    double distance_squared;
+    unsigned standing;
+    uint64_t lot;
+} fitness_t;
+
+static fitness_t fitness_of(const join_t *join, const host_t *host) {
+    bool hosting = false;
+    for (size_t i = 0; i < join->hosting.count; i++)
+        hosting |= join->hosting.items[i] == host->worker;
+    return (fitness_t){
+        .distance_squared =
+            host->has_area ? shape_distance_squared(&(shape_t){host->area, 0}, join->start) : INFINITY,
+        .standing = host->has_area ? 0 : 2u * !hosting + !host->named_exactly,
+        .lot = amb_mix64(world_name_hash(host->name) + amb_mix64(world_name_hash(join->instance->name))),
+    };
+}
+
+static bool is_fitter(fitness_t a, fitness_t b) {
+    if (a.distance_squared != b.distance_squared)
+        return a.distance_squared < b.distance_squared;
+    return a.standing != b.standing ? a.standing < b.standing : a.lot < b.lot;
+}
+
+static const host_t *choose_host(const join_t *join) {
+    const instance_t *instance = join->instance;
+    const host_t *best = instance->hosts.items[0];
+    for (size_t i = 1; i < instance->hosts.count; i++)
+        if (is_fitter(fitness_of(join, instance->hosts.items[i]), fitness_of(join, best)))
+            best = instance->hosts.items[i];
+    return best;
+}
+
+// A lost holder has the grace time to come back with the seat; one that is back without it has lost it.
+static bool may_assign(const clients_t *clients, const client_t *client) {
+    const join_t *join = client->join;
+    if (join->kind != JOIN_AGAIN)
+        return join->kind != JOIN_RESUME;
+    return clients->now_ns - join->started_ns >= ns_of(join->instance->settings->worker_grace_s) ||
+           instance_find_host(join->instance, directory_worker(clients->directory, client->seat.holder));
+}
+
+bool join_take_no_seat(clients_t *clients, client_t *client, const worker_t *worker,
+                       const Amb__Link__NoSeat *message) {
+    join_t *join = client->join;
+    size_t at = 0;
+    while (at < join->asked.count && join->asked.items[at] != worker)
+        at++;
+    if (at == join->asked.count || join->roster != join->instance->roster)
+        return false;
+    amb_array_swap_remove(&join->asked, at);
+    join->in_transit |= message->in_transit;
+    if (message->hosting && join->hosting.count < join->hosting.capacity)
+        join->hosting.items[join->hosting.count++] = worker;
+    if (join->asked.count)
+        return false;
+    if (!join->in_transit && !join->assigned && may_assign(clients, client)) {
+        join->assigned = true;
+        send_join(client, choose_host(join)->worker, true);
+        return false;
+    }
+    join->ask_ns = clients->now_ns + ASK_AGAIN_NS;
+    return join->kind == JOIN_RESUME && !join->in_transit &&
+           clients->now_ns - join->started_ns >= RESUME_PATIENCE_NS;
+}

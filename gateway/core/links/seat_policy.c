@@ -1,0 +1,39 @@
+// Reads a player's policy out of a Seat message, trusting nothing in it.
+#include "gateway/core/links/seats.h"
+
+static amb_focus_t focus_of(const Amb__Link__Focus *message) {
+    amb_focus_t focus = {.kind = (amb_focus_kind_t)message->kind,
+                         .center = amb_vec3_from_message(message->center),
+                         .entity = message->entity,
+                         .radius_m = message->radius};
+    if (message->box)
+        focus.box =
+            (ambit_box_t){amb_vec3_from_message(message->box->min), amb_vec3_from_message(message->box->max)};
+    return focus;
+}
+
+const char *seat_policy(const Amb__Link__Seat *message, policy_t *policy) {
+    static const Amb__Link__Claims none = AMB__LINK__CLAIMS__INIT;
+    const Amb__Link__Claims *claims = message->claims ? message->claims : &none;
+    *policy = (policy_t){.player = message->player,
+                         .avatar = message->avatar,
+                         .free_focus = claims->free_focus,
+                         .max_radius_m = claims->max_radius,
+                         .start = amb_vec3_from_message(claims->start)};
+    if (!message->number)
+        return "a seat's number must not be 0";
+    if (claims->n_groups > AMB_MAX_GROUPS || message->n_pins > AMB_MAX_PINS || message->n_foci > AMB_MAX_FOCI)
+        return "a seat has at most 16 groups, 64 pins and 8 foci";
+    if (!amb_vec3_is_finite(policy->start) || !isfinite(policy->max_radius_m) || policy->max_radius_m < 0)
+        return "a seat's start and largest radius must be finite, and the radius not negative";
+    for (; policy->group_count < claims->n_groups; policy->group_count++)
+        policy->groups[policy->group_count] = claims->groups[policy->group_count];
+    for (; policy->pin_count < message->n_pins; policy->pin_count++)
+        policy->pins[policy->pin_count] = message->pins[policy->pin_count];
+    for (; policy->focus_count < message->n_foci; policy->focus_count++) {
+        policy->foci[policy->focus_count] = focus_of(message->foci[policy->focus_count]);
+        if (!amb_focus_is_valid(&policy->foci[policy->focus_count]))
+            return "a focus must be a finite disc or box, or follow an entity";
+    }
+    return NULL;
+}

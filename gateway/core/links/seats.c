@@ -1,0 +1,255 @@
+#include "gateway/core/links/seats.h"
+
+#include "gateway/core/durations.h"
+#include "gateway/core/links/resume.h"
+#include "gateway/core/links/upstream.h"
+#include "proto/claims.h"
+
+#define MOVE_PATIENCE_NS (4 * NS_PER_S)
+// With no worker here, a client that knows another gateway is better off there.
+#define HOSTLESS_RESUME_NS (500 * NS_PER_MS)
+
+static void send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session,
+                       Amb__Link__Departure departure) {
+    Amb__Link__Leave leave = AMB__LINK__LEAVE__INIT;
+    leave.world = unconst_text(world);
+    leave.player = player;
+    leave.session = session;
+    leave.departure = departure;
+    WORKER_SEND(worker, LEAVE, leave, &leave);
+}
+
+void seats_disown(worker_t *worker, const char *world, const Amb__Link__Seat *message) {
+    send_leave(worker, world, message->player, message->session, AMB__LINK__DEPARTURE__DEPARTURE_LOST);
+}
+
+static void leave_seat(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
+    worker_t *holder = client_seat_holder(client);
+    if (holder)
+        send_leave(holder, client->instance->name, client->viewer.policy.player, client->seat.session,
+                   departure);
+    amb_map_remove(&clients->by_session, client->seat.session);
+    client->seat = (seat_t){0};
+    client_leave_world(clients, client);
+}
+
+void seats_depart(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
+    join_end(clients, client);
+    leave_seat(clients, client, departure);
+}
+
+static void send_move_result(worker_t *worker, const char *world, uint64_t player, uint64_t session,
+                             int error, const char *text) {
+    Amb__Link__MoveResult result = AMB__LINK__MOVE_RESULT__INIT;
+    result.world = unconst_text(world);
+    result.player = player;
+    result.session = session;
+    result.error = error;
+    result.text = unconst_text(text);
+    WORKER_SEND(worker, MOVE_RESULT, move_result, &result);
+}
+
+static void answer_move(const client_t *client, int error, const char *text) {
+    worker_t *holder = client_seat_holder(client);
+    if (holder)
+        send_move_result(holder, client->instance->name, client->viewer.policy.player, client->seat.session,
+                         error, text);
+}
+
+// NULL, or why not.
+static const char *open_world_for(clients_t *clients, const client_t *client, const char *name,
+                                  instance_t **instance, refusal_t *reason, int *error) {
+    const world_t *world = amb_world_name_is_valid(name) ? directory_world(clients->directory, name) : NULL;
+    *reason = world ? REFUSED_client_profile : REFUSED_client_world;
+    *error = AMBIT_ENOTFOUND;
+    const char *mismatch =
+        world ? client_mismatch(client, &world->settings, error) : "the gateway has no such world";
+    if (mismatch)
+        return mismatch;
+    *error = directory_use_instance(clients->directory, clients->options, name, clients->now_ns, instance);
+    *reason = *error == AMBIT_ELIMIT ? REFUSED_client_limit : REFUSED_memory;
+    return !*error                  ? NULL
+           : *error == AMBIT_ELIMIT ? "the gateway runs as many worlds as limits.instances allows"
+                                    : "the gateway is out of memory";
+}
+
+static void start_playing(clients_t *clients, client_t *client, instance_t *instance) {
+    if (!client_enter_world(clients, client, instance)) {
+        client_fail(clients, client, AMBIT_ENOMEM);
+        return;
+    }
+    resume_send_token(clients, client);
+    instance->has_newcomers = true;
+}
+
+void seats_begin(clients_t *clients, client_t *client) {
+    instance_t *instance;
+    refusal_t reason;
+    int error;
+    const char *failure = open_world_for(clients, client, client->world, &instance, &reason, &error);
+    client->phase = CLIENT_JOINING;
+    if (failure)
+        client_close(clients, client, reason, error, "cannot join the world \"%s\": %s", client->world,
+                     failure);
+    else if (client->viewer.policy.trusted)
+        start_playing(clients, client, instance);
+    else if (join_start(clients, client, client->seat.number ? JOIN_RESUME : JOIN_LOGIN, instance))
+        join_ask(clients, client);
+    else
+        client_fail(clients, client, AMBIT_ENOMEM);
+}
+
+void seats_tend(clients_t *clients, client_t *client) {
+    if (!client->join && client->seat.session && !client_seat_holder(client) &&
+        !join_start(clients, client, JOIN_AGAIN, client->instance))
+        client_fail(clients, client, AMBIT_ENOMEM);
+    const join_t *join = client->join;
+    if (!join)
+        return;
+    int64_t waited_ns = clients->now_ns - join->started_ns;
+    if (join->kind == JOIN_MOVE && waited_ns >= MOVE_PATIENCE_NS) {
+        answer_move(client, AMBIT_ETIMEOUT, "no worker of that world answered");
+        join_end(clients, client);
+    } else if (join->kind == JOIN_RESUME && !join->instance->hosts.count && client->gateways->count > 1 &&
+               waited_ns >= HOSTLESS_RESUME_NS) {
+        client_close(clients, client, REFUSAL_KINDS, AMBIT_EFULL,
+                     "no worker of the world is linked to this gateway");
+    } else if (clients->now_ns >= join->ask_ns || join->roster != join->instance->roster) {
+        join_ask(clients, client);
+    }
+}
+
+static client_t *find_client(const clients_t *clients, uint64_t session, uint64_t player) {
+    client_t *client = amb_map_get_pointer(&clients->by_session, session);
+    return client && client->viewer.policy.player == player ? client : NULL;
+}
+
+static void announce_login(const clients_t *clients, const char *world, uint64_t player) {
+    Amb__Link__Login login = AMB__LINK__LOGIN__INIT;
+    login.world = unconst_text(world);
+    login.player = player;
+    for (size_t i = 0; i < clients->directory->workers.count; i++)
+        if (clients->directory->workers.items[i]->declared)
+            WORKER_SEND(clients->directory->workers.items[i], LOGIN, login, &login);
+}
+
+static void finish_join(clients_t *clients, client_t *client, instance_t *instance) {
+    join_kind_t kind = client->join->kind;
+    if (kind == JOIN_MOVE) {
+        answer_move(client, 0, "");
+        leave_seat(clients, client, AMB__LINK__DEPARTURE__DEPARTURE_MOVED);
+        clients->counters->clients_moved++;
+        // Where it looked in the old world means nothing in the new.
+        client->request = (foci_request_t){.jump_number = client->request.jump_number};
+    }
+    if (kind == JOIN_LOGIN)
+        announce_login(clients, instance->name, client->viewer.policy.player);
+    client->seat.session = client->join->session;
+    join_end(clients, client);
+}
+
+void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, const Amb__Link__Seat *message) {
+    client_t *client = find_client(clients, message->session, message->player);
+    bool joining = client && client->join && client->join->session == message->session;
+    if (!client || instance != (joining ? client->join->instance : client->instance)) {
+        seats_disown(host->worker, instance->name, message);
+        return;
+    }
+    bool renumbered = message->number != client->seat.number;
+    if (!joining && message->version < client->seat.version && !renumbered)
+        return;
+    policy_t policy;
+    const char *fault = seat_policy(message, &policy);
+    if (fault) {
+        // To go on under the old policy could show what the new one hides.
+        worker_refuse(host->worker, REFUSED_entity_value, AMBIT_EINVAL, "player %llu: %s",
+                      (unsigned long long)message->player, fault);
+        return;
+    }
+    if (joining)
+        finish_join(clients, client, instance);
+    client->seat.number = message->number;
+    client->seat.version = message->version;
+    client->seat.holder_host = host->serial;
+    memcpy(client->seat.holder, host->worker->name, sizeof client->seat.holder);
+    if (message->claims && message->claims->data.len && message->claims->data.len <= sizeof client->data)
+        memcpy(client->data, message->claims->data.data,
+               client->data_size = (uint32_t)message->claims->data.len);
+
+    if (!client_set_policy(client, &policy)) {
+        client_fail(clients, client, AMBIT_ENOMEM);
+    } else if (!client->instance) {
+        start_playing(clients, client, instance);
+        upstream_forward_early_messages(clients, client);
+    } else if (renumbered) {
+        resume_send_token(clients, client);
+    }
+}
+
+void seats_take_unseat(clients_t *clients, const Amb__Link__Unseat *message) {
+    client_t *client = find_client(clients, message->session, message->player);
+    if (!client)
+        return;
+    bool known =
+        message->error == AMBIT_EKICKED || message->error == AMBIT_EREPLACED || message->error == AMBIT_ESEAT;
+    int error = known ? message->error : AMBIT_EREFUSED;
+    const char *text = *message->text ? message->text : ambit_strerror(error);
+    if (client->join && client->join->kind == JOIN_MOVE && client->join->session == message->session) {
+        answer_move(client, error, text);
+        join_end(clients, client);
+        return;
+    }
+    client->seat.holder_host = 0; // it knows
+    client_close(clients, client, REFUSED_client_seat, error, "%s", text);
+}
+
+void seats_take_no_seat(clients_t *clients, const worker_t *worker, const Amb__Link__NoSeat *message) {
+    client_t *client = find_client(clients, message->session, message->player);
+    if (client && client->join && client->join->session == message->session &&
+        join_take_no_seat(clients, client, worker, message))
+        client_close(clients, client, REFUSED_client_seat, AMBIT_ESEAT, "no worker holds the player's seat");
+}
+
+// NULL, or why not.
+static const char *start_move(clients_t *clients, client_t *client, const Amb__Link__Move *message,
+                              int *error) {
+    *error = AMBIT_ENOTFOUND;
+    if (!client || client->seat.session != message->session)
+        return "the player is not connected here";
+    *error = AMBIT_EBUSY;
+    if (client->join)
+        return "the player is being moved already";
+    *error = AMBIT_EINVAL;
+    ambit_vec3_t start = amb_vec3_from_message(message->start);
+    if (!amb_vec3_is_finite(start) || message->data.len > AMB_MAX_MESSAGE_BYTES ||
+        !strcmp(message->to_world, client->instance->name))
+        return "a move needs another world, a finite start and at most 64 KiB of data";
+
+    instance_t *instance;
+    refusal_t reason;
+    const char *failure = open_world_for(clients, client, message->to_world, &instance, &reason, error);
+    if (failure) {
+        clients->counters->refusals[reason]++;
+        return failure;
+    }
+    *error = AMBIT_ENOTFOUND;
+    if (!instance->hosts.count)
+        return "no worker hosts that world";
+    *error = AMBIT_ENOMEM;
+    join_t *join = join_start(clients, client, JOIN_MOVE, instance);
+    if (!join || !amb_buffer_append(&join->move_data, message->data.data, message->data.len)) {
+        join_end(clients, client);
+        return "the gateway is out of memory";
+    }
+    join->start = start;
+    join_ask(clients, client);
+    return NULL;
+}
+
+void seats_take_move(clients_t *clients, worker_t *worker, const Amb__Link__Move *message) {
+    int error;
+    const char *failure =
+        start_move(clients, find_client(clients, message->session, message->player), message, &error);
+    if (failure)
+        send_move_result(worker, message->world, message->player, message->session, error, failure);
+}

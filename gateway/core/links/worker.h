@@ -1,0 +1,73 @@
+// One worker's link: its frames in and out, and what it has declared. A link that fails is only marked
+// as finished; its worlds let go of it later, so sending to a worker is safe in the middle of anything.
+#pragma once
+
+#include "gateway/core/gateway.h"
+#include "gateway/core/world/instance.h"
+#include "proto/worker_link.h"
+
+typedef struct declaration {
+    char world[AMB_NAME_BYTES];
+    uint64_t hash; // of the name
+    bool has_area;
+    ambit_box_t area;
+} declaration_t;
+
+typedef AMB_ARRAY(declaration_t) declarations_t;
+
+// What every link of a gateway shares.
+typedef struct worker_context {
+    const gateway_options_t *options;
+    counters_t *counters;
+    int64_t now_ns;
+    bool any_finished; // and still in its worlds
+} worker_context_t;
+
+struct worker {
+    worker_context_t *context;
+    void *link;
+    char peer[AMB_NAME_BYTES], name[AMB_NAME_BYTES];
+    uint64_t incarnation;
+    uint8_t nonce[AMB_LINK_NONCE_BYTES];
+    bool welcomed, declared, finished;
+    declarations_t declarations;
+
+    amb_buffer_t input;
+    size_t commit_bytes; // at the start of `input`: the parts of a commit that is not yet whole
+    amb_buffer_t output;
+    size_t written; // of `output`
+    int64_t heard_ns, spoke_ns;
+
+    uint64_t last_number; // the highest that any of its subscriptions has had
+    int64_t time_ns;      // of its latest commit, on the workers' clock
+    unsigned rejections;  // in this commit
+    int64_t logged_rejection_ns;
+    uint64_t commits, bytes_received, bytes_sent;
+    int64_t last_commit_ns;
+};
+
+// WORKER_SEND(worker, PING, ping, &message)
+#define WORKER_SEND(worker, CASE, field, message)                                                            \
+    worker_send(worker,                                                                                      \
+                &(Amb__Link__ToWorker){.base = PROTOBUF_C_MESSAGE_INIT(&amb__link__to_worker__descriptor),   \
+                                       .body_case = AMB__LINK__TO_WORKER__BODY_##CASE,                       \
+                                       .field = (message)})
+
+// Finishes the link if its queue is full. False if the message was not queued.
+bool worker_send(worker_t *worker, const Amb__Link__ToWorker *message);
+size_t worker_queued_bytes(const worker_t *worker);
+// Logs and counts the cause, tells the worker, and finishes the link.
+void worker_refuse(worker_t *worker, refusal_t reason, int error, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void worker_finish(worker_t *worker);
+// Pings, and gives up on a silent worker.
+void worker_keep_alive(worker_t *worker);
+
+uint64_t world_name_hash(const char *name);
+// The declaration that covers an instance, or NULL.
+const declaration_t *worker_declaration(const worker_t *worker, const char *instance, bool *exact);
+
+// Protobuf-c takes plain pointers for what it only reads.
+static inline char *unconst_text(const char *text) {
+    return (char *)text;
+}

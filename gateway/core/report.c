@@ -1,0 +1,70 @@
+#include "gateway/core/report.h"
+
+#include "gateway/core/state.h"
+
+static bool is_linked(const worker_t *worker) {
+    return worker->declared && !worker->finished;
+}
+
+gateway_report_t gateway_report(const gateway_t *gateway) {
+    const directory_t *directory = &gateway->directory;
+    gateway_report_t report = {.clients = gateway->clients.roll.count,
+                               .entities = directory_entities(directory),
+                               .instances = directory->instances.count,
+                               .worlds = directory->worlds.count,
+                               .draining = gateway->draining,
+                               .overloaded = gateway->overloaded,
+                               .kernel = gateway->ticker.kernel.name};
+    for (size_t i = 0; i < directory->workers.count; i++)
+        report.workers += is_linked(directory->workers.items[i]);
+    for (size_t i = 0; i < directory->instances.count; i++)
+        report.regions += directory->instances.items[i]->entities.regions.subscribed.count;
+    for (size_t i = 0; i < gateway->clients.roll.count; i++)
+        report.clients_waiting += gateway->clients.roll.items[i]->phase == CLIENT_JOINING;
+    return report;
+}
+
+bool gateway_report_world(const gateway_t *gateway, size_t index, world_report_t *report) {
+    const directory_t *directory = &gateway->directory;
+    if (index >= directory->worlds.count)
+        return false;
+    const world_t *world = &directory->worlds.items[index];
+    *report = (world_report_t){
+        .settings = &world->settings, .updates_sent = world->updates_sent, .ticks = world->ticks};
+    for (size_t i = 0; i < directory->instances.count; i++) {
+        const instance_t *instance = directory->instances.items[i];
+        if (instance->world != world)
+            continue;
+        report->instances++;
+        report->clients += instance->clients.count;
+        report->entities += instance->entities.by_id.count;
+        report->regions += instance->entities.regions.subscribed.count;
+    }
+    return true;
+}
+
+static const worker_t *linked_worker(const directory_t *directory, size_t index) {
+    for (size_t i = 0; i < directory->workers.count; i++)
+        if (is_linked(directory->workers.items[i]) && !index--)
+            return directory->workers.items[i];
+    return NULL;
+}
+
+bool gateway_report_worker(const gateway_t *gateway, size_t index, worker_report_t *report) {
+    const directory_t *directory = &gateway->directory;
+    const worker_t *worker = linked_worker(directory, index);
+    if (!worker)
+        return false;
+    *report = (worker_report_t){.name = worker->name,
+                                .peer = worker->peer,
+                                .queued_bytes = worker_queued_bytes(worker),
+                                .commits = worker->commits,
+                                .bytes_received = worker->bytes_received,
+                                .bytes_sent = worker->bytes_sent,
+                                .last_commit_ns = worker->last_commit_ns};
+    for (size_t i = 0; i < directory->instances.count; i++) {
+        const host_t *host = instance_find_host(directory->instances.items[i], worker);
+        report->entities += host ? host->entities : 0;
+    }
+    return true;
+}

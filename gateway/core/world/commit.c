@@ -1,0 +1,143 @@
+// The parts of a commit that name an entity which exists already: poses, inputs, events and removals.
+#include "gateway/core/world/commit.h"
+
+#include "gateway/core/durations.h"
+#include "gateway/core/world/motion.h"
+#include "grid/vec3.h"
+
+enum { LOOKUP_BATCH = 32 };
+
+void commit_refuse(commit_t *commit, uint64_t id, refusal_t reason, int error, const char *text) {
+    commit->reject(
+        commit->host->worker,
+        &(rejection_t){
+            .world = commit->instance->name, .id = id, .reason = reason, .error = error, .text = text});
+}
+
+void commit_refuse_pose(commit_t *commit, uint64_t id, int error) {
+    if (error == AMBIT_ERANGE)
+        commit_refuse(commit, id, REFUSED_entity_range, error,
+                      "the position is beyond the far band, or too large for the world's resolution");
+    else
+        commit_refuse(commit, id, REFUSED_entity_value, error, "the pose holds a NaN or an infinity");
+}
+
+// The blank entity has no host, so an unknown id fails this too.
+static bool has_authority(const commit_t *commit, uint32_t index) {
+    const entity_t *entity = entity_at(&commit->instance->entities, index);
+    return entity->host == commit->host && !entity->keep_until_ns;
+}
+
+static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
+    entities_t *entities = &commit->instance->entities;
+    const entity_t *entity = entity_at(entities, index);
+    uint64_t key;
+    int error = motion_check(entities, pose, !entity->parent && !entity->relinking, &key);
+    if (error) {
+        commit_refuse_pose(commit, entity->id, error);
+        return;
+    }
+    motion_set_pose(entities, index, pose, commit->time_ns);
+    commit->out_of_memory |= !entities_place(entities, index, key);
+}
+
+static ambit_pose_t pose_in_row(const Amb__Link__Poses *poses, size_t row, size_t floats) {
+    ambit_pose_t pose = {0};
+    if (poses->n_large)
+        pose.position =
+            (ambit_vec3_t){poses->large[3 * row], poses->large[3 * row + 1], poses->large[3 * row + 2]};
+    else
+        pose.position =
+            (ambit_vec3_t){poses->compact[3 * row], poses->compact[3 * row + 1], poses->compact[3 * row + 2]};
+    for (size_t i = 0; i < 4; i++)
+        pose.rotation[i] = i < floats ? poses->rotations[floats * row + i] : 0;
+    return pose;
+}
+
+// Looking a batch up first lets its cache misses overlap.
+static void look_up(const entities_t *entities, const uint64_t *ids, size_t count, uint32_t *indices) {
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = entities_find(entities, ids[i]);
+        __builtin_prefetch(&entity_at(entities, indices[i])->id);
+        __builtin_prefetch(&entity_at(entities, indices[i])->coded);
+        __builtin_prefetch(&entity_at(entities, indices[i])->listed_moving);
+        __builtin_prefetch(&entities->records.items[indices[i]]);
+    }
+}
+
+bool commit_poses(commit_t *commit, const Amb__Link__Poses *poses) {
+    const entities_t *entities = &commit->instance->entities;
+    size_t rows = poses->n_ids, floats = ambit_rotation_floats(entities->format.rotation);
+    bool large = entities->format.profile == AMBIT_PROFILE_LARGE;
+    if (poses->n_large != (large ? 3 * rows : 0) || poses->n_compact != (large ? 0 : 3 * rows) ||
+        poses->n_rotations != floats * rows)
+        return false;
+    for (size_t first = 0; first < rows; first += LOOKUP_BATCH) {
+        uint32_t indices[LOOKUP_BATCH];
+        size_t count = rows - first < LOOKUP_BATCH ? rows - first : LOOKUP_BATCH;
+        look_up(entities, poses->ids + first, count, indices);
+        for (size_t i = 0; i < count; i++) {
+            ambit_pose_t pose = pose_in_row(poses, first + i, floats);
+            if (has_authority(commit, indices[i]))
+                move(commit, indices[i], &pose);
+        }
+    }
+    commit->counters->poses_received += rows;
+    return true;
+}
+
+void commit_applied(commit_t *commit, const Amb__Link__Applied *applied) {
+    entities_t *entities = &commit->instance->entities;
+    uint32_t index = entities_find(entities, applied->id);
+    entity_t *entity = entity_at(entities, index);
+    if (!has_authority(commit, index) || entity->input == applied->input)
+        return;
+    entity->input = applied->input;
+    entity->exact_tick = entities->tick;
+}
+
+void commit_event(commit_t *commit, const Amb__Link__Event *message) {
+    instance_t *instance = commit->instance;
+    event_t event = {.target = (event_target_t)message->target,
+                     .reliable = message->reliable,
+                     .group = message->group,
+                     .center = amb_vec3_from_message(message->center),
+                     .radius_m = message->radius};
+    if ((unsigned)message->target > EVENT_TO_DISC || !amb_vec3_is_finite(event.center) ||
+        !(event.radius_m >= 0)) {
+        commit_refuse(commit, message->id, REFUSED_entity_value, AMBIT_EINVAL,
+                      "an event's target is unknown, or its disc is not a disc");
+        return;
+    }
+    if (event.target == EVENT_TO_ENTITY && !(event.entity = entities_find(&instance->entities, message->id)))
+        return; // nobody here sees it
+    event_content_t content = {message->id, message->kind, commit->time_ns, message->data.data,
+                               message->data.len};
+    int error = content.size > AMB_MAX_MESSAGE_BYTES
+                    ? AMBIT_ELIMIT
+                    : events_add(&instance->events, &instance->entities, event, &content);
+    if (error == AMBIT_ELIMIT)
+        commit_refuse(commit, message->id, REFUSED_entity_limit, error,
+                      "an event is over 64 KiB, or one tick's events are over 64 MiB or 1,048,576");
+    commit->out_of_memory |= error == AMBIT_ENOMEM;
+}
+
+void commit_removal(commit_t *commit, const Amb__Link__Removal *removal) {
+    instance_t *instance = commit->instance;
+    entities_t *entities = &instance->entities;
+    uint32_t index = entities_find(entities, removal->id);
+    const entity_t *entity = entity_at(entities, index);
+    bool is_rival = entity->host && entity->host != commit->host && !entity->keep_until_ns;
+    if (removal->epoch < entity->epoch ||
+        (removal->epoch == entity->epoch && is_rival && strcmp(commit->host->name, entity->host->name) < 0))
+        return;
+    bool destroyed = removal->cause == AMB__LINK__CAUSE__CAUSE_DESTROYED;
+    if (destroyed && removal->epoch > amb_map_get(&instance->graves.recent, removal->id))
+        commit->out_of_memory |= !amb_map_put(&instance->graves.recent, removal->id, removal->epoch);
+    if (!index)
+        return;
+    if (removal->cause == AMB__LINK__CAUSE__CAUSE_HANDED_OVER)
+        entities_keep(entities, index, commit->now_ns + ns_of(instance->settings->worker_grace_s) + 1);
+    else
+        entities_remove(entities, index, destroyed ? AMB_LEAVE_DESTROYED : AMB_LEAVE_OUT_OF_RANGE);
+}

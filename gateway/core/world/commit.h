@@ -1,0 +1,43 @@
+// Applies what a worker commits to a world. Whatever is refused leaves the last good state.
+#pragma once
+
+#include "gateway/core/counters.h"
+#include "gateway/core/world/instance.h"
+#include "proto/worker_link.h"
+
+typedef struct rejection {
+    const char *world;
+    uint64_t id;
+    refusal_t reason;
+    int error;
+    const char *text;
+    uint64_t epoch; // with AMBIT_EREPLACED, the winner
+    const char *winner;
+} rejection_t;
+
+// One worker's commit to one world.
+typedef struct commit {
+    instance_t *instance;
+    host_t *host;
+    int64_t time_ns; // on the workers' clock
+    int64_t now_ns;
+    size_t *entity_room; // how many more the gateway may hold
+    counters_t *counters;
+    bool out_of_memory; // part of the commit is missing, so the link must start afresh
+
+    void (*reject)(struct worker *worker, const rejection_t *rejection);
+} commit_t;
+
+// In the order in which they apply.
+void commit_entity(commit_t *commit, const Amb__Link__Entity *message);
+// False if the columns' lengths disagree.
+bool commit_poses(commit_t *commit, const Amb__Link__Poses *poses);
+void commit_applied(commit_t *commit, const Amb__Link__Applied *applied);
+void commit_event(commit_t *commit, const Amb__Link__Event *message);
+void commit_removal(commit_t *commit, const Amb__Link__Removal *removal);
+// Settles parents, once all of the commit is in.
+void commit_families(commit_t *commit);
+
+void commit_refuse(commit_t *commit, uint64_t id, refusal_t reason, int error, const char *text);
+// Says why motion_check failed.
+void commit_refuse_pose(commit_t *commit, uint64_t id, int error);

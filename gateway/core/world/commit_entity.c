@@ -1,0 +1,286 @@
+// The part of a commit that describes an entity: who has authority over it, what it is, and whose child.
+#include "gateway/core/world/commit.h"
+
+#include "gateway/core/world/details.h"
+#include "gateway/core/world/family.h"
+#include "gateway/core/world/motion.h"
+#include "grid/vec3.h"
+
+static size_t field_bytes_after(const Amb__Link__Entity *message, const entity_t *old) {
+    size_t sizes[AMB_MAX_FIELDS], total = 0;
+    for (uint32_t i = 0; i < AMB_MAX_FIELDS; i++)
+        sizes[i] = !message->all_fields && entity_field(old, i) ? entity_field(old, i)->size : 0;
+    for (size_t i = 0; i < message->n_fields; i++)
+        sizes[message->fields[i]->index] = message->fields[i]->removed ? 0 : message->fields[i]->value.len;
+    for (uint32_t i = 0; i < AMB_MAX_FIELDS; i++)
+        total += sizes[i];
+    return total;
+}
+
+static const char *invalid_value(const Amb__Link__Entity *message) {
+    if (!message->id || !message->epoch)
+        return "an entity's id and epoch must not be 0";
+    if (message->kind > UINT8_MAX || message->flags > UINT8_MAX)
+        return "kind and flags must be at most 255";
+    if (!(isfinite(message->range) && message->range >= 0 && isfinite(message->priority) &&
+          message->priority >= 0))
+        return "range and priority must be finite and not negative";
+    if (message->n_rotation > 4)
+        return "a rotation has at most 4 numbers";
+    for (size_t i = 0; i < message->n_fields; i++)
+        if (message->fields[i]->index >= AMB_MAX_FIELDS ||
+            (unsigned)message->fields[i]->audience > AUDIENCE_OWNER)
+            return "a field's index must be 0 to 31, and its audience everyone, a group or the owner";
+    return NULL;
+}
+
+static const char *passed_limit(const commit_t *commit, const Amb__Link__Entity *message,
+                                const entity_t *old) {
+    if (!old->id && !*commit->entity_room)
+        return "the gateway holds as many entities as limits.entities allows";
+    if ((message->global || message->range > 0) && !old->far_seen_place &&
+        commit->instance->entities.far_seen.count >= AMB_MAX_FAR_SEEN)
+        return "a world has at most 4,096 global and long-range entities";
+    if (message->n_only_groups > AMB_MAX_GROUPS || message->n_hidden_groups > AMB_MAX_GROUPS)
+        return "an entity has at most 16 groups that may see it, and 16 that it is hidden from";
+    if (message->n_fields && field_bytes_after(message, old) > AMB_MAX_FIELD_BYTES)
+        return "an entity's fields hold at most 64 KiB together";
+    return NULL;
+}
+
+static void tell_loser(commit_t *commit, const host_t *loser, uint64_t id, uint64_t epoch,
+                       const host_t *winner) {
+    commit->reject(loser->worker, &(rejection_t){.world = commit->instance->name,
+                                                 .id = id,
+                                                 .reason = REFUSED_entity_epoch,
+                                                 .error = AMBIT_EREPLACED,
+                                                 .text = "a higher epoch holds the entity",
+                                                 .epoch = epoch,
+                                                 .winner = winner ? winner->name : ""});
+}
+
+static uint64_t destroyed_epoch(const graves_t *graves, uint64_t id) {
+    uint64_t recent = amb_map_get(&graves->recent, id), older = amb_map_get(&graves->older, id);
+    return recent > older ? recent : older;
+}
+
+static bool wins_authority(commit_t *commit, const Amb__Link__Entity *message, const entity_t *old) {
+    uint64_t grave = destroyed_epoch(&commit->instance->graves, message->id);
+    if (!old->id && message->epoch <= grave) {
+        tell_loser(commit, commit->host, message->id, grave, NULL);
+        return false;
+    }
+    const host_t *rival = old->host != commit->host && !old->keep_until_ns ? old->host : NULL;
+    if (message->epoch < old->epoch ||
+        (message->epoch == old->epoch && rival && strcmp(commit->host->name, rival->name) < 0)) {
+        tell_loser(commit, commit->host, message->id, old->epoch, old->host);
+        return false;
+    }
+    // A giver knows that it gave: its removal is only slower than the taker's commit.
+    if (rival && (message->birth != old->birth || message->epoch != old->epoch + 1))
+        tell_loser(commit, rival, message->id, message->epoch, commit->host);
+    return true;
+}
+
+// The index that the message describes: the old entity's, if it goes on, or a new one. 0 without memory.
+static uint32_t claim(commit_t *commit, const Amb__Link__Entity *message, uint32_t index) {
+    entities_t *entities = &commit->instance->entities;
+    entity_t *old = entity_at(entities, index);
+    if (index && old->birth == message->birth) {
+        commit->counters->handovers += old->host && old->host != commit->host;
+        return index;
+    }
+    // A lost worker's successor makes its entities anew; to clients they are the same ones, moved.
+    if (index && !old->host && old->kind == message->kind) {
+        old->worker_teleports = message->teleports - 1;
+        return index;
+    }
+    if (index)
+        entities_remove(entities, index, AMB_LEAVE_DESTROYED);
+    else
+        --*commit->entity_room;
+    index = entities_add(entities, message->id);
+    if (index) {
+        entity_t *entity = entity_at(entities, index);
+        entity->birth_mark = (uint16_t)amb_mix64(message->birth);
+        entity->worker_teleports = message->teleports;
+        entity->teleports = (uint8_t)message->teleports;
+        entity->exact_tick = entities->tick;
+        entities_note(entities, index, TRAIT_RESTATED);
+    }
+    return index;
+}
+
+static bool set_fields(entities_t *entities, uint32_t index, const Amb__Link__Entity *message) {
+    entity_t *entity = entity_at(entities, index);
+    uint32_t dropped = message->all_fields && entity->details ? entity->details->present_fields : 0;
+    bool changed = false;
+    for (size_t i = 0; i < message->n_fields; i++) {
+        const Amb__Link__Field *field = message->fields[i];
+        dropped &= ~(1u << field->index);
+        int result = field->removed ? details_remove_field(entity, field->index)
+                                    : details_set_field(entity, field->index, (audience_t)field->audience,
+                                                        field->group, field->value.data, field->value.len);
+        if (result < 0)
+            return false;
+        changed |= result;
+    }
+    for (; dropped; dropped &= dropped - 1)
+        changed |= details_remove_field(entity, (uint32_t)__builtin_ctz(dropped));
+    if (changed)
+        entities_note(entities, index, TRAIT_FIELDS_CHANGED);
+    return true;
+}
+
+static bool describe(entities_t *entities, uint32_t index, const Amb__Link__Entity *message) {
+    entity_t *entity = entity_at(entities, index);
+    bool teleported = entity->worker_teleports != message->teleports;
+    if (teleported || entity->kind != message->kind || entity->flags != message->flags)
+        entities_note(entities, index, TRAIT_RESTATED);
+    if (entity->owner != message->owner)
+        entities_note(entities, index, TRAIT_RESTATED | TRAIT_FIELDS_CHANGED);
+    entity->teleports = (uint8_t)(entity->teleports + message->teleports - entity->worker_teleports);
+    entity->worker_teleports = message->teleports;
+    entity->kind = (uint8_t)message->kind;
+    entity->flags = (uint8_t)message->flags;
+    entity->priority = message->priority > 0 ? message->priority : 1;
+    entities_set_far_seen(entities, index, message->global, message->range);
+
+    if (details_set_groups(entity, message->only_groups, message->n_only_groups, message->hidden_groups,
+                           message->n_hidden_groups) < 0)
+        return false;
+    uint8_t *traits = &entities->records.items[index].traits;
+    *traits &= (uint8_t)~TRAIT_RULED;
+    *traits |= message->n_only_groups || message->n_hidden_groups ? TRAIT_RULED : 0;
+    return entities_set_owner(entities, index, message->owner) && set_fields(entities, index, message);
+}
+
+// The parent may come later in the commit, so a change of parent waits for commit_families.
+static bool plan_relink(instance_t *instance, uint32_t index, uint64_t parent_id, bool is_new) {
+    entity_t *entity = entity_at(&instance->entities, index);
+    for (size_t i = instance->relinks.count; entity->relinking && i-- > 0;) {
+        if (instance->relinks.items[i].entity == index) {
+            instance->relinks.items[i].parent_id = parent_id;
+            return true;
+        }
+    }
+    if (!parent_id && !entity->parent)
+        return true;
+    entity->relinking = amb_array_push(&instance->relinks,
+                                       (relink_t){index, entity->parent, parent_id, is_new, entity->pose});
+    return entity->relinking;
+}
+
+static ambit_pose_t pose_of(const Amb__Link__Entity *message, const amb_pose_format_t *format) {
+    ambit_pose_t pose = {.position = amb_vec3_from_message(message->position)};
+    if (format->profile == AMBIT_PROFILE_COMPACT && amb_vec3_largest(pose.position) < 1e38)
+        pose.position = amb_vec3_widen(amb_vec3_narrow(pose.position));
+    for (size_t i = 0; i < message->n_rotation && i < ambit_rotation_floats(format->rotation); i++)
+        pose.rotation[i] = message->rotation[i];
+    return pose;
+}
+
+static bool is_acceptable(commit_t *commit, const Amb__Link__Entity *message, const entity_t *old) {
+    const char *text = invalid_value(message);
+    if (text)
+        commit_refuse(commit, message->id, REFUSED_entity_value, AMBIT_EINVAL, text);
+    else if ((text = passed_limit(commit, message, old)))
+        commit_refuse(commit, message->id, REFUSED_entity_limit, AMBIT_ELIMIT, text);
+    return !text;
+}
+
+void commit_entity(commit_t *commit, const Amb__Link__Entity *message) {
+    entities_t *entities = &commit->instance->entities;
+    uint32_t old_index = entities_find(entities, message->id);
+    if (!is_acceptable(commit, message, entity_at(entities, old_index)))
+        return;
+    ambit_pose_t pose = pose_of(message, &entities->format);
+    uint64_t key;
+    int error = motion_check(entities, &pose, !message->parent, &key);
+    if (error)
+        commit_refuse_pose(commit, message->id, error);
+    if (error || !wins_authority(commit, message, entity_at(entities, old_index)))
+        return;
+
+    uint32_t index = claim(commit, message, old_index);
+    if (!index) {
+        commit->out_of_memory = true;
+        return;
+    }
+    entity_t *entity = entity_at(entities, index);
+    entity->epoch = message->epoch;
+    entity->birth = message->birth;
+    entity->keep_until_ns = 0;
+    entities_set_host(entities, index, commit->host);
+    bool whole = describe(entities, index, message) &&
+                 plan_relink(commit->instance, index, message->parent, index != old_index);
+    motion_set_pose(entities, index, &pose, commit->time_ns);
+    if (!whole || !entities_place(entities, index, key)) {
+        // Half a description could show the entity to the wrong clients.
+        entities_remove(entities, index, AMB_LEAVE_HIDDEN);
+        commit->out_of_memory = true;
+    }
+}
+
+static bool is_gone(const entities_t *entities, uint32_t index) {
+    return entity_traits(entities, index) & TRAIT_GONE;
+}
+
+static bool keeps_parent(const entities_t *entities, const relink_t *relink) {
+    const entity_t *parent = entity_at(entities, relink->old_parent);
+    uint32_t named = entities_find(entities, relink->parent_id);
+    return parent->id == relink->parent_id && (named == relink->old_parent || !named);
+}
+
+// False if the entity has no good state to go back to.
+static bool link_or_go_back(commit_t *commit, const relink_t *relink, ambit_pose_t *pose) {
+    entities_t *entities = &commit->instance->entities;
+    uint32_t parent = entities_find(entities, relink->parent_id);
+    int error = parent              ? family_link(entities, relink->entity, parent)
+                : relink->parent_id ? AMBIT_ENOTFOUND
+                                    : 0;
+    if (!error)
+        return true;
+    if (!is_gone(entities, relink->entity))
+        commit_refuse(commit, entity_at(entities, relink->entity)->id, REFUSED_entity_family, error,
+                      error == AMBIT_ELIMIT ? "a family has at most 1,024 members, 16 deep"
+                                            : "the parent does not exist, or descends from the entity");
+    *pose = relink->old_pose;
+    return !relink->is_new &&
+           (!relink->old_parent || !family_link(entities, relink->entity, relink->old_parent));
+}
+
+static void finish_relink(commit_t *commit, const relink_t *relink) {
+    entities_t *entities = &commit->instance->entities;
+    entity_t *entity = entity_at(entities, relink->entity);
+    entity->relinking = false;
+    if (keeps_parent(entities, relink) && relink->old_parent)
+        return;
+    ambit_pose_t pose = entity->pose;
+    uint64_t key;
+    bool linked = link_or_go_back(commit, relink, &pose);
+    if (linked) {
+        entities_note(entities, relink->entity, TRAIT_RESTATED);
+        motion_set_pose(entities, relink->entity, &pose, commit->time_ns);
+    }
+    if (is_gone(entities, relink->entity))
+        return;
+    if (!linked || motion_check(entities, &pose, !entity->parent, &key)) {
+        entities_remove(entities, relink->entity, AMB_LEAVE_OUT_OF_RANGE);
+    } else if (!entities_place(entities, relink->entity, key)) {
+        entities_remove(entities, relink->entity, AMB_LEAVE_OUT_OF_RANGE);
+        commit->out_of_memory = true;
+    }
+}
+
+void commit_families(commit_t *commit) {
+    instance_t *instance = commit->instance;
+    // All let go first, or two entities that swap places would look like a cycle.
+    for (size_t i = 0; i < instance->relinks.count; i++)
+        if (!keeps_parent(&instance->entities, &instance->relinks.items[i]))
+            family_unlink(&instance->entities, instance->relinks.items[i].entity);
+    for (size_t i = 0; i < instance->relinks.count; i++)
+        finish_relink(commit, &instance->relinks.items[i]);
+    instance->relinks.count = 0;
+    family_remove_bereaved(&instance->entities);
+}

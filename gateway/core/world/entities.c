@@ -1,0 +1,205 @@
+#include "gateway/core/world/entities.h"
+
+#include "gateway/core/world/details.h"
+#include "gateway/core/world/family.h"
+
+#include <assert.h>
+
+static bool grow(entities_t *entities) {
+    size_t count = entities->all.count + 1;
+    bool has_wholes = entities->format.codec != AMB_CODEC_CELL;
+    if (!amb_array_reserve(&entities->all, count) || !amb_array_reserve(&entities->records, count) ||
+        (has_wholes && !amb_array_reserve(&entities->wholes, count)))
+        return false;
+    amb_u32s_t *lists[] = {&entities->unused, &entities->far_seen, &entities->moving, &entities->news,
+                           &entities->kept};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        if (!amb_array_reserve(lists[i], count))
+            return false;
+    entities->all.items[entities->all.count++] = (entity_t){0};
+    entities->records.items[entities->records.count++] = (entity_record_t){0};
+    if (has_wholes)
+        entities->wholes.items[entities->wholes.count++] = (entity_whole_t){0};
+    return true;
+}
+
+static void list(amb_u32s_t *indices, uint32_t index) {
+    assert(indices->count < indices->capacity);
+    indices->items[indices->count++] = index;
+}
+
+bool entities_init(entities_t *entities, const ambit_grid_t *grid, const amb_pose_format_t *format,
+                   uint32_t tick) {
+    *entities = (entities_t){
+        .grid = *grid, .format = *format, .max_coordinate = amb_max_coordinate(format), .tick = tick};
+    return grow(entities);
+}
+
+void entities_free(entities_t *entities) {
+    for (size_t i = 0; i < entities->all.count; i++)
+        details_free(&entities->all.items[i]);
+    amb_array_free(&entities->all);
+    amb_array_free(&entities->records);
+    amb_array_free(&entities->wholes);
+    amb_map_free(&entities->by_id);
+    amb_map_free(&entities->by_owner);
+    regions_free(&entities->regions);
+    amb_array_free(&entities->unused);
+    amb_array_free(&entities->far_seen);
+    amb_array_free(&entities->moving);
+    amb_array_free(&entities->news);
+    amb_array_free(&entities->kept);
+}
+
+uint32_t entities_add(entities_t *entities, uint64_t id) {
+    if (!entities->unused.count) {
+        if (!grow(entities))
+            return 0;
+        list(&entities->unused, (uint32_t)entities->all.count - 1);
+    }
+    uint32_t index = entities->unused.items[entities->unused.count - 1];
+    if (!amb_map_put(&entities->by_id, id, index))
+        return 0;
+    entities->unused.count--;
+    entity_at(entities, index)->id = id;
+    return index;
+}
+
+static void unplace(entities_t *entities, entity_t *entity) {
+    if (!entity->region)
+        return;
+    uint32_t moved = regions_remove_point(&entities->regions, entity->region, entity->place);
+    if (moved)
+        entity_at(entities, moved)->place = entity->place;
+    entity->region = NULL;
+}
+
+bool entities_place(entities_t *entities, uint32_t index, uint64_t key) {
+    entity_t *entity = entity_at(entities, index);
+    if (entity->parent || entity->relinking || entity->range_m > 0) {
+        unplace(entities, entity);
+        return true;
+    }
+    if (!entity->region || entity->region->key != key) {
+        region_t *region = regions_add_point(&entities->regions, key, index);
+        if (!region)
+            return false;
+        unplace(entities, entity);
+        entity->region = region;
+        entity->place = region->points - 1;
+    }
+    region_move_point(entity->region, entity->place, entity->pose.position);
+    return true;
+}
+
+void entities_note(entities_t *entities, uint32_t index, uint8_t traits) {
+    entity_t *entity = entity_at(entities, index);
+    entities->records.items[index].traits |= traits;
+    if (!entity->listed_news)
+        list(&entities->news, index);
+    entity->listed_news = true;
+}
+
+void entities_set_host(entities_t *entities, uint32_t index, host_t *host) {
+    entity_t *entity = entity_at(entities, index);
+    if (entity->host)
+        entity->host->entities--;
+    entity->host = host;
+    if (host)
+        host->entities++;
+}
+
+static void unlist_owned(entities_t *entities, entity_t *entity) {
+    if (!entity->owner)
+        return;
+    if (entity->next_owned)
+        entity_at(entities, entity->next_owned)->previous_owned = entity->previous_owned;
+    if (entity->previous_owned)
+        entity_at(entities, entity->previous_owned)->next_owned = entity->next_owned;
+    else if (entity->next_owned)
+        amb_map_put(&entities->by_owner, entity->owner, entity->next_owned);
+    else
+        amb_map_remove(&entities->by_owner, entity->owner);
+    entity->next_owned = entity->previous_owned = 0;
+}
+
+bool entities_set_owner(entities_t *entities, uint32_t index, uint64_t owner) {
+    entity_t *entity = entity_at(entities, index);
+    if (entity->owner == owner)
+        return true;
+    uint32_t first = (uint32_t)amb_map_get(&entities->by_owner, owner);
+    if (owner && !amb_map_put(&entities->by_owner, owner, index))
+        return false;
+    unlist_owned(entities, entity);
+    entity->owner = owner;
+    entity->input = 0;
+    entity->next_owned = first;
+    if (first)
+        entity_at(entities, first)->previous_owned = index;
+    return true;
+}
+
+void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, float range_m) {
+    entity_t *entity = entity_at(entities, index);
+    entity->global = global;
+    entity->range_m = range_m;
+    bool far_seen = global || range_m > 0;
+    if (far_seen && !entity->far_seen_place) {
+        list(&entities->far_seen, index);
+        entity->far_seen_place = (uint32_t)entities->far_seen.count;
+    } else if (!far_seen && entity->far_seen_place) {
+        uint32_t last = entities->far_seen.items[--entities->far_seen.count];
+        entities->far_seen.items[entity->far_seen_place - 1] = last;
+        entity_at(entities, last)->far_seen_place = entity->far_seen_place;
+        entity->far_seen_place = 0;
+    }
+}
+
+void entities_remove(entities_t *entities, uint32_t index, amb_leave_cause_t cause) {
+    entity_t *entity = entity_at(entities, index);
+    amb_map_remove(&entities->by_id, entity->id);
+    unplace(entities, entity);
+    unlist_owned(entities, entity);
+    entities_set_far_seen(entities, index, false, 0);
+    entities_set_host(entities, index, NULL);
+    entity->keep_until_ns = 0;
+    entity->gone_cause = cause;
+    entities_note(entities, index, TRAIT_GONE);
+}
+
+void entities_keep(entities_t *entities, uint32_t index, int64_t until_ns) {
+    entity_t *entity = entity_at(entities, index);
+    if (!entity->keep_until_ns)
+        entity->keep_until_ns = until_ns;
+    if (!entity->listed_kept)
+        list(&entities->kept, index);
+    entity->listed_kept = true;
+}
+
+// The lists of moving and kept entities drop a freed index when they next pass it.
+static void free_index(entities_t *entities, uint32_t index) {
+    entity_t *entity = entity_at(entities, index);
+    details_free(entity);
+    *entity = (entity_t){.listed_moving = entity->listed_moving, .listed_kept = entity->listed_kept};
+    entities->records.items[index] = (entity_record_t){.resting = true};
+    list(&entities->unused, index);
+}
+
+void entities_end_tick(entities_t *entities) {
+    for (size_t i = 0; i < entities->news.count; i++)
+        if (entity_traits(entities, entities->news.items[i]) & TRAIT_GONE)
+            family_unlink(entities, entities->news.items[i]);
+    for (size_t i = 0; i < entities->news.count; i++) {
+        uint32_t index = entities->news.items[i];
+        entity_t *entity = entity_at(entities, index);
+        entities->records.items[index].traits &= (uint8_t)~TRAIT_NEWS;
+        entity->listed_news = false;
+        entity->last_event = 0;
+        if (entity->details)
+            entity->details->changed_fields = 0;
+        if (entity_traits(entities, index) & TRAIT_GONE)
+            free_index(entities, index);
+    }
+    entities->news.count = 0;
+    entities->tick++;
+}

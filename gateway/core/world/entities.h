@@ -1,0 +1,66 @@
+// The entities of one world, and the indexes that find them. An entity that is removed stays readable,
+// marked as gone, until the tick ends, so that every view can let go of it. Only adding needs memory.
+#pragma once
+
+#include "gateway/core/world/entity.h"
+
+#include <ambit/grid.h>
+
+// What only the codecs without layers need.
+typedef struct entity_whole {
+    whole_record_t record;
+    int64_t anchor[3];
+} entity_whole_t;
+
+typedef struct entities {
+    ambit_grid_t grid;
+    amb_pose_format_t format;
+    double max_coordinate;
+    uint32_t tick; // of the coming fan-out
+
+    // Side by side, by index. Index 0 is a blank that never changes.
+    AMB_ARRAY(entity_t) all;
+    AMB_ARRAY(entity_record_t) records;
+    AMB_ARRAY(entity_whole_t) wholes; // empty for the cell codec
+
+    amb_map_t by_id;    // without the gone
+    amb_map_t by_owner; // the first of each owner's list
+    regions_t regions;
+
+    // Each has room for every entity.
+    amb_u32s_t unused, far_seen, moving, news, kept;
+} entities_t;
+
+bool entities_init(entities_t *entities, const ambit_grid_t *grid, const amb_pose_format_t *format,
+                   uint32_t tick);
+void entities_free(entities_t *entities);
+
+static inline entity_t *entity_at(const entities_t *entities, uint32_t index) {
+    return &entities->all.items[index];
+}
+
+static inline uint8_t entity_traits(const entities_t *entities, uint32_t index) {
+    return entities->records.items[index].traits;
+}
+
+static inline uint32_t entities_find(const entities_t *entities, uint64_t id) {
+    return (uint32_t)amb_map_get(&entities->by_id, id);
+}
+
+// A blank entity with an id that is not in use, or 0 without memory. Other entities may move in memory.
+uint32_t entities_add(entities_t *entities, uint64_t id);
+void entities_remove(entities_t *entities, uint32_t index, amb_leave_cause_t cause);
+// Keeps an entity, as it is, until a worker claims it or the time has passed.
+void entities_keep(entities_t *entities, uint32_t index, int64_t until_ns);
+
+void entities_set_host(entities_t *entities, uint32_t index, host_t *host);
+bool entities_set_owner(entities_t *entities, uint32_t index, uint64_t owner);
+void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, float range_m);
+// Sets traits of TRAIT_NEWS, for this tick.
+void entities_note(entities_t *entities, uint32_t index, uint8_t traits);
+
+// Files a root under the region `key`; takes any other entity, or one with a range, out of the regions.
+bool entities_place(entities_t *entities, uint32_t index, uint64_t key);
+
+// Forgets this tick's news and the entities that are gone, and starts the next tick.
+void entities_end_tick(entities_t *entities);

@@ -1,0 +1,89 @@
+// What the gateway knows of one entity. Entities are named by their index in their world's table; 0 is none.
+#pragma once
+
+#include "gateway/core/world/host.h"
+#include "gateway/core/world/regions.h"
+#include "proto/messages.h"
+
+// The reasons why fan-out cannot take its shortest path for an entity.
+enum {
+    TRAIT_RULED = 1, // restricted to groups or hidden from some
+    TRAIT_CHILD = 2,
+    TRAIT_PARENT = 4,
+    TRAIT_RESTATED = 8, // these three last for one tick
+    TRAIT_FIELDS_CHANGED = 16,
+    TRAIT_EVENTS = 32, // its own, or in its family if it is a root
+    TRAIT_GONE = 64,
+    TRAIT_NEWS = TRAIT_RESTATED | TRAIT_FIELDS_CHANGED | TRAIT_EVENTS,
+};
+
+enum { STRIDE_TICKS = 32, STRIDE_UNKNOWN = UINT16_MAX };
+
+// All that fan-out reads of an ordinary entity, in half a cache line. Encoded once, for every client.
+typedef struct entity_record {
+    uint64_t layers;
+    uint64_t rotation;
+    int64_t time_ns;
+    uint32_t changed_tick;
+    uint16_t stride; // no tick of the last STRIDE_TICKS moved it by more steps, with y scaled by its drop
+    uint8_t traits;
+    bool resting;
+} entity_record_t;
+
+// The record of a codec that has no layers.
+typedef struct whole_record {
+    uint8_t bytes[46];
+    uint16_t bits;
+} whole_record_t;
+
+typedef enum audience { AUDIENCE_EVERYONE, AUDIENCE_GROUP, AUDIENCE_OWNER } audience_t;
+
+typedef struct field {
+    uint64_t group;
+    audience_t audience;
+    uint32_t size;
+    uint8_t bytes[];
+} field_t;
+
+typedef struct group_list {
+    uint32_t count;
+    uint64_t items[];
+} group_list_t;
+
+// What most entities lack.
+typedef struct entity_details {
+    group_list_t *only, *hidden;
+    uint32_t present_fields, changed_fields; // by bit
+    AMB_ARRAY(field_t *) fields;             // by index, up to the highest used
+} entity_details_t;
+
+typedef struct entity {
+    // Every pose from a worker touches these.
+    uint64_t id;           // 0 while the index is free
+    host_t *host;          // NULL once its worker is lost
+    int64_t keep_until_ns; // not 0 while it waits for another worker to claim it
+    region_t *region;      // of a root without a range of its own
+    uint32_t place;
+    uint32_t parent;
+    ambit_pose_t pose;
+    amb_coded_pose_t coded;
+    uint32_t exact_tick; // when the pose or the applied input last changed, however little
+    uint32_t stride_period;
+    uint16_t tick_stride, period_stride, earlier_stride;
+    bool relinking; // its parent is settled at the end of this commit
+    bool listed_moving, listed_news, listed_kept;
+
+    bool global;
+    uint8_t kind, flags, teleports;
+    amb_leave_cause_t gone_cause;
+    uint32_t worker_teleports;
+    uint32_t input;
+    uint32_t first_child, next_sibling;
+    uint32_t next_owned, previous_owned;
+    uint32_t far_seen_place; // plus 1
+    uint32_t last_event;     // plus 1
+    float range_m, priority;
+    uint16_t birth_mark;
+    uint64_t epoch, birth, owner;
+    entity_details_t *details;
+} entity_t;

@@ -1,0 +1,22 @@
+// One worker's part in one world: what it was asked for, what it has answered, and the beat of its commits.
+#pragma once
+
+#include <ambit/types.h>
+
+typedef struct host {
+    struct worker *worker; // opaque to the world
+    const char *name;
+    uint64_t serial;    // no other host of this instance has had it
+    bool named_exactly; // declared this instance, rather than all of its world's
+    bool has_area;
+    ambit_box_t area;
+    size_t entities;
+
+    uint64_t first_number, last_number, answered_number; // of subscriptions
+
+    int64_t time_ns;     // of its latest commit, on the workers' clock
+    int64_t ticked_ns;   // when its latest tick arrived, or when it began to host
+    int64_t interval_ns; // between its ticks, smoothed; 0 before the first
+    bool in_commit;
+    bool has_ticked; // since the last fan-out
+} host_t;

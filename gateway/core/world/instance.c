@@ -1,0 +1,166 @@
+#include "gateway/core/world/instance.h"
+
+#include "gateway/core/durations.h"
+#include "gateway/core/world/family.h"
+#include "gateway/core/world/motion.h"
+
+#include <stdio.h>
+
+instance_t *instance_open(world_t *world, const char *name, uint32_t first_tick, int64_t now_ns) {
+    instance_t *instance = calloc(1, sizeof *instance);
+    if (!instance)
+        return NULL;
+    snprintf(instance->name, sizeof instance->name, "%s", name);
+    instance->world = world;
+    instance->settings = &world->settings;
+    instance->period_ns = ns_of(1 / world->settings.tick_rate);
+    instance->version = 1;
+    instance->first_commit_ns = NEVER_NS;
+    instance->fanned_out_ns = instance->beat_ns = instance->used_ns = now_ns;
+    instance->due_ns = now_ns + instance->period_ns;
+    amb_pose_format_t format = world_pose_format(&world->settings);
+    if (!entities_init(&instance->entities, &world->settings.grid, &format, first_tick)) {
+        instance_close(instance);
+        return NULL;
+    }
+    return instance;
+}
+
+void instance_close(instance_t *instance) {
+    entities_free(&instance->entities);
+    events_free(&instance->events);
+    amb_map_free(&instance->graves.recent);
+    amb_map_free(&instance->graves.older);
+    amb_array_free(&instance->relinks);
+    for (size_t i = 0; i < instance->hosts.count; i++)
+        free(instance->hosts.items[i]);
+    amb_array_free(&instance->hosts);
+    key_set_free(&instance->wanted_ids);
+    key_set_free(&instance->wanted_owners);
+    amb_array_free(&instance->clients);
+    free(instance);
+}
+
+host_t *instance_find_host(const instance_t *instance, const struct worker *worker) {
+    for (size_t i = 0; i < instance->hosts.count; i++)
+        if (instance->hosts.items[i]->worker == worker)
+            return instance->hosts.items[i];
+    return NULL;
+}
+
+host_t *instance_add_host(instance_t *instance, struct worker *worker, const char *name, int64_t now_ns) {
+    host_t *host = malloc(sizeof *host);
+    if (!host || !amb_array_push(&instance->hosts, host)) {
+        free(host);
+        return NULL;
+    }
+    *host = (host_t){.worker = worker, .name = name, .serial = ++instance->roster, .ticked_ns = now_ns};
+    return host;
+}
+
+void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
+    entities_t *entities = &instance->entities;
+    for (uint32_t index = 1; host->entities && index < entities->all.count; index++) {
+        if (entity_at(entities, index)->host != host)
+            continue;
+        entities_set_host(entities, index, NULL);
+        entities_keep(entities, index, now_ns + ns_of(instance->settings->worker_grace_s) + 1);
+    }
+    for (size_t i = 0; i < instance->hosts.count; i++)
+        if (instance->hosts.items[i] == host)
+            amb_array_swap_remove(&instance->hosts, i);
+    instance->roster++;
+    free(host);
+}
+
+// When to stop waiting for a host's commit. One that is idle, or not due within a period, is not waited for.
+static int64_t patience_ns(const instance_t *instance, const host_t *host) {
+    int64_t expected_ns = host->ticked_ns + host->interval_ns;
+    int64_t limit_ns = instance->first_commit_ns + instance->period_ns;
+    if (host->has_ticked || !host->entities || !host->interval_ns || expected_ns >= limit_ns)
+        return instance->first_commit_ns;
+    return earlier(limit_ns, expected_ns + instance->period_ns / 2);
+}
+
+void instance_note_commit(instance_t *instance, host_t *host, int64_t time_ns, bool is_tick, int64_t now_ns) {
+    host->time_ns = time_ns;
+    instance->time_ns = time_ns;
+    for (size_t i = 0; i < instance->hosts.count; i++)
+        instance->time_ns = later(instance->time_ns, instance->hosts.items[i]->time_ns);
+    if (!is_tick)
+        return;
+    int64_t gap_ns = earlier(now_ns - host->ticked_ns, NS_PER_S);
+    host->interval_ns = host->interval_ns ? (3 * host->interval_ns + gap_ns) / 4 + 1 : instance->period_ns;
+    host->ticked_ns = now_ns;
+    host->has_ticked = true;
+    instance->first_commit_ns = earlier(instance->first_commit_ns, now_ns);
+
+    // Half a period of slack lets a worker at the tick rate be served at once, whatever its jitter.
+    instance->due_ns = instance->beat_ns - instance->period_ns / 2;
+    for (size_t i = 0; i < instance->hosts.count; i++)
+        instance->due_ns = later(instance->due_ns, patience_ns(instance, instance->hosts.items[i]));
+}
+
+static void expire_kept(entities_t *entities, int64_t now_ns) {
+    bool removed = false;
+    for (size_t i = entities->kept.count; i-- > 0;) {
+        uint32_t index = entities->kept.items[i];
+        entity_t *entity = entity_at(entities, index);
+        if (entity->keep_until_ns && now_ns < entity->keep_until_ns)
+            continue;
+        if (entity->keep_until_ns) {
+            entities_remove(entities, index, AMB_LEAVE_DESTROYED);
+            removed = true;
+        }
+        entity->listed_kept = false;
+        amb_array_swap_remove(&entities->kept, i);
+    }
+    if (removed)
+        family_remove_bereaved(entities);
+}
+
+static void turn_graves(graves_t *graves, int64_t now_ns, int64_t grace_ns) {
+    if (now_ns < graves->turn_ns)
+        return;
+    amb_map_t emptied = graves->older;
+    amb_map_clear(&emptied);
+    *graves = (graves_t){.recent = emptied, .older = graves->recent, .turn_ns = now_ns + grace_ns};
+}
+
+// A host is sent every version, so it is as many versions behind as it has subscriptions unanswered, or
+// fewer.
+static uint64_t answered_version(const instance_t *instance) {
+    uint64_t behind = instance->hosts.count ? 0 : instance->version;
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        const host_t *host = instance->hosts.items[i];
+        uint64_t unanswered = host->answered_number ? host->last_number - host->answered_number : UINT64_MAX;
+        behind = unanswered > behind ? unanswered : behind;
+    }
+    return behind < instance->version ? instance->version - behind : 0;
+}
+
+void instance_begin_tick(instance_t *instance, int64_t now_ns) {
+    expire_kept(&instance->entities, now_ns);
+    turn_graves(&instance->graves, now_ns, ns_of(instance->settings->worker_grace_s));
+    regions_expire(&instance->entities.regions, now_ns);
+    motion_settle(&instance->entities, now_ns, instance->period_ns);
+    events_mark_families(&instance->events, &instance->entities);
+    instance->answered_version = answered_version(instance);
+}
+
+void instance_end_tick(instance_t *instance, int64_t now_ns) {
+    entities_end_tick(&instance->entities);
+    events_clear(&instance->events);
+    for (size_t i = 0; i < instance->hosts.count; i++)
+        instance->hosts.items[i]->has_ticked = false;
+    instance->world->ticks++;
+
+    // The beat runs a little fast, so that it cannot hold a worker's commits back for good.
+    bool had_commits = instance->first_commit_ns != NEVER_NS;
+    if (had_commits)
+        instance->beat_ns = later(instance->beat_ns, now_ns) + instance->period_ns - instance->period_ns / 64;
+    instance->first_commit_ns = NEVER_NS;
+    instance->fanned_out_ns = now_ns;
+    // With commits flowing, a tick without one would only race the next.
+    instance->due_ns = now_ns + instance->period_ns + (had_commits ? instance->period_ns / 2 : 0);
+}

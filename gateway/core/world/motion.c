@@ -1,0 +1,131 @@
+#include "gateway/core/world/motion.h"
+
+#include "gateway/core/durations.h"
+#include "grid/locate.h"
+#include "grid/vec3.h"
+#include "proto/pose_section.h"
+
+// A worker that misses this many ticks has stopped, and an unclaimed entity is no longer just between
+// workers.
+enum { IDLE_TICKS = 3, UNCLAIMED_TICKS = 6 };
+
+int motion_check(const entities_t *entities, const ambit_pose_t *pose, bool is_root, uint64_t *key) {
+    const float *rotation = pose->rotation;
+    const ambit_vec3_t *position = &pose->position;
+    if (!isfinite((double)rotation[0] + rotation[1] + rotation[2] + rotation[3]))
+        return AMBIT_ENOTFINITE;
+    double max = entities->max_coordinate;
+    if (!(fabs(position->x) <= max && fabs(position->y) <= max && fabs(position->z) <= max))
+        return amb_vec3_is_finite(*position) ? AMBIT_ERANGE : AMBIT_ENOTFINITE;
+    *key = 0;
+    return is_root ? amb_locate(&entities->grid, position, key) : 0;
+}
+
+static uint64_t gap(int64_t a, int64_t b) {
+    return (uint64_t)(a > b ? a - b : b - a);
+}
+
+static uint64_t larger(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
+// Two periods of STRIDE_TICKS each keep a maximum, so together they always cover the last STRIDE_TICKS.
+static uint16_t add_stride(entity_t *entity, uint32_t tick, bool same_tick, uint64_t steps) {
+    uint32_t period = tick - tick % STRIDE_TICKS;
+    if (period != entity->stride_period) {
+        entity->earlier_stride = period - entity->stride_period == STRIDE_TICKS ? entity->period_stride : 0;
+        entity->period_stride = 0;
+        entity->stride_period = period;
+    }
+    steps += same_tick ? entity->tick_stride : 0;
+    entity->tick_stride = steps < STRIDE_UNKNOWN ? (uint16_t)steps : STRIDE_UNKNOWN;
+    entity->period_stride = (uint16_t)larger(entity->period_stride, entity->tick_stride);
+    return (uint16_t)larger(entity->period_stride, entity->earlier_stride);
+}
+
+static void encode_layers(entities_t *entities, uint32_t index, const amb_coded_pose_t *coded) {
+    entity_t *entity = entity_at(entities, index);
+    entity_record_t *record = &entities->records.items[index];
+    const int64_t *from = entity->coded.steps, *to = coded->steps;
+    unsigned drop = entities->format.vertical_drop;
+    // Clients count from the entity record of a restated entity, so the way there is no stride.
+    uint64_t steps =
+        record->traits & TRAIT_RESTATED
+            ? 0
+            : larger(larger(gap(from[0], to[0]), gap(from[2], to[2])), gap(from[1], to[1]) << drop);
+    record->stride = add_stride(entity, entities->tick, record->changed_tick == entities->tick, steps);
+    record->layers = amb_layer_steps(to, drop);
+    record->rotation = coded->rotation[0];
+}
+
+static void encode_whole(entities_t *entities, uint32_t index, const amb_coded_pose_t *coded) {
+    const entity_t *entity = entity_at(entities, index);
+    entity_whole_t *whole = &entities->wholes.items[index];
+    if (entities->format.codec == AMB_CODEC_SOURCE) {
+        for (int axis = 0; axis < 3; axis++)
+            if (gap(whole->anchor[axis], coded->steps[axis]) > AMB_SOURCE_REACH_STEPS)
+                entities_note(entities, index, TRAIT_RESTATED);
+        if (entity_traits(entities, index) & TRAIT_RESTATED)
+            memcpy(whole->anchor, coded->steps, sizeof whole->anchor);
+    }
+    amb_writer_t writer = amb_writer(whole->record.bytes, sizeof whole->record.bytes);
+    amb_write_whole_record(
+        &writer, &entities->format,
+        &(amb_whole_record_t){
+            .kind = entity->kind, .flags = entity->flags, .anchor = whole->anchor, .pose = coded});
+    whole->record.bits = (uint16_t)writer.bit;
+    entities->records.items[index].stride = STRIDE_UNKNOWN;
+}
+
+static bool same_bits(const void *a, const void *b, size_t size) {
+    return !memcmp(a, b, size);
+}
+
+void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
+    entity_t *entity = entity_at(entities, index);
+    entity_record_t *record = &entities->records.items[index];
+    if (!same_bits(&entity->pose, pose, sizeof *pose))
+        entity->exact_tick = entities->tick;
+    entity->pose = *pose;
+
+    amb_coded_pose_t coded = amb_pose_encode(&entities->format, pose);
+    if (same_bits(&coded, &entity->coded, sizeof coded) && !(record->traits & TRAIT_RESTATED))
+        return;
+    if (entities->format.codec == AMB_CODEC_CELL)
+        encode_layers(entities, index, &coded);
+    else
+        encode_whole(entities, index, &coded);
+    entity->coded = coded;
+    record->time_ns = time_ns;
+    record->changed_tick = entities->tick;
+    record->resting = false;
+    if (!entity->listed_moving)
+        entities->moving.items[entities->moving.count++] = index;
+    entity->listed_moving = true;
+}
+
+static bool has_stopped(const entity_t *entity, uint32_t still_ticks, int64_t now_ns, int64_t period_ns) {
+    const host_t *host = entity->host;
+    if (!host || entity->keep_until_ns)
+        return still_ticks >= UNCLAIMED_TICKS;
+    return host->has_ticked || now_ns - host->ticked_ns > IDLE_TICKS * later(period_ns, host->interval_ns);
+}
+
+void motion_settle(entities_t *entities, int64_t now_ns, int64_t period_ns) {
+    for (size_t i = entities->moving.count; i-- > 0;) {
+        uint32_t index = entities->moving.items[i];
+        entity_record_t *record = &entities->records.items[index];
+        entity_t *entity = entity_at(entities, index);
+        if (!record->resting) {
+            uint32_t still_ticks = entities->tick - record->changed_tick;
+            if (!still_ticks || !has_stopped(entity, still_ticks, now_ns, period_ns))
+                continue;
+            record->resting = true;
+            record->changed_tick = entities->tick;
+            if (entity->host && !entity->keep_until_ns)
+                record->time_ns = entity->host->time_ns;
+        }
+        entity->listed_moving = false;
+        amb_array_swap_remove(&entities->moving, i);
+    }
+}

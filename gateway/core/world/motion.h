@@ -1,0 +1,13 @@
+// Turns poses into the records that clients are sent, and notices when an entity comes to rest.
+#pragma once
+
+#include "gateway/core/world/entities.h"
+
+// 0, AMBIT_ENOTFINITE or AMBIT_ERANGE. A root's pose also gives the key of its region.
+int motion_check(const entities_t *entities, const ambit_pose_t *pose, bool is_root, uint64_t *key);
+
+// Takes a checked pose. A restated entity is encoded afresh even if it has not moved.
+void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns);
+
+// Gives one last record, marked as resting, to each entity that its worker has stopped moving.
+void motion_settle(entities_t *entities, int64_t now_ns, int64_t period_ns);
