@@ -89,14 +89,18 @@ class WebSocket:
     def join(self, token):
         answer = self.present(token).receive()
         assert answer == (BINARY, b""), f"not accepted: {answer}"
+        self.send(hello_and_focus(100))
         return self
 
     def acknowledge(self, message):
-        """Sends an ACK section for each payload of a message."""
+        """Sends an ACK section for each payload of a message, and returns their sequence numbers."""
+        sequences = []
         while message:
             length, _flags, sequence = struct.unpack_from("<HBH", message)
             self.send(struct.pack("<HBBHIB", 9, 1, 7, sequence, 0, 0))
+            sequences.append(sequence)
             message = message[2 + length:]
+        return sequences
 
     def ending(self):
         """(status, reason) of the close frame, skipping what comes before; None if there is no such frame."""

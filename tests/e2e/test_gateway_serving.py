@@ -6,7 +6,7 @@ import socket
 import struct
 
 from harness import ProgramTest
-from plain_websocket import BINARY, WebSocket, dial, hello_and_focus, mint, read_to_end
+from plain_websocket import BINARY, WebSocket, dial, mint, read_to_end
 
 RESTING = "time,id,x,y,z\n0,1,10,0,0\n1,1,10,0,0\n"
 
@@ -29,8 +29,7 @@ class ServingTest(ProgramTest):
     def websocket(self, gateway, player=1, connection=None):
         client = WebSocket(connection or dial(gateway.clients))
         self.addCleanup(client.close)
-        client.join(mint(gateway, player=player, free_focus=True)).send(hello_and_focus(100))
-        return client
+        return client.join(mint(gateway, player=player, free_focus=True))
 
 
 class Junk(ServingTest):
