@@ -1,5 +1,5 @@
 #include "grid/base/bytes.h"
-#include "tests/base/seeded.h"
+#include "tests/support/seeded.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "grid/base/array.h"
 #include "grid/base/map.h"
 #include "tests/base/failing_allocator.h"
-#include "tests/base/seeded.h"
+#include "tests/support/seeded.h"
 #include "tests/support/suite.h"
 
 START_TEST(array_keeps_its_items_through_growth_and_removal) {

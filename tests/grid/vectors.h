@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grid/vec3.h"
-#include "tests/base/seeded.h"
+#include "tests/support/seeded.h"
 #include "tests/support/suite.h"
 
 #define VEC3(...) ((ambit_vec3_t){__VA_ARGS__})

@@ -1,4 +1,4 @@
-// Seeded random numbers for the tests of base and grid.
+// Seeded random numbers for property tests: the same seed gives the same run everywhere.
 #pragma once
 
 #include "grid/base/map.h"

@@ -1,0 +1,1 @@
+ambit_suites(ambit_proto)
