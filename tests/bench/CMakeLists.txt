@@ -1,0 +1,4 @@
+# The programs of tests/bench/run.sh. They are built with the tests so that they cannot rot.
+add_executable(ambit-bench-broker broker.c broker_load.c)
+target_include_directories(ambit-bench-broker PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(ambit-bench-broker PRIVATE ambit_tools)
