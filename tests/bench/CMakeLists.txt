@@ -2,3 +2,7 @@
 add_executable(ambit-bench-broker broker.c broker_load.c)
 target_include_directories(ambit-bench-broker PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(ambit-bench-broker PRIVATE ambit_tools)
+
+if(NOT AMBIT_SANITIZE)
+    add_library(ambit-count-allocations MODULE count_allocations.c)
+endif()

@@ -2,25 +2,34 @@
 
 #include <math.h>
 
+enum { MAX_SPARE_REGIONS = 256, MAX_SPARE_BLOCKS = 64 };
+
 static region_t *find_or_make(regions_t *regions, uint64_t key) {
     region_t *region = amb_map_get_pointer(&regions->by_key, key);
     if (region)
         return region;
-    region = calloc(1, sizeof *region);
-    if (!region || !amb_map_put_pointer(&regions->by_key, key, region)) {
-        free(region);
+    if (!amb_map_reserve(&regions->by_key, regions->by_key.count + 1))
         return NULL;
-    }
+    region = regions->spare.count ? regions->spare.items[--regions->spare.count] : calloc(1, sizeof *region);
+    if (!region)
+        return NULL;
+    amb_map_put_pointer(&regions->by_key, key, region);
     region->key = key;
     return region;
+}
+
+static void free_region(region_t *region) {
+    amb_array_free(&region->blocks);
+    free(region);
 }
 
 static void free_if_unused(regions_t *regions, region_t *region) {
     if (region->subscribed || region->points)
         return;
     amb_map_remove(&regions->by_key, region->key);
-    amb_array_free(&region->blocks);
-    free(region);
+    if (regions->spare.count == MAX_SPARE_REGIONS || region->blocks.capacity > MAX_SPARE_BLOCKS ||
+        !amb_array_push(&regions->spare, region))
+        free_region(region);
 }
 
 region_t *regions_hold(regions_t *regions, uint64_t key) {
@@ -94,11 +103,11 @@ uint32_t regions_remove_point(regions_t *regions, region_t *region, uint32_t pla
 
 void regions_free(regions_t *regions) {
     amb_map_entry_t entry;
-    for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);) {
-        region_t *region = amb_map_pointer(entry.value);
-        amb_array_free(&region->blocks);
-        free(region);
-    }
+    for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);)
+        free_region(amb_map_pointer(entry.value));
+    for (size_t i = 0; i < regions->spare.count; i++)
+        free_region(regions->spare.items[i]);
+    amb_array_free(&regions->spare);
     amb_map_free(&regions->by_key);
     key_set_free(&regions->subscribed);
     amb_array_free(&regions->lingering);

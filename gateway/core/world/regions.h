@@ -28,6 +28,7 @@ typedef struct regions {
     amb_map_t by_key;
     key_set_t subscribed;
     AMB_ARRAY(region_t *) lingering;
+    AMB_ARRAY(region_t *) spare; // so that foci on the move cause no allocations
 } regions_t;
 
 // Subscribes for as long as the region is held, and then until `keep_until_ns`. NULL without memory.

@@ -1,0 +1,135 @@
+"""The benchmark's measurements. Each runs real programs on loopback and returns a dictionary of figures."""
+
+import contextlib
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from harness import BIN, SHARED, Gateway, Process, free_port, wait_for
+
+WORKLOAD = {"world.resolution": 0.01, "world.rotation_bits": 8, "gateway.threads": 1}
+FLOORS = {"city": "2000 1890 20 wake", "crowd": "1000 14000 8 wake"}
+SETTLE_S = 2  # after the joins, so that their allocations and bursts are not counted
+
+
+def floor(scenario):
+    """The send-only baseline, in ns per client and tick."""
+    program = BIN / "floor"
+    if not program.exists():
+        flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "libsodium"], text=True).split()
+        subprocess.check_call(["cc", "-O2", SHARED / "bench/floor.c", *flags, "-o", program])
+    output = subprocess.check_output([program, *FLOORS[scenario].split()], text=True)
+    return float(re.search(r"floor_ns_per_client_tick=(\d+)", output)[1])
+
+
+def accepts(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def broker(name):
+    port = free_port()
+    program, *options = {
+        "redis": ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--maxclients", 4096],
+        "nats": ["nats-server", "--addr", "127.0.0.1", "--port", port],
+    }[name]
+    server = Process(shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin"), *options)
+    try:
+        wait_for(lambda: accepts(port), program)
+        result = Process("ambit-bench-broker", name, port, server.popen.pid, 1, 30).wait().last_json()
+    finally:
+        server.stop(status=None)
+    assert result["view_checks"] and not result["view_errors"], result
+    return result["ns_per_client_tick"]
+
+
+def thread_seconds(pid):
+    """User and system CPU of each thread, the main one first."""
+    tasks = sorted(Path(f"/proc/{pid}/task").iterdir(), key=lambda task: int(task.name))
+    return [int((task / "schedstat").read_text().split()[0]) / 1e9 for task in tasks]
+
+
+def peak_megabytes(pid):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
+
+
+@contextlib.contextmanager
+def counted_gateway(settings):
+    """A gateway, and a function that reads how many allocations it has made."""
+    with tempfile.NamedTemporaryFile() as counter:
+        counter.truncate(8)
+        preload = {"LD_PRELOAD": str(BIN.parent / "lib/libambit-count-allocations.so"),
+                   "AMBIT_BENCH_COUNTER": counter.name}
+        with contextlib.closing(Gateway(settings, env=preload)) as gateway:
+            yield gateway.wait_until_ready(), lambda: int.from_bytes(Path(counter.name).read_bytes(), "little")
+
+
+def load(scenario, seconds, *options, settings=None, beside=contextlib.nullcontext):
+    """`ambit load` against a fresh gateway, whose cost is taken over a window inside the measured time."""
+    with counted_gateway({**WORKLOAD, **(settings or {})}) as (gateway, allocations):
+        generator = Process("ambit", "load", "--dev", "--json", "--scenario", scenario, "--gateway", gateway.clients,
+                            "--worker-gateway", gateway.workers, "--for", seconds + 600, *options)
+        with contextlib.closing(generator):
+            wait_for(lambda: "measuring" in generator.stderr or generator.popen.poll() is not None, "the joins", 300)
+            with beside(gateway):
+                time.sleep(SETTLE_S)
+                before = gateway.stats()
+                cpu_before, allocated, start = thread_seconds(gateway.popen.pid), allocations(), time.monotonic()
+                time.sleep(seconds)
+                cpu = [now - then for now, then in zip(thread_seconds(gateway.popen.pid), cpu_before)]
+                allocated, elapsed = allocations() - allocated, time.monotonic() - start
+                after = gateway.stats()
+            result = generator.stop(signal.SIGINT).last_json()
+        megabytes = peak_megabytes(gateway.popen.pid)
+
+    assert result["view_checks"] and not result["view_errors"], result
+    updates = after["updates_sent_total"] - before["updates_sent_total"]
+    # By what the clients got, so that neither an idle fan-out nor a slow generator flatters the figure.
+    client_ticks = updates / (result["measured_updates"] / result["snapshots"])
+    ticks = client_ticks / result["clients"]
+    return {
+        "ns_per_client_tick": sum(cpu) * 1e9 / client_ticks,
+        "ns_per_update": sum(cpu) * 1e9 / updates,
+        "cores": sum(cpu) / elapsed,
+        "main_thread_ms_per_tick": cpu[0] * 1e3 / ticks,
+        # Lanes share the turns evenly, so what the main thread does beyond the busiest other is serial.
+        "serial_share": (cpu[0] - max(cpu[1:], default=0)) / sum(cpu),
+        "ticks_per_s": ticks / elapsed,
+        "updates_per_s": updates / elapsed,
+        "bytes_per_update": (after["client_bytes_sent_total"] - before["client_bytes_sent_total"]) / updates,
+        "worker_bytes_per_s": (after["worker_bytes_received_total"] - before["worker_bytes_received_total"]) / elapsed,
+        "megabytes": megabytes,
+        "allocations_per_tick": allocated / ticks,
+        "clients": after["clients"],
+        "entities": after["entities"],
+    }
+
+
+def crowd_trace(seconds):
+    """Bytes per update for one client that sees all of the recorded crowd, at its true speed."""
+    with contextlib.closing(Gateway(WORKLOAD)) as gateway:
+        gateway.wait_until_ready()
+        replay = Process("ambit", "replay", SHARED / "traces/crowd.csv", "--dev", "--gateway", gateway.workers,
+                         "--from", 5, "--hold")
+        watch = Process("ambit", "watch", "--dev", "--gateway", gateway.clients, "--json", "--at", "0,0,0",
+                        "--radius", 50)
+        with contextlib.closing(replay), contextlib.closing(watch):
+            watch.wait_until(watch.last_json, "a view")
+            before = gateway.stats()
+            time.sleep(seconds)
+            after = gateway.stats()
+    sent, updates = (after[key] - before[key] for key in ("client_bytes_sent_total", "updates_sent_total"))
+    return sent / updates
+
+
+def libraries():
+    with contextlib.closing(Gateway({**WORKLOAD, "world.compact.profile": "compact"})) as gateway:
+        gateway.wait_until_ready()
+        return Process("ambit-bench-libraries", "--gateway", gateway.clients, "--worker-gateway",
+                       gateway.workers).wait(timeout_s=300).last_json()
