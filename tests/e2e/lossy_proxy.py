@@ -11,10 +11,10 @@ import time
 
 
 class LossyProxy:
-    def __init__(self, target, loss=0.2, most_delay_s=0.08, seed=1):
+    def __init__(self, target, loss=0.2, delay_s=(0, 0.08), doubled=0.05, seed=1):
         host, port = target.rsplit(":", 1)
         self._target = (host, int(port))
-        self._loss, self._most_delay_s, self._random = loss, most_delay_s, random.Random(seed)
+        self._loss, self._delay_s, self._doubled, self._random = loss, delay_s, doubled, random.Random(seed)
         self._selector = selectors.DefaultSelector()
         self._front = self._open(None)
         self._backs = {}  # a socket towards the gateway for each client
@@ -46,8 +46,8 @@ class LossyProxy:
         if self._random.random() < self._loss:
             self.dropped += 1
             return
-        for _ in range(2 if self._random.random() < 0.05 else 1):
-            due = time.monotonic() + self._random.uniform(0, self._most_delay_s)
+        for _ in range(2 if self._random.random() < self._doubled else 1):
+            due = time.monotonic() + self._random.uniform(*self._delay_s)
             heapq.heappush(self._held, (due, next(self._serial), datagram, route))
 
     def _send(self, serial, datagram, route):

@@ -35,7 +35,7 @@ class Calls(PlayingTest):
             ("watch --dev --follow 1 --radius -5", "--radius is -5"),
             ("watch --dev --follow 1 --radius 5 --gateway 127.0.0.1:70000", "65535"),
             ("watch --dev --follow 1 --radius 5 --once --for 1", "exclude"),
-            ("load --dev --scenario town", "city or crowd"),
+            ("load --dev --scenario town", "city, crowd"),
             ("load --dev --scenario crowd --clients 2000", "raise --entities"),
         ):
             with self.subTest(call):

@@ -29,6 +29,12 @@ class Load(ProgramTest):
                 outcome = self.load(self.gateway(settings), "--scenario", "crowd", "--scale", 0.03, "--for", 1.5).last_json()
                 self.assertEqual((outcome["clients"], outcome["view_errors"], outcome["leaves"]), (30, 0, 0))
 
+    def test_a_mixed_game_with_rate_tiers_has_right_views_fields_events_and_input(self):
+        gateway = self.gateway({**WORKLOAD, "world.tiers": "60:2, 90:4"})
+        outcome = self.load(gateway, "--scenario", "mixed", "--scale", 0.02, "--for", 2).last_json()
+        self.assertEqual((outcome["clients"], outcome["view_errors"]), (40, 0))
+        self.assertGreater(min(outcome["events"], outcome["inputs"]), 0)
+
     def test_a_gateway_that_withholds_entities_is_found_out(self):
         gateway = self.gateway({**WORKLOAD, "world.max_visible": 10})
         run = self.load(gateway, "--scenario", "crowd", "--scale", 0.03, "--for", 2, status=1)

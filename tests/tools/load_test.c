@@ -71,7 +71,8 @@ static const struct {
 
 START_TEST(the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger) {
     referee_t referee;
-    ck_assert(referee_open(&referee, 2, (leave_rule_t){.exit_margin_m = 16, .linger_s = 1}));
+    ck_assert(referee_open(&referee, &(scenario_t){.entities = 2},
+                           (leave_rule_t){.exit_margin_m = 16, .linger_s = 1}));
     for (int64_t tick = 0; tick <= 40; tick++)
         referee_record(&referee, tick * LOAD_TICK_NS,
                        (ambit_pose_t[2]){[1].position.x = tick >= cases[_i].since ? cases[_i].x_m : 50});
@@ -89,7 +90,42 @@ START_TEST(the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger
 }
 END_TEST
 
+// All stand at the origin. Client 1 is in a team with 5 and 9; 3 is stealthy, and 10 rides on 9.
+START_TEST(the_referee_knows_what_a_game_lets_each_client_see) {
+    enum { NAME = 1, HEALTH = 2, BAG = 4, TICK = 40 };
+    referee_t referee;
+    ck_assert(
+        referee_open(&referee, &(scenario_t){.entities = 10, .clients = 1, .game = true}, (leave_rule_t){0}));
+    for (int64_t tick = 0; tick <= TICK; tick++)
+        referee_record(&referee, tick * LOAD_TICK_NS, (ambit_pose_t[10]){0});
+    sighting_t view[10];
+    for (uint32_t id = 1; id <= 10; id++)
+        view[id - 1] = (sighting_t){id,
+                                    (int64_t)TICK * LOAD_TICK_NS,
+                                    {0, id == 10 ? 2 : 0, 0},
+                                    id % 4 == 1 ? NAME | HEALTH : NAME,
+                                    id};
+    view[0].fields |= BAG;
+    view[1].fields |= HEALTH;
+    view[3].fields = 0;
+    view[4].health = 0;
+    testimony_t testimony = {
+        .follows = 1, .time_ns = view[0].time_ns, .sightings = {.items = view, .count = 10}};
+    faults_t faults = {0};
+    ck_assert(referee_judge(&referee, &testimony, &faults));
+    const fault_kind_t expected[] = {FAULT_LEAKED, FAULT_LEAKED, FAULT_FIELDS, FAULT_FIELDS};
+    ck_assert_uint_eq(faults.count, 4);
+    for (size_t i = 0; i < 4; i++) {
+        ck_assert_uint_eq(faults.items[i].id, i + 2);
+        ck_assert_int_eq(faults.items[i].kind, expected[i]);
+    }
+    amb_array_free(&faults);
+    referee_free(&referee);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_referee_knows_what_a_game_lets_each_client_see);
     tcase_add_test(tests, the_crowd_keeps_its_speed_and_stays_within_100_m_of_each_other);
     tcase_add_test(tests, a_city_of_any_size_keeps_its_density_and_its_square);
     tcase_add_loop_test(tests, the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger, 0,

@@ -1,7 +1,7 @@
 #include "tools/load/audit.h"
 
 #include "tools/cli/messages.h"
-#include "tools/load/scenario.h"
+#include "tools/load/cast.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -21,6 +21,19 @@ static double step_m(const ambit_client_t *client) {
     return !strcmp(world.codec, "source") ? 2.0 / 32 : !strcmp(world.codec, "exact") ? 0 : world.resolution_m;
 }
 
+static sighting_t sight(const ambit_client_t *client, uint64_t id) {
+    ambit_client_entity_t entity = {.size = sizeof entity};
+    ambit_client_entity(client, id, &entity);
+    sighting_t sighting = {.id = id, .position = entity.absolute.position, .fields = entity.fields};
+    const uint8_t *health;
+    if (ambit_client_field(client, id, FIELD_HEALTH, &health) == sizeof sighting.health)
+        memcpy(&sighting.health, health, sizeof sighting.health);
+    if (entity.parent)
+        ambit_client_entity(client, entity.parent, &entity);
+    sighting.time_ns = entity.time_ns;
+    return sighting;
+}
+
 static bool take_testimony(audit_t *audit, const ambit_client_t *client, uint64_t follows, int64_t time_ns) {
     testimony_t *testimony = &audit->testimony;
     size_t count = ambit_client_entity_count(client);
@@ -28,11 +41,8 @@ static bool take_testimony(audit_t *audit, const ambit_client_t *client, uint64_
         ambit_client_poses(client, audit->ids.items, NULL, count) < 0)
         return false;
     qsort(audit->ids.items, count, sizeof(uint64_t), by_id);
-    for (size_t i = 0; i < count; i++) {
-        ambit_client_entity_t entity = {.size = sizeof entity};
-        ambit_client_entity(client, audit->ids.items[i], &entity);
-        testimony->sightings.items[i] = (sighting_t){entity.id, entity.time_ns, entity.absolute.position};
-    }
+    for (size_t i = 0; i < count; i++)
+        testimony->sightings.items[i] = sight(client, audit->ids.items[i]);
     testimony->sightings.count = count;
     testimony->follows = follows;
     testimony->time_ns = time_ns;
@@ -43,6 +53,8 @@ static bool take_testimony(audit_t *audit, const ambit_client_t *client, uint64_
 static void convict(audit_t *audit, const fault_t *fault) {
     static const char *const words[][2] = {
         [FAULT_MISPLACED] = {"has", "m from where the worker had it"},
+        [FAULT_LEAKED] = {"sees more than it may of", "m away"},
+        [FAULT_FIELDS] = {"has missing or old fields of", "m away"},
         [FAULT_MISSING] = {"lacks", "m away"},
         [FAULT_SURPLUS] = {"still has", "m away"},
         [FAULT_STALE] = {"has", "s out of date"},
@@ -65,7 +77,7 @@ static void convict_repeated(audit_t *audit, const faults_t *earlier) {
         const fault_t *fault = &audit->faults.items[i];
         while (at < earlier->count && earlier->items[at].id < fault->id)
             at++;
-        if (fault->kind != FAULT_MISPLACED && at < earlier->count && earlier->items[at].id == fault->id &&
+        if (delay_may_explain(fault) && at < earlier->count && earlier->items[at].id == fault->id &&
             earlier->items[at].kind == fault->kind)
             convict(audit, fault);
     }
@@ -80,11 +92,11 @@ void audit_view(audit_t *audit, const ambit_client_t *client, uint64_t follows, 
     if (!take_testimony(audit, client, follows, time_ns) ||
         !referee_judge(audit->referee, &audit->testimony, &audit->faults))
         return;
-    size_t misplaced = 0;
+    size_t convicted = 0;
     for (size_t i = 0; i < audit->faults.count; i++) {
-        if (audit->faults.items[i].kind == FAULT_MISPLACED) {
+        if (!delay_may_explain(&audit->faults.items[i])) {
             convict(audit, &audit->faults.items[i]);
-            misplaced++;
+            convicted++;
         }
     }
     if (suspicion->snapshots_left) {
@@ -95,7 +107,7 @@ void audit_view(audit_t *audit, const ambit_client_t *client, uint64_t follows, 
         return;
     }
     audit->checks++;
-    if (audit->faults.count > misplaced) {
+    if (audit->faults.count > convicted) {
         *suspicion = (suspicion_t){.faults = audit->faults, .snapshots_left = LOAD_TICK_RATE};
         audit->faults = (faults_t){0};
         audit->open_suspicions++;

@@ -22,7 +22,7 @@ typedef struct load_call {
 static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
     trial_options_t *trial = &call->trial;
     const option_spec_t options[] = {
-        {"scenario", "NAME", "city or crowd", .text = &call->scenario, .choices = scenario_names},
+        {"scenario", "NAME", "one of the above", .text = &call->scenario, .choices = scenario_names},
         {"for", "S", "how long to measure once every view is complete (until a signal)",
          .number = &trial->for_s, .min = 0.1, .max = 1e9},
         {"json", NULL, "end with one line of JSON", .flag = &call->json},
@@ -40,9 +40,9 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
         {"world", "NAME", "the world or instance to use; nothing else may be in it (default)",
          .text = &trial->publisher.worker.world},
         {"scale", "X", "multiply the entities and the clients (1)", .number = &call->scale, .min = 1e-6,
-         .max = 100},
-        {"entities", "N", "this many entities; city keeps its density", .integer = &call->entities, .min = 1,
-         .max = MAX_ENTITIES},
+         .max = 20},
+        {"entities", "N", "this many entities; all but crowd keep their density", .integer = &call->entities,
+         .min = 1, .max = MAX_ENTITIES},
         {"clients", "N", "this many clients", .integer = &call->clients, .min = 1, .max = MAX_CLIENTS},
         {"threads", "N", "threads for the clients (1)", .integer = &call->threads, .min = 1,
          .max = MAX_LOAD_THREADS},
@@ -59,7 +59,9 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
             "Runs a worker and real clients against a gateway, and checks a sample of views by brute force.\n"
             "Entities move at 5 m/s, 20 ticks a second; each client follows its own at a radius of 120 m.\n\n"
             "  city    50,000 entities on 4,096 m square, and 2,000 clients\n"
-            "  crowd   1,000 entities within 100 m of each other, and 1,000 clients",
+            "  crowd   1,000 entities within 100 m of each other, and 1,000 clients\n"
+            "  mixed   city with fields, teams, riders, events, and avatars that take input\n"
+            "  metro   250,000 entities at city's density, and 10,000 clients",
         .examples = "  ambit-gateway --dev --set world.resolution=0.01 --set world.rotation_bits=8 &\n"
                     "  ambit load --dev --scenario city --for 10",
         .options = options,
@@ -86,10 +88,9 @@ static int report(const outcome_t *outcome, bool json) {
     else
         outcome_print(outcome);
     if (outcome->view_errors)
-        return fail(
-            "%" PRIu64
-            " view errors; rate tiers, a cap, a byte budget that binds or another worker also cause them",
-            outcome->view_errors);
+        return fail("%" PRIu64 " view errors; tiers slower than 10 ticks, a cap, a byte budget that binds or "
+                               "another worker also cause them",
+                    outcome->view_errors);
     return outcome->view_checks ? 0
                                 : fail("no view could be checked; run for longer, or with a smaller --scale");
 }
@@ -107,7 +108,7 @@ int load_command(int argc, char **argv) {
     if (!parse_call(&call, argc, argv, &status))
         return status;
     if (!call.scenario)
-        return wrong_call("choose a workload with --scenario city or --scenario crowd");
+        return wrong_call("choose a workload with --scenario city, crowd, mixed or metro");
     trial->scenario =
         scenario_resize(call.scenario, call.scale, (uint32_t)call.entities, (uint32_t)call.clients);
     if (trial->scenario.clients > trial->scenario.entities)

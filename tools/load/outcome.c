@@ -19,6 +19,7 @@ void outcome_add(outcome_t *outcome, const swarm_t *swarm, double share) {
     measured->snapshots += end->snapshots - start->snapshots;
     measured->bytes += end->bytes - start->bytes;
     measured->payloads += end->payloads - start->payloads;
+    measured->events += end->events - start->events;
     measured->resumes += end->resumes - start->resumes;
     // A gap from before the start may have been filled since.
     if (end->payloads_lost > start->payloads_lost)
@@ -39,6 +40,9 @@ void outcome_print(const outcome_t *outcome) {
     printf("  snapshots   %.1f a second for each client; %" PRIu64 " payloads lost, %" PRIu64 " resumes\n",
            ratio(measured->snapshots, measured->at_s * outcome->clients), measured->payloads_lost,
            measured->resumes);
+    if (outcome->scenario.game)
+        printf("  game        %s events and %s inputs delivered\n", count_text((double)measured->events).text,
+               count_text((double)outcome->inputs).text);
     printf("  generator   %.0f%% of a core; %" PRIu64 " of %" PRIu64 " ticks late\n",
            measured->at_s > 0 ? 100 * outcome->cpu_s / measured->at_s : 0, outcome->late_ticks,
            outcome->ticks);
@@ -74,6 +78,8 @@ void outcome_print_json(const outcome_t *outcome) {
     print_count("payloads", measured->payloads);
     print_count("payloads_lost", measured->payloads_lost);
     print_count("resumes", measured->resumes);
+    print_count("events", measured->events);
+    print_count("inputs", outcome->inputs);
     print_count("ticks", outcome->ticks);
     print_count("late_ticks", outcome->late_ticks);
     print_real("cpu_seconds", outcome->cpu_s);

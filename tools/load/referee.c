@@ -1,6 +1,6 @@
 #include "tools/load/referee.h"
 
-#include "tools/load/scenario.h"
+#include "tools/load/cast.h"
 
 #include <float.h>
 #include <math.h>
@@ -15,16 +15,17 @@ typedef struct hearing {
     bool failed;
 } hearing_t;
 
-bool referee_open(referee_t *referee, uint32_t entities, leave_rule_t leave) {
-    *referee = (referee_t){.lock = PTHREAD_MUTEX_INITIALIZER,
-                           .entities = entities,
-                           .leave = leave,
-                           .positions = calloc((size_t)entities * REFEREE_TICKS, sizeof(ambit_vec3f_t))};
+bool referee_open(referee_t *referee, const scenario_t *scenario, leave_rule_t leave) {
+    *referee =
+        (referee_t){.lock = PTHREAD_MUTEX_INITIALIZER,
+                    .scenario = *scenario,
+                    .leave = leave,
+                    .positions = calloc((size_t)scenario->entities * REFEREE_TICKS, sizeof(ambit_vec3f_t))};
     return referee->positions;
 }
 
 static ambit_vec3f_t *positions_at(const referee_t *referee, int64_t tick) {
-    return referee->positions + (size_t)(tick % REFEREE_TICKS) * referee->entities;
+    return referee->positions + (size_t)(tick % REFEREE_TICKS) * referee->scenario.entities;
 }
 
 void referee_record(referee_t *referee, int64_t time_ns, const ambit_pose_t *poses) {
@@ -32,7 +33,7 @@ void referee_record(referee_t *referee, int64_t time_ns, const ambit_pose_t *pos
     if (!referee->ticks)
         referee->first_ns = time_ns;
     ambit_vec3f_t *positions = positions_at(referee, referee->ticks++);
-    for (size_t i = 0; i < referee->entities; i++)
+    for (size_t i = 0; i < referee->scenario.entities; i++)
         positions[i] = (ambit_vec3f_t){(float)poses[i].position.x, (float)poses[i].position.y,
                                        (float)poses[i].position.z};
     pthread_mutex_unlock(&referee->lock);
@@ -76,28 +77,43 @@ static bool has_outstayed(const hearing_t *hearing, uint64_t id) {
     return true;
 }
 
+// Metres from where the worker had it, or 0 if that is within the codec's promise.
+static double misplacement_m(const hearing_t *hearing, const sighting_t *sighting, int64_t tick) {
+    uint64_t root = cast_root(&hearing->referee->scenario, sighting->id);
+    ambit_vec3f_t truth = positions_at(hearing->referee, tick)[root - 1];
+    ambit_vec3_t seen = sighting->position;
+    double step_m = hearing->testimony->resolution_m;
+    if (root != sighting->id) {
+        // Two rounded poses, and a mount's rounded rotation, which tilts a quaternion a little.
+        seen.y -= RIDER_HEIGHT_M;
+        step_m = 2 * step_m + 0.05;
+    }
+    if (excess_m(seen.x, truth.x, step_m) <= 0 && excess_m(seen.y, truth.y, step_m) <= 0 &&
+        excess_m(seen.z, truth.z, step_m) <= 0)
+        return 0;
+    return hypot(hypot(seen.x - truth.x, seen.y - truth.y), seen.z - truth.z);
+}
+
 static void examine(hearing_t *hearing, const sighting_t *sighting, double away_m) {
-    const referee_t *referee = hearing->referee;
-    int64_t tick = tick_of(referee, sighting->time_ns);
-    if (tick < 0) {
-        charge(hearing, FAULT_MISPLACED, sighting->id, NAN);
-        return;
-    }
-    if (remembers(referee, tick)) {
-        ambit_vec3f_t truth = positions_at(referee, tick)[sighting->id - 1];
-        ambit_vec3_t seen = sighting->position;
-        double step_m = hearing->testimony->resolution_m;
-        if (!(excess_m(seen.x, truth.x, step_m) <= 0 && excess_m(seen.y, truth.y, step_m) <= 0 &&
-              excess_m(seen.z, truth.z, step_m) <= 0)) {
-            charge(hearing, FAULT_MISPLACED, sighting->id,
-                   hypot(hypot(seen.x - truth.x, seen.y - truth.y), seen.z - truth.z));
-            return;
-        }
-    }
-    if (has_outstayed(hearing, sighting->id))
-        charge(hearing, FAULT_SURPLUS, sighting->id, away_m);
+    const scenario_t *scenario = &hearing->referee->scenario;
+    uint64_t id = sighting->id, viewer = hearing->testimony->follows;
+    uint32_t fields = cast_fields_seen(scenario, viewer, id);
+    int64_t tick = tick_of(hearing->referee, sighting->time_ns);
+    double off_m = tick < 0                            ? NAN
+                   : remembers(hearing->referee, tick) ? misplacement_m(hearing, sighting, tick)
+                                                       : 0;
+    bool health_is_stale =
+        fields & 1u << FIELD_HEALTH && sighting->health < cast_health(id, hearing->tick - STALE_TICKS);
+    if (!cast_may_see(scenario, viewer, id) || sighting->fields & ~fields)
+        charge(hearing, FAULT_LEAKED, id, away_m);
+    else if (off_m != 0)
+        charge(hearing, FAULT_MISPLACED, id, off_m);
+    else if (has_outstayed(hearing, cast_root(scenario, id)))
+        charge(hearing, FAULT_SURPLUS, id, away_m);
     else if (hearing->tick - tick > STALE_TICKS)
-        charge(hearing, FAULT_STALE, sighting->id, (double)(hearing->tick - tick) / LOAD_TICK_RATE);
+        charge(hearing, FAULT_STALE, id, (double)(hearing->tick - tick) / LOAD_TICK_RATE);
+    else if (sighting->fields != fields || health_is_stale)
+        charge(hearing, FAULT_FIELDS, id, away_m);
 }
 
 static void hear(hearing_t *hearing) {
@@ -105,12 +121,13 @@ static void hear(hearing_t *hearing) {
     const ambit_vec3f_t *positions = positions_at(hearing->referee, hearing->tick);
     ambit_vec3f_t center = positions[testimony->follows - 1];
     double surely_in_m = LOAD_RADIUS_M - testimony->resolution_m - 0.001;
+    const scenario_t *scenario = &hearing->referee->scenario;
     size_t next = 0;
-    for (uint64_t id = 1; id <= hearing->referee->entities; id++) {
-        double away_squared = distance_squared(positions[id - 1], center);
+    for (uint64_t id = 1; id <= scenario->entities; id++) {
+        double away_squared = distance_squared(positions[cast_root(scenario, id) - 1], center);
         if (next < testimony->sightings.count && testimony->sightings.items[next].id == id)
             examine(hearing, &testimony->sightings.items[next++], sqrt(away_squared));
-        else if (away_squared < surely_in_m * surely_in_m)
+        else if (away_squared < surely_in_m * surely_in_m && cast_may_see(scenario, testimony->follows, id))
             charge(hearing, FAULT_MISSING, id, sqrt(away_squared));
     }
     for (; next < testimony->sightings.count; next++)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "grid/base/array.h"
+#include "tools/load/scenario.h"
 
 #include <ambit/types.h>
 #include <pthread.h>
@@ -17,15 +18,16 @@ typedef struct leave_rule {
 typedef struct referee {
     pthread_mutex_t lock;
     ambit_vec3f_t *positions; // a ring of REFEREE_TICKS ticks, each by id - 1
-    uint32_t entities;
+    scenario_t scenario;
     int64_t first_ns, ticks; // the time of tick 0, and how many there have been
     leave_rule_t leave;
 } referee_t;
 
 typedef struct sighting {
     uint64_t id;
-    int64_t time_ns;
-    ambit_vec3_t position;
+    int64_t time_ns;       // for a rider, its mount's
+    ambit_vec3_t position; // absolute
+    uint32_t fields, health;
 } sighting_t;
 
 // A client's view, as of a snapshot.
@@ -37,10 +39,12 @@ typedef struct testimony {
 } testimony_t;
 
 typedef enum fault_kind {
-    FAULT_MISPLACED, // not where the worker had it at that time; no delay excuses that
+    FAULT_MISPLACED, // not where the worker had it at that time
+    FAULT_LEAKED,    // an entity or a field that the client may not see
     FAULT_MISSING,
     FAULT_SURPLUS,
     FAULT_STALE,
+    FAULT_FIELDS, // one is missing or stale
 } fault_kind_t;
 
 typedef struct fault {
@@ -51,9 +55,13 @@ typedef struct fault {
 
 typedef AMB_ARRAY(fault_t) faults_t;
 
+static inline bool delay_may_explain(const fault_t *fault) {
+    return fault->kind > FAULT_LEAKED;
+}
+
 // False when out of memory; free it either way.
-bool referee_open(referee_t *referee, uint32_t entities, leave_rule_t leave);
-// Each tick, before its commit. Ticks are LOAD_TICK_NS apart.
+bool referee_open(referee_t *referee, const scenario_t *scenario, leave_rule_t leave);
+// Each tick, before its commit. Ticks are LOAD_TICK_NS apart. Riders' poses are not used.
 void referee_record(referee_t *referee, int64_t time_ns, const ambit_pose_t *poses);
 // Replaces the faults, by id. False if it cannot tell: the snapshot is too old, or memory ran out.
 bool referee_judge(referee_t *referee, const testimony_t *testimony, faults_t *faults);

@@ -8,10 +8,12 @@ enum { MIN_WIDTH_M = 50 }; // leaves room to turn
 const scenario_t scenarios[] = {
     {.name = "city", .entities = 50000, .clients = 2000, .width_m = 4096},
     {.name = "crowd", .entities = 1000, .clients = 1000, .width_m = 98, .round = true},
+    {.name = "mixed", .entities = 50000, .clients = 2000, .width_m = 4096, .game = true},
+    {.name = "metro", .entities = 250000, .clients = 10000, .width_m = 9158.9},
     {.name = NULL},
 };
 
-const char *const scenario_names[] = {"city", "crowd", NULL};
+const char *const scenario_names[] = {"city", "crowd", "mixed", "metro", NULL};
 
 _Static_assert(sizeof scenarios / sizeof *scenarios == sizeof scenario_names / sizeof *scenario_names,
                "a name for each");

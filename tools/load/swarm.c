@@ -2,7 +2,7 @@
 
 #include "tools/cli/clock.h"
 #include "tools/cli/messages.h"
-#include "tools/load/scenario.h"
+#include "tools/load/cast.h"
 
 #include <errno.h>
 #include <string.h>
@@ -32,7 +32,7 @@ typedef struct loop {
     member_t *members;
     uint32_t opened;
     int epoll;
-    uint64_t summonses;
+    uint64_t summonses, events;
     double next_sweep_s, next_audit_s;
 } loop_t;
 
@@ -48,8 +48,10 @@ static uint32_t number_of(const loop_t *loop, const member_t *member) {
 }
 
 static int make_token(const loop_t *loop, const member_t *member, uint8_t token[AMBIT_TOKEN_BYTES]) {
-    return spectator_token(loop->swarm->spectator, number_of(loop, member), (ambit_vec3_t){0}, LOAD_RADIUS_M,
-                           token);
+    spectator_t spectator = *loop->swarm->spectator;
+    if (loop->swarm->scenario->game)
+        spectator.claims.groups[spectator.claims.group_count++] = cast_team(number_of(loop, member));
+    return spectator_token(&spectator, number_of(loop, member), (ambit_vec3_t){0}, LOAD_RADIUS_M, token);
 }
 
 static int open_member(loop_t *loop, member_t *member) {
@@ -64,8 +66,8 @@ static int open_member(loop_t *loop, member_t *member) {
     options.history = false;
     options.ask_for_tokens = false;
     options.connect_timeout_s = loop->swarm->wait_s;
-    options.ignored_events =
-        ~(1u << AMBIT_CLIENT_SNAPSHOT | 1u << AMBIT_CLIENT_NOTICE | 1u << AMBIT_CLIENT_CLOSED);
+    options.ignored_events = ~(1u << AMBIT_CLIENT_SNAPSHOT | 1u << AMBIT_CLIENT_EVENT |
+                               1u << AMBIT_CLIENT_NOTICE | 1u << AMBIT_CLIENT_CLOSED);
     member->epoll = loop->epoll;
     ambit_focus_t focus = {
         .kind = AMBIT_FOCUS_FOLLOW, .entity = number_of(loop, member), .radius_m = LOAD_RADIUS_M};
@@ -83,9 +85,14 @@ static void serve(loop_t *loop, member_t *member, double now_s) {
     for (ambit_client_event_t event; ambit_client_next_event(member->client, &event);) {
         if (event.type == AMBIT_CLIENT_SNAPSHOT)
             snapshot_ns = event.time_ns;
+        else if (event.type == AMBIT_CLIENT_EVENT)
+            loop->events++;
         else if (!swarm->status)
             swarm->status = fail("client %u: %s", number_of(loop, member), event.text);
     }
+    // Input that cannot be sent just now is overtaken by the next.
+    if (snapshot_ns && member->joined && swarm->scenario->game)
+        ambit_client_send_input(member->client, 0, &snapshot_ns, sizeof snapshot_ns);
     bool wanted = snapshot_ns && (member->summoned || member->suspicion.snapshots_left);
     if ((member->joined && !wanted) || !ambit_client_view_is_complete(member->client))
         return;
@@ -125,7 +132,7 @@ static void turn(loop_t *loop, phase_t phase) {
 }
 
 static tally_t take_tally(const loop_t *loop) {
-    tally_t tally = {.at_s = clock_seconds()};
+    tally_t tally = {.at_s = clock_seconds(), .events = loop->events};
     for (uint32_t i = 0; i < loop->opened && loop->members[i].client; i++) {
         ambit_client_stats_t stats = {.size = sizeof stats};
         ambit_client_stats(loop->members[i].client, &stats);

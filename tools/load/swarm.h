@@ -12,11 +12,12 @@ typedef enum phase { PHASE_JOINING, PHASE_MEASURING, PHASE_ENDING } phase_t;
 // Sums over the clients, at a moment.
 typedef struct tally {
     double at_s;
-    uint64_t updates, enters, leaves, snapshots, bytes, payloads, payloads_lost, resumes;
+    uint64_t updates, enters, leaves, snapshots, bytes, payloads, payloads_lost, resumes, events;
 } tally_t;
 
 typedef struct swarm {
     // Set before the thread starts.
+    const scenario_t *scenario;
     const spectator_t *spectator;
     const _Atomic phase_t *phase;
     uint32_t first, count; // its clients follow the entities from `first`

@@ -2,6 +2,7 @@
 
 #include "tools/cli/clock.h"
 #include "tools/cli/messages.h"
+#include "tools/load/game.h"
 #include "tools/load/herd.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ typedef struct trial {
     outcome_t *outcome;
     publisher_t publisher;
     herd_t herd;
+    game_t game;
     referee_t referee;
     int64_t tick_ns, due_ns; // the next tick's time in the simulation, and on the worker's clock
     _Atomic phase_t phase;
@@ -27,16 +29,21 @@ static double cpu_seconds(void) {
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
-static int publish(trial_t *trial, bool first) {
+static int publish(trial_t *trial) {
+    int64_t tick = trial->referee.ticks;
     ambit_worker_t *worker = trial->publisher.worker;
     herd_t *herd = &trial->herd;
     size_t count = herd->scenario.entities;
+    if (herd->scenario.game)
+        game_seat_riders(&herd->scenario, herd->poses);
     if (trial->publisher.terms.rotation != AMBIT_ROTATION_YAW)
         for (size_t i = 0; i < count; i++)
             publisher_face(&trial->publisher, herd->poses[i].rotation[0], &herd->poses[i]);
     referee_record(&trial->referee, trial->tick_ns, herd->poses);
-    int error = first ? ambit_worker_spawn(worker, NULL, herd->ids, NULL, herd->poses, count)
-                      : ambit_worker_move(worker, herd->ids, herd->poses, count);
+    int error = tick == 0 ? ambit_worker_spawn(worker, NULL, herd->ids, NULL, herd->poses, count)
+                          : ambit_worker_move(worker, herd->ids, herd->poses, count);
+    if (!error && herd->scenario.game)
+        error = game_tick(&trial->game, tick, herd->poses);
     if (error || ambit_worker_commit(worker, trial->tick_ns))
         return fail("cannot publish the entities: %s", ambit_worker_error_text(worker));
     trial->tick_ns += LOAD_TICK_NS;
@@ -56,7 +63,7 @@ static int tick(trial_t *trial) {
         trial->outcome->ticks++;
         trial->outcome->late_ticks += behind_ns > LOAD_TICK_NS;
     }
-    return status ? status : publish(trial, false);
+    return status ? status : publish(trial);
 }
 
 static int start_swarms(trial_t *trial) {
@@ -64,7 +71,8 @@ static int start_swarms(trial_t *trial) {
     for (uint32_t first = 1; trial->started < options->threads; trial->started++) {
         swarm_t *swarm = &trial->swarms[trial->started];
         uint32_t count = (options->scenario.clients + trial->started) / options->threads;
-        *swarm = (swarm_t){.spectator = options->spectator,
+        *swarm = (swarm_t){.scenario = &options->scenario,
+                           .spectator = options->spectator,
                            .phase = &trial->phase,
                            .first = first,
                            .count = count,
@@ -111,6 +119,7 @@ static int await_views(trial_t *trial) {
 static int measure(trial_t *trial, double began_s) {
     double start_s = clock_seconds(), cpu_at_start_s = cpu_seconds();
     trial->outcome->join_s = start_s - began_s;
+    trial->game.inputs = 0;
     trial->phase = PHASE_MEASURING;
     note("all %u views are complete after %.1f s; measuring", trial->options->scenario.clients,
          trial->outcome->join_s);
@@ -118,6 +127,7 @@ static int measure(trial_t *trial, double began_s) {
     while (!status && !stop_requested() && !count_ended(trial) &&
            clock_seconds() - start_s < trial->options->for_s - 0.5 / LOAD_TICK_RATE)
         status = tick(trial);
+    trial->outcome->inputs = trial->game.inputs;
     trial->outcome->cpu_s = cpu_seconds() - cpu_at_start_s;
     return status;
 }
@@ -137,7 +147,12 @@ static int end_swarms(trial_t *trial, int status) {
 static int run(trial_t *trial) {
     double began_s = clock_seconds();
     trial->tick_ns = trial->due_ns = ambit_worker_time_ns(trial->publisher.worker);
-    int status = publish(trial, true);
+    trial->game = (game_t){.scenario = &trial->options->scenario,
+                           .worker = trial->publisher.worker,
+                           .player_zero = trial->options->spectator->claims.player};
+    trial->publisher.on_event = game_take_event;
+    trial->publisher.context = &trial->game;
+    int status = publish(trial);
     if (!status)
         status = start_swarms(trial);
     if (!status)
@@ -152,7 +167,7 @@ int trial_run(const trial_options_t *options, outcome_t *outcome) {
     trial_t trial = {.options = options, .outcome = outcome};
     int status = publisher_open(&trial.publisher, &options->publisher);
     if (!status && !(herd_open(&trial.herd, &options->scenario, options->seed) &&
-                     referee_open(&trial.referee, options->scenario.entities, options->leave)))
+                     referee_open(&trial.referee, &options->scenario, options->leave)))
         status = fail("out of memory");
     bool runs = !status;
     if (runs)

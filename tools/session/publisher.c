@@ -18,6 +18,8 @@ static ambit_worker_status_t status_of(const publisher_t *publisher) {
 
 static void take_events(publisher_t *publisher) {
     for (ambit_worker_event_t event; ambit_worker_next_event(publisher->worker, &event);) {
+        if (publisher->on_event)
+            publisher->on_event(publisher->context, &event);
         if (event.type == AMBIT_WORKER_REJECTED && publisher->rejections++ < MAX_REJECTIONS_TOLD)
             note("entity %" PRIu64 " was refused: %s", event.entity, event.text);
         else if (event.type == AMBIT_WORKER_LINKED && publisher->announces_links)

@@ -18,6 +18,8 @@ typedef struct publisher {
     ambit_worker_terms_t terms;
     bool announces_links;
     uint64_t rejections;
+    void (*on_event)(void *context, const ambit_worker_event_t *event); // may be set after opening
+    void *context;
 } publisher_t;
 
 // These two return 0, or an exit status after saying what is wrong.
