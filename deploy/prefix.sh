@@ -103,7 +103,7 @@ ambit_prefix_enter() {
     [[ -f $AMBIT_PREFIX/packages ]] || return 0
     local usr=$AMBIT_PREFIX/usr libraries
     libraries=$(ambit_prefix_libraries)
-    [[ :$PATH: == *:$usr/bin:* ]] || PATH=$AMBIT_PREFIX/wrappers:$PATH:$usr/bin
+    [[ :$PATH: == *:$usr/bin:* ]] || PATH=$AMBIT_PREFIX/wrappers:$PATH:$usr/bin:$usr/sbin:$AMBIT_PREFIX/sbin
     export AMBIT_PREFIX PATH
     export LD_LIBRARY_PATH=$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export PKG_CONFIG_PATH=${libraries//:/\/pkgconfig:}/pkgconfig:$usr/share/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}

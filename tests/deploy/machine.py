@@ -1,14 +1,16 @@
 """Stands in for the machine or container that a deployment file describes."""
 
+import json
 import os
-import subprocess
 import tempfile
+import urllib.request
 from pathlib import Path
 
 from commands import output_of
-from harness import BIN, ProgramTest
+from harness import BIN, ProgramTest, free_address
 
 SECRETS = ("key", "worker-secret", "http-token")
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class MachineTest(ProgramTest):
@@ -31,11 +33,24 @@ class MachineTest(ProgramTest):
     def put_secret(self, path):
         self.put(path, output_of(BIN / "ambit", "keygen"))
 
-    def assert_passes_check(self, command, environment):
-        """Runs a command that ends in `ambit-gateway --check`, and returns what it printed."""
+    def launch(self, command, environment):
         env = {name: self.moved(value) for name, value in environment.items()}
-        env["PATH"] = f"{BIN}:{os.environ['PATH']}"
-        result = subprocess.run(list(map(self.moved, command)), env=env, text=True, capture_output=True, timeout=60)
-        self.assertEqual(result.returncode, 0, result.stderr)
-        self.assertNotIn("warning", result.stderr.lower())
-        return result.stdout
+        return self.start("/usr/bin/env", *map(self.moved, command), env={**env, "PATH": f"{BIN}:{os.environ['PATH']}"})
+
+    def assert_passes_check(self, command, environment):
+        self.assertEqual(self.launch(command, environment).wait().stderr, "")
+
+    def announced_by(self, command, environment):
+        """Checks a gateway's command, runs it on loopback, and returns the addresses and URLs in its tokens."""
+        self.assert_passes_check([*command, "--check"], environment)
+        addresses = {name: free_address() for name in ("clients", "workers", "http")}
+        listeners = [f"--set=listen.{name}={address}" for name, address in addresses.items()]
+        gateway = self.launch([*command, *listeners], environment)
+        gateway.wait_for_log("ready: ")
+        bearer = Path(self.moved(environment["AMBIT_AUTH_HTTP_TOKEN_FILE"])).read_text().strip()
+        headers = {"Authorization": f"Bearer {bearer}", "Content-Type": "application/json"}
+        request = urllib.request.Request(f"http://{addresses['http']}/v1/tokens", b'{"player": 1}', headers)
+        with DIRECT.open(request, timeout=60) as response:
+            token = json.load(response)
+        gateway.stop()
+        return token["gateways"] + token["urls"]

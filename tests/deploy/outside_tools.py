@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from commands import output_of, skip
+from commands import output_of, skip, system_tool
 from harness import ROOT
 
 CACHE = Path(os.environ.get("AMBIT_CACHE", Path.home() / ".cache/ambit"))
@@ -24,10 +24,6 @@ def fetched(name, fetch):
             fetch(folder)
             done.touch()
     return folder
-
-
-def system_tool(name):
-    return shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin") or skip(f"{name} is not installed")
 
 
 def conda_tool(name):

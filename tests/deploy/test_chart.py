@@ -51,8 +51,8 @@ class ChartTest(MachineTest):
             certify = ["openssl", "req", "-x509", "-subj", "/CN=localhost", "-key", self.moved(f"{folder}/tls.key")]
             self.put(f"{folder}/tls.crt", output_of(*certify))
 
-    def settings_of_pod(self, objects, number):
-        """Does the kubelet's part, then runs the container's own command with --check."""
+    def announced_by_pod(self, objects, number):
+        """Does the kubelet's part, then runs the container's own command."""
         pod = objects["StatefulSet", "game-gateway"]["spec"]["template"]["spec"]
         container = pod["containers"][0]
         volumes = {volume["name"]: volume for volume in pod["volumes"]}
@@ -63,7 +63,7 @@ class ChartTest(MachineTest):
             variable["name"]: variable.get("value") or fields[variable["valueFrom"]["fieldRef"]["fieldPath"]]
             for variable in container["env"]
         }
-        return self.assert_passes_check([*container["command"], "--check"], environment)
+        return self.announced_by(container["command"], environment)
 
     def test_helm_finds_nothing_to_warn_of(self):
         output_of(conda_tool("helm"), "lint", "--strict", CHART)
@@ -73,15 +73,13 @@ class ChartTest(MachineTest):
         for number in range(3):
             service = objects["Service", f"game-gateway-{number}"]["spec"]
             self.assertEqual(list(service["selector"].values()), [f"game-gateway-{number}"])
-            self.assertIn(f"{NODE_IP}:{service['ports'][0]['nodePort']}", self.settings_of_pod(objects, number))
+            self.assertEqual(self.announced_by_pod(objects, number), [f"{NODE_IP}:{service['ports'][0]['nodePort']}"])
 
     def test_each_pod_announces_its_load_balancer_and_url(self):
         objects = self.submit(self.render(BALANCED))
         self.assertEqual(objects["Service", "game-gateway-1"]["spec"]["loadBalancerIP"], "203.0.113.2")
-        settings = self.settings_of_pod(objects, 1)
-        for expected in ("203.0.113.2:7400", "wss://g1.example.com:7400", "3000000", "arena"):
-            self.assertIn(expected, settings)
-        self.assertIn("[2001:db8::3]:7400", self.settings_of_pod(objects, 2))
+        self.assertEqual(self.announced_by_pod(objects, 1), ["203.0.113.2:7400", "wss://g1.example.com:7400"])
+        self.assertEqual(self.announced_by_pod(objects, 2), ["[2001:db8::3]:7400", "wss://g2.example.com:7400"])
 
     def test_a_draining_pod_stays_reachable_until_it_is_done(self):
         objects = self.submit(self.render(BALANCED))

@@ -17,11 +17,10 @@ class ComposeTest(MachineTest):
         model = output_of(*command, "config", "--format", "json", env={"PUBLIC_IP": "203.0.113.5"})
         self.service = json.loads(model)["services"]["gateway"]
 
-    def test_its_environment_and_secrets_pass_the_gateways_check(self):
+    def test_its_environment_and_secrets_start_a_gateway_with_the_public_address(self):
         for secret in self.service["secrets"]:
             self.put_secret(str(Path("/run/secrets", secret["target"])))
-        settings = self.assert_passes_check(["ambit-gateway", "--check"], self.service["environment"])
-        self.assertIn("203.0.113.5:7400", settings)
+        self.assertEqual(self.announced_by(["ambit-gateway"], self.service["environment"]), ["203.0.113.5:7400"])
 
     def test_it_builds_from_the_containerfile(self):
         self.assertTrue(Path(self.service["build"]["context"], self.service["build"]["dockerfile"]).is_file())

@@ -3,10 +3,10 @@
 import json
 import os
 
-from commands import output_of, skip
+from commands import output_of, skip, system_tool
 from harness import ROOT
 from machine import MachineTest
-from outside_tools import fetched, system_tool
+from outside_tools import fetched
 
 
 def debian_mirror():
@@ -41,6 +41,6 @@ class ImageTest(MachineTest):
         container = self.buildah("from", "--pull-never", "localhost/ambit").strip()
 
         self.assertEqual(self.buildah("run", container, "id", "-u"), "10001\n")
-        self.assertIn("[listen]", self.buildah("run", container, "--", *config["Entrypoint"], "--dev", "--check"))
+        self.assertIn("valid", self.buildah("run", container, "--", *config["Entrypoint"], "--dev", "--check"))
         demo = self.buildah("run", container, "--", "ambit-demo", "--for", "3")
         self.assertRegex(demo, r"[1-9][\d,]* (updates|entities)")

@@ -4,17 +4,15 @@ import json
 import math
 import re
 import urllib.parse
-import urllib.request
 
 from commands import output_of
 from harness import ROOT, free_address, wait_for
-from machine import MachineTest
+from machine import DIRECT, MachineTest
 from outside_tools import prometheus_tool
 
 ALERTS = ROOT / "deploy/monitoring/alerts.yml"
 ALERT_TESTS = ROOT / "tests/deploy/alerts_test.yml"
 DASHBOARD = json.loads((ROOT / "deploy/monitoring/dashboard.json").read_text())
-DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class AlertRulesTest(MachineTest):

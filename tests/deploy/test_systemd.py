@@ -3,10 +3,9 @@
 import re
 import subprocess
 
-from commands import output_of
+from commands import output_of, system_tool
 from harness import BIN, ROOT
 from machine import SECRETS, MachineTest
-from outside_tools import system_tool
 
 UNIT = ROOT / "deploy/systemd/ambit-gateway.service"
 SETTINGS = ROOT / "deploy/gateway.ini"

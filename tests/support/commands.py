@@ -1,6 +1,7 @@
 """For Python tests that drive outside tools."""
 
 import os
+import shutil
 import subprocess
 import unittest
 
@@ -8,6 +9,10 @@ import unittest
 def skip(reason):
     print(f"SKIPPED: {reason}", flush=True)
     raise unittest.SkipTest(reason)
+
+
+def system_tool(name):
+    return shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin") or skip(f"{name} is not installed")
 
 
 def output_of(*command, env=None, **options):
