@@ -1,0 +1,11 @@
+if(NOT AMBIT_PROGRAMS OR NOT TARGET ambit_worker)
+    return()
+endif()
+
+ambit_program(fleet-worker worker.c)
+target_link_libraries(fleet-worker PRIVATE ambit_worker)
+ambit_program(fleet-players players.c)
+target_link_libraries(fleet-players PRIVATE ambit_client)
+set_target_properties(fleet-worker fleet-players PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+ambit_python_tests(fleet)

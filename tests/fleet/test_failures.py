@@ -1,0 +1,152 @@
+"""3 gateways found through DNS, 4 workers and 300 clients, as real processes, through restarts, kills and
+partitions. After each the world stops, and every view must be right. Gaps are printed, not judged."""
+
+import contextlib
+import itertools
+import signal
+import time
+
+from harness import BIN, ProgramTest
+from network import NAME, Dns, cut_off, leave_the_machines_network
+from world import CREATURES, PLAYERS, Clock, Referee, quadrant
+
+PROGRAMS = BIN.parent / "tests"
+PUBLIC_IPS = ["127.0.1.1", "127.0.1.2", "127.0.1.3"]
+QUADRANTS = range(4)
+
+
+def ip(address):
+    return address.split(":")[0]
+
+
+class FleetTest(ProgramTest):
+    def setUp(self):
+        leave_the_machines_network()
+        self.clock = Clock(self.write("clock", ""))
+        self.dns = self.adopt(Dns(self.clock.file.parent))
+        self.private_ips = (f"127.0.2.{n}" for n in itertools.count(1))
+        self.gateways = {}
+        for number in range(len(PUBLIC_IPS)):
+            self.start_gateway(number)
+        self.workers = [self.start_worker(n, [e for e in CREATURES if quadrant(e, 0) == n]) for n in QUADRANTS]
+        self.wait_for_links()
+
+        orders = [",".join(f"{host}:7400" for host in order) for order in itertools.permutations(PUBLIC_IPS)]
+        self.players = self.start(PROGRAMS / "fleet-players", len(PLAYERS), *orders)
+        self.players.wait_for_log("started")
+        self.reports = []
+
+    def start_gateway(self, number):
+        """Like a pod, it keeps its public address and gets a new private one, which only DNS tells."""
+        self.gateways[number] = self.gateway({
+            "listen.clients": f"{PUBLIC_IPS[number]}:7400",
+            "listen.workers": f"{next(self.private_ips)}:7401",
+            "gateway.threads": 1,
+            "gateway.overload_after": 0,  # the machine may be busy with other tests
+        })
+        self.dns.publish([ip(gateway.workers) for gateway in self.gateways.values()])
+
+    def start_worker(self, number, creatures):
+        return self.start(PROGRAMS / "fleet-worker", f"{NAME}:7401", number, self.clock.file, *creatures)
+
+    def wait_for_links(self):
+        for gateway in self.gateways.values():
+            gateway.wait_for_stats(workers=len(QUADRANTS))
+
+    def ask_players(self, request=signal.SIGUSR1):
+        before = self.players.stdout.count("\n")
+        self.players.popen.send_signal(request)
+        self.players.wait_until(lambda: self.players.stdout.count("\n") > before, "a report")
+        self.reports.append(self.players.last_json())
+        return self.reports[-1]
+
+    def wait_until_all_play(self):
+        since_s = self.ask_players()["time_s"] + 0.3  # past whatever was already on its way
+        self.players.wait_until(lambda: self.ask_players()["oldest_update_s"] > since_s, "every avatar to move")
+
+    def assert_views_become_right(self):
+        referee, faults = Referee(self.clock.now_s()), []
+
+        def are_right():
+            faults[:] = referee.faults(self.ask_players(signal.SIGUSR2)["views"])
+            time.sleep(0.5 if faults else 0)
+            return not faults
+
+        self.players.wait_until(are_right, lambda: f"the end of {len(faults)} faults, such as {faults[:8]},")
+
+    @contextlib.contextmanager
+    def phase(self, name):
+        """Yields a dictionary, which afterwards holds what the players went through."""
+        self.clock.go()
+        self.wait_until_all_play()
+        self.reports, totals = [], {}
+        yield totals
+        self.wait_for_links()
+        self.wait_until_all_play()
+        totals.update({key: sum(r[key] for r in self.reports) for key in ("resumes", "logins", "avatar_leaves")})
+        print(f"{name}: longest gap {max(r['longest_gap_s'] for r in self.reports) * 1000:.0f} ms, {totals}", flush=True)
+        self.clock.stop()
+        self.assert_views_become_right()
+
+    def assert_unnoticed(self, totals):
+        self.assertEqual((totals["logins"], totals["avatar_leaves"]), (0, 0), self.players.stderr[-2000:])
+
+    def busiest_gateway(self):
+        return max(self.gateways, key=lambda number: self.gateways[number].stats()["clients"])
+
+    def handovers(self):
+        return sum(worker.last_json()["taken"] for worker in self.workers)
+
+    def hand_over(self):
+        with self.phase("handovers alone") as totals:
+            enough = self.handovers() + 30
+            self.players.wait_until(lambda: self.handovers() >= enough, "handovers")
+        self.assert_unnoticed(totals)
+
+    def restart_every_gateway(self):
+        with self.phase("rolling restart") as totals:
+            for number in self.gateways:
+                self.gateways[number].stop()
+                self.start_gateway(number)
+                self.wait_for_links()
+        self.assert_unnoticed(totals)
+        self.assertGreaterEqual(totals["resumes"], len(PLAYERS))
+
+    def kill_a_gateway(self):
+        with self.phase("kill -9 of a gateway") as totals:
+            number = self.busiest_gateway()
+            self.gateways[number].kill()
+            self.wait_until_all_play()
+            self.start_gateway(number)
+        self.assert_unnoticed(totals)
+
+    def kill_a_worker(self):
+        with self.phase("kill -9 of a worker, restarted at once"):
+            self.workers.pop().kill()
+            for gateway in self.gateways.values():
+                gateway.wait_for_stats(workers=len(self.workers))
+            # This also takes in any that are between two survivors just now. Epochs must settle those.
+            lost = set(CREATURES).difference(*(worker.last_json()["holds"] for worker in self.workers))
+            self.workers.append(self.start_worker(len(self.workers), lost))
+
+    def isolate_a_gateway(self):
+        gateway = self.gateways[self.busiest_gateway()]
+        with self.phase("a gateway cut off from everything") as totals:
+            with cut_off(ip(gateway.clients), ip(gateway.workers)):
+                gateway.wait_for_stats(workers=0)
+        self.assert_unnoticed(totals)
+
+    def part_a_gateway_from_the_workers(self):
+        gateway = self.gateways[self.busiest_gateway()]
+        with self.phase("a gateway cut off from the workers"), cut_off(ip(gateway.workers)):
+            gateway.wait_for_stats(workers=0)
+
+    def test_every_view_is_right_after_each_failure(self):
+        self.hand_over()
+        self.restart_every_gateway()
+        self.kill_a_gateway()
+        self.kill_a_worker()
+        self.isolate_a_gateway()
+        self.part_a_gateway_from_the_workers()
+        held = sorted(entity for worker in self.workers for entity in worker.last_json()["holds"])
+        self.assertEqual(held, [*PLAYERS, *CREATURES], "each entity must have exactly one worker")

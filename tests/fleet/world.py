@@ -1,0 +1,69 @@
+"""The fleet test's world as a formula of time, and each player's view of it by brute force."""
+
+import math
+import time
+
+PLAYERS = range(1, 301)  # each is its own avatar's id
+CREATURES = range(1001, 2001)
+RADIUS_M, EXIT_MARGIN_M, RESOLUTION_M = 120, 16, 0.001
+
+
+def position(entity, time_s):
+    angle = entity + time_s / 4
+    x, z = entity * 7919 % 1009 - 504, entity * 104729 % 997 - 498
+    return x + 40 * math.cos(angle), entity % 5, z + 40 * math.sin(angle)
+
+
+def quadrant(entity, time_s):
+    x, _, z = position(entity, time_s)
+    return (x >= 0) + 2 * (z >= 0)
+
+
+class Clock:
+    """The world's time, in a file that the workers read. It starts stopped at zero."""
+
+    def __init__(self, file):
+        self.file = file
+        self._set(0, 0)
+
+    def _set(self, offset_s, rate):
+        self._offset_s, self._rate = offset_s, rate
+        draft = self.file.with_suffix(".new")
+        draft.write_text(f"{offset_s!r} {rate}\n")
+        draft.replace(self.file)
+
+    def now_s(self):
+        return self._offset_s + self._rate * time.time()
+
+    def stop(self):
+        self._set(self.now_s(), 0)
+
+    def go(self):
+        self._set(self.now_s() - time.time(), 1)
+
+
+class Referee:
+    """Judges views of the world at rest."""
+
+    def __init__(self, time_s):
+        self.positions = {entity: position(entity, time_s) for entity in (*PLAYERS, *CREATURES)}
+        self.required = {player: self.within(player, RADIUS_M - 2 * RESOLUTION_M) for player in PLAYERS}
+        self.allowed = {player: self.within(player, RADIUS_M + EXIT_MARGIN_M + 2 * RESOLUTION_M) for player in PLAYERS}
+
+    def within(self, player, reach_m):
+        return {entity for entity, at in self.positions.items() if math.dist(at, self.positions[player]) <= reach_m}
+
+    def faults(self, views):
+        assert len(views) == len(PLAYERS)
+        for player, view in zip(PLAYERS, views):
+            if view is None:
+                yield f"player {player}'s view is incomplete"
+                continue
+            seen = {entity for entity, *_ in view}
+            if len(seen) != len(view):
+                yield f"player {player} sees an entity twice"
+            yield from (f"player {player} lacks {entity}" for entity in self.required[player] - seen)
+            yield from (f"player {player} should not see {entity}" for entity in seen - self.allowed[player])
+            for entity, *shown in view:
+                if max(abs(a - b) for a, b in zip(shown, self.positions[entity])) > RESOLUTION_M / 2 + 1e-6:
+                    yield f"player {player} has {entity} at {shown}, not {self.positions[entity]}"
