@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { ARENA_HALF_WIDTH_M = 48, ARENA_HALF_DEPTH_M = 20, ARENA_STEP_MS = 50 };
-enum { ARENA_FIGHTER_SPEED_M_S = 6, ARENA_VEHICLE_SPEED_M_S = 15 };
+enum { ARENA_FIGHTER_SPEED_M_S = 6, ARENA_VEHICLE_SPEED_M_S = 15, ARENA_RELOAD_STEPS = 8 };
 enum { ARENA_REACH_M = 3, ARENA_SHOT_RANGE_M = 30, ARENA_FULL_HEALTH = 100, ARENA_MAX_NAME_BYTES = 15 };
 
 // Teams are Ambit groups. A token names one as its first group, and has the player's name as its data.
@@ -51,7 +51,7 @@ typedef struct {
 
 // A message goes to a fighter, and starts with one of these bytes.
 enum {
-    ARENA_MESSAGE_HEAL = 1, // from its owner: use a medkit
+    ARENA_MESSAGE_HEAL = 1, // the sender uses a medkit
     ARENA_MESSAGE_HIT = 2,  // from another worker, followed by the shooter's id
 };
 
@@ -60,10 +60,14 @@ static inline ambit_vec3_t arena_confine(ambit_vec3_t position) {
                           fmax(-ARENA_HALF_DEPTH_M, fmin(ARENA_HALF_DEPTH_M, position.z))};
 }
 
+static inline double arena_stride_m(uint8_t kind) {
+    return (kind == ARENA_VEHICLE ? ARENA_VEHICLE_SPEED_M_S : ARENA_FIGHTER_SPEED_M_S) * ARENA_STEP_MS /
+           1000.0;
+}
+
 // Where one input takes a fighter or a vehicle.
 static inline ambit_pose_t arena_step(uint8_t kind, ambit_pose_t pose, arena_input_t input) {
-    double speed_m_s = kind == ARENA_VEHICLE ? ARENA_VEHICLE_SPEED_M_S : ARENA_FIGHTER_SPEED_M_S;
-    double scale = speed_m_s * ARENA_STEP_MS / 1000 / fmax(127, hypot(input.x, input.z));
+    double scale = arena_stride_m(kind) / fmax(127, hypot(input.x, input.z));
     pose.position.x += input.x * scale;
     pose.position.z += input.z * scale;
     pose.position = arena_confine(pose.position);

@@ -1,0 +1,208 @@
+#include "game.h"
+
+#include <string.h>
+
+enum { DAMAGE = 25, FULL_AMMO = 20, MAX_MEDKITS = 3, MAX_STEPS_AHEAD = 40 };
+
+// Fighters
+
+static void set_health(ambit_worker_t *worker, uint64_t fighter, uint8_t health) {
+    ambit_worker_set_field(worker, fighter, ARENA_FIELD_HEALTH, AMBIT_AUDIENCE_GROUP,
+                           team_of(worker, fighter), &health, sizeof health);
+}
+
+static void set_inventory(ambit_worker_t *worker, uint64_t fighter, int ammo, int medkits) {
+    arena_inventory_t bag = {(uint8_t)ammo, (uint8_t)(medkits < MAX_MEDKITS ? medkits : MAX_MEDKITS)};
+    ambit_worker_set_field(worker, fighter, ARENA_FIELD_INVENTORY, AMBIT_AUDIENCE_OWNER, 0, &bag, sizeof bag);
+}
+
+static ambit_vec3_t base_of(uint64_t fighter, uint8_t team) {
+    return (ambit_vec3_t){.x = team == ARENA_RED ? -44 : 44, .z = (double)(fighter % 9) * 4 - 16};
+}
+
+int game_spawn(game_t *game, uint64_t id, uint8_t kind, ambit_vec3_t position) {
+    if (!actors_add(&game->actors, id))
+        return AMBIT_ELIMIT;
+    ambit_pose_t pose = {.position = arena_confine(position)};
+    return ambit_worker_spawn(game->worker, NULL, &id, &kind, &pose, 1);
+}
+
+int game_spawn_fighter(game_t *game, uint64_t id, uint8_t team, ambit_vec3_t start, const void *name,
+                       size_t name_size) {
+    int error = game_spawn(game, id, ARENA_FIGHTER, start.x || start.z ? start : base_of(id, team));
+    if (error)
+        return error;
+    uint8_t badge[1 + ARENA_MAX_NAME_BYTES] = {team};
+    name_size = name_size < ARENA_MAX_NAME_BYTES ? name_size : ARENA_MAX_NAME_BYTES;
+    memcpy(badge + 1, name, name_size);
+    error = ambit_worker_set_field(game->worker, id, ARENA_FIELD_BADGE, AMBIT_AUDIENCE_EVERYONE, 0, badge,
+                                   1 + name_size);
+    set_health(game->worker, id, ARENA_FULL_HEALTH);
+    set_inventory(game->worker, id, FULL_AMMO, 1);
+    return error;
+}
+
+// Vehicles and crates
+
+static void board(game_t *game, uint64_t fighter, ambit_vec3_t position) {
+    const figure_t *vehicle = scene_nearest(&game->scene, position, ARENA_REACH_M, ARENA_VEHICLE, 0);
+    if (!vehicle || entity_of(game->worker, vehicle->id).owner)
+        return;
+    ambit_pose_t seat = {.position.y = 1};
+    if (!ambit_worker_set_parent(game->worker, fighter, vehicle->id, &seat))
+        ambit_worker_set_owner(game->worker, vehicle->id, fighter); // lets the player send it input
+}
+
+static void alight(ambit_worker_t *worker, uint64_t fighter) {
+    uint64_t vehicle = entity_of(worker, fighter).parent;
+    if (!vehicle)
+        return;
+    ambit_pose_t pose = absolute_pose_of(worker, vehicle);
+    ambit_worker_set_parent(worker, fighter, 0, &pose);
+    ambit_worker_set_owner(worker, vehicle, 0);
+}
+
+// An opened crate turns up again across the floor.
+static void open_crate(game_t *game, uint64_t fighter, ambit_vec3_t position) {
+    const figure_t *crate = scene_nearest(&game->scene, position, 1, ARENA_CRATE, 0);
+    if (!crate || entity_of(game->worker, crate->id).pose.position.z != crate->position.z)
+        return; // none, another worker's, or already opened in this tick
+    ambit_pose_t pose = {.position = {crate->position.x, 0, -crate->position.z}};
+    ambit_worker_teleport(game->worker, &crate->id, &pose, 1);
+    set_inventory(game->worker, fighter, FULL_AMMO, inventory_of(game->worker, fighter).medkits + 1);
+}
+
+// Fighting
+
+static void wound(ambit_worker_t *worker, uint64_t victim, uint64_t shooter) {
+    uint8_t health = health_of(worker, victim);
+    set_health(worker, victim, health > DAMAGE ? (uint8_t)(health - DAMAGE) : ARENA_FULL_HEALTH);
+    if (health > DAMAGE)
+        return;
+    alight(worker, victim);
+    ambit_pose_t base = {.position = base_of(victim, team_of(worker, victim))};
+    ambit_worker_teleport(worker, &victim, &base, 1);
+    set_inventory(worker, victim, FULL_AMMO, 1);
+
+    arena_kill_t kill = {shooter, victim};
+    ambit_emission_t emission = ambit_emission_defaults();
+    emission.kind = ARENA_EVENT_KILL;
+    emission.data = &kill;
+    emission.data_size = sizeof kill;
+    ambit_worker_emit(worker, &emission);
+}
+
+static void fire(game_t *game, actor_t *shooter, ambit_pose_t pose) {
+    arena_inventory_t bag = inventory_of(game->worker, shooter->id);
+    if (!bag.ammo || shooter->reload_steps)
+        return;
+    shooter->reload_steps = ARENA_RELOAD_STEPS;
+    set_inventory(game->worker, shooter->id, bag.ammo - 1, bag.medkits);
+
+    arena_shot_t shot = scene_shoot(&game->scene, pose, team_of(game->worker, shooter->id));
+    ambit_emission_t emission = ambit_emission_defaults();
+    emission.target = AMBIT_TO_VIEWERS;
+    emission.id = shooter->id;
+    emission.reliable = false; // a late tracer is worth less than none
+    emission.kind = ARENA_EVENT_SHOT;
+    emission.data = &shot;
+    emission.data_size = sizeof shot;
+    ambit_worker_emit(game->worker, &emission);
+
+    if (ambit_worker_holds(game->worker, shot.victim))
+        wound(game->worker, shot.victim, shooter->id);
+    else if (shot.victim)
+        border_send_hit(&game->border, shot.victim, shooter->id);
+}
+
+static void heal(ambit_worker_t *worker, uint64_t fighter) {
+    arena_inventory_t bag = inventory_of(worker, fighter);
+    if (!bag.medkits || health_of(worker, fighter) == ARENA_FULL_HEALTH)
+        return;
+    set_health(worker, fighter, ARENA_FULL_HEALTH);
+    set_inventory(worker, fighter, bag.ammo, bag.medkits - 1);
+}
+
+void game_play(game_t *game, uint64_t fighter, arena_input_t input) {
+    actor_t *actor = actors_find(&game->actors, fighter);
+    if (!actor || actor->steps_ahead == MAX_STEPS_AHEAD)
+        return; // sending more inputs makes nobody faster
+    actor->steps_ahead++;
+    actor->reload_steps -= actor->reload_steps > 0;
+
+    uint64_t vehicle = entity_of(game->worker, fighter).parent, mover = vehicle ? vehicle : fighter;
+    ambit_worker_entity_t before = entity_of(game->worker, mover);
+    ambit_pose_t pose = arena_step(before.kind, before.pose, input);
+    ambit_worker_move(game->worker, &mover, &pose, 1);
+    open_crate(game, fighter, pose.position);
+
+    if (input.buttons & ARENA_BUTTON_FIRE)
+        fire(game, actor, pose);
+    if (input.buttons & ARENA_BUTTON_USE)
+        vehicle ? alight(game->worker, fighter) : board(game, fighter, pose.position);
+}
+
+// What the gateways report
+
+static void join(game_t *game, uint64_t player, const ambit_claims_t *claims) {
+    uint64_t team = claims->group_count ? claims->groups[0] : 0;
+    if (team != ARENA_RED && team != ARENA_BLUE)
+        team = player % 2 ? ARENA_RED : ARENA_BLUE;
+    int error =
+        game_spawn_fighter(game, player, (uint8_t)team, claims->start, claims->data, claims->data_size);
+    if (error) {
+        ambit_worker_kick(game->worker, NULL, player, ambit_strerror(error));
+        return;
+    }
+    ambit_worker_set_groups(game->worker, NULL, player, &team, 1);
+    ambit_worker_set_avatar(game->worker, NULL, player, player);
+}
+
+// Anyone who sees an entity can send it a message, but the gateway says who did.
+static void read_message(ambit_worker_t *worker, const ambit_worker_event_t *event) {
+    uint64_t shooter;
+    if (event->data_size == 1 && event->data[0] == ARENA_MESSAGE_HEAL)
+        heal(worker, event->player);
+    if (event->data_size == 1 + sizeof shooter && event->data[0] == ARENA_MESSAGE_HIT && event->trusted) {
+        memcpy(&shooter, event->data + 1, sizeof shooter);
+        wound(worker, event->entity, shooter);
+    }
+}
+
+void game_handle(game_t *game, const ambit_worker_event_t *event) {
+    switch (event->type) {
+    case AMBIT_WORKER_PLAYER_JOINED:
+        join(game, event->player, event->claims);
+        break;
+    case AMBIT_WORKER_PLAYER_LEFT:
+        alight(game->worker, event->entity);
+        ambit_worker_destroy(game->worker, &event->entity, event->entity != 0);
+        break;
+    case AMBIT_WORKER_INPUT:
+        if (event->data_size == sizeof(arena_input_t))
+            game_play(game, event->player, *(const arena_input_t *)event->data);
+        break;
+    case AMBIT_WORKER_MESSAGE:
+        read_message(game->worker, event);
+        break;
+    case AMBIT_WORKER_ENTITY_ARRIVED:
+        for (size_t i = 0; i < event->family_count; i++)
+            if (!actors_add(&game->actors, event->family[i]))
+                ambit_worker_destroy(game->worker, &event->family[i], 1);
+        break;
+    default:
+        break;
+    }
+}
+
+void game_tick(game_t *game) {
+    actors_prune(&game->actors, game->worker);
+    game->scene.count = 0;
+    for (actor_t *actor = game->actors.items; actor < game->actors.items + game->actors.count; actor++) {
+        actor->steps_ahead -= actor->steps_ahead > 0;
+        scene_add(&game->scene, (figure_t){actor->id, entity_of(game->worker, actor->id).kind,
+                                           team_of(game->worker, actor->id),
+                                           absolute_pose_of(game->worker, actor->id).position});
+    }
+    border_look(&game->border, &game->scene);
+}
