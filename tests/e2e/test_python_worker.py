@@ -1,0 +1,87 @@
+"""The Python worker, which shares no code with the libraries, against a real gateway and real clients."""
+
+import importlib.util
+import math
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+
+from arena_players import RED, PlayerTest
+from harness import ROOT
+
+KEY, SECRET = "12" * 32, "34" * 32
+PATROL = 2**63
+CRATES = dict(enumerate([(x, z) for x in range(-990, 1000, 100) for z in range(-990, 1000, 100)], PATROL + 1))
+
+
+def setUpModule():
+    global generated
+    if not (shutil.which("protoc") and importlib.util.find_spec("google") and importlib.util.find_spec("google.protobuf")):
+        print("SKIPPED: the Python worker needs protobuf-compiler and python3-protobuf", flush=True)
+        raise unittest.SkipTest("no protobuf")
+    generated = unittest.enterModuleContext(tempfile.TemporaryDirectory())
+    subprocess.run(["protoc", "-I", ROOT / "proto", f"--python_out={generated}", "worker_link.proto"], check=True)
+
+
+class PythonWorker(PlayerTest):
+    def worker(self, gateway, secret=SECRET):
+        return self.start(sys.executable, "-B", ROOT / "worker_api/examples/python/worker.py", "--gateway",
+                          gateway.workers, env={"PYTHONPATH": generated, "AMBIT_WORKER_SECRET": secret})
+
+    def keyed_gateway(self, settings=None):
+        return self.gateway(settings, dev=False, env={"AMBIT_AUTH_KEY": KEY, "AMBIT_AUTH_WORKER_SECRET": SECRET})
+
+    def test_a_view_equals_brute_force_and_the_gateway_gets_only_the_regions_it_wants(self):
+        for settings in {}, {"world.profile": "compact", "world.planar": False, "world.edge": 48.5, "world.offset": -7}:
+            with self.subTest(settings):
+                gateway = self.keyed_gateway(settings)
+                worker = self.worker(gateway)
+                gateway.wait_for_stats(workers=1)
+                player = self.player(gateway, 1, RED, -30, -15, key=KEY)
+                crates = {seen["id"]: tuple(seen["at"]) for seen in player.report["entities"] if seen["id"] > PATROL}
+                self.assertEqual(crates, {id: at for id, at in CRATES.items() if math.dist(at, (-30, -15)) <= 120})
+                player.until(lambda: len({tuple(seen["at"]) for seen in player.ever_seen(PATROL)}) > 3, "a patrol")
+                self.assertLess(gateway.stats()["entities"], len(CRATES) / 10)
+
+                player.do("go -12 -15")
+                player.until_sees(next(id for id, at in CRATES.items() if at == (10, 110 - 200)))
+                self.assertEqual(worker.stderr, "")
+
+    def test_players_walk_shoot_keep_their_bags_private_and_leave(self):
+        gateway = self.keyed_gateway()
+        worker = self.worker(gateway)
+        gateway.wait_for_stats(workers=1)
+        first = self.player(gateway, 1, RED, 1, 1, key=KEY)
+        second = self.player(gateway, 2, RED, 5, 1, key=KEY)
+        second.until_sees(first.id, at=(1, 1))
+        first.do("go 3 2", "fire 9 9")
+        second.until_sees(first.id, at=(3, 2))
+        second.until(lambda: second.report["shots"] == [{"shooter": 1, "victim": 0}], "the shot")
+        self.assertEqual(first.report["corrections"], 0)
+        self.assertEqual(first.seen(first.id)["ammo"], 20)
+        self.assertEqual(second.fields_ever_seen(first.id), {"team"})
+
+        again = self.player(gateway, 1, RED, 9, 9, key=KEY)
+        self.assertRegex(first.process.wait(1).stderr, "login|replaced")
+        again.until_sees(again.id, at=(3, 2))
+        again.process.stop()
+        second.until(lambda: not second.seen(first.id), "the first player to be gone")
+        self.assertEqual(worker.stderr, "")
+
+    def test_a_player_resumes_after_the_gateway_is_killed_and_restarted(self):
+        gateway = self.keyed_gateway()
+        self.worker(gateway)
+        gateway.wait_for_stats(workers=1)
+        player = self.player(gateway, 1, RED, 1, 1, key=KEY)
+        player.do("go 2 1")
+        gateway.kill()
+        self.keyed_gateway(gateway.settings)
+        player.do("fire 9 9", "go 3 1")
+        player.until_sees(player.id, at=(3, 1))
+        self.assertEqual(player.report["leaves"], 0)
+
+    def test_a_wrong_secret_or_rotation_is_named(self):
+        self.assertIn("secret", self.worker(self.keyed_gateway(), "56" * 32).wait(1).stderr)
+        self.assertIn("rotation", self.worker(self.keyed_gateway({"world.rotation": "look"})).wait(1).stderr)
