@@ -18,7 +18,7 @@ CRATES = dict(enumerate([(x, z) for x in range(-990, 1000, 100) for z in range(-
 
 def setUpModule():
     global generated
-    if not (shutil.which("protoc") and importlib.util.find_spec("google") and importlib.util.find_spec("google.protobuf")):
+    if not (shutil.which("protoc") and all(map(importlib.util.find_spec, ("google", "google.protobuf")))):
         print("SKIPPED: the Python worker needs protobuf-compiler and python3-protobuf", flush=True)
         raise unittest.SkipTest("no protobuf")
     generated = unittest.enterModuleContext(tempfile.TemporaryDirectory())
@@ -45,8 +45,10 @@ class PythonWorker(PlayerTest):
                 player.until(lambda: len({tuple(seen["at"]) for seen in player.ever_seen(PATROL)}) > 3, "a patrol")
                 self.assertLess(gateway.stats()["entities"], len(CRATES) / 10)
 
-                player.do("go -12 -15")
-                player.until_sees(next(id for id, at in CRATES.items() if at == (10, 110 - 200)))
+                beyond = next(id for id, at in CRATES.items() if at == (10, 110))
+                self.assertNotIn(beyond, crates)
+                player.do("go -30 -2")
+                player.until_sees(beyond, at=(10, 110))
                 self.assertEqual(worker.stderr, "")
 
     def test_players_walk_shoot_keep_their_bags_private_and_leave(self):
