@@ -58,6 +58,11 @@ class Calls(PlayingTest):
             self.assertIn(f"no gateway at {nowhere}", process.wait(status=1).stderr)
             self.assertEqual(process.stdout, "")
 
+    def test_watching_a_world_without_a_worker_says_so_and_still_ends(self):
+        client = self.watch(self.gateway(), Disc((0, 0, 0), 5), "--for", 0.1, "--wait", 3).wait()
+        self.assertIn("needs a worker", client.stderr)
+        self.assertEqual([(line["entities"], line["complete"]) for line in client.json_lines()], [([], False)])
+
     def test_a_radius_beyond_the_worlds_limit_is_an_error_that_names_it(self):
         gateway = self.gateway()
         self.hold(TOWN, [gateway], 0)

@@ -32,7 +32,7 @@ static bool parse_call(watch_call_t *call, int argc, char **argv, int *status) {
         {"gateway", "HOST:PORT", "a gateway's listen.clients; repeatable (" DEFAULT_CLIENT_GATEWAY ")",
          .list = call->gateways},
         {"wait", "S", "how long to wait for a gateway's answer (3)", .number = &call->watch.wait_s,
-         .min = 0.1, .max = 3600},
+         .min = 0.2, .max = 3600},
         {"world", "NAME", "the world or instance to look at (default)", .text = &call->world},
         {"profile", "P", "insist on a large or a compact world", .text = &call->profile,
          .choices = (const char *[]){"large", "compact", NULL}},

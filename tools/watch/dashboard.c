@@ -80,8 +80,8 @@ static void draw_panel(panel_t panel, bool with_rates, const scene_t *scene, con
 
 static void draw_title(canvas_t *canvas, const ambit_client_t *client, const char *world,
                        const scene_t *scene, const meter_t *meter) {
-    static const char *const states[] = {"connecting", "waiting for a worker", "resuming", "reconnecting",
-                                         "closed"};
+    static const char *const states[] = {"connecting, or waiting for a worker", "waiting for a worker",
+                                         "resuming", "reconnecting", "closed"};
     ambit_client_state_t state = ambit_client_state(client);
     bool is_live = state == AMBIT_CLIENT_STATE_CONNECTED && scene->complete;
     int column = canvas_text(canvas, 1, 0, COLOR_SKY, "Ambit");

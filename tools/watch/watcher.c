@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { SCREEN_HZ = 20, MAX_WAIT_MS = 50, HINT_AFTER_S = 3 };
+enum { SCREEN_HZ = 20, MAX_WAIT_MS = 50 };
 
 typedef enum output {
     OUTPUT_JSON,
@@ -150,8 +150,9 @@ static void track_progress(watcher_t *watcher, double now_s) {
     size_t in_view = ambit_client_entity_count(watcher->client);
     if (in_view > watcher->most_in_view)
         watcher->most_in_view = in_view;
+    // A client that no gateway admits has closed by then.
     bool is_overdue =
-        watcher->connected && !watcher->was_complete && now_s > watcher->meter.started_s + HINT_AFTER_S;
+        !watcher->was_complete && now_s > watcher->meter.started_s + watcher->options->wait_s + 1;
     if (is_overdue && !watcher->hinted && watcher->output != OUTPUT_SCREEN) {
         watcher->hinted = true;
         note("connected, but the view is not complete yet; it needs a worker in this world, such as `ambit "
