@@ -1,0 +1,10 @@
+ambit_library(worker . calls entities handover link players)
+target_link_libraries(ambit_worker PUBLIC ambit_proto pthread)
+
+if(AMBIT_EXAMPLES)
+    file(GLOB examples CONFIGURE_DEPENDS examples/*/CMakeLists.txt)
+    foreach(list ${examples})
+        get_filename_component(folder ${list} DIRECTORY)
+        add_subdirectory(${folder})
+    endforeach()
+endif()

@@ -43,3 +43,7 @@ int amb_worker_open_with(const ambit_worker_options_t *options, const amb_worker
 
 // Sockets, the system's clocks, and a thread for each name being looked up. AMBIT_ENOMEM.
 int amb_system_io_open(amb_worker_io_t *io);
+
+static inline const char *amb_io_explain(const amb_worker_io_t *io, int error) {
+    return io->explain ? io->explain(io->context) : ambit_strerror(error);
+}

@@ -320,7 +320,7 @@ AMBIT_API int ambit_worker_request_token(ambit_worker_t *worker, const char *wor
 
 // Status
 
-typedef struct ambit_worker_status {
+typedef struct ambit_worker_figures {
     uint32_t size;          // set by the caller
     uint32_t gateways;      // addresses being dialled
     uint32_t linked;        // of those, the ones that have agreed on every world

@@ -1,0 +1,88 @@
+// Events for clients: checked and packed once, here, and shared among the gateways at the commit.
+#include "worker_api/parts.h"
+
+#include "grid/vec3.h"
+
+#include <inttypes.h>
+
+ambit_emission_t ambit_emission_defaults(void) {
+    return (ambit_emission_t){.size = sizeof(ambit_emission_t), .reliable = true};
+}
+
+static int check(ambit_worker_t *worker, const ambit_emission_t *emission) {
+    amb_report_t *report = &worker->report;
+    size_t tick_limit = worker->fleet.dialler.max_queued_bytes;
+    if ((unsigned)emission->target > AMBIT_TO_DISC || (emission->data_size && !emission->data))
+        return amb_report_error(report, AMBIT_EINVAL,
+                                "the event's target does not exist, or its data is NULL");
+    if (emission->data_size > AMB_MAX_MESSAGE_BYTES)
+        return amb_report_error(report, AMBIT_ELIMIT, "the event has %zu bytes, and the limit is %d",
+                                emission->data_size, AMB_MAX_MESSAGE_BYTES);
+    if (worker->event_bytes + emission->data_size > tick_limit)
+        return amb_report_error(report, AMBIT_ELIMIT, "this tick's events would pass max_queued_bytes (%zu)",
+                                tick_limit);
+    if (emission->target != AMBIT_TO_DISC)
+        return 0;
+    if (!amb_vec3_is_finite(emission->center) || !isfinite(emission->radius_m))
+        return amb_report_error(report, AMBIT_ENOTFINITE, "the event's disc holds NaN or infinity");
+    if (emission->radius_m < 0)
+        return amb_report_error(report, AMBIT_EINVAL, "the event's radius is %g, below 0",
+                                emission->radius_m);
+    return 0;
+}
+
+static int address_to_viewers(ambit_worker_t *worker, uint64_t id, amb_world_t **world, amb_item_t *item) {
+    *world = amb_worlds_home(&worker->worlds, id);
+    if (!*world) {
+        amb_report_error(&worker->report, AMBIT_ENOTFOUND, "entity %" PRIu64 ": this worker does not hold it",
+                         id);
+        return AMBIT_ENOTFOUND;
+    }
+    item->entity = id;
+    item->slot = amb_store_find(&(*world)->store, id);
+    item->serial = amb_store_entity(&(*world)->store, item->slot)->serial;
+    return 0;
+}
+
+static int address(ambit_worker_t *worker, const ambit_emission_t *emission, amb_world_t **world,
+                   amb_item_t *item) {
+    if (emission->target == AMBIT_TO_VIEWERS)
+        return address_to_viewers(worker, emission->id, world, item);
+    int error = amb_worlds_open(&worker->worlds, emission->world, world);
+    if (error || emission->target != AMBIT_TO_PLAYER)
+        return error;
+    item->player = emission->id;
+    const amb_seat_t *seat = amb_seat_find(*world, emission->id);
+    if (seat && !seat->connected)
+        return amb_report_error(&worker->report, AMBIT_ENOTCONNECTED,
+                                "player %" PRIu64 " is lost, and gets no events", emission->id);
+    return 0;
+}
+
+int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *given) {
+    ambit_emission_t emission = ambit_emission_defaults();
+    if (amb_copy_sized(&emission, given, given, sizeof emission))
+        return amb_report_error(&worker->report, AMBIT_EINVAL, "start from ambit_emission_defaults()");
+    amb_world_t *world;
+    amb_item_t item = {.section = AMB_SECTION_EVENTS, .reliable = emission.reliable};
+    int error = check(worker, &emission);
+    if (!error)
+        error = address(worker, &emission, &world, &item);
+    if (error)
+        return error;
+    Amb__Link__Vec3 center = amb_vec3_to_message(emission.center);
+    Amb__Link__Event event = AMB__LINK__EVENT__INIT;
+    event.target = (Amb__Link__Target)emission.target;
+    event.id = item.player | item.entity;
+    event.center = emission.target == AMBIT_TO_DISC ? &center : NULL;
+    event.radius = emission.target == AMBIT_TO_DISC ? emission.radius_m : 0;
+    event.group = emission.group;
+    event.reliable = emission.reliable;
+    event.kind = emission.kind;
+    event.data = (ProtobufCBinaryData){emission.data_size, (uint8_t *)emission.data};
+    size_t before = world->events.count;
+    if (!amb_item_push(&world->events, item, &event.base))
+        return amb_report_no_memory(&worker->report);
+    worker->event_bytes += world->events.count - before;
+    return 0;
+}

@@ -1,0 +1,223 @@
+// Opening, closing and asking about a worker.
+#include "worker_api/parts.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+
+enum { MIN_QUEUED_BYTES = 2 * AMB_MAX_MESSAGE_BYTES, LONGEST_SETTING_S = 86400 };
+
+ambit_worker_options_t ambit_worker_defaults(void) {
+    return (ambit_worker_options_t){.size = sizeof(ambit_worker_options_t),
+                                    .gateways = "127.0.0.1:7401",
+                                    .world = "default",
+                                    .hand_over_by_area = true,
+                                    .hysteresis_m = 4,
+                                    .seat_grace_s = 30,
+                                    .lookup_period_s = 1,
+                                    .max_queued_bytes = 32 * 1024 * 1024};
+}
+
+ambit_worker_world_t ambit_worker_world_defaults(void) {
+    return (ambit_worker_world_t){.size = sizeof(ambit_worker_world_t), .name = "default"};
+}
+
+int amb_copy_sized(void *to, const void *from, const void *callers, size_t own_size) {
+    uint32_t size = callers ? *(const uint32_t *)callers : 0;
+    if (size <= sizeof size)
+        return AMBIT_EINVAL;
+    size_t shared = size < own_size ? size : own_size;
+    memcpy((uint8_t *)to + sizeof size, (const uint8_t *)from + sizeof size, shared - sizeof size);
+    return 0;
+}
+
+static int check_seconds(amb_report_t *report, const char *name, double value, double least) {
+    if (value >= least && value <= LONGEST_SETTING_S)
+        return 0;
+    return amb_report_error(report, AMBIT_EINVAL, "%s is %g; it must be from %g to %d", name, value, least,
+                            LONGEST_SETTING_S);
+}
+
+static int check_options(amb_report_t *report, const ambit_worker_options_t *options) {
+    if (options->name && !amb_is_name(options->name))
+        return amb_report_error(report, AMBIT_EINVAL,
+                                "name \"%.80s\" is not 1 to 63 letters, digits and _-./", options->name);
+    if ((unsigned)options->float_policy > AMBIT_FLOATS_ERROR)
+        return amb_report_error(report, AMBIT_EINVAL, "float_policy %d does not exist",
+                                (int)options->float_policy);
+    if (!(options->hysteresis_m >= 0))
+        return amb_report_error(report, AMBIT_EINVAL, "hysteresis_m is %g; it must be 0 or more",
+                                options->hysteresis_m);
+    if (options->max_queued_bytes < MIN_QUEUED_BYTES || options->max_queued_bytes > AMB_MAX_COMMIT_BYTES / 2)
+        return amb_report_error(report, AMBIT_EINVAL, "max_queued_bytes is %zu; it must be from %d to %d",
+                                options->max_queued_bytes, MIN_QUEUED_BYTES, AMB_MAX_COMMIT_BYTES / 2);
+    int error = check_seconds(report, "seat_grace_s", options->seat_grace_s, 0);
+    return error ? error : check_seconds(report, "lookup_period_s", options->lookup_period_s, 0.01);
+}
+
+static void connect_parts(ambit_worker_t *worker, const ambit_worker_options_t *options) {
+    amb_dialler_t *dialler = &worker->fleet.dialler;
+    dialler->report = worker->worlds.report = &worker->report;
+    dialler->max_queued_bytes = options->max_queued_bytes;
+    dialler->now_ns = 1;
+    worker->fleet.lookup_period_ns = (int64_t)(options->lookup_period_s * 1e9);
+    worker->seating = (amb_seating_t){
+        .dialler = dialler, .report = &worker->report, .grace_ns = (int64_t)(options->seat_grace_s * 1e9)};
+    worker->handover = (amb_handover_t){.worlds = &worker->worlds,
+                                        .fleet = &worker->fleet,
+                                        .seating = &worker->seating,
+                                        .report = &worker->report,
+                                        .by_area = options->hand_over_by_area,
+                                        .hysteresis_m = options->hysteresis_m};
+    worker->float_policy = options->float_policy;
+    worker->game_decides_joins = options->game_decides_joins;
+    worker->game_marks_inputs = options->game_marks_inputs;
+}
+
+static void take_identity(ambit_worker_t *worker, const char *name) {
+    amb_dialler_t *dialler = &worker->fleet.dialler;
+    const amb_worker_io_t *io = &dialler->io;
+    worker->opened_monotonic_ns = io->monotonic_ns(io->context);
+    worker->opened_unix_ns = io->unix_ns(io->context);
+    io->random(io->context, &dialler->incarnation, sizeof dialler->incarnation);
+    if (name)
+        snprintf(dialler->name, sizeof dialler->name, "%s", name);
+    else
+        snprintf(dialler->name, sizeof dialler->name, "worker-%012" PRIx64, dialler->incarnation >> 16);
+}
+
+static int start(ambit_worker_t *worker, const ambit_worker_options_t *options) {
+    int error = check_options(&worker->report, options);
+    if (error)
+        return error;
+    if (amb_crypto_start())
+        return amb_report_error(&worker->report, AMBIT_ESYSTEM, "libsodium cannot start");
+    connect_parts(worker, options);
+    take_identity(worker, options->name);
+    error =
+        ambit_worker_set_secret(worker, options->secret ? options->secret : getenv("AMBIT_WORKER_SECRET"));
+    if (!error)
+        error = amb_fleet_add_names(&worker->fleet, options->gateways);
+    ambit_worker_world_t world = {sizeof world,     options->world,    options->grid,
+                                  options->profile, options->rotation, options->area};
+    return error ? error : amb_worlds_declare(&worker->worlds, &world);
+}
+
+int amb_worker_open_with(const ambit_worker_options_t *given, const amb_worker_io_t *io,
+                         ambit_worker_t **worker) {
+    ambit_worker_options_t options = ambit_worker_defaults();
+    int error = worker ? amb_copy_sized(&options, given, given, sizeof options) : AMBIT_EINVAL;
+    ambit_worker_t *made = error ? NULL : calloc(1, sizeof *made);
+    if (worker)
+        *worker = NULL;
+    if (!made) {
+        if (io->release)
+            io->release(io->context);
+        return error ? error : AMBIT_ENOMEM;
+    }
+    made->fleet.dialler.io = *io;
+    made->report.log = (amb_log_t){options.log, options.log_context};
+    error = start(made, &options);
+    if (error) {
+        amb_log(&made->report.log, AMBIT_LOG_ERROR, "%s", made->report.error_text);
+        ambit_worker_close(made);
+        return error;
+    }
+    *worker = made;
+    return 0;
+}
+
+int ambit_worker_open(const ambit_worker_options_t *options, ambit_worker_t **worker) {
+    amb_worker_io_t io;
+    if (worker)
+        *worker = NULL;
+    int error = amb_system_io_open(&io);
+    return error ? error : amb_worker_open_with(options, &io, worker);
+}
+
+void ambit_worker_close(ambit_worker_t *worker) {
+    if (!worker)
+        return;
+    amb_worker_io_t io = worker->fleet.dialler.io;
+    for (size_t i = 0; i < worker->worlds.list.count; i++) {
+        amb_seats_free(worker->worlds.list.items[i]);
+        amb_inputs_expire(worker->worlds.list.items[i], INT64_MAX);
+    }
+    amb_handover_free(&worker->handover);
+    amb_recent_free(&worker->seating.kicked);
+    amb_worlds_free(&worker->worlds);
+    amb_fleet_free(&worker->fleet);
+    amb_columns_free(&worker->columns);
+    amb_array_free(&worker->watches);
+    amb_array_free(&worker->token_requests);
+    amb_inbox_free(&worker->report.inbox);
+    sodium_memzero(&worker->fleet.dialler.secrets, sizeof worker->fleet.dialler.secrets);
+    free(worker);
+    if (io.release)
+        io.release(io.context);
+}
+
+int ambit_worker_declare(ambit_worker_t *worker, const ambit_worker_world_t *given) {
+    ambit_worker_world_t world = ambit_worker_world_defaults();
+    if (amb_copy_sized(&world, given, given, sizeof world))
+        return amb_report_error(&worker->report, AMBIT_EINVAL, "start from ambit_worker_world_defaults()");
+    int error = amb_worlds_declare(&worker->worlds, &world);
+    if (error)
+        return error;
+    worker->handover.survey_at_ns = 0;
+    for (size_t i = 0; i < worker->fleet.links.count; i++)
+        if (amb_uplink_is_open(worker->fleet.links.items[i]))
+            amb_worlds_send_declarations(&worker->worlds, worker->fleet.links.items[i]);
+    return 0;
+}
+
+int ambit_worker_set_secret(ambit_worker_t *worker, const char *secret) {
+    amb_key_ring_t ring;
+    int error = secret ? amb_key_ring_parse(secret, &ring) : AMBIT_EKEY;
+    if (!error)
+        worker->fleet.dialler.secrets = ring;
+    sodium_memzero(&ring, sizeof ring);
+    if (error)
+        return amb_report_error(
+            &worker->report, error,
+            "the worker secret (options.secret or AMBIT_WORKER_SECRET) is %s: it takes 1 to %d keys "
+            "of 64 hex digits; make one with `ambit keygen`",
+            secret ? "malformed" : "missing", AMB_MAX_KEYS);
+    for (size_t i = 0; i < worker->fleet.links.count; i++)
+        if (worker->fleet.links.items[i]->failure.error == AMBIT_EAUTH)
+            worker->fleet.links.items[i]->dial_at_ns = 0;
+    return 0;
+}
+
+int ambit_worker_status(const ambit_worker_t *worker, ambit_worker_status_t *status) {
+    ambit_worker_status_t now = worker->report.totals;
+    amb_fleet_status(&worker->fleet, &now);
+    now.entities = worker->worlds.homes.count;
+    now.handovers_pending =
+        amb_handover_pending(&worker->handover) + (uint32_t)worker->handover.requests.count;
+    for (size_t i = 0; i < worker->worlds.list.count; i++)
+        now.players += (uint32_t)worker->worlds.list.items[i]->seats.count;
+    return amb_copy_sized(status, &now, status, sizeof now);
+}
+
+int ambit_worker_get_terms(const ambit_worker_t *worker, const char *world, ambit_worker_terms_t *terms) {
+    const amb_declaration_t *declaration =
+        world ? amb_worlds_declaration(&worker->worlds, world) : worker->worlds.declarations.items[0];
+    if (!declaration)
+        return AMBIT_ENOTFOUND;
+    if (!declaration->agreed)
+        return AMBIT_ENOTCONNECTED;
+    ambit_worker_terms_t agreed = {.grid = declaration->terms.grid,
+                                   .profile = declaration->terms.profile,
+                                   .rotation = declaration->terms.rotation,
+                                   .tick_rate = declaration->tick_rate};
+    return amb_copy_sized(terms, &agreed, terms, sizeof agreed);
+}
+
+const char *ambit_worker_name(const ambit_worker_t *worker) {
+    return worker->fleet.dialler.name;
+}
+
+const char *ambit_worker_error_text(const ambit_worker_t *worker) {
+    return worker->report.error_text;
+}

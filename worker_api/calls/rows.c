@@ -1,0 +1,181 @@
+// The calls that take arrays of entities. A bad row is refused by itself.
+#include "worker_api/parts.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void explain(char text[AMB_TEXT_BYTES], uint64_t id, const ambit_pose_t *pose, int error) {
+    size_t used = (size_t)snprintf(text, AMB_TEXT_BYTES, "entity %" PRIu64 ": ", id),
+           left = AMB_TEXT_BYTES - used;
+    ambit_vec3_t at = pose->position;
+    const float *turn = pose->rotation;
+    if (error == AMBIT_ENOTFINITE)
+        snprintf(text + used, left,
+                 "position (%g, %g, %g) or rotation (%g, %g, %g, %g) holds NaN or infinity", at.x, at.y, at.z,
+                 turn[0], turn[1], turn[2], turn[3]);
+    else if (error == AMBIT_ERANGE)
+        snprintf(
+            text + used, left,
+            "(%g, %g, %g) is beyond the far band, or what the world's codec can carry; raise world.edge or "
+            "world.resolution",
+            at.x, at.y, at.z);
+    else
+        snprintf(text + used, left, "%s",
+                 error == AMBIT_ENOTFOUND ? "this worker does not hold it"
+                 : error == AMBIT_EINVAL  ? "an id must not be 0"
+                                          : ambit_strerror(error));
+}
+
+// The first error is the call's, and so is its text.
+static void refuse_row(ambit_worker_t *worker, const amb_world_t *world, uint64_t id,
+                       const ambit_pose_t *pose, int error, int *first_error) {
+    char text[AMB_TEXT_BYTES];
+    explain(text, id, pose, error);
+    amb_report_rejection(&worker->report, world ? world->name : NULL, id, error, text);
+    if (!*first_error)
+        *first_error = amb_report_error(&worker->report, error, "%s", text);
+}
+
+static bool lacks_an_array(const amb_pose_rows_t *rows) {
+    return rows->count && (!rows->ids || (!rows->large && !rows->compact));
+}
+
+static int refuse_arrays(ambit_worker_t *worker, size_t count) {
+    return amb_report_error(&worker->report, AMBIT_EINVAL, "%zu rows were given, but an array is NULL",
+                            count);
+}
+
+static bool minds_floats(const ambit_worker_t *worker, const amb_world_t *world,
+                         const amb_pose_rows_t *rows) {
+    return rows->compact && world->store.terms.profile == AMBIT_PROFILE_LARGE &&
+           worker->float_policy != AMBIT_FLOATS_ALLOW && !worker->warned_of_floats;
+}
+
+// For an absolute position in floats.
+static int apply_float_policy(ambit_worker_t *worker, const amb_world_t *world, uint64_t id) {
+    if (worker->float_policy == AMBIT_FLOATS_ERROR)
+        return AMBIT_EFLOAT;
+    worker->warned_of_floats = true;
+    amb_log(&worker->report.log, AMBIT_LOG_WARNING,
+            "entity %" PRIu64
+            " of the large world %s was placed with floats, which are 8 mm apart at 100 km; "
+            "pass doubles, or set float_policy",
+            id, world->name);
+    return 0;
+}
+
+static int spawn_row(ambit_worker_t *worker, amb_world_t *world, uint64_t id, uint8_t kind,
+                     const ambit_pose_t *pose) {
+    if (!amb_worlds_home(&worker->worlds, id) && amb_handover_is_offered(world, id))
+        return AMBIT_EBUSY;
+    amb_slot_t slot;
+    int error = amb_worlds_add_entity(&worker->worlds, world, id, 0, pose, &slot);
+    if (!error)
+        amb_store_entity(&world->store, slot)->kind = kind;
+    return error;
+}
+
+static int spawn(ambit_worker_t *worker, const char *name, const uint8_t *kinds, amb_pose_rows_t rows) {
+    if (lacks_an_array(&rows))
+        return refuse_arrays(worker, rows.count);
+    amb_world_t *world;
+    int first_error = amb_worlds_open(&worker->worlds, name, &world);
+    if (first_error)
+        return first_error;
+    for (size_t at = 0; at < rows.count; at++) {
+        ambit_pose_t pose = amb_pose_row(&rows, at);
+        int error = minds_floats(worker, world, &rows) ? apply_float_policy(worker, world, rows.ids[at]) : 0;
+        if (!error)
+            error = spawn_row(worker, world, rows.ids[at], kinds ? kinds[at] : 0, &pose);
+        if (error)
+            refuse_row(worker, world, rows.ids[at], &pose, error, &first_error);
+    }
+    return first_error;
+}
+
+// Moves the row at *at, and leaves *at on it if that fails.
+static int move_one(ambit_worker_t *worker, amb_world_t *world, amb_pose_rows_t rows, size_t *at,
+                    bool teleport) {
+    amb_store_t *store = &world->store;
+    uint64_t id = rows.ids[*at];
+    amb_slot_t slot = amb_store_find(store, id);
+    int error = minds_floats(worker, world, &rows) && amb_store_is_root(store, slot)
+                    ? apply_float_policy(worker, world, id)
+                    : 0;
+    rows.count = *at + 1;
+    if (!error)
+        error = amb_store_move(store, &rows, at);
+    if (!error && teleport) {
+        amb_store_entity(store, slot)->teleports++;
+        amb_store_restate(store, slot);
+    }
+    return error;
+}
+
+static int move(ambit_worker_t *worker, amb_pose_rows_t rows, bool teleport) {
+    if (lacks_an_array(&rows))
+        return refuse_arrays(worker, rows.count);
+    int first_error = 0;
+    for (size_t at = 0; at < rows.count;) {
+        amb_world_t *world = amb_worlds_home(&worker->worlds, rows.ids[at]);
+        int error = AMBIT_ENOTFOUND;
+        if (world && (teleport || minds_floats(worker, world, &rows)))
+            error = move_one(worker, world, rows, &at, teleport);
+        else if (world)
+            error = amb_store_move(&world->store, &rows, &at);
+        // A run of rows also ends where the next one is in another world.
+        if (!error || (world && error == AMBIT_ENOTFOUND))
+            continue;
+        ambit_pose_t pose = amb_pose_row(&rows, at);
+        if (error == AMBIT_ENOTFINITE && world)
+            error = amb_store_place(&world->store, &pose, false, NULL); // ERANGE if it only overflows a float
+        refuse_row(worker, world, rows.ids[at++], &pose, error, &first_error);
+    }
+    return first_error;
+}
+
+int ambit_worker_spawn(ambit_worker_t *worker, const char *world, const uint64_t *ids, const uint8_t *kinds,
+                       const ambit_pose_t *poses, size_t count) {
+    return spawn(worker, world, kinds, (amb_pose_rows_t){ids, poses, NULL, count});
+}
+
+int ambit_worker_spawnf(ambit_worker_t *worker, const char *world, const uint64_t *ids, const uint8_t *kinds,
+                        const ambit_posef_t *poses, size_t count) {
+    return spawn(worker, world, kinds, (amb_pose_rows_t){ids, NULL, poses, count});
+}
+
+int ambit_worker_move(ambit_worker_t *worker, const uint64_t *ids, const ambit_pose_t *poses, size_t count) {
+    return move(worker, (amb_pose_rows_t){ids, poses, NULL, count}, false);
+}
+
+int ambit_worker_movef(ambit_worker_t *worker, const uint64_t *ids, const ambit_posef_t *poses,
+                       size_t count) {
+    return move(worker, (amb_pose_rows_t){ids, NULL, poses, count}, false);
+}
+
+int ambit_worker_teleport(ambit_worker_t *worker, const uint64_t *ids, const ambit_pose_t *poses,
+                          size_t count) {
+    return move(worker, (amb_pose_rows_t){ids, poses, NULL, count}, true);
+}
+
+int ambit_worker_teleportf(ambit_worker_t *worker, const uint64_t *ids, const ambit_posef_t *poses,
+                           size_t count) {
+    return move(worker, (amb_pose_rows_t){ids, NULL, poses, count}, true);
+}
+
+int ambit_worker_destroy(ambit_worker_t *worker, const uint64_t *ids, size_t count) {
+    if (count && !ids)
+        return refuse_arrays(worker, count);
+    // Checked first, since a row may name a descendant of an earlier one.
+    int first_error = 0;
+    for (size_t at = 0; at < count; at++)
+        if (!amb_worlds_home(&worker->worlds, ids[at]))
+            refuse_row(worker, NULL, ids[at], &(ambit_pose_t){0}, AMBIT_ENOTFOUND, &first_error);
+    for (size_t at = 0; at < count; at++) {
+        amb_world_t *world = amb_worlds_home(&worker->worlds, ids[at]);
+        if (world)
+            amb_worlds_remove_entity(&worker->worlds, world, amb_store_find(&world->store, ids[at]),
+                                     AMB__LINK__CAUSE__CAUSE_DESTROYED);
+    }
+    return first_error;
+}

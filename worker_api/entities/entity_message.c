@@ -1,0 +1,105 @@
+#include "worker_api/entities/entity_message.h"
+
+#include "proto/worker_link.h"
+
+#include <ambit/pose.h>
+
+#include <math.h>
+#include <string.h>
+
+static void add_field(amb_entity_message_t *out, const amb_stored_field_t *stored) {
+    Amb__Link__Field *field = &out->fields[out->message.n_fields];
+    *field = (Amb__Link__Field)AMB__LINK__FIELD__INIT;
+    field->index = stored->index;
+    field->audience = (Amb__Link__Audience)stored->audience;
+    field->group = stored->group;
+    field->value = (ProtobufCBinaryData){stored->value.count, stored->value.items};
+    field->removed = stored->removed;
+    out->field_list[out->message.n_fields++] = field;
+}
+
+static void add_pose(amb_entity_message_t *out, const amb_store_t *store, amb_slot_t slot) {
+    ambit_pose_t pose = amb_store_pose(store, slot);
+    out->position = amb_vec3_to_message(pose.position);
+    memcpy(out->rotation, pose.rotation, sizeof out->rotation);
+    out->message.position = &out->position;
+    out->message.rotation = out->rotation;
+    out->message.n_rotation = ambit_rotation_floats(store->terms.rotation);
+}
+
+static void add_groups(amb_group_list_t *list, uint64_t **groups, size_t *count) {
+    if (!list)
+        return;
+    *groups = list->items;
+    *count = list->count;
+}
+
+void amb_entity_to_message(const amb_store_t *store, amb_slot_t slot, uint64_t after_tick,
+                           amb_entity_message_t *out) {
+    const amb_stored_entity_t *entity = amb_store_entity(store, slot);
+    Amb__Link__Entity *message = &out->message;
+    *message = (Amb__Link__Entity)AMB__LINK__ENTITY__INIT;
+    message->id = entity->id;
+    message->epoch = entity->epoch;
+    message->birth = entity->birth;
+    message->kind = entity->kind;
+    message->flags = entity->flags;
+    message->teleports = entity->teleports;
+    message->owner = entity->owner;
+    message->parent = amb_store_entity(store, store->movers.items[slot].parent)->id;
+    message->range = entity->range_m;
+    message->priority = entity->priority == 1 ? 0 : entity->priority;
+    message->global = entity->global;
+    add_pose(out, store, slot);
+    add_groups(entity->only_groups, &message->only_groups, &message->n_only_groups);
+    add_groups(entity->hidden_groups, &message->hidden_groups, &message->n_hidden_groups);
+    message->fields = out->field_list;
+    message->all_fields = !after_tick;
+    for (size_t i = 0; i < entity->fields.count; i++) {
+        const amb_stored_field_t *field = &entity->fields.items[i];
+        if (after_tick ? field->changed_at > after_tick : !field->removed)
+            add_field(out, field);
+    }
+}
+
+ambit_pose_t amb_entity_message_pose(const Amb__Link__Entity *message) {
+    ambit_pose_t pose = {.position = amb_vec3_from_message(message->position)};
+    for (size_t i = 0; i < message->n_rotation && i < 4; i++)
+        pose.rotation[i] = message->rotation[i];
+    return pose;
+}
+
+static bool is_weight(float value) {
+    return isfinite(value) && value >= 0;
+}
+
+static int set_fields(amb_store_t *store, amb_slot_t slot, const Amb__Link__Entity *message) {
+    int error = 0;
+    for (size_t i = 0; i < message->n_fields && !error; i++) {
+        const Amb__Link__Field *field = message->fields[i];
+        bool valid = field->index < AMB_MAX_FIELDS && (uint32_t)field->audience <= AMBIT_AUDIENCE_OWNER;
+        error = valid ? amb_store_set_field(store, slot, field) : AMBIT_EINVAL;
+    }
+    return error;
+}
+
+int amb_entity_from_message(amb_store_t *store, amb_slot_t slot, const Amb__Link__Entity *message) {
+    if (message->kind > UINT8_MAX || message->flags > UINT8_MAX || !is_weight(message->range) ||
+        !is_weight(message->priority))
+        return AMBIT_EINVAL;
+    amb_stored_entity_t *entity = amb_store_entity(store, slot);
+    entity->epoch = message->epoch;
+    entity->birth = message->birth;
+    entity->kind = (uint8_t)message->kind;
+    entity->flags = (uint8_t)message->flags;
+    entity->teleports = message->teleports;
+    entity->priority = message->priority > 0 ? message->priority : 1;
+    int error = amb_store_set_owner(store, slot, message->owner);
+    if (!error)
+        error = amb_store_set_reach(store, slot, message->range, message->global);
+    if (!error)
+        error = amb_store_set_groups(store, slot, false, message->only_groups, message->n_only_groups);
+    if (!error)
+        error = amb_store_set_groups(store, slot, true, message->hidden_groups, message->n_hidden_groups);
+    return error ? error : set_fields(store, slot, message);
+}

@@ -1,0 +1,21 @@
+// An entity's state as an Entity message, for gateways and for the worker that takes it over.
+#pragma once
+
+#include "worker_api/entities/store.h"
+
+// Points into itself and into the store: use it where it is, before the store changes.
+typedef struct amb_entity_message {
+    Amb__Link__Entity message;
+    Amb__Link__Vec3 position;
+    float rotation[4];
+    Amb__Link__Field fields[AMB_MAX_FIELDS];
+    Amb__Link__Field *field_list[AMB_MAX_FIELDS];
+} amb_entity_message_t;
+
+// With the fields that changed after that tick, or with all of them for tick 0.
+void amb_entity_to_message(const amb_store_t *store, amb_slot_t slot, uint64_t after_tick,
+                           amb_entity_message_t *out);
+
+ambit_pose_t amb_entity_message_pose(const Amb__Link__Entity *message);
+// Gives a new entity all but the pose and the parent. AMBIT_EINVAL, AMBIT_ELIMIT, AMBIT_ENOMEM.
+int amb_entity_from_message(amb_store_t *store, amb_slot_t slot, const Amb__Link__Entity *message);

@@ -1,0 +1,150 @@
+// Poses in the world's own precision, and the loop that moves thousands of them a tick.
+#include "worker_api/entities/store.h"
+
+#include "grid/locate.h"
+#include "grid/vec3.h"
+
+#include <string.h>
+
+// The loop is compiled once for each pair of precisions, so that no entity pays for a choice between them.
+#define SPECIALIZED static inline __attribute__((always_inline))
+
+SPECIALIZED ambit_pose_t widen(const ambit_posef_t *pose) {
+    ambit_pose_t wide = {.position = amb_vec3_widen(pose->position)};
+    memcpy(wide.rotation, pose->rotation, sizeof wide.rotation);
+    return wide;
+}
+
+SPECIALIZED ambit_posef_t narrow(const ambit_pose_t *pose) {
+    ambit_posef_t narrowed = {.position = amb_vec3_narrow(pose->position)};
+    memcpy(narrowed.rotation, pose->rotation, sizeof narrowed.rotation);
+    return narrowed;
+}
+
+static bool is_compact(const amb_store_t *store) {
+    return store->terms.profile == AMBIT_PROFILE_COMPACT;
+}
+
+ambit_pose_t amb_store_pose(const amb_store_t *store, amb_slot_t slot) {
+    return is_compact(store) ? widen(&store->compact.items[slot]) : store->large.items[slot];
+}
+
+void amb_store_put_pose(amb_store_t *store, amb_slot_t slot, const ambit_pose_t *pose) {
+    if (is_compact(store))
+        store->compact.items[slot] = narrow(pose);
+    else
+        store->large.items[slot] = *pose;
+}
+
+ambit_pose_t amb_pose_row(const amb_pose_rows_t *rows, size_t at) {
+    return rows->large ? rows->large[at] : widen(&rows->compact[at]);
+}
+
+SPECIALIZED int place(const amb_store_terms_t *terms, ambit_vec3_t position, const float rotation[4],
+                      bool root, uint64_t *region) {
+    // Times zero, NaN and infinity give NaN and everything else gives zero.
+    if (rotation[0] * 0 + rotation[1] * 0 + rotation[2] * 0 + rotation[3] * 0 != 0)
+        return AMBIT_ENOTFINITE;
+    double limit = terms->max_coordinate;
+    if (!(fabs(position.x) <= limit && fabs(position.y) <= limit && fabs(position.z) <= limit))
+        return amb_vec3_is_finite(position) ? AMBIT_ERANGE : AMBIT_ENOTFINITE;
+    return root ? amb_locate(&terms->grid, &position, region) : 0;
+}
+
+int amb_store_place(const amb_store_t *store, const ambit_pose_t *pose, bool root, uint64_t *region) {
+    // Keys are made from the position that the gateway will get.
+    ambit_vec3_t position =
+        is_compact(store) ? amb_vec3_widen(amb_vec3_narrow(pose->position)) : pose->position;
+    int error = place(&store->terms, position, pose->rotation, root, region);
+    return error && amb_vec3_is_finite(pose->position) && !amb_vec3_is_finite(position) ? AMBIT_ERANGE
+                                                                                        : error;
+}
+
+static int cross(amb_store_t *store, amb_slot_t slot, uint64_t region) {
+    if (!amb_store_reserve_key(store, AMB_BY_REGION))
+        return AMBIT_ENOMEM;
+    amb_store_detach(store, slot);
+    amb_store_attach(store, slot, 0, region);
+    amb_store_reconsider(store, slot);
+    return 0;
+}
+
+SPECIALIZED int travel(amb_store_t *store, amb_slot_t slot, ambit_vec3_t position, const float rotation[4]) {
+    amb_mover_t *mover = &store->movers.items[slot];
+    uint64_t region = mover->region;
+    int error = place(&store->terms, position, rotation, !mover->parent, &region);
+    if (!error && region != mover->region)
+        error = cross(store, slot, region);
+    if (!error && mover->moved_at != store->tick) {
+        mover->moved_at = store->tick;
+        store->moved.items[store->moved.count++] = slot;
+    }
+    return error;
+}
+
+// Bits are compared, not values: the exact codec tells 0 from -0.
+SPECIALIZED bool same_bits(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size) == 0;
+}
+
+SPECIALIZED int move_large(amb_store_t *store, amb_slot_t slot, const ambit_pose_t *pose) {
+    if (same_bits(&store->large.items[slot], pose, sizeof *pose))
+        return 0;
+    int error = travel(store, slot, pose->position, pose->rotation);
+    if (!error)
+        store->large.items[slot] = *pose;
+    return error;
+}
+
+SPECIALIZED int move_compact(amb_store_t *store, amb_slot_t slot, const ambit_posef_t *pose) {
+    if (same_bits(&store->compact.items[slot], pose, sizeof *pose))
+        return 0;
+    int error = travel(store, slot, amb_vec3_widen(pose->position), pose->rotation);
+    if (!error)
+        store->compact.items[slot] = *pose;
+    return error;
+}
+
+SPECIALIZED amb_slot_t find_after(amb_store_t *store, amb_slot_t last, uint64_t id) {
+    amb_mover_t *movers = store->movers.items;
+    if (movers[movers[last].successor].id != id || !id)
+        movers[last].successor = amb_store_find(store, id);
+    return movers[last].successor;
+}
+
+SPECIALIZED int move_row(amb_store_t *store, amb_slot_t slot, const amb_pose_rows_t *rows, size_t at,
+                         bool from_floats, bool to_floats) {
+    if (from_floats == to_floats)
+        return to_floats ? move_compact(store, slot, &rows->compact[at])
+                         : move_large(store, slot, &rows->large[at]);
+    if (from_floats) {
+        ambit_pose_t pose = widen(&rows->compact[at]);
+        return move_large(store, slot, &pose);
+    }
+    ambit_posef_t pose = narrow(&rows->large[at]);
+    return move_compact(store, slot, &pose);
+}
+
+SPECIALIZED int move_rows(amb_store_t *store, const amb_pose_rows_t *rows, size_t *stopped_at,
+                          bool from_floats, bool to_floats) {
+    int error = 0;
+    size_t at = *stopped_at;
+    amb_slot_t slot = store->last_moved;
+    for (; at < rows->count; at++) {
+        slot = find_after(store, slot, rows->ids[at]);
+        error = slot ? move_row(store, slot, rows, at, from_floats, to_floats) : AMBIT_ENOTFOUND;
+        if (error)
+            break;
+    }
+    store->last_moved = slot;
+    *stopped_at = at;
+    return error;
+}
+
+int amb_store_move(amb_store_t *store, const amb_pose_rows_t *rows, size_t *at) {
+    if (!store->slots)
+        return AMBIT_ENOTFOUND;
+    if (is_compact(store))
+        return rows->large ? move_rows(store, rows, at, false, true) : move_rows(store, rows, at, true, true);
+    return rows->large ? move_rows(store, rows, at, false, false) : move_rows(store, rows, at, true, false);
+}

@@ -1,0 +1,76 @@
+// A family, its seats and its players' input numbers as an Offer.
+#include "worker_api/handover/handover.h"
+
+#include "worker_api/entities/entity_message.h"
+
+// The letter is packed one member at a time, each as an Offer that holds only that member. Messages that
+// follow each other merge, so the result is the whole offer, and no family is ever built in memory.
+static bool append(amb_buffer_t *offer, const Amb__Handover__Offer *part) {
+    size_t size = protobuf_c_message_get_packed_size(&part->base);
+    if (!amb_array_reserve(offer, offer->count + size + 1))
+        return false;
+    offer->count += protobuf_c_message_pack(&part->base, offer->items + offer->count);
+    return true;
+}
+
+static bool append_passenger(amb_buffer_t *offer, amb_seat_t *seat, int64_t now_ns) {
+    amb_seat_message_t policy;
+    amb_seat_to_message(seat, &policy);
+    Amb__Handover__Passenger passenger = AMB__HANDOVER__PASSENGER__INIT, *list = &passenger;
+    passenger.seat = &policy.message;
+    passenger.gateway = seat->gateway;
+    passenger.connected = seat->connected || seat->awaits_link;
+    passenger.lost_for_ns = seat->connected ? 0 : now_ns - seat->lost_at_ns;
+    passenger.ended = seat->ended;
+    passenger.n_ended = AMB_ENDED_SESSIONS;
+    Amb__Handover__Offer part = AMB__HANDOVER__OFFER__INIT;
+    part.passengers = &list;
+    part.n_passengers = 1;
+    return append(offer, &part);
+}
+
+static bool append_member(amb_buffer_t *offer, amb_world_t *world, amb_slot_t slot, int64_t now_ns) {
+    const amb_stored_entity_t *entity = amb_store_entity(&world->store, slot);
+    amb_entity_message_t state;
+    amb_entity_to_message(&world->store, slot, 0, &state);
+    Amb__Link__Applied applied = AMB__LINK__APPLIED__INIT;
+    applied.id = entity->id;
+    applied.input = entity->applied;
+    Amb__Handover__InputMark mark = AMB__HANDOVER__INPUT_MARK__INIT;
+    mark.player = entity->owner;
+    mark.number = amb_inputs_last(world, entity->owner);
+
+    Amb__Handover__Offer part = AMB__HANDOVER__OFFER__INIT;
+    part.entities = &(Amb__Link__Entity *){&state.message};
+    part.n_entities = 1;
+    part.applied = &(Amb__Link__Applied *){&applied};
+    part.n_applied = entity->applied != 0;
+    part.inputs = &(Amb__Handover__InputMark *){&mark};
+    part.n_inputs = entity->owner != 0;
+    amb_seat_t *seat = amb_seat_find(world, entity->owner);
+    return append(offer, &part) &&
+           (!seat || seat->avatar != entity->id || append_passenger(offer, seat, now_ns));
+}
+
+// The offer goes into the letter as a field that is packed already.
+static bool wrap(amb_buffer_t *letter, const char *world, const amb_buffer_t *offer) {
+    enum { DELIMITED = 2 };
+    uint8_t header[2 * AMB_MAX_VARINT_BYTES];
+    amb_writer_t out = amb_writer(header, sizeof header);
+    amb_write_varint(&out, AMB__HANDOVER__LETTER__BODY_OFFER << 3 | DELIMITED);
+    amb_write_varint(&out, offer->count);
+    Amb__Handover__Letter envelope = amb_letter(world, AMB__HANDOVER__LETTER__BODY__NOT_SET, NULL);
+    return amb_letter_pack(letter, &envelope) && amb_buffer_append(letter, header, amb_writer_size(&out)) &&
+           amb_buffer_append(letter, offer->items, offer->count);
+}
+
+bool amb_pack_offer(amb_buffer_t *letter, amb_world_t *world, amb_slot_t root, Amb__Handover__Offer offer,
+                    int64_t now_ns) {
+    amb_buffer_t packed = {0};
+    bool whole = append(&packed, &offer);
+    for (amb_slot_t slot = root; slot && whole; slot = amb_store_walk(&world->store, root, slot))
+        whole = append_member(&packed, world, slot, now_ns);
+    whole = whole && wrap(letter, world->name, &packed);
+    amb_array_free(&packed);
+    return whole;
+}

@@ -1,0 +1,71 @@
+#include "worker_api/link/peers.h"
+
+#include "proto/worker_link.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void amb_peers_free(amb_peers_t *peers) {
+    amb_array_free(&peers->list);
+    *peers = (amb_peers_t){0};
+}
+
+static bool add_peer(amb_peers_t *peers, const Amb__Link__Peer *worker, const Amb__Link__Declaration *world) {
+    amb_peer_t peer = {.incarnation = worker->incarnation, .has_area = world->area != NULL};
+    snprintf(peer.name, sizeof peer.name, "%s", worker->name);
+    snprintf(peer.world, sizeof peer.world, "%s", world->world);
+    if (world->area)
+        peer.area =
+            (ambit_box_t){amb_vec3_from_message(world->area->min), amb_vec3_from_message(world->area->max)};
+    return amb_array_push(&peers->list, peer);
+}
+
+bool amb_peers_replace(amb_peers_t *peers, const Amb__Link__Peers *message, const char *own_name) {
+    peers->list.count = peers->workers = 0;
+    peers->known = true;
+    for (size_t i = 0; i < message->n_peers; i++) {
+        const Amb__Link__Peer *worker = message->peers[i];
+        if (strcmp(worker->name, own_name) == 0)
+            continue;
+        peers->workers += worker->n_worlds > 0;
+        for (size_t j = 0; j < worker->n_worlds; j++)
+            if (!add_peer(peers, worker, worker->worlds[j]))
+                return false;
+    }
+    return true;
+}
+
+bool amb_declared_name_is_pattern(const char *declared) {
+    size_t length = strlen(declared);
+    return length > 2 && strcmp(declared + length - 2, "/*") == 0;
+}
+
+bool amb_declared_name_covers(const char *declared, const char *world) {
+    if (!amb_declared_name_is_pattern(declared))
+        return strcmp(declared, world) == 0;
+    size_t prefix = strlen(declared) - 1;
+    return strncmp(declared, world, prefix) == 0 && world[prefix];
+}
+
+const amb_peer_t *amb_peers_find(const amb_peers_t *peers, const char *name, const char *world) {
+    for (size_t i = 0; i < peers->list.count; i++) {
+        const amb_peer_t *peer = &peers->list.items[i];
+        if (strcmp(peer->name, name) == 0 && (!world || amb_declared_name_covers(peer->world, world)))
+            return peer;
+    }
+    return NULL;
+}
+
+static bool holds(const ambit_box_t *box, ambit_vec3_t point) {
+    return point.x >= box->min.x && point.x <= box->max.x && point.y >= box->min.y && point.y <= box->max.y &&
+           point.z >= box->min.z && point.z <= box->max.z;
+}
+
+const amb_peer_t *amb_peers_at(const amb_peers_t *peers, const char *world, ambit_vec3_t position) {
+    for (size_t i = 0; i < peers->list.count; i++) {
+        const amb_peer_t *peer = &peers->list.items[i];
+        if (peer->has_area && holds(&peer->area, position) && amb_declared_name_covers(peer->world, world))
+            return peer;
+    }
+    return NULL;
+}

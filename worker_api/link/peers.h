@@ -1,0 +1,34 @@
+// The other workers that one gateway has, and the worlds and areas that they declared.
+#pragma once
+
+#include "grid/base/array.h"
+#include "proto/limits.h"
+#include "proto/worker_link.pb-c.h"
+
+#include <ambit/types.h>
+
+// One world of one worker.
+typedef struct amb_peer {
+    char name[AMB_NAME_BYTES];
+    char world[AMB_NAME_BYTES + 2]; // as declared
+    uint64_t incarnation;
+    bool has_area;
+    ambit_box_t area;
+} amb_peer_t;
+
+typedef struct amb_peers {
+    AMB_ARRAY(amb_peer_t) list;
+    uint32_t workers;
+    bool known; // the gateway has sent its list
+} amb_peers_t;
+
+void amb_peers_free(amb_peers_t *peers);
+// False when out of memory.
+bool amb_peers_replace(amb_peers_t *peers, const Amb__Link__Peers *message, const char *own_name);
+// A worker by its name, in any world if `world` is NULL; and the one whose area holds a position. Or NULL.
+const amb_peer_t *amb_peers_find(const amb_peers_t *peers, const char *name, const char *world);
+const amb_peer_t *amb_peers_at(const amb_peers_t *peers, const char *world, ambit_vec3_t position);
+
+// Whether a declared name is this world's, or stands for every instance of its kind.
+bool amb_declared_name_covers(const char *declared, const char *world);
+bool amb_declared_name_is_pattern(const char *declared);

@@ -1,0 +1,174 @@
+#include "worker_api/players/input_order.h"
+
+#include "worker_api/recent.h"
+
+#define OVERTAKING_LASTS_NS AMB_SECOND
+#define LONGEST_WAIT_NS (250 * AMB_MS)
+#define MEMORY_NS (30 * AMB_SECOND) // a client repeats an input for one second
+
+enum { MAX_WAITING = 128 };
+
+typedef struct waiting_input {
+    Amb__Link__Input input;
+    int64_t due_ns;
+    uint8_t data[];
+} waiting_input_t;
+
+typedef struct input_order {
+    uint32_t last; // 0: none yet
+    int64_t heard_at_ns, overtaking_until_ns;
+    AMB_ARRAY(waiting_input_t *) waiting; // by number
+    bool listed;                          // in world->reordering
+} input_order_t;
+
+static bool is_after(uint32_t number, uint32_t other) {
+    return !other || (number != other && number - other < UINT32_C(1) << 31);
+}
+
+static bool is_next(uint32_t number, uint32_t last) {
+    return number == (last == UINT32_MAX ? 1 : last + 1);
+}
+
+static bool has_gone_on(const amb_world_t *world, const Amb__Link__Input *input) {
+    return input->entity && !amb_store_find(&world->store, input->entity);
+}
+
+static input_order_t *find_order(const amb_world_t *world, uint64_t player) {
+    return amb_map_get_pointer(&world->input_orders, player);
+}
+
+static input_order_t *open_order(amb_world_t *world, uint64_t player, int64_t now_ns) {
+    input_order_t *order = find_order(world, player);
+    if (!order) {
+        order = calloc(1, sizeof *order);
+        if (!order || !amb_map_put_pointer(&world->input_orders, player, order)) {
+            free(order);
+            return NULL;
+        }
+    }
+    order->heard_at_ns = now_ns;
+    return order;
+}
+
+static bool add_waiting(amb_world_t *world, input_order_t *order, const Amb__Link__Input *input,
+                        int64_t due_ns) {
+    if (!amb_array_reserve(&order->waiting, order->waiting.count + 1) ||
+        (!order->listed && !amb_array_push(&world->reordering, input->player)))
+        return false;
+    order->listed = true;
+    waiting_input_t *copy = malloc(sizeof *copy + input->data.len);
+    if (!copy)
+        return false;
+    copy->input = *input;
+    copy->input.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&amb__link__input__descriptor);
+    copy->input.world = world->name;
+    copy->input.data.data = input->data.len ? memcpy(copy->data, input->data.data, input->data.len) : NULL;
+    copy->due_ns = due_ns;
+    size_t at = order->waiting.count++;
+    for (; at && is_after(order->waiting.items[at - 1]->input.number, input->number); at--)
+        order->waiting.items[at] = order->waiting.items[at - 1];
+    order->waiting.items[at] = copy;
+    return true;
+}
+
+static void deliver(amb_world_t *world, input_order_t *order, const Amb__Link__Input *input,
+                    const amb_input_sink_t *sink) {
+    if (!is_after(input->number, order->last))
+        return;
+    if (!has_gone_on(world, input)) // or else the next worker counts it
+        order->last = input->number;
+    sink->deliver(sink->context, world, input);
+}
+
+static bool is_any_due(const input_order_t *order, int64_t now_ns) {
+    for (size_t i = 0; i < order->waiting.count; i++)
+        if (order->waiting.items[i]->due_ns <= now_ns)
+            return true;
+    return order->waiting.count >= MAX_WAITING;
+}
+
+static void deliver_ready(amb_world_t *world, input_order_t *order, int64_t now_ns,
+                          const amb_input_sink_t *sink) {
+    while (order->waiting.count) {
+        waiting_input_t *first = order->waiting.items[0];
+        bool leaves_gap =
+            is_after(first->input.number, order->last) && !is_next(first->input.number, order->last);
+        if (leaves_gap && !has_gone_on(world, &first->input) && !is_any_due(order, now_ns))
+            return;
+        amb_array_erase(&order->waiting, 0, 1);
+        deliver(world, order, &first->input, sink);
+        free(first);
+    }
+}
+
+bool amb_inputs_receive(amb_world_t *world, const Amb__Link__Input *input, int64_t now_ns,
+                        const amb_input_sink_t *sink) {
+    input_order_t *order = open_order(world, input->player, now_ns);
+    if (!order)
+        return false;
+    if (!input->number)
+        return true;
+    if (!order->waiting.count && now_ns >= order->overtaking_until_ns) {
+        deliver(world, order, input, sink);
+        return true;
+    }
+    bool added = add_waiting(world, order, input, now_ns + LONGEST_WAIT_NS);
+    deliver_ready(world, order, now_ns, sink);
+    return added;
+}
+
+void amb_inputs_release(amb_world_t *world, int64_t now_ns, const amb_input_sink_t *sink) {
+    size_t kept = 0;
+    for (size_t i = 0; i < world->reordering.count; i++) {
+        input_order_t *order = find_order(world, world->reordering.items[i]);
+        if (!order)
+            continue;
+        deliver_ready(world, order, now_ns, sink);
+        order->listed = order->waiting.count > 0;
+        if (order->listed)
+            world->reordering.items[kept++] = world->reordering.items[i];
+    }
+    world->reordering.count = kept;
+}
+
+uint32_t amb_inputs_last(const amb_world_t *world, uint64_t player) {
+    const input_order_t *order = find_order(world, player);
+    return order ? order->last : 0;
+}
+
+void amb_inputs_rewind(amb_world_t *world, uint64_t player, uint32_t number) {
+    input_order_t *order = find_order(world, player);
+    if (order && order->last && !is_after(number, order->last))
+        order->last = number - 1;
+}
+
+bool amb_inputs_take_over(amb_world_t *world, uint64_t player, uint32_t last, int64_t now_ns) {
+    input_order_t *order = open_order(world, player, now_ns);
+    if (!order)
+        return false;
+    if (last && is_after(last, order->last))
+        order->last = last;
+    order->overtaking_until_ns = now_ns + OVERTAKING_LASTS_NS;
+    return true;
+}
+
+void amb_inputs_forget(amb_world_t *world, uint64_t player) {
+    input_order_t *order = amb_map_pointer(amb_map_remove(&world->input_orders, player));
+    if (!order)
+        return;
+    for (size_t i = 0; i < order->waiting.count; i++)
+        free(order->waiting.items[i]);
+    amb_array_free(&order->waiting);
+    free(order);
+}
+
+void amb_inputs_expire(amb_world_t *world, int64_t now_ns) {
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(&world->input_orders, &cursor, &entry);) {
+        const input_order_t *order = amb_map_pointer(entry.value);
+        if (now_ns - order->heard_at_ns < MEMORY_NS)
+            continue;
+        amb_inputs_forget(world, entry.key);
+        cursor--; // another entry may have moved into its place
+    }
+}

@@ -1,0 +1,99 @@
+// A seat's policy to and from its message.
+#include "worker_api/players/seat.h"
+
+#include <stdio.h>
+
+static void focus_to_message(const ambit_worker_focus_t *focus, struct amb_focus_message *out) {
+    out->message = (Amb__Link__Focus)AMB__LINK__FOCUS__INIT;
+    out->message.kind = (Amb__Link__FocusKind)focus->kind;
+    if (focus->kind == AMBIT_WORKER_FOCUS_BOX) {
+        out->min = amb_vec3_to_message(focus->box.min);
+        out->max = amb_vec3_to_message(focus->box.max);
+        out->box = (Amb__Link__Box)AMB__LINK__BOX__INIT;
+        out->box.min = &out->min;
+        out->box.max = &out->max;
+        out->message.box = &out->box;
+        return;
+    }
+    out->message.radius = focus->radius_m;
+    if (focus->kind == AMBIT_WORKER_FOCUS_FOLLOW) {
+        out->message.entity = focus->entity;
+    } else {
+        out->center = amb_vec3_to_message(focus->center);
+        out->message.center = &out->center;
+    }
+}
+
+static void claims_to_message(ambit_claims_t *claims, amb_seat_message_t *out) {
+    out->start = amb_vec3_to_message(claims->start);
+    out->claims = (Amb__Link__Claims)AMB__LINK__CLAIMS__INIT;
+    out->claims.groups = claims->groups;
+    out->claims.n_groups = claims->group_count;
+    out->claims.max_radius = claims->max_radius;
+    out->claims.free_focus = claims->free_focus;
+    out->claims.start = &out->start;
+    out->claims.data = (ProtobufCBinaryData){claims->data_size, claims->data};
+}
+
+void amb_seat_to_message(amb_seat_t *seat, amb_seat_message_t *out) {
+    claims_to_message(&seat->claims, out);
+    for (size_t i = 0; i < seat->focus_count; i++) {
+        focus_to_message(&seat->foci[i], &out->foci[i]);
+        out->focus_list[i] = &out->foci[i].message;
+    }
+    Amb__Link__Seat *message = &out->message;
+    *message = (Amb__Link__Seat)AMB__LINK__SEAT__INIT;
+    message->player = seat->player;
+    message->session = seat->session;
+    message->number = seat->number;
+    message->version = seat->version;
+    message->avatar = seat->avatar;
+    message->claims = &out->claims;
+    message->pins = seat->pins;
+    message->n_pins = seat->pin_count;
+    message->foci = out->focus_list;
+    message->n_foci = seat->focus_count;
+}
+
+bool amb_seat_set_claims(amb_seat_t *seat, const char *world, const Amb__Link__Claims *message) {
+    ambit_claims_t *claims = &seat->claims;
+    *claims = (ambit_claims_t){.size = sizeof *claims, .player = seat->player};
+    snprintf(claims->world, sizeof claims->world, "%s", world);
+    if (!message)
+        return true;
+    if (message->n_groups > AMBIT_CLAIMS_MAX_GROUPS || message->data.len > AMBIT_CLAIMS_MAX_DATA_BYTES)
+        return false;
+    for (; claims->group_count < message->n_groups; claims->group_count++)
+        claims->groups[claims->group_count] = message->groups[claims->group_count];
+    for (; claims->data_size < message->data.len; claims->data_size++)
+        claims->data[claims->data_size] = message->data.data[claims->data_size];
+    claims->max_radius = message->max_radius;
+    claims->free_focus = message->free_focus;
+    claims->start = amb_vec3_from_message(message->start);
+    return true;
+}
+
+static ambit_worker_focus_t focus_from_message(const Amb__Link__Focus *message) {
+    ambit_worker_focus_t focus = {(ambit_worker_focus_kind_t)message->kind,
+                                  amb_vec3_from_message(message->center), .entity = message->entity,
+                                  .radius_m = message->radius};
+    if (message->box)
+        focus.box =
+            (ambit_box_t){amb_vec3_from_message(message->box->min), amb_vec3_from_message(message->box->max)};
+    return focus;
+}
+
+bool amb_seat_from_message(amb_seat_t *seat, const char *world, const Amb__Link__Seat *message) {
+    if (!message || message->n_pins > AMB_MAX_PINS || message->n_foci > AMB_MAX_FOCI)
+        return false;
+    *seat = (amb_seat_t){.player = message->player,
+                         .session = message->session,
+                         .number = message->number,
+                         .version = message->version,
+                         .avatar = message->avatar};
+    for (; seat->pin_count < message->n_pins; seat->pin_count++)
+        seat->pins[seat->pin_count] = message->pins[seat->pin_count];
+    for (; seat->focus_count < message->n_foci; seat->focus_count++)
+        seat->foci[seat->focus_count] = focus_from_message(message->foci[seat->focus_count]);
+    return amb_seat_set_claims(seat, world, message->claims);
+}
