@@ -45,4 +45,4 @@ void amb_worker_answer(ambit_worker_t *worker);
 // calls/open.c
 
 // Copies what both sides know of a struct that starts with its size. AMBIT_EINVAL if that is not set.
-int amb_copy_sized(void *to, const void *from, const void *callers, size_t own_size);
+int amb_worker_copy_sized(void *to, const void *from, const void *callers, size_t own_size);

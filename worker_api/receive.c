@@ -37,7 +37,7 @@ static void on_join(ambit_worker_t *worker, amb_uplink_t *link, const Amb__Link_
     }
     const amb_seat_t *seat = amb_seat_find(world, join->player);
     if (!join->seat && (!seat || seat->session != join->session))
-        amb_inputs_forget(world, join->player);
+        amb_input_order_forget(world, join->player);
     amb_seats_on_join(&worker->seating, world, link, join,
                       amb_handover_has_seat_in_transit(&worker->handover, world, join->player));
 }

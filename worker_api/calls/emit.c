@@ -61,7 +61,7 @@ static int address(ambit_worker_t *worker, const ambit_emission_t *emission, amb
 
 int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *given) {
     ambit_emission_t emission = ambit_emission_defaults();
-    if (amb_copy_sized(&emission, given, given, sizeof emission))
+    if (amb_worker_copy_sized(&emission, given, given, sizeof emission))
         return amb_report_error(&worker->report, AMBIT_EINVAL, "start from ambit_emission_defaults()");
     amb_world_t *world;
     amb_item_t item = {.section = AMB_SECTION_EVENTS, .reliable = emission.reliable};

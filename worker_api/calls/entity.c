@@ -227,7 +227,7 @@ int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id, ambit_wor
     };
     for (size_t i = 0; i < entity->fields.count; i++)
         found.fields |= (uint32_t)!entity->fields.items[i].removed << entity->fields.items[i].index;
-    return amb_copy_sized(info, &found, info, sizeof found);
+    return amb_worker_copy_sized(info, &found, info, sizeof found);
 }
 
 int ambit_worker_get_field(const ambit_worker_t *worker, uint64_t id, uint32_t index, const uint8_t **value) {

@@ -34,7 +34,7 @@ static void sweep(ambit_worker_t *worker, int64_t now_ns) {
     worker->sweep_at_ns = now_ns + SWEEP_PERIOD_NS;
     for (size_t i = 0; i < worker->worlds.list.count; i++) {
         amb_seats_expire(&worker->seating, worker->worlds.list.items[i]);
-        amb_inputs_expire(worker->worlds.list.items[i], now_ns);
+        amb_input_order_expire(worker->worlds.list.items[i], now_ns);
     }
     amb_recent_expire(&worker->seating.kicked, now_ns);
     amb_recent_expire(&worker->handover.returned, now_ns);

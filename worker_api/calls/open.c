@@ -22,7 +22,7 @@ ambit_worker_world_t ambit_worker_world_defaults(void) {
     return (ambit_worker_world_t){.size = sizeof(ambit_worker_world_t), .name = "default"};
 }
 
-int amb_copy_sized(void *to, const void *from, const void *callers, size_t own_size) {
+int amb_worker_copy_sized(void *to, const void *from, const void *callers, size_t own_size) {
     uint32_t size = callers ? *(const uint32_t *)callers : 0;
     if (size <= sizeof size)
         return AMBIT_EINVAL;
@@ -106,7 +106,7 @@ static int start(ambit_worker_t *worker, const ambit_worker_options_t *options) 
 int amb_worker_open_with(const ambit_worker_options_t *given, const amb_worker_io_t *io,
                          ambit_worker_t **worker) {
     ambit_worker_options_t options = ambit_worker_defaults();
-    int error = worker ? amb_copy_sized(&options, given, given, sizeof options) : AMBIT_EINVAL;
+    int error = worker ? amb_worker_copy_sized(&options, given, given, sizeof options) : AMBIT_EINVAL;
     ambit_worker_t *made = error ? NULL : calloc(1, sizeof *made);
     if (worker)
         *worker = NULL;
@@ -141,7 +141,7 @@ void ambit_worker_close(ambit_worker_t *worker) {
     amb_worker_io_t io = worker->fleet.dialler.io;
     for (size_t i = 0; i < worker->worlds.list.count; i++) {
         amb_seats_free(worker->worlds.list.items[i]);
-        amb_inputs_expire(worker->worlds.list.items[i], INT64_MAX);
+        amb_input_order_expire(worker->worlds.list.items[i], INT64_MAX);
     }
     amb_handover_free(&worker->handover);
     amb_recent_free(&worker->seating.kicked);
@@ -159,7 +159,7 @@ void ambit_worker_close(ambit_worker_t *worker) {
 
 int ambit_worker_declare(ambit_worker_t *worker, const ambit_worker_world_t *given) {
     ambit_worker_world_t world = ambit_worker_world_defaults();
-    if (amb_copy_sized(&world, given, given, sizeof world))
+    if (amb_worker_copy_sized(&world, given, given, sizeof world))
         return amb_report_error(&worker->report, AMBIT_EINVAL, "start from ambit_worker_world_defaults()");
     int error = amb_worlds_declare(&worker->worlds, &world);
     if (error)
@@ -197,7 +197,7 @@ int ambit_worker_status(const ambit_worker_t *worker, ambit_worker_status_t *sta
         amb_handover_pending(&worker->handover) + (uint32_t)worker->handover.requests.count;
     for (size_t i = 0; i < worker->worlds.list.count; i++)
         now.players += (uint32_t)worker->worlds.list.items[i]->seats.count;
-    return amb_copy_sized(status, &now, status, sizeof now);
+    return amb_worker_copy_sized(status, &now, status, sizeof now);
 }
 
 int ambit_worker_get_terms(const ambit_worker_t *worker, const char *world, ambit_worker_terms_t *terms) {
@@ -211,7 +211,7 @@ int ambit_worker_get_terms(const ambit_worker_t *worker, const char *world, ambi
                                    .profile = declaration->terms.profile,
                                    .rotation = declaration->terms.rotation,
                                    .tick_rate = declaration->tick_rate};
-    return amb_copy_sized(terms, &agreed, terms, sizeof agreed);
+    return amb_worker_copy_sized(terms, &agreed, terms, sizeof agreed);
 }
 
 const char *ambit_worker_name(const ambit_worker_t *worker) {

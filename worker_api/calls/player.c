@@ -226,7 +226,7 @@ int ambit_worker_get_player(const ambit_worker_t *worker, const char *world, uin
         return AMBIT_ENOTFOUND;
     ambit_worker_player_t found = {
         .connected = seat->connected, .avatar = seat->avatar, .claims = seat->claims};
-    return amb_copy_sized(info, &found, info, sizeof found);
+    return amb_worker_copy_sized(info, &found, info, sizeof found);
 }
 
 // Requests take turns among the gateways, so that asking again gets past one that its clients cannot reach.

@@ -93,7 +93,8 @@ static void deliver_input(void *context, amb_world_t *world, const Amb__Link__In
 }
 
 void amb_handover_release_inputs(amb_handover_t *handover, amb_world_t *world) {
-    amb_inputs_release(world, handover->fleet->dialler.now_ns, &(amb_input_sink_t){deliver_input, handover});
+    amb_input_order_release(world, handover->fleet->dialler.now_ns,
+                            &(amb_input_sink_t){deliver_input, handover});
 }
 
 static void route_input(amb_handover_t *handover, amb_world_t *world, const Amb__Link__ToWorker *envelope,
@@ -101,8 +102,8 @@ static void route_input(amb_handover_t *handover, amb_world_t *world, const Amb_
     const Amb__Link__Input *input = envelope->input;
     if (!is_here(world, input->player, input->entity))
         follow(handover, world, input->player, input->entity, envelope, hops);
-    else if (!amb_inputs_receive(world, input, handover->fleet->dialler.now_ns,
-                                 &(amb_input_sink_t){deliver_input, handover}))
+    else if (!amb_input_order_receive(world, input, handover->fleet->dialler.now_ns,
+                                      &(amb_input_sink_t){deliver_input, handover}))
         drop(handover);
 }
 

@@ -74,7 +74,7 @@ static void rewind_unread_inputs(amb_inbox_t *inbox, const departure_t *family) 
     const ambit_worker_event_t *event;
     for (size_t cursor = 0; (event = amb_inbox_peek(inbox, &cursor));)
         if (event->type == AMBIT_WORKER_INPUT && can_follow(family, event))
-            amb_inputs_rewind(family->world, event->player, event->input);
+            amb_input_order_rewind(family->world, event->player, event->input);
 }
 
 static void forward_unread(amb_handover_t *handover, amb_parcel_t *parcel, const departure_t *family) {

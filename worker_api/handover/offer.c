@@ -38,7 +38,7 @@ static bool append_member(amb_buffer_t *offer, amb_world_t *world, amb_slot_t sl
     applied.input = entity->applied;
     Amb__Handover__InputMark mark = AMB__HANDOVER__INPUT_MARK__INIT;
     mark.player = entity->owner;
-    mark.number = amb_inputs_last(world, entity->owner);
+    mark.number = amb_input_order_last(world, entity->owner);
 
     Amb__Handover__Offer part = AMB__HANDOVER__OFFER__INIT;
     part.entities = &(Amb__Link__Entity *){&state.message};

@@ -78,7 +78,7 @@ static int add_seats(amb_world_t *world, const Amb__Handover__Offer *offer, int6
         ++*count;
     }
     for (size_t i = 0; i < offer->n_inputs; i++)
-        if (!amb_inputs_take_over(world, offer->inputs[i]->player, offer->inputs[i]->number, now_ns))
+        if (!amb_input_order_take_over(world, offer->inputs[i]->player, offer->inputs[i]->number, now_ns))
             return AMBIT_ENOMEM;
     return 0;
 }

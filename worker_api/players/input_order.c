@@ -101,8 +101,8 @@ static void deliver_ready(amb_world_t *world, input_order_t *order, int64_t now_
     }
 }
 
-bool amb_inputs_receive(amb_world_t *world, const Amb__Link__Input *input, int64_t now_ns,
-                        const amb_input_sink_t *sink) {
+bool amb_input_order_receive(amb_world_t *world, const Amb__Link__Input *input, int64_t now_ns,
+                             const amb_input_sink_t *sink) {
     input_order_t *order = open_order(world, input->player, now_ns);
     if (!order)
         return false;
@@ -117,7 +117,7 @@ bool amb_inputs_receive(amb_world_t *world, const Amb__Link__Input *input, int64
     return added;
 }
 
-void amb_inputs_release(amb_world_t *world, int64_t now_ns, const amb_input_sink_t *sink) {
+void amb_input_order_release(amb_world_t *world, int64_t now_ns, const amb_input_sink_t *sink) {
     size_t kept = 0;
     for (size_t i = 0; i < world->reordering.count; i++) {
         input_order_t *order = find_order(world, world->reordering.items[i]);
@@ -131,18 +131,18 @@ void amb_inputs_release(amb_world_t *world, int64_t now_ns, const amb_input_sink
     world->reordering.count = kept;
 }
 
-uint32_t amb_inputs_last(const amb_world_t *world, uint64_t player) {
+uint32_t amb_input_order_last(const amb_world_t *world, uint64_t player) {
     const input_order_t *order = find_order(world, player);
     return order ? order->last : 0;
 }
 
-void amb_inputs_rewind(amb_world_t *world, uint64_t player, uint32_t number) {
+void amb_input_order_rewind(amb_world_t *world, uint64_t player, uint32_t number) {
     input_order_t *order = find_order(world, player);
     if (order && order->last && !is_after(number, order->last))
         order->last = number - 1;
 }
 
-bool amb_inputs_take_over(amb_world_t *world, uint64_t player, uint32_t last, int64_t now_ns) {
+bool amb_input_order_take_over(amb_world_t *world, uint64_t player, uint32_t last, int64_t now_ns) {
     input_order_t *order = open_order(world, player, now_ns);
     if (!order)
         return false;
@@ -152,7 +152,7 @@ bool amb_inputs_take_over(amb_world_t *world, uint64_t player, uint32_t last, in
     return true;
 }
 
-void amb_inputs_forget(amb_world_t *world, uint64_t player) {
+void amb_input_order_forget(amb_world_t *world, uint64_t player) {
     input_order_t *order = amb_map_pointer(amb_map_remove(&world->input_orders, player));
     if (!order)
         return;
@@ -162,13 +162,13 @@ void amb_inputs_forget(amb_world_t *world, uint64_t player) {
     free(order);
 }
 
-void amb_inputs_expire(amb_world_t *world, int64_t now_ns) {
+void amb_input_order_expire(amb_world_t *world, int64_t now_ns) {
     amb_map_entry_t entry;
     for (size_t cursor = 0; amb_map_next(&world->input_orders, &cursor, &entry);) {
         const input_order_t *order = amb_map_pointer(entry.value);
         if (now_ns - order->heard_at_ns < MEMORY_NS)
             continue;
-        amb_inputs_forget(world, entry.key);
+        amb_input_order_forget(world, entry.key);
         cursor--; // another entry may have moved into its place
     }
 }

@@ -11,18 +11,18 @@ typedef struct amb_input_sink {
 } amb_input_sink_t;
 
 // Delivers the input now, later or, if it is not new, never. False when out of memory.
-bool amb_inputs_receive(amb_world_t *world, const Amb__Link__Input *input, int64_t now_ns,
-                        const amb_input_sink_t *sink);
+bool amb_input_order_receive(amb_world_t *world, const Amb__Link__Input *input, int64_t now_ns,
+                             const amb_input_sink_t *sink);
 // Delivers those that have waited long enough.
-void amb_inputs_release(amb_world_t *world, int64_t now_ns, const amb_input_sink_t *sink);
+void amb_input_order_release(amb_world_t *world, int64_t now_ns, const amb_input_sink_t *sink);
 
 // The number of the last one delivered, or 0.
-uint32_t amb_inputs_last(const amb_world_t *world, uint64_t player);
+uint32_t amb_input_order_last(const amb_world_t *world, uint64_t player);
 // The game did not take this one after all, nor any after it.
-void amb_inputs_rewind(amb_world_t *world, uint64_t player, uint32_t number);
+void amb_input_order_rewind(amb_world_t *world, uint64_t player, uint32_t number);
 // Another worker has delivered them up to `last`, and may pass on some more. False when out of memory.
-bool amb_inputs_take_over(amb_world_t *world, uint64_t player, uint32_t last, int64_t now_ns);
+bool amb_input_order_take_over(amb_world_t *world, uint64_t player, uint32_t last, int64_t now_ns);
 // A new login numbers its inputs afresh.
-void amb_inputs_forget(amb_world_t *world, uint64_t player);
+void amb_input_order_forget(amb_world_t *world, uint64_t player);
 // Forgets the players that have long been silent: all of them for INT64_MAX.
-void amb_inputs_expire(amb_world_t *world, int64_t now_ns);
+void amb_input_order_expire(amb_world_t *world, int64_t now_ns);
