@@ -93,7 +93,7 @@ class Secrets(PlayingTest):
         self.start("ambit", *replay, "--secret-file", self.write("secret", secret + "\r\n")).wait_for_log("holding")
 
         watch = ("watch", *HERE, "--json", "--once")
-        self.assertIn("same key", self.ambit(*watch, "--dev", "--gateway", gateway.clients, "--wait", 0.3, status=1).stderr)
+        self.assertIn("another key", self.ambit(*watch, "--dev", "--gateway", gateway.clients, "--wait", 0.3, status=1).stderr)
         token = self.ambit("token", "--player", 7, "--gateway", gateway.clients, env={"AMBIT_AUTH_KEY": key}).stdout
         for client in (
             self.ambit(*watch, "--wait", PATIENCE_S, "--token", "-", stdin=token),

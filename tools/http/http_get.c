@@ -75,11 +75,12 @@ static int interpret(const http_target_t *target, const char *response, json_t *
     if (code == 200 && json_is_object(*json) && (!text || (*text = strdup(body))))
         return 0;
     const char *reason = json_string_value(json_object_get(*json, "error"));
+    reason = reason ? reason : body;
     if (code == 200)
         fail("the answer of %s is not a gateway's JSON: %s", target->address,
              *json ? "no object" : problem.text);
     else
-        fail("%s answered %ld: %.300s%s", target->address, code, reason ? reason : body,
+        fail("%s answered %ld: %.*s%s", target->address, code, (int)strcspn(reason, "\r\n"), reason,
              code == 401 ? "; pass --token-file or set AMBIT_AUTH_HTTP_TOKEN" : "");
     json_decref(*json);
     *json = NULL;

@@ -54,9 +54,7 @@ static void renew_token(watcher_t *watcher, const ambit_client_event_t *event) {
 static void take_event(watcher_t *watcher, const ambit_client_event_t *event) {
     bool unanswered = event->error == AMBIT_ETIMEOUT && !watcher->connected;
     if (unanswered && (event->type == AMBIT_CLIENT_NEED_TOKEN || event->type == AMBIT_CLIENT_CLOSED))
-        give_up(watcher, event->text,
-                "; check that a gateway runs there with the same key, and that this is its listen.clients or "
-                "listen.public");
+        give_up(watcher, event->text, ". Is that its listen.clients, or listen.public?");
     else if (event->type == AMBIT_CLIENT_NEED_TOKEN)
         renew_token(watcher, event);
     else if (event->type == AMBIT_CLIENT_CLOSED || event->type == AMBIT_CLIENT_NOTICE)
