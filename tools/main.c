@@ -15,11 +15,9 @@ typedef struct command {
 } command_t;
 
 static const command_t commands[] = {
-#ifdef HAS_WORKER
     {"replay", replay_command, "play a table of movement, as a worker"},
-    {"load", load_command, "put a gateway under load, and check the views"},
-#endif
     {"watch", watch_command, "show what a client sees"},
+    {"load", load_command, "put a gateway under load, and check the views"},
     {"stats", stats_command, "show a gateway's figures"},
     {"keygen", keygen_command, "make a token key or a worker secret"},
     {"token", token_command, "make a connect token for a player"},

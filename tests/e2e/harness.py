@@ -22,7 +22,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("AMBIT_BIN", ROOT / "build" / "bin")).resolve()
 SHARED = Path(os.environ.get("AMBIT_SHARED", ROOT.parent / "shared"))
-PATIENCE_S = 60  # only a failing test waits this long
+PATIENCE_S = int(os.environ.get("AMBIT_PATIENCE_S", "60"))  # only a failing test waits this long
 
 SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer|runtime error:")
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
