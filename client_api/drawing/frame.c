@@ -38,7 +38,9 @@ static void pace_root(amb_track_t *track, const pace_t *pace, int64_t period_ns)
         may_grow_ns = amb_max_ns(may_grow_ns, pace->time_ns - track->shown_ns - track->lag_ns);
     track->previous_lag_ns = track->lag_ns;
     track->lag_ns += amb_clamp_ns(wanted_ns - track->lag_ns, -pace->may_shrink_ns, may_grow_ns);
-    if (!track->drawn)
+    // The first wait may have been the enter's fault. Making up for that slowly would keep the entity apart
+    // from its companions for seconds.
+    if (!track->drawn || (track->waits == 2 && wanted_ns < track->lag_ns))
         track->lag_ns = wanted_ns;
     track->family_periods = 0;
 }

@@ -91,9 +91,10 @@ static void note_wait(amb_track_t *track, const amb_track_rules_t *rules, int64_
     int64_t uncovered_ns = wait_ns - rules->period_ns * 5 / 4;
     uint64_t periods =
         uncovered_ns > 0 ? (uint64_t)amb_min_ns(uncovered_ns / rules->period_ns + 1, UINT8_MAX) : 0;
-    bool is_first = track->leg.samples.count == 1 && !track->leg.before;
-    track->recent_periods = (is_first ? periods : track->recent_periods) << 8 | periods;
-    track->wanted_periods = second_largest_byte(track->recent_periods);
+    track->recent_periods = track->recent_periods << 8 | periods;
+    track->wanted_periods = track->waits ? second_largest_byte(track->recent_periods) : (uint8_t)periods;
+    if (track->waits < UINT8_MAX)
+        track->waits++;
 }
 
 // An entity at rest was still in its place one tick before it moved.

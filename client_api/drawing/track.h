@@ -36,6 +36,7 @@ struct amb_track {
     bool teleport_due;       // the next sample starts a leg
     uint8_t wanted_periods;  // the delay that its rate asks for, beyond the clock's
     uint8_t family_periods;  // the most that it or a descendant asks for
+    uint8_t waits;           // between samples, so far
     uint64_t recent_periods; // what each of the last eight samples asked for, a byte each
     uint32_t holders;        // legs and successors that point to it
 
