@@ -7,7 +7,7 @@ import select
 import socket
 import struct
 import time
-from typing import Iterator
+from typing import Iterator, Sequence
 
 import worker_link_pb2 as pb
 
@@ -79,12 +79,12 @@ def mix(key: int) -> int:
     return key ^ key >> 31
 
 
-def region_key(grid: pb.Grid, position: tuple[float, float, float]) -> int:
+def region_key(grid: pb.Grid, position: Sequence[float]) -> int:
     x, y, z = (math.floor((p - offset) / edge) if axis != 1 or not grid.planar else 0
                for axis, (p, offset, edge) in enumerate(zip(position, grid.exact_offset, grid.exact_edge)))
     far = not all(-(1 << 20) <= index < 1 << 20 for index in (x, y, z))
     x, y, z = ((index >> 5 if far else index) & 0x1FFFFF for index in (x, y, z))
-    return far << 63 | x << 42 | y << 21 | z
+    return int(far << 63 | x << 42 | y << 21 | z)
 
 
 class Subscription:
@@ -110,7 +110,7 @@ class Subscription:
             self.number = change.number
         return not self.awaits_whole
 
-    def wants(self, entity: int, owner: int, position: tuple[float, float, float]) -> bool:
+    def wants(self, entity: int, owner: int, position: Sequence[float]) -> bool:
         return (entity in self.sets["entities"] or owner in self.sets["owners"]
                 or region_key(self.terms.grid, position) in self.sets["regions"])
 

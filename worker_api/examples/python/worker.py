@@ -116,11 +116,10 @@ class Publisher:
 
     def describe(self, things: dict[int, Thing], changes: pb.Changes) -> None:
         held, self.held = self.held, {}
-        if not self.subscription.is_open:
-            return
+        changes.world, changes.answers = WORLD, self.subscription.number
         is_compact = self.subscription.terms.profile == pb.PROFILE_COMPACT
         for entity, thing in things.items():
-            position = (thing.x, 0.0, thing.z)
+            position: tuple[float, ...] = (thing.x, 0, thing.z)
             if is_compact:  # the gateway finds the region from the floats that it is sent
                 position = struct.unpack("3f", struct.pack("3f", *position))
             if not self.subscription.wants(entity, thing.owner, position):
@@ -169,10 +168,12 @@ def serve(link: Link, world: World) -> None:
             handle(frame, link, world, publisher)
         time_ns = CLOCK_OFFSET_NS + time.monotonic_ns()
         world.tick(time_ns)
-        changes, world.news = world.news, pb.Changes()
-        changes.world, changes.answers = WORLD, publisher.subscription.number
-        publisher.describe(world.things, changes)
-        link.send(commit=pb.Commit(time_ns=time_ns, changes=[changes] if publisher.subscription.is_open else []))
+        commit = pb.Commit(time_ns=time_ns)
+        if publisher.subscription.is_open:
+            changes, world.news = world.news, pb.Changes()
+            publisher.describe(world.things, changes)
+            commit.changes.append(changes)
+        link.send(commit=commit)
 
 
 def main() -> None:
