@@ -10,3 +10,6 @@ target_link_libraries(ambit-bench-prediction PRIVATE ambit_tools)
 if(NOT AMBIT_SANITIZE)
     add_library(ambit-count-allocations MODULE count_allocations.c)
 endif()
+
+ambit_program(ambit-bench-libraries libraries.c)
+target_link_libraries(ambit-bench-libraries PRIVATE ambit_tools ambit_worker m)

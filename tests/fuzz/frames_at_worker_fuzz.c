@@ -1,0 +1,11 @@
+// Frames from a gateway, as the worker library reads them.
+#include "tests/fuzz/support/bystanders.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    feed_frames(data, size, false);
+    return 0;
+}
+
+bool make_seed(unsigned number, amb_buffer_t *seed) {
+    return record_frames(number, seed, false);
+}
