@@ -7,3 +7,7 @@ target_link_libraries(ambit_fleet PUBLIC ambit_gateway_core ambit_worker ambit_c
 foreach(symbol malloc calloc realloc aligned_alloc strdup free amb_netcode_seal)
     target_link_options(ambit_fleet INTERFACE LINKER:--wrap=${symbol} LINKER:--undefined=__wrap_${symbol})
 endforeach()
+
+ambit_library(model model)
+target_link_libraries(ambit_model PUBLIC ambit_fleet)
+ambit_suites(ambit_model)
