@@ -1,5 +1,6 @@
 """Real movement in, exact views out: replay, gateway and watch, against brute force."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -29,6 +30,7 @@ class Scene:
         return [Disc((x + r / 3, y, z - r / 4), r), Follow(mover, r), Box((x - r, y - r / 2, z - r / 3), (x + r / 4, y + r, z + r))]
 
 
+@functools.cache
 def real(name):
     return Trace.read(shared_file(f"traces/{name}.csv"))
 
@@ -88,27 +90,32 @@ class Views(PlayingTest):
                     worker.stop()
                     gateway.stop()
 
-    def play_through_loss(self, scene, planar):
-        """Plays the last part of the scene in three seconds, to clients that are already there."""
+    def start_lossy_clients(self, scene, planar):
         clients_address = free_address()
         proxy = LossyProxy(clients_address)
         self.addCleanup(proxy.close)
-        gateway = self.gateway({**scene.settings(planar), "listen.clients": clients_address, "listen.public": proxy.address})
-        clients = [self.watch(gateway, focus) for focus in scene.foci()]
-        gateway.wait_for_stats(clients=len(clients))
-        self.replay(scene.trace, [gateway], "--from", scene.time / 2, "--to", scene.time, "--speed", scene.time / 6, "--hold")
+        addresses = {"listen.clients": clients_address, "listen.public": proxy.address}
+        gateway = self.gateway({**scene.settings(planar), **addresses})
+        clients = [(focus, self.watch(gateway, focus)) for focus in scene.foci()]
+        # A worker with one mover out of sight lets the clients join before the play begins.
+        self.hold(Trace([(0, 10**9, 0, -1e9, 0)]), [gateway], 0)
         return proxy, gateway, clients
 
     def test_views_come_right_at_rest_after_loss_and_reordering(self):
+        plays = []
         for index, make_scene in enumerate(SCENES):
             with self.subTest(make_scene.__name__):
                 scene = make_scene()
-                proxy, gateway, clients = self.play_through_loss(scene, planar=index % 2 == 0)
-                for focus, client in zip(scene.foci(), clients):
+                plays.append((make_scene.__name__, scene, *self.start_lossy_clients(scene, planar=index % 2 == 0)))
+        for _, scene, _, gateway, clients in plays:
+            gateway.wait_for_stats(clients=len(clients), clients_waiting=0)
+            second_half_in_3_s = ("--from", scene.time / 2, "--to", scene.time, "--speed", scene.time / 6)
+            self.replay(scene.trace, [gateway], *second_half_in_3_s, "--hold")
+        for name, scene, proxy, gateway, clients in plays:
+            with self.subTest(name):
+                for focus, client in clients:
                     self.assert_view_settles(client, gateway, scene.trace.at(scene.time), focus)
-                self.assertGreater(proxy.dropped, 0)
-                self.assertGreater(proxy.reordered, 0)
-                self.doCleanups()
+                self.assertGreater(min(proxy.dropped, proxy.reordered), 0)
 
     def test_movers_exist_at_their_first_and_last_rows_and_not_beyond(self):
         trace = Trace([(0, 9, 0, 0, 0), (1, 9, 0, 0, 0), (0.1, 1, 1, 0, 0), (0.3, 1, 3, 0, 0), (0.3, 2, 0, 5, 0),
