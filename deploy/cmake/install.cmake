@@ -15,14 +15,11 @@ install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(AMBIT_PROGRAMS)
-    install(TARGETS ambit)
-    if(TARGET ambit-gateway)
-    install(TARGETS ambit-gateway)
-    endif()
-    install(PROGRAMS deploy/demo.sh TYPE BIN RENAME ambit-demo OPTIONAL)
+    install(TARGETS ambit ambit-gateway)
+    install(PROGRAMS deploy/demo.sh TYPE BIN RENAME ambit-demo)
     install(FILES deploy/systemd/ambit-gateway.service DESTINATION lib/systemd/system)
     install(FILES deploy/gateway.ini deploy/monitoring/alerts.yml deploy/monitoring/dashboard.json
-            DESTINATION ${CMAKE_INSTALL_DATADIR}/ambit OPTIONAL)
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/ambit)
 endif()
 
 set(CPACK_GENERATOR DEB)

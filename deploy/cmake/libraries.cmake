@@ -41,10 +41,6 @@ endfunction()
 
 ambit_publish(grid ambit_grid "Region grids, render origins and physics frames" STATIC_FLAGS -lxxhash -lm)
 ambit_publish(token ambit_proto "Keys and connect tokens" USES grid STATIC_FLAGS -lsodium)
-if(TARGET ambit_worker)
 ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
               STATIC_FLAGS -lprotobuf-c -pthread)
-endif()
-if(TARGET ambit_client)
 ambit_publish(client ambit_client "Connects a game to a gateway" USES token grid)
-endif()

@@ -1,4 +1,4 @@
-if(NOT AMBIT_PROGRAMS OR NOT TARGET ambit_worker)
+if(NOT AMBIT_PROGRAMS)
     return()
 endif()
 

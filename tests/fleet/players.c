@@ -63,7 +63,11 @@ static void handle(player_t *player, const ambit_client_event_t *event, tally_t 
         tally->longest_gap_s = fmax(tally->longest_gap_s, now_s() - player->updated_s);
         player->updated_s = now_s();
     }
-    tally->avatar_leaves += is_avatar && event->type == AMBIT_CLIENT_LEAVE;
+    if (is_avatar && event->type == AMBIT_CLIENT_LEAVE) {
+        (void)fprintf(stderr, "%.3f: player %d's avatar left, cause %d\n", now_s(), (int)player->id,
+                      event->cause);
+        tally->avatar_leaves++;
+    }
     tally->resumes += event->type == AMBIT_CLIENT_RESUMED;
     if (event->type == AMBIT_CLIENT_NEED_TOKEN) {
         (void)fprintf(stderr, "player %d logs in again: %s\n", (int)player->id, event->text);
