@@ -1,0 +1,67 @@
+// From a WebSocket message to the replica: payloads, their sections, and the messages that segments complete.
+import { errorFromWire, malformed } from "../error.js";
+import type { Replica } from "../view/replica.js";
+import { readWorld, type WorldMessage } from "../wire/messages.js";
+import { GatewayMessage, readHeader, readSection, Section, type Header, type Item } from "../wire/protocol.js";
+import { Reader } from "../wire/reader.js";
+import { readToken, TOKEN_BYTES, type Token } from "../wire/token.js";
+import type { Link } from "./link.js";
+
+/** The session's part. */
+export interface Recipient {
+    readonly playing: Link | undefined;
+    resumeToken: Token | undefined;
+    /** It makes the link the playing one. */
+    takeWorld(link: Link, world: WorldMessage): void;
+}
+
+export interface Arrival {
+    readonly session: Recipient;
+    readonly replica: Replica;
+    readonly link: Link;
+    /** On the local clock, and on the session's. */
+    readonly nowMs: number;
+    readonly awakeMs: number;
+}
+
+function readResumeToken(body: Reader): Token {
+    if (body.left > TOKEN_BYTES) throw malformed(`a resume token has ${body.left} bytes`);
+    const bytes = new Uint8Array(TOKEN_BYTES);
+    bytes.set(body.span());
+    return readToken(bytes);
+}
+
+function takeMessage({ session, replica, link }: Arrival, message: Item, header: Header): void {
+    const { type, body } = message;
+    if (type === GatewayMessage.WORLD) session.takeWorld(link, readWorld(body));
+    else if (type === GatewayMessage.RESUME_TOKEN) session.resumeToken = readResumeToken(body);
+    else if (type === GatewayMessage.MOVE_ON) link.askedToMove = true;
+    else if (type === GatewayMessage.NOTICE)
+        replica.events.push({ type: "notice", error: errorFromWire(body.u8(), body.text()) });
+    else if (link === session.playing) replica.takeMessage(message, header);
+    else if (type > GatewayMessage.WORLD && type <= GatewayMessage.VIEW)
+        throw malformed(`a message of type ${type} came before WORLD`);
+}
+
+function takeSection(arrival: Arrival, section: Item, header: Header): void {
+    const { session, replica, link } = arrival;
+    if (section.type === Section.SEGMENT) {
+        link.incoming.takeSegment(section.body);
+        for (let message; (message = link.incoming.nextMessage()); ) takeMessage(arrival, message, header);
+        return;
+    }
+    link.takeSection(section, arrival.awakeMs);
+    if (link === session.playing) replica.takeSection(section, header);
+}
+
+export function takePayload(arrival: Arrival, payload: Reader): void {
+    const { session, replica, link } = arrival;
+    const header = readHeader(payload);
+    while (payload.left) takeSection(arrival, readSection(payload), header);
+    if (link === session.playing) replica.takeHeader(header, arrival.nowMs);
+    link.acks.note(header, arrival.awakeMs);
+}
+
+export function* payloadsOf(message: Uint8Array): Generator<Reader> {
+    for (const reader = new Reader(message); reader.left; ) yield new Reader(reader.span(reader.u16()));
+}

@@ -1,0 +1,102 @@
+// One WebSocket to one gateway: the handshake, and why it ended. After that it only carries messages.
+import { AmbitError, errorFromWire, malformed } from "../error.js";
+import type { Socket, SocketConstructor } from "../options.js";
+import { answerNonce, type Token } from "../wire/token.js";
+
+const SUBPROTOCOL = "ambit.1";
+const NONCE_BYTES = 32;
+const Status = { QUIT: 1000, MAY_RESUME: 3000, FIRST_REFUSAL: 4001, REFUSAL_BASE: 4000 };
+const MAX_BUFFERED_BYTES = 64 * 1024;
+
+/** `presented`: the token has left, so the gateway may have admitted us. */
+export type Stage = "opening" | "proving" | "presented" | "admitted";
+
+export class Channel {
+    stage: Stage = "opening";
+    /** Why it ended. */
+    error: AmbitError | undefined;
+    private readonly socket: Socket | undefined;
+    private dropped = false;
+    private detail = ""; // Node says why a socket failed; browsers do not
+
+    /** `wake` gets each message after the handshake, and nothing for any other news. */
+    constructor(
+        WebSocket: SocketConstructor,
+        readonly url: string,
+        private readonly token: Token,
+        private readonly wake: (message?: Uint8Array) => void,
+    ) {
+        try {
+            this.socket = new WebSocket(url, SUBPROTOCOL);
+        } catch (error) {
+            this.error = new AmbitError("EADDRESS", `cannot dial ${url}: ${String(error)}`);
+            return;
+        }
+        this.socket.binaryType = "arraybuffer";
+        this.socket.addEventListener("message", ({ data }) => {
+            if (!this.dropped && !this.error) this.receive(data);
+        });
+        this.socket.addEventListener("error", (event) => {
+            if ("message" in event && typeof event.message === "string") this.detail = ` (${event.message})`;
+        });
+        this.socket.addEventListener("close", ({ code, reason }) => {
+            this.fail(this.meaningOf(code, reason));
+        });
+    }
+
+    /** Whether a message would leave soon. What waits in a socket cannot be replaced by something newer. */
+    get canSend(): boolean {
+        return this.stage === "admitted" && !this.error && (this.socket?.bufferedAmount ?? 0) < MAX_BUFFERED_BYTES;
+    }
+
+    send(message: Uint8Array<ArrayBuffer>): void {
+        this.socket?.send(message);
+    }
+
+    /** With `quit`, tells the gateway that the player will not be back. */
+    drop(quit: boolean): void {
+        this.dropped = true;
+        this.socket?.close(quit ? Status.QUIT : Status.MAY_RESUME);
+    }
+
+    private receive(data: unknown): void {
+        const message = typeof data === "string" ? undefined : new Uint8Array(data as ArrayBuffer);
+        if (message && this.stage === "admitted") {
+            this.wake(message);
+        } else if (message?.length === NONCE_BYTES && this.stage === "opening") {
+            void this.present(message);
+        } else if (message?.length === 0 && this.stage === "presented") {
+            this.stage = "admitted";
+            this.wake(message);
+        } else {
+            this.fail(malformed(`${this.url} does not speak ${SUBPROTOCOL}`));
+        }
+    }
+
+    private async present(nonce: Uint8Array): Promise<void> {
+        this.stage = "proving";
+        try {
+            const answer = await answerNonce(this.token, nonce);
+            if (this.dropped || this.error) return;
+            this.stage = "presented";
+            this.send(answer);
+        } catch (error) {
+            this.fail(error instanceof AmbitError ? error : new AmbitError("ESYSTEM", String(error)));
+        }
+    }
+
+    private meaningOf(status: number, reason: string): AmbitError {
+        if (status >= Status.FIRST_REFUSAL) {
+            const { code, message } = errorFromWire(status - Status.REFUSAL_BASE, "");
+            return new AmbitError(code, `the gateway at ${this.url} refused: ${reason || message}`);
+        }
+        if (this.stage !== "opening") return new AmbitError("ESHUTDOWN", `the gateway at ${this.url} hung up`);
+        const advice = this.detail || ": check the address, its certificate and its websocket.origins";
+        return new AmbitError("ETIMEOUT", `no gateway at ${this.url}${advice}`);
+    }
+
+    private fail(error: AmbitError): void {
+        this.error ??= error;
+        if (!this.dropped) this.wake();
+    }
+}

@@ -1,0 +1,111 @@
+// The protocol's state on one channel: the two streams, acknowledgements and pending input.
+// Nothing that was given to a link is ever sent on another.
+import { clamp } from "../drawing/clock.js";
+import { AmbitError, errorFromWire } from "../error.js";
+import type { Profile } from "../space/pose.js";
+import type { Stats } from "../stats.js";
+import type { Foci } from "../view/foci.js";
+import { writeHello } from "../wire/messages.js";
+import { ClientMessage, Section, type Item } from "../wire/protocol.js";
+import { StreamReceiver, StreamSender } from "../wire/stream.js";
+import { Writer } from "../wire/writer.js";
+import { Acks } from "./acks.js";
+import type { Channel } from "./channel.js";
+import { Inputs } from "./inputs.js";
+
+const MAX_QUEUED_BYTES = 2 ** 20; // of messages that the gateway has not confirmed
+const MAX_PAYLOADS_PER_FLUSH = 8;
+const MIN_RETRY_MS = 200;
+const MAX_RETRY_MS = 1000;
+
+export class Link {
+    readonly incoming = new StreamReceiver();
+    readonly acks = new Acks();
+    readonly inputs: Inputs;
+    askedToMove = false;
+    /** In the stream, the ends of the game's messages that are not confirmed. */
+    messageEnds: number[] = [];
+    private readonly outgoing = new StreamSender();
+    private sentFoci = { version: 0, jump: 0, end: 0, sentMs: 0 };
+    private roundTripMs = 0;
+    private unansweredSinceMs = Infinity;
+
+    constructor(
+        readonly channel: Channel,
+        private readonly stats: Stats,
+        profile: Profile | "any",
+        public heardMs: number,
+    ) {
+        this.inputs = new Inputs(stats);
+        this.outgoing.write(ClientMessage.HELLO, writeHello(profile));
+    }
+
+    /** Takes STREAM_ACK, INPUT_ACK and CLOSE, and skips other types. */
+    takeSection({ type, body }: Item, nowMs: number): void {
+        if (type === Section.STREAM_ACK) {
+            this.noteAnswer(this.outgoing.takeAck(body), nowMs);
+            this.messageEnds = this.messageEnds.filter((end) => end > this.outgoing.delivered);
+        } else if (type === Section.INPUT_ACK) {
+            this.noteAnswer(this.inputs.confirm(body.u32()), nowMs);
+        } else if (type === Section.CLOSE) {
+            const number = body.u8();
+            this.channel.error ??= number ? errorFromWire(number, body.text()) : new AmbitError("ESHUTDOWN");
+        }
+    }
+
+    /** False while the queue is full. */
+    queueMessage(entity: bigint, data: Uint8Array): boolean {
+        const { outgoing } = this;
+        if (outgoing.written - outgoing.delivered + data.length > MAX_QUEUED_BYTES) return false;
+        outgoing.write(ClientMessage.MESSAGE, new Writer().varint(entity).append(data));
+        this.messageEnds.push(outgoing.written);
+        return true;
+    }
+
+    /** Mere moves go out once a period. */
+    queueFoci(foci: Foci, periodMs: number, nowMs: number): void {
+        const { outgoing, sentFoci: last } = this;
+        if (this.channel.stage !== "admitted" || last.version === foci.version || outgoing.sent < last.end) return;
+        if (last.jump === foci.jump && nowMs < last.sentMs + periodMs) return;
+        outgoing.write(ClientMessage.FOCI, foci.write());
+        this.sentFoci = { version: foci.version, jump: foci.jump, end: outgoing.written, sentMs: nowMs };
+    }
+
+    /** Sends what is due, as one message. */
+    flush(nowMs: number, acknowledging: boolean): void {
+        this.inputs.expire(nowMs);
+        const message = new Writer();
+        for (let count = 0; count < MAX_PAYLOADS_PER_FLUSH && this.channel.canSend; count++) {
+            const payload = this.nextPayload(nowMs, acknowledging);
+            if (!payload.size) break;
+            message.u16(payload.size).append(payload.bytes);
+        }
+        if (message.size) this.channel.send(message.bytes);
+        this.stats.bytesSent += message.size;
+        const awaitsAnswer = this.inputs.count > 0 || this.outgoing.delivered < this.outgoing.sent;
+        this.unansweredSinceMs = awaitsAnswer ? Math.min(this.unansweredSinceMs, nowMs) : Infinity;
+    }
+
+    /** Whether one direction or the other shows no life. An answer takes a round trip, so it gets twice as long. */
+    isAiling(silenceMs: number, nowMs: number): boolean {
+        return nowMs - this.heardMs >= silenceMs || nowMs - this.unansweredSinceMs >= 2 * silenceMs;
+    }
+
+    private nextPayload(nowMs: number, acknowledging: boolean): Writer {
+        const payload = new Writer();
+        if (acknowledging && (this.acks.isDue(nowMs) || this.incoming.ackDue)) {
+            this.acks.write(payload, nowMs);
+            if (this.incoming.ackDue) this.incoming.writeAck(payload);
+        }
+        this.inputs.fill(payload, nowMs);
+        this.outgoing.fill(payload, nowMs, clamp(2 * this.roundTripMs, MIN_RETRY_MS, MAX_RETRY_MS));
+        return payload;
+    }
+
+    private noteAnswer(sentMs: number | undefined, nowMs: number): void {
+        if (sentMs === undefined) return;
+        this.unansweredSinceMs = Infinity;
+        this.roundTripMs += (nowMs - sentMs - this.roundTripMs) / (this.roundTripMs ? 8 : 1);
+        this.stats.roundTripS = this.roundTripMs / 1000;
+    }
+}

@@ -1,0 +1,153 @@
+// What a client draws in one world: a track for each entity of the view, and for each destroyed one until it
+// has been drawn to its end. Its times are milliseconds since the first time that it heard of, because a
+// double cannot hold nanoseconds since 1970.
+import type { Settings } from "../options.js";
+import type { Pose, RotationKind } from "../space/pose.js";
+import { Clock } from "./clock.js";
+import { paceTracks } from "./pacing.js";
+import type { Sample } from "./samples.js";
+import { Track, type TrackRules } from "./track.js";
+
+const NS_PER_MS = 1e6;
+const TIDY_INTERVAL_MS = 250;
+const FRAME_LIFE_MS = 250;
+const STALL_MS = 250;
+const CATCH_UP_MS = 500;
+const UNDRAWN_GRACE_MS = 1000;
+
+export interface Motion {
+    readonly pose: Pose;
+    readonly timeNs: bigint;
+    readonly resting: boolean;
+}
+
+export interface Drawn {
+    readonly track: Track;
+    readonly pose: Pose;
+}
+
+export class Scene {
+    readonly clock: Clock;
+    private readonly rules: TrackRules;
+    private tracks: Track[] = [];
+    private readonly destroyed = new Map<bigint, Track>(); // by id, the latest that is being drawn to its end
+    private epochNs = 0n;
+    private converted = { timeNs: 0n, timeMs: 0 }; // a tick's poses mostly share one time
+    private longestLagMs = 0;
+    private tidiedMs = 0;
+    private stalledMs = -Infinity;
+    private frame = { number: 0, timeMs: 0, localMs: -Infinity };
+
+    constructor(settings: Settings, rotation: RotationKind, periodMs: number) {
+        this.clock = new Clock(periodMs, settings.minDelayS * 1000, settings.maxDelayS * 1000);
+        const maxExtrapolationMs = settings.maxExtrapolationS * 1000;
+        this.rules = { rotation, periodMs, maxExtrapolationMs, horizonMs: -Infinity };
+    }
+
+    toMs(timeNs: bigint): number {
+        if (timeNs !== this.converted.timeNs) {
+            this.epochNs ||= timeNs;
+            this.converted = { timeNs, timeMs: timeNs ? Number(timeNs - this.epochNs) / NS_PER_MS : 0 };
+        }
+        return this.converted.timeMs;
+    }
+
+    toNs(timeMs: number): bigint {
+        return this.epochNs + BigInt(Math.round(timeMs * NS_PER_MS));
+    }
+
+    sampleOf({ pose, timeNs, resting }: Motion): Sample {
+        return { timeMs: this.toMs(timeNs), pose, resting };
+    }
+
+    add(id: bigint, parent: Track | undefined, motion: Motion): Track {
+        const track = new Track(id, this.rules, parent, this.sampleOf(motion));
+        track.predecessor = this.destroyed.get(id);
+        this.tracks.push(track);
+        return track;
+    }
+
+    remove(track: Track, destroyed: boolean, timeNs: bigint): void {
+        const timeMs = timeNs ? Math.max(this.toMs(timeNs), track.lastMs) : track.lastMs;
+        track.ending = { timeMs, noticedMs: this.clock.advancedMs };
+        track.finished = !destroyed;
+        if (!destroyed) return;
+        track.halt();
+        this.destroyed.set(track.id, track);
+    }
+
+    /** Call it before each round of new samples: it decides which old ones may go. */
+    advance(nowMs: number): void {
+        const timeMs = this.advanceClock(nowMs);
+        if (this.clock.observations) this.rules.horizonMs = timeMs - this.longestLagMs - 2 * this.rules.periodMs;
+        if (nowMs - this.tidiedMs >= TIDY_INTERVAL_MS) this.tidy(nowMs);
+    }
+
+    /** Payloads that lay waiting while the page was frozen or busy tell nothing of the network. */
+    observe(workersNs: bigint, nowMs: number): void {
+        const workersMs = this.toMs(workersNs);
+        if (nowMs - this.stalledMs > CATCH_UP_MS || !this.clock.isUnusuallyLate(workersMs, nowMs))
+            this.clock.observe(workersMs, nowMs);
+    }
+
+    /** The last frame's time or, for an application that is not drawing, the time that a frame would have. */
+    shownNs(nowMs: number): bigint {
+        const timeMs = nowMs - this.frame.localMs <= FRAME_LIFE_MS ? this.frame.timeMs : this.advanceClock(nowMs);
+        return this.clock.observations ? this.toNs(timeMs) : 0n;
+    }
+
+    /** Every track that is due, with its absolute pose; its `shownMs` is the time of that pose. */
+    draw(nowMs: number): Drawn[] {
+        const { clock, frame: last } = this;
+        const timeMs = this.advanceClock(nowMs);
+        const elapsedMs = last.number ? nowMs - last.localMs : 0;
+        const gainedMs = timeMs - last.timeMs - elapsedMs;
+        const maxLagMs = clock.maxDelayMs - clock.delayMs;
+        paceTracks(this.tracks, { timeMs, elapsedMs, gainedMs, periodMs: this.rules.periodMs, maxLagMs });
+        this.frame = { number: last.number + 1, timeMs, localMs: nowMs };
+        this.longestLagMs = 0;
+        const drawn = [];
+        for (const track of this.tracks) if (this.isDue(track)) drawn.push({ track, pose: this.drawTrack(track) });
+        return drawn;
+    }
+
+    // An application that stalls again and again has to live with the delay that this brings.
+    private advanceClock(nowMs: number): number {
+        if (nowMs - this.clock.advancedMs > STALL_MS && nowMs - this.stalledMs > 2 * CATCH_UP_MS)
+            this.stalledMs = nowMs;
+        return this.clock.advance(nowMs);
+    }
+
+    // An id is in a frame once, so a new entity waits for the destroyed one that had its id.
+    private isDue({ finished, predecessor }: Track): boolean {
+        return !finished && (!predecessor || (predecessor.finished && predecessor.lastFrame !== this.frame.number));
+    }
+
+    private drawTrack(track: Track): Pose {
+        // Before the workers have given a time, there is only the latest state to show.
+        let timeMs = this.clock.observations ? this.frame.timeMs - track.lagMs : track.lastMs;
+        if (track.ending && timeMs >= track.ending.timeMs) {
+            timeMs = track.ending.timeMs;
+            track.finished = true;
+        }
+        const placing = track.place(timeMs);
+        track.shownMs = placing.timeMs;
+        track.held = placing.timeMs !== timeMs;
+        track.lastFrame = this.frame.number;
+        this.longestLagMs = Math.max(this.longestLagMs, track.lagMs);
+        return placing.pose;
+    }
+
+    private tidy(nowMs: number): void {
+        for (const track of this.tracks) {
+            track.forget();
+            // An application that has stopped drawing would keep the destroyed for ever.
+            if (track.ending && nowMs - track.ending.noticedMs > this.clock.maxDelayMs + UNDRAWN_GRACE_MS)
+                track.finished = true;
+            if (track.predecessor?.finished) track.predecessor = undefined;
+            if (track.finished && this.destroyed.get(track.id) === track) this.destroyed.delete(track.id);
+        }
+        this.tracks = this.tracks.filter((track) => !track.finished);
+        this.tidiedMs = nowMs;
+    }
+}

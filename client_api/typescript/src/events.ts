@@ -1,0 +1,123 @@
+// What a client tells its application, and the queue in which that waits.
+import type { AmbitError } from "./error.js";
+import type { Pose } from "./space/pose.js";
+
+/** `missing`: it was gone after a resume, for a reason that the client missed. */
+export type LeaveCause = "destroyed" | "outOfRange" | "hidden" | "missing" | "worldChanged";
+
+export interface EntityState {
+    entity: bigint;
+    /** Or 0n. */
+    parent: bigint;
+    kind: number;
+    flags: number;
+    timeNs: bigint;
+    /** Relative to the parent, if there is one. */
+    pose: Pose;
+}
+
+export type ClientEvent =
+    /** Connected, or moved to another world. */
+    | { type: "world"; name: string }
+    | { type: "seat"; avatar: bigint }
+    /** Its `field` events follow. */
+    | ({ type: "enter" } & EntityState)
+    /** An entity has at most one unread, with its latest state; a change of parent has one of its own. */
+    | ({ type: "update" } & EntityState)
+    | ({ type: "leave"; cause: LeaveCause } & EntityState)
+    /** Without data, the field is gone. */
+    | { type: "field"; entity: bigint; index: number; data: Uint8Array | undefined }
+    /** The game's own. `entity` may be 0n. */
+    | { type: "event"; entity: bigint; kind: bigint; timeNs: bigint; data: Uint8Array }
+    /** A tick's last payload has arrived. Only the newest unread one is kept. */
+    | { type: "snapshot"; tick: number; timeNs: bigint }
+    | { type: "viewComplete" }
+    | { type: "viewIncomplete" }
+    /** Something was refused or cut down. */
+    | { type: "notice"; error: AmbitError }
+    /** The last input applied, and the exact pose. Only an entity's newest unread one is kept. */
+    | { type: "control"; entity: bigint; input: number; timeNs: bigint; pose: Pose }
+    /** So many of the latest messages may not have arrived. */
+    | { type: "resumed"; unconfirmedMessages: number }
+    /** Answer with `setToken`. */
+    | { type: "needToken"; error: AmbitError }
+    /** The last event. It has no error after `close`. */
+    | { type: "closed"; error: AmbitError | undefined };
+
+export type EventType = ClientEvent["type"];
+
+/** An event's place in the queue. It is empty once the event has been read or superseded. */
+export interface Slot {
+    event: ClientEvent | undefined;
+}
+
+const MAX_BYTES = 16 * 2 ** 20;
+const SPARE_SLOTS = 256;
+
+const bytesOf = (event: ClientEvent): number => ("data" in event ? (event.data?.length ?? 0) : 0);
+
+// Events with the same key supersede each other.
+function keyOf(event: ClientEvent): bigint | string | undefined {
+    return event.type === "control" ? event.entity : event.type === "snapshot" ? event.type : undefined;
+}
+
+export class EventQueue {
+    count = 0;
+    private bytes = 0;
+    private slots: Slot[] = [];
+    private read = 0;
+    private readonly newest = new Map<bigint | string, Slot>();
+
+    constructor(
+        private readonly limit: number,
+        private readonly ignored: ReadonlySet<EventType>,
+    ) {}
+
+    /** A full queue still takes events; it is for the caller to stop their source. */
+    get isFull(): boolean {
+        return this.count >= this.limit || this.bytes >= MAX_BYTES;
+    }
+
+    wants(type: EventType): boolean {
+        return !this.ignored.has(type);
+    }
+
+    push(event: ClientEvent): Slot | undefined {
+        if (!this.wants(event.type)) return undefined;
+        const slot = { event };
+        const key = keyOf(event);
+        if (key !== undefined) {
+            this.empty(this.newest.get(key));
+            this.newest.set(key, slot);
+        }
+        if (this.slots.length > 2 * this.count + SPARE_SLOTS) this.compact();
+        this.slots.push(slot);
+        this.count++;
+        this.bytes += bytesOf(event);
+        return slot;
+    }
+
+    next(): ClientEvent | undefined {
+        while (this.read < this.slots.length) {
+            const event = this.empty(this.slots[this.read++]);
+            if (event) return event;
+        }
+        return undefined;
+    }
+
+    private empty(slot: Slot | undefined): ClientEvent | undefined {
+        const event = slot?.event;
+        if (!event) return undefined;
+        slot.event = undefined;
+        this.count--;
+        this.bytes -= bytesOf(event);
+        const key = keyOf(event);
+        if (key !== undefined) this.newest.delete(key);
+        return event;
+    }
+
+    private compact(): void {
+        this.slots = this.slots.filter((slot) => slot.event);
+        this.read = 0;
+    }
+}

@@ -1,0 +1,106 @@
+// A client's options, their defaults and their checks.
+import { AmbitError, requireChoice, requireLength } from "./error.js";
+import type { EventType } from "./events.js";
+import type { OriginSettings } from "./space/origin.js";
+import type { Profile } from "./space/pose.js";
+import { PROFILES } from "./wire/messages.js";
+
+/** As much of the standard WebSocket as the client uses. The `ws` package has it too. */
+export interface Socket {
+    binaryType: string;
+    readonly bufferedAmount: number;
+    send(data: Uint8Array<ArrayBuffer>): void;
+    close(code: number): void;
+    addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
+    addEventListener(type: "close", listener: (event: { code: number; reason: string }) => void): void;
+    addEventListener(type: "error", listener: (event: object) => void): void;
+}
+
+export type SocketConstructor = new (url: string, protocol: string) => Socket;
+
+/** What `POST /v1/tokens` answers. */
+export interface Grant {
+    /** Base64, or the 2,048 bytes. */
+    readonly token: string | Uint8Array;
+    /** The `wss://` or `ws://` URLs of the token's gateways, tried in order. */
+    readonly urls: readonly string[];
+}
+
+export interface Settings {
+    /** The global one. Node has none before version 22. */
+    readonly WebSocket: SocketConstructor;
+    /** `any`; otherwise a world of the other profile closes the client with EPROFILE. */
+    readonly profile: Profile | "any";
+    /** `warn`, once: what happens when absolute positions pass as a Float32Array in a large world. */
+    readonly floatPolicy: "warn" | "allow" | "error";
+    /** By default, warnings go to the console. */
+    readonly log: (level: "info" | "warning", message: string) => void;
+    /** Events of these types are not queued. */
+    readonly ignoredEvents: readonly EventType[];
+    /** 65,536. With so many unread, the client stops acknowledging, and so the gateway stops sending. */
+    readonly maxEvents: number;
+    /** 1,048,576. A larger view closes the client with ELIMIT. */
+    readonly maxEntities: number;
+    /** True. Without it, a lost connection closes the client. */
+    readonly resume: boolean;
+    /** True. Without it, the client closes instead of raising `needToken`. */
+    readonly askForTokens: boolean;
+    /** 1: resume after hearing nothing for so long. */
+    readonly silenceS: number;
+    /** 5: give up when none of the URLs has answered for so long. */
+    readonly connectTimeoutS: number;
+    /** True. Without it no samples are kept, and there is no drawing. */
+    readonly history: boolean;
+    /** 0: the least that frames run behind the newest state. */
+    readonly minDelayS: number;
+    /** 2. */
+    readonly maxDelayS: number;
+    /** 0.25: how far a mover is drawn beyond its last sample. */
+    readonly maxExtrapolationS: number;
+    /** Cells of 1,024 m. */
+    readonly origin: OriginSettings;
+}
+
+export type ClientOptions = Grant & Partial<Settings>;
+
+const DEFAULTS: Omit<Settings, "WebSocket"> = {
+    profile: "any",
+    floatPolicy: "warn",
+    log(level, message) {
+        if (level === "warning") console.warn(`ambit: ${message}`);
+    },
+    ignoredEvents: [],
+    maxEvents: 65536,
+    maxEntities: 2 ** 20,
+    resume: true,
+    askForTokens: true,
+    silenceS: 1,
+    connectTimeoutS: 5,
+    history: true,
+    minDelayS: 0,
+    maxDelayS: 2,
+    maxExtrapolationS: 0.25,
+    origin: { mode: "cell" },
+};
+
+function check(settings: Settings): void {
+    if (typeof settings.WebSocket !== "function")
+        throw new AmbitError("EINVAL", 'there is no global WebSocket; pass one, such as the "ws" package\'s');
+    requireChoice("profile", settings.profile, PROFILES);
+    requireChoice("floatPolicy", settings.floatPolicy, ["warn", "allow", "error"]);
+    for (const name of ["minDelayS", "maxDelayS", "maxExtrapolationS"] as const) requireLength(name, settings[name]);
+    for (const name of ["maxEvents", "maxEntities", "silenceS", "connectTimeoutS"] as const) {
+        requireLength(name, settings[name]);
+        if (settings[name] === 0) throw new AmbitError("EINVAL", `${name} is 0 but must be more`);
+    }
+    const { minDelayS, maxDelayS } = settings;
+    if (minDelayS > maxDelayS)
+        throw new AmbitError("EINVAL", `minDelayS is ${minDelayS} but maxDelayS is ${maxDelayS}; lower the first`);
+}
+
+export function settingsFrom(options: Partial<Settings>): Settings {
+    const given = Object.entries<unknown>(options).filter(([, value]) => value !== undefined);
+    const settings = { ...DEFAULTS, WebSocket: globalThis.WebSocket, ...Object.fromEntries(given) };
+    check(settings);
+    return settings;
+}

@@ -1,0 +1,76 @@
+// One entity of the view: as the application reads it, and as the library holds it.
+import type { Motion } from "../drawing/scene.js";
+import type { Track } from "../drawing/track.js";
+import type { EntityState, Slot } from "../events.js";
+import { poseCompose, type Pose, type RotationKind } from "../space/pose.js";
+import { ZERO } from "../space/vec3.js";
+
+/** An entity's latest state. */
+export interface Entity {
+    readonly id: bigint;
+    /** Or 0n. */
+    readonly parent: bigint;
+    readonly kind: number;
+    readonly flags: number;
+    readonly owned: boolean;
+    readonly resting: boolean;
+    readonly timeNs: bigint;
+    /** Relative to the parent, if there is one. */
+    readonly local: Pose;
+    /** Composed with its ancestors. */
+    readonly absolute: Pose;
+    /** By index. The map goes on changing with the entity. */
+    readonly fields: ReadonlyMap<number, Uint8Array>;
+}
+
+export class HeldEntity {
+    /** Undefined while it is stale: a resume has voided it, and the new gateway has not restated it. */
+    handle: number | undefined;
+    parent: HeldEntity | undefined;
+    readonly children = new Set<HeldEntity>();
+    readonly fields = new Map<number, Uint8Array>();
+    kind = 0;
+    flags = 0;
+    teleports = 0;
+    owned = false;
+    track: Track | undefined;
+    update: Slot | undefined;
+
+    // What pose records are read against.
+    steps = ZERO;
+    anchor = ZERO;
+    tick = 0;
+    guard = 0;
+    enteredTick = 0;
+
+    constructor(
+        readonly id: bigint,
+        readonly birth: number,
+        public shown: Motion,
+    ) {}
+
+    setParent(parent: HeldEntity | undefined): void {
+        this.parent?.children.delete(this);
+        parent?.children.add(this);
+        this.parent = parent;
+    }
+
+    absolutePose(kind: RotationKind): Pose {
+        let { pose } = this.shown;
+        for (let ancestor = this.parent; ancestor; ancestor = ancestor.parent)
+            pose = poseCompose(kind, ancestor.shown.pose, pose);
+        return pose;
+    }
+
+    state(): EntityState {
+        const { id, kind, flags, shown } = this;
+        return { entity: id, parent: this.parent?.id ?? 0n, kind, flags, timeNs: shown.timeNs, pose: shown.pose };
+    }
+
+    describe(rotation: RotationKind): Entity {
+        const { id, kind, flags, owned, fields } = this;
+        const { pose: local, timeNs, resting } = this.shown;
+        const [parent, absolute] = [this.parent?.id ?? 0n, this.absolutePose(rotation)];
+        return { id, parent, kind, flags, owned, resting, timeNs, local, absolute, fields };
+    }
+}

@@ -1,0 +1,217 @@
+// The entities that a client holds in one world. Parents are in the view before their children and after them.
+// A resume voids the handles: every entity is then stale until the new gateway restates it.
+import type { Motion, Scene } from "../drawing/scene.js";
+import { AmbitError, malformed } from "../error.js";
+import type { EventQueue, LeaveCause } from "../events.js";
+import type { Stats } from "../stats.js";
+import { decodePose, type PoseFormat } from "../wire/codec.js";
+import { readEntityRecord, type EntityRecord } from "../wire/messages.js";
+import { PoseSection } from "../wire/pose_section.js";
+import { MAX_DEPTH, PAST_TICKS, type Header } from "../wire/protocol.js";
+import type { Reader } from "../wire/reader.js";
+import { HeldEntity } from "./entity.js";
+import { FieldReceiver } from "./fields.js";
+
+const WIRE_CAUSES = [undefined, "destroyed", "outOfRange", "hidden"] as const;
+// While a family is rearranged record by record, it may for a moment be deeper than the limit.
+const MAX_PASSING_DEPTH = 2 * MAX_DEPTH;
+
+// An entity record with its surroundings.
+interface Statement {
+    readonly record: EntityRecord;
+    readonly motion: Motion;
+    readonly parent: HeldEntity | undefined;
+    readonly tick: number;
+    readonly headerTimeNs: bigint;
+}
+
+function mayCarry(parent: HeldEntity | undefined, child: HeldEntity | undefined): boolean {
+    for (let depth = 1; parent; parent = parent.parent, depth++)
+        if (parent === child || depth > MAX_PASSING_DEPTH) return false;
+    return true;
+}
+
+export class View {
+    readonly entities = new Map<bigint, HeldEntity>();
+    readonly stale = new Set<HeldEntity>();
+    /** The latest motions that are older than what the gateway before had sent, which is shown instead. */
+    readonly behind = new Map<HeldEntity, Motion>();
+    private handles: (HeldEntity | undefined)[] = [];
+    private readonly fields: FieldReceiver;
+
+    constructor(
+        private readonly events: EventQueue,
+        private readonly stats: Stats,
+        private readonly maxEntities: number,
+        readonly scene: Scene | undefined,
+    ) {
+        this.fields = new FieldReceiver(events);
+    }
+
+    takeEntities(body: Reader, format: PoseFormat, headerTimeNs: bigint): void {
+        const tick = body.u32();
+        for (let timeNs = 0n; body.left; ) {
+            const record = readEntityRecord(body, format, timeNs);
+            timeNs = record.timeNs;
+            const motion = { pose: decodePose(format, record.pose), timeNs, resting: record.resting };
+            const parent = record.parentHandle === undefined ? undefined : this.at(record.parentHandle);
+            this.takeStatement({ record, motion, parent, tick, headerTimeNs });
+        }
+    }
+
+    takeLeaves(body: Reader): void {
+        const timeNs = body.i64();
+        while (body.left) {
+            const entity = this.at(body.varint());
+            const cause = WIRE_CAUSES[body.u8()];
+            if (!cause) throw malformed("a leave has an unknown cause");
+            this.leave(entity, cause, timeNs);
+        }
+    }
+
+    takeField(body: Reader): void {
+        this.fields.takeMessage(this.at(body.varint()), body);
+    }
+
+    takePoses(body: Reader, format: PoseFormat, { tick, timeNs }: Header): void {
+        const section = new PoseSection(body, format, this.handles, timeNs);
+        for (let coded; (coded = section.next()); ) {
+            const entity = this.handles[section.handle];
+            if (!entity || (entity.tick - tick) >>> 0 < PAST_TICKS) continue;
+            if (section.guard !== undefined && section.guard !== entity.guard) continue;
+            entity.steps = coded.steps;
+            entity.tick = tick;
+            this.stats.updates++;
+            const motion = { pose: decodePose(format, coded), timeNs: section.timeNs, resting: section.resting };
+            if (this.behind.has(entity) && motion.timeNs < entity.shown.timeNs) this.behind.set(entity, motion);
+            else this.show(entity, motion, timeNs);
+        }
+    }
+
+    voidHandles(): void {
+        for (const entity of this.entities.values()) {
+            entity.handle = undefined;
+            this.stale.add(entity);
+        }
+        this.handles = [];
+        this.behind.clear();
+    }
+
+    dropStale(cause: LeaveCause): void {
+        for (const entity of this.stale) this.leave(entity, cause, 0n);
+    }
+
+    /** Shows what the gateway says of every entity, even where that is older than what was shown. */
+    stopWaiting(): void {
+        // It is the present state, whatever its stamp, and what is shown of time must not go backwards.
+        for (const [entity, motion] of this.behind) {
+            const { timeNs } = entity.shown;
+            this.show(entity, { ...motion, timeNs }, timeNs);
+        }
+    }
+
+    private at(handle: number): HeldEntity {
+        const entity = this.handles[handle];
+        if (!entity) throw malformed(`the handle ${handle} is not in use`);
+        return entity;
+    }
+
+    private takeStatement(statement: Statement): void {
+        const { id, handle, birth } = statement.record;
+        const entity = this.entities.get(id);
+        if (this.handles[handle] !== (entity?.handle === undefined ? undefined : entity))
+            throw malformed(`entity ${id} does not have the handle ${handle}`);
+        if (!mayCarry(statement.parent, entity)) throw malformed(`entity ${id} has a circle or too many ancestors`);
+        if (entity?.birth === birth) {
+            this.restate(entity, statement);
+            return;
+        }
+        if (entity) this.leave(entity, "destroyed", 0n);
+        this.enter(statement);
+    }
+
+    private enter(statement: Statement): void {
+        const { record, motion, parent, tick } = statement;
+        if (this.entities.size - this.stale.size >= this.maxEntities)
+            throw new AmbitError(
+                "ELIMIT",
+                `the view has outgrown maxEntities, which is ${this.maxEntities}; raise it or shrink the foci`,
+            );
+        const entity = new HeldEntity(record.id, record.birth, motion);
+        entity.enteredTick = tick;
+        entity.track = this.scene?.add(record.id, parent?.track, motion);
+        this.entities.set(record.id, entity);
+        this.adopt(entity, statement);
+        this.stats.enters++;
+        this.events.push({ type: "enter", ...entity.state() });
+        this.fields.takeList(entity, record.fields, false);
+    }
+
+    private restate(entity: HeldEntity, statement: Statement): void {
+        const { record, motion, parent } = statement;
+        const resumed = this.stale.delete(entity);
+        const reparented = parent !== entity.parent;
+        const teleported = record.teleports !== entity.teleports;
+        if (resumed) entity.enteredTick = statement.tick;
+        if (reparented) entity.update = undefined;
+        this.adopt(entity, statement);
+
+        // A gateway that trails the one before must not take a pose backwards.
+        if ((resumed || this.behind.has(entity)) && !reparented && motion.timeNs < entity.shown.timeNs) {
+            this.behind.set(entity, motion);
+            if (entity.track && teleported) entity.track.teleportDue = true;
+            this.announceUpdate(entity);
+        } else {
+            if (this.scene && (reparented || teleported))
+                entity.track?.turn(parent?.track, teleported, this.scene.sampleOf(motion));
+            this.show(entity, motion, statement.headerTimeNs);
+        }
+        if (reparented) entity.update = undefined;
+        this.fields.takeList(entity, record.fields, resumed);
+    }
+
+    private adopt(entity: HeldEntity, { record, parent, tick }: Statement): void {
+        this.handles[record.handle] = entity;
+        entity.handle = record.handle;
+        entity.kind = record.kind;
+        entity.flags = record.flags;
+        entity.teleports = record.teleports;
+        entity.owned = record.owned;
+        entity.steps = record.pose.steps;
+        entity.anchor = record.anchor;
+        entity.tick = tick;
+        entity.guard = tick & 0xffff;
+        entity.setParent(parent);
+        if (entity.track) entity.track.kind = record.kind;
+    }
+
+    private show(entity: HeldEntity, motion: Motion, headerTimeNs: bigint): void {
+        this.behind.delete(entity);
+        entity.shown = motion;
+        if (this.scene) entity.track?.move(this.scene.sampleOf(motion), this.scene.toMs(headerTimeNs));
+        this.announceUpdate(entity);
+    }
+
+    private announceUpdate(entity: HeldEntity): void {
+        if (!this.events.wants("update")) return;
+        const event = { type: "update" as const, ...entity.state() };
+        if (entity.update?.event) entity.update.event = event;
+        else entity.update = this.events.push(event);
+    }
+
+    private leave(entity: HeldEntity, cause: LeaveCause, timeNs: bigint): void {
+        // The gateway cannot take away the children that only an earlier gateway had sent.
+        for (const child of entity.children) {
+            if (!this.stale.has(child)) throw malformed(`entity ${entity.id} left before its children`);
+            this.leave(child, cause === "worldChanged" ? cause : "missing", 0n);
+        }
+        this.events.push({ type: "leave", cause, ...entity.state() });
+        this.stats.leaves++;
+        if (entity.track) this.scene?.remove(entity.track, cause === "destroyed", timeNs);
+        if (entity.handle !== undefined) this.handles[entity.handle] = undefined;
+        entity.setParent(undefined);
+        this.stale.delete(entity);
+        this.behind.delete(entity);
+        this.entities.delete(entity.id);
+    }
+}

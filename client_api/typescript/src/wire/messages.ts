@@ -1,0 +1,92 @@
+// The bodies of HELLO and WORLD, and the entity record.
+import { malformed } from "../error.js";
+import type { Profile } from "../space/pose.js";
+import { ZERO, type Vec3 } from "../space/vec3.js";
+import { CODECS, readSteps, readWholePose, type CodedPose, type PoseFormat } from "./codec.js";
+import { MAX_FIELD_BYTES, MAX_FIELDS, MAX_HANDLES, VERSION } from "./protocol.js";
+import type { Reader } from "./reader.js";
+import { Writer } from "./writer.js";
+
+export const PROFILES = ["any", "large", "compact"] as const;
+const ROTATIONS = [undefined, "none", "yaw", "look", "quaternion"] as const;
+const Trait = { RESTING: 1, OWNED: 2, CHILD: 4 };
+
+export interface WorldMessage extends PoseFormat {
+    readonly serial: number;
+    readonly name: string;
+    readonly player: bigint;
+    readonly tickRate: number;
+    readonly jumpDistanceM: number;
+}
+
+export interface EntityRecord {
+    readonly handle: number;
+    readonly id: bigint;
+    readonly birth: number;
+    readonly kind: number;
+    readonly flags: number;
+    readonly teleports: number;
+    readonly resting: boolean;
+    readonly owned: boolean;
+    readonly parentHandle: number | undefined;
+    readonly timeNs: bigint;
+    readonly pose: CodedPose;
+    readonly anchor: Vec3;
+    readonly fields: ReadonlyMap<number, Uint8Array>;
+}
+
+export function writeHello(profile: Profile | "any"): Writer {
+    const body = new Writer().varint(VERSION).u8(PROFILES.indexOf(profile)).u8(CODECS.length);
+    for (const codec of CODECS) body.text(codec);
+    return body;
+}
+
+function between(name: string, value: number, least: number, most: number): number {
+    if (!(value >= least && value <= most)) throw malformed(`${name} is ${value}, not ${least} to ${most}`);
+    return value;
+}
+
+function known<T>(name: string, value: T | undefined | "any"): T {
+    if (value === undefined || value === "any") throw malformed(`the world has an unknown ${name}`);
+    return value;
+}
+
+export function readWorld(body: Reader): WorldMessage {
+    const codecNamed = (name: string) => CODECS.find((codec) => codec === name);
+    return {
+        serial: body.u8(),
+        name: body.text(),
+        player: body.bigVarint(),
+        profile: known("profile", PROFILES[body.u8()]),
+        codec: known("codec", codecNamed(body.text())),
+        resolutionM: between("the resolution", body.f64(), Number.MIN_VALUE, 1e12),
+        rotation: known("rotation", ROTATIONS[body.u8()]),
+        rotationBits: between("the number of rotation bits", body.u8(), 4, 16),
+        verticalDrop: between("the vertical drop", body.u8(), 0, 3),
+        tickRate: between("the tick rate", body.f64(), 0.001, 1000),
+        jumpDistanceM: between("the jump distance", body.f64(), 0, Infinity),
+    };
+}
+
+export const readFieldIndex = (body: Reader): number => between("a field's index", body.u8(), 0, MAX_FIELDS - 1);
+
+function readFieldList(body: Reader): Map<number, Uint8Array> {
+    const fields = new Map<number, Uint8Array>();
+    for (let count = body.u8(); count > 0; count--)
+        fields.set(readFieldIndex(body), body.span(between("a field's size", body.varint(), 0, MAX_FIELD_BYTES)));
+    return fields;
+}
+
+export function readEntityRecord(body: Reader, format: PoseFormat, previousTimeNs: bigint): EntityRecord {
+    const handle = between("a handle", body.varint(), 0, MAX_HANDLES - 1);
+    const [id, birth] = [body.bigVarint(), body.u16()];
+    const [kind, flags, teleports, traits] = [body.u8(), body.u8(), body.u8(), body.u8()];
+    const [resting, owned] = [(traits & Trait.RESTING) !== 0, (traits & Trait.OWNED) !== 0];
+    const parentHandle = traits & Trait.CHILD ? body.varint() : undefined;
+    const timeNs = BigInt.asIntN(64, previousTimeNs + body.bigSvarint());
+    const pose = readWholePose(body, format);
+    body.align();
+    const anchor = format.codec === "source" ? readSteps(body) : ZERO;
+    const fields = readFieldList(body);
+    return { handle, id, birth, kind, flags, teleports, resting, owned, parentHandle, timeNs, pose, anchor, fields };
+}

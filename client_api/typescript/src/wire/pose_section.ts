@@ -1,0 +1,96 @@
+// The POSES section: a cursor over handles, a current time, and records.
+import { malformed } from "../error.js";
+import { add, ZERO, type Vec3 } from "../space/vec3.js";
+import { readLayers, readRotation, readSourceSteps, readWholePose } from "./codec.js";
+import type { CodedPose, PoseFormat } from "./codec.js";
+import { MAX_HANDLES } from "./protocol.js";
+import type { Reader } from "./reader.js";
+
+const TAG_BITS = 3;
+const LISTED_TIMES = 8;
+const Tag = { OPERATION: 0, SKIP: 1, FIRST_LAYERED: 2, WHOLE: 7 };
+const Operation = { END: 0, SEEK: 1, NEW_TIME: 2, LISTED_TIME: 3, RESTING: 4, GUARD: 5 };
+
+/** What the records of a handle are read against. */
+export interface Baseline {
+    readonly steps: Vec3;
+    readonly anchor: Vec3;
+}
+
+/** After `next` has returned a pose, the public fields describe its record. */
+export class PoseSection {
+    handle = 0;
+    resting = false;
+    guard: number | undefined;
+    private cursor = 0;
+    private readonly timesNs: bigint[];
+
+    constructor(
+        private readonly bits: Reader,
+        private readonly format: PoseFormat,
+        private readonly baselines: readonly (Baseline | undefined)[],
+        public timeNs: bigint,
+    ) {
+        this.timesNs = [timeNs];
+    }
+
+    next(): CodedPose | undefined {
+        this.resting = false;
+        this.guard = undefined;
+        let tag;
+        while ((tag = this.bits.bits(TAG_BITS)) < Tag.FIRST_LAYERED) {
+            if (tag === Tag.SKIP) this.cursor++;
+            else if (!this.operate()) return undefined;
+        }
+        this.handle = this.cursor++;
+        const pose = tag === Tag.WHOLE ? this.readWhole() : this.readLayered(tag - Tag.FIRST_LAYERED + 1);
+        if (this.handle >= MAX_HANDLES) throw malformed(`a pose has the handle ${this.handle}`);
+        return pose;
+    }
+
+    // False at the end.
+    private operate(): boolean {
+        const operation = this.bits.bits(TAG_BITS);
+        if (operation === Operation.SEEK) this.cursor += this.bits.varint();
+        else if (operation === Operation.NEW_TIME) this.addTime();
+        else if (operation === Operation.LISTED_TIME) this.recallTime();
+        else if (operation === Operation.RESTING) this.resting = true;
+        else if (operation === Operation.GUARD) this.guard = this.bits.u16();
+        else if (operation !== Operation.END) throw malformed(`there is no pose operation ${operation}`);
+        return operation !== Operation.END;
+    }
+
+    private addTime(): void {
+        this.timeNs = BigInt.asIntN(64, this.timeNs + this.bits.bigSvarint());
+        if (this.timesNs.length < LISTED_TIMES) this.timesNs.push(this.timeNs);
+    }
+
+    private recallTime(): void {
+        const timeNs = this.timesNs[this.bits.bits(TAG_BITS)];
+        if (timeNs === undefined) throw malformed("a pose names a time that is not listed");
+        this.timeNs = timeNs;
+    }
+
+    private readLayered(layers: number): CodedPose {
+        const { bits, format } = this;
+        if (format.codec !== "cell") throw malformed(`the ${format.codec} codec has no layered records`);
+        const rotation = readRotation(bits, format);
+        const latest = this.baselines[this.handle]?.steps ?? ZERO;
+        return { steps: readLayers(bits, layers, format.verticalDrop, latest), rotation };
+    }
+
+    private readWhole(): CodedPose {
+        const { bits, format } = this;
+        if (format.codec === "cell") return readWholePose(bits, format);
+        if (format.codec === "source") {
+            const anchor = this.baselines[this.handle]?.anchor ?? ZERO;
+            return { steps: add(anchor, readSourceSteps(bits)), rotation: readRotation(bits, format) };
+        }
+        // Kind and flags repeat the entity record, which is restated whenever they change.
+        this.handle = bits.u32();
+        bits.u8();
+        const pose = readWholePose(bits, format);
+        bits.u8();
+        return pose;
+    }
+}

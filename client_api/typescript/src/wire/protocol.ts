@@ -1,0 +1,76 @@
+// The numbers of docs/client-protocol.md, and the outside of a payload: its header and its sections.
+import { Reader } from "./reader.js";
+
+export const VERSION = 1;
+export const PAYLOAD_BYTES = 1200;
+export const MAX_HANDLES = 2 ** 22;
+export const MAX_FIELDS = 32;
+export const MAX_FIELD_BYTES = 65536;
+export const MAX_DEPTH = 16;
+export const MAX_FOCI = 8;
+export const MAX_INPUT_BYTES = 256;
+export const MAX_MESSAGE_BYTES = 65536;
+/** A tick this far before another is taken to have wrapped, and so to be newer. */
+export const PAST_TICKS = 2 ** 20;
+
+export const Section = {
+    ACK: 1,
+    STREAM_ACK: 2,
+    SEGMENT: 3,
+    INPUT: 4,
+    INPUT_ACK: 5,
+    EVENT: 6,
+    CONTROL: 7,
+    CLOSE: 8,
+    POSES: 9,
+} as const;
+
+export const ClientMessage = { HELLO: 1, FOCI: 2, MESSAGE: 3 } as const;
+
+export const GatewayMessage = {
+    WORLD: 1,
+    SEAT: 2,
+    ENTITIES: 3,
+    LEAVES: 4,
+    FIELD: 5,
+    EVENT: 6,
+    VIEW: 7,
+    NOTICE: 8,
+    RESUME_TOKEN: 9,
+    MOVE_ON: 10,
+} as const;
+
+export interface Header {
+    readonly lastOfTick: boolean;
+    readonly sequence: number;
+    readonly tick: number;
+    readonly worldSerial: number;
+    readonly timeNs: bigint;
+}
+
+/** A section or a message. */
+export interface Item {
+    readonly type: number;
+    readonly body: Reader;
+}
+
+export function readHeader(payload: Reader): Header {
+    return {
+        lastOfTick: (payload.u8() & 1) === 1,
+        sequence: payload.u16(),
+        tick: payload.u32(),
+        worldSerial: payload.u8(),
+        timeNs: payload.i64(),
+    };
+}
+
+export function readSection(payload: Reader): Item {
+    const type = payload.u8();
+    return { type, body: new Reader(payload.span(type === Section.POSES ? payload.left : payload.varint())) };
+}
+
+/** For 32-bit counters that wrap: ticks and input numbers. */
+export const isNewer = (a: number, b: number): boolean => ((a - b) | 0) > 0;
+
+/** How far a 16-bit counter is ahead of another; negative if it is behind. */
+export const ahead16 = (a: number, b: number): number => ((a - b) << 16) >> 16;

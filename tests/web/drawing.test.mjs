@@ -1,0 +1,137 @@
+// Frames and hidden tabs, against a scripted gateway on a fake clock.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { bytes, connected, EPOCH_NS, fixed, item, TICK_MS } from "./support/scripted.mjs";
+
+const FRAMES_PER_TICK = 4;
+const FRAME_S = TICK_MS / FRAMES_PER_TICK / 1000;
+const secondsOf = (timeNs) => Number(timeNs - EPOCH_NS) / 1e9;
+const stepsOf = (xs) => xs.slice(1).map((x, at) => x - xs[at]);
+
+/** Calls `onTick(seconds, tick)` and draws between the ticks. Returns copies of the frames. */
+function play({ client, clock }, ticks, onTick, camera) {
+    const frames = [];
+    for (let tick = 0; tick < ticks; tick++) {
+        onTick(clock.nowMs / 1000, tick);
+        for (let n = 0; n < FRAMES_PER_TICK; n++) {
+            frames.push(structuredClone(client.draw(camera)));
+            clock.pass(FRAME_S * 1000);
+        }
+    }
+    return frames;
+}
+
+function assertSteady(xs, speed) {
+    for (const step of stepsOf(xs)) assert.ok(Math.abs(step / FRAME_S / speed - 1) <= 0.101, `${step / FRAME_S} m/s`);
+}
+
+test("a mover at the Moon is drawn on its path, at the reported time, to a tenth of a millimetre", async (t) => {
+    const staged = await connected(t);
+    const path = (seconds) => 384_400_000 + 1000 * seconds;
+    staged.gateway.state({ handle: 0, x: path(1) });
+    const frames = play(staged, 100, (seconds) => staged.gateway.move(path(seconds)), { entity: 1n });
+    for (const { origin, positions, timesNs } of frames)
+        assert.ok(Math.abs(origin.x + positions[0] - path(secondsOf(timesNs[0]))) < 1e-4);
+    assertSteady(frames.slice(10).map(({ absolute }) => absolute[0]), 1000);
+    const changes = frames.slice(1).filter(({ originChanged }) => originChanged);
+    assert.ok(changes.length >= 4 && changes.every(({ originShift }) => originShift.x === 1024));
+});
+
+test("without an origin, the same mover is drawn in steps of 32 m", async (t) => {
+    const staged = await connected(t, { origin: { mode: "none" } });
+    staged.gateway.state({ handle: 0, x: 384_400_005 });
+    assert.equal(staged.client.draw({ entity: 1n }).positions[0], 384_400_000);
+    staged.client.setOrigin({ mode: "camera" });
+    assert.equal(staged.client.draw({ entity: 1n }).positions[0], 0);
+});
+
+test("a teleport is never drawn as travel", async (t) => {
+    const staged = await connected(t);
+    const onTick = (_, tick) => staged.gateway.state({ handle: 0, x: tick < 10 ? -45 : 45, teleports: Number(tick >= 10) });
+    assert.deepEqual(new Set(play(staged, 20, onTick).map(({ absolute }) => absolute[0])), new Set([-45, 45]));
+});
+
+test("a rider that gets off its carrier stays where it is", async (t) => {
+    const staged = await connected(t);
+    staged.gateway.state({ handle: 0, x: 5000, resting: true });
+    const onTick = (_, tick) => staged.gateway.state(tick < 10 ? { handle: 1, x: 1, parent: 0 } : { handle: 1, x: 5001 });
+    assert.deepEqual(new Set(play(staged, 20, onTick).map(({ absolute }) => absolute[3])), new Set([5001]));
+});
+
+test("a destroyed projectile is drawn all the way to its end", async (t) => {
+    const staged = await connected(t);
+    staged.gateway.state({ handle: 0, x: 0 });
+    const frames = play(staged, 20, (_, tick) => {
+        if (tick <= 10) staged.gateway.move(5 * tick);
+        if (tick === 10) staged.gateway.leave(0, 1);
+    });
+    assert.equal(frames.findLast(({ count }) => count).absolute[0], 50);
+    assert.equal(frames.at(-1).count, 0);
+});
+
+test("an entity that is sent every fourth tick is drawn at a steady speed", async (t) => {
+    const staged = await connected(t);
+    staged.gateway.state({ handle: 0, x: 5 });
+    const frames = play(staged, 120, (seconds, tick) => (tick % 4 ? staged.gateway.payload() : staged.gateway.move(5 * seconds)));
+    assertSteady(frames.slice(80).map(({ absolute }) => absolute[0]), 5);
+    assert.ok(frames.at(-1).timeNs - frames.at(-1).timesNs[0] >= 149_000_000n);
+});
+
+test("a tab that is hidden for 120 s stays connected, jumps once to the present, and is smooth", async (t) => {
+    const staged = await connected(t);
+    const { client, clock, gateway } = staged;
+    const onTick = (seconds) => gateway.move(5 * seconds);
+    gateway.state({ handle: 0, x: 5 });
+    const before = play(staged, 20, onTick).at(-1).absolute[0];
+    staged.heard();
+
+    clock.timersRun = false;
+    for (let tick = 0; tick < 2400; tick++, clock.pass(TICK_MS)) {
+        if (tick % 2 === 0) gateway.sections.length = 0;
+        onTick(clock.nowMs / 1000);
+        if (tick % 2) assert.equal(gateway.received(1).length, 1, "every second tick is acknowledged, without a timer");
+    }
+    clock.timersRun = true;
+
+    assert.deepEqual([...client.events()].map(({ type }) => type), ["update", "snapshot"]);
+    const xs = play(staged, 20, onTick).map(({ absolute }) => absolute[0]);
+    assert.ok(Math.abs(xs[0] - before - 5 * 120) < 0.5);
+    assertSteady(xs, 5);
+    assert.deepEqual([client.state, staged.gateways.length], ["connected", 1]);
+});
+
+test("a page that is frozen for 120 s does not blame the gateway, nor take its backlog for jitter", async (t) => {
+    const staged = await connected(t);
+    const { client, clock, gateway } = staged;
+    const onTick = (seconds) => gateway.move(5 * seconds);
+    gateway.state({ handle: 0, x: 5 });
+    play(staged, 20, onTick);
+
+    // The gateway sends for a second more, and then waits for an acknowledgement.
+    const [backlog, deliver] = [[], gateway.deliver];
+    gateway.deliver = (message) => backlog.push(message);
+    clock.timersRun = false;
+    for (let tick = 0; tick < 20; tick++, clock.pass(TICK_MS)) onTick(clock.nowMs / 1000);
+    clock.pass(119_000);
+    clock.timersRun = true;
+    clock.pass(TICK_MS);
+    backlog.forEach((gateway.deliver = deliver));
+
+    const frames = play(staged, 40, onTick).slice(2 * FRAMES_PER_TICK);
+    assertSteady(frames.map(({ absolute }) => absolute[0]), 5);
+    assert.ok(clock.nowMs / 1000 - secondsOf(frames.at(-1).timesNs[0]) < 0.1);
+    assert.deepEqual([client.state, staged.gateways.length, client.stats.jitterS < 0.001], ["connected", 1, true]);
+});
+
+test("with too many events unread the client stops acknowledging, and loses none", async (t) => {
+    const { client, clock, gateway, heard, warnings } = await connected(t, { maxEvents: 10 });
+    const emit = (n) => gateway.say(item(6, [0, n], fixed(8, 0), bytes("boom")));
+    for (let n = 0; n < 20; n++) emit(n);
+    gateway.sections.length = 0;
+    emit(20);
+    clock.pass(200);
+    assert.deepEqual([gateway.sections.length, warnings.length, client.stats.payloadsHeld > 10], [0, 1, true]);
+    assert.deepEqual(heard("event").map(({ kind }) => Number(kind)), [...Array(21).keys()]);
+    clock.pass(50);
+    assert.deepEqual([gateway.received(1).length, gateway.received(2).length], [1, 1]);
+});

@@ -1,0 +1,209 @@
+// Connecting, sending, resuming and giving up, against scripted gateways on a fake clock.
+import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Client } from "../../client_api/typescript/dist/index.js";
+import { errorFromWire } from "../../client_api/typescript/dist/error.js";
+import { ROOT } from "./support/programs.mjs";
+import { bytes, connected, f64, fixed, item, stage, token } from "./support/scripted.mjs";
+
+const Wire = { ETOKEN: 16, EFULL: 22, EKICKED: 24, EREPLACED: 25, ESEAT: 26 };
+const disc = (x, radiusM = 50) => ({ kind: "disc", center: { x, y: 0, z: 0 }, radiusM });
+const story = (events) => events.map((event) => [event.type, event.entity, event.cause].filter(Boolean).join(" "));
+
+test("errors have the names and numbers of the C header", () => {
+    const rows = [...readFileSync(join(ROOT, "grid/include/ambit/error.h"), "utf8").matchAll(/X\((E\w+), -(\d+),/g)];
+    assert.ok(rows.length > 30);
+    for (const [, name, number] of rows) assert.equal(errorFromWire(Number(number), "").code, name);
+});
+
+test("the first message is netcode's request and the proof", async (t) => {
+    const given = token();
+    given.fill(5, 1100, 1132);
+    const { gateways } = stage(t, { token: given.toString("base64") });
+    await gateways[0].challenge();
+    const proof = createHmac("sha256", given.subarray(1100, 1132)).update(bytes("ambit websocket", Buffer.alloc(32)));
+    assert.deepEqual(gateways[0].request, bytes([0], given.subarray(0, 21), given.subarray(29, 1085), proof.digest()));
+});
+
+test("bad options are refused with their cause", () => {
+    const refused = (options, message) =>
+        assert.throws(() => new Client({ token: token(), urls: ["wss://a"], WebSocket: class {}, ...options }), { message });
+    refused({ token: "***" }, /not base64/);
+    refused({ token: "AAAA" }, /has 3 bytes but must have 2048/);
+    refused({ token: undefined }, /is missing/);
+    refused({ urls: [] }, /1 to 32/);
+    refused({ urls: ["example.com:7400"] }, /must start with wss/);
+    refused({ silenceS: NaN }, /silenceS is NaN/);
+    refused({ minDelayS: 3 }, /minDelayS is 3 but maxDelayS is 2/);
+    refused({ origin: { mode: "cells" } }, /one of none, camera, cell/);
+});
+
+test("bad calls are refused with their cause", async (t) => {
+    const { client } = await connected(t);
+    assert.throws(() => client.setFoci(Array(9).fill(disc(0))), { code: "ELIMIT" });
+    assert.throws(() => client.setFoci([disc(NaN)]), { code: "ENOTFINITE" });
+    assert.throws(() => client.setFoci([disc(0, -1)]), { code: "EINVAL" });
+    assert.throws(() => client.sendInput(new Uint8Array(257)), { code: "ELIMIT" });
+    assert.throws(() => client.sendInput(new Uint8Array(1), 7), /must be a bigint/);
+    assert.throws(() => client.sendMessage("hello"), /must be a Uint8Array/);
+    assert.throws(() => client.sendMessage(new Uint8Array(65537)), { code: "ELIMIT" });
+});
+
+test("with no gateway anywhere, the client tries each URL and names the first", (t) => {
+    const { client, clock, gateways } = stage(t);
+    clock.pass(5100);
+    assert.deepEqual(gateways.slice(0, 3).map(({ url }) => url), ["wss://a", "wss://b", "wss://a"]);
+    assert.equal(client.state, "closed");
+    assert.match(client.error.message, /no gateway at wss:\/\/a/);
+});
+
+test("a full gateway sends the client on, and a refused token ends the search at once", async (t) => {
+    const { client, gateways } = stage(t);
+    gateways[0].hangUp(4000 + Wire.EFULL, "no room");
+    gateways[1].hangUp(4000 + Wire.ETOKEN, "spent");
+    assert.deepEqual([client.state, client.error.code, gateways.length], ["closed", "EFULL", 2]);
+});
+
+test("a move of the foci keeps the view complete, and a jump waits for its own answer", async (t) => {
+    const { client, clock, gateway } = await connected(t);
+    client.setFoci([disc(0)]);
+    gateway.complete(1);
+    for (let x = 1; x <= 10; x++) client.setFoci([disc(x)]);
+    clock.pass(50);
+    assert.ok(client.viewIsComplete);
+    assert.deepEqual(gateway.messages(2).map(({ body }) => body), [0, 10].map((x) => bytes([1, 1, 1], f64(x, 0, 0, 50))));
+    client.setFoci([disc(500)]);
+    gateway.complete(1);
+    assert.ok(!client.viewIsComplete);
+    gateway.complete(2);
+    assert.ok(client.viewIsComplete);
+});
+
+test("input is repeated until it is acknowledged or a second old", async (t) => {
+    const { client, clock, gateway } = await connected(t, { silenceS: 10 });
+    assert.deepEqual([client.sendInput(bytes("a")), client.sendInput(bytes("b"))], [1, 2]);
+    gateway.payload(item(5, fixed(4, 1)));
+    gateway.sections.length = 0;
+    clock.pass(2000);
+    assert.deepEqual(new Set(gateway.received(4).map(({ body }) => body.readUInt32LE(0))), new Set([2]));
+    assert.equal(client.stats.inputsExpired, 1);
+});
+
+test("large messages arrive whole and in order, and the queue is bounded", async (t) => {
+    const { client, clock, gateway } = await connected(t);
+    let count = 0;
+    while (client.sendMessage(Buffer.alloc(65536, count))) count++;
+    assert.equal(count, 15);
+    for (let tick = 0; tick < 200 && gateway.messages(3).length < count; tick++) {
+        gateway.sections.length = 0;
+        gateway.payload();
+        clock.pass(50);
+    }
+    const expected = Array.from({ length: count }, (_, n) => bytes([0], Buffer.alloc(65536, n)));
+    assert.deepEqual(gateway.messages(3).map(({ body }) => body), expected);
+});
+
+test("after a drop, the view is reconciled on another gateway and nothing enters twice", async (t) => {
+    const { client, gateway, gateways, heard } = await connected(t);
+    client.setFoci([disc(0)]);
+    gateway.state({ handle: 0, id: 10, x: 1, fields: [[0, "same"], [1, "old"], [2, "gone"]] });
+    gateway.state({ handle: 1, id: 11, x: 2 });
+    gateway.state({ handle: 2, id: 12, x: 0, parent: 1 });
+    gateway.state({ handle: 3, id: 13, x: 3 });
+    gateway.complete(1);
+    client.sendMessage(bytes("lost"));
+    heard();
+    gateway.hangUp();
+    assert.deepEqual([client.state, client.entityCount, client.sendInput(bytes("x"))], ["resuming", 4, undefined]);
+
+    const next = gateways[1];
+    await next.welcome();
+    next.state({ handle: 0, id: 14, x: 4 });
+    next.state({ handle: 1, id: 10, x: 5, fields: [[0, "same"], [1, "new"]] });
+    next.state({ handle: 2, id: 13, x: 6, birth: 1 });
+    next.complete(1);
+    const events = heard("resumed", "enter", "leave", "field", "world");
+    const expected = "resumed, enter 14, field 10, field 10, leave 13 destroyed, enter 13, leave 12 missing, leave 11 missing";
+    assert.equal(story(events).join(", "), expected);
+    assert.equal(events[0].unconfirmedMessages, 1);
+    assert.deepEqual([next.url, next.request[30]], ["wss://b", 7], "it shows the resume token");
+    assert.deepEqual([next.messages(2).length, next.messages(3).length], [1, 0], "foci go again, messages never");
+});
+
+test("on a drain, play goes on until the next gateway is ready, and no pose goes backwards", async (t) => {
+    const { client, clock, gateway, gateways } = await connected(t);
+    const x = () => client.entity(1n).absolute.position.x;
+    gateway.state({ handle: 0, x: 1 });
+    gateway.say(item(10));
+    await gateways[1].challenge();
+    gateway.move(2);
+    assert.deepEqual([client.state, x()], ["resuming", 2]);
+    gateway.closeWith(Wire.EREPLACED);
+    gateways[1].deliver([]);
+    gateways[1].greet();
+    gateways[1].state({ handle: 0, x: 1.5, ageNs: 25_000_000n });
+    assert.deepEqual([client.state, x()], ["connected", 2]);
+    assert.notEqual(gateway.closedWith, 1000, "the player has not quit");
+    clock.pass(50);
+    gateways[1].move(3);
+    assert.equal(x(), 3);
+});
+
+test("a silent gateway that revives first is kept", async (t) => {
+    const { client, clock, gateway, gateways } = await connected(t);
+    clock.pass(1100);
+    assert.equal(client.state, "resuming");
+    gateway.deliver([]);
+    assert.deepEqual([client.state, gateways[1].closedWith, client.stats.resumes], ["connected", 3000, 0]);
+});
+
+test("when the seat is gone the client asks for a token, and carries on with it", async (t) => {
+    const { client, gateway, gateways, heard } = await connected(t);
+    gateway.closeWith(Wire.ESEAT);
+    assert.deepEqual([client.state, heard("needToken")[0].error.code], ["needsToken", "ESEAT"]);
+    client.setToken({ token: token(9), urls: ["wss://c"] });
+    await gateways[1].welcome();
+    assert.deepEqual([client.state, client.stats.gateway, gateways[1].request[30]], ["connected", "wss://c", 9]);
+});
+
+test("a kick closes the client for good, with the reason as the last event", async (t) => {
+    const { client, clock, gateway, gateways } = await connected(t);
+    gateway.closeWith(Wire.EKICKED, "idle");
+    clock.pass(3000);
+    let last;
+    for await (last of client);
+    assert.deepEqual([last.type, last.error.message, gateways.length], ["closed", "kicked by the game: idle", 1]);
+});
+
+test("in another world everything leaves, children first", async (t) => {
+    const { gateway, heard } = await connected(t);
+    gateway.state({ handle: 0, x: 1 });
+    gateway.state({ handle: 1, x: 1, parent: 0 });
+    heard();
+    gateway.greet({ name: "dungeon/42" });
+    assert.deepEqual(story(heard("leave", "world")), ["leave 2 worldChanged", "leave 1 worldChanged", "world"]);
+});
+
+test("a world that does not suit the options closes the client", async (t) => {
+    assert.equal((await connected(t, { profile: "compact" })).client.error.code, "EPROFILE");
+    const { client, gateway } = await connected(t, { maxEntities: 1 });
+    gateway.state({ handle: 0, x: 1 });
+    gateway.state({ handle: 1, x: 1 });
+    assert.match(client.error.message, /maxEntities, which is 1/);
+});
+
+test("floats in a large world follow the policy, also when given before the world is known", async (t) => {
+    const foci = [{ kind: "disc", center: Float32Array.of(1, 2, 3), radiusM: 5 }];
+    for (const [floatPolicy, profile, warned, code] of [["warn", 1, 1], ["allow", 1, 0], ["error", 2, 0], ["error", 1, 0, "EFLOAT"]]) {
+        const { client, gateways, warnings } = stage(t, { floatPolicy });
+        client.setFoci(foci);
+        await gateways[0].welcome({ profile });
+        if (!code) client.posesAsFloats();
+        assert.deepEqual([warnings.length, client.error?.code], [warned, code]);
+    }
+    const { client } = await connected(t, { floatPolicy: "error" });
+    assert.throws(() => client.posesAsFloats(), { code: "EFLOAT" });
+});

@@ -1,0 +1,162 @@
+// A fake clock, and gateways that a test speaks for. The encoder follows docs/client-protocol.md.
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { Client } from "../../../client_api/typescript/dist/index.js";
+import { cleanUp } from "./programs.mjs";
+
+export const TICK_MS = 50;
+export const EPOCH_NS = 1_800_000_000_000_000_000n;
+
+export const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+export const fixed = (size, value) => Array.from({ length: size }, (_, n) => Number((BigInt(value) >> BigInt(8 * n)) & 255n));
+export const varint = (value) => (value < 128 ? [Number(value)] : [Number(BigInt(value) & 127n) | 128, ...varint(BigInt(value) >> 7n)]);
+export const item = (type, ...parts) => bytes([type], varint(bytes(...parts).length), ...parts);
+export const text = (value) => bytes([value.length], value);
+export const f64 = (...values) => new Uint8Array(Float64Array.from(values).buffer);
+const svarint = (value) => varint(value < 0n ? -2n * value - 1n : 2n * value);
+
+export function token(mark = 0) {
+    const made = Buffer.alloc(2048);
+    bytes("NETCODE 1.02\0AMBIT\0\0\0").copy(made);
+    made[37] = mark; // the first byte of its nonce
+    bytes(fixed(4, 10), fixed(4, 1), [1, 127, 0, 0, 1, 0, 0]).copy(made, 1085);
+    return made;
+}
+
+/** Replaces performance.now and setInterval for one test. */
+function fakeClock(t) {
+    const timers = new Set();
+    const clock = { nowMs: 1000, timersRun: true };
+    const real = { now: performance.now, setInterval, clearInterval };
+    performance.now = () => clock.nowMs;
+    globalThis.setInterval = (action) => timers.add(action) && action;
+    globalThis.clearInterval = (action) => timers.delete(action);
+    cleanUp(t, () => {
+        performance.now = real.now;
+        Object.assign(globalThis, { setInterval: real.setInterval, clearInterval: real.clearInterval });
+    });
+    clock.pass = (ms) => {
+        for (let left = ms; left > 0; left -= TICK_MS) {
+            clock.nowMs += Math.min(left, TICK_MS);
+            if (clock.timersRun) for (const action of [...timers]) action();
+        }
+    };
+    clock.workersNs = () => EPOCH_NS + BigInt(Math.round(clock.nowMs * 1e6));
+    return clock;
+}
+
+function* itemsOf(buffer) {
+    for (let at = 0; at < buffer.length; ) {
+        const type = buffer[at++];
+        let size = 0;
+        for (let shift = 0, more = true; more; shift += 7) [size, more] = [size | ((buffer[at] & 127) << shift), buffer[at++] > 127];
+        if (at + size <= buffer.length) yield { type, body: buffer.subarray(at, at + size) };
+        at += size;
+    }
+}
+
+/** The client's socket, and the gateway behind it. Its world has the `exact` codec and no rotation. */
+class Gateway extends EventTarget {
+    bufferedAmount = 0;
+    sections = [];
+    segments = [];
+    answersSegments = true;
+    #counters = { sequence: 0, segment: 0, tick: 0 };
+
+    constructor(clock, url) {
+        super();
+        Object.assign(this, { clock, url });
+    }
+
+    send(data) {
+        const message = Buffer.from(data);
+        if (!this.request) return void (this.request = message);
+        for (let at = 0; at < message.length; at += 2 + message.readUInt16LE(at))
+            this.sections.push(...itemsOf(message.subarray(at + 2, at + 2 + message.readUInt16LE(at))));
+        for (const { body } of this.received(3)) this.segments[body.readUInt16LE(0)] = body.subarray(2);
+    }
+
+    close(status) {
+        this.closedWith = status;
+    }
+
+    received = (type) => this.sections.filter((section) => section.type === type);
+    messages = (type) => [...itemsOf(bytes(...this.segments))].filter((message) => message.type === type);
+    deliver = (data) => this.dispatchEvent(Object.assign(new Event("message"), { data: Uint8Array.from(data).buffer }));
+    deliverPayload = (payload) => this.deliver(bytes(fixed(2, payload.length), payload));
+    hangUp = (code = 1006, reason = "") => this.dispatchEvent(Object.assign(new Event("close"), { code, reason }));
+
+    async challenge() {
+        this.deliver(Buffer.alloc(32));
+        while (!this.request) await nextTurn();
+    }
+
+    async admit() {
+        await this.challenge();
+        this.deliver([]);
+    }
+
+    async welcome(world) {
+        await this.admit();
+        this.greet(world);
+    }
+
+    /** Sends WORLD and a resume token. */
+    greet({ name = "default", profile = 1 } = {}) {
+        const world = item(1, [0], text(name), [1, profile], text("exact"), f64(0.001), [1, 12, 0], f64(20, 32));
+        this.say(world, item(9, token(7).subarray(0, 1101)));
+    }
+
+    /** One tick's payload. */
+    payload(...sections) {
+        const { sequence, tick } = this.#counters;
+        Object.assign(this.#counters, { sequence: sequence + 1, tick: tick + 1 });
+        const header = bytes([1], fixed(2, sequence), fixed(4, tick), [0], fixed(8, this.clock.workersNs()));
+        const ack = this.answersSegments ? item(2, fixed(2, this.segments.length), fixed(8, 0)) : [];
+        this.deliverPayload(bytes(header, ack, ...sections));
+    }
+
+    say(...messages) {
+        for (let rest = bytes(...messages); rest.length; rest = rest.subarray(1100))
+            this.payload(item(3, fixed(2, this.#counters.segment++), rest.subarray(0, 1100)));
+    }
+
+    state({ handle, id = handle + 1, x, parent, birth = 0, teleports = 0, resting = false, fields = [], ageNs = 0n }) {
+        const traits = (resting ? 1 : 0) | (parent === undefined ? 0 : 4);
+        const head = bytes([handle], varint(id), fixed(2, birth), [1, 0, teleports, traits], traits & 4 ? [parent] : []);
+        const listed = fields.map(([index, value]) => bytes([index], text(value)));
+        const timeNs = svarint(this.clock.workersNs() - ageNs);
+        this.say(item(3, fixed(4, this.#counters.tick), head, timeNs, f64(x, 0, 0), [fields.length], ...listed));
+    }
+
+    /** Moves the handles from 0 on to these x. */
+    move(...xs) {
+        const records = xs.map((x, handle) => bytes(fixed(4, handle), [1], f64(x, 0, 0), [0]).reverse());
+        const bits = records.reduceRight((rest, record) => (((rest << 240n) | BigInt(`0x${record.toString("hex")}`)) << 3n) | 7n, 0n);
+        this.payload(bytes([9], fixed(Math.ceil((243 * xs.length + 6) / 8), bits)));
+    }
+
+    leave = (handle, cause) => this.say(item(4, fixed(8, this.clock.workersNs()), [handle, cause]));
+    complete = (jump = 0) => this.say(item(7, [1, jump]));
+    closeWith = (error, reason = "") => this.payload(item(8, [error], text(reason)));
+}
+
+/** A client on the fake clock. `gateways` gains one for each socket that it opens. */
+export function stage(t, options = {}) {
+    const clock = fakeClock(t);
+    const gateways = [];
+    const warnings = [];
+    function WebSocket(url) {
+        gateways.push(new Gateway(clock, url));
+        return gateways.at(-1);
+    }
+    const log = (level, message) => level === "warning" && warnings.push(message);
+    const client = new Client({ token: token(), urls: ["wss://a", "wss://b"], WebSocket, log, ...options });
+    const heard = (...types) => [...client.events()].filter(({ type }) => types.includes(type));
+    return { clock, client, gateways, warnings, heard };
+}
+
+export async function connected(t, options) {
+    const staged = stage(t, options);
+    await staged.gateways[0].welcome();
+    return { ...staged, gateway: staged.gateways[0] };
+}
