@@ -6,9 +6,12 @@ WORKLOAD = {"world.resolution": 0.01, "world.rotation_bits": 8}
 
 
 class Load(ProgramTest):
+    def start_load(self, gateway, *arguments):
+        addresses = ("--gateway", gateway.clients, "--worker-gateway", gateway.workers)
+        return self.start("ambit", "load", "--dev", "--json", "--wait", PATIENCE_S, *addresses, *arguments)
+
     def load(self, gateway, *arguments, status=0):
-        return self.ambit("load", "--dev", "--json", "--wait", PATIENCE_S, "--gateway", gateway.clients,
-                          "--worker-gateway", gateway.workers, *arguments, status=status)
+        return self.start_load(gateway, *arguments).wait(status)
 
     def test_a_small_city_has_right_views_and_counts_what_the_gateway_sent(self):
         gateway = self.gateway(WORKLOAD)
@@ -34,6 +37,17 @@ class Load(ProgramTest):
         outcome = self.load(gateway, "--scenario", "mixed", "--scale", 0.02, "--for", 2).last_json()
         self.assertEqual((outcome["clients"], outcome["view_errors"]), (40, 0))
         self.assertGreater(min(outcome["events"], outcome["inputs"]), 0)
+
+    def test_clients_that_are_turned_away_come_back(self):
+        gateway = self.gateway({"limits.clients": 5})
+        squatter = self.start("ambit", "watch", "--dev", "--gateway", gateway.clients, "--at", "0,0,0", "--radius", 1)
+        gateway.wait_for_stats(clients=1)
+        run = self.start_load(gateway, "--scenario", "crowd", "--entities", 5, "--clients", 5, "--for", 1)
+        run.wait_for_log("trying again")
+        squatter.stop()
+        outcome = run.wait().last_json()
+        self.assertEqual((outcome["clients"], outcome["view_errors"]), (5, 0))
+        self.assertGreater(outcome["turned_away"], 0)
 
     def test_a_gateway_that_withholds_entities_is_found_out(self):
         gateway = self.gateway({**WORKLOAD, "world.max_visible": 10})

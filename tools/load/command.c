@@ -89,7 +89,7 @@ static int report(const outcome_t *outcome, bool json) {
         outcome_print(outcome);
     if (outcome->view_errors)
         return fail("%" PRIu64 " view errors; tiers slower than 10 ticks, a cap, a byte budget that binds or "
-                               "another worker also cause them",
+                    "another worker also cause them",
                     outcome->view_errors);
     return outcome->view_checks ? 0
                                 : fail("no view could be checked; run for longer, or with a smaller --scale");

@@ -9,6 +9,7 @@ void outcome_add(outcome_t *outcome, const swarm_t *swarm, double share) {
     const tally_t *start = &swarm->at_start, *end = &swarm->at_end;
     tally_t *measured = &outcome->measured;
     outcome->clients += swarm->joined;
+    outcome->turned_away += swarm->turned_away;
     outcome->updates += end->updates;
     outcome->view_checks += swarm->audit.checks;
     outcome->view_errors += swarm->audit.errors;
@@ -66,6 +67,7 @@ void outcome_print_json(const outcome_t *outcome) {
     print_count("updates", outcome->updates);
     print_count("view_checks", outcome->view_checks);
     print_count("view_errors", outcome->view_errors);
+    print_count("turned_away", outcome->turned_away);
     print_real("join_seconds", outcome->join_s);
     print_real("seconds", measured->at_s);
     print_count("measured_updates", measured->updates);

@@ -10,7 +10,7 @@ typedef struct outcome {
     uint64_t updates;     // decoded in the whole run, joining included
     tally_t measured;     // from when every view was complete; at_s is for how long
     double join_s, cpu_s; // the second is this process's, while measuring
-    uint64_t ticks, late_ticks, inputs;
+    uint64_t ticks, late_ticks, inputs, turned_away;
     uint64_t view_checks, view_errors;
 } outcome_t;
 

@@ -17,7 +17,7 @@ enum {
     AUDIT_STRIDE = 7919, // a prime, so that the sample goes all round the clients
 };
 
-static const double audit_period_s = 0.025, max_deliberation_s = 3;
+static const double audit_period_s = 0.025, max_deliberation_s = 3, retry_s = 1;
 
 typedef struct member {
     ambit_client_t *client;
@@ -77,19 +77,41 @@ static int open_member(loop_t *loop, member_t *member) {
     return 0;
 }
 
-static void serve(loop_t *loop, member_t *member, double now_s) {
-    swarm_t *swarm = loop->swarm;
-    ambit_client_poll(member->client);
-    member->due_s = now_s + ambit_client_timeout_ms(member->client) / 1000.0;
+// As a player would, a newcomer that is turned away comes back a little later.
+static void come_back_later(loop_t *loop, member_t *member, const char *why, double now_s) {
+    if (!loop->swarm->turned_away++)
+        note("client %u: %s; trying again (gateway.overload_after=0 admits everybody)",
+             number_of(loop, member), why);
+    ambit_client_close(member->client);
+    member->client = NULL;
+    member->due_s = now_s + retry_s;
+}
+
+// Returns the time of the latest snapshot among them, or 0.
+static int64_t take_events(loop_t *loop, member_t *member, double now_s) {
     int64_t snapshot_ns = 0;
-    for (ambit_client_event_t event; ambit_client_next_event(member->client, &event);) {
+    for (ambit_client_event_t event; member->client && ambit_client_next_event(member->client, &event);) {
         if (event.type == AMBIT_CLIENT_SNAPSHOT)
             snapshot_ns = event.time_ns;
         else if (event.type == AMBIT_CLIENT_EVENT)
             loop->events++;
-        else if (!swarm->status)
-            swarm->status = fail("client %u: %s", number_of(loop, member), event.text);
+        else if (event.error == AMBIT_EFULL && !member->joined)
+            come_back_later(loop, member, event.text, now_s);
+        else if (!loop->swarm->status)
+            loop->swarm->status = fail("client %u: %s", number_of(loop, member), event.text);
     }
+    return snapshot_ns;
+}
+
+static void serve(loop_t *loop, member_t *member, double now_s) {
+    swarm_t *swarm = loop->swarm;
+    if (!member->client)
+        return;
+    ambit_client_poll(member->client);
+    member->due_s = now_s + ambit_client_timeout_ms(member->client) / 1000.0;
+    int64_t snapshot_ns = take_events(loop, member, now_s);
+    if (!member->client)
+        return;
     // Input that cannot be sent just now is overtaken by the next.
     if (snapshot_ns && member->joined && swarm->scenario->game)
         ambit_client_send_input(member->client, 0, &snapshot_ns, sizeof snapshot_ns);
@@ -111,9 +133,13 @@ static void sweep(loop_t *loop, phase_t phase, double now_s) {
                         loop->opened < swarm->count && loop->opened - swarm->joined < MAX_JOINING;
          joins++)
         swarm->status = open_member(loop, &loop->members[loop->opened++]);
-    for (uint32_t i = 0; i < loop->opened && !swarm->status; i++)
-        if (loop->members[i].due_s <= now_s)
-            serve(loop, &loop->members[i], now_s);
+    for (member_t *member = loop->members; member < loop->members + loop->opened && !swarm->status;
+         member++) {
+        if (member->due_s <= now_s && member->client)
+            serve(loop, member, now_s);
+        else if (member->due_s <= now_s)
+            swarm->status = open_member(loop, member);
+    }
     if (phase == PHASE_MEASURING && now_s >= loop->next_audit_s) {
         loop->next_audit_s = now_s + audit_period_s;
         uint32_t stride = swarm->count % AUDIT_STRIDE ? AUDIT_STRIDE : 1;
@@ -133,7 +159,9 @@ static void turn(loop_t *loop, phase_t phase) {
 
 static tally_t take_tally(const loop_t *loop) {
     tally_t tally = {.at_s = clock_seconds(), .events = loop->events};
-    for (uint32_t i = 0; i < loop->opened && loop->members[i].client; i++) {
+    for (uint32_t i = 0; i < loop->opened; i++) {
+        if (!loop->members[i].client)
+            continue;
         ambit_client_stats_t stats = {.size = sizeof stats};
         ambit_client_stats(loop->members[i].client, &stats);
         tally.updates += stats.updates;

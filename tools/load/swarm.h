@@ -30,7 +30,8 @@ typedef struct swarm {
 
     // For after the thread has ended.
     tally_t at_start, at_end; // of PHASE_MEASURING
-    int status;               // an exit status; the cause has been told
+    uint64_t turned_away;
+    int status; // an exit status; the cause has been told
 } swarm_t;
 
 // A thread's function, which takes a swarm_t. It ends after PHASE_ENDING, or when a client fails.

@@ -109,7 +109,7 @@ static int await_views(trial_t *trial) {
         if (stop_requested() || clock_seconds() > progress_s + JOIN_PATIENCE_S)
             return fail("only %u of %u views became complete%s", joined, wanted,
                         stop_requested() ? " before the signal"
-                                         : "; are --gateway and --worker-gateway the same gateway's?");
+                                         : "; is the gateway full, or --worker-gateway another one's?");
         int status = tick(trial);
         if (status)
             return status;
