@@ -193,6 +193,17 @@ class TwoWorkers(ArenaTest):
         turn = path.index(max(path))
         self.assertEqual(path, sorted(path[:turn]) + sorted(path[turn:], reverse=True))
 
+    def test_the_players_and_the_border_outlive_their_gateway(self):
+        gateway = self.arena("west", "east")
+        western = self.player(gateway, 1, RED, -8, 1)
+        eastern = self.player(gateway, 2, BLUE, 8, 1)
+        eastern.do("fire 8 20")
+        western.until_sees(eastern.id)
+        gateway.kill()
+        self.gateway(gateway.settings)
+        western.until(lambda: western.do("fire 8 1") or eastern.seen(2).get("health", 100) < 100, "a wound")
+        eastern.until_sees(eastern.id, at=(8, 1), ammo=19)
+
     def test_bots_hunt_a_player_across_the_border(self):
         gateway = self.arena("west", "east", bots=1)
         player = self.player(gateway, 1, RED, -10, 1)

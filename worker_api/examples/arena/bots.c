@@ -5,9 +5,9 @@
 enum { DUEL_DISTANCE_M = 12, FIRING_DISTANCE_M = 22 };
 
 int bots_spawn(game_t *game, uint64_t id, uint8_t team) {
-    static const char *const NAMES[] = {"Ash",   "Birch", "Cedar", "Elm",    "Fir", "Hazel", "Larch",
-                                        "Maple", "Oak",   "Pine",  "Willow", "Yew", "Alder"};
-    const char *name = NAMES[id % (sizeof NAMES / sizeof *NAMES)];
+    static const char *const TREES[] = {"Ash", "Birch", "Cedar", "Elm", "Fir", "Hazel"};
+    static const char *const BIRDS[] = {"Jay", "Kite", "Lark", "Owl", "Rook", "Wren"};
+    const char *name = (team == ARENA_RED ? TREES : BIRDS)[id % (sizeof TREES / sizeof *TREES)];
     return game_spawn_fighter(game, id, team, (ambit_vec3_t){0}, name, strlen(name));
 }
 
