@@ -1,0 +1,241 @@
+// Seats and inputs, at one worker and across a handover between two.
+#include "tests/worker/scripted_gateway.h"
+
+#include <math.h>
+
+enum { PLAYER = 7, AVATAR = 1, SESSION = 100 };
+
+static rig_t *seated_rig(ambit_worker_options_t options) {
+    rig_t *rig = linked_rig(options);
+    join(rig->gateways, PLAYER, SESSION, 0);
+    run_for(rig, 10);
+    expect(rig, AMBIT_WORKER_PLAYER_JOINED);
+    spawn(rig, AVATAR, 5);
+    ck_assert_int_eq(ambit_worker_set_avatar(rig->worker, NULL, PLAYER, AVATAR), 0);
+    tick(rig);
+    HEARD(rig->gateways, "entity 1, seat 100 in 0 groups");
+    return rig;
+}
+
+START_TEST(a_seat_waits_for_the_game_and_carries_its_policy) {
+    ambit_worker_options_t options = rig_options("a");
+    options.game_decides_joins = _i;
+    rig_t *rig = linked_rig(options);
+    join(rig->gateways, PLAYER, SESSION, 0);
+    tick(rig);
+    tick(rig);
+    expect(rig, AMBIT_WORKER_PLAYER_JOINED);
+    ambit_worker_set_groups(rig->worker, NULL, PLAYER, (uint64_t[]){3, 4}, 2);
+    if (options.game_decides_joins) {
+        tick(rig);
+        HEARD(rig->gateways, "");
+        ambit_worker_accept(rig->worker, NULL, PLAYER);
+    }
+    run_for(rig, 10);
+    HEARD(rig->gateways, "seat 100 in 2 groups");
+    free_rig(rig);
+}
+
+START_TEST(a_resume_needs_the_seats_number_and_ends_the_old_session_for_good) {
+    rig_t *rig = seated_rig(rig_options("a"));
+    gateway_t *gateway = rig->gateways;
+    uint64_t number = gateway->seat_number;
+    join(gateway, PLAYER, 101, number + 1);
+    join(gateway, PLAYER, 102, number);
+    join(gateway, PLAYER, SESSION, number);
+    run_for(rig, 10);
+    HEARD(gateway, "seat 102 in 0 groups, unseat 101 ESEAT, unseat 100 EREPLACED, unseat 100 EREPLACED");
+    ck_assert_uint_eq(gateway->seat_number, number);
+    expect(rig, AMBIT_WORKER_PLAYER_LOST);
+    expect(rig, AMBIT_WORKER_PLAYER_RESUMED);
+    free_rig(rig);
+}
+
+START_TEST(a_kicked_player_cannot_resume) {
+    rig_t *rig = seated_rig(rig_options("a"));
+    gateway_t *gateway = rig->gateways;
+    ambit_worker_kick(rig->worker, NULL, PLAYER, "cheating");
+    ck_assert_int_eq(expect(rig, AMBIT_WORKER_PLAYER_LEFT).error, AMBIT_EKICKED);
+    run_for(rig, 299000);
+    join(gateway, PLAYER, 101, gateway->seat_number);
+    run_for(rig, 2000);
+    join(gateway, PLAYER, 102, gateway->seat_number);
+    run_for(rig, 10);
+    HEARD(gateway, "unseat 100 EKICKED, unseat 101 EKICKED, no seat");
+    free_rig(rig);
+}
+
+START_TEST(a_seat_outlasts_its_link_by_the_grace) {
+    rig_t *rig = seated_rig(rig_options("a"));
+    cut(rig->gateways);
+    run_for(rig, 29900);
+    expect(rig, AMBIT_WORKER_UNLINKED);
+    expect(rig, AMBIT_WORKER_PLAYER_LOST);
+    expect(rig, AMBIT_WORKER_LINKED);
+    EXPECT_NO_EVENT(rig);
+    run_for(rig, 400);
+    ambit_worker_event_t event = expect(rig, AMBIT_WORKER_PLAYER_LEFT);
+    ck_assert(event.error == AMBIT_ETIMEOUT && event.entity == AVATAR);
+    free_rig(rig);
+}
+
+START_TEST(inputs_come_once_across_the_wrap_and_are_applied_by_the_next_commit) {
+    rig_t *rig = seated_rig(rig_options("a"));
+    const uint32_t numbers[] = {UINT32_MAX, UINT32_MAX, 2, 1};
+    for (size_t i = 0; i < 4; i++)
+        input(rig->gateways, PLAYER, AVATAR, numbers[i]);
+    tick(rig);
+    ck_assert_uint_eq(expect(rig, AMBIT_WORKER_INPUT).input, UINT32_MAX);
+    ck_assert_uint_eq(expect(rig, AMBIT_WORKER_INPUT).input, 2);
+    EXPECT_NO_EVENT(rig);
+    run_for(rig, 10);
+    HEARD(rig->gateways, "");
+    move(rig, AVATAR, 6);
+    tick(rig);
+    HEARD(rig->gateways, "row 1, applied 2");
+    free_rig(rig);
+}
+
+// With an area from x = 32 on; or with no name, nobody.
+static void list_peer(rig_t *rig, char *name) {
+    Amb__Link__Vec3 min = amb_vec3_to_message((ambit_vec3_t){32, -INFINITY, -INFINITY});
+    Amb__Link__Vec3 max = amb_vec3_to_message((ambit_vec3_t){INFINITY, INFINITY, INFINITY});
+    Amb__Link__Box area = AMB__LINK__BOX__INIT;
+    area.min = &min;
+    area.max = &max;
+    Amb__Link__Declaration world = AMB__LINK__DECLARATION__INIT;
+    world.world = "default";
+    world.area = &area;
+    Amb__Link__Peer peer = AMB__LINK__PEER__INIT;
+    peer.name = name;
+    peer.incarnation = 1;
+    peer.worlds = &(Amb__Link__Declaration *){&world};
+    peer.n_worlds = 1;
+    Amb__Link__Peers peers = AMB__LINK__PEERS__INIT;
+    peers.peers = &(Amb__Link__Peer *){&peer};
+    peers.n_peers = name != NULL;
+    SEND(rig->gateways, PEERS, &peers);
+    run_for(rig, 10);
+}
+
+static void pass_letter(const rig_t *from, rig_t *to) {
+    Amb__Link__Relay relay = AMB__LINK__RELAY__INIT;
+    relay.from = (char *)ambit_worker_name(from->worker);
+    relay.body = (ProtobufCBinaryData){from->gateways->letter.count, from->gateways->letter.items};
+    SEND(to->gateways, RELAY, &relay);
+    run_for(to, 10);
+}
+
+static rig_t *giving_rig(void) {
+    rig_t *giver = seated_rig(rig_options("a"));
+    list_peer(giver, "b");
+    ck_assert_int_eq(ambit_worker_hand_over(giver->worker, AVATAR, "nobody", NULL, 0), AMBIT_ENOTFOUND);
+    ck_assert_int_eq(ambit_worker_hand_over(giver->worker, AVATAR, "b", "bag", 4), 0);
+    tick(giver);
+    HEARD(giver->gateways, "handed over 1, offer to b");
+    expect(giver, AMBIT_WORKER_ENTITY_DEPARTED);
+    expect(giver, AMBIT_WORKER_PLAYER_DEPARTED);
+    return giver;
+}
+
+START_TEST(a_repeated_offer_is_adopted_once_with_its_seat) {
+    rig_t *giver = giving_rig(), *taker = linked_rig(rig_options("b"));
+    join(giver->gateways, PLAYER, 101, giver->gateways->seat_number);
+    run_for(giver, 200);
+    HEARD(giver->gateways, "in transit, offer to b");
+    pass_letter(giver, taker);
+    pass_letter(giver, taker);
+    ck_assert_str_eq((const char *)expect(taker, AMBIT_WORKER_ENTITY_ARRIVED).data, "bag");
+    expect(taker, AMBIT_WORKER_PLAYER_ARRIVED);
+    EXPECT_NO_EVENT(taker);
+    tick(taker);
+    HEARD(taker->gateways, "answer to a, answer to a, entity 1, seat 100 in 0 groups");
+    const replica_t *before = &giver->gateways->entities[AVATAR], *after = &taker->gateways->entities[AVATAR];
+    ck_assert(after->epoch == before->epoch + 1 && after->birth == before->birth);
+    ck_assert_uint_gt(taker->gateways->seat_version, giver->gateways->seat_version);
+    pass_letter(taker, giver);
+    ck_assert_int_eq(ambit_worker_flush(giver->worker, 0), 0);
+    free_rig(giver);
+    free_rig(taker);
+}
+
+START_TEST(an_input_that_overtakes_a_forwarded_one_waits_for_it) {
+    rig_t *giver = giving_rig(), *taker = linked_rig(rig_options("b"));
+    pass_letter(giver, taker);
+    skip_events(taker);
+    input(giver->gateways, PLAYER, AVATAR, 1);
+    input(taker->gateways, PLAYER, AVATAR, 2);
+    input(taker->gateways, PLAYER, AVATAR, 4);
+    run_for(giver, 10);
+    run_for(taker, 100);
+    pass_letter(giver, taker);
+    ck_assert_uint_eq(expect(taker, AMBIT_WORKER_INPUT).input, 1);
+    ck_assert_uint_eq(expect(taker, AMBIT_WORKER_INPUT).input, 2);
+    EXPECT_NO_EVENT(taker);
+    run_for(taker, 200);
+    ck_assert_uint_eq(expect(taker, AMBIT_WORKER_INPUT).input, 4);
+    free_rig(giver);
+    free_rig(taker);
+}
+
+START_TEST(a_refused_family_comes_back_with_the_input_that_followed_it) {
+    rig_t *giver = giving_rig(), *taker = linked_rig(rig_options("b"));
+    uint64_t epoch = giver->gateways->entities[AVATAR].epoch;
+    spawn(taker, AVATAR, 500);
+    pass_letter(giver, taker);
+    input(giver->gateways, PLAYER, AVATAR, 1);
+    pass_letter(taker, giver);
+    ck_assert_int_eq(expect(giver, AMBIT_WORKER_ENTITY_ARRIVED).error, AMBIT_EEXISTS);
+    expect(giver, AMBIT_WORKER_PLAYER_ARRIVED);
+    expect(giver, AMBIT_WORKER_INPUT);
+    tick(giver);
+    ck_assert_uint_eq(giver->gateways->entities[AVATAR].epoch, epoch + 2);
+    free_rig(giver);
+    free_rig(taker);
+}
+
+START_TEST(a_lost_taker_that_returns_drops_its_copy) {
+    rig_t *giver = giving_rig(), *taker = linked_rig(rig_options("b"));
+    pass_letter(giver, taker);
+    skip_events(taker);
+    list_peer(giver, NULL);
+    run_for(giver, 1000);
+    ck_assert_int_eq(expect(giver, AMBIT_WORKER_ENTITY_ARRIVED).error, AMBIT_ENOTCONNECTED);
+    list_peer(giver, "b");
+    pass_letter(giver, taker);
+    ck_assert_int_eq(expect(taker, AMBIT_WORKER_ENTITY_DEPARTED).error, AMBIT_EREPLACED);
+    ck_assert(status(taker).entities == 0 && status(taker).players == 0 && status(giver).players == 1);
+    free_rig(giver);
+    free_rig(taker);
+}
+
+START_TEST(an_entity_goes_by_area_only_past_the_hysteresis_and_after_the_game_has_heard) {
+    ambit_worker_options_t options = rig_options("a");
+    options.area = &(ambit_box_t){{-INFINITY, -INFINITY, -INFINITY}, {32, INFINITY, INFINITY}};
+    rig_t *rig = linked_rig(options);
+    list_peer(rig, "b");
+    spawn(rig, 1, 35.9);
+    tick(rig);
+    EXPECT_NO_EVENT(rig);
+    move(rig, 1, 36.1);
+    tick(rig);
+    tick(rig);
+    ck_assert_str_eq(expect(rig, AMBIT_WORKER_HANDOVER_DUE).peer, "b");
+    HEARD(rig->gateways, "entity 1, row 1");
+    tick(rig);
+    HEARD(rig->gateways, "handed over 1, offer to b");
+    free_rig(rig);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_seat_waits_for_the_game_and_carries_its_policy, 0, 2);
+    tcase_add_test(tests, a_resume_needs_the_seats_number_and_ends_the_old_session_for_good);
+    tcase_add_test(tests, a_kicked_player_cannot_resume);
+    tcase_add_test(tests, a_seat_outlasts_its_link_by_the_grace);
+    tcase_add_test(tests, inputs_come_once_across_the_wrap_and_are_applied_by_the_next_commit);
+    tcase_add_test(tests, a_repeated_offer_is_adopted_once_with_its_seat);
+    tcase_add_test(tests, an_input_that_overtakes_a_forwarded_one_waits_for_it);
+    tcase_add_test(tests, a_refused_family_comes_back_with_the_input_that_followed_it);
+    tcase_add_test(tests, a_lost_taker_that_returns_drops_its_copy);
+    tcase_add_test(tests, an_entity_goes_by_area_only_past_the_hysteresis_and_after_the_game_has_heard);
+}

@@ -1,0 +1,391 @@
+#include "tests/worker/scripted_gateway.h"
+
+#include "proto/handover.pb-c.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+static const uint8_t gateway_nonce[AMB_LINK_NONCE_BYTES] = {1, 2, 3};
+
+static void note(gateway_t *gateway, const char *format, ...) {
+    size_t used = strlen(gateway->transcript);
+    if (used > sizeof gateway->transcript - 128)
+        return;
+    if (used)
+        used += (size_t)sprintf(gateway->transcript + used, ", ");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(gateway->transcript + used, sizeof gateway->transcript - used, format, arguments);
+    va_end(arguments);
+}
+
+void send_to_worker(gateway_t *gateway, Amb__Link__ToWorker__BodyCase field, void *body) {
+    Amb__Link__ToWorker message = AMB__LINK__TO_WORKER__INIT;
+    message.body_case = field;
+    message.challenge = body;
+    ck_assert_int_eq(amb_append_frame(&gateway->to_worker, &message.base), 0);
+}
+
+static void send_terms(gateway_t *gateway, char *world, bool closed) {
+    amb_grid_message_t grid;
+    amb_grid_to_message(&gateway->grid, &grid);
+    Amb__Link__Terms terms = AMB__LINK__TERMS__INIT;
+    terms.grid = &grid.message;
+    terms.profile = (Amb__Link__Profile)gateway->profile;
+    terms.rotation = AMB__LINK__ROTATION__ROTATION_YAW;
+    terms.worker_grace_s = 5;
+    Amb__Link__Subscribe message = AMB__LINK__SUBSCRIBE__INIT;
+    message.world = world;
+    message.number = ++gateway->number;
+    message.whole = true;
+    message.closed = closed;
+    message.terms = &terms;
+    SEND(gateway, SUBSCRIBE, &message);
+}
+
+void subscribe_whole(gateway_t *gateway) {
+    for (int set = REGIONS; set <= OWNERS; set++)
+        amb_map_clear(&gateway->sets[set]);
+    send_terms(gateway, "default", false);
+}
+
+void subscribe(gateway_t *gateway, key_set_t set, uint64_t key, bool add) {
+    Amb__Link__KeyChanges changes = AMB__LINK__KEY_CHANGES__INIT;
+    changes.add = changes.remove = &key;
+    *(add ? &changes.n_add : &changes.n_remove) = 1;
+    if (add)
+        amb_map_put(&gateway->sets[set], key, 1);
+    else
+        amb_map_remove(&gateway->sets[set], key);
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(&gateway->sets[set], &cursor, &entry); changes.count++)
+        changes.hash += amb_key_hash(entry.key);
+    Amb__Link__Subscribe message = AMB__LINK__SUBSCRIBE__INIT;
+    message.world = "default";
+    message.number = ++gateway->number;
+    *(set == REGIONS ? &message.regions : set == IDS ? &message.entities : &message.owners) = &changes;
+    SEND(gateway, SUBSCRIBE, &message);
+}
+
+uint64_t region_at(const gateway_t *gateway, double x) {
+    uint64_t key;
+    ck_assert_int_eq(ambit_grid_locate(&gateway->grid, (ambit_vec3_t){x, 0, 0}, &key), 0);
+    return key;
+}
+
+void join(gateway_t *gateway, uint64_t player, uint64_t session, uint64_t seat) {
+    Amb__Link__Join message = AMB__LINK__JOIN__INIT;
+    message.world = "default";
+    message.player = player;
+    message.session = session;
+    message.seat = seat;
+    message.assign = !seat;
+    SEND(gateway, JOIN, &message);
+}
+
+void input(gateway_t *gateway, uint64_t player, uint64_t entity, uint32_t number) {
+    Amb__Link__Input message = AMB__LINK__INPUT__INIT;
+    message.world = "default";
+    message.player = player;
+    message.entity = entity;
+    message.number = number;
+    SEND(gateway, INPUT, &message);
+}
+
+static void hear_entity(gateway_t *gateway, const Amb__Link__Entity *entity) {
+    note(gateway, entity->all_fields ? "entity %" PRIu64 : "state %" PRIu64 " with %zu fields", entity->id,
+         entity->n_fields);
+    if (entity->id >= MAX_ID)
+        return;
+    replica_t *replica = &gateway->entities[entity->id];
+    if (!entity->all_fields)
+        ck_assert(replica->present && replica->birth == entity->birth);
+    uint8_t field = entity->all_fields ? 0 : replica->field;
+    for (size_t i = 0; i < entity->n_fields; i++)
+        if (!entity->fields[i]->index)
+            field = entity->fields[i]->removed ? 0 : entity->fields[i]->value.data[0];
+    *replica = (replica_t){
+        true, entity->epoch, entity->birth, entity->parent, amb_vec3_from_message(entity->position), field};
+}
+
+static void hear_poses(gateway_t *gateway, const Amb__Link__Poses *poses) {
+    bool large = gateway->profile == AMBIT_PROFILE_LARGE;
+    ck_assert(poses->n_large == (large ? 3 * poses->n_ids : 0) &&
+              poses->n_compact == (large ? 0 : 3 * poses->n_ids));
+    ck_assert_uint_eq(poses->n_rotations, poses->n_ids);
+    gateway->rows += poses->n_ids;
+    for (size_t i = 0; i < poses->n_ids; i++) {
+        if (poses->ids[i] >= MAX_ID)
+            continue;
+        note(gateway, "row %" PRIu64, poses->ids[i]);
+        ck_assert(gateway->entities[poses->ids[i]].present);
+        gateway->entities[poses->ids[i]].position.x = large ? poses->large[3 * i] : poses->compact[3 * i];
+    }
+}
+
+static void hear_seats(gateway_t *gateway, const Amb__Link__Changes *changes) {
+    for (size_t i = 0; i < changes->n_seats; i++) {
+        const Amb__Link__Seat *seat = changes->seats[i];
+        note(gateway, "seat %" PRIu64 " in %zu groups", seat->session, seat->claims->n_groups);
+        gateway->seat_number = seat->number;
+        gateway->seat_version = seat->version;
+    }
+    for (size_t i = 0; i < changes->n_unseats; i++)
+        note(gateway, "unseat %" PRIu64 " %s", changes->unseats[i]->session,
+             ambit_error_name(changes->unseats[i]->error));
+}
+
+static void hear_changes(gateway_t *gateway, const Amb__Link__Changes *changes) {
+    static const char *const causes[] = {"destroyed", "left", "handed over"};
+    gateway->answered = changes->answers;
+    for (size_t i = 0; i < changes->n_entities; i++)
+        hear_entity(gateway, changes->entities[i]);
+    if (changes->poses)
+        hear_poses(gateway, changes->poses);
+    for (size_t i = 0; i < changes->n_applied; i++)
+        note(gateway, "applied %u", changes->applied[i]->input);
+    hear_seats(gateway, changes);
+    for (size_t i = 0; i < changes->n_events; i++, gateway->events++)
+        note(gateway, "event %u", changes->events[i]->kind);
+    for (size_t i = 0; i < changes->n_removals; i++) {
+        note(gateway, "%s %" PRIu64, causes[changes->removals[i]->cause], changes->removals[i]->id);
+        if (changes->removals[i]->id < MAX_ID)
+            gateway->entities[changes->removals[i]->id].present = false;
+    }
+}
+
+static void hear_hello(gateway_t *gateway, const Amb__Link__Hello *hello) {
+    uint8_t secret[AMBIT_KEY_BYTES], proof[AMB_LINK_PROOF_BYTES];
+    ck_assert_int_eq(ambit_key_parse(gateway->secret, secret), 0);
+    amb_link_prove(AMB_SIDE_GATEWAY, secret, gateway_nonce, hello->nonce.data, proof);
+    for (size_t i = 0; i < hello->n_proofs; i++)
+        if (amb_link_verify(AMB_SIDE_WORKER, secret, gateway_nonce, hello->nonce.data, hello->proofs[i]))
+            note(gateway, "proven");
+    Amb__Link__Welcome welcome = AMB__LINK__WELCOME__INIT;
+    welcome.proof = (ProtobufCBinaryData){sizeof proof, proof};
+    welcome.gateway = gateway->identity;
+    SEND(gateway, WELCOME, &welcome);
+}
+
+static void hear_relay(gateway_t *gateway, const Amb__Link__Relay *relay) {
+    static const char *const bodies[] = {"", "", "offer", "answer", "claim", "forward"};
+    Amb__Handover__Letter *letter = amb__handover__letter__unpack(NULL, relay->body.len, relay->body.data);
+    note(gateway, "%s to %s", bodies[letter->body_case], relay->to);
+    amb__handover__letter__free_unpacked(letter, NULL);
+    gateway->letter.count = 0;
+    amb_buffer_append(&gateway->letter, relay->body.data, relay->body.len);
+}
+
+static void hear(gateway_t *gateway, const Amb__Link__ToGateway *message) {
+    switch (message->body_case) {
+    case AMB__LINK__TO_GATEWAY__BODY_HELLO:
+        hear_hello(gateway, message->hello);
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_DECLARE:
+        for (size_t i = 0; i < message->declare->n_worlds; i++)
+            send_terms(gateway, message->declare->worlds[i]->world, true);
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_COMMIT:
+        gateway->frames++;
+        gateway->commits += !message->commit->more;
+        for (size_t i = 0; i < message->commit->n_changes; i++)
+            hear_changes(gateway, message->commit->changes[i]);
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_RELAY:
+        hear_relay(gateway, message->relay);
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_RESYNC:
+        note(gateway, "resync");
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_NO_SEAT:
+        note(gateway, message->no_seat->in_transit ? "in transit" : "no seat");
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_REFUSAL:
+        note(gateway, "refusal");
+        break;
+    default:
+        break;
+    }
+}
+
+static int64_t read_clock(void *context) {
+    return ((rig_t *)context)->now_ns;
+}
+
+static void fill_random(void *context, void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        ((uint8_t *)bytes)[i] = (uint8_t)amb_mix64(++((rig_t *)context)->random);
+}
+
+static int look_up(void *context, const char *host, uint16_t port, amb_address_t *addresses,
+                   size_t capacity) {
+    const rig_t *rig = context;
+    ck_assert(strcmp(host, "fleet") == 0 && capacity >= GATEWAYS);
+    for (int i = 0; i < rig->listed; i++)
+        addresses[i] = (amb_address_t){{10, 0, 0, (uint8_t)(i + 1)}, port, AMB_IPV4};
+    return rig->listed ? rig->listed : AMBIT_EADDRESS;
+}
+
+static int open_connection(void *context, const amb_address_t *address) {
+    gateway_t *gateway = &((rig_t *)context)->gateways[address->ip[3] - 1];
+    gateway->dials++;
+    if (gateway->down)
+        return AMBIT_ESYSTEM;
+    gateway->connected = true;
+    gateway->to_worker.count = gateway->from_worker.count = 0;
+    memset(gateway->entities, 0, sizeof gateway->entities);
+    Amb__Link__Challenge challenge = AMB__LINK__CHALLENGE__INIT;
+    challenge.version = AMB_LINK_VERSION;
+    challenge.nonce = (ProtobufCBinaryData){sizeof gateway_nonce, (uint8_t *)gateway_nonce};
+    SEND(gateway, CHALLENGE, &challenge);
+    return address->ip[3] - 1;
+}
+
+// A few bytes at a time, so that every frame arrives in pieces.
+static ptrdiff_t read_connection(void *context, int connection, void *bytes, size_t capacity) {
+    gateway_t *gateway = &((rig_t *)context)->gateways[connection];
+    size_t size = gateway->to_worker.count < 7 ? gateway->to_worker.count : 7;
+    if (!gateway->connected || size > capacity)
+        return AMBIT_ESYSTEM;
+    memcpy(bytes, gateway->to_worker.items, size);
+    amb_array_erase(&gateway->to_worker, 0, size);
+    return (ptrdiff_t)size;
+}
+
+static ptrdiff_t write_connection(void *context, int connection, const void *bytes, size_t size) {
+    gateway_t *gateway = &((rig_t *)context)->gateways[connection];
+    if (!gateway->connected || gateway->stalled)
+        return gateway->connected ? 0 : AMBIT_ESYSTEM;
+    amb_buffer_t *unread = &gateway->from_worker;
+    amb_buffer_append(unread, bytes, size);
+    size_t at = 0, frame;
+    for (; amb_peek_frame(unread->items + at, unread->count - at, AMB_MAX_FRAME_BYTES, &frame) == 1;
+         at += frame) {
+        at += AMB_FRAME_HEADER_BYTES;
+        Amb__Link__ToGateway *message = amb__link__to_gateway__unpack(NULL, frame, unread->items + at);
+        ck_assert_ptr_nonnull(message);
+        hear(gateway, message);
+        amb__link__to_gateway__free_unpacked(message, NULL);
+    }
+    amb_array_erase(unread, 0, at);
+    return (ptrdiff_t)size;
+}
+
+void cut(gateway_t *gateway) {
+    gateway->connected = false;
+}
+
+static void close_connection(void *context, int connection) {
+    cut(&((rig_t *)context)->gateways[connection]);
+}
+
+static void count_warning(void *context, ambit_log_level_t level, const char *message) {
+    (void)message;
+    ((rig_t *)context)->warnings += level >= AMBIT_LOG_WARNING;
+}
+
+rig_t *make_rig(void) {
+    rig_t *rig = calloc(1, sizeof *rig);
+    rig->listed = 1;
+    rig->now_ns = 1000 * MS;
+    for (int i = 0; i < GATEWAYS; i++)
+        rig->gateways[i] = (gateway_t){ambit_grid_uniform(64, true), AMBIT_PROFILE_LARGE, ambit_dev_secret(),
+                                       .identity = (uint64_t)i + 1};
+    return rig;
+}
+
+ambit_worker_options_t rig_options(const char *name) {
+    ambit_worker_options_t options = ambit_worker_defaults();
+    options.gateways = "fleet:7401";
+    options.secret = ambit_dev_secret();
+    options.name = name;
+    return options;
+}
+
+int start(rig_t *rig, ambit_worker_options_t options) {
+    options.log = count_warning;
+    options.log_context = rig;
+    amb_worker_io_t io = {rig,
+                          read_clock,
+                          read_clock,
+                          fill_random,
+                          look_up,
+                          open_connection,
+                          read_connection,
+                          write_connection,
+                          close_connection,
+                          NULL,
+                          NULL,
+                          NULL};
+    int error = amb_worker_open_with(&options, &io, &rig->worker);
+    if (!error)
+        run_for(rig, 50);
+    return error;
+}
+
+rig_t *linked_rig(ambit_worker_options_t options) {
+    rig_t *rig = make_rig();
+    gateway_t *gateway = rig->gateways;
+    gateway->profile = options.profile ? options.profile : AMBIT_PROFILE_LARGE;
+    ck_assert_int_eq(start(rig, options), 0);
+    expect(rig, AMBIT_WORKER_LINKED);
+    subscribe_whole(gateway);
+    subscribe(gateway, REGIONS, region_at(gateway, 0), true);
+    tick(rig);
+    HEARD(gateway, "proven");
+    return rig;
+}
+
+void free_rig(rig_t *rig) {
+    ambit_worker_close(rig->worker);
+    for (gateway_t *gateway = rig->gateways; gateway < rig->gateways + GATEWAYS; gateway++) {
+        amb_array_free(&gateway->to_worker);
+        amb_array_free(&gateway->from_worker);
+        amb_array_free(&gateway->letter);
+        for (int set = REGIONS; set <= OWNERS; set++)
+            amb_map_free(&gateway->sets[set]);
+    }
+    free(rig);
+}
+
+void run_for(rig_t *rig, int64_t ms) {
+    for (; ms > 0; ms -= 10) {
+        rig->now_ns += 10 * MS;
+        for (gateway_t *gateway = rig->gateways; gateway < rig->gateways + GATEWAYS; gateway++)
+            if (gateway->connected && !gateway->silent && rig->now_ns % (1000 * MS) == 0)
+                SEND(gateway, PING, &(Amb__Link__Ping)AMB__LINK__PING__INIT);
+        ambit_worker_poll(rig->worker);
+    }
+}
+
+void tick(rig_t *rig) {
+    run_for(rig, 10);
+    ck_assert_int_eq(ambit_worker_commit(rig->worker, 0), 0);
+}
+
+void spawn(rig_t *rig, uint64_t id, double x) {
+    ck_assert_int_eq(ambit_worker_spawn(rig->worker, NULL, &id, NULL, &(ambit_pose_t){.position.x = x}, 1),
+                     0);
+}
+
+void move(rig_t *rig, uint64_t id, double x) {
+    ck_assert_int_eq(ambit_worker_move(rig->worker, &id, &(ambit_pose_t){.position.x = x}, 1), 0);
+}
+
+ambit_worker_status_t status(const rig_t *rig) {
+    ambit_worker_status_t figures = {.size = sizeof figures};
+    ck_assert_int_eq(ambit_worker_status(rig->worker, &figures), 0);
+    return figures;
+}
+
+ambit_worker_event_t expect(rig_t *rig, ambit_worker_event_type_t type) {
+    ambit_worker_event_t event;
+    ck_assert_msg(ambit_worker_next_event(rig->worker, &event), "no event of type %d", type);
+    ck_assert_int_eq(event.type, type);
+    return event;
+}
+
+void skip_events(rig_t *rig) {
+    for (ambit_worker_event_t event; ambit_worker_next_event(rig->worker, &event);)
+        continue;
+}
