@@ -33,7 +33,7 @@ void ticker_free(ticker_t *ticker) {
 // Neighbours take their turns together, so that each finds its entities in the cache.
 static void sort_clients(ticker_t *ticker, instance_t *instance) {
     size_t count = instance->clients.count;
-    if (!amb_array_reserve(&ticker->order, count) ||
+    if (!count || !amb_array_reserve(&ticker->order, count) ||
         !amb_array_reserve(&ticker->turns, ticker->turns.count + count))
         return;
     client_t **before = ticker->turns.items + ticker->turns.count;

@@ -140,6 +140,7 @@ static ambit_client_t *add_client(stage_t *stage, ambit_focus_t focus) {
     ambit_client_options_t options = ambit_client_defaults();
     options.token = token;
     options.ignored_events = ~(1u << AMBIT_CLIENT_SNAPSHOT);
+    options.history = stage->count == WATCHED; // the others only have to notice their snapshots
     options.socket_opened = watch_socket;
     options.context = slot;
     must(ambit_client_open(&options, slot), "start a client");
