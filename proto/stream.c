@@ -126,12 +126,16 @@ static int keep_early(amb_stream_receiver_t *receiver, unsigned ahead, const uin
 
 static int take_in_turn(amb_stream_receiver_t *receiver, const uint8_t *bytes, size_t size) {
     receiver->read = compact(&receiver->bytes, receiver->read);
-    if (!amb_buffer_append(&receiver->bytes, bytes, size))
+    // Failing midway would leave an acknowledgement that names segments which never came.
+    size_t total = receiver->bytes.count + size;
+    for (unsigned i = 0; receiver->early_mask >> i & 1; i++)
+        total += receiver->early[(receiver->next + 1u + i) % AMB_STREAM_WINDOW].count;
+    if (!amb_array_reserve(&receiver->bytes, total))
         return AMBIT_ENOMEM;
+    amb_buffer_append(&receiver->bytes, bytes, size);
     for (receiver->next++; receiver->early_mask & 1; receiver->next++, receiver->early_mask >>= 1) {
         amb_buffer_t *early = &receiver->early[receiver->next % AMB_STREAM_WINDOW];
-        if (!amb_buffer_append(&receiver->bytes, early->items, early->count))
-            return AMBIT_ENOMEM;
+        amb_buffer_append(&receiver->bytes, early->items, early->count);
         amb_array_free(early);
     }
     receiver->early_mask >>= 1;

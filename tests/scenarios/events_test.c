@@ -130,7 +130,11 @@ START_TEST(client_too_slow_for_its_reliable_events_is_closed_with_a_reason) {
     static uint8_t bytes[65536];
     fleet.worlds[0].client_budget = 20000;
     fleet.gateway_options.limits.client_queue_bytes = 4 * sizeof bytes;
-    stage();
+    stage_servers();
+    ambit_client_options_t options = ambit_client_defaults();
+    options.resume = false;
+    C = add_client_with(free_claims(PLAYER), G, options);
+    settle();
     ambit_emission_t emission = emission_to(AMBIT_TO_WORLD, 0, true);
     emission.data = bytes;
     emission.data_size = sizeof bytes;

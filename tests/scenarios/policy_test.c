@@ -163,12 +163,15 @@ static sim_worker_t *stage_dungeon(void) {
 
 START_TEST(move_takes_a_player_and_the_games_bytes_to_another_world) {
     sim_worker_t *keeper = stage_dungeon();
+    LOOK(C, follow(0, 50)); // it comes along, and is the same after a resume
+    settle();
     set_weather(C, (weather_t){.loss = 0.2, .reordering = 0.3, .delay_s = 0.03});
     MUST(ambit_worker_move_player(W->api, NULL, PLAYER, "dungeon/42", at(500, 0), "loot", 4));
     RUN_UNTIL(count_news(keeper, AMBIT_WORKER_PLAYER_JOINED));
     const worker_news_t *joined = nth_news(keeper, AMBIT_WORKER_PLAYER_JOINED, 0);
     ck_assert(joined->moved && joined->claims->start.x == 500 && !strcmp((const char *)joined->data, "loot"));
     spawn_in(keeper, "dungeon/42", E, 510, 0);
+    spawn_in(keeper, "dungeon/42", F, 590, 0);
     MUST(ambit_worker_accept(keeper->api, "dungeon/42", PLAYER));
     RUN_UNTIL(count_heard(C, AMBIT_CLIENT_WORLD) == 2);
     settle();
@@ -182,7 +185,7 @@ START_TEST(move_takes_a_player_and_the_games_bytes_to_another_world) {
     change_ports(C);
     RUN_UNTIL(client_stats(C).resumes);
     settle();
-    ck_assert(sees_at(C, E, 510, 0));
+    ck_assert(sees_at(C, E, 510, 0) && C->journal.present == 1);
 }
 
 enum { NO_SUCH_WORLD, REFUSED, UNANSWERED, NO_HOST, WAYS_TO_FAIL };

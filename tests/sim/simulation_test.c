@@ -75,7 +75,7 @@ static void play_tick(sim_worker_t *worker) {
     for (size_t i = how_many(busyness); i; i--)
         PICK(deed_t, spawn_at_random, change_an_entity, change_an_entity, change_an_entity, emit_at_random,
              change_a_seat)
-        (worker);
+    (worker);
     if (chance(0.1 * busyness))
         hand_over_at_random(worker);
     for (uint64_t id = 1; id <= IDS; id++)
@@ -142,8 +142,7 @@ static void rest(void) {
         run_for(0.25);
         finish_handovers();
         for (uint64_t player = 1; player <= PLAYERS; player++)
-            if (truth.players[player].client->journal.closed)
-                log_in(player);
+            log_in_if_closed(player);
         const char *complaint = disagreement();
         REQUIRE(!complaint || fleet.now_ns - start_ns < seconds(PATIENCE_S), "%s", complaint);
         agreed_ns = complaint ? fleet.now_ns : agreed_ns;

@@ -212,8 +212,9 @@ void amb_feed_serve(amb_feed_t *feed, amb_columns_t *columns) {
         take_changes(feed, NULL);
     } else if (amb_array_reserve(&columns->slots, feed->store->slots) &&
                amb_array_reserve(&columns->applied, feed->store->slots)) {
-        // While it resyncs, the sets are not those of any subscription, so the commit answers none.
-        amb_commit_world(&link->commit, feed->world, feed->resyncing ? 0 : feed->number, feed->answer_due);
+        // While it resyncs, it repeats its last answer: a gateway takes no entities from a commit without
+        // one.
+        amb_commit_world(&link->commit, feed->world, feed->number, feed->answer_due);
         take_changes(feed, columns);
         send_all(feed, columns);
     } else {

@@ -112,6 +112,7 @@ typedef struct ambit_focusf {
 
 // Replaces all the foci, in absolute coordinates; until the first call, the world's default applies. It may
 // come before the connection is up, and every frame. What the gateway cuts down or refuses brings a NOTICE.
+// They outlast a resume and a move to another world.
 // AMBIT_ELIMIT, AMBIT_ENOTFINITE or AMBIT_EINVAL; the float form also AMBIT_EFLOAT.
 AMBIT_API int ambit_client_set_foci(ambit_client_t *client, const ambit_focus_t *foci, size_t count);
 AMBIT_API int ambit_client_set_focif(ambit_client_t *client, const ambit_focusf_t *foci, size_t count);

@@ -121,10 +121,11 @@ static void apply_budget(turn_t *turn, size_t room_bits, size_t wanted_bits) {
             append(due, due->items[i]);
 }
 
-// What the stream leaves of the tick's allowance.
+// What the stream leaves of the tick's allowance, but half even if the stream was promised more before these
+// poses were known. The next tick pays the difference.
 static size_t pose_room_bytes(const turn_t *turn) {
-    size_t backlog = channel_backlog(turn->channel);
-    size_t room = turn->allowance - (backlog < turn->stream_share ? backlog : turn->stream_share);
+    size_t backlog = channel_backlog(turn->channel), half = turn->allowance / 2;
+    size_t room = turn->allowance - (backlog < half ? backlog : half);
     size_t overhead = (room / AMB_PAYLOAD_BYTES + 1) * PAYLOAD_OVERHEAD_BYTES;
     return room > overhead ? room - overhead : room > 0;
 }

@@ -33,8 +33,17 @@ static void leave_seat(clients_t *clients, client_t *client, Amb__Link__Departur
     client_leave_world(clients, client);
 }
 
-void seats_depart(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
+// A worker that is still deciding would otherwise keep the seat for a player who never comes.
+static void abandon_join(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
+    const join_t *join = client->join;
+    for (size_t i = 0; join && i < join->instance->hosts.count; i++)
+        send_leave(join->instance->hosts.items[i]->worker, join->instance->name, client->viewer.policy.player,
+                   join->session, join->kind == JOIN_MOVE ? AMB__LINK__DEPARTURE__DEPARTURE_QUIT : departure);
     join_end(clients, client);
+}
+
+void seats_depart(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
+    abandon_join(clients, client, departure);
     leave_seat(clients, client, departure);
 }
 
@@ -109,7 +118,7 @@ void seats_tend(clients_t *clients, client_t *client) {
     int64_t waited_ns = clients->now_ns - join->started_ns;
     if (join->kind == JOIN_MOVE && waited_ns >= MOVE_PATIENCE_NS) {
         answer_move(client, AMBIT_ETIMEOUT, "no worker of that world answered");
-        join_end(clients, client);
+        abandon_join(clients, client, AMB__LINK__DEPARTURE__DEPARTURE_QUIT);
     } else if (join->kind == JOIN_RESUME && !join->instance->hosts.count && client->gateways->count > 1 &&
                waited_ns >= HOSTLESS_RESUME_NS) {
         client_close(clients, client, REFUSAL_KINDS, AMBIT_EFULL,
@@ -139,8 +148,6 @@ static void finish_join(clients_t *clients, client_t *client, instance_t *instan
         answer_move(client, 0, "");
         leave_seat(clients, client, AMB__LINK__DEPARTURE__DEPARTURE_MOVED);
         clients->counters->clients_moved++;
-        // Where it looked in the old world means nothing in the new.
-        client->request = (foci_request_t){.jump_number = client->request.jump_number};
     }
     if (kind == JOIN_LOGIN)
         announce_login(clients, instance->name, client->viewer.policy.player);

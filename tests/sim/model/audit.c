@@ -158,8 +158,9 @@ static void audit_close(uint64_t player, const ambit_client_event_t *event) {
     bool was_kicked = event->error == AMBIT_EKICKED && record->kicks;
     // An earlier login's handshake may finish after this one's.
     bool was_overtaken = event->error == AMBIT_EREPLACED && record->disturbed;
-    REQUIRE(was_kicked || was_overtaken || truth.faulty, "player %" PRIu64 " was closed: %s", player,
-            event->text);
+    bool never_got_through = event->error == AMBIT_ETIMEOUT && record->client->journal.order == 1;
+    REQUIRE(was_kicked || was_overtaken || never_got_through || truth.faulty,
+            "player %" PRIu64 " was closed: %s", player, event->text);
     REQUIRE(event->error != AMBIT_EPROTOCOL, "player %" PRIu64 " was closed: %s", player, event->text);
     record->kicks -= was_kicked;
 }

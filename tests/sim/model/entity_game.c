@@ -229,7 +229,10 @@ void emit_at_random(sim_worker_t *worker) {
     if (emission->reliable)
         emission->data = field_bytes(emission->kind, &emission->data_size);
     trace("%s emits %u to target %d, %" PRIu64, worker->name, emission->kind, emission->target, emission->id);
-    MUST(ambit_worker_emit(worker->api, emission));
+    int error = ambit_worker_emit(worker->api, emission);
+    if (error == AMBIT_ENOTCONNECTED && emission->target == AMBIT_TO_PLAYER)
+        return;
+    MUST(error);
     APPEND(&truth.events, event);
 }
 

@@ -65,9 +65,15 @@ void choose_foci(uint64_t player) {
     MUST(ambit_client_set_foci(record->client->api, record->foci.items, record->foci.count));
 }
 
+void log_in_if_closed(uint64_t player) {
+    if (truth.players[player].client->journal.closed)
+        log_in(player);
+}
+
 void act_at_random(uint64_t player) {
+    log_in_if_closed(player);
     sim_client_t *client = truth.players[player].client;
-    if (client->journal.closed || chance(0.001))
+    if (chance(0.001))
         log_in(player);
     else if (chance(0.015))
         choose_foci(player);

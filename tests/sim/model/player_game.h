@@ -6,6 +6,8 @@
 // Ends the player's client first, if it has one.
 void log_in(uint64_t player);
 void choose_foci(uint64_t player);
+
+void log_in_if_closed(uint64_t player);
 void act_at_random(uint64_t player);
 
 void change_a_seat(sim_worker_t *worker);

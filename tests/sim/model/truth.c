@@ -121,6 +121,8 @@ static void forget_avatar(const sim_worker_t *holder, size_t world, uint64_t id)
     for (uint64_t player = 1; player <= PLAYERS; player++) {
         policy_t *policy = &truth.players[player].seats[index_of(holder)][world];
         if (policy->avatar == id) {
+            if (holder->api)
+                ambit_worker_set_avatar(holder->api, WORLD_NAMES[world], player, 0);
             policy->avatar = 0;
             policy->lost_avatar = true;
         }
@@ -132,8 +134,13 @@ void record_death(uint64_t id, double afterlife_s) {
     for (uint64_t child = 1; child <= IDS; child++)
         if (truth.entities[child].now.parent == id)
             record_death(child, afterlife_s);
+    // A gateway that does not get its last state ends it, in this same instant, with the state before.
+    version_t *before = open_version(entity);
+    size_t before_index = entity->versions.count - 1;
     record_entity(id);
-    open_version(entity)->span.until_ns = fleet_unix_ns() + seconds(afterlife_s);
+    open_version(entity)->span.until_ns = fleet_unix_ns() + seconds(afterlife_s) + 1;
+    if (before && entity->versions.items[before_index].span.until_ns == fleet_unix_ns())
+        entity->versions.items[before_index].span.until_ns++;
     forget_avatar(entity->holder, entity->now.world, id);
     *entity = (true_entity_t){.versions = entity->versions};
 }

@@ -253,7 +253,7 @@ AMBIT_API int ambit_worker_kick(ambit_worker_t *worker, const char *world, uint6
                                 const char *reason);
 
 // Also makes the player its owner. The default focus follows it, and the seat is handed over with it.
-// 0 is none.
+// 0 is none. Destroying the entity does not unset it, so a respawn may use the same id.
 AMBIT_API int ambit_worker_set_avatar(ambit_worker_t *worker, const char *world, uint64_t player,
                                       uint64_t id);
 // Replaces the token's groups: 16 at most, each from 1 to 2^63 - 1.
