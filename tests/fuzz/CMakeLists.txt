@@ -18,7 +18,7 @@ function(ambit_fuzzer name)
     endif()
 endfunction()
 
-add_library(fuzz_bystanders STATIC support/bystanders.c)
+add_library(fuzz_bystanders STATIC support/bystanders.c support/message_mutator.c)
 ambit_strict(fuzz_bystanders)
 target_link_libraries(fuzz_bystanders PUBLIC ambit_fleet)
 target_link_options(fuzz_bystanders INTERFACE LINKER:--wrap=_ck_assert_failed LINKER:--wrap=_mark_point)

@@ -9,3 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 bool make_seed(unsigned number, amb_buffer_t *seed) {
     return record_frames(number, seed, false);
 }
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
+    return mutate_frames(data, size, capacity, seed, &amb__link__to_worker__descriptor);
+}

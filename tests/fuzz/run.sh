@@ -25,7 +25,7 @@ for name in "${names[@]}"; do
         { grep -v '^\[' "$build/$name.log"; exit 1; }
     mkdir -p "$build/corpus/$name" "$here/corpus/$name"
     "$build/tests/fuzz_${name}_replay" --write-seeds "$build/corpus/$name"
-    if "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout=10 -rss_limit_mb=1024 -max_len=16384 \
+    if "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout=10 -rss_limit_mb=1024 -max_len=16384 -entropic=0 \
         -artifact_prefix="$here/corpus/$name/" "$build/corpus/$name" "$here/corpus/$name" 2>"$build/$name.log"; then
         echo "$name: $(grep -w DONE "$build/$name.log")"
     else

@@ -14,3 +14,6 @@ void end_scene(void);
 void feed_frames(const uint8_t *data, size_t size, bool to_gateway);
 // What really passes that way while W and C do some of what they can.
 bool record_frames(unsigned number, amb_buffer_t *seed, bool to_gateway);
+// For LLVMFuzzerCustomMutator.
+size_t mutate_frames(uint8_t *data, size_t size, size_t capacity, unsigned seed,
+                     const ProtobufCMessageDescriptor *type);
