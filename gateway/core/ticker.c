@@ -3,9 +3,10 @@
 #include "gateway/core/durations.h"
 
 enum {
-    TURNS_PER_CLAIM = 16,
-    TURN_WEIGHT = 512,     // a turn costs about as much as this many entities in view
-    WORTH_THREADS = 32768, // in the same unit; less work is done sooner than threads wake
+    TURNS_PER_CLAIM = 32,
+    MAX_FETCHED_HANDLES = 256, // the processor follows a longer array by itself
+    TURN_WEIGHT = 512,         // a turn costs about as much as this many entities in view
+    WORTH_THREADS = 32768,     // in the same unit; less work is done sooner than threads wake
     SORTED_EVERY_TICKS = 64,
     SORTING_STRIP_M = 256,
 };
@@ -30,6 +31,35 @@ void ticker_free(ticker_t *ticker) {
     amb_array_free(&ticker->order);
 }
 
+// Between two ticks a client's state leaves the cache, so it is fetched while others take their turns:
+// first what is in the client, then what that points to.
+static void fetch_client_foci(const client_t *client) {
+    amb_prefetch_span(&client->progress,
+                      offsetof(client_t, viewer.foci.sights[1]) - offsetof(client_t, progress));
+    amb_prefetch_span(&client->viewer.policy, offsetof(policy_t, groups));
+}
+
+static void fetch_client(const client_t *client) {
+    amb_prefetch_span(&client->channel, offsetof(channel_t, out.window));
+    fetch_client_foci(client);
+}
+
+static void fetch_client_arrays(const client_t *client) {
+    const view_t *view = &client->viewer.view;
+    const cover_t *cover = &client->viewer.foci.sights[0].cover;
+    size_t handles = view->length < MAX_FETCHED_HANDLES ? view->length : MAX_FETCHED_HANDLES;
+    if (!handles || !cover->searched)
+        return;
+    amb_prefetch_span(cover->regions.items,
+                      (cover->searched < 32 ? cover->searched : 32) * sizeof(region_t *));
+    amb_prefetch_span(view->entity, handles * sizeof *view->entity);
+    amb_prefetch_span(view->acked_tick, handles * sizeof *view->acked_tick);
+    amb_prefetch_span(view->state, handles);
+    amb_prefetch(client->channel.flight.payloads.items);
+    amb_prefetch(client->channel.flight.runs.items);
+    amb_prefetch(client->channel.connection);
+}
+
 // Neighbours take their turns together, so that each finds its entities in the cache.
 static void sort_clients(ticker_t *ticker, instance_t *instance) {
     size_t count = instance->clients.count;
@@ -52,9 +82,12 @@ static void sort_clients(ticker_t *ticker, instance_t *instance) {
 
 // Backwards, since a client that fails leaves the list.
 static bool aim_clients(clients_t *clients, instance_t *instance, bool all) {
-    for (size_t i = instance->clients.count; i-- > 0;)
+    for (size_t i = instance->clients.count; i-- > 0;) {
+        if (i >= 4)
+            fetch_client_foci(instance->clients.items[i - 4]);
         if (all || instance->clients.items[i]->viewer.foci.changed)
             client_aim(clients, instance->clients.items[i]);
+    }
     instance->has_newcomers = false;
     return subscriber_publish(&clients->directory->subscriber, instance);
 }
@@ -106,8 +139,16 @@ static void run_lane(void *argument, unsigned number) {
     size_t count = ticker->turns.count, first;
     while ((first = atomic_fetch_add_explicit(&ticker->next_turn, TURNS_PER_CLAIM, memory_order_relaxed)) <
            count)
-        for (size_t i = first; i < first + TURNS_PER_CLAIM && i < count; i++)
+        for (size_t i = first; i < first + TURNS_PER_CLAIM && i < count; i++) {
+            // Another lane's clients are changing.
+            size_t end =
+                ticker->lane_count > 1 && first + TURNS_PER_CLAIM < count ? first + TURNS_PER_CLAIM : count;
+            if (i + 2 < end)
+                fetch_client(ticker->turns.items[i + 2]);
+            if (i + 1 < end)
+                fetch_client_arrays(ticker->turns.items[i + 1]);
             take_turn(ticker, &ticker->lanes[number], ticker->turns.items[i]);
+        }
 }
 
 static void end_ticks(ticker_t *ticker) {

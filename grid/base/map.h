@@ -2,6 +2,8 @@
 // Where outsiders choose the keys, pass them through a keyed hash first.
 #pragma once
 
+#include "grid/base/prefetch.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,6 +32,12 @@ static inline uint64_t amb_map_get(const amb_map_t *map, uint64_t key) {
     for (size_t at = (size_t)amb_mix64(key) & mask;; at = (at + 1) & mask)
         if (map->entries[at].key == key || !map->entries[at].value)
             return map->entries[at].value;
+}
+
+// For a loop that will look the key up a few turns later.
+static inline void amb_map_prefetch(const amb_map_t *map, uint64_t key) {
+    if (map->count)
+        amb_prefetch(&map->entries[(size_t)amb_mix64(key) & (map->capacity - 1)]);
 }
 
 // Returns false, and changes nothing, when out of memory. Replacing a value never fails.

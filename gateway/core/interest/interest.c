@@ -12,7 +12,8 @@ typedef struct inquiry {
     int64_t now_ns;
 } inquiry_t;
 
-static void mark_found(verdict_t *verdict, const uint32_t *found, size_t count) {
+static void mark_found(verdict_t *verdict, const entity_record_t *records, const uint32_t *found,
+                       size_t count) {
     mark_t *marks = verdict->marks.items;
     uint32_t *inside = verdict->inside.items, stamp = verdict->stamp;
     size_t inside_count = verdict->inside.count;
@@ -21,6 +22,7 @@ static void mark_found(verdict_t *verdict, const uint32_t *found, size_t count) 
         // Arithmetic in place of branches, which would be taken at random.
         uint32_t before = marks[entity].bits & (0u - (marks[entity].stamp == stamp));
         marks[entity] = (mark_t){stamp, before | MARK_NEAR | now_inside};
+        amb_prefetch(&records[entity]);
         inside[inside_count] = entity;
         inside_count += (now_inside & ~before) != 0;
     }
@@ -33,7 +35,7 @@ static void mark_near(const inquiry_t *inquiry, const kernel_t *kernel) {
     double margin_m = inquiry->instance->settings->exit_margin_m;
     uint32_t *found = inquiry->verdict->found.items;
     for (const sight_t *sight = foci->sights; sight < foci->sights + foci->count; sight++)
-        mark_found(inquiry->verdict, found,
+        mark_found(inquiry->verdict, entities->records.items, found,
                    kernel->search(sight->cover.regions.items, sight->cover.searched, &sight->shape, margin_m,
                                   found));
 
@@ -44,7 +46,7 @@ static void mark_near(const inquiry_t *inquiry, const kernel_t *kernel) {
         if (excess_m <= margin_m)
             found[count++] = entities->far_seen.items[i] | (excess_m <= 0 ? FOUND_INSIDE : 0);
     }
-    mark_found(inquiry->verdict, found, count);
+    mark_found(inquiry->verdict, entities->records.items, found, count);
 }
 
 // Most of a view is plain entities that are still near, and this is all the thought that they get.
@@ -66,6 +68,10 @@ static void mark_held(const inquiry_t *inquiry) {
         count += !plain & (entity != 0);
     }
     verdict->unusual.count = count;
+    for (size_t i = 0; i < count; i++) {
+        amb_prefetch(&view->slots[unusual[i]]);
+        amb_prefetch(&entity_at(inquiry->entities, held[unusual[i]])->pose);
+    }
     verdict_set_mark(verdict, 0, 0);
 }
 

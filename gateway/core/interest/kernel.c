@@ -41,6 +41,14 @@ AVX2 static inline __m256d gap_squared(const double *column, __m256d min, __m256
     return _mm256_mul_pd(gap, gap);
 }
 
+// The search's loops are short and their ends are mispredicted, so its cache misses would not overlap.
+static void fetch_regions(region_t *const *regions, size_t count) {
+    for (size_t r = 0; r < count && r < 32; r++)
+        amb_prefetch_span(regions[r]->blocks.items,
+                          (regions[r]->blocks.count < 4 ? regions[r]->blocks.count : 4) *
+                              sizeof(point_block_t));
+}
+
 AVX2 static size_t search_avx2(region_t *const *regions, size_t count, const shape_t *shape, double margin_m,
                                uint32_t *found) {
     const ambit_box_t *core = &shape->core;
@@ -50,6 +58,7 @@ AVX2 static size_t search_avx2(region_t *const *regions, size_t count, const sha
                   inner = _mm256_set1_pd(shape->radius_m * shape->radius_m),
                   outer = _mm256_set1_pd((shape->radius_m + margin_m) * (shape->radius_m + margin_m));
     size_t length = 0;
+    fetch_regions(regions, count);
     for (size_t r = 0; r < count; r++) {
         const point_block_t *block = regions[r]->blocks.items;
         for (size_t left = regions[r]->blocks.count; left; left--, block++) {

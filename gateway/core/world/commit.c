@@ -1,11 +1,8 @@
-// The parts of a commit that name an entity which exists already: poses, inputs, events and removals.
+// The parts of a commit that name an entity which exists already: inputs, events and removals.
 #include "gateway/core/world/commit.h"
 
 #include "gateway/core/durations.h"
-#include "gateway/core/world/motion.h"
 #include "grid/vec3.h"
-
-enum { LOOKUP_BATCH = 32 };
 
 void commit_refuse(commit_t *commit, uint64_t id, refusal_t reason, int error, const char *text) {
     commit->reject(
@@ -22,75 +19,11 @@ void commit_refuse_pose(commit_t *commit, uint64_t id, int error) {
         commit_refuse(commit, id, REFUSED_entity_value, error, "the pose holds a NaN or an infinity");
 }
 
-// The blank entity has no host, so an unknown id fails this too.
-static bool has_authority(const commit_t *commit, uint32_t index) {
-    const entity_t *entity = entity_at(&commit->instance->entities, index);
-    return entity->host == commit->host && !entity->keep_until_ns;
-}
-
-static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
-    entities_t *entities = &commit->instance->entities;
-    const entity_t *entity = entity_at(entities, index);
-    uint64_t key;
-    int error = motion_check(entities, pose, !entity->parent && !entity->relinking, &key);
-    if (error) {
-        commit_refuse_pose(commit, entity->id, error);
-        return;
-    }
-    motion_set_pose(entities, index, pose, commit->time_ns);
-    commit->out_of_memory |= !entities_place(entities, index, key);
-}
-
-static ambit_pose_t pose_in_row(const Amb__Link__Poses *poses, size_t row, size_t floats) {
-    ambit_pose_t pose = {0};
-    if (poses->n_large)
-        pose.position =
-            (ambit_vec3_t){poses->large[3 * row], poses->large[3 * row + 1], poses->large[3 * row + 2]};
-    else
-        pose.position =
-            (ambit_vec3_t){poses->compact[3 * row], poses->compact[3 * row + 1], poses->compact[3 * row + 2]};
-    for (size_t i = 0; i < 4; i++)
-        pose.rotation[i] = i < floats ? poses->rotations[floats * row + i] : 0;
-    return pose;
-}
-
-// Looking a batch up first lets its cache misses overlap.
-static void look_up(const entities_t *entities, const uint64_t *ids, size_t count, uint32_t *indices) {
-    for (size_t i = 0; i < count; i++) {
-        indices[i] = entities_find(entities, ids[i]);
-        __builtin_prefetch(&entity_at(entities, indices[i])->id);
-        __builtin_prefetch(&entity_at(entities, indices[i])->coded);
-        __builtin_prefetch(&entity_at(entities, indices[i])->listed_moving);
-        __builtin_prefetch(&entities->records.items[indices[i]]);
-    }
-}
-
-bool commit_poses(commit_t *commit, const Amb__Link__Poses *poses) {
-    const entities_t *entities = &commit->instance->entities;
-    size_t rows = poses->n_ids, floats = ambit_rotation_floats(entities->format.rotation);
-    bool large = entities->format.profile == AMBIT_PROFILE_LARGE;
-    if (poses->n_large != (large ? 3 * rows : 0) || poses->n_compact != (large ? 0 : 3 * rows) ||
-        poses->n_rotations != floats * rows)
-        return false;
-    for (size_t first = 0; first < rows; first += LOOKUP_BATCH) {
-        uint32_t indices[LOOKUP_BATCH];
-        size_t count = rows - first < LOOKUP_BATCH ? rows - first : LOOKUP_BATCH;
-        look_up(entities, poses->ids + first, count, indices);
-        for (size_t i = 0; i < count; i++) {
-            ambit_pose_t pose = pose_in_row(poses, first + i, floats);
-            if (has_authority(commit, indices[i]))
-                move(commit, indices[i], &pose);
-        }
-    }
-    commit->counters->poses_received += rows;
-    return true;
-}
-
 void commit_applied(commit_t *commit, const Amb__Link__Applied *applied) {
     entities_t *entities = &commit->instance->entities;
     uint32_t index = entities_find(entities, applied->id);
     entity_t *entity = entity_at(entities, index);
-    if (!has_authority(commit, index) || entity->input == applied->input)
+    if (!commit_has_authority(commit, index) || entity->input == applied->input)
         return;
     entity->input = applied->input;
     entity->exact_tick = entities->tick;

@@ -38,6 +38,12 @@ void commit_removal(commit_t *commit, const Amb__Link__Removal *removal);
 // Settles parents, once all of the commit is in.
 void commit_families(commit_t *commit);
 
+// The blank entity has no host, so an unknown id fails this too.
+static inline bool commit_has_authority(const commit_t *commit, uint32_t index) {
+    const entity_t *entity = entity_at(&commit->instance->entities, index);
+    return entity->host == commit->host && !entity->keep_until_ns;
+}
+
 void commit_refuse(commit_t *commit, uint64_t id, refusal_t reason, int error, const char *text);
 // Says why motion_check failed.
 void commit_refuse_pose(commit_t *commit, uint64_t id, int error);

@@ -11,8 +11,8 @@ static bool grow(entities_t *entities) {
     if (!amb_array_reserve(&entities->all, count) || !amb_array_reserve(&entities->records, count) ||
         (has_wholes && !amb_array_reserve(&entities->wholes, count)))
         return false;
-    amb_u32s_t *lists[] = {&entities->unused, &entities->far_seen, &entities->moving, &entities->news,
-                           &entities->kept};
+    amb_u32s_t *lists[] = {&entities->unused, &entities->far_seen, &entities->moving,
+                           &entities->news,   &entities->kept,     &entities->scratch};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         if (!amb_array_reserve(lists[i], count))
             return false;
@@ -49,6 +49,7 @@ void entities_free(entities_t *entities) {
     amb_array_free(&entities->moving);
     amb_array_free(&entities->news);
     amb_array_free(&entities->kept);
+    amb_array_free(&entities->scratch);
 }
 
 uint32_t entities_add(entities_t *entities, uint64_t id) {

@@ -28,7 +28,7 @@ typedef struct entities {
     regions_t regions;
 
     // Each has room for every entity.
-    amb_u32s_t unused, far_seen, moving, news, kept;
+    amb_u32s_t unused, far_seen, moving, news, kept, scratch;
 } entities_t;
 
 bool entities_init(entities_t *entities, const ambit_grid_t *grid, const amb_pose_format_t *format,

@@ -1,0 +1,18 @@
+// Asks for memory that will be read soon. Any address will do, NULL too.
+#pragma once
+
+#include <stddef.h>
+
+enum { AMB_CACHE_LINE_BYTES = 64 };
+
+static inline void amb_prefetch(const void *memory) {
+    __builtin_prefetch(memory);
+    __asm__ volatile(""); // GCC deletes a function that only prefetches, as having no effect
+}
+
+static inline void amb_prefetch_span(const void *memory, size_t size) {
+    for (size_t at = 0; at < size; at += AMB_CACHE_LINE_BYTES)
+        amb_prefetch((const char *)memory + at);
+    if (size)
+        amb_prefetch((const char *)memory + size - 1);
+}
