@@ -8,6 +8,9 @@ find_package(Threads REQUIRED)
 # No socket and no clock, so that a simulation can run whole fleets of it.
 ambit_library(gateway_core . core core/*)
 target_link_libraries(ambit_gateway_core PUBLIC ambit_proto)
+if(NOT AMBIT_SANITIZE)
+    target_compile_options(ambit_gateway_core PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+endif()
 
 ambit_library(gateway_settings settings)
 target_link_libraries(ambit_gateway_settings PUBLIC ambit_gateway_core PRIVATE PkgConfig::INIH)

@@ -136,21 +136,24 @@ void amb_rotation_decode(const amb_pose_format_t *format, uint64_t bits, float r
     }
 }
 
-amb_coded_pose_t amb_pose_encode(const amb_pose_format_t *format, const ambit_pose_t *pose) {
+static amb_coded_pose_t encode_exact(const amb_pose_format_t *format, const ambit_pose_t *pose) {
     const double position[3] = {pose->position.x, pose->position.y, pose->position.z};
     amb_coded_pose_t coded = {0};
-    if (format->codec != AMB_CODEC_EXACT) {
-        for (int axis = 0; axis < 3; axis++)
-            coded.steps[axis] = nearest(position[axis] / format->resolution_m);
-        coded.rotation[0] = encode_rotation(format, pose->rotation);
-        return coded;
-    }
     for (int axis = 0; axis < 3; axis++) {
         double value = format->profile == AMBIT_PROFILE_COMPACT ? (float)position[axis] : position[axis];
         memcpy(&coded.steps[axis], &value, sizeof value);
     }
     memcpy(coded.rotation, pose->rotation, ambit_rotation_floats(format->rotation) * sizeof(float));
     return coded;
+}
+
+amb_coded_pose_t amb_pose_encode(const amb_pose_format_t *format, const ambit_pose_t *pose) {
+    if (format->codec == AMB_CODEC_EXACT)
+        return encode_exact(format, pose);
+    double step_m = format->resolution_m;
+    return (amb_coded_pose_t){{nearest(pose->position.x / step_m), nearest(pose->position.y / step_m),
+                               nearest(pose->position.z / step_m)},
+                              {encode_rotation(format, pose->rotation)}};
 }
 
 ambit_pose_t amb_pose_decode(const amb_pose_format_t *format, const amb_coded_pose_t *coded) {

@@ -7,14 +7,13 @@
 
 enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96, NEAR_M = 8 };
 
-// By the bit length of the furthest that the entity can be from any value that the client may hold.
+// `steps` is the furthest that the entity can be from any value that the client may hold.
 // A record of n bits an axis reaches 2^(n-1) - 1 steps either way.
-static uint8_t tag_for_reach(uint32_t steps) {
-    static const uint8_t tags[33] = {2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 6,
-                                     7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7};
-    _Static_assert(AMB_FIRST_LAYER_BITS == 5 && AMB_LAYER_BITS == 3 && AMB_TAG_WHOLE == 7,
-                   "the table's widths");
-    return tags[32 - __builtin_clz(steps | 1)];
+static uint32_t tag_for_reach(uint32_t steps) {
+    uint32_t tag = AMB_TAG_FIRST_LAYERED;
+    for (unsigned layers = 1; layers <= AMB_LAYERS; layers++)
+        tag += steps >= 1u << (amb_axis_width(layers) - 1);
+    return tag;
 }
 
 static void list_due(turn_t *turn) {

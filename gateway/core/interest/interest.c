@@ -12,8 +12,7 @@ typedef struct inquiry {
     int64_t now_ns;
 } inquiry_t;
 
-static void mark_found(verdict_t *verdict, const entity_record_t *records, const uint32_t *found,
-                       size_t count) {
+static void mark_found(verdict_t *verdict, const uint32_t *found, size_t count) {
     mark_t *marks = verdict->marks.items;
     uint32_t *inside = verdict->inside.items, stamp = verdict->stamp;
     size_t inside_count = verdict->inside.count;
@@ -22,9 +21,24 @@ static void mark_found(verdict_t *verdict, const entity_record_t *records, const
         // Arithmetic in place of branches, which would be taken at random.
         uint32_t before = marks[entity].bits & (0u - (marks[entity].stamp == stamp));
         marks[entity] = (mark_t){stamp, before | MARK_NEAR | now_inside};
-        amb_prefetch(&records[entity]);
         inside[inside_count] = entity;
         inside_count += (now_inside & ~before) != 0;
+    }
+    verdict->inside.count = inside_count;
+}
+
+// The first focus meets no marks, and so need not wait to read any.
+static void mark_first_found(verdict_t *verdict, const entity_record_t *records, const uint32_t *found,
+                             size_t count) {
+    mark_t *marks = verdict->marks.items;
+    uint32_t *inside = verdict->inside.items, stamp = verdict->stamp;
+    size_t inside_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t entity = found[i] & ~FOUND_INSIDE, is_inside = found[i] / FOUND_INSIDE;
+        marks[entity] = (mark_t){stamp, MARK_NEAR | is_inside * MARK_INSIDE};
+        amb_prefetch(&records[entity]);
+        inside[inside_count] = entity;
+        inside_count += is_inside;
     }
     verdict->inside.count = inside_count;
 }
@@ -34,10 +48,14 @@ static void mark_near(const inquiry_t *inquiry, const kernel_t *kernel) {
     const entities_t *entities = inquiry->entities;
     double margin_m = inquiry->instance->settings->exit_margin_m;
     uint32_t *found = inquiry->verdict->found.items;
-    for (const sight_t *sight = foci->sights; sight < foci->sights + foci->count; sight++)
-        mark_found(inquiry->verdict, entities->records.items, found,
-                   kernel->search(sight->cover.regions.items, sight->cover.searched, &sight->shape, margin_m,
-                                  found));
+    for (const sight_t *sight = foci->sights; sight < foci->sights + foci->count; sight++) {
+        size_t count =
+            kernel->search(sight->cover.regions.items, sight->cover.searched, &sight->shape, margin_m, found);
+        if (sight == foci->sights)
+            mark_first_found(inquiry->verdict, entities->records.items, found, count);
+        else
+            mark_found(inquiry->verdict, found, count);
+    }
 
     size_t count = 0;
     for (size_t i = 0; i < entities->far_seen.count; i++) {
@@ -46,7 +64,7 @@ static void mark_near(const inquiry_t *inquiry, const kernel_t *kernel) {
         if (excess_m <= margin_m)
             found[count++] = entities->far_seen.items[i] | (excess_m <= 0 ? FOUND_INSIDE : 0);
     }
-    mark_found(inquiry->verdict, entities->records.items, found, count);
+    mark_found(inquiry->verdict, found, count);
 }
 
 // Most of a view is plain entities that are still near, and this is all the thought that they get.

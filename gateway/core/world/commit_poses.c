@@ -22,17 +22,12 @@ static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
     commit->out_of_memory |= !entities_place(entities, index, key);
 }
 
-static ambit_pose_t pose_in_row(const Amb__Link__Poses *poses, size_t row, size_t floats) {
-    ambit_pose_t pose = {0};
-    if (poses->n_large)
-        pose.position =
-            (ambit_vec3_t){poses->large[3 * row], poses->large[3 * row + 1], poses->large[3 * row + 2]};
-    else
-        pose.position =
-            (ambit_vec3_t){poses->compact[3 * row], poses->compact[3 * row + 1], poses->compact[3 * row + 2]};
+static void read_row(const Amb__Link__Poses *poses, size_t row, size_t floats, ambit_pose_t *pose) {
+    pose->position.x = poses->n_large ? poses->large[3 * row] : poses->compact[3 * row];
+    pose->position.y = poses->n_large ? poses->large[3 * row + 1] : poses->compact[3 * row + 1];
+    pose->position.z = poses->n_large ? poses->large[3 * row + 2] : poses->compact[3 * row + 2];
     for (size_t i = 0; i < 4; i++)
-        pose.rotation[i] = i < floats ? poses->rotations[floats * row + i] : 0;
-    return pose;
+        pose->rotation[i] = i < floats ? poses->rotations[floats * row + i] : 0;
 }
 
 static uint32_t look_up(const entities_t *entities, const Amb__Link__Poses *poses, size_t row) {
@@ -64,7 +59,8 @@ static void fetch_ahead(const entities_t *entities, const Amb__Link__Poses *pose
 
 static void move_row(commit_t *commit, const Amb__Link__Poses *poses, size_t row, uint32_t index,
                      size_t floats) {
-    ambit_pose_t pose = pose_in_row(poses, row, floats);
+    ambit_pose_t pose;
+    read_row(poses, row, floats, &pose);
     if (commit_has_authority(commit, index))
         move(commit, index, &pose);
 }

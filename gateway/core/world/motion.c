@@ -43,10 +43,10 @@ static uint16_t add_stride(entity_t *entity, uint32_t tick, bool same_tick, uint
     return (uint16_t)larger(entity->period_stride, entity->earlier_stride);
 }
 
-static void encode_layers(entities_t *entities, uint32_t index, const amb_coded_pose_t *coded) {
+static void encode_layers(entities_t *entities, uint32_t index, const int64_t from[3]) {
     entity_t *entity = entity_at(entities, index);
     entity_record_t *record = &entities->records.items[index];
-    const int64_t *from = entity->coded.steps, *to = coded->steps;
+    const int64_t *to = entity->coded.steps;
     unsigned drop = entities->format.vertical_drop;
     // Clients count from the entity record of a restated entity, so the way there is no stride.
     uint64_t steps =
@@ -55,11 +55,12 @@ static void encode_layers(entities_t *entities, uint32_t index, const amb_coded_
             : larger(larger(gap(from[0], to[0]), gap(from[2], to[2])), gap(from[1], to[1]) << drop);
     record->stride = add_stride(entity, entities->tick, record->changed_tick == entities->tick, steps);
     record->layers = amb_layer_steps(to, drop);
-    record->rotation = coded->rotation[0];
+    record->rotation = entity->coded.rotation[0];
 }
 
-static void encode_whole(entities_t *entities, uint32_t index, const amb_coded_pose_t *coded) {
+static void encode_whole(entities_t *entities, uint32_t index) {
     const entity_t *entity = entity_at(entities, index);
+    const amb_coded_pose_t *coded = &entity->coded;
     entity_whole_t *whole = &entities->wholes.items[index];
     if (entities->format.codec == AMB_CODEC_SOURCE) {
         for (int axis = 0; axis < 3; axis++)
@@ -77,25 +78,33 @@ static void encode_whole(entities_t *entities, uint32_t index, const amb_coded_p
     entities->records.items[index].stride = STRIDE_UNKNOWN;
 }
 
-static bool same_bits(const void *a, const void *b, size_t size) {
-    return !memcmp(a, b, size);
+// A word at a time: a wider load of values that were just stored one by one would stall.
+static bool copy_if_different(void *to, const void *from, size_t size) {
+    uint64_t difference = 0;
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t before, after;
+        memcpy(&before, (char *)to + at, sizeof before);
+        memcpy(&after, (const char *)from + at, sizeof after);
+        memcpy((char *)to + at, &after, sizeof after);
+        difference |= before ^ after;
+    }
+    return difference != 0;
 }
 
 void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
     entity_t *entity = entity_at(entities, index);
     entity_record_t *record = &entities->records.items[index];
-    if (!same_bits(&entity->pose, pose, sizeof *pose))
+    if (copy_if_different(&entity->pose, pose, sizeof *pose))
         entity->exact_tick = entities->tick;
-    entity->pose = *pose;
 
     amb_coded_pose_t coded = amb_pose_encode(&entities->format, pose);
-    if (same_bits(&coded, &entity->coded, sizeof coded) && !(record->traits & TRAIT_RESTATED))
+    amb_coded_pose_t before = entity->coded;
+    if (!copy_if_different(&entity->coded, &coded, sizeof coded) && !(record->traits & TRAIT_RESTATED))
         return;
     if (entities->format.codec == AMB_CODEC_CELL)
-        encode_layers(entities, index, &coded);
+        encode_layers(entities, index, before.steps);
     else
-        encode_whole(entities, index, &coded);
-    entity->coded = coded;
+        encode_whole(entities, index);
     record->time_ns = time_ns;
     record->changed_tick = entities->tick;
     record->resting = false;
