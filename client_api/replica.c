@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+static const double ECHO_S = 10; // twice the silence that ends a worker's link
+
 static const int64_t STALL_NS = 250 * AMB_MS;
 static const int64_t TRAILING_WAIT_NS = 2 * AMB_SECOND;
 
@@ -74,7 +76,7 @@ static bool is_same_world(const amb_world_message_t *a, const amb_world_message_
 static void change_world(amb_replica_t *replica, const amb_world_message_t *world) {
     amb_view_drop_stale(&replica->view, AMBIT_LEAVE_WORLD_CHANGED);
     replica->avatar = 0;
-    replica->newest_time_ns = replica->observed_time_ns = 0;
+    replica->newest_time_ns = replica->observed_time_ns = replica->event_time_ns = 0;
     replica->period_ns = amb_to_ns(fmin(fmax(1 / world->tick_rate, 0.001), 60));
     amb_scene_restart(&replica->scene, world->format.profile, world->format.rotation, replica->period_ns);
     amb_events_push(&replica->events,
@@ -86,6 +88,8 @@ void amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *
     amb_view_void_handles(&replica->view);
     if (!replica->has_world || !is_same_world(&replica->world, world))
         change_world(replica, world);
+    replica->heard_until_ns = replica->event_time_ns;
+    replica->echoes_end_ns = replica->event_time_ns ? replica->now_ns + amb_to_ns(ECHO_S) : INT64_MIN;
     replica->world = *world;
     replica->view.format = world->format;
     replica->has_world = true;
@@ -134,11 +138,20 @@ static ambit_client_event_t read_game_event(amb_reader_t *body) {
     return event;
 }
 
+// A gateway that trails the one before the resume has yet to send events that the game has had already.
+static void push_game_event(amb_replica_t *replica, const ambit_client_event_t *event) {
+    if (replica->now_ns < replica->echoes_end_ns && event->time_ns <= replica->heard_until_ns)
+        return;
+    if (event->time_ns > replica->event_time_ns)
+        replica->event_time_ns = event->time_ns;
+    amb_events_push(&replica->events, event);
+}
+
 static int take_reliable_event(amb_replica_t *replica, amb_reader_t *body) {
     ambit_client_event_t event = read_game_event(body);
     if (body->failed || event.data_size > AMB_MAX_MESSAGE_BYTES)
         return AMBIT_EPROTOCOL;
-    amb_events_push(&replica->events, &event);
+    push_game_event(replica, &event);
     return 0;
 }
 
@@ -150,7 +163,7 @@ static int take_unreliable_event(amb_replica_t *replica, amb_reader_t *body, uin
         return AMBIT_EPROTOCOL;
     const amb_entity_t *entity = amb_view_find(&replica->view, event.entity);
     if (!event.entity || (entity && !entity->stale && entity->entered_tick - tick - 1 >= RECENT_TICKS))
-        amb_events_push(&replica->events, &event);
+        push_game_event(replica, &event);
     return 0;
 }
 

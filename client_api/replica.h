@@ -23,8 +23,10 @@ typedef struct amb_replica {
     uint32_t newest_tick, snapshot_tick, control_tick;
     int64_t newest_time_ns, observed_time_ns;
     int64_t now_ns, previous_turn_ns;
-    bool stalled;          // the last turn came after a pause
-    int64_t wait_until_ns; // for a gateway that trails the one before
+    bool stalled;                          // the last turn came after a pause
+    int64_t wait_until_ns;                 // for a gateway that trails the one before
+    int64_t event_time_ns;                 // of the newest event in this world
+    int64_t heard_until_ns, echoes_end_ns; // that time as it was at a resume; for how long it counts
 } amb_replica_t;
 
 // The replica must not move afterwards.

@@ -210,6 +210,25 @@ START_TEST(input_and_messages_arrive_at_most_once_across_a_resume) {
     }
 }
 
+START_TEST(event_is_not_heard_again_from_a_gateway_that_trails) {
+    sim_gateway_t *other = stage_two_gateways();
+    add_client_with(free_claims(8), other, ambit_client_defaults());
+    settle();
+    wiring(W, other)->stalled = true;
+    ambit_emission_t emission = ambit_emission_defaults();
+    MUST(ambit_worker_emit(W->api, &emission));
+    RUN_UNTIL(count_heard(C, AMBIT_CLIENT_EVENT));
+    kill_gateway(G);
+    run_for(2);
+    wiring(W, other)->stalled = false;
+    RUN_UNTIL(client_stats(C).resumes == 1);
+    emission.kind = 1;
+    MUST(ambit_worker_emit(W->api, &emission));
+    settle();
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENT), 2);
+    ck_assert_uint_eq(nth_heard(C, AMBIT_CLIENT_EVENT, 1)->event.number, 1);
+}
+
 START_TEST(restarted_gateway_is_refilled_by_the_worker) {
     stage_with_avatar();
     spawn(W, E, 10, 0);
@@ -248,6 +267,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, second_login_replaces_the_first_across_gateways);
     tcase_add_test(tests, client_kicked_while_cut_off_cannot_resume);
     tcase_add_test(tests, input_and_messages_arrive_at_most_once_across_a_resume);
+    tcase_add_loop_test(tests, event_is_not_heard_again_from_a_gateway_that_trails, 0, 2);
     tcase_add_test(tests, restarted_gateway_is_refilled_by_the_worker);
     tcase_add_test(tests, seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_not);
 }

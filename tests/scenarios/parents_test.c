@@ -123,6 +123,20 @@ START_TEST(hiding_a_parent_hides_even_an_owned_child) {
     ck_assert_int_eq(seen(C, RIDER)->cause, AMBIT_LEAVE_HIDDEN);
 }
 
+START_TEST(last_state_of_a_child_that_dies_with_a_new_hidden_parent_stays_secret) {
+    stage();
+    spawn(W, SHIP, 10, 0);
+    hide_from(W, SHIP, PLAYER);
+    spawn(W, RIDER, 11, 0);
+    settle();
+    forbid_on_the_wire(C, "a secret");
+    MUST(ambit_worker_set_parent(W->api, RIDER, SHIP, NULL));
+    set_text(W, RIDER, 0, "a secret");
+    destroy(W, SHIP);
+    settle();
+    ASSERT_STAYS(C, RIDER, 1, 1);
+}
+
 START_TEST(owned_rider_brings_its_far_ancestors_and_nothing_else) {
     stage();
     spawn(W, SHIP, 5000, 0);
@@ -175,6 +189,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, parent_and_child_can_trade_places_in_one_tick);
     tcase_add_test(tests, rider_that_jumps_off_outlives_its_ship);
     tcase_add_test(tests, hiding_a_parent_hides_even_an_owned_child);
+    tcase_add_test(tests, last_state_of_a_child_that_dies_with_a_new_hidden_parent_stays_secret);
     tcase_add_test(tests, owned_rider_brings_its_far_ancestors_and_nothing_else);
     tcase_add_test(tests, ship_with_its_own_range_is_seen_from_afar_with_its_riders);
     tcase_add_test(tests, short_range_of_its_own_overrides_the_radius);

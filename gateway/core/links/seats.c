@@ -165,6 +165,12 @@ void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, con
     bool renumbered = message->number != client->seat.number;
     if (!joining && message->version < client->seat.version && !renumbered)
         return;
+    // After a partition two workers may each have made a seat, and the first to answer has the player.
+    if (!joining && renumbered && host->serial != client->seat.holder_host) {
+        send_leave(host->worker, instance->name, message->player, message->session,
+                   AMB__LINK__DEPARTURE__DEPARTURE_QUIT);
+        return;
+    }
     policy_t policy;
     const char *fault = seat_policy(message, &policy);
     if (fault) {

@@ -232,10 +232,19 @@ static bool keeps_parent(const entities_t *entities, const relink_t *relink) {
     return parent->id == relink->parent_id && (named == relink->old_parent || !named);
 }
 
+// An entity's last state is judged under its last parent, even if that went in the same commit.
+static uint32_t find_parent(const entities_t *entities, const relink_t *relink) {
+    uint32_t parent = entities_find(entities, relink->parent_id);
+    for (size_t i = 0; !parent && is_gone(entities, relink->entity) && i < entities->news.count; i++)
+        if (entity_at(entities, entities->news.items[i])->id == relink->parent_id)
+            parent = entities->news.items[i];
+    return parent;
+}
+
 // False if the entity has no good state to go back to.
 static bool link_or_go_back(commit_t *commit, const relink_t *relink, ambit_pose_t *pose) {
     entities_t *entities = &commit->instance->entities;
-    uint32_t parent = entities_find(entities, relink->parent_id);
+    uint32_t parent = find_parent(entities, relink);
     int error = parent              ? family_link(entities, relink->entity, parent)
                 : relink->parent_id ? AMBIT_ENOTFOUND
                                     : 0;

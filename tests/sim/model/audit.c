@@ -165,6 +165,12 @@ static void audit_close(uint64_t player, const ambit_client_event_t *event) {
     record->kicks -= was_kicked;
 }
 
+// Nothing orders one world's events against another's.
+static void enter_world(ledger_t *ledger, size_t world) {
+    ledger->world = world;
+    memset(ledger->next_kinds, 0, sizeof ledger->next_kinds);
+}
+
 static void audit_event(sim_client_t *client, const ambit_client_event_t *event) {
     uint64_t player = client->claims.player;
     REQUIRE(event->entity <= IDS, "player %" PRIu64 " heard of entity %" PRIu64, player, event->entity);
@@ -177,7 +183,7 @@ static void audit_event(sim_client_t *client, const ambit_client_event_t *event)
     else if (event->type == AMBIT_CLIENT_EVENT)
         audit_game_event(player, event);
     else if (event->type == AMBIT_CLIENT_WORLD)
-        ledgers[player].world = world_named(event->text);
+        enter_world(&ledgers[player], world_named(event->text));
     else if (event->type == AMBIT_CLIENT_CLOSED)
         audit_close(player, event);
     if (event->type == AMBIT_CLIENT_WORLD || event->type == AMBIT_CLIENT_RESUMED)
