@@ -78,7 +78,7 @@ static void convict_repeated(audit_t *audit, const faults_t *earlier) {
         while (at < earlier->count && earlier->items[at].id < fault->id)
             at++;
         if (delay_may_explain(fault) && at < earlier->count && earlier->items[at].id == fault->id &&
-            earlier->items[at].kind == fault->kind)
+            earlier->items[at].kind == fault->kind && earlier->items[at].seen_ns == fault->seen_ns)
             convict(audit, fault);
     }
 }
@@ -107,6 +107,7 @@ void audit_view(audit_t *audit, const ambit_client_t *client, uint64_t follows, 
         return;
     }
     audit->checks++;
+    audit->lagging += audit->faults.count > convicted;
     if (audit->faults.count > convicted) {
         *suspicion = (suspicion_t){.faults = audit->faults, .snapshots_left = LOAD_TICK_RATE};
         audit->faults = (faults_t){0};

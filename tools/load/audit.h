@@ -1,6 +1,6 @@
-// Takes a sample of clients to the referee. A lost or late packet can make any view wrong for a moment, so an
-// entity that is missing, surplus or stale is an error only if it still is after a second of further
-// snapshots.
+// Takes a sample of clients to the referee. A late packet or a byte budget can make any view lag, so an
+// entity that is missing, surplus or stale is an error only if a second of further snapshots changes nothing
+// about it.
 #pragma once
 
 #include "tools/load/referee.h"
@@ -16,6 +16,7 @@ typedef struct suspicion {
 typedef struct audit {
     referee_t *referee;
     uint64_t checks, errors;
+    uint64_t lagging; // checks that raised a suspicion
     size_t open_suspicions;
     testimony_t testimony;
     faults_t faults;

@@ -12,6 +12,7 @@ void outcome_add(outcome_t *outcome, const swarm_t *swarm, double share) {
     outcome->turned_away += swarm->turned_away;
     outcome->updates += end->updates;
     outcome->view_checks += swarm->audit.checks;
+    outcome->views_lagging += swarm->audit.lagging;
     outcome->view_errors += swarm->audit.errors;
     measured->at_s += (end->at_s - start->at_s) * share;
     measured->updates += end->updates - start->updates;
@@ -47,8 +48,8 @@ void outcome_print(const outcome_t *outcome) {
     printf("  generator   %.0f%% of a core; %" PRIu64 " of %" PRIu64 " ticks late\n",
            measured->at_s > 0 ? 100 * outcome->cpu_s / measured->at_s : 0, outcome->late_ticks,
            outcome->ticks);
-    printf("  views       %" PRIu64 " checked against brute force, %" PRIu64 " errors\n",
-           outcome->view_checks, outcome->view_errors);
+    printf("  views       %" PRIu64 " checked against brute force: %" PRIu64 " lagging, %" PRIu64 " errors\n",
+           outcome->view_checks, outcome->views_lagging, outcome->view_errors);
 }
 
 static void print_count(const char *key, uint64_t value) {
@@ -66,6 +67,7 @@ void outcome_print_json(const outcome_t *outcome) {
     print_count("clients", outcome->clients);
     print_count("updates", outcome->updates);
     print_count("view_checks", outcome->view_checks);
+    print_count("views_lagging", outcome->views_lagging);
     print_count("view_errors", outcome->view_errors);
     print_count("turned_away", outcome->turned_away);
     print_real("join_seconds", outcome->join_s);

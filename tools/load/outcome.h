@@ -11,7 +11,7 @@ typedef struct outcome {
     tally_t measured;     // from when every view was complete; at_s is for how long
     double join_s, cpu_s; // the second is this process's, while measuring
     uint64_t ticks, late_ticks, inputs, turned_away;
-    uint64_t view_checks, view_errors;
+    uint64_t view_checks, views_lagging, view_errors;
 } outcome_t;
 
 // `share` is the swarm's part in the measured time: one over the number of swarms.

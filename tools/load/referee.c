@@ -60,8 +60,8 @@ static double excess_m(double seen, float truth, double resolution_m) {
     return fabs(seen - truth) - resolution_m / 2 - fabsf(truth) * FLT_EPSILON - 1e-9;
 }
 
-static void charge(hearing_t *hearing, fault_kind_t kind, uint64_t id, double amount) {
-    hearing->failed |= !amb_array_push(hearing->faults, (fault_t){kind, id, amount});
+static void charge(hearing_t *hearing, fault_t fault) {
+    hearing->failed |= !amb_array_push(hearing->faults, fault);
 }
 
 static bool has_outstayed(const hearing_t *hearing, uint64_t id) {
@@ -105,15 +105,16 @@ static void examine(hearing_t *hearing, const sighting_t *sighting, double away_
     bool health_is_stale =
         fields & 1u << FIELD_HEALTH && sighting->health < cast_health(id, hearing->tick - STALE_TICKS);
     if (!cast_may_see(scenario, viewer, id) || sighting->fields & ~fields)
-        charge(hearing, FAULT_LEAKED, id, away_m);
+        charge(hearing, (fault_t){FAULT_LEAKED, id, away_m, 0});
     else if (off_m != 0)
-        charge(hearing, FAULT_MISPLACED, id, off_m);
+        charge(hearing, (fault_t){FAULT_MISPLACED, id, off_m, 0});
     else if (has_outstayed(hearing, cast_root(scenario, id)))
-        charge(hearing, FAULT_SURPLUS, id, away_m);
+        charge(hearing, (fault_t){FAULT_SURPLUS, id, away_m, 0});
     else if (hearing->tick - tick > STALE_TICKS)
-        charge(hearing, FAULT_STALE, id, (double)(hearing->tick - tick) / LOAD_TICK_RATE);
+        charge(hearing, (fault_t){FAULT_STALE, id, (double)(hearing->tick - tick) / LOAD_TICK_RATE,
+                                  sighting->time_ns});
     else if (sighting->fields != fields || health_is_stale)
-        charge(hearing, FAULT_FIELDS, id, away_m);
+        charge(hearing, (fault_t){FAULT_FIELDS, id, away_m, 0});
 }
 
 static void hear(hearing_t *hearing) {
@@ -128,10 +129,10 @@ static void hear(hearing_t *hearing) {
         if (next < testimony->sightings.count && testimony->sightings.items[next].id == id)
             examine(hearing, &testimony->sightings.items[next++], sqrt(away_squared));
         else if (away_squared < surely_in_m * surely_in_m && cast_may_see(scenario, testimony->follows, id))
-            charge(hearing, FAULT_MISSING, id, sqrt(away_squared));
+            charge(hearing, (fault_t){FAULT_MISSING, id, sqrt(away_squared), 0});
     }
     for (; next < testimony->sightings.count; next++)
-        charge(hearing, FAULT_SURPLUS, testimony->sightings.items[next].id, NAN);
+        charge(hearing, (fault_t){FAULT_SURPLUS, testimony->sightings.items[next].id, NAN, 0});
 }
 
 bool referee_judge(referee_t *referee, const testimony_t *testimony, faults_t *faults) {

@@ -50,7 +50,8 @@ typedef enum fault_kind {
 typedef struct fault {
     fault_kind_t kind;
     uint64_t id;
-    double amount; // metres off, metres away, or seconds old
+    double amount;   // metres off, metres away, or seconds old
+    int64_t seen_ns; // of a stale entity: the time of its pose
 } fault_t;
 
 typedef AMB_ARRAY(fault_t) faults_t;

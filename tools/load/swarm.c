@@ -77,6 +77,11 @@ static int open_member(loop_t *loop, member_t *member) {
     return 0;
 }
 
+// Silence means a wrong address or key, unless others have got in.
+static bool means_busy(const swarm_t *swarm, int error) {
+    return error == AMBIT_EFULL || (error == AMBIT_ETIMEOUT && swarm->joined);
+}
+
 // As a player would, a newcomer that is turned away comes back a little later.
 static void come_back_later(loop_t *loop, member_t *member, const char *why, double now_s) {
     if (!loop->swarm->turned_away++)
@@ -95,7 +100,7 @@ static int64_t take_events(loop_t *loop, member_t *member, double now_s) {
             snapshot_ns = event.time_ns;
         else if (event.type == AMBIT_CLIENT_EVENT)
             loop->events++;
-        else if (event.error == AMBIT_EFULL && !member->joined)
+        else if (!member->joined && means_busy(loop->swarm, event.error))
             come_back_later(loop, member, event.text, now_s);
         else if (!loop->swarm->status)
             loop->swarm->status = fail("client %u: %s", number_of(loop, member), event.text);
