@@ -195,11 +195,11 @@ void game_handle(game_t *game, const ambit_worker_event_t *event) {
     }
 }
 
-void game_tick(game_t *game) {
+void game_tick(game_t *game, int64_t steps) {
     actors_prune(&game->actors, game->worker);
     game->scene.count = 0;
     for (actor_t *actor = game->actors.items; actor < game->actors.items + game->actors.count; actor++) {
-        actor->steps_ahead -= actor->steps_ahead > 0;
+        actor->steps_ahead = actor->steps_ahead > steps ? actor->steps_ahead - (int)steps : 0;
         scene_add(&game->scene, (figure_t){actor->id, entity_of(game->worker, actor->id).kind,
                                            team_of(game->worker, actor->id),
                                            absolute_pose_of(game->worker, actor->id).position});

@@ -21,6 +21,7 @@ int game_spawn_fighter(game_t *game, uint64_t id, uint8_t team, ambit_vec3_t sta
                        size_t name_size);
 
 void game_handle(game_t *game, const ambit_worker_event_t *event);
-void game_tick(game_t *game);
+// `steps` have passed since the last call: more than one if the worker was held up.
+void game_tick(game_t *game, int64_t steps);
 // One step of a fighter, for its player or its bot.
 void game_play(game_t *game, uint64_t fighter, arena_input_t input);

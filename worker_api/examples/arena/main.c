@@ -129,9 +129,9 @@ static bool is_shut_out(const ambit_worker_t *worker) {
 }
 
 static void run(game_t *game) {
-    while (!stopping && !is_shut_out(game->worker)) {
-        int64_t tick_ns = await_tick(game);
-        game_tick(game);
+    for (int64_t last_ns = 0, tick_ns; !stopping && !is_shut_out(game->worker); last_ns = tick_ns) {
+        tick_ns = await_tick(game);
+        game_tick(game, (tick_ns - last_ns) / STEP_NS);
         bots_play(game, tick_ns);
         ambit_worker_commit(game->worker, tick_ns);
     }
