@@ -1,6 +1,5 @@
 """The Python worker, which shares no code with the libraries, against a real gateway and real clients."""
 
-import importlib.util
 import math
 import shutil
 import subprocess
@@ -16,9 +15,15 @@ PATROL = 2**63
 CRATES = dict(enumerate([(x, z) for x in range(-990, 1000, 100) for z in range(-990, 1000, 100)], PATROL + 1))
 
 
+def has_protobuf(python):
+    command = [python, "-c", "import google.protobuf"]
+    return shutil.which(python) and subprocess.run(command, capture_output=True).returncode == 0
+
+
 def setUpModule():
-    global generated
-    if not (shutil.which("protoc") and all(map(importlib.util.find_spec, ("google", "google.protobuf")))):
+    global python, generated
+    python = next(filter(has_protobuf, ("/usr/bin/python3", sys.executable)), None)
+    if not (python and shutil.which("protoc")):
         print("SKIPPED: the Python worker needs protobuf-compiler and python3-protobuf", flush=True)
         raise unittest.SkipTest("no protobuf")
     generated = unittest.enterModuleContext(tempfile.TemporaryDirectory())
@@ -27,7 +32,7 @@ def setUpModule():
 
 class PythonWorker(PlayerTest):
     def worker(self, gateway, secret=SECRET):
-        return self.start(sys.executable, "-B", ROOT / "worker_api/examples/python/worker.py", "--gateway",
+        return self.start(python, "-B", ROOT / "worker_api/examples/python/worker.py", "--gateway",
                           gateway.workers, env={"PYTHONPATH": generated, "AMBIT_WORKER_SECRET": secret})
 
     def keyed_gateway(self, settings=None):

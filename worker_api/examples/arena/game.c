@@ -29,7 +29,8 @@ int game_spawn(game_t *game, uint64_t id, uint8_t kind, ambit_vec3_t position) {
 
 int game_spawn_fighter(game_t *game, uint64_t id, uint8_t team, ambit_vec3_t start, const void *name,
                        size_t name_size) {
-    int error = game_spawn(game, id, ARENA_FIGHTER, start.x || start.z ? start : base_of(id, team));
+    bool has_start = start.x != 0 || start.z != 0;
+    int error = game_spawn(game, id, ARENA_FIGHTER, has_start ? start : base_of(id, team));
     if (error)
         return error;
     uint8_t badge[1 + ARENA_MAX_NAME_BYTES] = {team};
