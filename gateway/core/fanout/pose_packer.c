@@ -9,7 +9,7 @@ enum {
     MAX_SKIPS = 4, // a seek is shorter than more skips
     // A seek, a new time, the marks for rest and guard, and a tag.
     MAX_PREFIX_BITS = 4 * OPERATION_BITS + 32 + 80 + 16 + AMB_TAG_BITS,
-    MAX_PLAIN_BITS = (MAX_SKIPS + 1) * AMB_TAG_BITS + 50 + 51,
+    MAX_LAYERED_BITS = 50 + 51, // the rotation and the layers
 };
 
 // Every put stores a whole word, so the buffer has 8 bytes to spare beyond the payload.
@@ -124,11 +124,10 @@ static whole_record_t whole_record(const entities_t *entities, uint32_t index, u
     return whole;
 }
 
-static inline size_t log_handle(handle_run_t *runs, size_t last_run, uint32_t handle) {
-    if (runs[last_run].end != handle)
-        runs[++last_run].first = handle;
-    runs[last_run].end = handle + 1;
-    return last_run;
+static void log_handles(packer_t *packer, uint32_t first, uint32_t count) {
+    if (packer->runs[packer->last_run].end != first)
+        packer->runs[++packer->last_run].first = first;
+    packer->runs[packer->last_run].end = first + count;
 }
 
 // False if the record may not fit.
@@ -137,7 +136,8 @@ static bool pack_any(packer_t *packer, uint32_t due) {
     uint32_t handle = due >> DUE_HANDLE_SHIFT, index = packer->turn->viewer->view.entity[handle],
              tag = due & DUE_TAG;
     const entity_record_t *record = &entities->records.items[index];
-    whole_record_t whole = {.bits = MAX_PLAIN_BITS};
+    whole_record_t whole;
+    whole.bits = MAX_LAYERED_BITS;
     if (tag == AMB_TAG_WHOLE)
         whole = whole_record(entities, index, handle);
     if (packer->end - packer->bits.at < (MAX_PREFIX_BITS + whole.bits) / 8 + 2)
@@ -151,37 +151,42 @@ static bool pack_any(packer_t *packer, uint32_t due) {
     }
     // The client ignores a guarded record if it lacks the entity record, so its ack proves nothing.
     if (!(due & DUE_GUARDED))
-        packer->last_run = log_handle(packer->runs, packer->last_run, handle);
+        log_handles(packer, handle, 1);
     return true;
 }
 
-// Packs for as long as records are layered, unguarded, moving, close together and of one time.
-static const uint32_t *pack_plain(packer_t *packer, const uint32_t *due, const uint32_t *end) {
+// Packs for as long as records are of one tag and time, moving, and for one handle after another.
+static const uint32_t *pack_run(packer_t *packer, const uint32_t *due, const uint32_t *end) {
+    uint32_t tag = *due & (DUE_TAG | DUE_GUARDED), expected = packer->cursor << DUE_HANDLE_SHIFT | tag;
+    if (tag >= AMB_TAG_WHOLE || *due != expected)
+        return due;
+    const unsigned head = AMB_TAG_BITS + packer->rotation_width;
+    const unsigned width =
+        amb_layers_width(tag - AMB_TAG_FIRST_LAYERED + 1, packer->turn->entities->format.vertical_drop);
+    const uint64_t mask = amb_low_bits(UINT64_MAX, width);
+    ptrdiff_t fitting = (packer->end - packer->bits.at - 1) * 8 / (ptrdiff_t)(head + width);
+    end = end - due < fitting ? end : due + (fitting > 0 ? fitting : 0);
+
     const entity_record_t *records = packer->turn->entities->records.items;
-    const uint32_t *held = packer->turn->viewer->view.entity;
-    const uint8_t *full = packer->end - (MAX_PLAIN_BITS / 8 + 2);
-    const unsigned rotation_width = packer->rotation_width,
-                   drop = packer->turn->entities->format.vertical_drop;
+    const uint32_t *held = packer->turn->viewer->view.entity + packer->cursor, *first = due;
     const int64_t time_ns = packer->time_ns;
-    handle_run_t *runs = packer->runs;
-    size_t last_run = packer->last_run;
-    uint32_t cursor = packer->cursor;
     bits_t bits = packer->bits;
-    for (; due < end && bits.at <= full; due++) {
-        uint32_t handle = *due >> DUE_HANDLE_SHIFT, tag = *due & (DUE_TAG | DUE_GUARDED),
-                 gap = handle - cursor;
-        const entity_record_t *record = &records[held[handle]];
-        if ((tag >= AMB_TAG_WHOLE) | (gap > MAX_SKIPS) | record->resting | (record->time_ns != time_ns))
+    for (; due < end && *due == expected; due++, held++, expected += 1 << DUE_HANDLE_SHIFT) {
+        const entity_record_t *record = &records[*held];
+        if (record->resting || record->time_ns != time_ns)
             break;
-        if (gap)
-            put_skips(&bits, gap);
-        put_layered(&bits, tag, record, rotation_width, drop);
-        last_run = log_handle(runs, last_run, handle);
-        cursor = handle + 1;
+        uint64_t start = tag | record->rotation << AMB_TAG_BITS;
+        if (head + width <= AMB_MAX_BITS) {
+            put(&bits, start | (record->layers & mask) << head, head + width);
+        } else {
+            put(&bits, start, head);
+            put(&bits, record->layers & mask, width);
+        }
     }
     packer->bits = bits;
-    packer->cursor = cursor;
-    packer->last_run = last_run;
+    if (due > first)
+        log_handles(packer, packer->cursor, (uint32_t)(due - first));
+    packer->cursor += (uint32_t)(due - first);
     return due;
 }
 
@@ -197,7 +202,7 @@ size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handl
                        .runs = runs};
     runs[0] = (handle_run_t){.end = NO_HANDLE};
     const uint32_t *first = turn->lane->due.items, *due = first + *next, *end = first + turn->lane->due.count;
-    while ((due = pack_plain(&packer, due, end)) < end && pack_any(&packer, *due))
+    while (due < end && (due = pack_run(&packer, due, end)) < end && pack_any(&packer, *due))
         due++;
     put_operation(&packer.bits, AMB_OPERATION_END);
     payload->bit = (size_t)(packer.bits.at - payload->bytes) * 8 + packer.bits.used;

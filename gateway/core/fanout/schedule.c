@@ -16,25 +16,34 @@ static uint32_t tag_for_reach(uint32_t steps) {
     return tag;
 }
 
+// 0 if no pose is to be sent after all.
+static uint32_t unusual_due(const view_t *view, uint32_t handle, const entity_record_t *record,
+                            uint32_t age) {
+    if (!view->entity[handle] || view->state[handle] & SLOT_STALE_RECORD)
+        return 0;
+    bool bounded = age <= STRIDE_TICKS && record->stride != STRIDE_UNKNOWN;
+    return handle << DUE_HANDLE_SHIFT | (view->state[handle] & SLOT_UNCONFIRMED ? DUE_GUARDED : 0) |
+           (bounded ? tag_for_reach(record->stride * age) : AMB_TAG_WHOLE);
+}
+
 static void list_due(turn_t *turn) {
     const view_t *view = &turn->viewer->view;
     const entity_record_t *records = turn->entities->records.items;
     const uint32_t *held = view->entity, tick = turn->entities->tick;
     const uint8_t *state = view->state;
     uint32_t *acked = view->acked_tick, *due = turn->lane->due.items;
-    size_t count = 0;
     for (uint32_t handle = 0, length = view->length; handle < length; handle++) {
         const entity_record_t *record = &records[held[handle]];
-        uint32_t age = tick - acked[handle];
-        bool changed = tick - record->changed_tick < age;
-        // A pose that has not changed since its baseline is as good as acknowledged now.
-        acked[handle] = changed ? acked[handle] : tick;
-        bool bounded = (age <= STRIDE_TICKS) & (record->stride != STRIDE_UNKNOWN);
-        due[count] = handle << DUE_HANDLE_SHIFT | (state[handle] & SLOT_UNCONFIRMED) * DUE_GUARDED |
-                     tag_for_reach(record->stride * age | (0u - !bounded));
-        count += changed & (held[handle] != 0) & !(state[handle] & SLOT_STALE_RECORD);
+        uint32_t age = tick - acked[handle], reach = record->stride * age;
+        if (tick - record->changed_tick >= age)
+            acked[handle] = tick; // unchanged since its baseline, it is as good as acknowledged now
+        else if (age <= STRIDE_TICKS && reach < 1u << (amb_axis_width(3) - 1) && held[handle] &&
+                 !state[handle])
+            *due++ = handle << DUE_HANDLE_SHIFT | tag_for_reach(reach);
+        else if ((*due = unusual_due(view, handle, record, age)))
+            due++;
     }
-    turn->lane->due.count = count;
+    turn->lane->due.count = (size_t)(due - turn->lane->due.items);
 }
 
 static size_t record_bits(const turn_t *turn, uint32_t due) {

@@ -76,21 +76,22 @@ static void mark_held(const inquiry_t *inquiry) {
     verdict_t *verdict = inquiry->verdict;
     mark_t *marks = verdict->marks.items;
     uint32_t *unusual = verdict->unusual.items, stamp = verdict->stamp, every = view->policy_changed;
-    size_t count = 0;
+    size_t count = 0, plain_inside = 0;
     for (uint32_t handle = 0, length = view->length; handle < length; handle++) {
-        uint32_t entity = held[handle], near = marks[entity].stamp == stamp;
-        uint32_t plain = near & !(records[entity].traits | state[handle] | every);
-        marks[entity] =
-            (mark_t){stamp, (marks[entity].bits & (0u - near)) | MARK_HELD | plain * MARK_RANGED | handle};
-        unusual[count] = handle;
-        count += !plain & (entity != 0);
+        uint32_t entity = held[handle];
+        if (marks[entity].stamp == stamp && !(records[entity].traits | state[handle] | every)) {
+            plain_inside += marks[entity].bits / MARK_INSIDE;
+            marks[entity].bits |= MARK_HELD | MARK_RANGED | handle;
+        } else if (entity) {
+            verdict_add_mark(verdict, entity, MARK_HELD | handle);
+            unusual[count++] = handle;
+            amb_prefetch(&view->slots[handle]);
+            amb_prefetch(&entity_at(inquiry->entities, entity)->pose);
+        }
     }
     verdict->unusual.count = count;
-    for (size_t i = 0; i < count; i++) {
-        amb_prefetch(&view->slots[unusual[i]]);
-        amb_prefetch(&entity_at(inquiry->entities, held[unusual[i]])->pose);
-    }
-    verdict_set_mark(verdict, 0, 0);
+    if (plain_inside == verdict->inside.count)
+        verdict->inside.count = 0; // all are held, so none can enter
 }
 
 static void arrive(const inquiry_t *inquiry, uint32_t root) {
