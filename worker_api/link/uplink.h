@@ -38,26 +38,25 @@ typedef struct amb_uplink {
     amb_address_t address;
     char address_text[AMB_ADDRESS_TEXT_BYTES];
     amb_uplink_state_t state;
-    int connection;
     uint64_t gateway; // from the latest Welcome
     uint8_t gateway_nonce[AMB_LINK_NONCE_BYTES], worker_nonce[AMB_LINK_NONCE_BYTES];
+    int64_t heard_at_ns, spoke_at_ns, dial_at_ns, backoff_ns;
 
     amb_buffer_t input, output;
     size_t parsed, written;
     size_t commit_bytes; // in the output: they do not count against max_queued_bytes
-    bool write_failed;
     amb_commit_writer_t commit;
-    bool behind; // it was too slow for a tick
-    int64_t heard_at_ns, spoke_at_ns, dial_at_ns, backoff_ns;
-
     amb_map_t agreed; // the declarations whose terms this gateway has sent
-    bool linked;      // all of them
     amb_peers_t peers;
 
-    bool failed;                  // and not yet hung up
-    amb_uplink_failure_t failure; // the latest, until it is linked again
+    int connection;
     int told_error;               // the game has heard of this one
-    bool listed;                  // a name still leads here
+    amb_uplink_failure_t failure; // the latest, until it is linked again
+    bool failed;                  // and not yet hung up
+    bool write_failed;
+    bool linked; // every declaration is agreed
+    bool behind; // it was too slow for a tick
+    bool listed; // a name still leads here
 } amb_uplink_t;
 
 amb_uplink_t *amb_uplink_new(amb_dialler_t *dialler, const amb_address_t *address);
