@@ -19,6 +19,7 @@ typedef struct join {
     instance_t *instance;
     uint64_t session;
     int64_t started_ns;
+    int64_t alone_ns;                  // when the instance last had no host, or else started_ns
     int64_t ask_ns;                    // when to ask next, or NEVER_NS while answers are awaited
     uint64_t roster;                   // of the instance's hosts, when they were asked
     AMB_ARRAY(const worker_t *) asked; // and have yet to answer
@@ -32,6 +33,7 @@ typedef struct seat {
     uint64_t session, number, version;
     char holder[AMB_NAME_BYTES];
     uint64_t holder_host; // the serial of the holder as a host of the instance
+    size_t hosts;         // that the instance had when the holder last answered
 } seat_t;
 
 struct client {

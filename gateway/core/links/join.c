@@ -23,6 +23,7 @@ join_t *join_start(clients_t *clients, client_t *client, join_kind_t kind, insta
                      .instance = instance,
                      .session = session,
                      .started_ns = clients->now_ns,
+                     .alone_ns = clients->now_ns,
                      .ask_ns = clients->now_ns,
                      .start = kind == JOIN_AGAIN ? client->viewer.foci.anchor : client->viewer.policy.start};
     instance->joins++;
@@ -81,6 +82,8 @@ void join_ask(clients_t *clients, client_t *client) {
     join->asked.count = join->hosting.count = 0;
     join->in_transit = join->assigned = false;
     join->ask_ns = clients->now_ns + ASK_AGAIN_NS;
+    if (!hosts)
+        join->alone_ns = clients->now_ns;
     if (!hosts || !amb_array_reserve(&join->asked, hosts) || !amb_array_reserve(&join->hosting, hosts))
         return;
     join->ask_ns = NEVER_NS;
@@ -128,7 +131,14 @@ static bool may_assign(const clients_t *clients, const client_t *client) {
     const join_t *join = client->join;
     if (join->kind != JOIN_AGAIN)
         return join->kind != JOIN_RESUME;
-    return clients->now_ns - join->started_ns >= ns_of(join->instance->settings->worker_grace_s) ||
+    // A silent client may be playing through another gateway, where a new login would end its session.
+    if (flight_is_silent(&client->channel.flight, clients->now_ns))
+        return false;
+    int64_t grace_ns = ns_of(join->instance->settings->worker_grace_s);
+    // After a partition workers come back one by one, and the seat may have moved to any that is missing.
+    if (join->instance->hosts.count < client->seat.hosts)
+        return clients->now_ns - join->alone_ns >= grace_ns;
+    return clients->now_ns - join->started_ns >= grace_ns ||
            instance_find_host(join->instance, directory_worker(clients->directory, client->seat.holder));
 }
 

@@ -184,6 +184,7 @@ void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, con
     client->seat.number = message->number;
     client->seat.version = message->version;
     client->seat.holder_host = host->serial;
+    client->seat.hosts = instance->hosts.count;
     memcpy(client->seat.holder, host->worker->name, sizeof client->seat.holder);
     if (message->claims && message->claims->data.len && message->claims->data.len <= sizeof client->data)
         memcpy(client->data, message->claims->data.data,
