@@ -145,8 +145,9 @@ class FleetTest(ProgramTest):
         self.hand_over()
         self.restart_every_gateway()
         self.kill_a_gateway()
-        self.kill_a_worker()
         self.isolate_a_gateway()
+        # Late, since the avatars that it makes anew rightly leave and enter at their players' next resume.
+        self.kill_a_worker()
         self.part_a_gateway_from_the_workers()
         held = sorted(entity for worker in self.workers for entity in worker.last_json()["holds"])
         self.assertEqual(held, [*PLAYERS, *CREATURES], "each entity must have exactly one worker")

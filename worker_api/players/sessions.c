@@ -70,8 +70,9 @@ static void follow_session(amb_seat_t *seat, const amb_seat_t *before) {
 static void resume(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, amb_uplink_t *link,
                    uint64_t session) {
     if (session != seat->session) {
-        unseat(amb_world_feed(world, seat->gateway), seat->player, seat->session, AMBIT_EREPLACED,
-               replaced_text);
+        // Not final: a client's two attempts may arrive out of order, so that this ends the one that it kept.
+        unseat(amb_world_feed(world, seat->gateway), seat->player, seat->session, AMBIT_ESHUTDOWN,
+               "the player has resumed on another connection");
         amb_seat_lose(seating, world, seat);
         follow_session(seat, seat);
     }
@@ -138,7 +139,7 @@ void amb_seats_on_join(amb_seating_t *seating, amb_world_t *world, amb_uplink_t 
     if (join->seat && amb_recent_has(&seating->kicked, join->seat))
         refuse_join(world, link, join, AMBIT_EKICKED);
     else if (seat && has_ended(seat, join->session))
-        refuse_join(world, link, join, AMBIT_EREPLACED);
+        refuse_join(world, link, join, join->seat == seat->number ? AMBIT_ESHUTDOWN : AMBIT_EREPLACED);
     else if (seat && (join->session == seat->session || join->seat == seat->number))
         resume(seating, world, seat, link, join->session);
     else if (seat && join->seat)

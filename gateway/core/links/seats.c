@@ -204,8 +204,8 @@ void seats_take_unseat(clients_t *clients, const Amb__Link__Unseat *message) {
     client_t *client = find_client(clients, message->session, message->player);
     if (!client)
         return;
-    bool known =
-        message->error == AMBIT_EKICKED || message->error == AMBIT_EREPLACED || message->error == AMBIT_ESEAT;
+    bool known = message->error == AMBIT_EKICKED || message->error == AMBIT_EREPLACED ||
+                 message->error == AMBIT_ESEAT || message->error == AMBIT_ESHUTDOWN;
     int error = known ? message->error : AMBIT_EREFUSED;
     const char *text = *message->text ? message->text : ambit_strerror(error);
     if (client->join && client->join->kind == JOIN_MOVE && client->join->session == message->session) {
