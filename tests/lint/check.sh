@@ -47,6 +47,7 @@ typescript() {
         exit 77
     fi
     cd client_api/typescript
+    exec 9<package.json && flock 9 # as in tests/web/run.sh
     [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
     npm run lint
     npm run check
