@@ -4,6 +4,11 @@
 
 #define PATIENCE_NS NS_PER_S
 
+enum {
+    USUAL_PAYLOADS = 16,
+    USUAL_RUNS = 192
+}; // room from the start, so that steady ticks need not grow the log
+
 static void drop_oldest(flight_t *flight, size_t count) {
     size_t runs = 0;
     for (size_t i = 0; i < count; i++)
@@ -22,8 +27,9 @@ bool flight_record(flight_t *flight, sent_payload_t payload, const handle_run_t 
         drop_oldest(flight, MAX_PAYLOADS_IN_FLIGHT / 4);
     if (!awaits_answer(flight))
         flight->waiting_since_ns = payload.sent_ns;
-    if (!amb_array_reserve(&flight->runs, flight->runs.count + payload.runs) ||
-        !amb_array_push(&flight->payloads, payload))
+    size_t runs = flight->runs.count + payload.runs;
+    if (!amb_array_reserve(&flight->runs, runs && runs < USUAL_RUNS ? USUAL_RUNS : runs) ||
+        !amb_array_reserve(&flight->payloads, USUAL_PAYLOADS) || !amb_array_push(&flight->payloads, payload))
         return false;
     for (size_t i = 0; i < payload.runs; i++)
         flight->runs.items[flight->runs.count++] = runs[i];
