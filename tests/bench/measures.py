@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import re
 import shutil
 import signal
@@ -11,11 +12,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BIN, SHARED, Gateway, Process, free_port, wait_for
+from harness import BIN, ROOT, SHARED, Gateway, Process, free_address, free_port, wait_for
+from lossy_proxy import LossyProxy
 
-WORKLOAD = {"world.resolution": 0.01, "world.rotation_bits": 8, "gateway.threads": 1}
+WORKLOAD = {"world.resolution": 0.01, "world.rotation_bits": 8, "gateway.threads": 1, "gateway.overload_after": 0}
 FLOORS = {"city": "2000 1890 20 wake", "crowd": "1000 14000 8 wake"}
-SETTLE_S = 2  # after the joins, so that their allocations and bursts are not counted
+SETTLE_S = 3  # after the joins, so that their allocations and bursts are not counted
 
 
 def floor(scenario):
@@ -73,7 +75,8 @@ def counted_gateway(settings):
 def load(scenario, seconds, *options, settings=None, beside=contextlib.nullcontext):
     """`ambit load` against a fresh gateway, whose cost is taken over a window inside the measured time."""
     with counted_gateway({**WORKLOAD, **(settings or {})}) as (gateway, allocations):
-        generator = Process("ambit", "load", "--dev", "--json", "--scenario", scenario, "--gateway", gateway.clients,
+        address = gateway.settings.get("listen.public", gateway.clients)
+        generator = Process("ambit", "load", "--dev", "--json", "--scenario", scenario, "--gateway", address,
                             "--worker-gateway", gateway.workers, "--for", seconds + 600, *options)
         with contextlib.closing(generator):
             wait_for(lambda: "measuring" in generator.stderr or generator.popen.poll() is not None, "the joins", 300)
@@ -133,3 +136,47 @@ def libraries():
         gateway.wait_until_ready()
         return Process("ambit-bench-libraries", "--gateway", gateway.clients, "--worker-gateway",
                        gateway.workers).wait(timeout_s=300).last_json()
+
+
+def prediction():
+    return Process("ambit-bench-prediction").wait().last_json()
+
+
+@contextlib.contextmanager
+def web_clients(gateway, count=100):
+    subprocess.run([ROOT / "tests/web/run.sh"], check=True, stdout=subprocess.DEVNULL)
+    clients = Process(shutil.which("node"), ROOT / "tests/bench/web_clients.mjs", gateway.http, count)
+    with contextlib.closing(clients):
+        clients.wait_for_log("all complete")
+        yield
+
+
+def poor_network(seconds):
+    """Bytes per update at 2% loss and a round trip of 100 ms. The proxy can carry a twentieth of city."""
+    address = free_address()
+    with contextlib.closing(LossyProxy(address, loss=0.02, delay_s=(0.05, 0.05), doubled=0)) as proxy:
+        settings = {"listen.clients": address, "listen.public": proxy.address}
+        return load("city", seconds, "--clients", 100, settings=settings)["bytes_per_update"]
+
+
+def unseen_world(movers, seconds):
+    """A gateway's cost when its clients see part of the first 20,000 movers, and the rest are far away."""
+    chance = random.Random(1)
+    with tempfile.NamedTemporaryFile("w", suffix=".csv") as table, contextlib.closing(Gateway(WORKLOAD)) as gateway:
+        table.write("time,id,x,y,z\n")
+        for n in range(movers):
+            x, z = chance.uniform(-1300, 1300) + 10_000 * (n // 20_000), chance.uniform(-1300, 1300)
+            table.write(f"0,{n + 1},{x:.2f},0,{z:.2f}\n100,{n + 1},{x + 300:.2f},0,{z + 400:.2f}\n")
+        table.flush()
+        gateway.wait_until_ready()
+        with contextlib.ExitStack() as running:
+            running.callback(Process("ambit", "replay", table.name, "--dev", "--gateway", gateway.workers).close)
+            gateway.wait_for_stats(workers=1)
+            for x in (-600, -200, 200, 600):
+                running.callback(Process("ambit", "watch", "--dev", "--gateway", gateway.clients, "--at", f"{x},0,0",
+                                         "--radius", 600).close)
+            time.sleep(SETTLE_S)
+            before = sum(thread_seconds(gateway.popen.pid))
+            time.sleep(seconds)
+            return {"cores": (sum(thread_seconds(gateway.popen.pid)) - before) / seconds,
+                    "megabytes": peak_megabytes(gateway.popen.pid), "entities": gateway.stats()["entities"]}

@@ -1,0 +1,140 @@
+"""Turns the benchmark's figures into the tables of docs/performance.md and docs/sizing.md, and their plot."""
+
+import math
+import os
+import re
+from pathlib import Path
+
+from harness import ROOT
+
+DOCS = ROOT / "docs"
+
+
+def table(header, *rows):
+    return "\n".join("| " + " | ".join(row) + " |" for row in (header, ["---"] * len(header), *rows))
+
+
+def machine():
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"Measured on {os.cpu_count()} cores of {model[1] if model else 'an unnamed processor'}."
+
+
+def targets(figures):
+    city, crowd = figures["city"], figures["crowd"]
+    redis, nats = (figures[name] / city["ns_per_client_tick"] for name in ("redis", "nats"))
+    scaling = city["ns_per_update"] / figures["tenth"]["ns_per_update"]
+    p99_ms, poor = figures["libraries"]["latency_p99_ms"], figures["poor_network"]
+
+    def row(measure, figure, target, met):
+        return measure, figure, target, "yes" if met else "**no**"
+
+    def ratio(result):
+        return f"{result['ratio']:.2f} (rounds: {min(result['ratios']):.2f} to {max(result['ratios']):.2f})"
+
+    return table(
+        ("Measure", "Figure", "Target", "Met"),
+        row("`city`, CPU against the baseline", ratio(city), "at most 1.25", city["ratio"] <= 1.25),
+        row("`crowd`, CPU against the baseline", ratio(crowd), "at most 0.8", crowd["ratio"] <= 0.8),
+        row("`city`, Redis's CPU against Ambit's", f"{redis:.2f}", "at least 2", redis >= 2),
+        row("`city`, NATS's CPU against Ambit's", f"{nats:.2f}", "at least 3", nats >= 3),
+        row("`city`, UDP payload bytes per update", f"{city['bytes_per_update']:.2f}", "at most 5",
+            city["bytes_per_update"] <= 5),
+        row("The same at 2% loss and a 100 ms round trip", f"{poor:.2f}", "at most 5", poor <= 5),
+        row("From a commit to a poll, 100 clients, p99", f"{p99_ms:.2f} ms", "under 5 ms", p99_ms < 5),
+        row("`city`, peak memory", f"{city['megabytes']:.0f} MB", "under 150 MB", city["megabytes"] < 150),
+        row("`city`, allocations in a tick", f"{city['allocations_per_tick']:.1f}", "none",
+            not city["allocations_per_tick"]),
+        row("CPU per update, `city` against a tenth of it", f"{scaling:.2f}", "within 1.3", 1 / 1.3 <= scaling <= 1.3),
+    )
+
+
+def scenarios(figures):
+    names = {"city": "`city`", "threads": "`city`, 2 threads", "tenth": "A tenth of `city`", "crowd": "`crowd`",
+             "mixed": "Half of `mixed`", "metro": "`metro`"}
+    return table(
+        ("Scenario", "Clients", "Entities held", "Ticks a second", "Updates a second", "µs per client and tick",
+         "ns per update", "Bytes per update", "MB"),
+        *((name, f"{run['clients']:,}", f"{run['entities']:,}", f"{run['ticks_per_s']:.1f}",
+           f"{run['updates_per_s'] / 1e6:.1f} million", f"{run['ns_per_client_tick'] / 1e3:.1f}",
+           f"{run['ns_per_update']:.0f}", f"{run['bytes_per_update']:.2f}", f"{run['megabytes']:.0f}")
+          for name, run in ((name, figures[key]) for key, name in names.items())),
+    )
+
+
+def threads(figures):
+    one, two = figures["city"], figures["threads"]
+    return (f"With two threads, the main one spends {two['main_thread_ms_per_tick']:.0f} ms on a tick of `city` instead "
+            f"of {one['main_thread_ms_per_tick']:.0f} ms. The serial share is {two['serial_share']:.0%},\nso no number "
+            f"of threads makes one process more than {1 / two['serial_share']:.1f} times as fast.")
+
+
+def unseen(figures):
+    return table(
+        ("Movers in the world", "Entities held", "Share of a core", "MB"),
+        *((movers, f"{run['entities']:,}", f"{run['cores']:.1%}", f"{run['megabytes']:.1f}")
+          for movers, run in (("20,000", figures["small_world"]), ("200,000", figures["large_world"]))),
+    )
+
+
+def libraries(figures):
+    rows = {"publish_ns": "Publishing 50,000 (move and commit), ns", "worker_bytes": "Memory in the worker, bytes",
+            "decode_ns": "Receiving and decoding 1,000, ns", "interpolate_ns": "Interpolating 1,000, ns",
+            "client_bytes": "Memory in the client, bytes"}
+    return table(("For each entity", "`large`", "`compact`"),
+                 *((name, *(f"{figures['libraries'][profile][key]:.0f}" for profile in ("large", "compact")))
+                   for key, name in rows.items()))
+
+
+def bandwidth(figures):
+    model = figures["prediction"]
+    return (f"The recorded crowd costs {figures['crowd_trace']:.2f} bytes per update at 1 cm, for one client that sees "
+            f"all of it.\n\nIn a model of prediction on `city`, records shrink from {model['plain_bytes']:.2f} to "
+            f"{model['predicted_bytes']:.2f} bytes, and keeping and sizing the histories\nalone adds "
+            f"{model['ns_per_client_tick'] / figures['city']['ns_per_client_tick']:.0%} to the gateway's CPU.")
+
+
+def million(figures):
+    city, clients, each, load = figures["city"], 1_000_000, 2000, 0.5
+    gateways = clients // each
+    cores = math.ceil(city["ns_per_client_tick"] * 20 * each / 1e9 / load)
+    updates = city["updates_per_s"] / city["ticks_per_s"] / city["clients"]
+    client_bits = (updates * city["bytes_per_update"] + 28) * 20 * 8
+    link_bits = city["worker_bytes_per_s"] / city["ticks_per_s"] * 20 * 8
+    return table(
+        ("Calculated", f"One gateway, {each:,} clients", f"{gateways} gateways"),
+        ("Cores, at most half busy", f"{cores}", f"{cores * gateways:,}"),
+        ("Memory", f"{city['megabytes']:.0f} MB", f"{city['megabytes'] * gateways / 1e3:.0f} GB"),
+        ("To clients, with IP headers", f"{client_bits * each / 1e6:.0f} Mbit/s",
+         f"{client_bits * clients / 1e9:.0f} Gbit/s"),
+        ("From workers", f"{link_bits / 1e6:.0f} Mbit/s", f"{link_bits * gateways / 1e9:.0f} Gbit/s"),
+    )
+
+
+def plot(figures):
+    city = figures["city"]
+    bars = [("Only sealing and sending", city["floor"], "#8a94a6"),
+            ("Ambit, encrypted", city["ns_per_client_tick"], "#1f7a5c"),
+            ("Redis, plain text", figures["redis"], "#8a94a6"), ("NATS, plain text", figures["nats"], "#8a94a6")]
+    scale = 380 / max(ns for _, ns, _ in bars)
+    shapes = "".join(
+        f'<text x="185" y="{63 + 32 * n}" text-anchor="end">{name}</text>'
+        f'<rect x="195" y="{46 + 32 * n}" width="{ns * scale:.0f}" height="24" fill="{colour}"/>'
+        f'<text x="{203 + ns * scale:.0f}" y="{63 + 32 * n}">{ns / 1e3:.1f}</text>\n'
+        for n, (name, ns, colour) in enumerate(bars))
+    return ('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 184" width="640" font-family="sans-serif" '
+            'font-size="14" fill="#1c2330">\n<rect width="640" height="184" fill="#fff"/>\n<text x="12" y="26" '
+            f'font-weight="bold">city: microseconds of CPU for each client and tick</text>\n{shapes}</svg>\n')
+
+
+def write(figures):
+    """Replaces what stands between <!-- NAME --> and <!-- end --> in the two pages."""
+    parts = {part.__name__: part(figures)
+             for part in (targets, scenarios, threads, unseen, libraries, bandwidth, million)}
+    parts["machine"] = machine()
+    for page in (DOCS / "performance.md", DOCS / "sizing.md"):
+        page.write_text(re.sub(r"<!-- (\w+) -->\n.*?<!-- end -->",
+                               lambda match: f"<!-- {match[1]} -->\n{parts[match[1]]}\n<!-- end -->",
+                               page.read_text(), flags=re.DOTALL))
+    (DOCS / "images").mkdir(exist_ok=True)
+    (DOCS / "images/cpu.svg").write_text(plot(figures))
+    print(parts["targets"])
