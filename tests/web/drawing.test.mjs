@@ -32,7 +32,10 @@ test("a mover at the Moon is drawn on its path, at the reported time, to a tenth
     const frames = play(staged, 100, (seconds) => staged.gateway.move(path(seconds)), { entity: 1n });
     for (const { origin, positions, timesNs } of frames)
         assert.ok(Math.abs(origin.x + positions[0] - path(secondsOf(timesNs[0]))) < 1e-4);
-    assertSteady(frames.slice(10).map(({ absolute }) => absolute[0]), 1000);
+    assertSteady(
+        frames.slice(10).map(({ absolute }) => absolute[0]),
+        1000,
+    );
     const changes = frames.slice(1).filter(({ originChanged }) => originChanged);
     assert.ok(changes.length >= 4 && changes.every(({ originShift }) => originShift.x === 1024));
 });
@@ -47,14 +50,16 @@ test("without an origin, the same mover is drawn in steps of 32 m", async (t) =>
 
 test("a teleport is never drawn as travel", async (t) => {
     const staged = await connected(t);
-    const onTick = (_, tick) => staged.gateway.state({ handle: 0, x: tick < 10 ? -45 : 45, teleports: Number(tick >= 10) });
+    const onTick = (_, tick) =>
+        staged.gateway.state({ handle: 0, x: tick < 10 ? -45 : 45, teleports: Number(tick >= 10) });
     assert.deepEqual(new Set(play(staged, 20, onTick).map(({ absolute }) => absolute[0])), new Set([-45, 45]));
 });
 
 test("a rider that gets off its carrier stays where it is", async (t) => {
     const staged = await connected(t);
     staged.gateway.state({ handle: 0, x: 5000, resting: true });
-    const onTick = (_, tick) => staged.gateway.state(tick < 10 ? { handle: 1, x: 1, parent: 0 } : { handle: 1, x: 5001 });
+    const onTick = (_, tick) =>
+        staged.gateway.state(tick < 10 ? { handle: 1, x: 1, parent: 0 } : { handle: 1, x: 5001 });
     assert.deepEqual(new Set(play(staged, 20, onTick).map(({ absolute }) => absolute[3])), new Set([5001]));
 });
 
@@ -72,8 +77,13 @@ test("a destroyed projectile is drawn all the way to its end", async (t) => {
 test("an entity that is sent every fourth tick is drawn at a steady speed", async (t) => {
     const staged = await connected(t);
     staged.gateway.state({ handle: 0, x: 5 });
-    const frames = play(staged, 120, (seconds, tick) => (tick % 4 ? staged.gateway.payload() : staged.gateway.move(5 * seconds)));
-    assertSteady(frames.slice(80).map(({ absolute }) => absolute[0]), 5);
+    const frames = play(staged, 120, (seconds, tick) =>
+        tick % 4 ? staged.gateway.payload() : staged.gateway.move(5 * seconds),
+    );
+    assertSteady(
+        frames.slice(80).map(({ absolute }) => absolute[0]),
+        5,
+    );
     assert.ok(frames.at(-1).timeNs - frames.at(-1).timesNs[0] >= 149_000_000n);
 });
 
@@ -93,7 +103,10 @@ test("a tab that is hidden for 120 s stays connected, jumps once to the present,
     }
     clock.timersRun = true;
 
-    assert.deepEqual([...client.events()].map(({ type }) => type), ["update", "snapshot"]);
+    assert.deepEqual(
+        [...client.events()].map(({ type }) => type),
+        ["update", "snapshot"],
+    );
     const xs = play(staged, 20, onTick).map(({ absolute }) => absolute[0]);
     assert.ok(Math.abs(xs[0] - before - 5 * 120) < 0.5);
     assertSteady(xs, 5);
@@ -118,7 +131,10 @@ test("a page that is frozen for 120 s does not blame the gateway, nor take its b
     backlog.forEach((gateway.deliver = deliver));
 
     const frames = play(staged, 40, onTick).slice(2 * FRAMES_PER_TICK);
-    assertSteady(frames.map(({ absolute }) => absolute[0]), 5);
+    assertSteady(
+        frames.map(({ absolute }) => absolute[0]),
+        5,
+    );
     assert.ok(clock.nowMs / 1000 - secondsOf(frames.at(-1).timesNs[0]) < 0.1);
     assert.deepEqual([client.state, staged.gateways.length, client.stats.jitterS < 0.001], ["connected", 1, true]);
 });
@@ -131,7 +147,10 @@ test("with too many events unread the client stops acknowledging, and loses none
     emit(20);
     clock.pass(200);
     assert.deepEqual([gateway.sections.length, warnings.length, client.stats.payloadsHeld > 10], [0, 1, true]);
-    assert.deepEqual(heard("event").map(({ kind }) => Number(kind)), [...Array(21).keys()]);
+    assert.deepEqual(
+        heard("event").map(({ kind }) => Number(kind)),
+        [...Array(21).keys()],
+    );
     clock.pass(50);
     assert.deepEqual([gateway.received(1).length, gateway.received(2).length], [1, 1]);
 });

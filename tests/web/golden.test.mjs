@@ -11,7 +11,11 @@ const FILES = readdirSync(FOLDER).filter((name) => name.endsWith(".txt"));
 const CAUSES = [undefined, "destroyed", "outOfRange", "hidden"];
 const DAMAGED_RUNS = 20;
 
-const linesOf = (name) => readFileSync(join(FOLDER, name), "utf8").trim().split("\n").map((line) => line.split(" "));
+const linesOf = (name) =>
+    readFileSync(join(FOLDER, name), "utf8")
+        .trim()
+        .split("\n")
+        .map((line) => line.split(" "));
 const hex = (data) => Buffer.from(data).toString("hex") || "-";
 const worst = (errors) => Math.max(...errors.map(Math.abs));
 

@@ -25,7 +25,10 @@ test("it installs from npm pack into an empty project, with types and nothing el
     const archive = npm(PACKAGE, "pack", "--pack-destination", project);
     writeFileSync(join(project, "package.json"), '{"type": "module"}');
     npm(project, "install", "--offline", "--no-audit", `./${archive}`);
-    assert.deepEqual(readdirSync(join(project, "node_modules")).filter((name) => name[0] !== "."), ["ambit-client"]);
+    assert.deepEqual(
+        readdirSync(join(project, "node_modules")).filter((name) => name[0] !== "."),
+        ["ambit-client"],
+    );
 
     writeFileSync(join(project, "game.ts"), GAME);
     const node = (...words) => spawnSync(process.execPath, words, { cwd: project, encoding: "utf8" }).stdout;

@@ -21,7 +21,14 @@ test("a cell origin moves only past the hysteresis, and reports its shift", () =
     const origin = new ambit.RenderOrigin();
     const story = [700, 768, 769, 300, 255, -1536].map((x) => [origin.update(at(x)), origin.current.x, origin.shift.x]);
     const still = [false, 0, 0];
-    assert.deepEqual(story, [still, still, [true, 1024, 1024], [false, 1024, 0], [true, 0, -1024], [true, -2048, -2048]]);
+    assert.deepEqual(story, [
+        still,
+        still,
+        [true, 1024, 1024],
+        [false, 1024, 0],
+        [true, 0, -1024],
+        [true, -2048, -2048],
+    ]);
     assert.throws(() => origin.update(at(NaN)), { code: "ENOTFINITE" });
     origin.configure({ mode: "cell", cellM: 1000 });
     assert.deepEqual([origin.update(at(-2040)), origin.current.x, origin.previous.x], [true, -2000, -2048]);
@@ -32,7 +39,10 @@ test("points and transforms keep their millimetres at the Moon", () => {
     assert.deepEqual(ambit.eyePosition(MOON, transform), at(0.125, 1, 2));
     assert.deepEqual(ambit.transformFromRender(MOON, ambit.transformToRender(MOON, transform)), transform);
     assert.deepEqual(ambit.poseFromContainer(MOON, { ...transform, position: at(0.125, 1, 2) }), transform);
-    assert.deepEqual(ambit.pointsToRender(MOON, Float64Array.of(384_400_000.125, 0, 0)), Float32Array.of(0.125, 1024, -2048));
+    assert.deepEqual(
+        ambit.pointsToRender(MOON, Float64Array.of(384_400_000.125, 0, 0)),
+        Float32Array.of(0.125, 1024, -2048),
+    );
 });
 
 test("a box is rounded outwards, by one float at most", () => {
@@ -54,7 +64,11 @@ test("matrices are made in double and narrowed last", () => {
     const object = { position: nearMoon(3.001, 4, -20), rotation: turn(0.3, 1, -2), scale: at(1, 2, 3) };
     const camera = { position: nearMoon(1, 2.002, 3), rotation: turn(-0.2, 0.4, 0.1) };
     const matrixOf = ({ position, rotation, scale = at(1, 1, 1) }) =>
-        new three.Matrix4().compose(new three.Vector3().subVectors(position, MOON), new three.Quaternion(...rotation), scale);
+        new three.Matrix4().compose(
+            new three.Vector3().subVectors(position, MOON),
+            new three.Quaternion(...rotation),
+            scale,
+        );
     const [world, view] = [matrixOf(object), matrixOf(camera).invert()];
     const lens = new three.PerspectiveCamera(60, 1.5, 0.1, 100).projectionMatrix;
     const product = (...matrices) => matrices.reduce((all, next) => all.multiply(next), new three.Matrix4()).elements;
@@ -94,5 +108,8 @@ test("float steps and budgets agree", () => {
     assert.deepEqual([100_000, 384_400_000, 2 ** 53 - 1, 1e39].map(ambit.floatStep), [2 ** -7, 32, 2 ** 29, Infinity]);
     assert.deepEqual([0.001, 0, NaN].map(ambit.floatBudget), [16384, 0, 0]);
     assert.ok(ambit.viewIsSafe(MOON, { position: nearMoon(700, 0, 0) }, 15_000, 16384));
-    assert.ok(!ambit.objectIsSafe(MOON, nearMoon(0, 16_000, 0), 500, 16384) && !ambit.objectIsSafe(MOON, at(NaN), 0, Infinity));
+    assert.ok(
+        !ambit.objectIsSafe(MOON, nearMoon(0, 16_000, 0), 500, 16384) &&
+            !ambit.objectIsSafe(MOON, at(NaN), 0, Infinity),
+    );
 });

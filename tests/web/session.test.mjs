@@ -30,7 +30,9 @@ test("the first message is netcode's request and the proof", async (t) => {
 
 test("bad options are refused with their cause", () => {
     const refused = (options, message) =>
-        assert.throws(() => new Client({ token: token(), urls: ["wss://a"], WebSocket: class {}, ...options }), { message });
+        assert.throws(() => new Client({ token: token(), urls: ["wss://a"], WebSocket: class {}, ...options }), {
+            message,
+        });
     refused({ token: "***" }, /not base64/);
     refused({ token: "AAAA" }, /has 3 bytes but must have 2048/);
     refused({ token: undefined }, /is missing/);
@@ -55,7 +57,10 @@ test("bad calls are refused with their cause", async (t) => {
 test("with no gateway anywhere, the client tries each URL and names the first", (t) => {
     const { client, clock, gateways } = stage(t);
     clock.pass(5100);
-    assert.deepEqual(gateways.slice(0, 3).map(({ url }) => url), ["wss://a", "wss://b", "wss://a"]);
+    assert.deepEqual(
+        gateways.slice(0, 3).map(({ url }) => url),
+        ["wss://a", "wss://b", "wss://a"],
+    );
     assert.equal(client.state, "closed");
     assert.match(client.error.message, /no gateway at wss:\/\/a/);
 });
@@ -74,7 +79,10 @@ test("a move of the foci keeps the view complete, and a jump waits for its own a
     for (let x = 1; x <= 10; x++) client.setFoci([disc(x)]);
     clock.pass(50);
     assert.ok(client.viewIsComplete);
-    assert.deepEqual(gateway.messages(2).map(({ body }) => body), [0, 10].map((x) => bytes([1, 1, 1], f64(x, 0, 0, 50))));
+    assert.deepEqual(
+        gateway.messages(2).map(({ body }) => body),
+        [0, 10].map((x) => bytes([1, 1, 1], f64(x, 0, 0, 50))),
+    );
     client.setFoci([disc(500)]);
     gateway.complete(1);
     assert.ok(!client.viewIsComplete);
@@ -103,13 +111,25 @@ test("large messages arrive whole and in order, and the queue is bounded", async
         clock.pass(50);
     }
     const expected = Array.from({ length: count }, (_, n) => bytes([0], Buffer.alloc(65536, n)));
-    assert.deepEqual(gateway.messages(3).map(({ body }) => body), expected);
+    assert.deepEqual(
+        gateway.messages(3).map(({ body }) => body),
+        expected,
+    );
 });
 
 test("after a drop, the view is reconciled on another gateway and nothing enters twice", async (t) => {
     const { client, gateway, gateways, heard } = await connected(t);
     client.setFoci([disc(0)]);
-    gateway.state({ handle: 0, id: 10, x: 1, fields: [[0, "same"], [1, "old"], [2, "gone"]] });
+    gateway.state({
+        handle: 0,
+        id: 10,
+        x: 1,
+        fields: [
+            [0, "same"],
+            [1, "old"],
+            [2, "gone"],
+        ],
+    });
     gateway.state({ handle: 1, id: 11, x: 2 });
     gateway.state({ handle: 2, id: 12, x: 0, parent: 1 });
     gateway.state({ handle: 3, id: 13, x: 3 });
@@ -122,11 +142,20 @@ test("after a drop, the view is reconciled on another gateway and nothing enters
     const next = gateways[1];
     await next.welcome();
     next.state({ handle: 0, id: 14, x: 4 });
-    next.state({ handle: 1, id: 10, x: 5, fields: [[0, "same"], [1, "new"]] });
+    next.state({
+        handle: 1,
+        id: 10,
+        x: 5,
+        fields: [
+            [0, "same"],
+            [1, "new"],
+        ],
+    });
     next.state({ handle: 2, id: 13, x: 6, birth: 1 });
     next.complete(1);
     const events = heard("resumed", "enter", "leave", "field", "world");
-    const expected = "resumed, enter 14, field 10, field 10, leave 13 destroyed, enter 13, leave 12 missing, leave 11 missing";
+    const expected =
+        "resumed, enter 14, field 10, field 10, leave 13 destroyed, enter 13, leave 12 missing, leave 11 missing";
     assert.equal(story(events).join(", "), expected);
     assert.equal(events[0].unconfirmedMessages, 1);
     assert.deepEqual([next.url, next.request[30]], ["wss://b", 7], "it shows the resume token");
@@ -197,7 +226,12 @@ test("a world that does not suit the options closes the client", async (t) => {
 
 test("floats in a large world follow the policy, also when given before the world is known", async (t) => {
     const foci = [{ kind: "disc", center: Float32Array.of(1, 2, 3), radiusM: 5 }];
-    for (const [floatPolicy, profile, warned, code] of [["warn", 1, 1], ["allow", 1, 0], ["error", 2, 0], ["error", 1, 0, "EFLOAT"]]) {
+    for (const [floatPolicy, profile, warned, code] of [
+        ["warn", 1, 1],
+        ["allow", 1, 0],
+        ["error", 2, 0],
+        ["error", 1, 0, "EFLOAT"],
+    ]) {
         const { client, gateways, warnings } = stage(t, { floatPolicy });
         client.setFoci(foci);
         await gateways[0].welcome({ profile });

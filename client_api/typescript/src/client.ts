@@ -94,7 +94,7 @@ export class Client {
 
     /** Takes the waiting events, in order. The view is already as it is after all of them. */
     *events(): Generator<ClientEvent, void> {
-        for (let event; (event = this.replica.events.next()); ) yield event;
+        for (let event; (event = this.replica.events.next());) yield event;
     }
 
     /** For a program without frames: `for await` takes each event as it comes, until the client has closed. */

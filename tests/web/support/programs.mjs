@@ -24,7 +24,10 @@ export function cleanUp(t, action) {
         cleanups.set(t, []);
         t.after(async () => {
             const errors = [];
-            for (const next of cleanups.get(t).reverse()) await Promise.resolve().then(next).catch((e) => errors.push(e));
+            for (const next of cleanups.get(t).reverse())
+                await Promise.resolve()
+                    .then(next)
+                    .catch((e) => errors.push(e));
             if (errors.length) throw errors[0];
         });
     }

@@ -7,8 +7,10 @@ export const TICK_MS = 50;
 export const EPOCH_NS = 1_800_000_000_000_000_000n;
 
 export const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
-export const fixed = (size, value) => Array.from({ length: size }, (_, n) => Number((BigInt(value) >> BigInt(8 * n)) & 255n));
-export const varint = (value) => (value < 128 ? [Number(value)] : [Number(BigInt(value) & 127n) | 128, ...varint(BigInt(value) >> 7n)]);
+export const fixed = (size, value) =>
+    Array.from({ length: size }, (_, n) => Number((BigInt(value) >> BigInt(8 * n)) & 255n));
+export const varint = (value) =>
+    value < 128 ? [Number(value)] : [Number(BigInt(value) & 127n) | 128, ...varint(BigInt(value) >> 7n)];
 export const item = (type, ...parts) => bytes([type], varint(bytes(...parts).length), ...parts);
 export const text = (value) => bytes([value.length], value);
 export const f64 = (...values) => new Uint8Array(Float64Array.from(values).buffer);
@@ -45,10 +47,11 @@ function fakeClock(t) {
 }
 
 function* itemsOf(buffer) {
-    for (let at = 0; at < buffer.length; ) {
+    for (let at = 0; at < buffer.length;) {
         const type = buffer[at++];
         let size = 0;
-        for (let shift = 0, more = true; more; shift += 7) [size, more] = [size | ((buffer[at] & 127) << shift), buffer[at++] > 127];
+        for (let shift = 0, more = true; more; shift += 7)
+            [size, more] = [size | ((buffer[at] & 127) << shift), buffer[at++] > 127];
         if (at + size <= buffer.length) yield { type, body: buffer.subarray(at, at + size) };
         at += size;
     }
@@ -122,7 +125,13 @@ class Gateway extends EventTarget {
 
     state({ handle, id = handle + 1, x, parent, birth = 0, teleports = 0, resting = false, fields = [], ageNs = 0n }) {
         const traits = (resting ? 1 : 0) | (parent === undefined ? 0 : 4);
-        const head = bytes([handle], varint(id), fixed(2, birth), [1, 0, teleports, traits], traits & 4 ? [parent] : []);
+        const head = bytes(
+            [handle],
+            varint(id),
+            fixed(2, birth),
+            [1, 0, teleports, traits],
+            traits & 4 ? [parent] : [],
+        );
         const listed = fields.map(([index, value]) => bytes([index], text(value)));
         const timeNs = svarint(this.clock.workersNs() - ageNs);
         this.say(item(3, fixed(4, this.#counters.tick), head, timeNs, f64(x, 0, 0), [fields.length], ...listed));
@@ -131,7 +140,10 @@ class Gateway extends EventTarget {
     /** Moves the handles from 0 on to these x. */
     move(...xs) {
         const records = xs.map((x, handle) => bytes(fixed(4, handle), [1], f64(x, 0, 0), [0]).reverse());
-        const bits = records.reduceRight((rest, record) => (((rest << 240n) | BigInt(`0x${record.toString("hex")}`)) << 3n) | 7n, 0n);
+        const bits = records.reduceRight(
+            (rest, record) => (((rest << 240n) | BigInt(`0x${record.toString("hex")}`)) << 3n) | 7n,
+            0n,
+        );
         this.payload(bytes([9], fixed(Math.ceil((243 * xs.length + 6) / 8), bits)));
     }
 

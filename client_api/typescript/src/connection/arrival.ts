@@ -47,7 +47,7 @@ function takeSection(arrival: Arrival, section: Item, header: Header): void {
     const { session, replica, link } = arrival;
     if (section.type === Section.SEGMENT) {
         link.incoming.takeSegment(section.body);
-        for (let message; (message = link.incoming.nextMessage()); ) takeMessage(arrival, message, header);
+        for (let message; (message = link.incoming.nextMessage());) takeMessage(arrival, message, header);
         return;
     }
     link.takeSection(section, arrival.awakeMs);
@@ -63,5 +63,5 @@ export function takePayload(arrival: Arrival, payload: Reader): void {
 }
 
 export function* payloadsOf(message: Uint8Array): Generator<Reader> {
-    for (const reader = new Reader(message); reader.left; ) yield new Reader(reader.span(reader.u16()));
+    for (const reader = new Reader(message); reader.left;) yield new Reader(reader.span(reader.u16()));
 }

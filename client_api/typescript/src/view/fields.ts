@@ -36,7 +36,12 @@ export class FieldReceiver {
     private takePart(entity: HeldEntity, index: number, size: number, offset: number, bytes: Uint8Array): void {
         if (offset === 0) this.partial = { entity, index, size, parts: new Writer() };
         const { partial } = this;
-        if (partial?.entity !== entity || partial.index !== index || partial.size !== size || partial.parts.size !== offset)
+        if (
+            partial?.entity !== entity ||
+            partial.index !== index ||
+            partial.size !== size ||
+            partial.parts.size !== offset
+        )
             throw malformed("a part of a field is out of turn");
         if (partial.parts.append(bytes).size < size) return;
         this.partial = undefined;

@@ -50,7 +50,7 @@ export class View {
 
     takeEntities(body: Reader, format: PoseFormat, headerTimeNs: bigint): void {
         const tick = body.u32();
-        for (let timeNs = 0n; body.left; ) {
+        for (let timeNs = 0n; body.left;) {
             const record = readEntityRecord(body, format, timeNs);
             timeNs = record.timeNs;
             const motion = { pose: decodePose(format, record.pose), timeNs, resting: record.resting };
@@ -75,7 +75,7 @@ export class View {
 
     takePoses(body: Reader, format: PoseFormat, { tick, timeNs }: Header): void {
         const section = new PoseSection(body, format, this.handles, timeNs);
-        for (let coded; (coded = section.next()); ) {
+        for (let coded; (coded = section.next());) {
             const entity = this.handles[section.handle];
             if (!entity || (entity.tick - tick) >>> 0 < PAST_TICKS) continue;
             if (section.guard !== undefined && section.guard !== entity.guard) continue;

@@ -17,7 +17,7 @@ export class Reader {
     /** Up to 32, unsigned. */
     bits(width: number): number {
         let value = 0;
-        for (let done = 0; done < width; ) {
+        for (let done = 0; done < width;) {
             const byte = this.bytes[this.bit >>> 3];
             if (byte === undefined) throw malformed("a value is cut short");
             const skipped = this.bit & 7;

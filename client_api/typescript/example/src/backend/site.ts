@@ -1,0 +1,60 @@
+// What a game's own backend does: it serves the page, decides who a player is, and asks a gateway for a token.
+import { randomInt } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { createServer, type IncomingMessage, type Server } from "node:http";
+import { extname } from "node:path";
+
+const PACKAGE = new URL("../../../", import.meta.url);
+const FOLDERS = { page: "example/dist/page", ambit: "dist", three: "node_modules/three/build" };
+const TYPES: Record<string, string> = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
+const MAX_NAME_BYTES = 15;
+
+interface Answer {
+    readonly status: number;
+    readonly type: string;
+    readonly body: string;
+}
+
+const refusal = (status: number, body: string): Answer => ({ status, type: "text/plain", body });
+
+// A real backend would take these from its login, not from the query.
+function claimsFor(query: URLSearchParams): object {
+    const player = Number(query.get("player")) || randomInt(1, 2 ** 47);
+    if (query.get("world") === "moon") return { player, world: "moon", free_focus: true };
+    const name = Buffer.from(query.get("name") ?? "").subarray(0, MAX_NAME_BYTES);
+    return { player, groups: [query.get("team") === "blue" ? 2 : 1], data: name.toString("base64") };
+}
+
+async function grant(gateway: string, query: URLSearchParams): Promise<Answer> {
+    const response = await fetch(`http://${gateway}/v1/tokens`, {
+        method: "POST",
+        headers: { Authorization: "Bearer dev" },
+        body: JSON.stringify(claimsFor(query)),
+    });
+    return { status: response.status, type: "application/json", body: await response.text() };
+}
+
+async function file(path: string): Promise<Answer> {
+    const type = TYPES[extname(path)];
+    const mount = Object.entries(FOLDERS).find(([name]) => path.startsWith(`/${name}/`));
+    const place = mount ? mount[1] + path.slice(mount[0].length + 1) : `example/public${path}`;
+    const body = await readFile(new URL(place, PACKAGE), "utf8").catch(() => undefined);
+    return type && body !== undefined ? { status: 200, type, body } : refusal(404, "there is no such file");
+}
+
+async function answer(gateway: string, { method, url = "/" }: IncomingMessage): Promise<Answer> {
+    const { pathname, searchParams } = new URL(url, "http://localhost"); // which resolves every ".."
+    if (method === "POST" && pathname === "/token") return grant(gateway, searchParams);
+    return file(pathname === "/" ? "/arena.html" : pathname);
+}
+
+/** `gateway` is the address of a gateway's HTTP port. */
+export function createSite(gateway: string): Server {
+    return createServer((request, response) => {
+        void answer(gateway, request)
+            .catch((error: unknown) => refusal(500, String(error)))
+            .then(({ status, type, body }) => {
+                response.writeHead(status, { "Content-Type": `${type}; charset=utf-8` }).end(body);
+            });
+    });
+}
