@@ -209,6 +209,24 @@ START_TEST(giver_takes_the_entity_back_when_the_taker_dies) {
     ASSERT_STAYS(C, E, 1, 0);
 }
 
+START_TEST(seat_reaches_a_worker_that_still_keeps_the_players_seat_from_before_a_partition) {
+    stage_with_avatar();
+    second = add_worker("second");
+    settle();
+    wiring(W, G)->stalled = true;
+    RUN_UNTIL(count_news(second, AMBIT_WORKER_PLAYER_JOINED));
+    spawn(second, E, 5, 0);
+    MUST(ambit_worker_set_avatar(second->api, NULL, PLAYER, E));
+    wiring(W, G)->stalled = false;
+    settle();
+    MUST(ambit_worker_hand_over(second->api, E, "first", NULL, 0));
+    settle();
+    ambit_worker_player_t player = {.size = sizeof player};
+    MUST(ambit_worker_get_player(W->api, NULL, PLAYER, &player));
+    ck_assert(player.connected && player.avatar == E);
+    ck_assert(!sees(C, AVATAR));
+}
+
 START_TEST(later_of_two_entities_with_one_id_wins_and_the_loser_is_told) {
     stage();
     add_colleagues();
@@ -231,5 +249,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, link_that_fails_at_any_step_of_a_handover_leaves_one_entity_with_one_worker, 0,
                         2 * FAULTS * STEPS);
     tcase_add_test(tests, giver_takes_the_entity_back_when_the_taker_dies);
+    tcase_add_test(tests, seat_reaches_a_worker_that_still_keeps_the_players_seat_from_before_a_partition);
     tcase_add_test(tests, later_of_two_entities_with_one_id_wins_and_the_loser_is_told);
 }

@@ -62,14 +62,25 @@ static int read_passenger(const amb_world_t *world, const Amb__Handover__Passeng
     return 0;
 }
 
-// A player who is seated here already has logged in again since, and keeps that seat.
-static int add_seats(amb_world_t *world, const Amb__Handover__Offer *offer, int64_t now_ns,
-                     amb_seat_t **seats, size_t *count) {
+// A partition can leave a lost seat here while the player goes on in another.
+static void drop_superseded(amb_seating_t *seating, amb_world_t *world, const amb_seat_t *arriving) {
+    amb_seat_t *here = amb_seat_find(world, arriving->player);
+    if (!here || here->connected || (!arriving->connected && arriving->lost_at_ns <= here->lost_at_ns))
+        return;
+    if (here->avatar == arriving->avatar)
+        here->avatar = 0; // or the game would destroy the one that is arriving
+    amb_seat_vacate(seating, world, here, AMBIT_EREPLACED, false);
+}
+
+// A player who is still seated here has logged in again since, and keeps that seat.
+static int add_seats(amb_seating_t *seating, amb_world_t *world, const Amb__Handover__Offer *offer,
+                     int64_t now_ns, amb_seat_t **seats, size_t *count) {
     for (size_t i = 0; i < offer->n_passengers; i++) {
         amb_seat_t seat;
         int error = read_passenger(world, offer->passengers[i], now_ns, &seat);
         if (error)
             return error;
+        drop_superseded(seating, world, &seat);
         if (amb_seat_find(world, seat.player))
             continue;
         seats[*count] = amb_seat_add(world, &seat);
@@ -145,7 +156,8 @@ int amb_handover_adopt(amb_handover_t *handover, amb_world_t *world, const Amb__
     for (size_t i = 0; i < offer->n_entities && !error; i++)
         error = add_member(handover->worlds, world, offer->entities[i], &root);
     if (!error)
-        error = add_seats(world, offer, handover->fleet->dialler.now_ns, seats, &seat_count);
+        error =
+            add_seats(handover->seating, world, offer, handover->fleet->dialler.now_ns, seats, &seat_count);
     if (!error && !amb_inbox_reserve(&handover->report->inbox, 1 + 2 * seat_count,
                                      offer->data.len + offer->n_entities * sizeof(uint64_t)))
         error = AMBIT_ENOMEM;

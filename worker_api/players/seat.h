@@ -95,4 +95,6 @@ void amb_seats_expire(amb_seating_t *seating, amb_world_t *world);
 
 // Ends the session and the seat, and tells the client and the game why.
 void amb_seat_end(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, int error, const char *text);
+// Ends the seat, and tells only the game.
+void amb_seat_vacate(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, int error, bool moved);
 void amb_seat_lose(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat);

@@ -21,7 +21,7 @@ static void refuse_join(amb_world_t *world, amb_uplink_t *link, const Amb__Link_
            error == AMBIT_EREPLACED ? replaced_text : ambit_strerror(error));
 }
 
-static void vacate(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, int error, bool moved) {
+void amb_seat_vacate(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, int error, bool moved) {
     ambit_worker_event_t event = amb_seat_event(world, seat, AMBIT_WORKER_PLAYER_LEFT);
     event.error = error;
     event.moved = moved;
@@ -35,7 +35,7 @@ void amb_seat_end(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, 
     // Without the memory it still cannot resume; it is only told that its seat is gone, and not why.
     if (error == AMBIT_EKICKED)
         amb_recent_add(&seating->kicked, seat->number, seating->dialler->now_ns + KICK_MEMORY_NS);
-    vacate(seating, world, seat, error, false);
+    amb_seat_vacate(seating, world, seat, error, false);
 }
 
 void amb_seat_lose(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat) {
@@ -159,7 +159,7 @@ void amb_seat_on_leave(amb_seating_t *seating, amb_world_t *world, amb_seat_t *s
     if (leave->departure == AMB__LINK__DEPARTURE__DEPARTURE_LOST && seat->admitted)
         amb_seat_lose(seating, world, seat);
     else
-        vacate(seating, world, seat, 0, leave->departure == AMB__LINK__DEPARTURE__DEPARTURE_MOVED);
+        amb_seat_vacate(seating, world, seat, 0, leave->departure == AMB__LINK__DEPARTURE__DEPARTURE_MOVED);
 }
 
 void amb_seat_on_move_result(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, int error,
@@ -199,6 +199,6 @@ void amb_seats_expire(amb_seating_t *seating, amb_world_t *world) {
     for (size_t cursor = 0; amb_map_next(&world->seats, &cursor, &entry);) {
         amb_seat_t *seat = amb_map_pointer(entry.value);
         if (!seat->connected && seating->dialler->now_ns - seat->lost_at_ns >= seating->grace_ns)
-            vacate(seating, world, seat, AMBIT_ETIMEOUT, false);
+            amb_seat_vacate(seating, world, seat, AMBIT_ETIMEOUT, false);
     }
 }

@@ -40,12 +40,17 @@ static bool overlap(span_t a, span_t b, int64_t skew_ns) {
 
 static bool version_explains(const question_t *question, const version_t *version) {
     const true_player_t *player = &truth.players[question->player];
+    // A child that a gateway keeps from a cut link may meet a later state of its parent, which is audited by
+    // itself.
+    entity_state_t state = version->state;
+    if (truth.faulty)
+        memset(state.gates + 1, 0, DEPTH * sizeof *state.gates);
     for (size_t i = player->memberships.count; i--;) {
         const membership_t *membership = &player->memberships.items[i];
         if (membership->world == ledgers[question->player].world &&
             overlap(membership->span, version->span, truth.skew_ns) &&
-            is_allowed(&version->state, membership->world, membership->groups) &&
-            question->explains(question, &version->state, membership->groups))
+            is_allowed(&state, membership->world, membership->groups) &&
+            question->explains(question, &state, membership->groups))
             return true;
     }
     return false;
@@ -158,10 +163,12 @@ static void audit_close(uint64_t player, const ambit_client_event_t *event) {
     bool was_kicked = event->error == AMBIT_EKICKED && record->kicks;
     // An earlier login's handshake may finish after this one's.
     bool was_overtaken = event->error == AMBIT_EREPLACED && record->disturbed;
-    bool never_got_through = event->error == AMBIT_ETIMEOUT && record->client->journal.order == 1;
-    REQUIRE(was_kicked || was_overtaken || never_got_through || truth.faulty,
+    bool never_joined = record->client->journal.order == 1;
+    REQUIRE(was_kicked || was_overtaken || (never_joined && event->error == AMBIT_ETIMEOUT) || truth.faulty,
             "player %" PRIu64 " was closed: %s", player, event->text);
-    REQUIRE(event->error != AMBIT_EPROTOCOL, "player %" PRIu64 " was closed: %s", player, event->text);
+    // A gateway that restarts within a handshake takes the token twice, and the two connections do not fit.
+    REQUIRE(event->error != AMBIT_EPROTOCOL || never_joined, "player %" PRIu64 " was closed: %s", player,
+            event->text);
     record->kicks -= was_kicked;
 }
 
@@ -169,6 +176,15 @@ static void audit_close(uint64_t player, const ambit_client_event_t *event) {
 static void enter_world(ledger_t *ledger, size_t world) {
     ledger->world = world;
     memset(ledger->next_kinds, 0, sizeof ledger->next_kinds);
+}
+
+// A gateway whose worker link has stalled knows older values. The client holds back its poses, but not the
+// rest.
+static void allow_for_stalled_gateway(ledger_t *ledger) {
+    for (knowledge_t *known = ledger->entities; known <= &ledger->entities[IDS]; known++) {
+        known->style_version = 0;
+        memset(known->field_versions, 0, sizeof known->field_versions);
+    }
 }
 
 static void audit_event(sim_client_t *client, const ambit_client_event_t *event) {
@@ -184,6 +200,8 @@ static void audit_event(sim_client_t *client, const ambit_client_event_t *event)
         audit_game_event(player, event);
     else if (event->type == AMBIT_CLIENT_WORLD)
         enter_world(&ledgers[player], world_named(event->text));
+    else if (event->type == AMBIT_CLIENT_RESUMED && truth.faulty)
+        allow_for_stalled_gateway(&ledgers[player]);
     else if (event->type == AMBIT_CLIENT_CLOSED)
         audit_close(player, event);
     if (event->type == AMBIT_CLIENT_WORLD || event->type == AMBIT_CLIENT_RESUMED)
@@ -217,8 +235,12 @@ void audit_numbered(const sim_worker_t *worker, const ambit_worker_event_t *even
     uint64_t number = content[0], player = content[1], entity = content[2];
     REQUIRE(player == event->player && (!entity || entity == event->entity),
             "number %" PRIu64 " is mislabelled", number);
-    REQUIRE(!amb_map_get(&arrived_numbers, number), "number %" PRIu64 " arrived twice", number);
-    REQUIRE(amb_map_put(&arrived_numbers, number, 1), "the test ran out of memory");
+    // A giver that takes an entity back from a lost taker applies the inputs again, since the taker's work is
+    // void.
+    uint64_t key =
+        number * WORKERS + (truth.faulty && event->type == AMBIT_WORKER_INPUT ? index_of(worker) : 0);
+    REQUIRE(!amb_map_get(&arrived_numbers, key), "number %" PRIu64 " arrived twice", number);
+    REQUIRE(amb_map_put(&arrived_numbers, key, 1), "the test ran out of memory");
     amb_map_remove(&ledgers[player].awaited, number);
     uint64_t *last =
         &ledgers[player].last_numbers[index_of(worker)][event->type == AMBIT_WORKER_MESSAGE][entity];

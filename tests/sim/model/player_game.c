@@ -194,6 +194,9 @@ static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event
     policy_t *policy = &record->seats[index_of(worker)][world];
     if (event->type == AMBIT_WORKER_PLAYER_JOINED) {
         *policy = policy_from(event->claims, event->player);
+        // A seat made for a player whose worker died starts where the avatar was, to within the last tick.
+        policy->lost_avatar =
+            truth.faulty && !event->moved && !amb_vec3_equals(policy->start, record->client->claims.start);
         record_groups(event->player, world, policy);
     } else if (event->type == AMBIT_WORKER_PLAYER_ARRIVED) {
         *policy = truth.entities[event->entity].luggage;
