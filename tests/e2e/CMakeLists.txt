@@ -12,4 +12,4 @@ foreach(script ${scripts})
     set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 600
                          ENVIRONMENT "AMBIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};AMBIT_SHARED=${AMBIT_SHARED}")
 endforeach()
-set_tests_properties(e2e_gateway_threads PROPERTIES LABELS "e2e;threads")
+set_tests_properties(e2e_gateway_threads e2e_load PROPERTIES LABELS "e2e;threads")

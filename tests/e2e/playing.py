@@ -12,7 +12,11 @@ class PlayingTest(ProgramTest):
     def replay(self, trace, gateways, *arguments):
         """Starts a worker with the gateways' grid, unless the arguments give another edge."""
         settings = gateways[0].settings
-        grid = ["--edge", settings.get("world.edge", 64), *([] if settings.get("world.planar", True) else ["--volumetric"])]
+        grid = [
+            "--edge",
+            settings.get("world.edge", 64),
+            *([] if settings.get("world.planar", True) else ["--volumetric"]),
+        ]
         links = each_gateway(gateway.workers for gateway in gateways)
         table = self.write("trace.csv", trace.text())
         return self.start("ambit", "replay", table, "--dev", "--wait", PATIENCE_S, *links, *grid, *arguments)
@@ -24,8 +28,18 @@ class PlayingTest(ProgramTest):
 
     def watch(self, gateway, focus, *arguments):
         address = gateway.settings.get("listen.public", gateway.clients)
-        return self.start("ambit", "watch", "--dev", "--json", "--wait", PATIENCE_S, "--gateway", address,
-                          *focus.arguments(), *arguments)
+        return self.start(
+            "ambit",
+            "watch",
+            "--dev",
+            "--json",
+            "--wait",
+            PATIENCE_S,
+            "--gateway",
+            address,
+            *focus.arguments(),
+            *arguments,
+        )
 
     def assert_first_views_are_exact(self, gateway, world, foci):
         """Returns the number of entities in each view."""

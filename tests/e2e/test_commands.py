@@ -88,12 +88,24 @@ class Secrets(PlayingTest):
     def test_real_keys_work_from_files_and_variables_and_wrong_ones_are_refused(self):
         key, secret = "1f" * 32, "2e" * 32
         gateway = self.gateway(dev=False, env={"AMBIT_AUTH_KEY": key, "AMBIT_AUTH_WORKER_SECRET": secret})
-        replay = ("replay", self.write("town.csv", TOWN.text()), "--gateway", gateway.workers, "--wait", PATIENCE_S, "--to", 0, "--hold")
+        replay = (
+            "replay",
+            self.write("town.csv", TOWN.text()),
+            "--gateway",
+            gateway.workers,
+            "--wait",
+            PATIENCE_S,
+            "--to",
+            0,
+            "--hold",
+        )
         self.assertIn("secret", self.ambit(*replay, "--dev", status=1).stderr)
         self.start("ambit", *replay, "--secret-file", self.write("secret", secret + "\r\n")).wait_for_log("holding")
 
         watch = ("watch", *HERE, "--json", "--once")
-        self.assertIn("another key", self.ambit(*watch, "--dev", "--gateway", gateway.clients, "--wait", 0.3, status=1).stderr)
+        self.assertIn(
+            "another key", self.ambit(*watch, "--dev", "--gateway", gateway.clients, "--wait", 0.3, status=1).stderr
+        )
         token = self.ambit("token", "--player", 7, "--gateway", gateway.clients, env={"AMBIT_AUTH_KEY": key}).stdout
         for client in (
             self.ambit(*watch, "--wait", PATIENCE_S, "--token", "-", stdin=token),

@@ -43,7 +43,12 @@ class Demo(ProgramTest):
             self.assertEqual(self.most_in_view(self.write("my trace.csv", trace.text())), 4)
 
     def test_the_real_traces_are_shown(self):
-        for name, at_least in (("crowd.csv", 50), ("planet.csv", 50), ("space.csv", 1), ("as-published/route14_outbound.csv", 1)):
+        for name, at_least in (
+            ("crowd.csv", 50),
+            ("planet.csv", 50),
+            ("space.csv", 1),
+            ("as-published/route14_outbound.csv", 1),
+        ):
             with self.subTest(name):
                 self.assertGreaterEqual(self.most_in_view(shared_file(f"traces/{name}")), at_least)
 
@@ -66,8 +71,15 @@ class Demo(ProgramTest):
         modes = termios.tcgetattr(terminal)
         environment = {**os.environ, "AMBIT_BIN": str(BIN), "TERM": "xterm", "LANG": "C.UTF-8", "LC_ALL": "C.UTF-8"}
         environment.pop("AMBIT_SHARED", None)
-        demo = subprocess.Popen([DEMO], stdin=terminal, stdout=terminal, stderr=terminal, env=environment,
-                                start_new_session=True, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
+        demo = subprocess.Popen(
+            [DEMO],
+            stdin=terminal,
+            stdout=terminal,
+            stderr=terminal,
+            env=environment,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
         self.addCleanup(demo.wait, PATIENCE_S)
         self.addCleanup(demo.terminate)
         screen = bytearray()
@@ -80,7 +92,9 @@ class Demo(ProgramTest):
         wait_for(lambda: shows("•"), lambda: f"a walker in {screen[-2000:]}")
         self.assertNotEqual(termios.tcgetattr(terminal), modes)
         os.write(keyboard, b"\x03")
-        wait_for(lambda: shows("\x1b[?25h\x1b[?1049l") and shows("Watched for"), lambda: f"the summary in {screen[-500:]}")
+        wait_for(
+            lambda: shows("\x1b[?25h\x1b[?1049l") and shows("Watched for"), lambda: f"the summary in {screen[-500:]}"
+        )
         self.assertEqual(demo.wait(PATIENCE_S), 0)
         self.assertEqual(termios.tcgetattr(keyboard), modes)
         self.assertFalse(is_listening(map_port(screen.decode(errors="replace"))))

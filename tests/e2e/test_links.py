@@ -22,7 +22,10 @@ class Agreement(PlayingTest):
 
     def test_a_volumetric_grid_or_another_profile_is_refused(self):
         gateway = self.gateway()
-        for arguments, words in ((["--volumetric"], ["volumetric", "planar"]), (["--profile", "compact"], ["compact", "large"])):
+        for arguments, words in (
+            (["--volumetric"], ["volumetric", "planar"]),
+            (["--profile", "compact"], ["compact", "large"]),
+        ):
             said = self.replay(TOWN, [gateway], *arguments).wait(status=1).stderr
             for word in words:
                 self.assertIn(word, said)

@@ -29,7 +29,9 @@ class Load(ProgramTest):
             {"world.codec": "source", "world.rotation": "none"},
         ):
             with self.subTest(settings):
-                outcome = self.load(self.gateway(settings), "--scenario", "crowd", "--scale", 0.03, "--for", 1.5).last_json()
+                outcome = self.load(
+                    self.gateway(settings), "--scenario", "crowd", "--scale", 0.03, "--for", 1.5
+                ).last_json()
                 self.assertEqual((outcome["clients"], outcome["view_errors"], outcome["leaves"]), (30, 0, 0))
 
     def test_a_mixed_game_with_rate_tiers_has_right_views_fields_events_and_input(self):

@@ -18,8 +18,14 @@ class Scene:
     edge: float
 
     def settings(self, planar):
-        return {"world.edge": self.edge, "world.planar": planar, "world.max_radius": max(4 * self.radius, 1024),
-                "world.exit_margin": self.radius / 10, "world.subscribe_margin": self.radius / 5, "world.linger": 0.2}
+        return {
+            "world.edge": self.edge,
+            "world.planar": planar,
+            "world.max_radius": max(4 * self.radius, 1024),
+            "world.exit_margin": self.radius / 10,
+            "world.subscribe_margin": self.radius / 5,
+            "world.linger": 0.2,
+        }
 
     def foci(self):
         """Around the mover in the middle of the others, so that no view is empty."""
@@ -27,7 +33,11 @@ class Scene:
         mover = sorted(world, key=world.get)[len(world) // 2]
         x, y, z = world[mover]
         r = self.radius
-        return [Disc((x + r / 3, y, z - r / 4), r), Follow(mover, r), Box((x - r, y - r / 2, z - r / 3), (x + r / 4, y + r, z + r))]
+        return [
+            Disc((x + r / 3, y, z - r / 4), r),
+            Follow(mover, r),
+            Box((x - r, y - r / 2, z - r / 3), (x + r / 4, y + r, z + r)),
+        ]
 
 
 @functools.cache
@@ -67,11 +77,21 @@ def generated_corner_of_the_bands():
 
 def generated_far_band():
     center = (-3.8e8, 1.9e8, 2e9)
-    return Scene(wanderers(100, 6000, spread_m=1500, speed=0.3, center=center, height_m=500), time=3100, radius=800, edge=64)
+    return Scene(
+        wanderers(100, 6000, spread_m=1500, speed=0.3, center=center, height_m=500), time=3100, radius=800, edge=64
+    )
 
 
-SCENES = (crowd, crowd_on_the_border, ships, moon_flight, moon_flight_from_afar, generated_square,
-          generated_corner_of_the_bands, generated_far_band)
+SCENES = (
+    crowd,
+    crowd_on_the_border,
+    ships,
+    moon_flight,
+    moon_flight_from_afar,
+    generated_square,
+    generated_corner_of_the_bands,
+    generated_far_band,
+)
 
 
 class Views(PlayingTest):
@@ -118,8 +138,17 @@ class Views(PlayingTest):
                 self.assertGreater(min(proxy.dropped, proxy.reordered), 0)
 
     def test_movers_exist_at_their_first_and_last_rows_and_not_beyond(self):
-        trace = Trace([(0, 9, 0, 0, 0), (1, 9, 0, 0, 0), (0.1, 1, 1, 0, 0), (0.3, 1, 3, 0, 0), (0.3, 2, 0, 5, 0),
-                       (0.3, 2**64 - 1, 0, 0, 7), (0.7, 2**64 - 1, 0, 0, 8)])
+        trace = Trace(
+            [
+                (0, 9, 0, 0, 0),
+                (1, 9, 0, 0, 0),
+                (0.1, 1, 1, 0, 0),
+                (0.3, 1, 3, 0, 0),
+                (0.3, 2, 0, 5, 0),
+                (0.3, 2**64 - 1, 0, 0, 7),
+                (0.7, 2**64 - 1, 0, 0, 8),
+            ]
+        )
         gateway = self.gateway()
         for time, count in ((0.099999, 1), (0.1, 2), (0.3, 4), (0.300001, 2), (1, 1)):
             worker = self.hold(trace, [gateway], time)
@@ -141,7 +170,9 @@ class Views(PlayingTest):
         gateway = self.gateway()
         self.replay(Trace([(0, 1, x, 0, 0), (1000, 1, x + 3000, 0, 4000)]), [gateway])
         client = self.watch(gateway, Follow(1, 50), "--draw", 60)
-        client.wait_until(lambda: len({str(line["entities"]) for line in client.json_lines()}) > 30, "30 frames that differ")
+        client.wait_until(
+            lambda: len({str(line["entities"]) for line in client.json_lines()}) > 30, "30 frames that differ"
+        )
         for line in client.stop().json_lines():
             (entity,) = line["entities"]
             self.assertEqual([part % 1024 for part in line["origin"]], [0, 0, 0])

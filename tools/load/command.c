@@ -89,7 +89,7 @@ static int report(const outcome_t *outcome, bool json) {
         outcome_print(outcome);
     if (outcome->view_errors)
         return fail("%" PRIu64 " view errors; a cap, a tight byte budget, an overloaded machine or another "
-                               "worker also cause them",
+                    "worker also cause them",
                     outcome->view_errors);
     return outcome->view_checks ? 0
                                 : fail("no view could be checked; run for longer, or with a smaller --scale");
