@@ -27,8 +27,8 @@ bool flight_record(flight_t *flight, sent_payload_t payload, const handle_run_t 
         drop_oldest(flight, MAX_PAYLOADS_IN_FLIGHT / 4);
     if (!awaits_answer(flight))
         flight->waiting_since_ns = payload.sent_ns;
-    size_t runs = flight->runs.count + payload.runs;
-    if (!amb_array_reserve(&flight->runs, runs && runs < USUAL_RUNS ? USUAL_RUNS : runs) ||
+    size_t room = flight->runs.count + payload.runs;
+    if (!amb_array_reserve(&flight->runs, room && room < USUAL_RUNS ? USUAL_RUNS : room) ||
         !amb_array_reserve(&flight->payloads, USUAL_PAYLOADS) || !amb_array_push(&flight->payloads, payload))
         return false;
     for (size_t i = 0; i < payload.runs; i++)
