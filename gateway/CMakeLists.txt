@@ -15,7 +15,13 @@ endif()
 ambit_library(gateway_settings settings)
 target_link_libraries(ambit_gateway_settings PUBLIC ambit_gateway_core PRIVATE PkgConfig::INIH)
 
+file(GLOB map_files CONFIGURE_DEPENDS map/*.html map/*.css map/*.js)
+add_custom_command(OUTPUT map_assets.c DEPENDS ${map_files} map/embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DFILES=${map_files}" -DOUTPUT=map_assets.c
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/map/embed.cmake)
+
 ambit_library(gateway_edge edge http)
+target_sources(ambit_gateway_edge PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/map_assets.c)
 target_compile_definitions(ambit_gateway_edge PUBLIC AMBIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ambit_gateway_edge PUBLIC ambit_gateway_settings PkgConfig::LIBUV PkgConfig::JANSSON
                       PRIVATE PkgConfig::LWS PkgConfig::OPENSSL Threads::Threads)

@@ -19,6 +19,7 @@ static const command_t commands[] = {
     {"watch", watch_command, "show what a client sees"},
     {"load", load_command, "put a gateway under load, and check the views"},
     {"stats", stats_command, "show a gateway's figures"},
+    {"explain", explain_command, "say why a player sees an entity, or does not"},
     {"keygen", keygen_command, "make a token key or a worker secret"},
     {"token", token_command, "make a connect token for a player"},
     {"grid", grid_command, "work out region keys and bounds"},

@@ -2,6 +2,7 @@
 
 #include "gateway/http/json_text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -13,6 +14,14 @@ const char *request_parameter(const request_t *request, const char *name) {
             return parameter + length + 1;
     }
     return NULL;
+}
+
+bool parse_digits(const char *text, uint64_t *number) {
+    if (!text || !*text || text[strspn(text, "0123456789")])
+        return false;
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    return !errno;
 }
 
 void respond_bytes(response_t *response, int status, const char *content_type, const void *bytes,

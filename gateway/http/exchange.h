@@ -34,6 +34,8 @@ typedef struct response {
 
 // NULL if the query lacks it.
 const char *request_parameter(const request_t *request, const char *name);
+// Decimal digits only, within 64 bits. False for NULL.
+bool parse_digits(const char *text, uint64_t *number);
 
 // Each of these starts the response afresh. The content type is static text.
 void respond_bytes(response_t *response, int status, const char *content_type, const void *bytes,

@@ -128,24 +128,34 @@ static size_t write_head(const response_t *response, char *head, size_t capacity
                             response->body.count, COMMON_HEADERS, response->headers ? response->headers : "");
 }
 
-// libwebsockets calls again only when it has sent all of the chunk before, so closing then loses nothing.
-static int on_writable(connection_t *connection) {
-    const response_t *response = &connection->response;
-    if (!response->status)
-        return 0;
-    size_t left = connection->head_only ? 0 : response->body.count - connection->body_sent;
-    if (connection->head_sent && !left)
-        return -1;
+static size_t body_left(const connection_t *connection) {
+    return connection->head_only ? 0 : connection->response.body.count - connection->body_sent;
+}
+
+static bool write_chunk(connection_t *connection) {
     uint8_t frame[LWS_PRE + CHUNK_BYTES], *chunk = frame + LWS_PRE;
-    size_t size = connection->head_sent ? 0 : write_head(response, (char *)chunk, CHUNK_BYTES);
-    size_t taken = left < CHUNK_BYTES - size ? left : CHUNK_BYTES - size;
+    size_t size = connection->head_sent ? 0 : write_head(&connection->response, (char *)chunk, CHUNK_BYTES);
+    size_t taken = body_left(connection) < CHUNK_BYTES - size ? body_left(connection) : CHUNK_BYTES - size;
     if (taken)
-        memcpy(chunk + size, response->body.items + connection->body_sent, taken);
+        memcpy(chunk + size, connection->response.body.items + connection->body_sent, taken);
     connection->head_sent = true;
     connection->body_sent += taken;
-    if (lws_write(connection->guest.wsi, chunk, size + taken, LWS_WRITE_HTTP) < 0)
+    return lws_write(connection->guest.wsi, chunk, size + taken, LWS_WRITE_HTTP) >= 0;
+}
+
+// Writes all that the socket takes, because an overloaded loop has few turns before the deadline.
+// libwebsockets calls again only when it has sent what it kept, so closing then loses nothing.
+static int on_writable(connection_t *connection) {
+    struct lws *wsi = connection->guest.wsi;
+    if (!connection->response.status)
+        return 0;
+    if (connection->head_sent && !body_left(connection))
         return -1;
-    lws_callback_on_writable(connection->guest.wsi);
+    do {
+        if (!write_chunk(connection))
+            return -1;
+    } while (body_left(connection) && !lws_partial_buffered(wsi));
+    lws_callback_on_writable(wsi);
     return 0;
 }
 

@@ -1,6 +1,8 @@
 #include "gateway/http/routes.h"
 
 #include "gateway/http/access.h"
+#include "gateway/http/assets.h"
+#include "gateway/http/inspection.h"
 #include "gateway/http/metrics.h"
 #include "gateway/http/token_request.h"
 
@@ -96,11 +98,36 @@ static void answer_token(const site_t *site, const request_t *request, response_
     token_request_answer(&issuer, &request->body, response);
 }
 
+static void answer_map(const site_t *site, const request_t *request, response_t *response) {
+    map_answer(site->gateway, request, response);
+}
+
+static void answer_explanation(const site_t *site, const request_t *request, response_t *response) {
+    explain_answer(site->gateway, request, response);
+}
+
+static const asset_t *find_asset(const char *path) {
+    for (const asset_t *asset = MAP_ASSETS; asset->path; asset++)
+        if (strcmp(asset->path, path) == 0)
+            return asset;
+    return NULL;
+}
+
+static void answer_asset(const site_t *site, const request_t *request, response_t *response) {
+    (void)site;
+    const asset_t *asset = find_asset(request->path);
+    respond_bytes(response, 200, asset->content_type, asset->bytes, asset->size);
+}
+
+static const route_t ASSET_ROUTE = {"the live map", HTTP_GET, ACCESS_PRIVATE, answer_asset};
+
 static const route_t ROUTES[] = {
     {"/healthz", HTTP_GET, ACCESS_OPEN, answer_health},
     {"/readyz", HTTP_GET, ACCESS_OPEN, answer_readiness},
     {"/metrics", HTTP_GET, ACCESS_OPEN, answer_metrics},
     {"/stats", HTTP_GET, ACCESS_PRIVATE, answer_stats},
+    {"/v1/map", HTTP_GET, ACCESS_PRIVATE, answer_map},
+    {"/v1/explain", HTTP_GET, ACCESS_PRIVATE, answer_explanation},
     {"/v1/tokens", HTTP_POST, ACCESS_BEARER, answer_token},
 };
 
@@ -108,7 +135,7 @@ static const route_t *find_route(const char *path) {
     for (size_t at = 0; at < sizeof ROUTES / sizeof *ROUTES; at++)
         if (strcmp(ROUTES[at].path, path) == 0)
             return &ROUTES[at];
-    return NULL;
+    return find_asset(path) ? &ASSET_ROUTE : NULL;
 }
 
 void routes_answer(const site_t *site, const request_t *request, response_t *response) {
@@ -118,7 +145,7 @@ void routes_answer(const site_t *site, const request_t *request, response_t *res
                            on_loopback, response))
         return;
     if (!route) {
-        respond_error(response, 404, "there is no such path; try /stats");
+        respond_error(response, 404, "there is no such path; try / or /stats");
     } else if (route->method != request->method) {
         respond_error(response, 405, "%s takes %s", route->path, route->method == HTTP_GET ? "GET" : "POST");
         response->headers = route->method == HTTP_GET ? "Allow: GET, HEAD\r\n" : "Allow: POST\r\n";

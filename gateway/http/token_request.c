@@ -2,7 +2,6 @@
 
 #include "proto/token.h"
 
-#include <errno.h>
 #include <float.h>
 #include <math.h>
 #include <sodium.h>
@@ -16,14 +15,10 @@ typedef struct order {
 
 // A string is allowed because JavaScript's numbers lose digits beyond 2^53.
 static bool read_u64(const json_t *value, uint64_t *number) {
-    const char *digits = json_string_value(value);
-    if (!digits) {
-        *number = (uint64_t)json_integer_value(value);
-        return json_is_integer(value) && json_integer_value(value) >= 0;
-    }
-    errno = 0;
-    *number = strtoull(digits, NULL, 10);
-    return *digits && !digits[strspn(digits, "0123456789")] && !errno;
+    if (json_is_string(value))
+        return parse_digits(json_string_value(value), number);
+    *number = (uint64_t)json_integer_value(value);
+    return json_is_integer(value) && json_integer_value(value) >= 0;
 }
 
 static bool read_seconds(const json_t *value, uint32_t *seconds) {

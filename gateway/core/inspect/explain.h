@@ -1,0 +1,23 @@
+// Why a client sees an entity, or does not. It asks the functions that fan-out asks, in the same order, and
+// takes the outcome from the client's real view.
+#pragma once
+
+#include "gateway/core/gateway.h"
+
+typedef struct explanation {
+    bool visible;
+    const char *rule; // one of the names in docs/map.md
+    char text[AMB_TEXT_BYTES];
+
+    const char *world;  // the client's; NULL unless it plays
+    const char *worker; // the entity's; NULL if it is not held or its worker is lost
+    uint64_t root;      // 0 if it is not held in that world
+    ambit_vec3_t absolute;
+
+    // From the root to the focus that comes nearest to holding it: to a disc's centre, or to a box.
+    bool has_distance;
+    double distance_m, radius_m, exit_margin_m;
+} explanation_t;
+
+// The names live until the next call into the core.
+explanation_t gateway_explain(const gateway_t *gateway, uint64_t player, uint64_t entity);

@@ -1,0 +1,97 @@
+#include "gateway/core/inspect/survey.h"
+
+#include "gateway/core/durations.h"
+#include "gateway/core/state.h"
+#include "gateway/core/world/family.h"
+
+bool survey_next_world(const gateway_t *gateway, size_t *cursor, surveyed_world_t *world) {
+    if (*cursor >= gateway->directory.instances.count)
+        return false;
+    const instance_t *instance = gateway->directory.instances.items[(*cursor)++];
+    *world = (surveyed_world_t){instance, instance->name, instance->settings, instance->clients.count,
+                                instance->entities.by_id.count};
+    return true;
+}
+
+bool survey_next_worker(const instance_t *instance, size_t *cursor, surveyed_worker_t *worker) {
+    if (*cursor >= instance->hosts.count)
+        return false;
+    const host_t *host = instance->hosts.items[(*cursor)++];
+    *worker = (surveyed_worker_t){host, host->name, host->entities};
+    return true;
+}
+
+static bool is_present(const entities_t *entities, uint32_t index) {
+    return entity_at(entities, index)->id && !(entity_traits(entities, index) & TRAIT_GONE);
+}
+
+static surveyed_entity_t survey_entity(const entities_t *entities, uint32_t index) {
+    const entity_t *entity = entity_at(entities, index);
+    return (surveyed_entity_t){entity->id, family_absolute_position(entities, index), entity->host};
+}
+
+bool survey_next_entity(const instance_t *instance, size_t *cursor, surveyed_entity_t *entity) {
+    while (*cursor < instance->entities.all.count) {
+        uint32_t index = (uint32_t)(*cursor)++;
+        if (is_present(&instance->entities, index)) {
+            *entity = survey_entity(&instance->entities, index);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool survey_next_region(const instance_t *instance, size_t *cursor, surveyed_region_t *surveyed) {
+    for (amb_map_entry_t entry; amb_map_next(&instance->entities.regions.by_key, cursor, &entry);) {
+        const region_t *region = amb_map_pointer(entry.value);
+        if (region->subscribed) {
+            *surveyed = (surveyed_region_t){ambit_grid_bounds(&instance->entities.grid, region->key),
+                                            region->points, region->holders};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool survey_client(const client_t *client, surveyed_client_t *surveyed) {
+    if (!client || !client->instance)
+        return false;
+    const viewer_t *viewer = &client->viewer;
+    *surveyed = (surveyed_client_t){.client = client,
+                                    .player = viewer->policy.player,
+                                    .avatar = viewer->policy.avatar,
+                                    .world = client->instance->name,
+                                    .transport = client->channel.transport->name,
+                                    .visible = viewer->view.held,
+                                    .round_trip_s = seconds_of(client->channel.flight.round_trip_ns)};
+    for (uint32_t at = 0; at < viewer->foci.count; at++)
+        if (viewer->foci.sights[at].active)
+            surveyed->foci[surveyed->focus_count++] = viewer->foci.sights[at].shape;
+    return true;
+}
+
+bool survey_next_client(const instance_t *instance, size_t *cursor, surveyed_client_t *client) {
+    return *cursor < instance->clients.count && survey_client(instance->clients.items[(*cursor)++], client);
+}
+
+bool survey_next_in_view(const client_t *client, size_t *cursor, surveyed_entity_t *entity) {
+    const view_t *view = &client->viewer.view;
+    while (*cursor < view->length) {
+        uint32_t index = view->entity[(*cursor)++];
+        if (index) {
+            *entity = survey_entity(&client->instance->entities, index);
+            return true;
+        }
+    }
+    return false;
+}
+
+const client_t *survey_find_player(const gateway_t *gateway, uint64_t player) {
+    const client_t *found = NULL;
+    for (size_t at = 0; at < gateway->clients.roll.count; at++) {
+        const client_t *client = gateway->clients.roll.items[at];
+        if (client->viewer.policy.player == player && (!found || client->instance))
+            found = client;
+    }
+    return found;
+}

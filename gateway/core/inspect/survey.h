@@ -1,0 +1,56 @@
+// Where things are, for the live map. It only reads, keeps nothing, and is called between fan-outs.
+// Pointers and names live until the next call into the core. Start each cursor at 0.
+#pragma once
+
+#include "gateway/core/gateway.h"
+#include "gateway/core/interest/shape.h"
+
+typedef struct instance instance_t;
+
+typedef struct surveyed_world {
+    const instance_t *instance;
+    const char *name;
+    const world_settings_t *settings;
+    size_t clients, entities;
+} surveyed_world_t;
+
+typedef struct surveyed_worker {
+    const void *mark; // as in its entities
+    const char *name;
+    size_t entities;
+} surveyed_worker_t;
+
+typedef struct surveyed_entity {
+    uint64_t id;
+    ambit_vec3_t absolute;
+    const void *worker_mark; // NULL once its worker is lost
+} surveyed_entity_t;
+
+typedef struct surveyed_region {
+    ambit_box_t bounds;
+    uint32_t entities, foci;
+} surveyed_region_t;
+
+typedef struct surveyed_client {
+    const client_t *client;
+    uint64_t player, avatar;
+    const char *world, *transport;
+    uint32_t visible;
+    double round_trip_s;
+    uint32_t focus_count; // of those in effect
+    shape_t foci[AMB_MAX_FOCI];
+} surveyed_client_t;
+
+bool survey_next_world(const gateway_t *gateway, size_t *cursor, surveyed_world_t *world);
+bool survey_next_worker(const instance_t *instance, size_t *cursor, surveyed_worker_t *worker);
+bool survey_next_entity(const instance_t *instance, size_t *cursor, surveyed_entity_t *entity);
+// The subscribed ones.
+bool survey_next_region(const instance_t *instance, size_t *cursor, surveyed_region_t *region);
+bool survey_next_client(const instance_t *instance, size_t *cursor, surveyed_client_t *client);
+// The entities that a playing client has been sent and has not been told to let go of.
+bool survey_next_in_view(const client_t *client, size_t *cursor, surveyed_entity_t *entity);
+
+// Of several connections, one that plays. NULL if the player has none.
+const client_t *survey_find_player(const gateway_t *gateway, uint64_t player);
+// False unless it plays.
+bool survey_client(const client_t *client, surveyed_client_t *surveyed);

@@ -1,0 +1,21 @@
+# cmake -DFILES=... -DOUTPUT=... -P embed.cmake: writes the table of gateway/http/assets.h.
+cmake_minimum_required(VERSION 3.22)
+
+set(type.html "text/html; charset=utf-8")
+set(type.css "text/css; charset=utf-8")
+set(type.js "text/javascript; charset=utf-8")
+
+foreach(file ${FILES})
+    get_filename_component(name ${file} NAME)
+    get_filename_component(extension ${file} LAST_EXT)
+    string(MAKE_C_IDENTIFIER ${name} array)
+    set(path /map/${name})
+    if(name STREQUAL index.html)
+        set(path /)
+    endif()
+    file(READ ${file} hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}};\n")
+    string(APPEND rows "    {\"${path}\", \"${type${extension}}\", ${array}, sizeof ${array}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"gateway/http/assets.h\"\n${arrays}const asset_t MAP_ASSETS[] = {\n${rows}    {0}};\n")

@@ -1,0 +1,93 @@
+// Everything around the canvas. Whatever comes from the gateway is set as text, never as markup.
+import { Chart } from "./chart.js";
+import { coordinate, count, length, milliseconds, scaled } from "./text.js";
+
+export const element = (id) => document.getElementById(id);
+
+// Writing the same text again would make a screen reader repeat it.
+function say(id, text) {
+    if (element(id).textContent !== text) element(id).textContent = text;
+}
+
+const updatesChart = new Chart(element("updates-chart"), (rate) => `${count(rate)} /s`);
+const bytesChart = new Chart(element("bytes-chart"), (rate) => scaled(rate, "B/s"));
+const tickChart = new Chart(element("tick-chart"), milliseconds);
+
+export function showStatus(text, well) {
+    say("status", text);
+    element("status").classList.toggle("well", well);
+}
+
+export function showStats(stats, before) {
+    const trouble = (stats.draining && "Draining") || (stats.overloaded && "Overloaded");
+    showStatus(trouble || "Live", !trouble);
+    for (const total of document.querySelectorAll("[data-stat]")) total.textContent = count(stats[total.dataset.stat]);
+    const elapsed = stats.uptime_seconds - before?.uptime_seconds;
+    if (!(elapsed > 0)) return; // the first look, or the gateway has restarted
+    updatesChart.add(Math.max(stats.updates_sent_total - before.updates_sent_total, 0) / elapsed);
+    bytesChart.add(Math.max(stats.client_bytes_sent_total - before.client_bytes_sent_total, 0) / elapsed);
+    const ticks = stats.tick_seconds.count - before.tick_seconds.count;
+    tickChart.add(ticks > 0 ? (stats.tick_seconds.sum - before.tick_seconds.sum) / ticks : 0);
+}
+
+function showWorlds({ worlds, world }) {
+    const select = element("world");
+    const names = [...new Set(world ? [...worlds, world] : worlds)].sort();
+    // Replacing the options would close the list under the user's hand.
+    if (String(names) !== String([...select.options].map((option) => option.value)))
+        select.replaceChildren(...names.map((name) => new Option(name, name)));
+    if (select.value !== world) select.value = world;
+}
+
+function workerRow({ name, entities, colour }) {
+    const [row, dot, total] = ["li", "i", "b"].map((tag) => document.createElement(tag));
+    dot.style.background = colour;
+    total.textContent = count(entities);
+    row.append(dot, name, total);
+    return row;
+}
+
+function describePicked({ picked }, player) {
+    if (!player) return "Click a client to see exactly its view, then an entity to ask about it.";
+    if (!picked) return `Player ${player} is not playing on this gateway.`;
+    const entities = `${count(picked.visible)} ${picked.visible === 1 ? "entity" : "entities"}`;
+    const transport = picked.transport === "udp" ? "UDP" : "WebSocket";
+    return `Player ${player} sees ${entities}. ${transport}, round trip ${milliseconds(picked.round_trip)}.`;
+}
+
+function describeSampling(scene) {
+    const thinned = ["entities", "regions", "clients"].filter((kind) => scene[kind].length < scene.in_window?.[kind]);
+    const shares = thinned.map((kind) => `${count(scene[kind].length)} of ${count(scene.in_window[kind])} ${kind}`);
+    return shares.length ? `Showing ${shares.join(", ")}; zoom in for all` : "";
+}
+
+export function showScene(scene, player) {
+    showWorlds(scene);
+    element("workers").replaceChildren(...[...scene.workers].sort((a, b) => (a.name < b.name ? -1 : 1)).map(workerRow));
+    say("top-load", count(scene.topLoad));
+    say("picked", describePicked(scene, player));
+    say("sampling", describeSampling(scene));
+    element("follow-label").hidden = !scene.picked;
+    element("notice").hidden = Boolean(scene.bounds);
+    say("notice", scene.world && !scene.workers.length
+        ? `No worker of the world ${scene.world} is linked yet.`
+        : "No client is looking yet. A gateway holds only what its clients can see.");
+}
+
+export function showExplanation(why) {
+    element("answer").hidden = !why;
+    if (!why) return;
+    element("answer").classList.toggle("visible", why.visible);
+    say("verdict", `${why.visible ? "Sees" : "Does not see"} entity ${why.entity}`);
+    say("rule", why.rule);
+    say("reason", why.text);
+}
+
+export function showCamera({ u, v, metresPerPixel }, plane) {
+    const power = 10 ** Math.floor(Math.log10(160 * metresPerPixel));
+    const bar = [5, 2, 1].map((digit) => digit * power).find((metres) => metres <= 160 * metresPerPixel) ?? power;
+    element("scale").style.width = `${bar / metresPerPixel}px`;
+    say("scale", length(bar));
+    const [across, down] = [u, plane === "top" ? v : -v].map((metres) => coordinate(metres, metresPerPixel));
+    say("where", `${plane === "side" ? "z" : "x"} ${across} · ${plane === "top" ? "z" : "y"} ${down}`);
+}

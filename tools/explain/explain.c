@@ -1,0 +1,81 @@
+// `ambit explain`: asks a gateway why a player sees an entity, or does not.
+#include "tools/cli/arguments.h"
+#include "tools/cli/messages.h"
+#include "tools/commands.h"
+#include "tools/http/http_get.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct explain_call {
+    const char *address, *token_file;
+    uint64_t player, entity;
+    bool dev, json;
+} explain_call_t;
+
+static bool parse_call(explain_call_t *call, int argc, char **argv, int *status) {
+    const option_spec_t options[] = {
+        {"player", "ID", "the player, as its token names it", .integer = &call->player, .min = 1,
+         .max = 0x1p64},
+        {"entity", "ID", "the entity", .integer = &call->entity, .min = 1, .max = 0x1p64},
+        {"http", "HOST:PORT", "the listen.http of the player's gateway (" DEFAULT_HTTP_GATEWAY ")",
+         .text = &call->address},
+        {"token-file", "FILE", "its bearer token, needed beyond loopback; or set AMBIT_AUTH_HTTP_TOKEN",
+         .text = &call->token_file},
+        {"dev", NULL, "use the fixed development token; loopback only", .flag = &call->dev},
+        {"json", NULL, "print the gateway's answer as it is", .flag = &call->json},
+        {.name = NULL},
+    };
+    const command_spec_t command = {
+        .usage = "ambit explain --player ID --entity ID [OPTION]...",
+        .description =
+            "Says why a player sees an entity, or does not: the rule that decided, with the distances.",
+        .options = options,
+    };
+    return arguments_parse(&command, argc, argv, status);
+}
+
+// What comes over the network must not steer the terminal.
+static void print_line(const char *label, const char *text) {
+    if (!text)
+        return;
+    printf("  %-9s ", label);
+    for (; *text; text++)
+        putchar(*text < ' ' || *text > '~' ? '?' : *text);
+    putchar('\n');
+}
+
+static void print_answer(const explain_call_t *call, json_t *answer) {
+    printf("Player %" PRIu64 " %s entity %" PRIu64 ".\n", call->player,
+           json_is_true(json_object_get(answer, "visible")) ? "sees" : "does not see", call->entity);
+    print_line("why", json_string_value(json_object_get(answer, "text")));
+    print_line("rule", json_string_value(json_object_get(answer, "rule")));
+    print_line("world", json_string_value(json_object_get(answer, "world")));
+    print_line("worker", json_string_value(json_object_get(answer, "worker")));
+    double x, y, z;
+    if (json_unpack(answer, "{s[FFF]}", "position", &x, &y, &z) == 0)
+        printf("  %-9s %.3f, %.3f, %.3f\n", "position", x, y, z);
+}
+
+int explain_command(int argc, char **argv) {
+    explain_call_t call = {.address = DEFAULT_HTTP_GATEWAY};
+    int status;
+    if (!parse_call(&call, argc, argv, &status))
+        return status;
+    if (!call.player || !call.entity)
+        return wrong_call("give both --player and --entity");
+    char path[96], *text;
+    snprintf(path, sizeof path, "/v1/explain?player=%" PRIu64 "&entity=%" PRIu64, call.player, call.entity);
+    http_target_t target;
+    json_t *answer;
+    if ((status = http_target_open(&target, call.address, call.dev, call.token_file)) ||
+        (status = http_get_json(&target, path, &answer, &text)))
+        return status;
+    if (call.json)
+        fputs(text, stdout);
+    else
+        print_answer(&call, answer);
+    free(text);
+    json_decref(answer);
+    return 0;
+}
