@@ -154,3 +154,12 @@ test("with too many events unread the client stops acknowledging, and loses none
     clock.pass(50);
     assert.deepEqual([gateway.received(1).length, gateway.received(2).length], [1, 1]);
 });
+
+test("a slow first update does not keep an entity behind the others", async (t) => {
+    const staged = await connected(t);
+    staged.gateway.state({ handle: 0, x: 0 });
+    const frames = play(staged, 16, (seconds, tick) =>
+        tick < 8 ? staged.gateway.payload() : staged.gateway.move(seconds),
+    );
+    assert.equal(frames.at(-1).timesNs[0], frames.at(-1).timeNs);
+});

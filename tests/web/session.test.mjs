@@ -241,3 +241,18 @@ test("floats in a large world follow the policy, also when given before the worl
     const { client } = await connected(t, { floatPolicy: "error" });
     assert.throws(() => client.posesAsFloats(), { code: "EFLOAT" });
 });
+
+test("a gateway that trails the one before does not repeat the game's events", async (t) => {
+    const { gateway, gateways, heard } = await connected(t);
+    const event = (kind) => item(6, [0, kind], fixed(8, 1000 + kind));
+    gateway.say(event(1), event(2));
+    gateway.hangUp();
+    await gateways[1].welcome();
+    gateways[1].say(event(2), event(3));
+    assert.equal(
+        heard("event")
+            .map(({ kind }) => kind)
+            .join(),
+        "1,2,3",
+    );
+});

@@ -19,8 +19,7 @@ export interface Arrival {
     readonly session: Recipient;
     readonly replica: Replica;
     readonly link: Link;
-    /** On the local clock, and on the session's. */
-    readonly nowMs: number;
+    /** On the session's clock. */
     readonly awakeMs: number;
 }
 
@@ -58,7 +57,7 @@ export function takePayload(arrival: Arrival, payload: Reader): void {
     const { session, replica, link } = arrival;
     const header = readHeader(payload);
     while (payload.left) takeSection(arrival, readSection(payload), header);
-    if (link === session.playing) replica.takeHeader(header, arrival.nowMs);
+    if (link === session.playing) replica.takeHeader(header);
     link.acks.note(header, arrival.awakeMs);
 }
 

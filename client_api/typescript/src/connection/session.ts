@@ -134,7 +134,7 @@ export class Session implements Recipient {
         const { replica, stats } = this;
         link.heardMs = this.awakeMs;
         stats.bytesReceived += message.length;
-        const arrival = { session: this, replica, link, nowMs: this.turnedMs, awakeMs: this.awakeMs };
+        const arrival = { session: this, replica, link, awakeMs: this.awakeMs };
         for (const payload of payloadsOf(message)) {
             takePayload(arrival, payload);
             stats.payloadsReceived++;

@@ -23,7 +23,10 @@ function paceRoot(track: Track, step: Step, leeway: Leeway): void {
     // One that stood waiting for a sample goes on from where it stands.
     const growMs = Math.max(leeway.growMs, track.held ? step.timeMs - track.shownMs - track.lagMs : 0);
     track.previousLagMs = track.lagMs;
-    track.lagMs = track.lastFrame ? track.lagMs + clamp(wantedMs - track.lagMs, -leeway.shrinkMs, growMs) : wantedMs;
+    // The first wait may have been the enter's fault. Making up for that slowly would keep the entity apart from
+    // its companions for seconds.
+    const startsAfresh = !track.lastFrame || (track.waits === 2 && wantedMs < track.lagMs);
+    track.lagMs = startsAfresh ? wantedMs : track.lagMs + clamp(wantedMs - track.lagMs, -leeway.shrinkMs, growMs);
     track.familyPeriods = 0;
 }
 

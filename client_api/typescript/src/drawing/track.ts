@@ -49,6 +49,8 @@ export class Track {
     teleportDue = false;
     /** The delay that its rate asks for, beyond the clock's. */
     wantedPeriods = 0;
+    /** Between samples, so far. */
+    waits = 0;
 
     // The scene's.
     kind = 0;
@@ -137,10 +139,9 @@ export class Track {
     // largest keeps one long wait from changing the pace.
     private noteWait(waitMs: number): void {
         const periods = clamp(Math.ceil(waitMs / this.rules.periodMs - 1.25), 0, MAX_PERIODS);
-        if (this.leg.samples.count === 1 && !this.leg.before) this.recentPeriods.push(periods);
         this.recentPeriods.push(periods);
-        while (this.recentPeriods.length > RECENT_WAITS) this.recentPeriods.shift();
-        this.wantedPeriods = secondLargest(this.recentPeriods);
+        if (this.recentPeriods.length > RECENT_WAITS) this.recentPeriods.shift();
+        this.wantedPeriods = this.waits++ ? secondLargest(this.recentPeriods) : periods;
     }
 
     private placeOn({ samples, parent, resting }: Leg, timeMs: number, visits: Visits): Placing {

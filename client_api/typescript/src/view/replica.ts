@@ -2,7 +2,7 @@
 // socket and no clock.
 import { clamp } from "../drawing/clock.js";
 import { Scene } from "../drawing/scene.js";
-import { EventQueue } from "../events.js";
+import { EventQueue, type ClientEvent } from "../events.js";
 import type { Settings } from "../options.js";
 import type { Stats } from "../stats.js";
 import { readExactPose, type PoseFormat } from "../wire/codec.js";
@@ -13,6 +13,7 @@ import { Foci, type Focus } from "./foci.js";
 import { View } from "./view.js";
 
 const TRAILING_WAIT_MS = 2000; // for a gateway that trails the one before
+const ECHO_MS = 10_000; // twice the silence that ends a worker's link
 const NO_SEAT = { avatar: 0n, maxRadiusM: 0, freeFocus: false };
 
 // A gateway with other settings is as good as another world: the poses that are held mean nothing there.
@@ -21,9 +22,11 @@ function isSameWorld(a: WorldMessage, b: WorldMessage): boolean {
     return settings.every((name) => a[name] === b[name]);
 }
 
-function readGameEvent(body: Reader) {
+type GameEvent = Extract<ClientEvent, { type: "event" }>;
+
+function readGameEvent(body: Reader): GameEvent {
     const [entity, kind, timeNs] = [body.bigVarint(), body.bigVarint(), body.i64()];
-    return { type: "event" as const, entity, kind, timeNs, data: body.span().slice() };
+    return { type: "event", entity, kind, timeNs, data: body.span().slice() };
 }
 
 export class Replica {
@@ -36,7 +39,10 @@ export class Replica {
     periodMs = 0;
     private ticks: { timed?: number; snapshot?: number; control?: number } = {}; // the newest, of one gateway
     private newestTimeNs = 0n;
+    private nowMs = 0;
     private waitUntilMs = 0;
+    private eventTimeNs = 0n; // of the game's newest event
+    private echoes = { heardUntilNs: 0n, endMs: -Infinity };
 
     constructor(
         private readonly settings: Settings,
@@ -48,6 +54,7 @@ export class Replica {
 
     /** Call it before each round of payloads, and now and then without any. */
     advance(nowMs: number): void {
+        this.nowMs = nowMs;
         this.view.scene?.advance(nowMs);
         if (!this.view.behind.size) this.waitUntilMs = nowMs + TRAILING_WAIT_MS;
         else if (nowMs >= this.waitUntilMs) this.view.stopWaiting();
@@ -70,6 +77,7 @@ export class Replica {
         if (!this.world || !isSameWorld(this.world, world)) this.changeWorld(world);
         this.world = world;
         this.ticks = {};
+        this.echoes = { heardUntilNs: this.eventTimeNs, endMs: this.eventTimeNs ? this.nowMs + ECHO_MS : -Infinity };
     }
 
     /** Skips the types that are not about the world. */
@@ -79,7 +87,7 @@ export class Replica {
         else if (type === GatewayMessage.ENTITIES) this.view.takeEntities(body, this.world, header.timeNs);
         else if (type === GatewayMessage.LEAVES) this.view.takeLeaves(body);
         else if (type === GatewayMessage.FIELD) this.view.takeField(body);
-        else if (type === GatewayMessage.EVENT) this.events.push(readGameEvent(body));
+        else if (type === GatewayMessage.EVENT) this.pushGameEvent(readGameEvent(body));
         else if (type === GatewayMessage.VIEW) this.takeView(body);
     }
 
@@ -92,12 +100,12 @@ export class Replica {
     }
 
     /** After the payload's sections. */
-    takeHeader({ worldSerial, tick, timeNs, lastOfTick }: Header, nowMs: number): void {
+    takeHeader({ worldSerial, tick, timeNs, lastOfTick }: Header): void {
         if (worldSerial !== this.world?.serial) return;
         const { ticks } = this;
         if (timeNs && !isNewer(ticks.timed ?? tick, tick)) {
             ticks.timed = tick;
-            if (timeNs !== this.newestTimeNs) this.view.scene?.observe(timeNs, nowMs);
+            if (timeNs !== this.newestTimeNs) this.view.scene?.observe(timeNs, this.nowMs);
             this.newestTimeNs = timeNs;
         }
         if (lastOfTick && isNewer(tick, ticks.snapshot ?? tick - 1)) {
@@ -111,7 +119,7 @@ export class Replica {
         const { settings } = this;
         this.view.dropStale("worldChanged");
         this.seat = NO_SEAT;
-        this.newestTimeNs = 0n;
+        this.newestTimeNs = this.eventTimeNs = 0n;
         this.periodMs = clamp(1000 / tickRate, 1, 60_000);
         const scene = settings.history ? new Scene(settings, rotation, this.periodMs) : undefined;
         this.view = new View(this.events, this.stats, settings.maxEntities, scene);
@@ -139,7 +147,14 @@ export class Replica {
         const event = readGameEvent(body);
         const entity = this.view.entities.get(event.entity);
         const hasEntered = entity?.handle !== undefined && (entity.enteredTick - tick - 1) >>> 0 >= PAST_TICKS;
-        if (!event.entity || hasEntered) this.events.push(event);
+        if (!event.entity || hasEntered) this.pushGameEvent(event);
+    }
+
+    // A gateway that trails the one before the resume has yet to send events that the game has had already.
+    private pushGameEvent(event: GameEvent): void {
+        if (this.nowMs < this.echoes.endMs && event.timeNs <= this.echoes.heardUntilNs) return;
+        if (event.timeNs > this.eventTimeNs) this.eventTimeNs = event.timeNs;
+        this.events.push(event);
     }
 
     private takeControl(body: Reader, format: PoseFormat, tick: number): void {
