@@ -28,13 +28,13 @@ export function token(mark = 0) {
 function fakeClock(t) {
     const timers = new Set();
     const clock = { nowMs: 1000, timersRun: true };
-    const real = { now: performance.now, setInterval, clearInterval };
-    performance.now = () => clock.nowMs;
+    const real = { setInterval, clearInterval };
+    Object.defineProperty(performance, "now", { value: () => clock.nowMs, configurable: true });
     globalThis.setInterval = (action) => timers.add(action) && action;
     globalThis.clearInterval = (action) => timers.delete(action);
     cleanUp(t, () => {
-        performance.now = real.now;
-        Object.assign(globalThis, { setInterval: real.setInterval, clearInterval: real.clearInterval });
+        delete performance.now;
+        Object.assign(globalThis, real);
     });
     clock.pass = (ms) => {
         for (let left = ms; left > 0; left -= TICK_MS) {
