@@ -60,6 +60,7 @@ void announce_record(turn_t *turn, uint32_t handle, bool entering) {
     slot->parent_handle = record.parent_handle;
     slot->held_fields |= fields;
     view->acked_tick[handle] = view->sent_tick[handle] = turn->entities->tick;
+    view->interval[handle] = 0;
     view->state[handle] &= (uint8_t)~SLOT_STALE_RECORD;
     view->state[handle] |= SLOT_UNCONFIRMED;
     append(&turn->lane->stated, handle);

@@ -5,7 +5,7 @@
 #include "gateway/core/world/family.h"
 #include "proto/pose_section.h"
 
-enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96, NEAR_M = 8 };
+enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96, NEAR_M = 8, TIER_REVIEW_TICKS = 8 };
 
 // `steps` is the furthest that the entity can be from any value that the client may hold.
 // A record of n bits an axis reaches 2^(n-1) - 1 steps either way.
@@ -75,23 +75,31 @@ static void start_keeping_sent_ticks(turn_t *turn) {
     turn->progress->keeps_sent_ticks = true;
 }
 
-static uint32_t tier_interval(const world_settings_t *world, double distance_m) {
+static uint8_t tier_interval(const turn_t *turn, uint32_t index) {
+    const world_settings_t *world = turn->instance->settings;
+    double distance_m = distance_to(turn, index);
     uint32_t interval = 1;
     for (uint32_t i = 0; i < world->tier_count && distance_m > world->tiers[i].distance_m; i++)
         interval = world->tiers[i].interval;
-    return interval;
+    return (uint8_t)interval;
 }
 
+// A distance costs a cache miss, so each handle's tier is looked at only every few ticks.
 static void apply_tiers(turn_t *turn) {
-    const view_t *view = &turn->viewer->view;
+    view_t *view = &turn->viewer->view;
     amb_u32s_t *due = &turn->lane->due;
+    uint32_t tick = turn->entities->tick;
+    for (uint32_t handle = tick % TIER_REVIEW_TICKS; handle < view->length; handle += TIER_REVIEW_TICKS) {
+        view->interval[handle] = 0;
+        amb_prefetch(&entity_at(turn->entities, view->entity[handle])->pose);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < due->count; i++) {
         uint32_t handle = due->items[i] >> DUE_HANDLE_SHIFT, index = view->entity[handle];
-        uint32_t waited = turn->entities->tick - view->sent_tick[handle];
-        if (waited >= tier_interval(turn->instance->settings, distance_to(turn, index)) ||
-            is_own(turn, index))
-            due->items[kept++] = due->items[i];
+        if (!view->interval[handle])
+            view->interval[handle] = tier_interval(turn, index);
+        due->items[kept] = due->items[i];
+        kept += (tick - view->sent_tick[handle] >= view->interval[handle]) | is_own(turn, index);
     }
     due->count = kept;
 }

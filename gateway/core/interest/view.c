@@ -10,19 +10,21 @@ static bool grow(view_t *view) {
     if (length >= AMB_MAX_HANDLES || !amb_array_reserve(&view->retired, capacity))
         return false;
     grown.retired = view->retired;
-    grown.slots = malloc(capacity * (sizeof(slot_t) + 3 * sizeof(uint32_t) + 1));
+    grown.slots = malloc(capacity * (sizeof(slot_t) + 3 * sizeof(uint32_t) + 2));
     if (!grown.slots)
         return false;
     grown.sent_tick = (uint32_t *)(grown.slots + capacity);
     grown.entity = grown.sent_tick + capacity;
     grown.acked_tick = grown.entity + capacity;
     grown.state = (uint8_t *)(grown.acked_tick + capacity);
+    grown.interval = grown.state + capacity;
     if (length) {
         memcpy(grown.slots, view->slots, length * sizeof(slot_t));
         memcpy(grown.sent_tick, view->sent_tick, length * sizeof(uint32_t));
         memcpy(grown.entity, view->entity, length * sizeof(uint32_t));
         memcpy(grown.acked_tick, view->acked_tick, length * sizeof(uint32_t));
         memcpy(grown.state, view->state, length);
+        memcpy(grown.interval, view->interval, length);
     }
     free(view->slots);
     *view = grown;
