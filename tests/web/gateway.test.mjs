@@ -118,6 +118,7 @@ test("a page that was frozen is still connected, and draws the present", async (
     // The debugger stops all of the page's code, as freezing does, while the browser keeps its socket.
     const tools = await page.context().newCDPSession(page);
     await tools.send("Debugger.enable");
+    const beganMs = Date.now();
     const before = await page.evaluate(() => window.client.stats.snapshots);
     await Promise.all([new Promise((resolve) => tools.once("Debugger.paused", resolve)), tools.send("Debugger.pause")]);
     await sleep(4000);
@@ -129,8 +130,8 @@ test("a page that was frozen is still connected, and draws the present", async (
     await until(drawsAfter, thawedMs);
     const { resumes, enters, snapshots } = await page.evaluate(() => window.client.stats);
     assert.deepEqual([resumes, enters], [0, 3]);
-    const ticksSinceThaw = (Date.now() - thawedMs) / 50;
-    assert.ok(snapshots - before - ticksSinceThaw < 70, "the gateway did not queue the 80 ticks of the freeze");
+    const ticksSkipped = (Date.now() - beganMs) / 50 - (snapshots - before);
+    assert.ok(ticksSkipped > 20, "the gateway did not queue the 80 ticks of the freeze");
 });
 
 for (const [codec, rotation, toleranceM] of [
@@ -165,4 +166,31 @@ test("in Node, a token that is used again is refused with the cause", async (t) 
     cleanUp(t, () => second.close());
     await waitFor(() => second.error, "a refusal");
     assert.deepEqual([second.state, second.error.code], ["closed", "ETOKEN"]);
+});
+
+test("in Node, input, its echo, fields, events and a message pass through the arena's worker", async (t) => {
+    const gateway = await startGateway(t);
+    start(t, "ambit-arena-worker", "--dev", "--gateway", gateway.workers, "--bots", 0);
+    async function fighter(player, x) {
+        const grant = await gateway.grant({ player, groups: [player], start: [x, 0, 1] });
+        const client = new Client({ ...grant, WebSocket, silenceS: 20, connectTimeoutS: 60 });
+        cleanUp(t, () => client.close());
+        await waitFor(() => client.field(BigInt(player), 1), "a fighter with health");
+        return client;
+    }
+    const [red, blue] = [await fighter(1, -5), await fighter(2, 5)];
+    await waitFor(() => red.entity(2n), "the enemy");
+    const [stepEastAndFire, heal] = [Uint8Array.of(127, 0, 192, 1), Uint8Array.of(1)];
+    const number = red.sendInput(stepEastAndFire);
+
+    const heard = [];
+    const hears = (isWanted) => waitFor(() => heard.push(...red.events()) && heard.find(isWanted), String(isWanted));
+    const echo = await hears(({ type, input }) => type === "control" && input === number);
+    assert.ok(Math.abs(echo.pose.position.x - -4.7) < 1e-12);
+    const shot = await hears(({ type }) => type === "event");
+    assert.deepEqual([shot.entity, shot.kind, Buffer.from(shot.data).readBigUInt64LE(16)], [1n, 1n, 2n]);
+    await waitFor(() => blue.field(2n, 1)[0] === 75, "the wound");
+    assert.equal(red.field(2n, 1), undefined, "only the team sees health");
+    blue.sendMessage(heal, 2n);
+    await waitFor(() => blue.field(2n, 1)[0] === 100, "the medkit");
 });

@@ -24,9 +24,15 @@ async function openMap(t, gateway, viewport) {
 
 /** Entities and a client at the Moon's distance. Returns the client's player id. */
 async function populate(t, gateway) {
-    replay(t, [gateway], Object.entries(EAST_M).flatMap(([id, east]) => [0, 1].map((time) => [time, id, MOON_X + east, 0, 0])));
+    replay(
+        t,
+        [gateway],
+        Object.entries(EAST_M).flatMap(([id, east]) => [0, 1].map((time) => [time, id, MOON_X + east, 0, 0])),
+    );
     const focus = ["--at", `${MOON_X},0,0`, "--radius", 50];
-    await start(t, "ambit", "watch", "--dev", "--json", "--wait", 60, "--gateway", gateway.clients, ...focus).says(/"id": 2/);
+    await start(t, "ambit", "watch", "--dev", "--json", "--wait", 60, "--gateway", gateway.clients, ...focus).says(
+        /"id": 2/,
+    );
     return (await (await fetch(`http://${gateway.http}/v1/map?window=0,-1,1e9,1`)).json()).clients[0].player;
 }
 
@@ -59,7 +65,10 @@ test("a click picks a client and shows its view, and another explains an entity"
     await page.click("#map", { position: far });
     await says(page, "#answer", /Does not see entity 3.*60.00 m from the focus, and the radius is 50 m/);
     await says(page, "#tick-chart b", "ms");
-    assert.deepEqual(page.requests.filter((url) => !url.startsWith(`http://${gateway.http}/`)), []);
+    assert.deepEqual(
+        page.requests.filter((url) => !url.startsWith(`http://${gateway.http}/`)),
+        [],
+    );
     assert.deepEqual(page.complaints, []);
 
     await page.evaluate(() => Object.defineProperty(document, "hidden", { value: true }));
@@ -91,9 +100,17 @@ test("it works by keyboard in a narrow window, and names stay text", async (t) =
 
     // The gateway accepts no such name, so it is put into the answer on the way.
     const markup = "<img src=x>";
-    await page.route("**/v1/map*", (route) => route.fulfill({
-        json: { window: [0, 0, 1, 1], steps: 1, worlds: [markup], world: markup, workers: [{ name: markup, entities: 0 }] },
-    }));
+    await page.route("**/v1/map*", (route) =>
+        route.fulfill({
+            json: {
+                window: [0, 0, 1, 1],
+                steps: 1,
+                worlds: [markup],
+                world: markup,
+                workers: [{ name: markup, entities: 0 }],
+            },
+        }),
+    );
     await says(page, "#workers", markup);
     assert.equal(await page.locator("img").count(), 0);
     await gateway.stop();
