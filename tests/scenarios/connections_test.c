@@ -174,6 +174,28 @@ START_TEST(second_login_replaces_the_first_across_gateways) {
     ck_assert_uint_eq(worker_status(W).players, 1);
 }
 
+START_TEST(late_input_of_a_replaced_login_does_not_silence_the_new_one) {
+    sim_gateway_t *other = stage_two_gateways();
+    sim_worker_t *garage = add_worker("garage");
+    spawn(garage, E, 5, 0);
+    MUST(ambit_worker_set_owner(garage->api, E, PLAYER));
+    settle();
+    sim_worker_t *driver = _i ? garage : W;
+    uint64_t driven = _i ? E : AVATAR;
+    wiring(driver, G)->stalled = true;
+    for (int i = 0; i < 50; i++)
+        MUST(ambit_client_send_input(C->api, driven, "old", 3));
+    sim_client_t *again = add_client_with(free_claims(PLAYER), other, ambit_client_defaults());
+    RUN_UNTIL(sees(again, driven));
+    wiring(driver, G)->stalled = false;
+    settle();
+
+    size_t before = count_news(driver, AMBIT_WORKER_INPUT);
+    MUST(ambit_client_send_input(again->api, driven, "new", 3));
+    settle();
+    ck_assert_str_eq((const char *)nth_news(driver, AMBIT_WORKER_INPUT, before)->data, "new");
+}
+
 START_TEST(client_kicked_while_cut_off_cannot_resume) {
     stage_two_gateways();
     settle();
@@ -265,6 +287,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, drain_moves_clients_away_at_its_rate_without_a_leave);
     tcase_add_test(tests, full_gateway_sends_newcomers_to_the_next_address);
     tcase_add_test(tests, second_login_replaces_the_first_across_gateways);
+    tcase_add_loop_test(tests, late_input_of_a_replaced_login_does_not_silence_the_new_one, 0, 2);
     tcase_add_test(tests, client_kicked_while_cut_off_cannot_resume);
     tcase_add_test(tests, input_and_messages_arrive_at_most_once_across_a_resume);
     tcase_add_loop_test(tests, event_is_not_heard_again_from_a_gateway_that_trails, 0, 2);

@@ -100,6 +100,9 @@ void amb_handover_release_inputs(amb_handover_t *handover, amb_world_t *world) {
 static void route_input(amb_handover_t *handover, amb_world_t *world, const Amb__Link__ToWorker *envelope,
                         uint32_t hops) {
     const Amb__Link__Input *input = envelope->input;
+    const amb_seat_t *seat = amb_seat_find(world, input->player);
+    if (seat && seat->connected && input->seat && input->seat != seat->number)
+        return; // of a login that has been replaced
     if (!is_here(world, input->player, input->entity))
         follow(handover, world, input->player, input->entity, envelope, hops);
     else if (!amb_input_order_receive(world, input, handover->fleet->dialler.now_ns,

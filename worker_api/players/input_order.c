@@ -16,6 +16,7 @@ typedef struct waiting_input {
 
 typedef struct input_order {
     uint32_t last; // 0: none yet
+    uint64_t seat; // whose inputs those were, if known
     int64_t heard_at_ns, overtaking_until_ns;
     AMB_ARRAY(waiting_input_t *) waiting; // by number
     bool listed;                          // in world->reordering
@@ -108,6 +109,10 @@ bool amb_input_order_receive(amb_world_t *world, const Amb__Link__Input *input, 
         return false;
     if (!input->number)
         return true;
+    // The last inputs of a replaced login may come after its successor's join.
+    if (input->seat && order->seat && input->seat != order->seat)
+        order->last = 0;
+    order->seat = input->seat ? input->seat : order->seat;
     if (!order->waiting.count && now_ns >= order->overtaking_until_ns) {
         deliver(world, order, input, sink);
         return true;

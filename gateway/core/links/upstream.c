@@ -30,6 +30,7 @@ static worker_t *input_route(const client_t *client, uint64_t id) {
 
 static bool take_input(clients_t *clients, client_t *client, amb_reader_t *body) {
     Amb__Link__Input input = AMB__LINK__INPUT__INIT;
+    input.seat = client->seat.number;
     input.number = amb_read_u32(body);
     input.entity = amb_read_varint(body);
     input.view_time_ns = (int64_t)amb_read_u64(body);

@@ -11,6 +11,7 @@ typedef struct knowledge {
 } knowledge_t;
 
 typedef struct ledger {
+    uint64_t number_at_login;
     size_t world;
     knowledge_t entities[IDS + 1];
     amb_map_t heard;                            // the kinds of events
@@ -178,13 +179,9 @@ static void enter_world(ledger_t *ledger, size_t world) {
     memset(ledger->next_kinds, 0, sizeof ledger->next_kinds);
 }
 
-// A gateway whose worker link has stalled knows older values. The client holds back its poses, but not the
-// rest.
+// A gateway whose worker link has stalled knows older values, and the client waits for it only so long.
 static void allow_for_stalled_gateway(ledger_t *ledger) {
-    for (knowledge_t *known = ledger->entities; known <= &ledger->entities[IDS]; known++) {
-        known->style_version = 0;
-        memset(known->field_versions, 0, sizeof known->field_versions);
-    }
+    memset(ledger->entities, 0, sizeof ledger->entities);
 }
 
 static void audit_event(sim_client_t *client, const ambit_client_event_t *event) {
@@ -216,6 +213,7 @@ static void free_ledger(ledger_t *ledger) {
 
 void audit_client(sim_client_t *client) {
     free_ledger(&ledgers[client->claims.player]);
+    ledgers[client->claims.player].number_at_login = last_number;
     client->on_event = audit_event;
 }
 
@@ -239,7 +237,11 @@ void audit_numbered(const sim_worker_t *worker, const ambit_worker_event_t *even
     // void.
     uint64_t key =
         number * WORKERS + (truth.faulty && event->type == AMBIT_WORKER_INPUT ? index_of(worker) : 0);
-    REQUIRE(!amb_map_get(&arrived_numbers, key), "number %" PRIu64 " arrived twice", number);
+    // A stalled link can deliver an earlier login's input after the next login has made the worker forget
+    // them.
+    bool is_forgotten =
+        truth.faulty && event->type == AMBIT_WORKER_INPUT && number <= ledgers[player].number_at_login;
+    REQUIRE(is_forgotten || !amb_map_get(&arrived_numbers, key), "number %" PRIu64 " arrived twice", number);
     REQUIRE(amb_map_put(&arrived_numbers, key, 1), "the test ran out of memory");
     amb_map_remove(&ledgers[player].awaited, number);
     uint64_t *last =
