@@ -1,21 +1,11 @@
 // The public interface: opening, polling and closing.
 #include "client_api/client.h"
+#include "grid/base/sized.h"
 
-#include "client_api/durations.h"
+#include "grid/base/durations.h"
 
 static const double MAX_SETTING_S = 3600;
 enum { MAX_EVENTS_LIMIT = 1 << 24, IDLE_TIMEOUT_MS = 1000 };
-
-int amb_copy_sized(void *to, const void *from) {
-    uint32_t to_size, from_size;
-    memcpy(&to_size, to, sizeof to_size);
-    memcpy(&from_size, from, sizeof from_size);
-    uint32_t size = to_size < from_size ? to_size : from_size;
-    if (size <= sizeof size)
-        return AMBIT_EINVAL;
-    memcpy((uint8_t *)to + sizeof size, (const uint8_t *)from + sizeof size, size - sizeof size);
-    return 0;
-}
 
 ambit_client_options_t ambit_client_defaults(void) {
     return (ambit_client_options_t){
@@ -83,17 +73,17 @@ int ambit_client_set_token(ambit_client_t *client, const uint8_t *token, size_t 
 int amb_client_open_with(const ambit_client_options_t *given, const amb_client_io_t *io,
                          ambit_client_t **opened) {
     ambit_client_options_t options = ambit_client_defaults();
-    if (!given || !opened || amb_copy_sized(&options, given))
+    if (opened)
+        *opened = NULL;
+    if (!opened || amb_sized_read(&options, sizeof options, given))
         return AMBIT_EINVAL;
-    *opened = NULL;
-    amb_log_t log = {options.log, options.context};
+    amb_log_t log = {options.log, options.log_context};
     int error = check_options(&options, &log);
     if (error)
         return error;
     ambit_client_t *client = calloc(1, sizeof *client);
     if (!client)
         return AMBIT_ENOMEM;
-    client->stats.size = sizeof client->stats;
     amb_replica_init(&client->replica, &options, &client->stats);
     client->session = (amb_session_t){
         .options = options, .io = *io, .log = log, .replica = &client->replica, .stats = &client->stats};
@@ -206,12 +196,12 @@ const char *ambit_client_reason(const ambit_client_t *client) {
     return client->session.reason;
 }
 
-int ambit_client_stats(const ambit_client_t *client, ambit_client_stats_t *stats) {
+int ambit_client_get_stats(const ambit_client_t *client, ambit_client_stats_t *stats) {
     const amb_session_t *session = &client->session;
     const amb_link_t *link = session->playing ? session->playing : session->dialing;
     ambit_client_stats_t current = client->stats;
     current.jitter_s = amb_to_seconds(client->replica.scene.clock.jitter_ns);
     if (link)
         amb_address_format(amb_netcode_client_server(&link->netcode), current.gateway);
-    return amb_copy_sized(stats, &current);
+    return amb_sized_write(stats, &current, sizeof current);
 }

@@ -19,7 +19,3 @@ static inline int64_t amb_client_now_ns(const ambit_client_t *client) {
 
 // Applies the float policy to a call that passes absolute positions as floats. AMBIT_EFLOAT.
 int amb_client_judge_floats(ambit_client_t *client, const char *function);
-
-// Copies between the caller's and the library's versions of a struct that starts with its size. What the
-// shorter lacks is left alone, and so is the size. AMBIT_EINVAL if either size was not set.
-int amb_copy_sized(void *to, const void *from);

@@ -1,17 +1,17 @@
 // The public interface: the view as it stands, and as it is drawn.
 #include "client_api/client.h"
+#include "grid/base/sized.h"
 
 #include "grid/vec3.h"
 
 #include <stdio.h>
 
-int ambit_client_world(const ambit_client_t *client, ambit_client_world_t *world) {
+int ambit_client_get_world(const ambit_client_t *client, ambit_client_world_t *world) {
     const amb_replica_t *replica = &client->replica;
     if (!replica->has_world)
         return AMBIT_ENOTCONNECTED;
     const amb_pose_format_t *format = &replica->world.format;
-    ambit_client_world_t current = {.size = sizeof current,
-                                    .profile = format->profile,
+    ambit_client_world_t current = {.profile = format->profile,
                                     .rotation = format->rotation,
                                     .free_focus = replica->free_focus,
                                     .resolution_m = format->resolution_m,
@@ -21,21 +21,20 @@ int ambit_client_world(const ambit_client_t *client, ambit_client_world_t *world
                                     .avatar = replica->avatar};
     snprintf(current.name, sizeof current.name, "%s", replica->world.name);
     snprintf(current.codec, sizeof current.codec, "%s", amb_codec_name(format->codec));
-    return amb_copy_sized(world, &current);
+    return amb_sized_write(world, &current, sizeof current);
 }
 
 bool ambit_client_view_is_complete(const ambit_client_t *client) {
     return client->replica.complete;
 }
 
-int ambit_client_entity(const ambit_client_t *client, uint64_t id, ambit_client_entity_t *entity) {
+int ambit_client_get_entity(const ambit_client_t *client, uint64_t id, ambit_client_entity_t *entity) {
     const amb_view_t *view = &client->replica.view;
     const amb_entity_t *held = amb_view_find(view, id);
     if (!held)
         return AMBIT_ENOTFOUND;
     const amb_motion_t *motion = amb_view_shown(view, held);
-    ambit_client_entity_t current = {.size = sizeof current,
-                                     .fields = held->fields.present,
+    ambit_client_entity_t current = {.fields = held->fields.present,
                                      .id = id,
                                      .parent = held->parent ? held->parent->id : 0,
                                      .kind = held->kind,
@@ -45,10 +44,10 @@ int ambit_client_entity(const ambit_client_t *client, uint64_t id, ambit_client_
                                      .time_ns = motion->time_ns,
                                      .local = amb_view_local_pose(view, held),
                                      .absolute = amb_view_absolute_pose(view, held)};
-    return amb_copy_sized(entity, &current);
+    return amb_sized_write(entity, &current, sizeof current);
 }
 
-int ambit_client_field(const ambit_client_t *client, uint64_t id, uint32_t index, const uint8_t **data) {
+int ambit_client_get_field(const ambit_client_t *client, uint64_t id, uint32_t index, const uint8_t **data) {
     const amb_entity_t *entity = amb_view_find(&client->replica.view, id);
     size_t size = 0;
     const uint8_t *value = entity ? amb_fields_get(&entity->fields, index, &size) : NULL;
@@ -88,12 +87,11 @@ int ambit_client_posesf(ambit_client_t *client, uint64_t *ids, ambit_posef_t *po
 
 int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambit_frame_t *frame) {
     ambit_camera_t whole_camera = {.size = sizeof whole_camera};
-    if (!client->replica.view.scene || amb_copy_sized(&whole_camera, camera))
+    if (!client->replica.view.scene || amb_sized_read(&whole_camera, sizeof whole_camera, camera))
         return AMBIT_EINVAL;
     ambit_frame_t drawn;
     int error = amb_scene_draw(&client->replica.scene, &whole_camera, amb_client_now_ns(client), &drawn);
-    drawn.size = sizeof drawn;
-    return error ? error : amb_copy_sized(frame, &drawn);
+    return error ? error : amb_sized_write(frame, &drawn, sizeof drawn);
 }
 
 int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_t mode, double cell_m,

@@ -1,6 +1,6 @@
 #include "client_api/inputs.h"
 
-#include "client_api/durations.h"
+#include "grid/base/durations.h"
 
 #include <ambit/client.h>
 

@@ -1,7 +1,7 @@
 // When to look for another gateway, and when to give up.
 #include "client_api/session.h"
 
-#include "client_api/durations.h"
+#include "grid/base/durations.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -120,7 +120,7 @@ static int dial(amb_session_t *session, const uint8_t *token, amb_link_t *socket
     drop_dialing(session);
     session->dialing = link;
     if (session->options.socket_opened && !socket_donor)
-        session->options.socket_opened(session->options.context, link->socket);
+        session->options.socket_opened(session->options.socket_context, link->socket);
     return 0;
 }
 

@@ -41,8 +41,3 @@ void amb_worker_drop_failed_links(ambit_worker_t *worker);
 void amb_worker_publish_tick(ambit_worker_t *worker, int64_t time_ns);
 // Between ticks, and only while the state is the committed one: sends what gateways are waiting for.
 void amb_worker_answer(ambit_worker_t *worker);
-
-// calls/open.c
-
-// Copies what both sides know of a struct that starts with its size. AMBIT_EINVAL if that is not set.
-int amb_worker_copy_sized(void *to, const void *from, const void *callers, size_t own_size);

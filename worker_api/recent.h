@@ -1,10 +1,8 @@
 // A set of keys that are each remembered until a time of their own. A zeroed one is empty.
 #pragma once
 
+#include "grid/base/durations.h"
 #include "grid/base/map.h"
-
-#define AMB_MS ((int64_t)1000000)
-#define AMB_SECOND (1000 * AMB_MS)
 
 typedef struct amb_recent {
     amb_map_t deadlines;

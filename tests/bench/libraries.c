@@ -142,7 +142,7 @@ static ambit_client_t *add_client(stage_t *stage, ambit_focus_t focus) {
     options.ignored_events = ~(1u << AMBIT_CLIENT_SNAPSHOT);
     options.history = stage->count == WATCHED; // the others only have to notice their snapshots
     options.socket_opened = watch_socket;
-    options.context = slot;
+    options.socket_context = slot;
     must(ambit_client_open(&options, slot), "start a client");
     must(ambit_client_set_foci(*slot, &focus, 1), "set a focus");
     return *slot;
@@ -195,13 +195,13 @@ static void warm_up(stage_t *stage) {
 
 static double poses_sent(const stage_t *stage) {
     ambit_worker_status_t status = {.size = sizeof status};
-    must(ambit_worker_status(stage->worker, &status), "read the worker's status");
+    must(ambit_worker_get_status(stage->worker, &status), "read the worker's status");
     return (double)status.poses_sent_total;
 }
 
 static double updates_decoded(const ambit_client_t *client) {
     ambit_client_stats_t stats = {.size = sizeof stats};
-    must(ambit_client_stats(client, &stats), "read the client's statistics");
+    must(ambit_client_get_stats(client, &stats), "read the client's statistics");
     return (double)stats.updates;
 }
 

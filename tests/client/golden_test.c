@@ -57,7 +57,7 @@ static void expect_position(ambit_vec3_t position, double tolerance) {
 
 static void expect_rotation(const float rotation[4]) {
     ambit_client_world_t info = {.size = sizeof info};
-    ck_assert_int_eq(ambit_client_world(client, &info), 0);
+    ck_assert_int_eq(ambit_client_get_world(client, &info), 0);
     double same = 0, negated = 0;
     for (int i = 0; i < 4; i++) {
         double expected = real();
@@ -70,7 +70,7 @@ static void expect_rotation(const float rotation[4]) {
 
 static void expect_entity(void) {
     ambit_client_entity_t entity = {.size = sizeof entity};
-    ck_assert_int_eq(ambit_client_entity(client, integer(), &entity), 0);
+    ck_assert_int_eq(ambit_client_get_entity(client, integer(), &entity), 0);
     const uint64_t held[] = {entity.parent,
                              entity.kind,
                              entity.flags,
@@ -87,7 +87,7 @@ static void expect_entity(void) {
 static void expect_field(void) {
     const uint8_t *data;
     uint64_t id = integer();
-    int size = ambit_client_field(client, id, (uint32_t)integer(), &data);
+    int size = ambit_client_get_field(client, id, (uint32_t)integer(), &data);
     ck_assert_int_ge(size, 0);
     expect_bytes(data, (size_t)size);
 }

@@ -112,7 +112,7 @@ START_TEST(a_field_may_be_abandoned_midway) {
     send_message(A, AMB_MESSAGE_FIELD, "\0\0\0\0", 4);
     poll_client();
     ck_assert_str_eq(story(), "+1 1.0=old 1.0=wxyz 1.0=gone");
-    ck_assert_int_eq(ambit_client_field(client, 1, 0, NULL), AMBIT_ENOTFOUND);
+    ck_assert_int_eq(ambit_client_get_field(client, 1, 0, NULL), AMBIT_ENOTFOUND);
 }
 END_TEST
 
@@ -215,10 +215,10 @@ START_TEST(a_shorter_struct_is_not_overrun) {
     connect_client(1);
     ambit_client_stats_t old = {.size = offsetof(ambit_client_stats_t, payloads_received),
                                 .payloads_received = 77};
-    ck_assert_int_eq(ambit_client_stats(client, &old), 0);
+    ck_assert_int_eq(ambit_client_get_stats(client, &old), 0);
     ck_assert_uint_gt(old.bytes_received, 0);
     ck_assert_uint_eq(old.payloads_received, 77);
-    ck_assert_int_eq(ambit_client_stats(client, &(ambit_client_stats_t){0}), AMBIT_EINVAL);
+    ck_assert_int_eq(ambit_client_get_stats(client, &(ambit_client_stats_t){0}), AMBIT_EINVAL);
 }
 END_TEST
 

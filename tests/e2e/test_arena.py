@@ -149,7 +149,7 @@ class OneWorker(ArenaTest):
         self.assertIn("line 3 of the script, 'jump'", client.stderr)
         self.assertIn("needs a terminal", self.start("ambit-arena", "--dev").wait(2).stderr)
         self.assertIn("west or east, not 'up'", self.start("ambit-arena-worker", "--side", "up").wait(2).stderr)
-        wrong_secret = {"AMBIT_WORKER_SECRET": "ab" * 32}
+        wrong_secret = {"AMBIT_AUTH_WORKER_SECRET": "ab" * 32}
         stranger = self.start("ambit-arena-worker", "--gateway", gateway.workers, env=wrong_secret)
         self.assertIn("secret", stranger.wait(1).stderr)
 

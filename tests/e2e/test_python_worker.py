@@ -33,7 +33,7 @@ def setUpModule():
 class PythonWorker(PlayerTest):
     def worker(self, gateway, secret=SECRET):
         return self.start(python, "-B", ROOT / "worker_api/examples/python/worker.py", "--gateway",
-                          gateway.workers, env={"PYTHONPATH": generated, "AMBIT_WORKER_SECRET": secret})
+                          gateway.workers, env={"PYTHONPATH": generated, "AMBIT_AUTH_WORKER_SECRET": secret})
 
     def keyed_gateway(self, settings=None):
         return self.gateway(settings, dev=False, env={"AMBIT_AUTH_KEY": KEY, "AMBIT_AUTH_WORKER_SECRET": SECRET})

@@ -76,7 +76,7 @@ static void take_events(quadrant_t *quadrant) {
 
 static void report(quadrant_t *quadrant) {
     ambit_worker_status_t status = {.size = sizeof status};
-    (void)ambit_worker_status(quadrant->worker, &status);
+    (void)ambit_worker_get_status(quadrant->worker, &status);
     printf("{\"taken\": %llu, \"holds\": [", (unsigned long long)status.handovers_taken_total);
     for (int id = 1, count = 0; id <= MAX_ID; id++)
         if (quadrant->holds[id])

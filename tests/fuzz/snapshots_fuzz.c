@@ -2,7 +2,7 @@
 #include "tests/fuzz/support/fuzz.h"
 
 #include "client_api/client.h"
-#include "client_api/durations.h"
+#include "grid/base/durations.h"
 #include "proto/token.h"
 
 #include <glob.h>

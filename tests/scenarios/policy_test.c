@@ -115,7 +115,7 @@ START_TEST(worker_foci_replace_the_default_and_add_to_the_clients) {
     stage_leashed();
     spawn(W, E, 10, 0);
     spawn(W, F, 5250, 0);
-    ambit_worker_focus_t camera = {.kind = AMBIT_WORKER_FOCUS_DISC, .center = at(5000, 0), .radius_m = 300};
+    ambit_focus_t camera = {.kind = AMBIT_FOCUS_DISC, .center = at(5000, 0), .radius_m = 300};
     MUST(ambit_worker_set_foci(W->api, NULL, PLAYER, &camera, 1));
     settle();
     ck_assert(!sees(C, E) && sees(C, F) && sees(C, AVATAR));
@@ -230,7 +230,7 @@ START_TEST(instances_of_both_profiles_share_nothing_and_vanish_when_empty) {
     for (uint64_t id = 1; id <= INSTANCES; id++) {
         sim_client_t *client = fleet.clients.items[id - 1];
         ambit_client_world_t told = {.size = sizeof told};
-        MUST(ambit_client_world(client->api, &told));
+        MUST(ambit_client_get_world(client->api, &told));
         ck_assert_int_eq(told.profile, id % 2 ? AMBIT_PROFILE_COMPACT : AMBIT_PROFILE_LARGE);
         ck_assert(sees_at(client, id, 5, 0) && client->journal.sightings.count == 1);
         quit_client(client);

@@ -374,7 +374,7 @@ void move(rig_t *rig, uint64_t id, double x) {
 
 ambit_worker_status_t status(const rig_t *rig) {
     ambit_worker_status_t figures = {.size = sizeof figures};
-    ck_assert_int_eq(ambit_worker_status(rig->worker, &figures), 0);
+    ck_assert_int_eq(ambit_worker_get_status(rig->worker, &figures), 0);
     return figures;
 }
 

@@ -16,20 +16,20 @@ static int by_id(const void *left, const void *right) {
 
 static double step_m(const ambit_client_t *client) {
     ambit_client_world_t world = {.size = sizeof world};
-    ambit_client_world(client, &world);
+    ambit_client_get_world(client, &world);
     // The source codec cuts towards zero, and so may be off by a whole 1/32.
     return !strcmp(world.codec, "source") ? 2.0 / 32 : !strcmp(world.codec, "exact") ? 0 : world.resolution_m;
 }
 
 static sighting_t sight(const ambit_client_t *client, uint64_t id) {
     ambit_client_entity_t entity = {.size = sizeof entity};
-    ambit_client_entity(client, id, &entity);
+    ambit_client_get_entity(client, id, &entity);
     sighting_t sighting = {.id = id, .position = entity.absolute.position, .fields = entity.fields};
     const uint8_t *health;
-    if (ambit_client_field(client, id, FIELD_HEALTH, &health) == sizeof sighting.health)
+    if (ambit_client_get_field(client, id, FIELD_HEALTH, &health) == sizeof sighting.health)
         memcpy(&sighting.health, health, sizeof sighting.health);
     if (entity.parent)
-        ambit_client_entity(client, entity.parent, &entity);
+        ambit_client_get_entity(client, entity.parent, &entity);
     sighting.time_ns = entity.time_ns;
     return sighting;
 }

@@ -61,7 +61,7 @@ static int open_member(loop_t *loop, member_t *member) {
         return status;
     ambit_client_options_t options = ambit_client_defaults();
     options.token = token;
-    options.context = member;
+    options.socket_context = member;
     options.socket_opened = watch_socket;
     options.history = false;
     options.ask_for_tokens = false;
@@ -168,7 +168,7 @@ static tally_t take_tally(const loop_t *loop) {
         if (!loop->members[i].client)
             continue;
         ambit_client_stats_t stats = {.size = sizeof stats};
-        ambit_client_stats(loop->members[i].client, &stats);
+        ambit_client_get_stats(loop->members[i].client, &stats);
         tally.updates += stats.updates;
         tally.enters += stats.enters;
         tally.leaves += stats.leaves;

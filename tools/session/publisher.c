@@ -12,7 +12,7 @@ enum { MAX_REJECTIONS_TOLD = 3, FLUSH_MS = 1000, HANDSHAKE_PATIENCE_S = 5 };
 
 static ambit_worker_status_t status_of(const publisher_t *publisher) {
     ambit_worker_status_t status = {.size = sizeof status};
-    ambit_worker_status(publisher->worker, &status);
+    ambit_worker_get_status(publisher->worker, &status);
     return status;
 }
 

@@ -103,7 +103,7 @@ bool dashboard_draw(dashboard_t *dashboard, const ambit_client_t *client, const 
     if (!canvas_reset(canvas, columns > 1 ? columns - 1 : 1, rows))
         return false;
     ambit_client_world_t world = {.size = sizeof world};
-    ambit_client_world(client, &world);
+    ambit_client_get_world(client, &world);
     dashboard->chart.rotation = world.rotation;
 
     area_t map = {.column = 1, .row = 1, .columns = canvas->columns - 1, .rows = rows - 2};

@@ -4,7 +4,7 @@
 
 bool meter_read(meter_t *meter, const ambit_client_t *client, double now_s) {
     meter->totals.size = sizeof meter->totals;
-    ambit_client_stats(client, &meter->totals);
+    ambit_client_get_stats(client, &meter->totals);
     if (meter->started_s == 0)
         meter->started_s = meter->read_at_s = now_s;
     double elapsed_s = now_s - meter->read_at_s;

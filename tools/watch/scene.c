@@ -43,7 +43,7 @@ int scene_take_latest(scene_t *scene, const ambit_client_t *client, const ambit_
         scene->center = focus_center(focus);
     for (size_t i = 0; i < count; i++) {
         ambit_client_entity_t entity = {.size = sizeof entity};
-        ambit_client_entity(client, scene->ids.items[i], &entity);
+        ambit_client_get_entity(client, scene->ids.items[i], &entity);
         scene->figures.items[i] = (figure_t){
             .id = entity.id, .pose = entity.absolute, .kind = entity.kind, .resting = entity.resting};
         if (entity.time_ns > scene->time_ns)
@@ -72,7 +72,7 @@ int scene_take_frame(scene_t *scene, ambit_client_t *client, const ambit_focus_t
     scene->origin = frame.origin;
     for (size_t i = 0; i < frame.count; i++) {
         ambit_client_entity_t entity = {.size = sizeof entity};
-        ambit_client_entity(client, frame.ids[i], &entity);
+        ambit_client_get_entity(client, frame.ids[i], &entity);
         scene->figures.items[i] = (figure_t){.id = frame.ids[i],
                                              .pose = frame.absolute[i],
                                              .render = frame.render[i].position,

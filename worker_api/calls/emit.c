@@ -1,4 +1,5 @@
 // Events for clients: checked and packed once, here, and shared among the gateways at the commit.
+#include "grid/base/sized.h"
 #include "worker_api/parts.h"
 
 #include "grid/vec3.h"
@@ -61,10 +62,10 @@ static int address(ambit_worker_t *worker, const ambit_emission_t *emission, amb
 
 int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *given) {
     ambit_emission_t emission = ambit_emission_defaults();
-    if (amb_worker_copy_sized(&emission, given, given, sizeof emission))
+    if (amb_sized_read(&emission, sizeof emission, given))
         return amb_report_error(&worker->report, AMBIT_EINVAL, "start from ambit_emission_defaults()");
     amb_world_t *world;
-    amb_item_t item = {.section = AMB_SECTION_EVENTS, .reliable = emission.reliable};
+    amb_item_t item = {.section = AMB_CHANGES_EVENTS, .reliable = emission.reliable};
     int error = check(worker, &emission);
     if (!error)
         error = address(worker, &emission, &world, &item);

@@ -1,4 +1,5 @@
 // The calls about one entity.
+#include "grid/base/sized.h"
 #include "worker_api/parts.h"
 
 #include <inttypes.h>
@@ -227,7 +228,7 @@ int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id, ambit_wor
     };
     for (size_t i = 0; i < entity->fields.count; i++)
         found.fields |= (uint32_t)!entity->fields.items[i].removed << entity->fields.items[i].index;
-    return amb_worker_copy_sized(info, &found, info, sizeof found);
+    return amb_sized_write(info, &found, sizeof found);
 }
 
 int ambit_worker_get_field(const ambit_worker_t *worker, uint64_t id, uint32_t index, const uint8_t **value) {

@@ -1,4 +1,5 @@
 // Opening, closing and asking about a worker.
+#include "grid/base/sized.h"
 #include "worker_api/parts.h"
 
 #include <inttypes.h>
@@ -20,15 +21,6 @@ ambit_worker_options_t ambit_worker_defaults(void) {
 
 ambit_worker_world_t ambit_worker_world_defaults(void) {
     return (ambit_worker_world_t){.size = sizeof(ambit_worker_world_t), .name = "default"};
-}
-
-int amb_worker_copy_sized(void *to, const void *from, const void *callers, size_t own_size) {
-    uint32_t size = callers ? *(const uint32_t *)callers : 0;
-    if (size <= sizeof size)
-        return AMBIT_EINVAL;
-    size_t shared = size < own_size ? size : own_size;
-    memcpy((uint8_t *)to + sizeof size, (const uint8_t *)from + sizeof size, shared - sizeof size);
-    return 0;
 }
 
 static int check_seconds(amb_report_t *report, const char *name, double value, double least) {
@@ -94,8 +86,8 @@ static int start(ambit_worker_t *worker, const ambit_worker_options_t *options) 
         return amb_report_error(&worker->report, AMBIT_ESYSTEM, "libsodium cannot start");
     connect_parts(worker, options);
     take_identity(worker, options->name);
-    error =
-        ambit_worker_set_secret(worker, options->secret ? options->secret : getenv("AMBIT_WORKER_SECRET"));
+    error = ambit_worker_set_secret(worker,
+                                    options->secret ? options->secret : getenv("AMBIT_AUTH_WORKER_SECRET"));
     if (!error)
         error = amb_fleet_add_names(&worker->fleet, options->gateways);
     ambit_worker_world_t world = {sizeof world,     options->world,    options->grid,
@@ -106,7 +98,7 @@ static int start(ambit_worker_t *worker, const ambit_worker_options_t *options) 
 int amb_worker_open_with(const ambit_worker_options_t *given, const amb_worker_io_t *io,
                          ambit_worker_t **worker) {
     ambit_worker_options_t options = ambit_worker_defaults();
-    int error = worker ? amb_worker_copy_sized(&options, given, given, sizeof options) : AMBIT_EINVAL;
+    int error = worker ? amb_sized_read(&options, sizeof options, given) : AMBIT_EINVAL;
     ambit_worker_t *made = error ? NULL : calloc(1, sizeof *made);
     if (worker)
         *worker = NULL;
@@ -159,7 +151,7 @@ void ambit_worker_close(ambit_worker_t *worker) {
 
 int ambit_worker_declare(ambit_worker_t *worker, const ambit_worker_world_t *given) {
     ambit_worker_world_t world = ambit_worker_world_defaults();
-    if (amb_worker_copy_sized(&world, given, given, sizeof world))
+    if (amb_sized_read(&world, sizeof world, given))
         return amb_report_error(&worker->report, AMBIT_EINVAL, "start from ambit_worker_world_defaults()");
     int error = amb_worlds_declare(&worker->worlds, &world);
     if (error)
@@ -180,7 +172,7 @@ int ambit_worker_set_secret(ambit_worker_t *worker, const char *secret) {
     if (error)
         return amb_report_error(
             &worker->report, error,
-            "the worker secret (options.secret or AMBIT_WORKER_SECRET) is %s: it takes 1 to %d keys "
+            "the worker secret (options.secret or AMBIT_AUTH_WORKER_SECRET) is %s: it takes 1 to %d keys "
             "of 64 hex digits; make one with `ambit keygen`",
             secret ? "malformed" : "missing", AMB_MAX_KEYS);
     for (size_t i = 0; i < worker->fleet.links.count; i++)
@@ -189,7 +181,7 @@ int ambit_worker_set_secret(ambit_worker_t *worker, const char *secret) {
     return 0;
 }
 
-int ambit_worker_status(const ambit_worker_t *worker, ambit_worker_status_t *status) {
+int ambit_worker_get_status(const ambit_worker_t *worker, ambit_worker_status_t *status) {
     ambit_worker_status_t now = worker->report.totals;
     amb_fleet_status(&worker->fleet, &now);
     now.entities = worker->worlds.homes.count;
@@ -197,7 +189,7 @@ int ambit_worker_status(const ambit_worker_t *worker, ambit_worker_status_t *sta
         amb_handover_pending(&worker->handover) + (uint32_t)worker->handover.requests.count;
     for (size_t i = 0; i < worker->worlds.list.count; i++)
         now.players += (uint32_t)worker->worlds.list.items[i]->seats.count;
-    return amb_worker_copy_sized(status, &now, status, sizeof now);
+    return amb_sized_write(status, &now, sizeof now);
 }
 
 int ambit_worker_get_terms(const ambit_worker_t *worker, const char *world, ambit_worker_terms_t *terms) {
@@ -211,7 +203,7 @@ int ambit_worker_get_terms(const ambit_worker_t *worker, const char *world, ambi
                                    .profile = declaration->terms.profile,
                                    .rotation = declaration->terms.rotation,
                                    .tick_rate = declaration->tick_rate};
-    return amb_worker_copy_sized(terms, &agreed, terms, sizeof agreed);
+    return amb_sized_write(terms, &agreed, sizeof agreed);
 }
 
 const char *ambit_worker_name(const ambit_worker_t *worker) {

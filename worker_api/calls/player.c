@@ -1,4 +1,5 @@
 // The calls about one player's seat.
+#include "grid/base/sized.h"
 #include "worker_api/parts.h"
 
 #include "grid/vec3.h"
@@ -143,14 +144,14 @@ int ambit_worker_set_max_radius(ambit_worker_t *worker, const char *world, uint6
     return differs ? changed(seated) : 0;
 }
 
-static int check_focus(const ambit_worker_focus_t *focus) {
+static int check_focus(const ambit_focus_t *focus) {
     const ambit_box_t *box = &focus->box;
     switch (focus->kind) {
-    case AMBIT_WORKER_FOCUS_DISC:
+    case AMBIT_FOCUS_DISC:
         return amb_vec3_is_finite(focus->center) ? check_radius(focus->radius_m) : AMBIT_ENOTFINITE;
-    case AMBIT_WORKER_FOCUS_FOLLOW:
+    case AMBIT_FOCUS_FOLLOW:
         return check_radius(focus->radius_m);
-    case AMBIT_WORKER_FOCUS_BOX:
+    case AMBIT_FOCUS_BOX:
         if (!amb_vec3_is_finite(box->min) || !amb_vec3_is_finite(box->max))
             return AMBIT_ENOTFINITE;
         return box->min.x <= box->max.x && box->min.y <= box->max.y && box->min.z <= box->max.z
@@ -161,7 +162,7 @@ static int check_focus(const ambit_worker_focus_t *focus) {
 }
 
 int ambit_worker_set_foci(ambit_worker_t *worker, const char *world, uint64_t player,
-                          const ambit_worker_focus_t *foci, size_t count) {
+                          const ambit_focus_t *foci, size_t count) {
     seated_t seated = find(worker, world, player);
     if (!seated.seat)
         return not_seated(worker, player);
@@ -226,7 +227,7 @@ int ambit_worker_get_player(const ambit_worker_t *worker, const char *world, uin
         return AMBIT_ENOTFOUND;
     ambit_worker_player_t found = {
         .connected = seat->connected, .avatar = seat->avatar, .claims = seat->claims};
-    return amb_worker_copy_sized(info, &found, info, sizeof found);
+    return amb_sized_write(info, &found, sizeof found);
 }
 
 // Requests take turns among the gateways, so that asking again gets past one that its clients cannot reach.

@@ -57,7 +57,7 @@ static bool write_poses(amb_columns_t *columns, const amb_store_t *store, const 
     poses.n_compact = compact ? 3 * rows : 0;
     poses.rotations = columns->rotations.items;
     poses.n_rotations = floats * rows;
-    amb_commit_add(commit, AMB_SECTION_POSES, &poses.base);
+    amb_commit_add(commit, AMB_CHANGES_POSES, &poses.base);
     return true;
 }
 
@@ -73,7 +73,7 @@ bool amb_columns_write(amb_columns_t *columns, const amb_store_t *store, amb_com
         Amb__Link__Applied applied = AMB__LINK__APPLIED__INIT;
         applied.id = entity->id;
         applied.input = entity->applied;
-        amb_commit_add(commit, AMB_SECTION_APPLIED, &applied.base);
+        amb_commit_add(commit, AMB_CHANGES_APPLIED, &applied.base);
     }
     columns->slots.count = columns->applied.count = 0;
     return written;

@@ -94,11 +94,11 @@ static void open_changes(amb_commit_writer_t *writer) {
     writer->in_changes = true;
 }
 
-static void enter_section(amb_commit_writer_t *writer, amb_section_t section) {
+static void enter_section(amb_commit_writer_t *writer, amb_commit_section_t section) {
     if (writer->in_frame && writer->output->count - writer->frame_at > SPLIT_AT_BYTES)
         close_frame(writer, true);
     // A Changes has one Poses, and any number of the rest.
-    if (section < writer->section || (section == AMB_SECTION_POSES && writer->section == section))
+    if (section < writer->section || (section == AMB_CHANGES_POSES && writer->section == section))
         close_changes(writer);
     if (!writer->in_frame)
         open_frame(writer);
@@ -108,7 +108,7 @@ static void enter_section(amb_commit_writer_t *writer, amb_section_t section) {
 }
 
 // Returns where the item's bytes go, or NULL.
-static uint8_t *add_item(amb_commit_writer_t *writer, amb_section_t section, size_t size) {
+static uint8_t *add_item(amb_commit_writer_t *writer, amb_commit_section_t section, size_t size) {
     if (!make_room(writer, size))
         return NULL;
     enter_section(writer, section);
@@ -128,16 +128,16 @@ void amb_commit_world(amb_commit_writer_t *writer, const char *world, uint64_t a
     writer->world = world;
     writer->answers = answers;
     if (even_if_empty && make_room(writer, 0))
-        enter_section(writer, AMB_SECTION_ENTITIES);
+        enter_section(writer, AMB_CHANGES_ENTITIES);
 }
 
-void amb_commit_add(amb_commit_writer_t *writer, amb_section_t section, const ProtobufCMessage *item) {
+void amb_commit_add(amb_commit_writer_t *writer, amb_commit_section_t section, const ProtobufCMessage *item) {
     uint8_t *bytes = add_item(writer, section, protobuf_c_message_get_packed_size(item));
     if (bytes)
         protobuf_c_message_pack(item, bytes);
 }
 
-void amb_commit_add_packed(amb_commit_writer_t *writer, amb_section_t section, const uint8_t *item,
+void amb_commit_add_packed(amb_commit_writer_t *writer, amb_commit_section_t section, const uint8_t *item,
                            size_t size) {
     uint8_t *bytes = add_item(writer, section, size);
     if (bytes)

@@ -6,15 +6,15 @@
 #include "proto/worker_link.h"
 
 // The parts of Changes, in the order in which a gateway applies them. Each value is the field's number.
-typedef enum amb_section {
-    AMB_SECTION_ENTITIES = 3,
-    AMB_SECTION_POSES = 4,
-    AMB_SECTION_APPLIED = 5,
-    AMB_SECTION_SEATS = 6,
-    AMB_SECTION_UNSEATS = 7,
-    AMB_SECTION_EVENTS = 8,
-    AMB_SECTION_REMOVALS = 9,
-} amb_section_t;
+typedef enum amb_commit_section {
+    AMB_CHANGES_ENTITIES = 3,
+    AMB_CHANGES_POSES = 4,
+    AMB_CHANGES_APPLIED = 5,
+    AMB_CHANGES_SEATS = 6,
+    AMB_CHANGES_UNSEATS = 7,
+    AMB_CHANGES_EVENTS = 8,
+    AMB_CHANGES_REMOVALS = 9,
+} amb_commit_section_t;
 
 typedef struct amb_commit_writer {
     amb_buffer_t *output; // NULL outside a commit
@@ -23,15 +23,15 @@ typedef struct amb_commit_writer {
     uint64_t answers;
     size_t start, frame_at, changes_at; // offsets in the output
     bool in_frame, in_changes;
-    amb_section_t section;
+    amb_commit_section_t section;
     int error; // AMBIT_ENOMEM or AMBIT_ELIMIT
 } amb_commit_writer_t;
 
 void amb_commit_begin(amb_commit_writer_t *writer, amb_buffer_t *output, int64_t time_ns);
 // The world of the items that follow. With `even_if_empty` it gets a Changes though none follows.
 void amb_commit_world(amb_commit_writer_t *writer, const char *world, uint64_t answers, bool even_if_empty);
-void amb_commit_add(amb_commit_writer_t *writer, amb_section_t section, const ProtobufCMessage *item);
-void amb_commit_add_packed(amb_commit_writer_t *writer, amb_section_t section, const uint8_t *item,
+void amb_commit_add(amb_commit_writer_t *writer, amb_commit_section_t section, const ProtobufCMessage *item);
+void amb_commit_add_packed(amb_commit_writer_t *writer, amb_commit_section_t section, const uint8_t *item,
                            size_t size);
 // On an error nothing of the commit stays in the output.
 int amb_commit_end(amb_commit_writer_t *writer, bool even_if_empty);

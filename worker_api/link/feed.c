@@ -25,7 +25,7 @@ static void check_backlog(amb_feed_t *feed, bool added) {
             feed->world, limit);
 }
 
-void amb_feed_add_seat(amb_feed_t *feed, amb_section_t section, const ProtobufCMessage *message) {
+void amb_feed_add_seat(amb_feed_t *feed, amb_commit_section_t section, const ProtobufCMessage *message) {
     check_backlog(feed, amb_item_push(&feed->seats, (amb_item_t){.section = section}, message));
 }
 
@@ -64,7 +64,7 @@ static void send_changes(amb_feed_t *feed, amb_columns_t *columns, amb_slot_t sl
     if (entity->stated_at > after_tick) {
         amb_entity_message_t state;
         amb_entity_to_message(feed->store, slot, after_tick, &state);
-        amb_commit_add(&feed->link->commit, AMB_SECTION_ENTITIES, &state.message.base);
+        amb_commit_add(&feed->link->commit, AMB_CHANGES_ENTITIES, &state.message.base);
         totals(feed)->entities_sent_total++;
     } else if (feed->store->movers.items[slot].moved_at > after_tick && !has_row) {
         columns->slots.items[columns->slots.count++] = slot;
@@ -144,11 +144,11 @@ static void send_events(amb_feed_t *feed, bool any_deferred, bool deferred) {
         bool outlived = slot && amb_store_entity(store, slot)->serial != event.serial;
         waiting |= slot && !outlived && feed->marks.items[amb_store_root(store, slot)] & AMB_FEED_DEFERRED;
         if ((waiting && !outlived) == deferred)
-            amb_commit_add_packed(&feed->link->commit, AMB_SECTION_EVENTS, packed, event.size);
+            amb_commit_add_packed(&feed->link->commit, AMB_CHANGES_EVENTS, packed, event.size);
     }
 }
 
-static void send_seats(amb_feed_t *feed, amb_section_t section) {
+static void send_seats(amb_feed_t *feed, amb_commit_section_t section) {
     amb_item_t item;
     const uint8_t *packed;
     for (size_t cursor = 0; (packed = amb_item_next(&feed->seats, &cursor, &item));)
@@ -164,7 +164,7 @@ static void send_removals(amb_feed_t *feed, bool reused) {
         removal.epoch = owed->epoch;
         removal.cause = owed->cause;
         if (owed->reused == reused)
-            amb_commit_add(&feed->link->commit, AMB_SECTION_REMOVALS, &removal.base);
+            amb_commit_add(&feed->link->commit, AMB_CHANGES_REMOVALS, &removal.base);
     }
 }
 
@@ -172,8 +172,8 @@ static void send_all(amb_feed_t *feed, amb_columns_t *columns) {
     bool any_deferred = defer_reused_ids(feed);
     gather_rows(feed, columns);
     send_families(feed, columns, false);
-    send_seats(feed, AMB_SECTION_SEATS);
-    send_seats(feed, AMB_SECTION_UNSEATS);
+    send_seats(feed, AMB_CHANGES_SEATS);
+    send_seats(feed, AMB_CHANGES_UNSEATS);
     send_events(feed, any_deferred, false);
     if (any_deferred) {
         send_removals(feed, true);

@@ -67,7 +67,7 @@ void amb_feed_queue(amb_feed_t *feed, amb_slot_t slot);
 
 // feed.c
 
-void amb_feed_add_seat(amb_feed_t *feed, amb_section_t section, const ProtobufCMessage *message);
+void amb_feed_add_seat(amb_feed_t *feed, amb_commit_section_t section, const ProtobufCMessage *message);
 // Keeps one of the tick's events, if it concerns this gateway.
 void amb_feed_add_event(amb_feed_t *feed, const amb_item_t *event, const uint8_t *packed);
 // Before the store ends a tick: writes all that is owed into the link's commit, or without one, notes it.

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct amb_item {
-    amb_section_t section;
+    amb_commit_section_t section;
     uint32_t size; // of the packed message
     bool reliable;
     uint64_t player; // if it is for one

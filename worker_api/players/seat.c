@@ -45,7 +45,7 @@ static bool send_seat(amb_world_t *world, amb_seat_t *seat) {
     seat->version++;
     amb_seat_message_t message;
     amb_seat_to_message(seat, &message);
-    amb_feed_add_seat(feed, AMB_SECTION_SEATS, &message.message.base);
+    amb_feed_add_seat(feed, AMB_CHANGES_SEATS, &message.message.base);
     return true;
 }
 

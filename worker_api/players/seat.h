@@ -30,7 +30,7 @@ typedef struct amb_seat {
     ambit_claims_t claims;
     size_t pin_count, focus_count;
     uint64_t pins[AMB_MAX_PINS];
-    ambit_worker_focus_t foci[AMB_MAX_FOCI];
+    ambit_focus_t foci[AMB_MAX_FOCI];
 } amb_seat_t;
 
 // What the seats of all worlds share.

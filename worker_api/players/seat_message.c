@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
-static void focus_to_message(const ambit_worker_focus_t *focus, struct amb_focus_message *out) {
+static void focus_to_message(const ambit_focus_t *focus, struct amb_focus_message *out) {
     out->message = (Amb__Link__Focus)AMB__LINK__FOCUS__INIT;
     out->message.kind = (Amb__Link__FocusKind)focus->kind;
-    if (focus->kind == AMBIT_WORKER_FOCUS_BOX) {
+    if (focus->kind == AMBIT_FOCUS_BOX) {
         out->min = amb_vec3_to_message(focus->box.min);
         out->max = amb_vec3_to_message(focus->box.max);
         out->box = (Amb__Link__Box)AMB__LINK__BOX__INIT;
@@ -16,7 +16,7 @@ static void focus_to_message(const ambit_worker_focus_t *focus, struct amb_focus
         return;
     }
     out->message.radius = focus->radius_m;
-    if (focus->kind == AMBIT_WORKER_FOCUS_FOLLOW) {
+    if (focus->kind == AMBIT_FOCUS_FOLLOW) {
         out->message.entity = focus->entity;
     } else {
         out->center = amb_vec3_to_message(focus->center);
@@ -73,10 +73,9 @@ bool amb_seat_set_claims(amb_seat_t *seat, const char *world, const Amb__Link__C
     return true;
 }
 
-static ambit_worker_focus_t focus_from_message(const Amb__Link__Focus *message) {
-    ambit_worker_focus_t focus = {(ambit_worker_focus_kind_t)message->kind,
-                                  amb_vec3_from_message(message->center), .entity = message->entity,
-                                  .radius_m = message->radius};
+static ambit_focus_t focus_from_message(const Amb__Link__Focus *message) {
+    ambit_focus_t focus = {(ambit_focus_kind_t)message->kind, .entity = message->entity,
+                           .center = amb_vec3_from_message(message->center), .radius_m = message->radius};
     if (message->box)
         focus.box =
             (ambit_box_t){amb_vec3_from_message(message->box->min), amb_vec3_from_message(message->box->max)};

@@ -13,7 +13,7 @@ static void unseat(amb_feed_t *feed, uint64_t player, uint64_t session, int erro
     message.session = session;
     message.error = error;
     message.text = (char *)text;
-    amb_feed_add_seat(feed, AMB_SECTION_UNSEATS, &message.base);
+    amb_feed_add_seat(feed, AMB_CHANGES_UNSEATS, &message.base);
 }
 
 static void refuse_join(amb_world_t *world, amb_uplink_t *link, const Amb__Link__Join *join, int error) {

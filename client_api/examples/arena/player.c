@@ -76,12 +76,12 @@ void player_heal(player_t *player) {
 
 static int field_byte(const player_t *player, uint64_t id, uint32_t field, int offset) {
     const uint8_t *value;
-    return ambit_client_field(player->client, id, field, &value) > offset ? value[offset] : -1;
+    return ambit_client_get_field(player->client, id, field, &value) > offset ? value[offset] : -1;
 }
 
 sighting_t player_sighting(const player_t *player, uint64_t id) {
     ambit_client_entity_t entity = {.size = sizeof entity};
-    ambit_client_entity(player->client, id, &entity);
+    ambit_client_get_entity(player->client, id, &entity);
     sighting_t sighting = {
         .id = entity.id,
         .parent = entity.parent,

@@ -117,7 +117,7 @@ static void print_name(const player_t *player, uint64_t id) {
 static void print_status(const player_t *player) {
     sighting_t me = player_sighting(player, player->avatar);
     ambit_client_stats_t stats = {.size = sizeof stats};
-    ambit_client_stats(player->client, &stats);
+    ambit_client_get_stats(player->client, &stats);
     if (me.id) {
         print_name(player, me.id);
         printf("  health %d  ammo %d  medkits %d  ping %.0f ms  ", me.health, me.ammo, me.medkits,

@@ -10,7 +10,7 @@ static int coins;
 
 static void step_towards_coin(ambit_client_t *client) {
     ambit_client_entity_t from = {.size = sizeof from}, to = {.size = sizeof to};
-    if (!ambit_client_entity(client, me, &from) && !ambit_client_entity(client, coin, &to))
+    if (!ambit_client_get_entity(client, me, &from) && !ambit_client_get_entity(client, coin, &to))
         ambit_client_send_input(client, me, to.absolute.position.x > from.absolute.position.x ? ">" : "<", 1);
 }
 

@@ -1,5 +1,6 @@
 // The library that a game links: it holds one player's view of a world, draws it smoothly, and resumes by
 // itself. Only ambit_client_wait blocks. Use a client from one thread at a time; clients share nothing.
+// Any call that returns an error may give AMBIT_EINVAL or AMBIT_ENOMEM.
 // Times are nanoseconds on the workers' clock. docs/client-library.md is the guide.
 #ifndef AMBIT_CLIENT_H
 #define AMBIT_CLIENT_H
@@ -29,10 +30,11 @@ typedef struct ambit_client_options {
     ambit_profile_t profile; // ANY; otherwise a world of the other profile closes with AMBIT_EPROFILE
     ambit_float_policy_t float_policy;
     ambit_log_fn log;
-    void *context; // for `log` and `socket_opened`
+    void *log_context;
     // Told of each new descriptor, from inside open or poll, for an application that waits on many clients
     // with epoll. The library closes the descriptor, which also takes it out of an epoll set.
     void (*socket_opened)(void *context, int descriptor);
+    void *socket_context;
 
     uint32_t ignored_events; // bit n set: events of type n are not queued, as in 1 << AMBIT_CLIENT_UPDATE
     uint32_t max_events;     // 65,536. With so many unread, poll takes in nothing more
@@ -87,20 +89,6 @@ AMBIT_API const char *ambit_client_reason(const ambit_client_t *client);
 AMBIT_API int ambit_client_set_token(ambit_client_t *client, const uint8_t *token, size_t size);
 
 // Foci
-
-typedef enum ambit_focus_kind {
-    AMBIT_FOCUS_DISC = 1,   // center, radius_m
-    AMBIT_FOCUS_FOLLOW = 2, // entity (0 is the avatar), radius_m
-    AMBIT_FOCUS_BOX = 3,    // box
-} ambit_focus_kind_t;
-
-typedef struct ambit_focus {
-    ambit_focus_kind_t kind;
-    uint64_t entity;
-    ambit_vec3_t center;
-    double radius_m;
-    ambit_box_t box;
-} ambit_focus_t;
 
 typedef struct ambit_focusf {
     ambit_focus_kind_t kind;
@@ -167,7 +155,7 @@ AMBIT_API bool ambit_client_next_event(ambit_client_t *client, ambit_client_even
 
 // The view. Set a struct's `size` before passing it.
 
-typedef struct {
+typedef struct ambit_client_world {
     uint32_t size;
     ambit_profile_t profile;
     ambit_rotation_t rotation;
@@ -181,7 +169,7 @@ typedef struct {
     uint64_t avatar; // or 0
 } ambit_client_world_t;
 
-typedef struct {
+typedef struct ambit_client_entity {
     uint32_t size;
     uint32_t fields; // bit n: it has field n
     uint64_t id;
@@ -194,13 +182,14 @@ typedef struct {
 } ambit_client_entity_t;
 
 // AMBIT_ENOTCONNECTED before the first WORLD event.
-AMBIT_API int ambit_client_world(const ambit_client_t *client, ambit_client_world_t *world);
+AMBIT_API int ambit_client_get_world(const ambit_client_t *client, ambit_client_world_t *world);
 AMBIT_API bool ambit_client_view_is_complete(const ambit_client_t *client);
 // AMBIT_ENOTFOUND.
-AMBIT_API int ambit_client_entity(const ambit_client_t *client, uint64_t id, ambit_client_entity_t *entity);
+AMBIT_API int ambit_client_get_entity(const ambit_client_t *client, uint64_t id,
+                                      ambit_client_entity_t *entity);
 // Returns the field's size, or AMBIT_ENOTFOUND. The bytes live until the next poll.
-AMBIT_API int ambit_client_field(const ambit_client_t *client, uint64_t id, uint32_t index,
-                                 const uint8_t **data);
+AMBIT_API int ambit_client_get_field(const ambit_client_t *client, uint64_t id, uint32_t index,
+                                     const uint8_t **data);
 AMBIT_API size_t ambit_client_entity_count(const ambit_client_t *client);
 // Every entity's latest absolute pose, in no order. Either array may be NULL. Returns the count, or
 // AMBIT_ECAPACITY; the float form also AMBIT_EFLOAT.
@@ -256,7 +245,7 @@ AMBIT_API int ambit_client_send_message(ambit_client_t *client, uint64_t entity,
 
 // Statistics
 
-typedef struct {
+typedef struct ambit_client_stats {
     uint32_t size;
     uint32_t resumes;
     uint64_t updates; // poses decoded and applied
@@ -275,7 +264,7 @@ typedef struct {
     char gateway[56];     // the address in use, or being tried
 } ambit_client_stats_t;
 
-AMBIT_API int ambit_client_stats(const ambit_client_t *client, ambit_client_stats_t *stats);
+AMBIT_API int ambit_client_get_stats(const ambit_client_t *client, ambit_client_stats_t *stats);
 
 AMBIT_END
 

@@ -59,6 +59,21 @@ typedef struct ambit_posef {
     float rotation[4];
 } ambit_posef_t;
 
+// Where a player looks, as its client or its worker sets it.
+typedef enum ambit_focus_kind {
+    AMBIT_FOCUS_DISC = 1,   // center, radius_m
+    AMBIT_FOCUS_FOLLOW = 2, // entity (0 is the avatar), radius_m
+    AMBIT_FOCUS_BOX = 3,    // box
+} ambit_focus_kind_t;
+
+typedef struct ambit_focus {
+    ambit_focus_kind_t kind;
+    uint64_t entity;
+    ambit_vec3_t center;
+    double radius_m;
+    ambit_box_t box;
+} ambit_focus_t;
+
 // What happens when an absolute position crosses an interface as floats in a large world.
 typedef enum ambit_float_policy {
     AMBIT_FLOATS_WARN = 0, // logs once

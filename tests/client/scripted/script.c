@@ -182,13 +182,13 @@ const char *story(void) {
 
 double x_of(uint64_t id) {
     ambit_client_entity_t entity = {.size = sizeof entity};
-    ck_assert_int_eq(ambit_client_entity(client, id, &entity), 0);
+    ck_assert_int_eq(ambit_client_get_entity(client, id, &entity), 0);
     return entity.absolute.position.x;
 }
 
 ambit_client_stats_t stats(void) {
     ambit_client_stats_t current = {.size = sizeof current};
-    ck_assert_int_eq(ambit_client_stats(client, &current), 0);
+    ck_assert_int_eq(ambit_client_get_stats(client, &current), 0);
     return current;
 }
 

@@ -134,7 +134,7 @@ static void serve_the_player(void) {
     MUST(ambit_client_send_message(C->api, E, "use", 3));
     MUST(ambit_worker_set_pins(W->api, NULL, PLAYER, &(uint64_t){E}, 1));
     MUST(ambit_worker_set_foci(W->api, NULL, PLAYER,
-                               &(ambit_worker_focus_t){.kind = AMBIT_WORKER_FOCUS_DISC, .radius_m = 9}, 1));
+                               &(ambit_focus_t){.kind = AMBIT_FOCUS_DISC, .radius_m = 9}, 1));
     MUST(ambit_worker_request_token(W->api, NULL));
     run_ticks(3);
     MUST(ambit_worker_move_player(W->api, NULL, PLAYER, "other", at(0, 0), "bag", 3));

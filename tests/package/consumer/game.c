@@ -53,7 +53,7 @@ int main(int argc, char **argv) {
     ambit_client_t *client = open_client(argv[2]);
 
     ambit_client_entity_t entity = {.size = sizeof entity};
-    while (ambit_client_entity(client, ID, &entity) != 0) {
+    while (ambit_client_get_entity(client, ID, &entity) != 0) {
         ambit_worker_wait(worker, 10);
         for (ambit_worker_event_t event; ambit_worker_next_event(worker, &event);)
             continue;

@@ -111,7 +111,7 @@ sim_client_t *add_client_with(ambit_claims_t claims, const sim_gateway_t *first,
     make_token(&claims, client->first_gateway, token);
     options.token = token;
     options.log = write_log;
-    options.context = client;
+    options.log_context = client;
     amb_client_io_t io = {client,       monotonic_ns, open_socket, send_datagram, receive_datagrams,
                           close_socket, unix_s};
     heap_t *heap = use_heap(&client->heap);
@@ -155,7 +155,7 @@ void set_blackout(sim_client_t *client, bool blackout) {
 
 ambit_client_stats_t client_stats(const sim_client_t *client) {
     ambit_client_stats_t stats = {.size = sizeof stats};
-    MUST(ambit_client_stats(client->api, &stats));
+    MUST(ambit_client_get_stats(client->api, &stats));
     return stats;
 }
 

@@ -151,7 +151,7 @@ bool sees(const sim_client_t *client, uint64_t id) {
 
 bool sees_at(const sim_client_t *client, uint64_t id, double x, double z) {
     ambit_client_entity_t entity = {.size = sizeof entity};
-    return !ambit_client_entity(client->api, id, &entity) &&
+    return !ambit_client_get_entity(client->api, id, &entity) &&
            amb_vec3_distance(entity.absolute.position, at(x, z)) <= TOLERANCE_M;
 }
 
@@ -165,13 +165,13 @@ bool sees_all_in_place(const sim_client_t *client, const sim_worker_t *worker, u
 
 bool has_text(const sim_client_t *client, uint64_t id, uint32_t index, const char *text) {
     const uint8_t *value;
-    int size = ambit_client_field(client->api, id, index, &value);
+    int size = ambit_client_get_field(client->api, id, index, &value);
     return size == (int)strlen(text) && !memcmp(value, text, (size_t)size);
 }
 
 bool has_field(const sim_client_t *client, uint64_t id, uint32_t index) {
     const uint8_t *value;
-    return ambit_client_field(client->api, id, index, &value) >= 0;
+    return ambit_client_get_field(client->api, id, index, &value) >= 0;
 }
 
 bool is_complete(const sim_client_t *client) {

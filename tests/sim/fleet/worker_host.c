@@ -133,7 +133,7 @@ wiring_t *wiring(sim_worker_t *worker, const sim_gateway_t *gateway) {
 
 ambit_worker_status_t worker_status(const sim_worker_t *worker) {
     ambit_worker_status_t status = {.size = sizeof status};
-    MUST(ambit_worker_status(worker->api, &status));
+    MUST(ambit_worker_get_status(worker->api, &status));
     return status;
 }
 

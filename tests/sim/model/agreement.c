@@ -69,7 +69,7 @@ static const char *wrong_fields(const viewer_t *viewer, uint64_t id) {
     for (uint32_t index = 0; index < FIELDS; index++) {
         const field_t *field = &state->fields[index];
         const uint8_t *held;
-        int held_size = ambit_client_field(truth.players[viewer->player].client->api, id, index, &held);
+        int held_size = ambit_client_get_field(truth.players[viewer->player].client->api, id, index, &held);
         bool is_due = field->stamp && may_read(state, field, viewer->player, viewer->policy->groups);
         if (is_due != (held_size >= 0))
             return is_due ? "lacks a field" : "has a field that is gone or forbidden";
@@ -86,7 +86,7 @@ static const char *wrong_presence(const viewer_t *viewer, uint64_t id) {
                                     : "is in view, but is out of range";
     const entity_state_t *state = &truth.entities[id].now;
     ambit_client_entity_t held = {.size = sizeof held};
-    MUST(ambit_client_entity(truth.players[viewer->player].client->api, id, &held));
+    MUST(ambit_client_get_entity(truth.players[viewer->player].client->api, id, &held));
     if (held.parent != state->parent || held.kind != state->kind || held.flags != state->flags)
         return "has the wrong parent, kind or flags";
     if (held.owned != (state->owner == viewer->player))
@@ -100,7 +100,7 @@ static const char *wrong_seat(const viewer_t *viewer) {
     const sim_client_t *client = truth.players[viewer->player].client;
     ambit_client_world_t world = {.size = sizeof world};
     if (ambit_client_state(client->api) != AMBIT_CLIENT_STATE_CONNECTED ||
-        ambit_client_world(client->api, &world))
+        ambit_client_get_world(client->api, &world))
         return "is not connected";
     if (!viewer->policy)
         return "does not have exactly one seat";

@@ -114,13 +114,7 @@ static void set_limits(const seat_t *seat) {
 static void set_foci(const seat_t *seat) {
     foci_t *foci = &seat->policy->foci;
     *foci = chance(0.6) ? (foci_t){0} : random_foci();
-    ambit_worker_focus_t given[FOCI];
-    for (size_t i = 0; i < FOCI; i++) {
-        const ambit_focus_t *focus = &foci->items[i];
-        given[i] = (ambit_worker_focus_t){(ambit_worker_focus_kind_t)focus->kind, focus->center,
-                                          focus->entity, focus->radius_m, focus->box};
-    }
-    MUST(ambit_worker_set_foci(seat->worker->api, seat->world, seat->player, given, foci->count));
+    MUST(ambit_worker_set_foci(seat->worker->api, seat->world, seat->player, foci->items, foci->count));
 }
 
 static void set_avatar(const seat_t *seat) {

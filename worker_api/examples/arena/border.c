@@ -60,10 +60,10 @@ static void poll_lookout(border_t *border) {
 
 static void add_foreigner(const border_t *border, uint64_t id, scene_t *scene) {
     ambit_client_entity_t entity = {.size = sizeof entity};
-    if (ambit_worker_holds(border->worker, id) || ambit_client_entity(border->lookout, id, &entity))
+    if (ambit_worker_holds(border->worker, id) || ambit_client_get_entity(border->lookout, id, &entity))
         return;
     const uint8_t *badge;
-    bool has_badge = ambit_client_field(border->lookout, id, ARENA_FIELD_BADGE, &badge) > 0;
+    bool has_badge = ambit_client_get_field(border->lookout, id, ARENA_FIELD_BADGE, &badge) > 0;
     scene_add(scene, (figure_t){id, entity.kind, has_badge ? badge[0] : 0, entity.absolute.position});
 }
 

@@ -13,7 +13,7 @@ enum { MAX_BOTS = 100, IDS_PER_SIDE = 1000, STEP_NS = ARENA_STEP_MS * 1000000 };
 static const char USAGE[] =
     "usage: ambit-arena-worker [--dev] [--gateway HOST:PORT,...] [--bots N] [--side west|east]\n"
     "\n"
-    "  --dev      use the secret of `ambit-gateway --dev`; otherwise AMBIT_WORKER_SECRET holds it\n"
+    "  --dev      use the secret of `ambit-gateway --dev`; otherwise AMBIT_AUTH_WORKER_SECRET holds it\n"
     "  --gateway  the gateways' worker ports (127.0.0.1:7401)\n"
     "  --bots     in the whole arena, up to 100 (6)\n"
     "  --side     simulate one half of the arena, and leave the other to a second worker\n";
@@ -124,7 +124,7 @@ static int64_t await_tick(game_t *game) {
 // The library logs what goes wrong with a link and dials again. That is futile when every gateway refuses.
 static bool is_shut_out(const ambit_worker_t *worker) {
     ambit_worker_status_t status = {.size = sizeof status};
-    ambit_worker_status(worker, &status);
+    ambit_worker_get_status(worker, &status);
     return status.refused && status.refused == status.gateways;
 }
 

@@ -13,7 +13,7 @@ Simulates stacks of boxes and a projectile in single-precision Bullet, with Ambi
 without, and prints how far each strays. The status is 1 unless frames make the difference.
 
   --publish            run in real time as a worker instead; the world needs rotation = quaternion
-  --dev                use the development secret instead of AMBIT_WORKER_SECRET
+  --dev                use the development secret instead of AMBIT_AUTH_WORKER_SECRET
   --gateway HOST:PORT  the gateway's worker port (default 127.0.0.1:7401)
   --for S              stop after this many seconds (default 60)
 )";

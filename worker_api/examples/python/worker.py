@@ -177,14 +177,14 @@ def serve(link: Link, world: World) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="AMBIT_WORKER_SECRET holds the secret.")
+    parser = argparse.ArgumentParser(description=__doc__, epilog="AMBIT_AUTH_WORKER_SECRET holds the secret.")
     parser.add_argument("--gateway", metavar="HOST:PORT", default="127.0.0.1:7401", help="its worker port")
     host, _, port = parser.parse_args().gateway.rpartition(":")
     if not (host and port.isdecimal() and int(port) < 65536):
         parser.error("--gateway takes HOST:PORT")
-    secret = os.environ.get("AMBIT_WORKER_SECRET", "").strip()
+    secret = os.environ.get("AMBIT_AUTH_WORKER_SECRET", "").strip()
     if not re.fullmatch("[0-9a-fA-F]{64}", secret):
-        sys.exit("AMBIT_WORKER_SECRET must hold the gateway's worker secret, as 64 hex digits")
+        sys.exit("AMBIT_AUTH_WORKER_SECRET must hold the gateway's worker secret, as 64 hex digits")
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: sys.exit(0))
 

@@ -19,7 +19,7 @@ typedef struct ambit_worker ambit_worker_t;
 typedef struct ambit_worker_options {
     uint32_t size;
     const char *gateways; // "HOST:PORT,...": every address of every name is dialled; "127.0.0.1:7401"
-    const char *secret;   // 64 hex digits, or up to four such with commas; NULL reads AMBIT_WORKER_SECRET
+    const char *secret;   // 1 to 4 keys of 64 hex digits, with commas; NULL reads AMBIT_AUTH_WORKER_SECRET
     const char *name;     // unique in the fleet: 1 to 63 letters, digits and _-./ ; NULL makes one up
 
     const char *world;         // "default"; this and the next four are as in ambit_worker_world_t
@@ -235,7 +235,7 @@ typedef struct ambit_emission {
     bool reliable;  // true
     uint32_t kind;  // the game's own
     const void *data;
-    size_t data_size; // 64 KiB at most; an unreliable event must fit in one packet
+    size_t data_size; // 64 KiB at most; one of over about 1,000 bytes is always sent reliably
 } ambit_emission_t;
 
 AMBIT_API ambit_emission_t ambit_emission_defaults(void);
@@ -268,23 +268,9 @@ AMBIT_API int ambit_worker_set_free_focus(ambit_worker_t *worker, const char *wo
 AMBIT_API int ambit_worker_set_max_radius(ambit_worker_t *worker, const char *world, uint64_t player,
                                           float radius_m);
 
-typedef enum ambit_worker_focus_kind {
-    AMBIT_WORKER_FOCUS_DISC = 1,   // center, radius_m
-    AMBIT_WORKER_FOCUS_FOLLOW = 2, // entity (0: the avatar), radius_m
-    AMBIT_WORKER_FOCUS_BOX = 3,    // box
-} ambit_worker_focus_kind_t;
-
-typedef struct ambit_worker_focus {
-    ambit_worker_focus_kind_t kind;
-    ambit_vec3_t center;
-    uint64_t entity;
-    double radius_m;
-    ambit_box_t box;
-} ambit_worker_focus_t;
-
 // The foci that the worker gives the player: 8 at most.
 AMBIT_API int ambit_worker_set_foci(ambit_worker_t *worker, const char *world, uint64_t player,
-                                    const ambit_worker_focus_t *foci, size_t count);
+                                    const ambit_focus_t *foci, size_t count);
 
 // Sends the player to another world or instance, whose worker gets `data` (64 KiB at most) with JOINED.
 // MOVE_RESULT answers; on success PLAYER_LEFT follows. AMBIT_EBUSY; AMBIT_ENOTCONNECTED for a lost player.
@@ -320,7 +306,7 @@ AMBIT_API int ambit_worker_request_token(ambit_worker_t *worker, const char *wor
 
 // Status
 
-typedef struct ambit_worker_figures {
+typedef struct ambit_worker_status {
     uint32_t size;          // set by the caller
     uint32_t gateways;      // addresses being dialled
     uint32_t linked;        // of those, the ones that have agreed on every world
@@ -350,7 +336,7 @@ typedef struct ambit_worker_figures {
     uint64_t relays_dropped_total; // input and messages that could not follow their entity
 } ambit_worker_status_t;
 
-AMBIT_API int ambit_worker_status(const ambit_worker_t *worker, ambit_worker_status_t *status);
+AMBIT_API int ambit_worker_get_status(const ambit_worker_t *worker, ambit_worker_status_t *status);
 
 typedef struct ambit_worker_terms {
     uint32_t size; // set by the caller
