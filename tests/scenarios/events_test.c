@@ -151,6 +151,23 @@ START_TEST(client_too_slow_for_its_reliable_events_is_closed_with_a_reason) {
     ck_assert_uint_eq(gateway_counters(G->core)->refusals[REFUSED_client_slow], 1);
 }
 
+START_TEST(event_of_a_rider_whose_ship_is_made_anew_comes_once) {
+    stage();
+    spawn(W, E, 10, 0);
+    spawn_child(W, F, E, 1, 0);
+    settle();
+    ambit_pose_t pose = {.position = at(1, 0)};
+    MUST(ambit_worker_set_parent(W->api, F, 0, &pose));
+    destroy(W, E);
+    spawn(W, E, 20, 0);
+    if (_i)
+        MUST(ambit_worker_set_parent(W->api, F, E, &pose));
+    emit_from(W, F, 1);
+    settle();
+    ck_assert(sees_at(C, F, _i ? 21 : 1, 0));
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENT), 1);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_loop_test(tests, event_for_a_player_reaches_only_that_player_with_its_bytes_and_time, 0, 2);
@@ -161,4 +178,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, event_is_not_lost_to_a_leave_for_range, 0, 2);
     tcase_add_test(tests, unreliable_events_are_never_repeated_or_doubled);
     tcase_add_test(tests, client_too_slow_for_its_reliable_events_is_closed_with_a_reason);
+    tcase_add_loop_test(tests, event_of_a_rider_whose_ship_is_made_anew_comes_once, 0, 2);
 }

@@ -24,8 +24,12 @@ static void gather_chain(turn_t *turn, uint32_t number) {
 static void gather_of_handle(turn_t *turn, uint32_t handle) {
     const view_t *view = &turn->viewer->view;
     bool hidden = view->state[handle] & SLOT_LEAVING && view->slots[handle].leave_cause == AMB_LEAVE_HIDDEN;
-    if (entity_traits(turn->entities, view->entity[handle]) & TRAIT_EVENTS && !hidden)
-        gather_chain(turn, entity_at(turn->entities, view->entity[handle])->last_event);
+    uint32_t index = view->entity[handle];
+    if (!(entity_traits(turn->entities, index) & TRAIT_EVENTS) || hidden ||
+        verdict_mark(&turn->lane->verdict, index) & MARK_EVENTS_SENT)
+        return;
+    verdict_add_mark(&turn->lane->verdict, index, MARK_EVENTS_SENT);
+    gather_chain(turn, entity_at(turn->entities, index)->last_event);
 }
 
 // Outside the stream, an event could pass its entity's enter or be passed by its leave, or by the WORLD

@@ -12,8 +12,9 @@ enum {
     MARK_RANGED = 1 << 25, // a root that brings its whole family
     MARK_ALWAYS = 1 << 26, // owned, pinned or global, or an ancestor of one
     MARK_ARRIVING = 1 << 27,
-    MARK_OWN = 1 << 28,     // owned by the client, or an ancestor of one
-    MARK_UNUSUAL = 1 << 29, // set by the cap alone
+    MARK_OWN = 1 << 28,         // the avatar, one of the few that the client owns, or an ancestor of one
+    MARK_UNUSUAL = 1 << 29,     // set by the cap alone
+    MARK_EVENTS_SENT = 1 << 30, // so that one that leaves and enters in a tick has them once
 };
 
 // A mark counts only under the current stamp, which saves clearing them for each client.
