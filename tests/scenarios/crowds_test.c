@@ -140,6 +140,39 @@ START_TEST(large_first_view_is_paced_nearest_first) {
                 distance_of(id));
 }
 
+START_TEST(army_of_ones_own_keeps_to_the_budget_and_starves_nobody) {
+    enum { BUDGET = 8000, ARMY = 1000, SECONDS = 5 };
+    fleet.worlds[0].client_budget = BUDGET;
+    stage_with_avatar();
+    gather_crowd(ARMY);
+    for (uint64_t id = FIRST; id < FIRST + ARMY; id++)
+        MUST(ambit_worker_set_owner(W->api, id, PLAYER));
+    run_for(5);
+    spawn(W, E, 10, 0);
+    RUN_WITHIN(5, sees(C, E));
+    move(W, E, 11, 0);
+    RUN_WITHIN(10, sees_at(C, E, 11, 0));
+    ck_assert_double_le((double)bytes_sent_during(C, SECONDS), BUDGET * SECONDS * 1.05);
+    move(W, AVATAR, 1, 0);
+    run_ticks(2);
+    ck_assert(sees_at(C, AVATAR, 1, 0));
+}
+
+START_TEST(avatar_that_uses_up_the_budget_starves_nobody) {
+    fleet.worlds[0].client_budget = 700;
+    stage_with_avatar();
+    spawn(W, FIRST, 0, 0);
+    MUST(ambit_worker_set_owner(W->api, FIRST, PLAYER));
+    MUST(ambit_worker_set_avatar(W->api, NULL, PLAYER, FIRST));
+    crowd_size = 1;
+    W->on_tick = jiggle_crowd;
+    run_for(5);
+    spawn(W, E, 10, 0);
+    RUN_WITHIN(5, sees(C, E));
+    move(W, E, 11, 0);
+    RUN_WITHIN(5, sees_at(C, E, 11, 0));
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, tiers_thin_updates_by_distance_and_still_deliver_the_last_pose);
@@ -148,4 +181,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, sending_backs_off_under_loss_and_recovers);
     tcase_add_test(tests, sending_backs_off_before_a_bottlenecks_queue_grows_long);
     tcase_add_test(tests, large_first_view_is_paced_nearest_first);
+    tcase_add_test(tests, army_of_ones_own_keeps_to_the_budget_and_starves_nobody);
+    tcase_add_test(tests, avatar_that_uses_up_the_budget_starves_nobody);
 }

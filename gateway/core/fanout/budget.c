@@ -21,6 +21,7 @@ budget_t budget_start(uint32_t bytes_per_s, int64_t now_ns) {
                       .rate = bytes_per_s,
                       .credit = bytes_per_s,
                       .refilled_ns = now_ns,
+                      .granted_ns = now_ns,
                       .judged_ns = now_ns,
                       .least_round_trip_ns = NEVER_NS,
                       .base_round_trip_ns = NEVER_NS};
@@ -60,7 +61,11 @@ size_t budget_refill(budget_t *budget, int64_t period_ns, int64_t now_ns) {
     double most = budget->rate * seconds_of(period_ns);
     budget->credit = earned < most ? earned : most;
     budget->refilled_ns = now_ns;
-    return budget->credit > 0 ? (size_t)budget->credit : 0;
+    // Any debt is paid in a second, unless what may not wait takes every byte. The rest must not starve.
+    if (budget->credit < 1 && now_ns - budget->granted_ns <= NS_PER_S + period_ns)
+        return 0;
+    budget->granted_ns = now_ns;
+    return budget->credit < 1 ? (size_t)most + 1 : (size_t)budget->credit;
 }
 
 // Debt is limited to a second, because what may not wait is sent whatever the credit.

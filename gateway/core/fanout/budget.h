@@ -10,6 +10,7 @@ typedef struct budget {
     double ceiling, rate; // bytes a second
     double credit;        // bytes; below 0 after a tick that overshot
     int64_t refilled_ns;
+    int64_t granted_ns; // when a tick last had any bytes
 
     // The evidence since the rate was last judged.
     int64_t judged_ns;

@@ -3,6 +3,8 @@
 #include "gateway/core/durations.h"
 #include "gateway/core/world/family.h"
 
+enum { MAX_PROMPT_OWNED = 16 }; // beside the avatar; a whole army must keep to the budget
+
 // One client's tick.
 typedef struct inquiry {
     viewer_t *viewer;
@@ -126,6 +128,9 @@ static size_t mark_always_relevant(const inquiry_t *inquiry) {
         if (!(verdict_mark(inquiry->verdict, owned) & MARK_ALWAYS))
             continue;
         append(&inquiry->verdict->owned, owned);
+        if (inquiry->verdict->owned.count > MAX_PROMPT_OWNED &&
+            entity_at(entities, owned)->id != policy->avatar)
+            continue;
         for (uint32_t index = owned; index; index = entity_at(entities, index)->parent)
             verdict_add_mark(inquiry->verdict, index, MARK_OWN);
     }
@@ -234,7 +239,7 @@ static void judge(const inquiry_t *inquiry, uint32_t handle) {
     }
 }
 
-// What the client owns, and what has events that would otherwise be lost, may not wait.
+// The avatar and its like, and what has events that would otherwise be lost, may not wait.
 static void rank_arrivals(const inquiry_t *inquiry) {
     verdict_t *verdict = inquiry->verdict;
     size_t kept = 0;
