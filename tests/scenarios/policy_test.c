@@ -266,6 +266,19 @@ START_TEST(client_of_the_wrong_profile_or_world_is_closed_with_the_cause) {
     ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), 0);
 }
 
+START_TEST(following_a_far_entity_betrays_neither_its_distance_nor_its_bearing) {
+    stage_leashed();
+    spawn(W, E, 1234, 0);
+    spawn(W, F, 150, 0); // in view only if the focus is drawn towards E
+    LOOK(C, follow(E, 100));
+    settle();
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_NOTICE), 0);
+    ASSERT_STAYS(C, F, 0, 0);
+    move(W, E, 140, 0);
+    settle();
+    ck_assert(sees(C, E) && sees(C, F));
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_loop_test(tests, focus_stays_within_the_leash_of_the_avatar, 0, 2);
@@ -283,4 +296,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, instances_of_both_profiles_share_nothing_and_vanish_when_empty);
     tcase_add_test(tests, trusted_client_sees_hidden_entities_and_has_no_seat);
     tcase_add_test(tests, client_of_the_wrong_profile_or_world_is_closed_with_the_cause);
+    tcase_add_test(tests, following_a_far_entity_betrays_neither_its_distance_nor_its_bearing);
 }

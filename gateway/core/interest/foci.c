@@ -111,6 +111,23 @@ static ambit_vec3_t half_size(const ambit_box_t *box) {
     return amb_vec3_subtract(amb_vec3_scale(box->max, 0.5), amb_vec3_scale(box->min, 0.5));
 }
 
+// A leashed focus that was drawn towards a far entity would tell the client where that is, so it follows only
+// what it could bring into view.
+static bool may_follow(const sight_t *sight, const update_t *update, uint32_t index) {
+    const policy_t *policy = update->policy;
+    const entities_t *entities = &update->instance->entities;
+    if (sight->followed == policy->avatar)
+        return true;
+    if (!policy_allows(policy, entities, index))
+        return false;
+    if (sight->from_worker || policy->free_focus)
+        return true;
+    const world_settings_t *world = update->instance->settings;
+    const entity_t *root = entity_at(entities, family_root(entities, index));
+    double range_m = root->range_m > 0 ? root->range_m : foci_max_radius(policy, world);
+    return amb_vec3_distance(root->pose.position, update->foci->anchor) <= world->focus_leash_m + range_m;
+}
+
 // Returns whether the sight's entity has teleported.
 static bool locate(sight_t *sight, const update_t *update) {
     const amb_focus_t *asked = &sight->asked;
@@ -122,8 +139,7 @@ static bool locate(sight_t *sight, const update_t *update) {
     }
     const entities_t *entities = &update->instance->entities;
     uint32_t index = entities_find(entities, sight->followed);
-    if (!index ||
-        (sight->followed != update->policy->avatar && !policy_allows(update->policy, entities, index))) {
+    if (!index || !may_follow(sight, update, index)) {
         if (!asked->entity && (!sight->located || !update->foci->has_anchor)) {
             sight->center = update->foci->anchor;
             sight->located = true;
@@ -178,6 +194,14 @@ static size_t regions_left(const foci_t *foci, const sight_t *sight) {
     return left;
 }
 
+static bool make_cover(sight_t *sight, const update_t *update) {
+    size_t room = regions_left(update->foci, sight);
+    int error = cover_make(&sight->cover, update->instance, &sight->shape, room, update->now_ns);
+    sight->active = !error;
+    sight->tried_regions = (uint32_t)room;
+    return error != AMBIT_ENOMEM;
+}
+
 static bool aim(sight_t *sight, const update_t *update) {
     foci_t *foci = update->foci;
     bool teleported = locate(sight, update);
@@ -194,19 +218,22 @@ static bool aim(sight_t *sight, const update_t *update) {
         (outran && (arrived || !foci->awaited_version)))
         jump(foci);
     sight->shape = shape;
-    if (cover_fits(&sight->cover, &shape))
-        return true;
+    return cover_fits(&sight->cover, &shape) || make_cover(sight, update);
+}
 
-    int error =
-        cover_make(&sight->cover, update->instance, &shape, regions_left(foci, sight), update->now_ns);
-    sight->active = !error;
-    if (error == AMBIT_ECAPACITY)
+// For a focus that had too many regions: the others may have given some up since.
+static bool aim_again(sight_t *sight, const update_t *update) {
+    if (regions_left(update->foci, sight) > sight->tried_regions && !make_cover(sight, update))
+        return false;
+    if (sight->active)
+        jump(update->foci);
+    else
         complain(
             update, TOO_MANY_REGIONS, AMBIT_ELIMIT,
             "the foci touch more than %d regions of edge %g, so one sees nothing; make it smaller or raise "
             "world.edge",
             AMB_MAX_CLIENT_REGIONS, update->instance->settings->grid.edge.x);
-    return error != AMBIT_ENOMEM;
+    return true;
 }
 
 static void move_anchor(foci_t *foci, const policy_t *policy, const entities_t *entities) {
@@ -227,6 +254,9 @@ bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *po
     move_anchor(foci, policy, &instance->entities);
     for (uint32_t i = 0; i < foci->count; i++)
         if (!aim(&foci->sights[i], &update))
+            return false;
+    for (sight_t *sight = foci->sights; sight < foci->sights + foci->count; sight++)
+        if (sight->located && !sight->active && !aim_again(sight, &update))
             return false;
     return true;
 }

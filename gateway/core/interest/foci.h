@@ -12,7 +12,8 @@ typedef struct sight {
     bool located; // `center` is known; a followed entity may not have come yet
     bool active;  // `shape` is in effect
     uint8_t teleports;
-    uint64_t followed; // the id that it keeps subscribed
+    uint32_t tried_regions; // the room that its cover was last made in
+    uint64_t followed;      // the id that it keeps subscribed
     ambit_vec3_t center;
     shape_t shape;
     cover_t cover;
