@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 enum {
-    PAYLOAD_COST_BYTES = 64, // so that tiny payloads have a rate too
+    PAYLOAD_COST_BYTES = 64,    // so that tiny payloads have a rate too
+    FORWARDING_COST_BYTES = 32, // and the world's name: about what a frame adds on the way to a worker
     MAX_UP_MESSAGE_BYTES = AMB_MAX_MESSAGE_BYTES + AMB_MAX_VARINT_BYTES,
     MAX_EARLY_BYTES = 4 * MAX_UP_MESSAGE_BYTES,
 };
@@ -17,6 +18,11 @@ static void refuse(clients_t *clients, client_t *client, int error, const char *
     snprintf(text, sizeof text, "%s for entity %llu was dropped: %s", what, (unsigned long long)entity, why);
     clients->counters->refusals[REFUSED_client_input]++;
     channel_notify(&client->channel, error, text);
+}
+
+// Tiny messages must not let a client fill a worker's queue many times faster than it may upload.
+static void pay_for_forwarding(client_t *client) {
+    client->upload_credit -= (double)(FORWARDING_COST_BYTES + strlen(client->instance->name));
 }
 
 // The giver of an entity passes on what reaches it, so it serves until the taker has been heard from.
@@ -46,6 +52,7 @@ static bool take_input(clients_t *clients, client_t *client, amb_reader_t *body)
         return true;
     channel->last_input = input.number;
 
+    pay_for_forwarding(client);
     input.world = client->instance->name;
     input.player = client->viewer.policy.player;
     input.entity = input.entity ? input.entity : client->viewer.policy.avatar;
@@ -99,6 +106,7 @@ static bool take_message(clients_t *clients, client_t *client, amb_reader_t *bod
         keep_early_message(clients, client, message.entity, body);
         return true;
     }
+    pay_for_forwarding(client);
     message.world = client->instance->name;
     message.player = client->viewer.policy.player;
     message.trusted = client->viewer.policy.trusted;

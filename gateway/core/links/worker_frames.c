@@ -118,7 +118,7 @@ static void apply_commit(frame_reader_t *reader, worker_t *worker, size_t first,
                          const Amb__Link__Commit *last) {
     const clients_t *clients = reader->clients;
     size_t held = directory_entities(clients->directory), limit = clients->options->limits.entities;
-    size_t entity_room = held < limit ? limit - held : 0;
+    ptrdiff_t entity_room = (ptrdiff_t)limit - (ptrdiff_t)held;
     commit_t commit = {.time_ns = last->time_ns,
                        .now_ns = clients->now_ns,
                        .entity_room = &entity_room,

@@ -69,8 +69,10 @@ void commit_removal(commit_t *commit, const Amb__Link__Removal *removal) {
         commit->out_of_memory |= !amb_map_put(&instance->graves.recent, removal->id, removal->epoch);
     if (!index)
         return;
-    if (removal->cause == AMB__LINK__CAUSE__CAUSE_HANDED_OVER)
+    if (removal->cause == AMB__LINK__CAUSE__CAUSE_HANDED_OVER) {
         entities_keep(entities, index, commit->now_ns + ns_of(instance->settings->worker_grace_s) + 1);
-    else
-        entities_remove(entities, index, destroyed ? AMB_LEAVE_DESTROYED : AMB_LEAVE_OUT_OF_RANGE);
+        return;
+    }
+    entities_remove(entities, index, destroyed ? AMB_LEAVE_DESTROYED : AMB_LEAVE_OUT_OF_RANGE);
+    ++*commit->entity_room;
 }

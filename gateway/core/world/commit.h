@@ -21,7 +21,7 @@ typedef struct commit {
     host_t *host;
     int64_t time_ns; // on the workers' clock
     int64_t now_ns;
-    size_t *entity_room; // how many more the gateway may hold
+    ptrdiff_t *entity_room; // how many more the gateway may hold; below 0 while overdrawn
     counters_t *counters;
     bool out_of_memory; // part of the commit is missing, so the link must start afresh
 
@@ -35,8 +35,14 @@ bool commit_poses(commit_t *commit, const Amb__Link__Poses *poses);
 void commit_applied(commit_t *commit, const Amb__Link__Applied *applied);
 void commit_event(commit_t *commit, const Amb__Link__Event *message);
 void commit_removal(commit_t *commit, const Amb__Link__Removal *removal);
-// Settles parents, once all of the commit is in.
+// Settles parents and overdrafts, once all of the commit is in.
 void commit_families(commit_t *commit);
+
+// NULL, or the limit on numbers that the entity would pass unless the commit goes on to make room.
+const char *commit_overdraws(const commit_t *commit, const Amb__Link__Entity *message, const entity_t *old);
+bool commit_may_overdraw(const commit_t *commit);
+// Refuses the entities that no room was made for.
+void commit_settle_overdrafts(commit_t *commit);
 
 // The blank entity has no host, so an unknown id fails this too.
 static inline bool commit_has_authority(const commit_t *commit, uint32_t index) {

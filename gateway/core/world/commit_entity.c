@@ -36,11 +36,9 @@ static const char *invalid_value(const Amb__Link__Entity *message) {
 
 static const char *passed_limit(const commit_t *commit, const Amb__Link__Entity *message,
                                 const entity_t *old) {
-    if (!old->id && !*commit->entity_room)
-        return "the gateway holds as many entities as limits.entities allows";
-    if ((message->global || message->range > 0) && !old->far_seen_place &&
-        commit->instance->entities.far_seen.count >= AMB_MAX_FAR_SEEN)
-        return "a world has at most 4,096 global and long-range entities";
+    const char *overdrawn = commit_overdraws(commit, message, old);
+    if (overdrawn && !commit_may_overdraw(commit))
+        return overdrawn;
     if (message->n_only_groups > AMB_MAX_GROUPS || message->n_hidden_groups > AMB_MAX_GROUPS)
         return "an entity has at most 16 groups that may see it, and 16 that it is hidden from";
     if (message->n_fields && field_bytes_after(message, old) > AMB_MAX_FIELD_BYTES)
@@ -202,6 +200,7 @@ void commit_entity(commit_t *commit, const Amb__Link__Entity *message) {
     if (error || !wins_authority(commit, message, entity_at(entities, old_index)))
         return;
 
+    bool overdraws = commit_overdraws(commit, message, entity_at(entities, old_index));
     uint32_t index = claim(commit, message, old_index);
     if (!index) {
         commit->out_of_memory = true;
@@ -213,7 +212,9 @@ void commit_entity(commit_t *commit, const Amb__Link__Entity *message) {
     entity->keep_until_ns = 0;
     entities_set_host(entities, index, commit->host);
     bool whole = describe(entities, index, message) &&
-                 plan_relink(commit->instance, index, message->parent, index != old_index);
+                 plan_relink(commit->instance, index, message->parent, index != old_index) &&
+                 (!overdraws ||
+                  amb_array_push(&commit->instance->overdrafts, (overdraft_t){index, index != old_index}));
     motion_set_pose(entities, index, &pose, commit->time_ns);
     if (!whole || !entities_place(entities, index, key)) {
         // Half a description could show the entity to the wrong clients.
@@ -291,5 +292,6 @@ void commit_families(commit_t *commit) {
     for (size_t i = 0; i < instance->relinks.count; i++)
         finish_relink(commit, &instance->relinks.items[i]);
     instance->relinks.count = 0;
+    commit_settle_overdrafts(commit);
     family_remove_bereaved(&instance->entities);
 }

@@ -32,6 +32,7 @@ void instance_close(instance_t *instance) {
     amb_map_free(&instance->graves.recent);
     amb_map_free(&instance->graves.older);
     amb_array_free(&instance->relinks);
+    amb_array_free(&instance->overdrafts);
     for (size_t i = 0; i < instance->hosts.count; i++)
         free(instance->hosts.items[i]);
     amb_array_free(&instance->hosts);

@@ -19,6 +19,12 @@ typedef struct relink {
     ambit_pose_t old_pose;
 } relink_t;
 
+// An entity that the commit being applied has taken past a limit on numbers.
+typedef struct overdraft {
+    uint32_t entity;
+    bool is_new;
+} overdraft_t;
+
 // Destroyed epochs by id. Two generations of `worker_grace` each: the older is forgotten whole.
 typedef struct graves {
     amb_map_t recent, older;
@@ -35,6 +41,7 @@ typedef struct instance {
     events_t events;
     graves_t graves;
     AMB_ARRAY(relink_t) relinks;
+    AMB_ARRAY(overdraft_t) overdrafts;
     int64_t time_ns; // of the newest commit, on the workers' clock
 
     AMB_ARRAY(host_t *) hosts;
