@@ -42,7 +42,7 @@ START_TEST(entity_holds_32_fields_of_64_kib_together) {
     settle();
     for (uint32_t index = 0; index <= 32; index++) {
         const uint8_t *value;
-        int size = ambit_client_field(C->api, index < 32 ? E : F, index % 32, &value);
+        int size = ambit_client_get_field(C->api, index < 32 ? E : F, index % 32, &value);
         ck_assert(size > 0 && is_noise(value, (size_t)size, index < 32 ? 2 * KIB : MOST_BYTES));
     }
 }
