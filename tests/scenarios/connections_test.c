@@ -276,6 +276,30 @@ START_TEST(seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_
     ck_assert_int_eq(nth_news(W, AMBIT_WORKER_PLAYER_LEFT, 1)->error, AMBIT_ETIMEOUT);
 }
 
+START_TEST(field_does_not_go_backwards_on_a_gateway_that_trails) {
+    sim_gateway_t *other = stage_two_gateways();
+    add_client_with(free_claims(8), other, ambit_client_defaults());
+    settle();
+    sim_worker_t *slow = add_worker("slow");
+    spawn(slow, E, 10, 0);
+    set_text(slow, E, 0, "old");
+    spawn(W, F, 20, 0);
+    settle();
+    wiring(slow, other)->stalled = true;
+    set_text(slow, E, 0, "new");
+    RUN_UNTIL(has_text(C, E, 0, "new"));
+    kill_gateway(G);
+    set_text(W, F, 0, "not held up");
+    RUN_WITHIN(3, has_text(C, F, 0, "not held up"));
+    run_for(0.5);
+    ck_assert(has_text(C, E, 0, "new"));
+    wiring(slow, other)->stalled = false;
+    set_text(slow, E, 0, "newest");
+    settle();
+    ck_assert(has_text(C, E, 0, "newest"));
+    ASSERT_STAYS(C, E, 1, 0);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, client_that_stops_reading_costs_flat_memory_and_hurts_nobody);
@@ -293,4 +317,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, event_is_not_heard_again_from_a_gateway_that_trails, 0, 2);
     tcase_add_test(tests, restarted_gateway_is_refilled_by_the_worker);
     tcase_add_test(tests, seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_not);
+    tcase_add_test(tests, field_does_not_go_backwards_on_a_gateway_that_trails);
 }

@@ -36,8 +36,26 @@ static void enter_family(turn_t *turn, uint32_t root) {
         announce_flush_records(turn);
 }
 
+// So that a resumed client, which still shows what it had, is never told something older.
+// Returns whether any must wait.
+static bool put_off_trailing_arrivals(turn_t *turn) {
+    const progress_t *progress = turn->progress;
+    if (turn->instance->answered_version >= progress->fresh_version)
+        return false;
+    ranking_t *arrivals = &turn->lane->verdict.arrivals;
+    size_t before = arrivals->count;
+    for (size_t i = before; i-- > 0;) {
+        const host_t *host = entity_at(turn->entities, arrivals->items[i].index)->host;
+        if (host && host->serial != progress->fresh_host &&
+            host->last_number - host->answered_number > turn->instance->version - progress->fresh_version)
+            amb_array_swap_remove(arrivals, i);
+    }
+    return arrivals->count < before;
+}
+
 // Nearest first, for as long as the tick's share lasts. Returns whether all have entered.
 static bool enter_arrivals(turn_t *turn) {
+    bool any_put_off = put_off_trailing_arrivals(turn);
     ranking_t *arrivals = &turn->lane->verdict.arrivals;
     size_t urgent = 0;
     for (size_t i = 0; i < arrivals->count; i++)
@@ -56,7 +74,7 @@ static bool enter_arrivals(turn_t *turn) {
         enter_family(turn, arrivals->items[entered].index);
     }
     announce_flush_records(turn);
-    return entered == arrivals->count;
+    return entered == arrivals->count && !any_put_off;
 }
 
 static bool is_destroyed(const view_t *view, uint32_t handle) {

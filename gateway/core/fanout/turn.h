@@ -22,6 +22,7 @@ typedef struct progress {
     size_t pose_bytes;                                // that were due in the last tick
     size_t event_bytes;                               // at most so much of the stream that waits is events
     uint64_t world_message_end;                       // in the stream
+    uint64_t fresh_version, fresh_host;               // after a resume, other hosts answer this first
     transfer_t transfer;
 } progress_t;
 

@@ -155,6 +155,17 @@ static void finish_join(clients_t *clients, client_t *client, instance_t *instan
     join_end(clients, client);
 }
 
+// The gateway that the client comes from may have been ahead of this one, with any worker but the one whose
+// commit has just brought the seat.
+static void await_fresh_state(clients_t *clients, client_t *client) {
+    instance_t *instance = client->instance;
+    if (!instance || instance->hosts.count < 2 ||
+        !subscriber_ask_for_answers(&clients->directory->subscriber, instance))
+        return;
+    client->progress.fresh_version = instance->version;
+    client->progress.fresh_host = client->seat.holder_host;
+}
+
 void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, const Amb__Link__Seat *message) {
     client_t *client = find_client(clients, message->session, message->player);
     bool joining = client && client->join && client->join->session == message->session;
@@ -179,6 +190,7 @@ void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, con
                       (unsigned long long)message->player, fault);
         return;
     }
+    bool resuming = joining && client->join->kind == JOIN_RESUME;
     if (joining)
         finish_join(clients, client, instance);
     client->seat.number = message->number;
@@ -194,6 +206,8 @@ void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, con
         client_fail(clients, client, AMBIT_ENOMEM);
     } else if (!client->instance) {
         start_playing(clients, client, instance);
+        if (resuming)
+            await_fresh_state(clients, client);
         upstream_forward_early_messages(clients, client);
     } else if (renumbered) {
         resume_send_token(clients, client);

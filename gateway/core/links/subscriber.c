@@ -78,7 +78,7 @@ static void send_deltas(const subscriber_t *subscriber, const instance_t *instan
         host->worker->last_number = host->last_number;
 }
 
-bool subscriber_publish(subscriber_t *subscriber, instance_t *instance) {
+static bool publish(subscriber_t *subscriber, instance_t *instance, bool even_if_unchanged) {
     key_set_t *sets[SUBSCRIPTION_SETS];
     sets_of(instance, sets);
     for (int set = 0; set < SUBSCRIPTION_SETS; set++)
@@ -87,10 +87,20 @@ bool subscriber_publish(subscriber_t *subscriber, instance_t *instance) {
     for (int set = 0; set < SUBSCRIPTION_SETS; set++)
         key_set_publish(sets[set], &subscriber->deltas[set]);
     size_t frames = frames_needed(subscriber);
+    if (!frames && even_if_unchanged)
+        frames = 1;
     instance->version += frames;
     for (size_t i = 0; i < instance->hosts.count; i++)
         send_deltas(subscriber, instance, instance->hosts.items[i], frames, false);
     return true;
+}
+
+bool subscriber_publish(subscriber_t *subscriber, instance_t *instance) {
+    return publish(subscriber, instance, false);
+}
+
+bool subscriber_ask_for_answers(subscriber_t *subscriber, instance_t *instance) {
+    return publish(subscriber, instance, true);
 }
 
 void subscriber_send_whole(subscriber_t *subscriber, instance_t *instance, host_t *host) {
