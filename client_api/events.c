@@ -63,6 +63,11 @@ void amb_events_recycle(amb_events_t *events) {
         events->read = events->queue.count = events->bytes.count = 0;
 }
 
+void amb_events_reserve_one(amb_events_t *events) {
+    if (!amb_array_reserve(&events->bytes, events->bytes.count + sizeof(ambit_client_event_t)))
+        events->failed = true;
+}
+
 bool amb_events_are_full(const amb_events_t *events) {
     return events->queue.count >= events->limit || events->bytes.count >= AMB_MAX_EVENT_BYTES;
 }

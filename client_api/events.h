@@ -35,6 +35,8 @@ uint32_t amb_events_push_update(amb_events_t *events, uint32_t handle);
 const amb_queued_event_t *amb_events_next(amb_events_t *events, ambit_client_event_t *event);
 // Ends the life of what has been read.
 void amb_events_recycle(amb_events_t *events);
+// Makes room for one event without data, so that pushing it moves nothing that the application holds.
+void amb_events_reserve_one(amb_events_t *events);
 // The queue takes events beyond this, but no further payload should be opened.
 bool amb_events_are_full(const amb_events_t *events);
 void amb_events_free(amb_events_t *events);

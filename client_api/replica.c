@@ -54,6 +54,7 @@ int amb_replica_end_turn(amb_replica_t *replica) {
         replica->wait_until_ns = replica->now_ns + TRAILING_WAIT_NS;
     else if (replica->now_ns >= replica->wait_until_ns)
         error = amb_view_stop_waiting(&replica->view);
+    amb_events_reserve_one(&replica->events); // for the VIEW_INCOMPLETE that setting foci may bring
     return replica->events.failed ? AMBIT_ENOMEM : error;
 }
 

@@ -222,6 +222,27 @@ START_TEST(a_shorter_struct_is_not_overrun) {
 }
 END_TEST
 
+START_TEST(setting_foci_does_not_move_the_data_of_events) {
+    // Every size in turn, so that one of them leaves the queue's storage just full.
+    connect_client(1);
+    for (size_t size = 11; size < 1000; size += 8) {
+        uint8_t sent[1000] = {0};
+        send_message(A, AMB_MESSAGE_EVENT, sent, size);
+        send_message(A, AMB_MESSAGE_EVENT, sent, 11);
+        send_view(A, true, (uint8_t)A->jump);
+        ambit_client_poll(client);
+        ambit_client_event_t first, second;
+        while (ambit_client_next_event(client, &first) && first.type != AMBIT_CLIENT_EVENT)
+            continue;
+        ck_assert(ambit_client_view_is_complete(client));
+        ambit_client_set_foci(client, &(ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW, .entity = size}, 1);
+        while (ambit_client_next_event(client, &second) && second.type != AMBIT_CLIENT_EVENT)
+            continue;
+        ck_assert_uint_lt((uintptr_t)second.data - (uintptr_t)first.data, size + 2 * sizeof first);
+        run_ms(100);
+    }
+}
+
 void add_tests(TCase *tests) {
     use_script(tests);
     tcase_add_test(tests, a_family_enters_in_one_poll_and_is_composed);
@@ -240,4 +261,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, floats_in_a_large_world_follow_the_policy, 0, 3);
     tcase_add_loop_test(tests, float_foci_are_judged_once_the_world_is_known, 0, 2);
     tcase_add_test(tests, a_shorter_struct_is_not_overrun);
+    tcase_add_test(tests, setting_foci_does_not_move_the_data_of_events);
 }

@@ -37,7 +37,7 @@ typedef struct ambit_client_options {
     void *socket_context;
 
     uint32_t ignored_events; // bit n set: events of type n are not queued, as in 1 << AMBIT_CLIENT_UPDATE
-    uint32_t max_events;     // 65,536. With so many unread, poll takes in nothing more
+    uint32_t max_events;     // 65,536. With so many queued, poll takes no more until all are read
     uint32_t max_entities;   // 1,048,576. A larger view closes with AMBIT_ELIMIT
 
     bool resume;              // true. Without it, a lost connection closes the client
