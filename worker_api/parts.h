@@ -41,3 +41,7 @@ void amb_worker_drop_failed_links(ambit_worker_t *worker);
 void amb_worker_publish_tick(ambit_worker_t *worker, int64_t time_ns);
 // Between ticks, and only while the state is the committed one: sends what gateways are waiting for.
 void amb_worker_answer(ambit_worker_t *worker);
+
+// calls/rows.c
+// Once the profile is agreed, applies the float policy to what was placed before.
+void amb_worker_judge_early_floats(ambit_worker_t *worker, amb_declaration_t *world);

@@ -7,6 +7,8 @@ static void on_subscribe(ambit_worker_t *worker, amb_uplink_t *link, const Amb__
     if (message->terms &&
         !amb_worlds_agree(&worker->worlds, &worker->fleet, link, message->world, message->terms))
         return;
+    if (message->terms)
+        amb_worker_judge_early_floats(worker, amb_worlds_declaration(&worker->worlds, message->world));
     amb_world_t *world = amb_worlds_find(&worker->worlds, message->world);
     if (message->closed) {
         if (world)

@@ -16,6 +16,7 @@ typedef struct amb_declaration {
     bool agreed;
     amb_store_terms_t terms; // until agreed, the best guess
     double tick_rate, worker_grace_s;
+    uint64_t unjudged_floats; // the first entity placed with floats while the profile was not known
 } amb_declaration_t;
 
 typedef struct amb_world {

@@ -11,6 +11,15 @@ static void begin(ambit_worker_options_t options) {
     gateway = rig->gateways;
 }
 
+static void begin_without_gateway(ambit_worker_options_t options) {
+    rig = make_rig();
+    gateway = rig->gateways;
+    gateway->down = true;
+    ck_assert_int_eq(start(rig, options), 0);
+    skip_events(rig);
+    rig->warnings = 0;
+}
+
 static void set_field(uint64_t id, uint32_t index, uint8_t value) {
     ck_assert_int_eq(ambit_worker_set_field(rig->worker, id, index, AMBIT_AUDIENCE_EVERYONE, 0, &value, 1),
                      0);
@@ -257,6 +266,52 @@ START_TEST(a_gateway_holds_exactly_what_it_wants_after_any_changes) {
     free_rig(rig);
 }
 
+START_TEST(floats_from_before_the_first_link_are_judged_at_it) {
+    ambit_worker_options_t options = rig_options("a");
+    options.float_policy = (ambit_float_policy_t)_i;
+    begin_without_gateway(options);
+    ck_assert_int_eq(ambit_worker_spawnf(rig->worker, NULL, &(uint64_t){1}, NULL, &(ambit_posef_t){0}, 1), 0);
+    gateway->down = false;
+    run_for(rig, 2000);
+    ck_assert_int_eq(rig->warnings, _i != AMBIT_FLOATS_ALLOW);
+    expect(rig, AMBIT_WORKER_LINKED);
+    if (_i == AMBIT_FLOATS_ERROR)
+        ck_assert_int_eq(expect(rig, AMBIT_WORKER_REJECTED).error, AMBIT_EFLOAT);
+    EXPECT_NO_EVENT(rig);
+    free_rig(rig);
+}
+
+START_TEST(a_child_is_not_placed_by_a_rotation_of_unknown_meaning) {
+    begin_without_gateway(rig_options("a"));
+    ambit_pose_t poses[3] = {{.rotation = {1}}, {.position.x = 5}, {.position.x = 9}};
+    ck_assert_int_eq(ambit_worker_spawn(rig->worker, NULL, (uint64_t[]){1, 2, 3}, NULL, poses, 3), 0);
+    ck_assert_int_eq(ambit_worker_set_parent(rig->worker, 3, 2, NULL), 0);
+    ck_assert_int_eq(ambit_worker_set_parent(rig->worker, 2, 1, NULL), AMBIT_ENOTCONNECTED);
+    ck_assert_int_eq(ambit_worker_set_parent(rig->worker, 2, 1, &poses[1]), 0);
+    ck_assert_int_eq(ambit_worker_set_parent(rig->worker, 3, 0, NULL), AMBIT_ENOTCONNECTED);
+    gateway->down = false;
+    run_for(rig, 2000);
+    ck_assert_int_eq(ambit_worker_set_parent(rig->worker, 3, 0, NULL), 0);
+    free_rig(rig);
+}
+
+START_TEST(rejections_that_nobody_reads_are_only_counted_past_the_limit) {
+    enum { TICKS = 5000 };
+    ambit_worker_options_t options = rig_options("a");
+    options.max_queued_bytes = 128 * 1024;
+    begin(options);
+    for (int i = 0; i < TICKS; i++) {
+        ambit_worker_move(rig->worker, &(uint64_t){1}, &(ambit_pose_t){0}, 1);
+        ambit_worker_commit(rig->worker, 0);
+    }
+    size_t told = 0;
+    for (ambit_worker_event_t event; ambit_worker_next_event(rig->worker, &event);)
+        told++;
+    ck_assert_uint_le(told, options.max_queued_bytes / sizeof(ambit_worker_event_t));
+    ck_assert_uint_eq(status(rig).rejections_total, TICKS);
+    free_rig(rig);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, only_what_is_wanted_and_has_changed_is_sent);
     tcase_add_test(tests, a_subscription_waits_for_the_commit_while_changes_are_pending);
@@ -266,4 +321,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, families_keep_their_limits_and_end_together);
     tcase_add_test(tests, one_array_moves_entities_of_several_worlds);
     tcase_add_loop_test(tests, a_gateway_holds_exactly_what_it_wants_after_any_changes, 0, 4);
+    tcase_add_loop_test(tests, floats_from_before_the_first_link_are_judged_at_it, 0, 3);
+    tcase_add_test(tests, a_child_is_not_placed_by_a_rotation_of_unknown_meaning);
+    tcase_add_test(tests, rejections_that_nobody_reads_are_only_counted_past_the_limit);
 }

@@ -227,6 +227,32 @@ START_TEST(an_entity_goes_by_area_only_past_the_hysteresis_and_after_the_game_ha
     free_rig(rig);
 }
 
+START_TEST(a_new_owner_is_not_told_of_the_old_owners_input) {
+    rig_t *rig = seated_rig(rig_options("a"));
+    input(rig->gateways, PLAYER, AVATAR, 900);
+    run_for(rig, 10);
+    expect(rig, AMBIT_WORKER_INPUT);
+    ambit_worker_set_owner(rig->worker, AVATAR, PLAYER + 1);
+    if (_i)
+        ambit_worker_mark_applied(rig->worker, AVATAR, 3);
+    tick(rig);
+    HEARD(rig->gateways, _i ? "state 1 with 0 fields, applied 3" : "state 1 with 0 fields");
+    free_rig(rig);
+}
+
+START_TEST(input_that_comes_too_late_is_counted) {
+    rig_t *rig = seated_rig(rig_options("a"));
+    if (_i)
+        ambit_worker_set_owner(rig->worker, AVATAR, 0);
+    else
+        ambit_worker_destroy(rig->worker, &(uint64_t){AVATAR}, 1);
+    input(rig->gateways, PLAYER, AVATAR, 1);
+    run_for(rig, 10);
+    EXPECT_NO_EVENT(rig);
+    ck_assert_uint_eq(status(rig).relays_dropped_total, 1);
+    free_rig(rig);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_seat_waits_for_the_game_and_carries_its_policy, 0, 2);
     tcase_add_test(tests, a_resume_needs_the_seats_number_and_ends_the_old_session_for_good);
@@ -238,4 +264,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_refused_family_comes_back_with_the_input_that_followed_it);
     tcase_add_test(tests, a_lost_taker_that_returns_drops_its_copy);
     tcase_add_test(tests, an_entity_goes_by_area_only_past_the_hysteresis_and_after_the_game_has_heard);
+    tcase_add_loop_test(tests, a_new_owner_is_not_told_of_the_old_owners_input, 0, 2);
+    tcase_add_loop_test(tests, input_that_comes_too_late_is_counted, 0, 2);
 }

@@ -73,6 +73,9 @@ int ambit_worker_set_parent(ambit_worker_t *worker, uint64_t id, uint64_t parent
     if (parent && above.world != held.world)
         return refuse(worker, id, AMBIT_EINVAL, "its parent must be in the same world");
     int error = amb_store_set_parent(held.store, held.slot, above.slot, pose);
+    if (error == AMBIT_ENOTCONNECTED)
+        return refuse(worker, id, error,
+                      "its world's rotation is not known yet; pass a pose, or declare the rotation");
     return refuse(
         worker, id, error,
         error == AMBIT_ELIMIT ? "a family holds 1,024 entities at most, each with up to 16 ancestors" : NULL);

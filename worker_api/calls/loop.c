@@ -142,7 +142,8 @@ int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns) {
     amb_handover_tend(&worker->handover);
     write_links(worker);
     worker->report.totals.commits_total++;
-    worker->report.rejections_told = 0;
+    if (amb_inbox_bytes(&worker->report.inbox) <= worker->fleet.dialler.max_queued_bytes)
+        worker->report.rejections_told = 0;
     return error;
 }
 

@@ -47,12 +47,17 @@ static int refuse_arrays(ambit_worker_t *worker, size_t count) {
 
 static bool minds_floats(const ambit_worker_t *worker, const amb_world_t *world,
                          const amb_pose_rows_t *rows) {
-    return rows->compact && world->store.terms.profile == AMBIT_PROFILE_LARGE &&
-           worker->float_policy != AMBIT_FLOATS_ALLOW && !worker->warned_of_floats;
+    return rows->compact && world->store.terms.profile != AMBIT_PROFILE_COMPACT &&
+           !world->declaration->unjudged_floats && worker->float_policy != AMBIT_FLOATS_ALLOW &&
+           !worker->warned_of_floats;
 }
 
 // For an absolute position in floats.
-static int apply_float_policy(ambit_worker_t *worker, const amb_world_t *world, uint64_t id) {
+static int apply_float_policy(ambit_worker_t *worker, amb_declaration_t *world, uint64_t id) {
+    if (world->terms.profile == AMBIT_PROFILE_ANY) {
+        world->unjudged_floats = id;
+        return 0;
+    }
     if (worker->float_policy == AMBIT_FLOATS_ERROR)
         return AMBIT_EFLOAT;
     worker->warned_of_floats = true;
@@ -62,6 +67,15 @@ static int apply_float_policy(ambit_worker_t *worker, const amb_world_t *world, 
             "pass doubles, or set float_policy",
             id, world->name);
     return 0;
+}
+
+void amb_worker_judge_early_floats(ambit_worker_t *worker, amb_declaration_t *world) {
+    uint64_t id = world->unjudged_floats;
+    world->unjudged_floats = 0;
+    if (id && world->terms.profile == AMBIT_PROFILE_LARGE && !worker->warned_of_floats &&
+        apply_float_policy(worker, world, id))
+        refuse_row(worker, amb_worlds_home(&worker->worlds, id), id, &(ambit_pose_t){0}, AMBIT_EFLOAT,
+                   &(int){AMBIT_EFLOAT});
 }
 
 static int spawn_row(ambit_worker_t *worker, amb_world_t *world, uint64_t id, uint8_t kind,
@@ -84,7 +98,9 @@ static int spawn(ambit_worker_t *worker, const char *name, const uint8_t *kinds,
         return first_error;
     for (size_t at = 0; at < rows.count; at++) {
         ambit_pose_t pose = amb_pose_row(&rows, at);
-        int error = minds_floats(worker, world, &rows) ? apply_float_policy(worker, world, rows.ids[at]) : 0;
+        int error = minds_floats(worker, world, &rows)
+                        ? apply_float_policy(worker, world->declaration, rows.ids[at])
+                        : 0;
         if (!error)
             error = spawn_row(worker, world, rows.ids[at], kinds ? kinds[at] : 0, &pose);
         if (error)
@@ -100,7 +116,7 @@ static int move_one(ambit_worker_t *worker, amb_world_t *world, amb_pose_rows_t 
     uint64_t id = rows.ids[*at];
     amb_slot_t slot = amb_store_find(store, id);
     int error = minds_floats(worker, world, &rows) && amb_store_is_root(store, slot)
-                    ? apply_float_policy(worker, world, id)
+                    ? apply_float_policy(worker, world->declaration, id)
                     : 0;
     rows.count = *at + 1;
     if (!error)

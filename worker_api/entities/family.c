@@ -70,10 +70,27 @@ static ambit_pose_t pose_under(const amb_store_t *store, amb_slot_t slot, amb_sl
     return ambit_pose_relative(store->terms.rotation, &above, &pose);
 }
 
+static bool is_turned(const amb_store_t *store, amb_slot_t slot) {
+    for (; slot; slot = parent_of(store, slot)) {
+        ambit_pose_t pose = amb_store_pose(store, slot);
+        if (pose.rotation[0] != 0 || pose.rotation[1] != 0 || pose.rotation[2] != 0)
+            return true;
+    }
+    return false;
+}
+
+// Until a gateway has said what a rotation's floats mean, only zeros have a meaning.
+static bool can_keep_in_place(const amb_store_t *store, amb_slot_t slot, amb_slot_t parent) {
+    return store->terms.rotation != AMBIT_ROTATION_ANY || parent == parent_of(store, slot) ||
+           (!is_turned(store, slot) && !is_turned(store, parent));
+}
+
 int amb_store_set_parent(amb_store_t *store, amb_slot_t slot, amb_slot_t parent, const ambit_pose_t *pose) {
     int error = parent ? check_parent(store, slot, parent) : 0;
     if (error)
         return error;
+    if (!pose && !can_keep_in_place(store, slot, parent))
+        return AMBIT_ENOTCONNECTED;
     ambit_pose_t placed = pose ? *pose : pose_under(store, slot, parent);
     if (parent == parent_of(store, slot)) {
         amb_pose_rows_t row = {.ids = &amb_store_entity(store, slot)->id, .large = &placed, .count = 1};

@@ -14,7 +14,7 @@ int amb_store_set_owner(amb_store_t *store, amb_slot_t slot, uint64_t owner) {
     if (owner)
         amb_store_index(store, AMB_BY_OWNER, owner, slot);
     entity->owner = owner;
-    entity->applied = 0; // it counted another player's inputs
+    entity->applied = entity->applying = 0; // they counted another player's inputs
     amb_store_restate(store, slot);
     return 0;
 }

@@ -155,8 +155,9 @@ void amb_store_restate(amb_store_t *store, amb_slot_t slot) {
 void amb_store_mark_applied(amb_store_t *store, amb_slot_t slot, uint32_t input) {
     assert(input);
     amb_stored_entity_t *entity = amb_store_entity(store, slot);
-    if (!entity->applying)
+    if (!entity->is_applying)
         list(&store->applying, slot);
+    entity->is_applying = true;
     entity->applying = input;
 }
 
@@ -171,6 +172,7 @@ void amb_store_settle(amb_store_t *store, uint64_t new_epoch) {
         amb_stored_entity_t *entity = amb_store_entity(store, slot);
         entity->applied = entity->applying;
         entity->applying = 0;
+        entity->is_applying = false;
         entity->applied_at = store->tick;
         amb_store_reconsider(store, slot);
     }

@@ -55,6 +55,7 @@ typedef struct amb_stored_entity {
     uint8_t kind, flags;
     uint8_t cause; // Amb__Link__Cause, once removed
     bool global, kept;
+    bool is_applying; // it is in the store's list
 } amb_stored_entity_t;
 
 typedef struct amb_store_terms {
@@ -148,7 +149,8 @@ amb_slot_t amb_store_walk(const amb_store_t *store, amb_slot_t top, amb_slot_t s
 // The same order, as ids. Returns how many.
 size_t amb_store_list_family(const amb_store_t *store, amb_slot_t top, uint64_t ids[AMB_MAX_FAMILY]);
 uint32_t amb_store_depth(const amb_store_t *store, amb_slot_t slot);
-// A NULL pose keeps its place in the world. AMBIT_ECYCLE, AMBIT_ELIMIT, or as amb_store_add.
+// A NULL pose keeps its place in the world. AMBIT_ECYCLE, AMBIT_ELIMIT, AMBIT_ENOTCONNECTED, or as
+// amb_store_add.
 int amb_store_set_parent(amb_store_t *store, amb_slot_t slot, amb_slot_t parent, const ambit_pose_t *pose);
 
 // poses.c

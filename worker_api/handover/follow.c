@@ -68,7 +68,7 @@ static void follow(amb_handover_t *handover, const amb_world_t *world, uint64_t 
                                  : amb_map_get_pointer(&world->seat_trails, player);
     if (trail)
         amb_parcel_forward(handover, trail, message, hops, true);
-    else if (hops)
+    else if (hops || message->body_case != AMB__LINK__TO_WORKER__BODY_LEAVE)
         drop(handover);
 }
 
@@ -83,8 +83,10 @@ static void deliver_input(void *context, amb_world_t *world, const Amb__Link__In
     }
     // The game may have taken the entity from the player while this was on its way.
     amb_slot_t slot = amb_store_find(&world->store, input->entity);
-    if (slot && amb_store_entity(&world->store, slot)->owner != input->player)
+    if (slot && amb_store_entity(&world->store, slot)->owner != input->player) {
+        drop(handover);
         return;
+    }
     amb_report_event(handover->report,
                      (ambit_worker_event_t){AMBIT_WORKER_INPUT, .world = world->name, .player = input->player,
                                             .entity = input->entity, .input = input->number,

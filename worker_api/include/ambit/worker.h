@@ -75,7 +75,8 @@ AMBIT_API void ambit_worker_wait(ambit_worker_t *worker, uint32_t timeout_ms);
 // `time_ns` is on a clock that the world's workers share; 0 means ambit_worker_time_ns. A time before the
 // last one gives AMBIT_EINVAL, and the tick goes out with the last one.
 AMBIT_API int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns);
-// Polls until all that was committed is written and every handover is answered. AMBIT_ETIMEOUT.
+// Polls until all that was committed is written to the gateways that are linked, if any, and every handover
+// is answered. AMBIT_ETIMEOUT.
 AMBIT_API int ambit_worker_flush(ambit_worker_t *worker, uint32_t timeout_ms);
 // Unix time as read at open, plus the monotonic time since.
 AMBIT_API int64_t ambit_worker_time_ns(const ambit_worker_t *worker);
@@ -141,7 +142,7 @@ AMBIT_API bool ambit_worker_next_event(ambit_worker_t *worker, ambit_worker_even
 // entity keeps the last good pose, the other rows apply, and the call returns the first error:
 // AMBIT_ENOTFINITE, AMBIT_ERANGE, AMBIT_EFLOAT, AMBIT_ENOTFOUND.
 // A root's pose is absolute and a child's is relative to its parent. A compact world rounds doubles to
-// floats.
+// floats. Floats passed while the profile is still ANY are taken, and the first is judged at the first link.
 
 // `kinds` may be NULL for all 0. AMBIT_EEXISTS, or AMBIT_EBUSY for an id that is being handed over.
 AMBIT_API int ambit_worker_spawn(ambit_worker_t *worker, const char *world, const uint64_t *ids,
@@ -166,7 +167,9 @@ AMBIT_API int ambit_worker_set_flags(ambit_worker_t *worker, uint64_t id, uint8_
 // The owner always sees the entity, and may send it input. 0 is nobody.
 AMBIT_API int ambit_worker_set_owner(ambit_worker_t *worker, uint64_t id, uint64_t player);
 // `parent` is in the same world, or 0. `pose` is the new pose, relative to it; NULL keeps the entity where it
-// is in the world. AMBIT_ECYCLE; AMBIT_ELIMIT past 16 ancestors or a family of 1,024.
+// is in the world. AMBIT_ECYCLE; AMBIT_ELIMIT past 16 ancestors or a family of 1,024. With NULL,
+// AMBIT_ENOTCONNECTED if any of them is turned while the world's rotation is still ANY, which is until the
+// first link.
 AMBIT_API int ambit_worker_set_parent(ambit_worker_t *worker, uint64_t id, uint64_t parent,
                                       const ambit_pose_t *pose);
 // Seen from this far, whatever a focus's radius; 0 turns it off. A world holds 4,096 entities that have a
@@ -333,7 +336,7 @@ typedef struct ambit_worker_status {
     uint64_t handovers_given_total;
     uint64_t handovers_taken_total;
     uint64_t handovers_returned_total;
-    uint64_t relays_dropped_total; // input and messages that could not follow their entity
+    uint64_t relays_dropped_total; // input and messages whose entity, seat or owner was gone
 } ambit_worker_status_t;
 
 AMBIT_API int ambit_worker_get_status(const ambit_worker_t *worker, ambit_worker_status_t *status);
