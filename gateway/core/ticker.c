@@ -127,8 +127,7 @@ static void take_turn(const ticker_t *ticker, lane_t *lane, client_t *client) {
                    .instance = client->instance,
                    .entities = &client->instance->entities,
                    .lane = lane,
-                   .now_ns = ticker->clients->now_ns,
-                   .max_queue_bytes = ticker->clients->options->limits.client_queue_bytes};
+                   .now_ns = ticker->clients->now_ns};
     uint64_t before = lane->counters.updates_sent;
     turn_take(&turn, &ticker->kernel);
     client->progress.updates = (uint32_t)(lane->counters.updates_sent - before);

@@ -73,7 +73,7 @@ const setting_t SETTINGS[] = {
     ROW("limits", "instances", WHOLE, limits.instances, "Worlds and instances in use at once.", 1, 1000000),
     ROW("limits", "entities", WHOLE, limits.entities, "Entities held at once, over all worlds.", 1, 1e9),
     ROW("limits", "client_queue", WHOLE, limits.client_queue_bytes,
-        "Bytes of reliable events that may wait for one client.", 1024, GIB),
+        "Bytes of reliable events that may wait for one client.", 8192, GIB),
     ROW("limits", "client_upload", WHOLE, limits.client_upload, "Bytes a second read from one client.", 1200,
         GIB),
     ROW("limits", "worker_queue", WHOLE, limits.worker_queue_bytes, "Bytes that may wait for one worker.",

@@ -251,6 +251,56 @@ START_TEST(tiny_messages_cost_a_worker_no_more_than_the_upload_rate) {
     ck_assert_uint_gt(count_news(W, AMBIT_WORKER_MESSAGE), messages);
 }
 
+START_TEST(gateway_links_1024_workers_unless_set_otherwise) {
+    enum { WORKERS = 1024 };
+    static char names[WORKERS][8];
+    stage();
+    for (int i = 1; i < WORKERS; i++) {
+        snprintf(names[i], sizeof names[i], "w%d", i);
+        spawn(add_worker(names[i]), (uint64_t)i, 0, 0);
+    }
+    RUN_WITHIN(2, C->journal.present == WORKERS - 1);
+    ck_assert_uint_eq(refusals(REFUSED_worker_limit), 0);
+    add_worker("late");
+    RUN_WITHIN(2, refusals(REFUSED_worker_limit));
+}
+
+START_TEST(gateway_serves_16384_clients_in_4096_worlds_unless_set_otherwise) {
+    enum { CLIENTS = 16384, WORLDS = 4096 };
+    G = add_gateway();
+    ambit_worker_options_t options = worker_options("first");
+    options.world = "default/*";
+    W = add_worker_with(options);
+    W->makes_avatars = true;
+    RUN_UNTIL(is_linked(W));
+    for (int i = 0; i < CLIENTS; i++) {
+        char world[AMB_NAME_BYTES];
+        snprintf(world, sizeof world, "default/%d", i % WORLDS);
+        add_client(claims_in_world((uint64_t)i + 1, world));
+    }
+    for (size_t i = 0; i < CLIENTS; i++)
+        RUN_WITHIN(5, fleet.clients.items[i]->journal.present == CLIENTS / WORLDS);
+    ck_assert_uint_eq(gateway_report(G->core).instances, WORLDS);
+    ck_assert(!gateway_admits(G->core));
+}
+
+START_TEST(moves_of_a_client_that_takes_nothing_count_against_its_queue) {
+    fleet.gateway_options.limits.client_queue_bytes = 8 * KIB;
+    stage();
+    ambit_worker_world_t instances = ambit_worker_world_defaults();
+    instances.name = "default/*";
+    MUST(ambit_worker_declare(W->api, &instances));
+    run_for(1);
+    C->paused = true;
+    const char *const worlds[] = {"default", "default/2"};
+    for (size_t i = 0; i < 12 && !refusals(REFUSED_client_slow); i++) {
+        MUST(ambit_worker_move_player(W->api, worlds[i % 2], PLAYER, worlds[1 - i % 2], at(0, 0), NULL, 0));
+        run_ticks(4);
+    }
+    ck_assert_uint_gt(gateway_counters(G->core)->clients_moved, 3);
+    ck_assert_uint_eq(refusals(REFUSED_client_slow), 1);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_loop_test(tests, entity_holds_32_fields_of_64_kib_together, 0, 2);
@@ -267,4 +317,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, gateway_links_as_many_workers_as_it_is_set_to);
     tcase_add_test(tests, gateway_runs_as_many_worlds_as_it_is_set_to);
     tcase_add_test(tests, tiny_messages_cost_a_worker_no_more_than_the_upload_rate);
+    tcase_add_test(tests, gateway_links_1024_workers_unless_set_otherwise);
+    tcase_add_test(tests, gateway_serves_16384_clients_in_4096_worlds_unless_set_otherwise);
+    tcase_add_test(tests, moves_of_a_client_that_takes_nothing_count_against_its_queue);
 }

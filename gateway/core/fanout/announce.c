@@ -68,7 +68,7 @@ static bool enter_arrivals(turn_t *turn) {
         bool has_room = channel_backlog(turn->channel) + turn->lane->message.count < turn->stream_share;
         // Beside a stalled client, entities that come and go with events would fill its queue for nothing.
         bool may_not_wait = arrivals->items[entered].rank < 0 && !turn->stalled &&
-                            channel_backlog(turn->channel) < turn->max_queue_bytes;
+                            channel_backlog(turn->channel) < turn->channel->max_queue_bytes;
         if (!has_room && !may_not_wait)
             break;
         enter_family(turn, arrivals->items[entered].index);

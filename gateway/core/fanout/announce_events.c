@@ -42,16 +42,9 @@ static bool needs_stream(const turn_t *turn, const event_t *event) {
     return event->entity && turn->viewer->view.state[handle] & (SLOT_UNCONFIRMED | SLOT_LEAVING);
 }
 
-// A large family that is entering may fill the stream by itself, so only what is behind it counts.
 static void queue_event(turn_t *turn, const event_t *event) {
-    progress_t *progress = turn->progress;
-    size_t waiting = (size_t)(turn->channel->out.written - turn->channel->out.delivered);
-    progress->event_bytes =
-        (progress->event_bytes < waiting ? progress->event_bytes : waiting) + event->body_size;
-    if (progress->event_bytes > turn->max_queue_bytes)
-        turn->channel->failure = AMBIT_ESLOW;
-    channel_write(turn->channel, AMB_MESSAGE_EVENT, turn->instance->events.bodies.items + event->body_at,
-                  event->body_size, NULL, 0);
+    channel_write_unpaced(turn->channel, AMB_MESSAGE_EVENT,
+                          turn->instance->events.bodies.items + event->body_at, event->body_size);
     turn->lane->counters.events_sent++;
 }
 

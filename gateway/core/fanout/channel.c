@@ -15,6 +15,15 @@ void channel_write(channel_t *channel, amb_gateway_message_t type, const void *h
         channel->failure = AMBIT_ENOMEM;
 }
 
+// A large family that is entering may fill the stream by itself, so only what is behind it counts.
+void channel_write_unpaced(channel_t *channel, amb_gateway_message_t type, const void *body, size_t size) {
+    size_t waiting = (size_t)(channel->out.written - channel->out.delivered);
+    channel->unpaced_bytes = (channel->unpaced_bytes < waiting ? channel->unpaced_bytes : waiting) + size;
+    if (channel->unpaced_bytes > channel->max_queue_bytes)
+        channel->failure = AMBIT_ESLOW;
+    channel_write(channel, type, body, size, NULL, 0);
+}
+
 static amb_writer_t write_reason(uint8_t *bytes, size_t capacity, int error, const char *text) {
     amb_writer_t body = amb_writer(bytes, capacity);
     amb_write_u8(&body, (uint8_t)-error);

@@ -21,11 +21,15 @@ typedef struct channel {
     budget_t budget;
     amb_stream_receiver_t in;
     amb_stream_sender_t out;
+    size_t unpaced_bytes; // at most so much of the stream that waits could not be put off
+    size_t max_queue_bytes;
 } channel_t;
 
 // Queues a message, or notes the failure.
 void channel_write(channel_t *channel, amb_gateway_message_t type, const void *head, size_t head_size,
                    const void *tail, size_t tail_size);
+// For what cannot wait until the client has caught up: too much of it fails the client as slow.
+void channel_write_unpaced(channel_t *channel, amb_gateway_message_t type, const void *body, size_t size);
 // Tells the client that something it asked for was refused, unless it is far behind.
 void channel_notify(channel_t *channel, int error, const char *text);
 

@@ -20,7 +20,6 @@ typedef struct progress {
     uint32_t updates;                                 // in the last tick
     uint32_t next_field_handle, next_transfer_handle; // so that no entity's fields starve
     size_t pose_bytes;                                // that were due in the last tick
-    size_t event_bytes;                               // at most so much of the stream that waits is events
     uint64_t world_message_end;                       // in the stream
     uint64_t fresh_version, fresh_host;               // after a resume, other hosts answer this first
     transfer_t transfer;
@@ -49,7 +48,6 @@ typedef struct turn {
     const entities_t *entities;
     lane_t *lane;
     int64_t now_ns;
-    size_t max_queue_bytes;
 
     bool stalled;                   // the client is silent or its transport is blocked
     bool congested;                 // it is stalled or far behind: its stream takes only what cannot wait

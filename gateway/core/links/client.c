@@ -29,6 +29,7 @@ client_t *clients_add(clients_t *clients, const admission_t *admission) {
     client->upload_credit = clients->options->limits.client_upload;
     client->channel.transport = admission->transport;
     client->channel.connection = admission->connection;
+    client->channel.max_queue_bytes = clients->options->limits.client_queue_bytes;
     client->channel.tick = clients->options->first_tick;
     client->channel.flight.next_sequence = (uint16_t)clients->options->first_tick;
 
@@ -80,7 +81,7 @@ static void write_seat(client_t *client) {
     amb_write_varint(&body, policy->avatar);
     amb_write_f64(&body, foci_max_radius(policy, client->instance->settings));
     amb_write_u8(&body, policy->free_focus);
-    channel_write(&client->channel, AMB_MESSAGE_SEAT, bytes, amb_writer_size(&body), NULL, 0);
+    channel_write_unpaced(&client->channel, AMB_MESSAGE_SEAT, bytes, amb_writer_size(&body));
 }
 
 bool client_set_policy(client_t *client, const policy_t *policy) {
@@ -111,7 +112,7 @@ static void write_world(client_t *client) {
     uint8_t bytes[2 * AMB_NAME_BYTES + 64];
     amb_writer_t body = amb_writer(bytes, sizeof bytes);
     amb_write_world(&body, &world);
-    channel_write(&client->channel, AMB_MESSAGE_WORLD, bytes, amb_writer_size(&body), NULL, 0);
+    channel_write_unpaced(&client->channel, AMB_MESSAGE_WORLD, bytes, amb_writer_size(&body));
     client->progress.world_message_end = client->channel.out.written;
 }
 

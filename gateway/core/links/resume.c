@@ -46,7 +46,7 @@ void resume_send_token(clients_t *clients, client_t *client) {
     size_t size = sizeof token;
     while (size && !token[size - 1])
         size--;
-    channel_write(&client->channel, AMB_MESSAGE_RESUME_TOKEN, token, size, NULL, 0);
+    channel_write_unpaced(&client->channel, AMB_MESSAGE_RESUME_TOKEN, token, size);
 }
 
 void resume_tend(clients_t *clients, client_t *client) {
