@@ -253,6 +253,17 @@ START_TEST(input_that_comes_too_late_is_counted) {
     free_rig(rig);
 }
 
+START_TEST(an_id_that_may_come_back_is_busy_in_every_world) {
+    rig_t *giver = giving_rig();
+    ambit_worker_world_t cave = ambit_worker_world_defaults();
+    cave.name = "cave";
+    ck_assert_int_eq(ambit_worker_declare(giver->worker, &cave), 0);
+    ck_assert_int_eq(
+        ambit_worker_spawn(giver->worker, "cave", &(uint64_t){AVATAR}, NULL, &(ambit_pose_t){0}, 1),
+        AMBIT_EBUSY);
+    free_rig(giver);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_seat_waits_for_the_game_and_carries_its_policy, 0, 2);
     tcase_add_test(tests, a_resume_needs_the_seats_number_and_ends_the_old_session_for_good);
@@ -266,4 +277,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_entity_goes_by_area_only_past_the_hysteresis_and_after_the_game_has_heard);
     tcase_add_loop_test(tests, a_new_owner_is_not_told_of_the_old_owners_input, 0, 2);
     tcase_add_loop_test(tests, input_that_comes_too_late_is_counted, 0, 2);
+    tcase_add_test(tests, an_id_that_may_come_back_is_busy_in_every_world);
 }

@@ -80,7 +80,7 @@ void amb_worker_judge_early_floats(ambit_worker_t *worker, amb_declaration_t *wo
 
 static int spawn_row(ambit_worker_t *worker, amb_world_t *world, uint64_t id, uint8_t kind,
                      const ambit_pose_t *pose) {
-    if (!amb_worlds_home(&worker->worlds, id) && amb_handover_is_offered(world, id))
+    if (!amb_worlds_home(&worker->worlds, id) && amb_handover_is_offered(&worker->handover, id))
         return AMBIT_EBUSY;
     amb_slot_t slot;
     int error = amb_worlds_add_entity(&worker->worlds, world, id, 0, pose, &slot);

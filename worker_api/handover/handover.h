@@ -115,7 +115,8 @@ void amb_handover_tend(amb_handover_t *handover);
 uint32_t amb_handover_pending(const amb_handover_t *handover);
 bool amb_handover_has_seat_in_transit(const amb_handover_t *handover, const amb_world_t *world,
                                       uint64_t player);
-bool amb_handover_is_offered(const amb_world_t *world, uint64_t id);
+// In any world, since the id must be free if the entity comes back.
+bool amb_handover_is_offered(const amb_handover_t *handover, uint64_t id);
 
 // post.c
 

@@ -223,7 +223,11 @@ bool amb_handover_has_seat_in_transit(const amb_handover_t *handover, const amb_
            (parcel->state == AMB_PARCEL_OFFERED || now(handover) - parcel->since_ns < IN_TRANSIT_NS);
 }
 
-bool amb_handover_is_offered(const amb_world_t *world, uint64_t id) {
-    const amb_parcel_t *parcel = amb_map_get_pointer(&world->entity_trails, id);
-    return parcel && parcel->state == AMB_PARCEL_OFFERED;
+bool amb_handover_is_offered(const amb_handover_t *handover, uint64_t id) {
+    for (size_t i = 0; handover->awaited.count && i < handover->worlds->list.count; i++) {
+        const amb_parcel_t *parcel = amb_map_get_pointer(&handover->worlds->list.items[i]->entity_trails, id);
+        if (parcel && parcel->state == AMB_PARCEL_OFFERED)
+            return true;
+    }
+    return false;
 }
