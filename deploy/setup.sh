@@ -38,11 +38,11 @@ ambit_can_be_root() {
     sudo -v
 }
 
-# Shows a command's output only if it fails.
+# Shows the end of a command's output, and only if it fails.
 ambit_quietly() {
     local output
     output=$("$@" 2>&1) && return
-    printf '%s\n' "$output" >&2
+    printf '%s\n' "$output" | tail -n 60 >&2
     return 1
 }
 

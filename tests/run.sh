@@ -79,14 +79,16 @@ run_tests() {
 # A suite's test and its program share a name; the end-to-end tests need the programs.
 thread_targets() {
     echo ambit_programs
-    ctest --test-dir build-tsan --show-only --label-regex threads | awk '$1 == "Test" && $3 !~ /^e2e_/ { print $3 }'
+    ctest --test-dir build-tsan --show-only --label-regex threads | awk '$2 ~ /^#/ && $3 !~ /^e2e_/ { print $3 }'
 }
 
-# build_sanitized PART SANITIZERS. -O1 -g1 compiles much faster and still gives line numbers.
+# build_sanitized PART SANITIZERS. -O1 -g1 compiles much faster and still gives line numbers. Warnings
+# are the plain build's business, since instrumented code makes GCC raise false ones.
 build_sanitized() {
     local targets=(all)
     echo "Building in $AMBIT_ROOT/build-$1"
-    ambit_configure "build-$1" "${options[@]}" "-DAMBIT_SANITIZE=$2" "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g1" || return
+    ambit_configure "build-$1" "${options[@]}" -DAMBIT_WERROR=OFF "-DAMBIT_SANITIZE=$2" \
+        "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g1" || return
     [[ $1 != tsan ]] || mapfile -t targets < <(thread_targets)
     ambit_quietly nice cmake --build "build-$1" --parallel "$(nproc)" --target "${targets[@]}"
 }
