@@ -13,7 +13,7 @@ HERE = ("--at", "0,0,0", "--radius", 40)
 class Calls(PlayingTest):
     def test_every_command_has_help(self):
         overview = self.ambit("--help").stdout
-        for command in ("replay", "watch", "load", "stats", "keygen", "token", "grid"):
+        for command in ("replay", "watch", "load", "stats", "explain", "keygen", "token", "grid"):
             self.assertIn(f"\n  {command} ", overview)
             self.assertIn(f"ambit {command}", self.ambit(command, "--help").stdout)
 
@@ -32,6 +32,7 @@ class Calls(PlayingTest):
             ("watch --dev --at 1,2 --radius 5", "3 finite numbers"),
             ("watch --dev --at 1,2,3", "--radius"),
             ("watch --dev --follow -1 --radius 5", "whole number"),
+            ("watch --dev --follow 0 --radius 5", "--follow is 0 but must be at least 1"),
             ("watch --dev --follow 1 --radius -5", "--radius is -5"),
             ("watch --dev --follow 1 --radius 5 --gateway 127.0.0.1:70000", "65535"),
             ("watch --dev --follow 1 --radius 5 --once --for 1", "exclude"),
@@ -67,8 +68,24 @@ class Calls(PlayingTest):
         gateway = self.gateway()
         self.hold(TOWN, [gateway], 0)
         client = self.watch(gateway, Disc((0, 0, 0), 5000), "--once").wait(status=1)
-        self.assertRegex(client.stderr, "radius.*1024|1024.*radius")
+        self.assertRegex(client.stderr, "radius.*1024.*raise that limit")
         self.assertEqual(client.stdout, "")
+
+    def test_following_an_entity_that_is_not_there_says_so(self):
+        gateway = self.gateway()
+        self.hold(Trace([(0, 77, 10, 0, 0)]), [gateway], 0)
+        watch = ("watch", "--dev", "--gateway", gateway.clients, "--wait", PATIENCE_S, "--radius", 5, "--once")
+        self.assertIn("entity 78 is not in this world", self.ambit(*watch, "--follow", 78).stderr)
+        self.assertEqual(self.ambit(*watch, "--follow", 77).stderr, "")
+
+    def test_watch_says_once_that_its_only_gateway_has_no_room(self):
+        gateway = self.gateway()
+        self.hold(TOWN, [gateway], 0)
+        client = self.watch(gateway, Disc((0, 0, 0), 40), "--wait", 3)
+        client.wait_until(client.json_lines, "a view")
+        gateway.stop()
+        client.wait_for_log("trying again")
+        self.assertLessEqual(client.stop().stderr.count("no room"), 1)
 
     def test_a_row_beyond_the_far_band_is_named_and_the_last_good_pose_stays(self):
         trace = Trace([(0, 1, 5, 0, 0), (0.001, 1, 1e13, 0, 0)])

@@ -63,7 +63,7 @@ class Fleet(PlayingTest):
         client = self.watch(first, FOCI[0])
         self.assert_view_settles(client, first, TOWN.at(31), FOCI[0])
         first.kill()
-        worker.wait_for_log("no link")
+        worker.wait_for_log("trying again")
         second = self.gateway(first.settings)
         second.wait_for_stats(workers=1, clients=1)
         self.assert_first_views_are_exact(second, TOWN.at(31), FOCI)

@@ -3,7 +3,7 @@
 import re
 import signal
 
-from harness import ROOT, ProgramTest
+from harness import PATIENCE_S, ROOT, ProgramTest
 
 PAGE = (ROOT / "docs/tutorial.md").read_text()
 SOURCES = ROOT / "worker_api/examples/tutorial/worker.c", ROOT / "client_api/examples/tutorial/client.c"
@@ -29,6 +29,15 @@ class Tutorial(ProgramTest):
         gateway.wait_for_stats(workers=1)
         token = self.ambit(*token_arguments, "--gateway", gateway.clients).stdout
         self.assertEqual(self.start("ambit-tutorial-client", stdin=token).wait().stdout, output)
+
+    def test_a_trusted_watch_looks_on_without_getting_an_avatar(self):
+        gateway = self.gateway()
+        worker = self.start("ambit-tutorial-worker", gateway.workers)
+        self.addCleanup(worker.stop, status=-signal.SIGTERM)
+        watch = ("watch", "--dev", "--gateway", gateway.clients, "--wait", PATIENCE_S, "--json", "--once")
+        here = ("--at", "0,0,0", "--radius", 10)
+        self.assertEqual(len(self.ambit(*watch, *here, "--trusted").last_json()["entities"]), 1)
+        self.assertEqual(len(self.ambit(*watch, *here).last_json()["entities"]), 2)
 
     def test_a_client_without_a_token_says_so(self):
         self.assertIn("token", self.start("ambit-tutorial-client").wait(1).stderr)

@@ -165,6 +165,26 @@ class Views(PlayingTest):
         yaws = [round(math.degrees(entity["rotation"][0])) for entity in line["entities"]]
         self.assertEqual(yaws, [0, 90, -90, 135])
 
+    def test_a_followed_entity_that_jumps_on_every_tick_is_in_every_line(self):
+        gateway = self.gateway()
+        self.replay(Trace([(0, 1, 0, 0, 0), (1000, 1, 1e8, 0, 0)]), [gateway])
+        client = self.watch(gateway, Follow(1, 50))
+        client.wait_until(lambda: not all(line["complete"] for line in client.json_lines()), "an incomplete view")
+        self.assertEqual({len(line["entities"]) for line in client.stop().json_lines()}, {1})
+
+    def test_the_first_drawn_frame_shows_companions_at_one_moment(self):
+        gateway = self.gateway()
+        rows = [(0, 1, 0, 0, 0), (0, 2, 3, 0, 0), (1000, 1, 1e5, 0, 0), (1000, 2, 1e5 + 3, 0, 0)]
+        self.replay(Trace(rows), [gateway])
+
+        def gap_m():
+            client = self.watch(gateway, Follow(1, 50), "--draw", 60, "--once").wait()
+            leader, companion = client.last_json()["entities"]
+            return companion["render"][0] - leader["render"][0]
+
+        # A stalled machine can spoil one try.
+        self.assertTrue(any(abs(gap_m() - 3) < 0.002 for _ in range(5)))
+
     def test_drawn_frames_lie_on_the_path_relative_to_a_rounded_origin(self):
         x = 1e9 + 100
         gateway = self.gateway()

@@ -25,6 +25,8 @@ static void print_help(const command_spec_t *command) {
 static int check_range(const option_spec_t *option, const char *text, double value) {
     if ((option->min == 0 && option->max == 0) || (value >= option->min && value <= option->max))
         return 0;
+    if (option->integer && option->max >= 0x1p64)
+        return wrong_call("--%s is %s but must be at least %.15g", option->name, text, option->min);
     return wrong_call("--%s is %s but must lie between %.15g and %.15g", option->name, text, option->min,
                       option->max);
 }

@@ -25,7 +25,7 @@ static void take_events(publisher_t *publisher) {
         else if (event.type == AMBIT_WORKER_LINKED && publisher->announces_links)
             note("linked to the gateway at %s", event.peer);
         else if (event.type == AMBIT_WORKER_UNLINKED && publisher->announces_links)
-            note("no link to the gateway at %s: %s; trying again", event.peer, event.text);
+            note("%s; trying again", event.text);
     }
 }
 

@@ -9,7 +9,7 @@
 #define MAX_LENGTH_M 1e18
 
 typedef struct watch_call {
-    bool dev;
+    bool dev, trusted;
     const char *key_file, *token, *world, *profile, *plane;
     char gateways[OPTION_LIST_BYTES];
     double at[3], box[6], radius_m;
@@ -29,6 +29,7 @@ static bool parse_call(watch_call_t *call, int argc, char **argv, int *status) {
         {"dev", NULL, "make a token with the fixed development key; loopback only", .flag = &call->dev},
         {"key-file", "FILE", "make a token with this key; or set AMBIT_AUTH_KEY", .text = &call->key_file},
         {"token", "FILE", "use this token from `ambit token` instead; - is stdin", .text = &call->token},
+        {"trusted", NULL, "take no seat in the game, and see hidden entities too", .flag = &call->trusted},
         {"gateway", "HOST:PORT", "a gateway's listen.clients; repeatable (" DEFAULT_CLIENT_GATEWAY ")",
          .list = call->gateways},
         {"wait", "S", "how long to wait for a gateway's answer (3)", .number = &call->watch.wait_s,
@@ -83,9 +84,9 @@ static int choose_focus(const watch_call_t *call, ambit_focus_t *focus) {
 
 // No file has a name as long as a token, so the argument may also be the token itself.
 static int read_token(const watch_call_t *call, uint8_t token[AMBIT_TOKEN_BYTES]) {
-    if (call->key_file || *call->gateways || call->world)
-        return wrong_call(
-            "a token names its own gateways and world; leave out --gateway, --world and --key-file");
+    if (call->key_file || *call->gateways || call->world || call->trusted)
+        return wrong_call("a token has its own gateways, world and claims; leave out --gateway, --world, "
+                          "--trusted and --key-file");
     char text[MAX_SECRET_BYTES];
     bool is_text = strlen(call->token) > AMBIT_TOKEN_BYTES / 2;
     int status = is_text ? 0 : read_secret_file(call->token, text);
@@ -119,6 +120,7 @@ int watch_command(int argc, char **argv) {
         status = spectator_open(&spectator, call.dev, call.key_file,
                                 *call.gateways ? call.gateways : DEFAULT_CLIENT_GATEWAY,
                                 call.world ? call.world : "default");
+        spectator.claims.trusted = call.trusted;
         options->spectator = &spectator;
     }
     return status ? status : watcher_run(options);

@@ -67,6 +67,7 @@ int scene_take_frame(scene_t *scene, ambit_client_t *client, const ambit_focus_t
     if (!amb_array_reserve(&scene->figures, frame.count))
         return AMBIT_ENOMEM;
     scene->is_frame = true;
+    scene->has_early = false;
     scene->time_ns = frame.time_ns;
     scene->center = frame.camera;
     scene->origin = frame.origin;
@@ -78,6 +79,7 @@ int scene_take_frame(scene_t *scene, ambit_client_t *client, const ambit_focus_t
                                              .render = frame.render[i].position,
                                              .kind = frame.kinds[i],
                                              .resting = entity.resting};
+        scene->has_early |= !entity.resting && frame.times_ns[i] > frame.time_ns;
     }
     finish(scene, client, frame.count);
     return 0;

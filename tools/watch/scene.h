@@ -19,6 +19,7 @@ typedef struct scene {
     AMB_ARRAY(figure_t) figures;
     amb_u64s_t ids;
     bool is_frame, complete;
+    bool has_early;      // in a frame: a mover stands at its first sample, which the frame has yet to reach
     int64_t time_ns;     // on the workers' clock
     ambit_vec3_t center; // of the focus
     ambit_vec3_t origin; // in a frame

@@ -5,9 +5,11 @@
 #include "tools/watch/dashboard.h"
 #include "tools/watch/terminal.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { SCREEN_HZ = 20, MAX_WAIT_MS = 50 };
+static const double MAX_WARM_UP_S = 0.5; // in a busy view, some mover has always just entered
 
 typedef enum output {
     OUTPUT_JSON,
@@ -24,8 +26,9 @@ typedef struct watcher {
     dashboard_t dashboard;
     terminal_t terminal;
     bool connected, was_complete, hinted, has_news, done;
-    double end_s, next_frame_s;
+    double end_s, next_frame_s, warm_by_s;
     size_t most_in_view;
+    int told_error;     // why it is without a gateway, so that each retry does not say so again
     char failure[1024]; // said only when the terminal is back to normal
 } watcher_t;
 
@@ -47,8 +50,9 @@ static void renew_token(watcher_t *watcher, const ambit_client_event_t *event) {
     if (!watcher->connected || make_token(watcher->options, token) ||
         ambit_client_set_token(watcher->client, token, sizeof token))
         give_up(watcher, event->text, "");
-    else if (watcher->output != OUTPUT_SCREEN)
+    else if (watcher->output != OUTPUT_SCREEN && event->error != watcher->told_error)
         note("%s; trying again", event->text);
+    watcher->told_error = event->error;
 }
 
 static void take_event(watcher_t *watcher, const ambit_client_event_t *event) {
@@ -57,12 +61,16 @@ static void take_event(watcher_t *watcher, const ambit_client_event_t *event) {
         give_up(watcher, event->text, ". Is that its listen.clients, or listen.public?");
     else if (event->type == AMBIT_CLIENT_NEED_TOKEN)
         renew_token(watcher, event);
+    else if (event->type == AMBIT_CLIENT_NOTICE && event->error == AMBIT_ELIMIT)
+        give_up(watcher, event->text, ". Ask for less, or raise that limit");
     else if (event->type == AMBIT_CLIENT_CLOSED || event->type == AMBIT_CLIENT_NOTICE)
         give_up(watcher, event->text, "");
     else if (event->type == AMBIT_CLIENT_WORLD)
         watcher->connected = true;
     else
         watcher->has_news = true;
+    if (event->type == AMBIT_CLIENT_VIEW_COMPLETE)
+        watcher->told_error = 0;
 }
 
 static bool look(watcher_t *watcher) {
@@ -123,13 +131,12 @@ static bool frame_is_due(watcher_t *watcher, double now_s) {
 }
 
 static void show(watcher_t *watcher, double now_s) {
-    bool complete = ambit_client_view_is_complete(watcher->client);
     bool second_is_over = meter_read(&watcher->meter, watcher->client, now_s);
     bool due = frame_rate_hz(watcher) > 0 ? frame_is_due(watcher, now_s) : watcher->has_news;
     watcher->has_news = false;
     if (watcher->options->once)
-        watcher->done |= complete;
-    else if (watcher->output == OUTPUT_JSON && complete && due)
+        watcher->done |= watcher->was_complete;
+    else if (watcher->output == OUTPUT_JSON && watcher->was_complete && due)
         show_json(watcher);
     else if (watcher->output == OUTPUT_SCREEN && due)
         show_dashboard(watcher);
@@ -139,11 +146,30 @@ static void show(watcher_t *watcher, double now_s) {
     watcher->done |= fflush(stdout) != 0 || ferror(stdout);
 }
 
+// Otherwise a mistyped id looks like an empty world.
+static void note_absent_target(const watcher_t *watcher) {
+    const ambit_focus_t *focus = &watcher->options->focus;
+    ambit_client_entity_t target = {.size = sizeof target};
+    if (focus->kind == AMBIT_FOCUS_FOLLOW && watcher->output != OUTPUT_SCREEN &&
+        ambit_client_get_entity(watcher->client, focus->entity, &target))
+        note("entity %" PRIu64 " is not in this world now, or is hidden from this client", focus->entity);
+}
+
+// Frames run behind the latest state, so the first few show movers at different moments.
+static bool is_warming_up(watcher_t *watcher, double now_s) {
+    if (watcher->output != OUTPUT_JSON || watcher->options->draw_hz <= 0)
+        return false;
+    watcher->warm_by_s = fmin(watcher->warm_by_s, now_s + MAX_WARM_UP_S);
+    return now_s < watcher->warm_by_s && look(watcher) && watcher->scene.has_early;
+}
+
 // --for counts from the first complete view, or from the start if that never comes.
 static void track_progress(watcher_t *watcher, double now_s) {
-    if (!watcher->was_complete && ambit_client_view_is_complete(watcher->client)) {
+    if (!watcher->was_complete && ambit_client_view_is_complete(watcher->client) &&
+        !is_warming_up(watcher, now_s)) {
         watcher->was_complete = true;
         watcher->end_s = now_s + watcher->options->for_s;
+        note_absent_target(watcher);
     }
     size_t in_view = ambit_client_entity_count(watcher->client);
     if (in_view > watcher->most_in_view)
@@ -227,6 +253,7 @@ int watcher_run(const watch_options_t *options) {
                   : is_live     ? OUTPUT_SCREEN
                                 : OUTPUT_LINES,
         .end_s = clock_seconds() + options->for_s,
+        .warm_by_s = INFINITY,
         .dashboard = {.canvas = {.unicode = terminal_has_unicode(),
                                  .colored = terminal_is_present() && !(no_color && *no_color)},
                       .chart = {.plane = options->plane, .zoom = 1},
