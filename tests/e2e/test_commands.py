@@ -142,6 +142,14 @@ class Reports(PlayingTest):
         watching = self.start("ambit", "stats", "--http", gateway.http, "--json", "--watch", "--every", 0.05)
         watching.wait_until(lambda: len(watching.json_lines()) > 2, "three looks")
 
+    def test_explain_knows_a_watch_by_its_player(self):
+        gateway = self.gateway()
+        self.hold(Trace([(0, 77, 10, 0, 0)]), [gateway], 0)
+        client = self.watch(gateway, Disc((0, 0, 0), 40), "--player", 7)
+        client.wait_until(client.json_lines, "a view")
+        answer = self.ambit("explain", "--http", gateway.http, "--player", 7, "--entity", 77)
+        self.assertIn("Player 7 sees entity 77", answer.stdout)
+
     def test_watch_without_a_terminal_prints_plain_text(self):
         gateway = self.gateway()
         self.hold(Trace([(0, 77, 10, 0, 0)]), [gateway], 0)

@@ -13,7 +13,7 @@ typedef struct watch_call {
     const char *key_file, *token, *world, *profile, *plane;
     char gateways[OPTION_LIST_BYTES];
     double at[3], box[6], radius_m;
-    uint64_t follow;
+    uint64_t follow, player;
     watch_options_t watch;
 } watch_call_t;
 
@@ -29,6 +29,8 @@ static bool parse_call(watch_call_t *call, int argc, char **argv, int *status) {
         {"dev", NULL, "make a token with the fixed development key; loopback only", .flag = &call->dev},
         {"key-file", "FILE", "make a token with this key; or set AMBIT_AUTH_KEY", .text = &call->key_file},
         {"token", "FILE", "use this token from `ambit token` instead; - is stdin", .text = &call->token},
+        {"player", "ID", "log in as this player, replacing any other login (a random one)",
+         .integer = &call->player, .min = 1, .max = 0x1p64},
         {"trusted", NULL, "take no seat in the game, and see hidden entities too", .flag = &call->trusted},
         {"gateway", "HOST:PORT", "a gateway's listen.clients; repeatable (" DEFAULT_CLIENT_GATEWAY ")",
          .list = call->gateways},
@@ -84,9 +86,9 @@ static int choose_focus(const watch_call_t *call, ambit_focus_t *focus) {
 
 // No file has a name as long as a token, so the argument may also be the token itself.
 static int read_token(const watch_call_t *call, uint8_t token[AMBIT_TOKEN_BYTES]) {
-    if (call->key_file || *call->gateways || call->world || call->trusted)
+    if (call->key_file || *call->gateways || call->world || call->player || call->trusted)
         return wrong_call("a token has its own gateways, world and claims; leave out --gateway, --world, "
-                          "--trusted and --key-file");
+                          "--player, --trusted and --key-file");
     char text[MAX_SECRET_BYTES];
     bool is_text = strlen(call->token) > AMBIT_TOKEN_BYTES / 2;
     int status = is_text ? 0 : read_secret_file(call->token, text);
@@ -121,6 +123,8 @@ int watch_command(int argc, char **argv) {
                                 *call.gateways ? call.gateways : DEFAULT_CLIENT_GATEWAY,
                                 call.world ? call.world : "default");
         spectator.claims.trusted = call.trusted;
+        if (call.player)
+            spectator.claims.player = call.player;
         options->spectator = &spectator;
     }
     return status ? status : watcher_run(options);
