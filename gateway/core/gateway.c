@@ -1,17 +1,17 @@
-#include "gateway/core/durations.h"
 #include "gateway/core/links/resume.h"
 #include "gateway/core/links/seats.h"
 #include "gateway/core/links/upstream.h"
 #include "gateway/core/links/worker_greeting.h"
 #include "gateway/core/state.h"
+#include "grid/base/durations.h"
 
 #include <sodium.h>
 #include <stdio.h>
 
-#define TENDED_EVERY_NS (50 * NS_PER_MS)
-#define GREETING_NS (10 * NS_PER_S)
-#define CLOSING_NS NS_PER_S
-#define MOVING_ON_NS (2 * NS_PER_S)
+#define TENDED_EVERY_NS (50 * AMB_MS)
+#define GREETING_NS (10 * AMB_SECOND)
+#define CLOSING_NS AMB_SECOND
+#define MOVING_ON_NS (2 * AMB_SECOND)
 
 enum { SPARE_LINKS = 256, LAST_WORDS = 3 }; // links yet to prove the secret; copies of a final CLOSE
 
@@ -79,7 +79,7 @@ void gateway_close(gateway_t *gateway) {
 }
 
 static void set_time(gateway_t *gateway, int64_t now_ns) {
-    gateway->clients.now_ns = gateway->worker_context.now_ns = later(gateway->clients.now_ns, now_ns);
+    gateway->clients.now_ns = gateway->worker_context.now_ns = amb_max_ns(gateway->clients.now_ns, now_ns);
 }
 
 static void drain_client(gateway_t *gateway, client_t *client) {
@@ -128,7 +128,8 @@ static void tend_client(gateway_t *gateway, client_t *client) {
 // Everything that is on a timer and is not a tick.
 static void tend(gateway_t *gateway) {
     directory_t *directory = &gateway->directory;
-    double elapsed_s = seconds_of(earlier(gateway->clients.now_ns - gateway->tended_ns, 2 * TENDED_EVERY_NS));
+    double elapsed_s =
+        amb_to_seconds(amb_min_ns(gateway->clients.now_ns - gateway->tended_ns, 2 * TENDED_EVERY_NS));
     gateway->drain_credit = fmod(gateway->drain_credit, 1) + gateway->drain_rate * elapsed_s;
     gateway->tended_ns = gateway->clients.now_ns;
     for (size_t i = gateway->clients.roll.count; i-- > 0;)
@@ -161,7 +162,7 @@ int64_t gateway_advance(gateway_t *gateway, int64_t now_ns, int64_t unix_s) {
     int64_t next_tick_ns = ticker_run(&gateway->ticker);
     if (gateway->dismissed || now_ns - gateway->tended_ns >= TENDED_EVERY_NS)
         tend(gateway);
-    return earlier(next_tick_ns, gateway->tended_ns + TENDED_EVERY_NS);
+    return amb_min_ns(next_tick_ns, gateway->tended_ns + TENDED_EVERY_NS);
 }
 
 void gateway_set_keys(gateway_t *gateway, const gateway_keys_t *keys) {

@@ -1,6 +1,6 @@
 #include "gateway/core/ticker.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 
 enum {
     TURNS_PER_CLAIM = 32,
@@ -185,8 +185,8 @@ int64_t ticker_run(ticker_t *ticker) {
             run_lane(ticker, 0);
         end_ticks(ticker);
     }
-    int64_t next_ns = NEVER_NS;
+    int64_t next_ns = AMB_NEVER;
     for (size_t i = 0; i < directory->instances.count; i++)
-        next_ns = earlier(next_ns, directory->instances.items[i]->due_ns);
+        next_ns = amb_min_ns(next_ns, directory->instances.items[i]->due_ns);
     return next_ns;
 }

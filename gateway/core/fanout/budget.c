@@ -1,11 +1,11 @@
 #include "gateway/core/fanout/budget.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 
 #include <math.h>
 
-#define JUDGED_EVERY_NS (250 * NS_PER_MS)
-#define QUEUEING_NS (100 * NS_PER_MS) // a delay that even the quickest payload had
+#define JUDGED_EVERY_NS (250 * AMB_MS)
+#define QUEUEING_NS (100 * AMB_MS) // a delay that even the quickest payload had
 #define BACK_OFF 0.75
 #define CLIMB 1.125
 #define HEAVY_LOSS 0.1
@@ -23,18 +23,18 @@ budget_t budget_start(uint32_t bytes_per_s, int64_t now_ns) {
                       .refilled_ns = now_ns,
                       .granted_ns = now_ns,
                       .judged_ns = now_ns,
-                      .least_round_trip_ns = NEVER_NS,
-                      .base_round_trip_ns = NEVER_NS};
+                      .least_round_trip_ns = AMB_NEVER,
+                      .base_round_trip_ns = AMB_NEVER};
 }
 
 // Backing off starts from what was really used, which may be far below the rate.
 static void back_off(budget_t *budget, double floor, int64_t now_ns) {
-    double used = (double)budget->spent / seconds_of(now_ns - budget->judged_ns);
+    double used = (double)budget->spent / amb_to_seconds(now_ns - budget->judged_ns);
     budget->rate = fmax(fmin(floor, budget->rate), BACK_OFF * fmin(budget->rate, used));
 }
 
 static void judge(budget_t *budget, int64_t now_ns) {
-    if (now_ns - budget->judged_ns < JUDGED_EVERY_NS || budget->least_round_trip_ns == NEVER_NS)
+    if (now_ns - budget->judged_ns < JUDGED_EVERY_NS || budget->least_round_trip_ns == AMB_NEVER)
         return;
     int64_t queueing_ns = budget->least_round_trip_ns - budget->base_round_trip_ns;
     bool enough_outcomes = budget->settled >= OUTCOMES_TO_JUDGE;
@@ -52,17 +52,17 @@ static void judge(budget_t *budget, int64_t now_ns) {
     }
     budget->judged_ns = now_ns;
     budget->spent = budget->settled = budget->lost = 0;
-    budget->least_round_trip_ns = NEVER_NS;
+    budget->least_round_trip_ns = AMB_NEVER;
 }
 
 size_t budget_refill(budget_t *budget, int64_t period_ns, int64_t now_ns) {
     judge(budget, now_ns);
-    double earned = budget->credit + budget->rate * seconds_of(now_ns - budget->refilled_ns);
-    double most = budget->rate * seconds_of(period_ns);
+    double earned = budget->credit + budget->rate * amb_to_seconds(now_ns - budget->refilled_ns);
+    double most = budget->rate * amb_to_seconds(period_ns);
     budget->credit = earned < most ? earned : most;
     budget->refilled_ns = now_ns;
     // Any debt is paid in a second, unless what may not wait takes every byte. The rest must not starve.
-    if (budget->credit < 1 && now_ns - budget->granted_ns <= NS_PER_S + period_ns)
+    if (budget->credit < 1 && now_ns - budget->granted_ns <= AMB_SECOND + period_ns)
         return 0;
     budget->granted_ns = now_ns;
     return budget->credit < 1 ? (size_t)most + 1 : (size_t)budget->credit;
@@ -76,8 +76,8 @@ void budget_spend(budget_t *budget, size_t bytes) {
 }
 
 void budget_note_round_trip(budget_t *budget, int64_t round_trip_ns) {
-    budget->least_round_trip_ns = earlier(budget->least_round_trip_ns, round_trip_ns);
-    budget->base_round_trip_ns = earlier(budget->base_round_trip_ns, round_trip_ns);
+    budget->least_round_trip_ns = amb_min_ns(budget->least_round_trip_ns, round_trip_ns);
+    budget->base_round_trip_ns = amb_min_ns(budget->base_round_trip_ns, round_trip_ns);
 }
 
 void budget_note_outcomes(budget_t *budget, size_t settled, size_t lost) {

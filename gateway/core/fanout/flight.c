@@ -1,8 +1,8 @@
 #include "gateway/core/fanout/flight.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 
-#define PATIENCE_NS NS_PER_S
+#define PATIENCE_NS AMB_SECOND
 
 enum {
     USUAL_PAYLOADS = 16,
@@ -81,10 +81,10 @@ bool flight_take_ack(flight_t *flight, const amb_ack_t *ack, view_t *view, budge
     size_t newest = flight->payloads.count - 1 - (size_t)behind;
     if (!flight->payloads.items[newest].acked) {
         int64_t sample_ns =
-            later(0, now_ns - flight->payloads.items[newest].sent_ns - ack->delay_ms * NS_PER_MS);
+            amb_max_ns(0, now_ns - flight->payloads.items[newest].sent_ns - ack->delay_ms * AMB_MS);
         measure(flight, sample_ns);
         budget_note_round_trip(budget, sample_ns);
-        histogram_add(&counters->round_trip_s, ROUND_TRIP_FIRST_BOUND_S, seconds_of(sample_ns));
+        histogram_add(&counters->round_trip_s, ROUND_TRIP_FIRST_BOUND_S, amb_to_seconds(sample_ns));
         flight->waiting_since_ns = now_ns;
     }
     for (size_t i = 0, run = 0; i <= newest; run += flight->payloads.items[i++].runs) {
@@ -116,8 +116,8 @@ bool flight_is_silent(const flight_t *flight, int64_t now_ns) {
 
 int64_t flight_retry_ns(const flight_t *flight) {
     if (!flight->round_trip_ns)
-        return 200 * NS_PER_MS;
-    return earlier(flight->round_trip_ns + 4 * flight->variation_ns + 30 * NS_PER_MS, 2 * PATIENCE_NS);
+        return 200 * AMB_MS;
+    return amb_min_ns(flight->round_trip_ns + 4 * flight->variation_ns + 30 * AMB_MS, 2 * PATIENCE_NS);
 }
 
 void flight_free(flight_t *flight) {

@@ -1,9 +1,9 @@
 // Packs one client's tick into payloads: controls, the reliable stream, unreliable events, then poses.
 #include "gateway/core/fanout/turn.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 
-#define PROBE_NS (250 * NS_PER_MS)
+#define PROBE_NS (250 * AMB_MS)
 
 enum {
     MAX_CONTROLS = 16,

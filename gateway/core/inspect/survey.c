@@ -1,8 +1,8 @@
 #include "gateway/core/inspect/survey.h"
 
-#include "gateway/core/durations.h"
 #include "gateway/core/state.h"
 #include "gateway/core/world/family.h"
+#include "grid/base/durations.h"
 
 bool survey_next_world(const gateway_t *gateway, size_t *cursor, surveyed_world_t *world) {
     if (*cursor >= gateway->directory.instances.count)
@@ -63,7 +63,7 @@ bool survey_client(const client_t *client, surveyed_client_t *surveyed) {
                                     .world = client->instance->name,
                                     .transport = client->channel.transport->name,
                                     .visible = viewer->view.held,
-                                    .round_trip_s = seconds_of(client->channel.flight.round_trip_ns)};
+                                    .round_trip_s = amb_to_seconds(client->channel.flight.round_trip_ns)};
     for (uint32_t at = 0; at < viewer->foci.count; at++)
         if (viewer->foci.sights[at].active)
             surveyed->foci[surveyed->focus_count++] = viewer->foci.sights[at].shape;

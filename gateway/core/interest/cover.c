@@ -1,6 +1,6 @@
 #include "gateway/core/interest/cover.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 
 enum { USUAL_REGIONS = 512 };
 
@@ -25,7 +25,7 @@ static int collect(const ambit_grid_t *grid, const shape_t *shape, double pad_m,
 }
 
 static void release_regions(cover_t *cover, size_t count, instance_t *instance, int64_t now_ns) {
-    int64_t until_ns = now_ns + ns_of(instance->settings->region_linger_s);
+    int64_t until_ns = now_ns + amb_to_ns(instance->settings->region_linger_s);
     for (size_t i = 0; i < count; i++)
         regions_release(&instance->entities.regions, cover->regions.items[i], until_ns);
     amb_array_erase(&cover->regions, 0, count);

@@ -1,7 +1,7 @@
 #include "gateway/core/interest/interest.h"
 
-#include "gateway/core/durations.h"
 #include "gateway/core/world/family.h"
+#include "grid/base/durations.h"
 
 enum { MAX_PROMPT_OWNED = 16 }; // beside the avatar; a whole army must keep to the budget
 
@@ -159,7 +159,7 @@ static bool stays_in_range(const inquiry_t *inquiry, uint32_t handle) {
     if (!lingered)
         view->slots[handle].beyond_since_ns = inquiry->now_ns;
     view->state[handle] |= SLOT_LINGERING;
-    return inquiry->now_ns - view->slots[handle].beyond_since_ns < ns_of(world->linger_s);
+    return inquiry->now_ns - view->slots[handle].beyond_since_ns < amb_to_ns(world->linger_s);
 }
 
 static void mark_ranged(const inquiry_t *inquiry) {

@@ -20,7 +20,7 @@ typedef struct join {
     uint64_t session;
     int64_t started_ns;
     int64_t alone_ns;                  // when the instance last had no host, or else started_ns
-    int64_t ask_ns;                    // when to ask next, or NEVER_NS while answers are awaited
+    int64_t ask_ns;                    // when to ask next, or AMB_NEVER while answers are awaited
     uint64_t roster;                   // of the instance's hosts, when they were asked
     AMB_ARRAY(const worker_t *) asked; // and have yet to answer
     AMB_ARRAY(const worker_t *) hosting;

@@ -1,6 +1,6 @@
 #include "gateway/core/links/directory.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 
 world_t *directory_world(const directory_t *directory, const char *name) {
     size_t length = strcspn(name, "/");
@@ -71,7 +71,7 @@ void directory_close_unused(directory_t *directory, int64_t now_ns) {
         instance_t *instance = directory->instances.items[i];
         if (instance->clients.count || instance->joins)
             instance->used_ns = now_ns;
-        if (now_ns - instance->used_ns <= ns_of(instance->settings->region_linger_s))
+        if (now_ns - instance->used_ns <= amb_to_ns(instance->settings->region_linger_s))
             continue;
         for (size_t h = 0; h < instance->hosts.count; h++)
             subscriber_send_closed(instance->hosts.items[h]->worker, instance->name, instance->settings);

@@ -1,12 +1,12 @@
 // The search for the holder of a seat: ask every host, and if none holds it, pick one to make it.
-#include "gateway/core/durations.h"
 #include "gateway/core/links/seats.h"
+#include "grid/base/durations.h"
 
 #include <sodium.h>
 
-#define ASK_AGAIN_NS (100 * NS_PER_MS)
+#define ASK_AGAIN_NS (100 * AMB_MS)
 // A gateway that has just started may meet a resuming client before it meets the seat's holder.
-#define RESUME_PATIENCE_NS (3 * NS_PER_S)
+#define RESUME_PATIENCE_NS (3 * AMB_SECOND)
 
 join_t *join_start(clients_t *clients, client_t *client, join_kind_t kind, instance_t *instance) {
     uint64_t session = client->seat.session;
@@ -86,7 +86,7 @@ void join_ask(clients_t *clients, client_t *client) {
         join->alone_ns = clients->now_ns;
     if (!hosts || !amb_array_reserve(&join->asked, hosts) || !amb_array_reserve(&join->hosting, hosts))
         return;
-    join->ask_ns = NEVER_NS;
+    join->ask_ns = AMB_NEVER;
     bool assign = hosts == 1 && (join->kind == JOIN_LOGIN || join->kind == JOIN_MOVE);
     for (size_t i = 0; i < hosts; i++)
         send_join(client, instance->hosts.items[i]->worker, assign);
@@ -134,7 +134,7 @@ static bool may_assign(const clients_t *clients, const client_t *client) {
     // A silent client may be playing through another gateway, where a new login would end its session.
     if (flight_is_silent(&client->channel.flight, clients->now_ns))
         return false;
-    int64_t grace_ns = ns_of(join->instance->settings->worker_grace_s);
+    int64_t grace_ns = amb_to_ns(join->instance->settings->worker_grace_s);
     // After a partition workers come back one by one, and the seat may have moved to any that is missing.
     if (join->instance->hosts.count < client->seat.hosts)
         return clients->now_ns - join->alone_ns >= grace_ns;

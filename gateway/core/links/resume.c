@@ -1,6 +1,6 @@
 #include "gateway/core/links/resume.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 #include "proto/claims.h"
 #include "proto/token.h"
 
@@ -52,7 +52,7 @@ void resume_send_token(clients_t *clients, client_t *client) {
 void resume_tend(clients_t *clients, client_t *client) {
     int64_t age_ns = clients->now_ns - client->resume_token_ns;
     int64_t due_ns =
-        client->wants_resume_token ? NS_PER_S : ns_of(clients->options->limits.resume_lifetime_s / 2);
+        client->wants_resume_token ? AMB_SECOND : amb_to_ns(clients->options->limits.resume_lifetime_s / 2);
     // One that has not been sent its last token needs no other behind it.
     if (age_ns >= due_ns && client->channel.out.sent >= client->resume_token_end) {
         resume_send_token(clients, client);

@@ -1,13 +1,13 @@
 #include "gateway/core/links/seats.h"
 
-#include "gateway/core/durations.h"
 #include "gateway/core/links/resume.h"
 #include "gateway/core/links/upstream.h"
+#include "grid/base/durations.h"
 #include "proto/claims.h"
 
-#define MOVE_PATIENCE_NS (4 * NS_PER_S)
+#define MOVE_PATIENCE_NS (4 * AMB_SECOND)
 // With no worker here, a client that knows another gateway is better off there.
-#define HOSTLESS_RESUME_NS (500 * NS_PER_MS)
+#define HOSTLESS_RESUME_NS (500 * AMB_MS)
 
 static void send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session,
                        Amb__Link__Departure departure) {

@@ -1,7 +1,7 @@
 #include "gateway/core/links/upstream.h"
 
-#include "gateway/core/durations.h"
 #include "gateway/core/links/seats.h"
+#include "grid/base/durations.h"
 
 #include <stdio.h>
 
@@ -62,7 +62,7 @@ static bool take_input(clients_t *clients, client_t *client, amb_reader_t *body)
     } else if (clients->now_ns < client->input_notice_ns) {
         clients->counters->refusals[REFUSED_client_input]++;
     } else {
-        client->input_notice_ns = clients->now_ns + NS_PER_S;
+        client->input_notice_ns = clients->now_ns + AMB_SECOND;
         refuse(clients, client, AMBIT_EDENIED, "input", input.entity,
                "the player does not own it, or its worker is lost");
     }
@@ -229,7 +229,7 @@ static bool take_section(clients_t *clients, client_t *client, uint8_t type, amb
 
 static bool pay_for_upload(clients_t *clients, client_t *client, size_t size) {
     double rate = clients->options->limits.client_upload, cost = (double)(size + PAYLOAD_COST_BYTES);
-    double earned = client->upload_credit + rate * seconds_of(clients->now_ns - client->upload_ns);
+    double earned = client->upload_credit + rate * amb_to_seconds(clients->now_ns - client->upload_ns);
     double most = rate > cost ? rate : cost;
     client->upload_ns = clients->now_ns;
     client->upload_credit = earned < most ? earned : most;

@@ -1,6 +1,6 @@
 #include "gateway/core/links/worker.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -69,10 +69,10 @@ bool worker_send(worker_t *worker, const Amb__Link__ToWorker *message) {
 void worker_keep_alive(worker_t *worker) {
     double timeout_s = worker->context->options->limits.worker_timeout_s;
     int64_t now_ns = worker->context->now_ns;
-    if (now_ns - worker->heard_ns > ns_of(timeout_s)) {
+    if (now_ns - worker->heard_ns > amb_to_ns(timeout_s)) {
         worker_refuse(worker, REFUSED_worker_timeout, AMBIT_ETIMEOUT, "%s in gateway.worker_timeout (%g s)",
                       worker->welcomed ? "it sent nothing" : "it did not prove the secret", timeout_s);
-    } else if (worker->welcomed && now_ns - worker->spoke_ns >= AMB_LINK_PING_MS * NS_PER_MS) {
+    } else if (worker->welcomed && now_ns - worker->spoke_ns >= AMB_LINK_PING_MS * AMB_MS) {
         Amb__Link__Ping ping = AMB__LINK__PING__INIT;
         WORKER_SEND(worker, PING, ping, &ping);
     }

@@ -1,10 +1,10 @@
 #include "gateway/core/links/worker_frames.h"
 
-#include "gateway/core/durations.h"
 #include "gateway/core/links/resume.h"
 #include "gateway/core/links/seats.h"
 #include "gateway/core/links/worker_greeting.h"
 #include "gateway/core/world/commit.h"
+#include "grid/base/durations.h"
 
 enum { MAX_REJECTIONS = 64, KEPT_INPUT_BYTES = 32 * 1024 * 1024 };
 
@@ -12,7 +12,7 @@ static void reject(worker_t *worker, const rejection_t *rejection) {
     worker_context_t *context = worker->context;
     context->counters->refusals[rejection->reason]++;
     if (context->now_ns >= worker->logged_rejection_ns) {
-        worker->logged_rejection_ns = context->now_ns + NS_PER_S;
+        worker->logged_rejection_ns = context->now_ns + AMB_SECOND;
         amb_log(&context->options->log, AMBIT_LOG_WARNING, "refused entity %llu of worker %s in \"%s\": %s",
                 (unsigned long long)rejection->id, worker->name, rejection->world, rejection->text);
     }

@@ -1,7 +1,7 @@
 // The parts of a commit that name an entity which exists already: inputs, events and removals.
 #include "gateway/core/world/commit.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 #include "grid/vec3.h"
 
 void commit_refuse(commit_t *commit, uint64_t id, refusal_t reason, int error, const char *text) {
@@ -70,7 +70,7 @@ void commit_removal(commit_t *commit, const Amb__Link__Removal *removal) {
     if (!index)
         return;
     if (removal->cause == AMB__LINK__CAUSE__CAUSE_HANDED_OVER) {
-        entities_keep(entities, index, commit->now_ns + ns_of(instance->settings->worker_grace_s) + 1);
+        entities_keep(entities, index, commit->now_ns + amb_to_ns(instance->settings->worker_grace_s) + 1);
         return;
     }
     entities_remove(entities, index, destroyed ? AMB_LEAVE_DESTROYED : AMB_LEAVE_OUT_OF_RANGE);

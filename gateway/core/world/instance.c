@@ -1,8 +1,8 @@
 #include "gateway/core/world/instance.h"
 
-#include "gateway/core/durations.h"
 #include "gateway/core/world/family.h"
 #include "gateway/core/world/motion.h"
+#include "grid/base/durations.h"
 
 #include <stdio.h>
 
@@ -13,9 +13,9 @@ instance_t *instance_open(world_t *world, const char *name, uint32_t first_tick,
     snprintf(instance->name, sizeof instance->name, "%s", name);
     instance->world = world;
     instance->settings = &world->settings;
-    instance->period_ns = ns_of(1 / world->settings.tick_rate);
+    instance->period_ns = amb_to_ns(1 / world->settings.tick_rate);
     instance->version = 1;
-    instance->first_commit_ns = NEVER_NS;
+    instance->first_commit_ns = AMB_NEVER;
     instance->fanned_out_ns = instance->beat_ns = instance->used_ns = now_ns;
     instance->due_ns = now_ns + instance->period_ns;
     amb_pose_format_t format = world_pose_format(&world->settings);
@@ -65,7 +65,7 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
         if (entity_at(entities, index)->host != host)
             continue;
         entities_set_host(entities, index, NULL);
-        entities_keep(entities, index, now_ns + ns_of(instance->settings->worker_grace_s) + 1);
+        entities_keep(entities, index, now_ns + amb_to_ns(instance->settings->worker_grace_s) + 1);
     }
     for (size_t i = 0; i < instance->hosts.count; i++)
         if (instance->hosts.items[i] == host)
@@ -80,26 +80,26 @@ static int64_t patience_ns(const instance_t *instance, const host_t *host) {
     int64_t limit_ns = instance->first_commit_ns + instance->period_ns;
     if (host->has_ticked || !host->entities || !host->interval_ns || expected_ns >= limit_ns)
         return instance->first_commit_ns;
-    return earlier(limit_ns, expected_ns + instance->period_ns / 2);
+    return amb_min_ns(limit_ns, expected_ns + instance->period_ns / 2);
 }
 
 void instance_note_commit(instance_t *instance, host_t *host, int64_t time_ns, bool is_tick, int64_t now_ns) {
     host->time_ns = time_ns;
     instance->time_ns = time_ns;
     for (size_t i = 0; i < instance->hosts.count; i++)
-        instance->time_ns = later(instance->time_ns, instance->hosts.items[i]->time_ns);
+        instance->time_ns = amb_max_ns(instance->time_ns, instance->hosts.items[i]->time_ns);
     if (!is_tick)
         return;
-    int64_t gap_ns = earlier(now_ns - host->ticked_ns, NS_PER_S);
+    int64_t gap_ns = amb_min_ns(now_ns - host->ticked_ns, AMB_SECOND);
     host->interval_ns = host->interval_ns ? (3 * host->interval_ns + gap_ns) / 4 + 1 : instance->period_ns;
     host->ticked_ns = now_ns;
     host->has_ticked = true;
-    instance->first_commit_ns = earlier(instance->first_commit_ns, now_ns);
+    instance->first_commit_ns = amb_min_ns(instance->first_commit_ns, now_ns);
 
     // Half a period of slack lets a worker at the tick rate be served at once, whatever its jitter.
     instance->due_ns = instance->beat_ns - instance->period_ns / 2;
     for (size_t i = 0; i < instance->hosts.count; i++)
-        instance->due_ns = later(instance->due_ns, patience_ns(instance, instance->hosts.items[i]));
+        instance->due_ns = amb_max_ns(instance->due_ns, patience_ns(instance, instance->hosts.items[i]));
 }
 
 static void expire_kept(entities_t *entities, int64_t now_ns) {
@@ -142,7 +142,7 @@ static uint64_t answered_version(const instance_t *instance) {
 
 void instance_begin_tick(instance_t *instance, int64_t now_ns) {
     expire_kept(&instance->entities, now_ns);
-    turn_graves(&instance->graves, now_ns, ns_of(instance->settings->worker_grace_s));
+    turn_graves(&instance->graves, now_ns, amb_to_ns(instance->settings->worker_grace_s));
     regions_expire(&instance->entities.regions, now_ns);
     motion_settle(&instance->entities, now_ns, instance->period_ns);
     events_mark_families(&instance->events, &instance->entities);
@@ -157,10 +157,11 @@ void instance_end_tick(instance_t *instance, int64_t now_ns) {
     instance->world->ticks++;
 
     // The beat runs a little fast, so that it cannot hold a worker's commits back for good.
-    bool had_commits = instance->first_commit_ns != NEVER_NS;
+    bool had_commits = instance->first_commit_ns != AMB_NEVER;
     if (had_commits)
-        instance->beat_ns = later(instance->beat_ns, now_ns) + instance->period_ns - instance->period_ns / 64;
-    instance->first_commit_ns = NEVER_NS;
+        instance->beat_ns =
+            amb_max_ns(instance->beat_ns, now_ns) + instance->period_ns - instance->period_ns / 64;
+    instance->first_commit_ns = AMB_NEVER;
     instance->fanned_out_ns = now_ns;
     // With commits flowing, a tick without one would only race the next.
     instance->due_ns = now_ns + instance->period_ns + (had_commits ? instance->period_ns / 2 : 0);

@@ -50,7 +50,7 @@ typedef struct instance {
     uint64_t version;                    // of the subscription as published
     uint64_t answered_version;           // by every host, at the start of this fan-out; 0 without hosts
 
-    int64_t first_commit_ns; // of those that wait for fan-out, or NEVER_NS
+    int64_t first_commit_ns; // of those that wait for fan-out, or AMB_NEVER
     int64_t fanned_out_ns, beat_ns, due_ns;
 
     AMB_ARRAY(struct client *) clients; // opaque to the world

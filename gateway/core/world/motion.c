@@ -1,6 +1,6 @@
 #include "gateway/core/world/motion.h"
 
-#include "gateway/core/durations.h"
+#include "grid/base/durations.h"
 #include "grid/locate.h"
 #include "grid/vec3.h"
 #include "proto/pose_section.h"
@@ -117,7 +117,8 @@ static bool has_stopped(const entity_t *entity, uint32_t still_ticks, int64_t no
     const host_t *host = entity->host;
     if (!host || entity->keep_until_ns)
         return still_ticks >= UNCLAIMED_TICKS;
-    return host->has_ticked || now_ns - host->ticked_ns > IDLE_TICKS * later(period_ns, host->interval_ns);
+    return host->has_ticked ||
+           now_ns - host->ticked_ns > IDLE_TICKS * amb_max_ns(period_ns, host->interval_ns);
 }
 
 void motion_settle(entities_t *entities, int64_t now_ns, int64_t period_ns) {
