@@ -107,7 +107,7 @@ static void build_fleet(void) {
     for (size_t i = 1 + random_below(trial == ONE_WORKER ? 2 : 3); i; i--)
         add_gateway();
     size_t workers = trial == ONE_WORKER ? 1 : trial == FLEET ? 2 + random_below(2) : 1 + random_below(3);
-    for (size_t i = 0; i < workers; i++)
+    for (size_t i = 0; i < workers && i < WORKERS; i++)
         add_game_worker(NAMES[i]);
     settle();
     for (uint64_t player = 1; player <= PLAYERS; player++)

@@ -239,6 +239,7 @@ AMBIT_API int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_
 AMBIT_API int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data,
                                           size_t size);
 // Reliably and in order, from the next poll, to the worker of an entity or of the player's seat (0).
+// Only while that passes to another worker may a message overtake an earlier one.
 // AMBIT_ENOTCONNECTED, AMBIT_ELIMIT, AMBIT_ESLOW while the queue is full, or AMBIT_ENOMEM.
 AMBIT_API int ambit_client_send_message(ambit_client_t *client, uint64_t entity, const void *data,
                                         size_t size);

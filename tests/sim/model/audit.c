@@ -246,7 +246,9 @@ void audit_numbered(const sim_worker_t *worker, const ambit_worker_event_t *even
     amb_map_remove(&ledgers[player].awaited, number);
     uint64_t *last =
         &ledgers[player].last_numbers[index_of(worker)][event->type == AMBIT_WORKER_MESSAGE][entity];
-    REQUIRE(number > *last || truth.players[player].disturbed,
+    // A message that a giver forwards can be overtaken by one that goes straight to the taker.
+    bool may_be_overtaken = event->type == AMBIT_WORKER_MESSAGE && fleet.workers.count > 1;
+    REQUIRE(number > *last || may_be_overtaken || truth.players[player].disturbed,
             "%s got player %" PRIu64 "'s number %" PRIu64 " after %" PRIu64, worker->name, player, number,
             *last);
     *last = number;

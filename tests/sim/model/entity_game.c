@@ -81,7 +81,8 @@ void spawn_at_random(sim_worker_t *worker) {
 
 static void destroy(sim_worker_t *worker, uint64_t id) {
     MUST(ambit_worker_destroy(worker->api, &id, 1));
-    record_death(id, 0);
+    // Commits that reach a gateway together make one tick, so its last state may meet a slightly later seat.
+    record_death(id, 0.2);
     if (chance(0.5))
         spawn_at_random(worker);
 }
@@ -198,7 +199,7 @@ void move_entities(sim_worker_t *worker) {
     size_t count = 0;
     for (uint64_t id = 1; id <= IDS; id++) {
         true_entity_t *entity = &truth.entities[id];
-        if (entity->holder != worker || entity->frozen || !amb_vec3_largest(entity->stride))
+        if (entity->holder != worker || entity->frozen || amb_vec3_largest(entity->stride) == 0)
             continue;
         ambit_vec3_t next = amb_vec3_add(entity->now.pose.position, entity->stride);
         if (entity->now.parent ? amb_vec3_largest(next) > CHILD_REACH_M
@@ -246,11 +247,15 @@ void hand_over_at_random(sim_worker_t *worker) {
         truth.entities[id].frozen |= descends_from(id, root);
 }
 
+static bool holds(const sim_worker_t *worker, uint64_t id) {
+    return worker && worker->api && ambit_worker_holds(worker->api, id);
+}
+
 sim_worker_t *find_holder(uint64_t id, size_t *holders) {
     sim_worker_t *holder = NULL;
     *holders = 0;
     for (size_t i = 0; i < fleet.workers.count; i++)
-        if (fleet.workers.items[i]->api && ambit_worker_holds(fleet.workers.items[i]->api, id)) {
+        if (holds(fleet.workers.items[i], id)) {
             holder = fleet.workers.items[i];
             ++*holders;
         }

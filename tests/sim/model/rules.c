@@ -81,7 +81,7 @@ static shapes_t shapes_of(const viewer_t *viewer) {
     const true_player_t *player = &truth.players[viewer->player];
     const policy_t *policy = viewer->policy;
     double max_radius_m =
-        fmin(policy->max_radius_m ? policy->max_radius_m : world->radius_m, world->max_radius_m);
+        fmin(policy->max_radius_m > 0 ? policy->max_radius_m : world->radius_m, world->max_radius_m);
     shapes_t shapes = {0};
     for (size_t i = 0; i < policy->foci.count; i++)
         shapes.items[shapes.count++] =
@@ -111,7 +111,7 @@ static double beyond_box_m(const ambit_box_t *box, ambit_vec3_t point) {
 static verdict_t judge_range(const shape_t *shape, const entity_state_t *root) {
     const world_settings_t *world = &fleet.worlds[0];
     double radius_m = shape->kind == OPEN ? shape->radius_m + root->range_m
-                      : root->range_m     ? root->range_m
+                      : root->range_m > 0 ? root->range_m
                                           : shape->radius_m;
     double beyond_m = shape->kind == BOX ? beyond_box_m(&shape->box, root->pose.position)
                                          : amb_vec3_distance(root->pose.position, shape->center) - radius_m;
@@ -146,7 +146,7 @@ verdict_t judge(const viewer_t *viewer, uint64_t id) {
 
 double nearness_m(const viewer_t *viewer, uint64_t root) {
     shapes_t shapes = shapes_of(viewer);
-    if (shapes.count != 1 || shapes.items[0].kind != DISC || truth.entities[root].now.range_m)
+    if (shapes.count != 1 || shapes.items[0].kind != DISC || truth.entities[root].now.range_m > 0)
         return NAN;
     return amb_vec3_distance(truth.entities[root].now.pose.position, shapes.items[0].center);
 }
