@@ -18,7 +18,8 @@ static bool store(amb_events_t *events, const ambit_client_event_t *event, amb_q
 
 void amb_events_push(amb_events_t *events, const ambit_client_event_t *event) {
     amb_queued_event_t queued;
-    if (amb_events_want(events, event->type) &&
+    // What follows a lost event would make no sense, such as the fields of an entity that never entered.
+    if (!events->failed && amb_events_want(events, event->type) &&
         !(store(events, event, &queued) && amb_array_push(&events->queue, queued)))
         events->failed = true;
 }
@@ -32,7 +33,7 @@ void amb_events_describe(amb_events_t *events, uint32_t place, const ambit_clien
 }
 
 uint32_t amb_events_push_update(amb_events_t *events, uint32_t handle) {
-    if (amb_array_push(&events->queue, (amb_queued_event_t){.where = handle}))
+    if (!events->failed && amb_array_push(&events->queue, (amb_queued_event_t){.where = handle}))
         return (uint32_t)events->queue.count;
     events->failed = true;
     return 0;

@@ -119,7 +119,7 @@ static void restate(turn_t *turn, const uint32_t *handles, size_t count) {
             announce_record(turn, stale->items[i].index, false);
     announce_flush_records(turn);
     for (size_t i = 0; i < count && !turn->congested; i++)
-        if (is_destroyed(view, handles[i]))
+        if (is_destroyed(view, handles[i]) && parent_is_ready(turn, handles[i]))
             announce_last_fields(turn, handles[i]);
 }
 

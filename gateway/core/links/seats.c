@@ -227,7 +227,8 @@ void seats_take_unseat(clients_t *clients, const Amb__Link__Unseat *message) {
         join_end(clients, client);
         return;
     }
-    client->seat.holder_host = 0; // it knows
+    // The holder gets a Leave all the same, since this may come from a worker with a seat from before a
+    // partition.
     client_close(clients, client, REFUSED_client_seat, error, "%s", text);
 }
 

@@ -12,6 +12,7 @@ typedef struct knowledge {
 
 typedef struct ledger {
     uint64_t number_at_login;
+    int64_t may_step_back_until_ns;
     size_t world;
     knowledge_t entities[IDS + 1];
     amb_map_t heard;                            // the kinds of events
@@ -152,7 +153,10 @@ static void audit_game_event(uint64_t player, const ambit_client_event_t *event)
     REQUIRE(!amb_map_get(&ledger->heard, emission->kind), "player %" PRIu64 " heard event %u twice", player,
             emission->kind);
     REQUIRE(amb_map_put(&ledger->heard, emission->kind, 1), "the test ran out of memory");
-    if (!emission->reliable)
+    // A dead entity's events go ahead of the rest, so that it can leave before its id enters again.
+    bool is_posthumous =
+        emission->target == AMBIT_TO_VIEWERS && truth.entities[emission->id].died_ns >= sent->time_ns;
+    if (!emission->reliable || is_posthumous)
         return;
     REQUIRE(emission->kind >= ledger->next_kinds[sent->worker],
             "player %" PRIu64 " heard event %u out of order", player, emission->kind);
@@ -179,14 +183,12 @@ static void enter_world(ledger_t *ledger, size_t world) {
     memset(ledger->next_kinds, 0, sizeof ledger->next_kinds);
 }
 
-// A gateway whose worker link has stalled knows older values, and the client waits for it only so long.
-static void allow_for_stalled_gateway(ledger_t *ledger) {
-    memset(ledger->entities, 0, sizeof ledger->entities);
-}
-
 static void audit_event(sim_client_t *client, const ambit_client_event_t *event) {
     uint64_t player = client->claims.player;
     REQUIRE(event->entity <= IDS, "player %" PRIu64 " heard of entity %" PRIu64, player, event->entity);
+    // A client may resume on a gateway whose worker link has stalled, and waits for that only two seconds.
+    if (fleet.now_ns < ledgers[player].may_step_back_until_ns)
+        ledgers[player].entities[event->entity] = (knowledge_t){0};
     if (event->type == AMBIT_CLIENT_ENTER || event->type == AMBIT_CLIENT_UPDATE ||
         event->type == AMBIT_CLIENT_LEAVE)
         audit_state(player, event);
@@ -198,7 +200,7 @@ static void audit_event(sim_client_t *client, const ambit_client_event_t *event)
     else if (event->type == AMBIT_CLIENT_WORLD)
         enter_world(&ledgers[player], world_named(event->text));
     else if (event->type == AMBIT_CLIENT_RESUMED && truth.faulty)
-        allow_for_stalled_gateway(&ledgers[player]);
+        ledgers[player].may_step_back_until_ns = fleet.now_ns + seconds(3);
     else if (event->type == AMBIT_CLIENT_CLOSED)
         audit_close(player, event);
     if (event->type == AMBIT_CLIENT_WORLD || event->type == AMBIT_CLIENT_RESUMED)

@@ -72,6 +72,7 @@ typedef struct true_entity {
     ambit_vec3_t stride; // each tick
     sim_worker_t *holder;
     bool frozen;      // a handover may yet end either way, so the game leaves it alone
+    int64_t died_ns;  // the last entity with this id
     policy_t luggage; // the seat that is handed over with it
     AMB_ARRAY(version_t) versions;
 } true_entity_t;
