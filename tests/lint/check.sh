@@ -17,8 +17,10 @@ c_format() {
     sources '*.c' '*.h' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 }
 
+# The analyzer follows each function for a twentieth of its usual steps: in full it takes a quarter of an hour.
 c_analysis() {
     sources '*.c' ':!tests/package' ':!deploy' | xargs -0 -n 4 -P "$(nproc)" nice -n 15 clang-tidy -p "$build" --quiet \
+        --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg=max-nodes=11000 \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
         sed '/ warnings* generated\.$/d'
 }

@@ -26,8 +26,9 @@ static bool grow(view_t *view) {
         memcpy(grown.state, view->state, length);
         memcpy(grown.interval, view->interval, length);
     }
-    free(view->slots);
+    slot_t *old_block = view->slots;
     *view = grown;
+    free(old_block);
     return true;
 }
 
