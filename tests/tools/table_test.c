@@ -165,8 +165,8 @@ END_TEST
 START_TEST(a_row_over_the_size_limit_is_refused) {
     size_t size = strlen(CLEAN) + MAX_RECORD_BYTES;
     char *text = malloc(size);
-    memset(text, '7', size);
-    memcpy(text, CLEAN, strlen(CLEAN));
+    snprintf(text, size, "%s", CLEAN);
+    memset(text + strlen(CLEAN), '7', MAX_RECORD_BYTES);
     ck_assert_str_eq(understand(text, size, &(example_t){0}), "5: the row is over the limit of 1 MiB");
     free(text);
 }

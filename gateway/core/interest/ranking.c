@@ -2,12 +2,15 @@
 
 #include "grid/base/map.h"
 
+#include <assert.h>
+
 static bool precedes(ranked_t a, ranked_t b) {
     return (a.rank < b.rank) | ((a.rank == b.rank) & (a.index < b.index));
 }
 
 // Returns the pivot's place, with all that precede it in front. A hashed pivot has no bad input in practice.
 static size_t partition(ranked_t *items, size_t count) {
+    assert(count);
     size_t chosen = (size_t)(amb_mix64(count + items[0].index) % count), front = 0;
     ranked_t pivot = items[chosen];
     items[chosen] = items[count - 1];

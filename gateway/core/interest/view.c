@@ -2,32 +2,32 @@
 
 #include "proto/pose_section.h"
 
+// Copies a column to `*next`, and moves that past the column's new room.
+static void *move_column(uint8_t **next, const void *column, size_t item_size, size_t length,
+                         size_t capacity) {
+    void *moved = *next;
+    if (length)
+        memcpy(moved, column, length * item_size);
+    *next += capacity * item_size;
+    return moved;
+}
+
 // One block holds every column, so that a client's tick reads one stretch of memory.
 static bool grow(view_t *view) {
-    view_t grown = *view;
-    grown.capacity = (view->capacity + view->capacity / 4 + 39) / 8 * 8;
-    size_t capacity = grown.capacity, length = view->length;
+    size_t length = view->length, capacity = (view->capacity + view->capacity / 4 + 39) / 8 * 8;
     if (length >= AMB_MAX_HANDLES || !amb_array_reserve(&view->retired, capacity))
         return false;
-    grown.retired = view->retired;
-    grown.slots = malloc(capacity * (sizeof(slot_t) + 3 * sizeof(uint32_t) + 2));
-    if (!grown.slots)
+    uint8_t *next = malloc(capacity * (sizeof(slot_t) + 3 * sizeof(uint32_t) + 2));
+    if (!next)
         return false;
-    grown.sent_tick = (uint32_t *)(grown.slots + capacity);
-    grown.entity = grown.sent_tick + capacity;
-    grown.acked_tick = grown.entity + capacity;
-    grown.state = (uint8_t *)(grown.acked_tick + capacity);
-    grown.interval = grown.state + capacity;
-    if (length) {
-        memcpy(grown.slots, view->slots, length * sizeof(slot_t));
-        memcpy(grown.sent_tick, view->sent_tick, length * sizeof(uint32_t));
-        memcpy(grown.entity, view->entity, length * sizeof(uint32_t));
-        memcpy(grown.acked_tick, view->acked_tick, length * sizeof(uint32_t));
-        memcpy(grown.state, view->state, length);
-        memcpy(grown.interval, view->interval, length);
-    }
     slot_t *old_block = view->slots;
-    *view = grown;
+    view->slots = move_column(&next, view->slots, sizeof(slot_t), length, capacity);
+    view->sent_tick = move_column(&next, view->sent_tick, sizeof(uint32_t), length, capacity);
+    view->entity = move_column(&next, view->entity, sizeof(uint32_t), length, capacity);
+    view->acked_tick = move_column(&next, view->acked_tick, sizeof(uint32_t), length, capacity);
+    view->state = move_column(&next, view->state, 1, length, capacity);
+    view->interval = move_column(&next, view->interval, 1, length, capacity);
+    view->capacity = (uint32_t)capacity;
     free(old_block);
     return true;
 }
