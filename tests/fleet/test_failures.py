@@ -84,7 +84,8 @@ class FleetTest(ProgramTest):
         self.wait_for_links()
         self.wait_until_all_play()
         totals.update({key: sum(r[key] for r in self.reports) for key in ("resumes", "logins", "avatar_leaves")})
-        print(f"{name}: longest gap {max(r['longest_gap_s'] for r in self.reports) * 1000:.0f} ms, {totals}", flush=True)
+        gap_s = max(report["longest_gap_s"] for report in self.reports)
+        print(f"{name}: longest gap {gap_s * 1000:.0f} ms, {totals}", flush=True)
         self.clock.stop()
         self.assert_views_become_right()
 

@@ -54,8 +54,8 @@ class InstalledTest(OutsideTest):
 
     def test_each_header_compiles_alone_as_c11_and_as_cpp(self):
         for language in (["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]):
-            flags = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-fsyntax-only", f"-I{self.prefix}/include"]
-            output_of(*language, *flags, *self.headers)
+            flags = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-fsyntax-only"]
+            output_of(*language, *flags, f"-I{self.prefix}/include", *self.headers)
 
     def test_cpp_links_every_function(self):
         source = [f"#include <ambit/{header.name}>" for header in self.headers]
