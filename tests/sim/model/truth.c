@@ -138,7 +138,12 @@ void record_death(uint64_t id, double afterlife_s) {
     version_t *before = open_version(entity);
     size_t before_index = entity->versions.count - 1;
     record_entity(id);
-    open_version(entity)->span.until_ns = fleet_unix_ns() + seconds(afterlife_s) + 1;
+    version_t *last = open_version(entity);
+    last->span.until_ns = fleet_unix_ns() + seconds(afterlife_s) + 1;
+    // Its ancestors may change again in this tick. Unless it has new ones, they are audited by themselves.
+    if (before && last != &entity->versions.items[before_index] &&
+        entity->versions.items[before_index].state.parent == entity->now.parent)
+        memset(last->state.gates + 1, 0, DEPTH * sizeof(gate_t));
     if (before && entity->versions.items[before_index].span.until_ns == fleet_unix_ns())
         entity->versions.items[before_index].span.until_ns++;
     forget_avatar(entity->holder, entity->now.world, id);
