@@ -63,9 +63,9 @@ def scenarios(figures):
 
 def threads(figures):
     one, two = figures["city"], figures["threads"]
-    return (f"With two threads, the main one spends {two['main_thread_ms_per_tick']:.0f} ms on a tick of `city` instead "
-            f"of {one['main_thread_ms_per_tick']:.0f} ms. The serial share is {two['serial_share']:.0%},\nso no number "
-            f"of threads makes one process more than {1 / two['serial_share']:.1f} times as fast.")
+    return (f"With two threads, the main one spends {two['main_thread_ms_per_tick']:.0f} ms on a tick of `city` "
+            f"instead of {one['main_thread_ms_per_tick']:.0f} ms. The serial share is {two['serial_share']:.0%},\n"
+            f"so no number of threads makes one process more than {1 / two['serial_share']:.1f} times as fast.")
 
 
 def unseen(figures):
