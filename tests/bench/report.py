@@ -50,7 +50,7 @@ def targets(figures):
 
 def scenarios(figures):
     names = {"city": "`city`", "threads": "`city`, 2 threads", "tenth": "A tenth of `city`", "crowd": "`crowd`",
-             "mixed": "Half of `mixed`", "metro": "`metro`"}
+             "mixed": "Half of `mixed`"}
     return table(
         ("Scenario", "Clients", "Entities held", "Ticks a second", "Updates a second", "µs per client and tick",
          "ns per update", "Bytes per update", "MB"),

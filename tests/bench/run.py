@@ -44,7 +44,6 @@ def measure_all(rounds, seconds):
         "threads": step("two threads", measures.load, "city", seconds, settings={"gateway.threads": 2}),
         "mixed": step("mixed", measures.load, "mixed", seconds, "--scale", 0.5, settings=TIERS,
                       beside=measures.web_clients),
-        "metro": step("metro", measures.load, "metro", seconds, settings={"world.tick_rate": 4}),
         "poor_network": step("a poor network", measures.poor_network, seconds),
         "crowd_trace": step("the recorded crowd", measures.crowd_trace, 2 * seconds),
         "small_world": step("a small world", measures.unseen_world, 20_000, seconds),
