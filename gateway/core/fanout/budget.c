@@ -5,7 +5,8 @@
 #include <math.h>
 
 #define JUDGED_EVERY_NS (250 * AMB_MS)
-#define QUEUEING_NS (100 * AMB_MS) // a delay that even the quickest payload had
+// A delay that even the quickest payload had. A busy gateway and a client that polls late add 100 ms each.
+#define QUEUEING_NS (200 * AMB_MS)
 #define BACK_OFF 0.75
 #define CLIMB 1.125
 #define HEAVY_LOSS 0.1
@@ -27,10 +28,13 @@ budget_t budget_start(uint32_t bytes_per_s, int64_t now_ns) {
                       .base_round_trip_ns = AMB_NEVER};
 }
 
+static double used_rate(const budget_t *budget, int64_t now_ns) {
+    return (double)budget->spent / amb_to_seconds(now_ns - budget->judged_ns);
+}
+
 // Backing off starts from what was really used, which may be far below the rate.
 static void back_off(budget_t *budget, double floor, int64_t now_ns) {
-    double used = (double)budget->spent / amb_to_seconds(now_ns - budget->judged_ns);
-    budget->rate = fmax(fmin(floor, budget->rate), BACK_OFF * fmin(budget->rate, used));
+    budget->rate = fmax(fmin(floor, budget->rate), BACK_OFF * fmin(budget->rate, used_rate(budget, now_ns)));
 }
 
 static void judge(budget_t *budget, int64_t now_ns) {
@@ -48,7 +52,9 @@ static void judge(budget_t *budget, int64_t now_ns) {
         double floor = fmax(budget->ceiling / LOSS_FLOOR_SHARE, fmin(DELAY_FLOOR_BYTES, budget->ceiling / 4));
         back_off(budget, floor, now_ns);
     } else {
-        budget->rate = fmin(budget->ceiling, budget->rate * CLIMB);
+        // A rate that is mostly unused is not what keeps the path clear.
+        budget->rate =
+            fmin(budget->ceiling, budget->rate * (used_rate(budget, now_ns) < budget->rate / 2 ? 2 : CLIMB));
     }
     budget->judged_ns = now_ns;
     budget->spent = budget->settled = budget->lost = 0;

@@ -256,7 +256,9 @@ static bool link_or_go_back(commit_t *commit, const relink_t *relink, ambit_pose
                       error == AMBIT_ELIMIT ? "a family has at most 1,024 members, 16 deep"
                                             : "the parent does not exist, or descends from the entity");
     *pose = relink->old_pose;
-    return !relink->is_new &&
+    // With part of the commit missing, the old place beside the new groups could show what neither state
+    // does.
+    return !relink->is_new && !commit->out_of_memory &&
            (!relink->old_parent || !family_link(entities, relink->entity, relink->old_parent));
 }
 
