@@ -4,11 +4,12 @@
 
 enum {
     TURNS_PER_CLAIM = 32,
+    MAX_FETCHED_REGIONS = 32,
     MAX_FETCHED_HANDLES = 256, // the processor follows a longer array by itself
     TURN_WEIGHT = 512,         // a turn costs about as much as this many entities in view
     WORTH_THREADS = 32768,     // in the same unit; less work is done sooner than threads wake
     SORTED_EVERY_TICKS = 64,
-    SORTING_STRIP_M = 256,
+    SORTING_STRIP_M = 128,
 };
 
 bool ticker_init(ticker_t *ticker, clients_t *clients) {
@@ -44,6 +45,12 @@ static void fetch_client(const client_t *client) {
     fetch_client_foci(client);
 }
 
+static void fetch_client_regions(const client_t *client) {
+    const cover_t *cover = &client->viewer.foci.sights[0].cover;
+    for (size_t i = 0; i < cover->searched && i < MAX_FETCHED_REGIONS; i++)
+        amb_prefetch(cover->regions.items[i]);
+}
+
 static void fetch_client_arrays(const client_t *client) {
     const view_t *view = &client->viewer.view;
     const cover_t *cover = &client->viewer.foci.sights[0].cover;
@@ -51,13 +58,16 @@ static void fetch_client_arrays(const client_t *client) {
     if (!handles || !cover->searched)
         return;
     amb_prefetch_span(cover->regions.items,
-                      (cover->searched < 32 ? cover->searched : 32) * sizeof(region_t *));
+                      (cover->searched < MAX_FETCHED_REGIONS ? cover->searched : MAX_FETCHED_REGIONS) *
+                          sizeof(region_t *));
     amb_prefetch_span(view->entity, handles * sizeof *view->entity);
     amb_prefetch_span(view->acked_tick, handles * sizeof *view->acked_tick);
     amb_prefetch_span(view->state, handles);
     amb_prefetch(client->channel.flight.payloads.items);
     amb_prefetch(client->channel.flight.runs.items);
     amb_prefetch(client->channel.connection);
+    amb_prefetch(client->channel.out.bytes.items);
+    amb_prefetch(view->retired.items);
 }
 
 // Neighbours take their turns together, so that each finds its entities in the cache.
@@ -142,10 +152,12 @@ static void run_lane(void *argument, unsigned number) {
             // Another lane's clients are changing.
             size_t end =
                 ticker->lane_count > 1 && first + TURNS_PER_CLAIM < count ? first + TURNS_PER_CLAIM : count;
+            if (i + 3 < end)
+                fetch_client(ticker->turns.items[i + 3]);
             if (i + 2 < end)
-                fetch_client(ticker->turns.items[i + 2]);
+                fetch_client_arrays(ticker->turns.items[i + 2]);
             if (i + 1 < end)
-                fetch_client_arrays(ticker->turns.items[i + 1]);
+                fetch_client_regions(ticker->turns.items[i + 1]);
             take_turn(ticker, &ticker->lanes[number], ticker->turns.items[i]);
         }
 }

@@ -5,7 +5,7 @@
 #include "gateway/core/world/motion.h"
 
 enum {
-    AHEAD = 8,
+    AHEAD = 12,
     DENSE_SHARE = 8
 }; // with fewer rows than that share of the table, ordering them does not pay
 
@@ -43,7 +43,9 @@ static void fetch_ahead(const entities_t *entities, const Amb__Link__Poses *pose
         return;
     const entity_t *far = entity_at(entities, index + 3 * AHEAD), *near = far - 2 * AHEAD;
     amb_prefetch(far);
-    amb_prefetch(&far->coded);
+    amb_prefetch(&far->pose.rotation);
+    amb_prefetch(&far->coded.rotation);
+    amb_prefetch(&entities->records.items[index + 3 * AHEAD]);
     amb_prefetch(&far->listed_moving);
     amb_prefetch(far[-AHEAD].region);
     if (near->region) {
