@@ -94,10 +94,9 @@ static bool copy_if_different(void *to, const void *from, size_t size) {
 void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
     entity_t *entity = entity_at(entities, index);
     entity_record_t *record = &entities->records.items[index];
+    amb_coded_pose_t coded = amb_pose_encode(&entities->format, pose);
     if (copy_if_different(&entity->pose, pose, sizeof *pose))
         entity->exact_tick = entities->tick;
-
-    amb_coded_pose_t coded = amb_pose_encode(&entities->format, pose);
     amb_coded_pose_t before = entity->coded;
     if (!copy_if_different(&entity->coded, &coded, sizeof coded) && !(record->traits & TRAIT_RESTATED))
         return;
