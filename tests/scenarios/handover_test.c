@@ -239,6 +239,21 @@ START_TEST(later_of_two_entities_with_one_id_wins_and_the_loser_is_told) {
     ck_assert(!ambit_worker_holds(second->api, E));
 }
 
+// At one of these steps the taker has accepted the seat, but no gateway has heard so.
+START_TEST(player_has_one_seat_whenever_the_taker_of_its_avatar_dies) {
+    stage_with_avatar();
+    add_colleagues();
+    run_for(0.01 * (_i % 5));
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "second", NULL, 0));
+    RUN_UNTIL(count_news(second, AMBIT_WORKER_ENTITY_ARRIVED));
+    for (int step = 0; step < _i / 5; step++)
+        fleet_step();
+    kill_worker(second);
+    run_for(4 * fleet.worlds[0].worker_grace_s);
+    ck_assert_uint_eq(worker_status(W).players + worker_status(third).players, 1);
+    ck_assert(sees(C, AVATAR));
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, avatar_passes_through_three_workers_and_input_follows);
@@ -249,6 +264,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, link_that_fails_at_any_step_of_a_handover_leaves_one_entity_with_one_worker, 0,
                         2 * FAULTS * STEPS);
     tcase_add_test(tests, giver_takes_the_entity_back_when_the_taker_dies);
+    tcase_add_loop_test(tests, player_has_one_seat_whenever_the_taker_of_its_avatar_dies, 0, 25);
     tcase_add_test(tests, seat_reaches_a_worker_that_still_keeps_the_players_seat_from_before_a_partition);
     tcase_add_test(tests, later_of_two_entities_with_one_id_wins_and_the_loser_is_told);
 }

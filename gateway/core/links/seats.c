@@ -108,8 +108,20 @@ void seats_begin(clients_t *clients, client_t *client) {
         client_fail(clients, client, AMBIT_ENOMEM);
 }
 
+// The holder gave the seat away with the avatar, and the taker has not been heard from: it may have died.
+static bool is_stuck_in_transit(const clients_t *clients, const client_t *client) {
+    const entities_t *entities = &client->instance->entities;
+    if (!entities->kept.count)
+        return false;
+    const entity_t *avatar = entity_at(entities, entities_find(entities, client->viewer.policy.avatar));
+    return avatar->keep_until_ns && avatar->host && avatar->host->serial == client->seat.holder_host &&
+           avatar->keep_until_ns - clients->now_ns <
+               amb_to_ns(client->instance->settings->worker_grace_s / 2);
+}
+
 void seats_tend(clients_t *clients, client_t *client) {
-    if (!client->join && client->seat.session && !client_seat_holder(client) &&
+    if (!client->join && client->seat.session &&
+        (!client_seat_holder(client) || is_stuck_in_transit(clients, client)) &&
         !join_start(clients, client, JOIN_AGAIN, client->instance))
         client_fail(clients, client, AMBIT_ENOMEM);
     const join_t *join = client->join;
