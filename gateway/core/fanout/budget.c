@@ -5,8 +5,8 @@
 #include <math.h>
 
 #define JUDGED_EVERY_NS (250 * AMB_MS)
-// A delay that even the quickest payload had. A busy gateway and a client that polls late add 100 ms each.
-#define QUEUEING_NS (200 * AMB_MS)
+// A delay that even the quickest payload had. A busy gateway's own ticks add up to 100 ms.
+#define QUEUEING_NS (150 * AMB_MS)
 #define BACK_OFF 0.75
 #define CLIMB 1.125
 #define HEAVY_LOSS 0.1
