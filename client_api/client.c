@@ -7,9 +7,8 @@
 static const double MAX_SETTING_S = 3600;
 enum { MAX_EVENTS_LIMIT = 1 << 24, IDLE_TIMEOUT_MS = 1000 };
 
-ambit_client_options_t ambit_client_defaults(void) {
-    return (ambit_client_options_t){
-        .size = sizeof(ambit_client_options_t),
+void ambit_client_options_init(ambit_client_options_t *options, uint32_t size) {
+    static const ambit_client_options_t defaults = {
         .token_size = AMBIT_TOKEN_BYTES,
         .max_events = 1 << 16,
         .max_entities = 1 << 20,
@@ -22,6 +21,7 @@ ambit_client_options_t ambit_client_defaults(void) {
         .max_extrapolation_s = 0.25,
         .origin_mode = AMBIT_ORIGIN_CELL,
     };
+    amb_sized_init(options, size, &defaults, sizeof defaults);
 }
 
 static int check_options(const ambit_client_options_t *options, const amb_log_t *log) {

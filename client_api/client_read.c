@@ -79,17 +79,16 @@ int ambit_client_posesf(ambit_client_t *client, uint64_t *ids, ambit_posef_t *po
     int count = error ? error : ambit_client_poses(client, ids, NULL, capacity);
     for (int i = 0; poses && i < count; i++) {
         ambit_pose_t pose = amb_view_absolute_pose(view, view->entities.items[i]);
-        poses[i].position = amb_vec3_narrow(pose.position);
-        memcpy(poses[i].rotation, pose.rotation, sizeof pose.rotation);
+        poses[i] = amb_pose_narrow(&pose);
     }
     return count;
 }
 
-int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambit_frame_t *frame) {
+int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambit_client_frame_t *frame) {
     ambit_camera_t whole_camera = {.size = sizeof whole_camera};
     if (!client->replica.view.scene || amb_sized_read(&whole_camera, sizeof whole_camera, camera))
         return AMBIT_EINVAL;
-    ambit_frame_t drawn;
+    ambit_client_frame_t drawn;
     int error = amb_scene_draw(&client->replica.scene, &whole_camera, amb_client_now_ns(client), &drawn);
     return error ? error : amb_sized_write(frame, &drawn, sizeof drawn);
 }
@@ -97,8 +96,9 @@ int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambi
 int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_t mode, double cell_m,
                             double hysteresis_m) {
     ambit_origin_t trial = {.mode = mode, .cell_m = cell_m, .hysteresis_m = hysteresis_m};
-    if (ambit_origin_update(&trial, (ambit_vec3_t){0}, NULL) < 0)
-        return AMBIT_EINVAL;
+    int error = ambit_origin_update(&trial, (ambit_vec3_t){0}, NULL);
+    if (error < 0)
+        return error;
     ambit_origin_t *origin = &client->replica.scene.origin;
     origin->mode = mode;
     origin->cell_m = cell_m;

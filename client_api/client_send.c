@@ -8,21 +8,13 @@ _Static_assert((int)AMBIT_CLIENT_MAX_FOCI == AMB_MAX_FOCI &&
                    (int)AMBIT_CLIENT_MAX_MESSAGE_BYTES == AMB_MAX_MESSAGE_BYTES,
                "the public limits are the protocol's");
 
-// Takes only what the kind uses, so that the rest may hold anything.
-static int convert_focus(const ambit_focus_t *given, amb_focus_t *focus) {
-    if (given->kind == AMBIT_FOCUS_DISC)
-        *focus = (amb_focus_t){.kind = AMB_FOCUS_DISC, .center = given->center, .radius_m = given->radius_m};
-    else if (given->kind == AMBIT_FOCUS_FOLLOW)
-        *focus =
-            (amb_focus_t){.kind = AMB_FOCUS_FOLLOW, .entity = given->entity, .radius_m = given->radius_m};
-    else if (given->kind == AMBIT_FOCUS_BOX)
-        *focus = (amb_focus_t){.kind = AMB_FOCUS_BOX, .box = given->box};
-    else
-        return AMBIT_EINVAL;
-    if (!amb_vec3_is_finite(focus->center) || !isfinite(focus->radius_m) ||
-        !amb_vec3_is_finite(focus->box.min) || !amb_vec3_is_finite(focus->box.max))
-        return AMBIT_ENOTFINITE;
-    return amb_focus_is_valid(focus) ? 0 : AMBIT_EINVAL;
+// Keeps only what the kind uses, so that the rest may hold anything.
+static ambit_focus_t trimmed(const ambit_focus_t *focus) {
+    if (focus->kind == AMBIT_FOCUS_BOX)
+        return (ambit_focus_t){.kind = focus->kind, .box = focus->box};
+    if (focus->kind == AMBIT_FOCUS_FOLLOW)
+        return (ambit_focus_t){.kind = focus->kind, .entity = focus->entity, .radius_m = focus->radius_m};
+    return (ambit_focus_t){.kind = focus->kind, .center = focus->center, .radius_m = focus->radius_m};
 }
 
 int ambit_client_set_foci(ambit_client_t *client, const ambit_focus_t *foci, size_t count) {
@@ -32,9 +24,10 @@ int ambit_client_set_foci(ambit_client_t *client, const ambit_focus_t *foci, siz
         return AMBIT_EINVAL;
     amb_focus_set_t wanted = {.count = count};
     for (size_t i = 0; i < count; i++) {
-        int error = convert_focus(&foci[i], &wanted.items[i]);
+        int error = amb_focus_check(&foci[i]);
         if (error)
             return error;
+        wanted.items[i] = trimmed(&foci[i]);
     }
     client->floats_unjudged = false;
     if (client->session.state != AMBIT_CLIENT_STATE_CLOSED)

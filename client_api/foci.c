@@ -18,7 +18,7 @@ static bool is_near(const amb_focus_set_t *a, const amb_focus_set_t *b, double d
     if (a->count != b->count)
         return false;
     for (size_t i = 0; i < a->count; i++) {
-        const amb_focus_t *from = &a->items[i], *to = &b->items[i];
+        const ambit_focus_t *from = &a->items[i], *to = &b->items[i];
         if (from->kind != to->kind || from->entity != to->entity || from->radius_m != to->radius_m ||
             !same_size(&from->box, &to->box) || amb_vec3_distance(from->center, to->center) > distance_m ||
             amb_vec3_distance(from->box.min, to->box.min) > distance_m)

@@ -6,7 +6,7 @@
 
 typedef struct amb_focus_set {
     size_t count;
-    amb_focus_t items[AMB_MAX_FOCI];
+    ambit_focus_t items[AMB_MAX_FOCI];
 } amb_focus_set_t;
 
 typedef struct amb_foci {

@@ -25,10 +25,7 @@ static address_text_t gateway_of(const amb_link_t *link) {
 static void enter_state(amb_session_t *session, ambit_client_state_t state, int error, const char *format,
                         va_list arguments) {
     char reason[AMB_REASON_BYTES]; // the old one may be among the arguments
-    vsnprintf(reason, sizeof reason, format, arguments);
-    for (char *at = reason; *at; at++)
-        if ((uint8_t)*at < ' ' || *at == 0x7f)
-            *at = '?';
+    amb_format_line(reason, sizeof reason, format, arguments);
     memcpy(session->reason, reason, strlen(reason) + 1);
     session->state = state;
     session->error = error;

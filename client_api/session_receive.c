@@ -116,7 +116,7 @@ static int take_payload(arrival_t *arrival, const amb_netcode_packet_t *packet, 
     if (error || payload.failed)
         return error ? error : AMBIT_EPROTOCOL;
     if (refusing) {
-        session->stats->payloads_refused++;
+        session->stats->payloads_unacknowledged++;
         return 0;
     }
     if (arrival->link == session->playing)

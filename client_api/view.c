@@ -98,7 +98,7 @@ int amb_view_take_leaves(amb_view_t *view, amb_reader_t *body) {
     while (!error && amb_reader_left(body)) {
         amb_entity_t *entity = amb_view_at(view, amb_read_varint(body));
         uint8_t cause = amb_read_u8(body);
-        if (body->failed || !entity || cause < AMB_LEAVE_DESTROYED || cause > AMB_LEAVE_HIDDEN)
+        if (body->failed || !entity || cause < AMBIT_LEAVE_DESTROYED || cause > AMBIT_LEAVE_HIDDEN)
             return AMBIT_EPROTOCOL;
         error = leave_after_children(view, entity, (ambit_leave_cause_t)cause, time_ns);
     }

@@ -156,15 +156,15 @@ static int collect(const ambit_grid_t *grid, band_t shape, ambit_box_t box, uint
     return (int)counter.count;
 }
 
-int ambit_grid_collect_disc(const ambit_grid_t *grid, ambit_vec3_t center, double radius, uint64_t *keys,
+int ambit_grid_collect_disc(const ambit_grid_t *grid, ambit_vec3_t center, double radius_m, uint64_t *keys,
                             size_t capacity) {
-    if (!amb_vec3_is_finite(center) || !isfinite(radius))
+    if (!amb_vec3_is_finite(center) || !isfinite(radius_m))
         return AMBIT_ENOTFINITE;
-    if (radius < 0)
+    if (radius_m < 0)
         return 0;
-    ambit_vec3_t half = {radius, radius, radius};
+    ambit_vec3_t half = {radius_m, radius_m, radius_m};
     band_t disc = {
-        .is_disc = true, .center = {center.x, center.y, center.z}, .radius_squared = radius * radius};
+        .is_disc = true, .center = {center.x, center.y, center.z}, .radius_squared = radius_m * radius_m};
     ambit_box_t box = {amb_vec3_subtract(center, half), amb_vec3_add(center, half)};
     return collect(grid, disc, box, keys, capacity);
 }

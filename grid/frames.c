@@ -1,5 +1,6 @@
 // The bodies of the physics frames, their groups, and when they migrate.
 #include "grid/base/map.h"
+#include "grid/base/sized.h"
 #include "grid/frame_set.h"
 #include "grid/vec3.h"
 
@@ -32,13 +33,13 @@ typedef struct motion {
     size_t bodies;
 } motion_t;
 
-ambit_frames_options_t ambit_frames_defaults(void) {
-    return (ambit_frames_options_t){.size = sizeof(ambit_frames_options_t),
-                                    .radius_m = 100000,
-                                    .margin = 0.2,
-                                    .look_ahead_s = 1,
-                                    .gravity = {0, -9.81f, 0},
-                                    .max_frames = 4096};
+void ambit_frames_options_init(ambit_frames_options_t *options, uint32_t size) {
+    static const ambit_frames_options_t defaults = {.radius_m = 100000,
+                                                    .margin_radii = 0.2,
+                                                    .look_ahead_s = 1,
+                                                    .gravity = {0, -9.81f, 0},
+                                                    .max_frames = 4096};
+    amb_sized_init(options, size, &defaults, sizeof defaults);
 }
 
 static bool floats_are_finite(ambit_vec3f_t v) {
@@ -50,30 +51,27 @@ static bool rotation_is_finite(const float rotation[4]) {
 }
 
 static int check_options(const ambit_frames_options_t *options) {
-    if (options->size < sizeof *options)
-        return AMBIT_EINVAL;
-    if (!isfinite(options->radius_m) || !isfinite(options->margin) || !isfinite(options->look_ahead_s) ||
-        !floats_are_finite(options->gravity))
+    if (!isfinite(options->radius_m) || !isfinite(options->margin_radii) ||
+        !isfinite(options->look_ahead_s) || !floats_are_finite(options->gravity))
         return AMBIT_ENOTFINITE;
-    bool valid =
-        options->radius_m > 0 && options->margin >= 0 && options->look_ahead_s >= 0 && options->max_frames;
+    bool valid = options->radius_m > 0 && options->margin_radii >= 0 && options->look_ahead_s >= 0 &&
+                 options->max_frames;
     return valid ? 0 : AMBIT_EINVAL;
 }
 
-int ambit_frames_open(const ambit_frames_options_t *options, ambit_frames_t **frames) {
+int ambit_frames_open(const ambit_frames_options_t *given, ambit_frames_t **frames) {
     *frames = NULL;
-    int error = check_options(options);
+    ambit_frames_options_t options = ambit_frames_defaults();
+    int error = amb_sized_read(&options, sizeof options, given) ? AMBIT_EINVAL : check_options(&options);
     if (error)
         return error;
     ambit_frames_t *opened = malloc(sizeof *opened);
     if (!opened)
         return AMBIT_ENOMEM;
     *opened = (ambit_frames_t){
-        .set = {.radius_m = options->radius_m,
-                .max_frames = options->max_frames,
-                .gravity = options->gravity},
-        .leave_distance_m = options->radius_m + options->radius_m * options->margin,
-        .look_ahead_s = options->look_ahead_s,
+        .set = {.radius_m = options.radius_m, .max_frames = options.max_frames, .gravity = options.gravity},
+        .leave_distance_m = options.radius_m + options.radius_m * options.margin_radii,
+        .look_ahead_s = options.look_ahead_s,
     };
     ambit_physics_frame_t *first;
     if (!amb_frame_set_reserve(&opened->set, 0) ||

@@ -9,25 +9,25 @@
 static const double DEFAULT_EDGE_M = 64;
 static const double MATCH_TOLERANCE_M = 0.001;
 
-ambit_grid_t ambit_grid_uniform(double edge, bool planar) {
-    return (ambit_grid_t){.edge = {edge, edge, edge}, .planar = planar};
+ambit_grid_t ambit_grid_uniform(double edge_m, bool planar) {
+    return (ambit_grid_t){.edge = {edge_m, edge_m, edge_m}, .planar = planar};
 }
 
-double ambit_grid_snap(double wanted, double game_cell) {
-    if (!isfinite(wanted) || !isfinite(game_cell))
+double ambit_grid_snap(double wanted_m, double game_cell_m) {
+    if (!isfinite(wanted_m) || !isfinite(game_cell_m))
         return NAN;
-    if (game_cell <= 0)
-        return wanted;
-    return game_cell / fmax(round(game_cell / wanted), 1);
+    if (game_cell_m <= 0)
+        return wanted_m;
+    return game_cell_m / fmax(round(game_cell_m / wanted_m), 1);
 }
 
-static double resolve_offset(double game_cell, bool centered) {
-    return centered && game_cell > 0 ? -game_cell / 2 : 0;
+static double resolve_offset(double game_cell_m, bool centered) {
+    return centered && game_cell_m > 0 ? -game_cell_m / 2 : 0;
 }
 
-ambit_grid_t ambit_grid_resolve(double wanted, bool planar, ambit_vec3_t game_cell, bool centered) {
-    double edge = (float)wanted;
-    if (edge <= 0 && isfinite(wanted))
+ambit_grid_t ambit_grid_resolve(double wanted_m, bool planar, ambit_vec3_t game_cell, bool centered) {
+    double edge = (float)wanted_m;
+    if (edge <= 0 && isfinite(wanted_m))
         edge = DEFAULT_EDGE_M;
     return (ambit_grid_t){
         .edge = {ambit_grid_snap(edge, game_cell.x), ambit_grid_snap(edge, game_cell.y),

@@ -2,7 +2,7 @@
 #include "grid/locate.h"
 #include "grid/vec3.h"
 
-uint64_t ambit_key_pack(ambit_cell_t cell) {
+uint64_t ambit_region_key_pack(ambit_cell_t cell) {
     return amb_pack_key(cell.x, cell.y, cell.z);
 }
 
@@ -11,12 +11,12 @@ static int32_t sign_extend(uint64_t field) {
     return value > AMBIT_CELL_MAX ? value - (1 << AMB_CELL_BITS) : value;
 }
 
-ambit_cell_t ambit_key_unpack(uint64_t key) {
+ambit_cell_t ambit_region_key_unpack(uint64_t key) {
     return (ambit_cell_t){sign_extend(key >> 2 * AMB_CELL_BITS), sign_extend(key >> AMB_CELL_BITS),
                           sign_extend(key)};
 }
 
-bool ambit_key_is_far(uint64_t key) {
+bool ambit_region_key_is_far(uint64_t key) {
     return key & AMB_FAR_BIT;
 }
 
@@ -65,8 +65,8 @@ int ambit_grid_cell(const ambit_grid_t *grid, ambit_vec3_t absolute, ambit_cell_
 }
 
 ambit_box_t ambit_grid_bounds(const ambit_grid_t *grid, uint64_t key) {
-    ambit_cell_t cell = ambit_key_unpack(key);
-    bool far = ambit_key_is_far(key);
+    ambit_cell_t cell = ambit_region_key_unpack(key);
+    bool far = ambit_region_key_is_far(key);
     amb_interval_t x = amb_axis_bounds(amb_axis_x(grid), cell.x, far);
     amb_interval_t y = amb_axis_bounds(amb_axis_y(grid), cell.y, far);
     amb_interval_t z = amb_axis_bounds(amb_axis_z(grid), cell.z, far);

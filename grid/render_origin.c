@@ -12,7 +12,7 @@ static ambit_vec3_t round_to_cell(ambit_vec3_t point, double cell_m) {
 }
 
 static ambit_vec3_t next_cell_origin(const ambit_origin_t *origin, ambit_vec3_t camera) {
-    double cell_m = origin->cell_m > 0 ? origin->cell_m : AMBIT_ORIGIN_CELL_M;
+    double cell_m = origin->cell_m > 0 ? origin->cell_m : AMBIT_DEFAULT_ORIGIN_CELL_M;
     double hysteresis_m = origin->hysteresis_m > 0 ? origin->hysteresis_m : DEFAULT_HYSTERESIS_CELLS * cell_m;
     // Per axis: a cell's corner is 0.87 cells from its middle, so a sphere would leave no slack there.
     bool strayed = amb_vec3_largest(amb_vec3_subtract(camera, origin->current)) > hysteresis_m;

@@ -1,4 +1,4 @@
-// Arithmetic on vectors of doubles, and the two conversions to and from floats.
+// Arithmetic on vectors of doubles, and the conversions of vectors and poses to and from floats.
 #pragma once
 
 #include <ambit/types.h>
@@ -15,6 +15,11 @@ static inline ambit_vec3_t amb_vec3_subtract(ambit_vec3_t a, ambit_vec3_t b) {
 
 static inline ambit_vec3_t amb_vec3_scale(ambit_vec3_t v, double factor) {
     return (ambit_vec3_t){v.x * factor, v.y * factor, v.z * factor};
+}
+
+// From `a` at 0 to `b` at 1, and beyond.
+static inline ambit_vec3_t amb_vec3_mix(ambit_vec3_t a, ambit_vec3_t b, double share) {
+    return amb_vec3_add(a, amb_vec3_scale(amb_vec3_subtract(b, a), share));
 }
 
 static inline double amb_vec3_dot(ambit_vec3_t a, ambit_vec3_t b) {
@@ -46,10 +51,25 @@ static inline bool amb_vec3_is_finite(ambit_vec3_t v) {
     return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
 }
 
+// False for NaN too.
+static inline bool amb_box_is_ordered(const ambit_box_t *box) {
+    return box->min.x <= box->max.x && box->min.y <= box->max.y && box->min.z <= box->max.z;
+}
+
 static inline ambit_vec3_t amb_vec3_widen(ambit_vec3f_t v) {
     return (ambit_vec3_t){v.x, v.y, v.z};
 }
 
 static inline ambit_vec3f_t amb_vec3_narrow(ambit_vec3_t v) {
     return (ambit_vec3f_t){(float)v.x, (float)v.y, (float)v.z};
+}
+
+static inline ambit_pose_t amb_pose_widen(const ambit_posef_t *pose) {
+    const float *turn = pose->rotation;
+    return (ambit_pose_t){amb_vec3_widen(pose->position), {turn[0], turn[1], turn[2], turn[3]}};
+}
+
+static inline ambit_posef_t amb_pose_narrow(const ambit_pose_t *pose) {
+    const float *turn = pose->rotation;
+    return (ambit_posef_t){amb_vec3_narrow(pose->position), {turn[0], turn[1], turn[2], turn[3]}};
 }

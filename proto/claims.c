@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "grid/base/sized.h"
+#include "proto/name.h"
 #include "proto/reason.h"
 
 enum {
@@ -12,22 +14,9 @@ enum {
     FIXED_BYTES = 49, // everything but the world's name, the groups and the data
 };
 
-ambit_claims_t ambit_claims_defaults(void) {
-    return (ambit_claims_t){.size = sizeof(ambit_claims_t), .world = "default"};
-}
-
-static bool is_name_character(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-           c == '-' || c == '.' || c == '/';
-}
-
-bool amb_world_name_is_valid(const char *name) {
-    if (!name)
-        return false;
-    size_t length = 0;
-    while (length < AMBIT_CLAIMS_WORLD_BYTES - 1 && is_name_character(name[length]))
-        length++;
-    return length > 0 && name[length] == 0;
+void ambit_claims_init(ambit_claims_t *claims, uint32_t size) {
+    static const ambit_claims_t defaults = {.world = "default"};
+    amb_sized_init(claims, size, &defaults, sizeof defaults);
 }
 
 // The numbers from 2^63 up are kept for the group that each player has to itself.
@@ -39,7 +28,7 @@ static int check_identity(const ambit_claims_t *claims, char *reason, size_t cap
     if (!is_id(claims->player))
         return amb_explain(AMBIT_EINVAL, reason, capacity,
                            "the player is %" PRIu64 " but must be from 1 to 2^63 - 1", claims->player);
-    if (!amb_world_name_is_valid(claims->world))
+    if (!amb_is_name(claims->world))
         return amb_explain(AMBIT_EINVAL, reason, capacity,
                            "the world \"%.63s\" is not a name of 1 to 63 letters, digits and _-./",
                            claims->world);
@@ -58,10 +47,10 @@ static int check_reach(const ambit_claims_t *claims, char *reason, size_t capaci
     if (!isfinite(start.x) || !isfinite(start.y) || !isfinite(start.z))
         return amb_explain(AMBIT_ENOTFINITE, reason, capacity, "the start is %g,%g,%g but must be finite",
                            start.x, start.y, start.z);
-    if (!isfinite(claims->max_radius) || claims->max_radius < 0)
-        return amb_explain(isfinite(claims->max_radius) ? AMBIT_EINVAL : AMBIT_ENOTFINITE, reason, capacity,
+    if (!isfinite(claims->max_radius_m) || claims->max_radius_m < 0)
+        return amb_explain(isfinite(claims->max_radius_m) ? AMBIT_EINVAL : AMBIT_ENOTFINITE, reason, capacity,
                            "the largest radius is %g but must be positive, or 0 for the world's default",
-                           (double)claims->max_radius);
+                           (double)claims->max_radius_m);
     return 0;
 }
 
@@ -84,9 +73,6 @@ static int check_size(const ambit_claims_t *claims, char *reason, size_t capacit
 }
 
 static int check(const ambit_claims_t *claims, char *reason, size_t capacity) {
-    if (!claims || claims->size < sizeof *claims)
-        return amb_explain(AMBIT_EINVAL, reason, capacity,
-                           "the claims are missing or have no size; start from ambit_claims_defaults()");
     int error = check_identity(claims, reason, capacity);
     if (!error)
         error = check_reach(claims, reason, capacity);
@@ -105,7 +91,7 @@ int amb_claims_encode(const ambit_claims_t *claims, uint64_t seat, uint8_t user_
                                     (claims->trusted ? FLAG_TRUSTED : 0)));
     amb_write_u64(&writer, claims->player);
     amb_write_u64(&writer, seat);
-    amb_write_f32(&writer, claims->max_radius);
+    amb_write_f32(&writer, claims->max_radius_m);
     amb_write_f64(&writer, claims->start.x);
     amb_write_f64(&writer, claims->start.y);
     amb_write_f64(&writer, claims->start.z);
@@ -136,7 +122,7 @@ int amb_claims_decode(const uint8_t user_data[AMB_USER_DATA_BYTES], ambit_claims
     claims->trusted = flags & FLAG_TRUSTED;
     claims->player = amb_read_u64(&reader);
     *seat = amb_read_u64(&reader);
-    claims->max_radius = amb_read_f32(&reader);
+    claims->max_radius_m = amb_read_f32(&reader);
     claims->start.x = amb_read_f64(&reader);
     claims->start.y = amb_read_f64(&reader);
     claims->start.z = amb_read_f64(&reader);

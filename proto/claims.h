@@ -6,9 +6,6 @@
 
 #include "proto/netcode/tokens.h"
 
-// One to 63 letters, digits and _-./ with a zero after them.
-bool amb_world_name_is_valid(const char *name);
-
 // `seat` is 0 for a login, else the seat number of a resume token.
 // AMBIT_EINVAL, AMBIT_ENOTFINITE or AMBIT_ELIMIT, with a reason. `reason` may be NULL.
 int amb_claims_encode(const ambit_claims_t *claims, uint64_t seat, uint8_t user_data[AMB_USER_DATA_BYTES],

@@ -10,7 +10,7 @@ void amb_link_prove(amb_link_side_t side, const uint8_t *secret, const uint8_t *
                     const uint8_t *worker_nonce, uint8_t proof[AMB_LINK_PROOF_BYTES]) {
     const char *label = side == AMB_SIDE_WORKER ? "ambit worker" : "ambit gateway";
     crypto_auth_hmacsha256_state state;
-    crypto_auth_hmacsha256_init(&state, secret, AMB_LINK_SECRET_BYTES);
+    crypto_auth_hmacsha256_init(&state, secret, AMBIT_KEY_BYTES);
     crypto_auth_hmacsha256_update(&state, (const uint8_t *)label, strlen(label));
     crypto_auth_hmacsha256_update(&state, gateway_nonce, AMB_LINK_NONCE_BYTES);
     crypto_auth_hmacsha256_update(&state, worker_nonce, AMB_LINK_NONCE_BYTES);
@@ -68,16 +68,4 @@ static ambit_grid_t rounded(const ambit_grid_t *grid) {
 bool amb_grids_agree(const ambit_grid_t *a, const ambit_grid_t *b) {
     ambit_grid_t first = rounded(a), second = rounded(b);
     return ambit_grid_is_valid(&first) && ambit_grid_is_valid(&second) && ambit_grid_matches(&first, &second);
-}
-
-ambit_vec3_t amb_vec3_from_message(const Amb__Link__Vec3 *message) {
-    return message ? (ambit_vec3_t){message->x, message->y, message->z} : (ambit_vec3_t){0};
-}
-
-Amb__Link__Vec3 amb_vec3_to_message(ambit_vec3_t value) {
-    Amb__Link__Vec3 message = AMB__LINK__VEC3__INIT;
-    message.x = value.x;
-    message.y = value.y;
-    message.z = value.z;
-    return message;
 }

@@ -5,23 +5,14 @@
 #include "proto/limits.h"
 #include "proto/pose_codec.h"
 
-typedef enum amb_focus_kind { AMB_FOCUS_DISC = 1, AMB_FOCUS_FOLLOW = 2, AMB_FOCUS_BOX = 3 } amb_focus_kind_t;
-
-typedef struct amb_focus {
-    amb_focus_kind_t kind;
-    ambit_vec3_t center;
-    uint64_t entity; // 0 is the avatar
-    double radius_m;
-    ambit_box_t box;
-} amb_focus_t;
-
 enum { AMB_MAX_FOCUS_BYTES = 49 };
 
-// Finite, with a radius that is not negative and a box whose corners are in order.
-bool amb_focus_is_valid(const amb_focus_t *focus);
-void amb_write_focus(amb_writer_t *writer, const amb_focus_t *focus);
+// Looks only at what the kind uses. AMBIT_ENOTFINITE; AMBIT_EINVAL for an unknown kind, a negative radius,
+// or a box whose corners are not in order.
+int amb_focus_check(const ambit_focus_t *focus);
+void amb_write_focus(amb_writer_t *writer, const ambit_focus_t *focus);
 // Fails only on an unknown kind: the caller checks the values, and can then say what is wrong.
-amb_focus_t amb_read_focus(amb_reader_t *reader);
+ambit_focus_t amb_read_focus(amb_reader_t *reader);
 
 typedef struct amb_world_message {
     uint8_t serial;
@@ -34,12 +25,6 @@ typedef struct amb_world_message {
 
 void amb_write_world(amb_writer_t *writer, const amb_world_message_t *world);
 amb_world_message_t amb_read_world(amb_reader_t *reader);
-
-typedef enum amb_leave_cause {
-    AMB_LEAVE_DESTROYED = 1,
-    AMB_LEAVE_OUT_OF_RANGE = 2,
-    AMB_LEAVE_HIDDEN = 3,
-} amb_leave_cause_t;
 
 enum { AMB_TRAIT_RESTING = 1, AMB_TRAIT_OWNED = 2, AMB_TRAIT_CHILD = 4, AMB_MAX_ENTITY_RECORD_BYTES = 112 };
 

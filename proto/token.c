@@ -4,6 +4,7 @@
 #include <sodium.h>
 #include <time.h>
 
+#include "grid/base/sized.h"
 #include "proto/claims.h"
 #include "proto/keys.h"
 #include "proto/reason.h"
@@ -12,8 +13,9 @@ static_assert((int)AMBIT_TOKEN_BYTES == AMB_CONNECT_TOKEN_BYTES, "a token is net
 static_assert((int)AMBIT_KEY_BYTES == AMB_NETCODE_KEY_BYTES, "a key is netcode's");
 static_assert((int)AMBIT_TOKEN_MAX_GATEWAYS == AMB_MAX_ADDRESSES, "the list is netcode's");
 
-ambit_token_options_t ambit_token_defaults(void) {
-    return (ambit_token_options_t){.size = sizeof(ambit_token_options_t), .lifetime_s = 30, .timeout_s = 10};
+void ambit_token_options_init(ambit_token_options_t *options, uint32_t size) {
+    static const ambit_token_options_t defaults = {.lifetime_s = 30, .timeout_s = 10};
+    amb_sized_init(options, size, &defaults, sizeof defaults);
 }
 
 static int check_times(const amb_token_terms_t *terms, char *reason, size_t capacity) {
@@ -65,26 +67,31 @@ int amb_token_make(const amb_token_terms_t *terms, uint8_t token[AMBIT_TOKEN_BYT
     return 0;
 }
 
-int ambit_token_make(const ambit_token_options_t *options, uint8_t token[AMBIT_TOKEN_BYTES], char *reason,
+int ambit_token_make(const ambit_token_options_t *given, uint8_t token[AMBIT_TOKEN_BYTES], char *reason,
                      size_t reason_capacity) {
-    if (!options || options->size < sizeof *options)
+    ambit_token_options_t options = ambit_token_defaults();
+    if (amb_sized_read(&options, sizeof options, given))
         return amb_explain(AMBIT_EINVAL, reason, reason_capacity,
                            "the options are missing or have no size; start from ambit_token_defaults()");
+    ambit_claims_t claims = ambit_claims_defaults();
+    if (amb_sized_read(&claims, sizeof claims, options.claims))
+        return amb_explain(AMBIT_EINVAL, reason, reason_capacity,
+                           "the claims are missing or have no size; start from ambit_claims_defaults()");
     amb_address_list_t gateways;
-    int error = amb_address_list_parse(options->gateways, 0, &gateways, reason, reason_capacity);
+    int error = amb_address_list_parse(options.gateways, 0, &gateways, reason, reason_capacity);
     if (error)
         return error;
     uint8_t key[AMBIT_KEY_BYTES];
-    if (ambit_key_parse(options->key, key))
+    if (ambit_key_parse(options.key, key))
         return amb_explain(AMBIT_EKEY, reason, reason_capacity, "the key is %s; make one with `ambit keygen`",
-                           options->key && *options->key ? "not 64 hex digits" : "missing");
+                           options.key && *options.key ? "not 64 hex digits" : "missing");
     amb_token_terms_t terms = {
         .key = key,
         .gateways = &gateways,
-        .claims = options->claims,
+        .claims = &claims,
         .now_unix_s = (uint64_t)time(NULL),
-        .lifetime_s = options->lifetime_s,
-        .timeout_s = options->timeout_s,
+        .lifetime_s = options.lifetime_s,
+        .timeout_s = options.timeout_s,
     };
     error = amb_token_make(&terms, token, reason, reason_capacity);
     sodium_memzero(key, sizeof key);

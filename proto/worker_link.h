@@ -4,6 +4,7 @@
 
 #include "grid/base/array.h"
 #include "grid/base/map.h"
+#include "proto/keys.h"
 #include "proto/worker_link.pb-c.h"
 
 #include <ambit/grid.h>
@@ -12,8 +13,6 @@ enum {
     AMB_LINK_VERSION = 1,
     AMB_LINK_NONCE_BYTES = 32,
     AMB_LINK_PROOF_BYTES = 32,
-    AMB_LINK_SECRET_BYTES = 32,
-    AMB_LINK_MAX_SECRETS = 4,
     AMB_FRAME_HEADER_BYTES = 4,
     AMB_MAX_OPENING_FRAME_BYTES = 4096,
     AMB_MAX_FRAME_BYTES = 16 * 1024 * 1024,
@@ -68,3 +67,6 @@ bool amb_grids_agree(const ambit_grid_t *a, const ambit_grid_t *b);
 // An absent vector is zero.
 ambit_vec3_t amb_vec3_from_message(const Amb__Link__Vec3 *message);
 Amb__Link__Vec3 amb_vec3_to_message(ambit_vec3_t value);
+// Neither checks the values.
+ambit_box_t amb_box_from_message(const Amb__Link__Box *message);
+ambit_focus_t amb_focus_from_message(const Amb__Link__Focus *message);

@@ -11,7 +11,7 @@ static const char *const rotation_names[] = {"any", "none", "yaw", "look", "quat
 static bool read_terms(const Amb__Link__Terms *message, amb_store_terms_t *terms) {
     if (!message->grid)
         return false;
-    double limit = message->max_coordinate;
+    double limit = message->max_coordinate_m;
     *terms = (amb_store_terms_t){amb_grid_from_message(message->grid, true),
                                  (ambit_profile_t)message->profile, (ambit_rotation_t)message->rotation,
                                  limit > 0 && limit < DBL_MAX ? limit : DBL_MAX};
@@ -81,7 +81,7 @@ static void report_misfits(amb_report_t *report, const amb_world_t *world) {
 
 static bool same_terms(const amb_store_terms_t *a, const amb_store_terms_t *b) {
     return ambit_grid_equals(&a->grid, &b->grid) && a->profile == b->profile && a->rotation == b->rotation &&
-           a->max_coordinate == b->max_coordinate;
+           a->max_coordinate_m == b->max_coordinate_m;
 }
 
 static bool adopt(amb_worlds_t *worlds, amb_declaration_t *declaration, const amb_store_terms_t *terms) {

@@ -1,34 +1,19 @@
 // What the game says about a world, from its options to the Declare message.
 #include "worker_api/world.h"
 
+#include "grid/vec3.h"
+
 #include <float.h>
 #include <stdio.h>
-
-static const char name_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
-
-bool amb_is_name(const char *name) {
-    size_t length = strspn(name, name_characters);
-    return length && length < AMB_NAME_BYTES && !name[length];
-}
-
-static bool is_declarable(const char *name) {
-    size_t length = strlen(name);
-    if (!amb_declared_name_is_pattern(name))
-        return amb_is_name(name);
-    return length < AMB_NAME_BYTES && strspn(name, name_characters) == length - 1;
-}
-
-static bool is_area(const ambit_box_t *box) {
-    return box->min.x <= box->max.x && box->min.y <= box->max.y && box->min.z <= box->max.z;
-}
 
 static int check(amb_report_t *report, const ambit_worker_world_t *options) {
     const char *name = options->name ? options->name : "";
     char text[AMBIT_GRID_TEXT_BYTES];
-    if (!is_declarable(name))
+    if (!amb_is_name(name) && !amb_is_name_pattern(name))
         return amb_report_error(
             report, AMBIT_EINVAL,
-            "world \"%.80s\": a name is 1 to 63 letters, digits and _-./, and may end in /*", name);
+            "world \"%.80s\": a name is 1 to 63 letters, digits and _-./, or NAME/* for every instance",
+            name);
     if (options->grid && !ambit_grid_is_valid(options->grid))
         return amb_report_error(report, AMBIT_EINVAL,
                                 "world %s: the grid (%s) must be finite, with edges above 0", name,
@@ -37,7 +22,7 @@ static int check(amb_report_t *report, const ambit_worker_world_t *options) {
         (unsigned)options->rotation > AMBIT_ROTATION_QUATERNION)
         return amb_report_error(report, AMBIT_EINVAL, "world %s: profile %d or rotation %d does not exist",
                                 name, (int)options->profile, (int)options->rotation);
-    if (options->area && !is_area(options->area))
+    if (options->area && !amb_box_is_ordered(options->area))
         return amb_report_error(report, AMBIT_EINVAL, "world %s: the area holds NaN, or a min above its max",
                                 name);
     return 0;
@@ -49,7 +34,7 @@ amb_declaration_t *amb_worlds_declaration(const amb_worlds_t *worlds, const char
         amb_declaration_t *declaration = worlds->declarations.items[i];
         if (strcmp(declaration->name, name) == 0)
             return declaration;
-        if (amb_declared_name_covers(declaration->name, name))
+        if (amb_name_covers(declaration->name, name))
             pattern = declaration;
     }
     return pattern;
@@ -78,7 +63,7 @@ static int add_declaration(amb_worlds_t *worlds, const ambit_worker_world_t *opt
         return amb_report_no_memory(worlds->report);
     }
     *declaration = make_declaration(options);
-    if (amb_declared_name_is_pattern(options->name))
+    if (amb_is_name_pattern(options->name))
         return 0;
     amb_world_t *world;
     int error = amb_worlds_open(worlds, options->name, &world);

@@ -1,13 +1,11 @@
 #include "worker_api/report.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 int amb_report_error(amb_report_t *report, int error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(report->error_text, sizeof report->error_text, format, arguments);
+    amb_format_line(report->error_text, sizeof report->error_text, format, arguments);
     va_end(arguments);
     return error;
 }

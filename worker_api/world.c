@@ -96,7 +96,7 @@ void amb_worlds_sweep(amb_worlds_t *worlds) {
         amb_world_t *world = worlds->list.items[i];
         if (!world->seats.count)
             close_idle_feeds(world);
-        if (is_empty(world) && amb_declared_name_is_pattern(world->declaration->name))
+        if (is_empty(world) && amb_is_name_pattern(world->declaration->name))
             free_world(world);
         else
             worlds->list.items[kept++] = world;

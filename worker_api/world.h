@@ -2,6 +2,7 @@
 // instance in use. A world's terms are its declaration's, which the first gateway settles for all.
 #pragma once
 
+#include "proto/name.h"
 #include "worker_api/link/feed.h"
 #include "worker_api/link/fleet.h"
 
@@ -69,8 +70,6 @@ void amb_world_close_feed(amb_world_t *world, const amb_uplink_t *link);
 
 // declaration.c
 
-// 1 to 63 letters, digits and _-./
-bool amb_is_name(const char *name);
 // Adds a declaration, or changes one's area.
 int amb_worlds_declare(amb_worlds_t *worlds, const ambit_worker_world_t *options);
 // The exact declaration of a name, else the one for all its instances, else NULL.

@@ -134,7 +134,8 @@ static bool reserve(amb_frame_arrays_t *arrays, size_t count) {
            amb_array_reserve(&arrays->times_ns, count);
 }
 
-int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now_ns, ambit_frame_t *frame) {
+int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now_ns,
+                   ambit_client_frame_t *frame) {
     amb_frame_arrays_t *arrays = &scene->arrays;
     if (!amb_vec3_is_finite(camera->position))
         return AMBIT_ENOTFINITE;
@@ -147,14 +148,14 @@ int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now
     pace_tracks(scene, &pace);
     size_t count = draw_tracks(scene, pace.time_ns);
 
-    *frame = (ambit_frame_t){.count = (uint32_t)count,
-                             .ids = arrays->ids.items,
-                             .kinds = arrays->kinds.items,
-                             .render = arrays->render.items,
-                             .absolute = camera->want_absolute ? arrays->absolute.items : NULL,
-                             .times_ns = arrays->times_ns.items,
-                             .time_ns = pace.time_ns,
-                             .camera = place_camera(scene, camera, count)};
+    *frame = (ambit_client_frame_t){.count = (uint32_t)count,
+                                    .ids = arrays->ids.items,
+                                    .kinds = arrays->kinds.items,
+                                    .render = arrays->render.items,
+                                    .absolute = camera->want_absolute ? arrays->absolute.items : NULL,
+                                    .times_ns = arrays->times_ns.items,
+                                    .time_ns = pace.time_ns,
+                                    .camera = place_camera(scene, camera, count)};
     int changed = ambit_origin_update(&scene->origin, frame->camera, &frame->origin_shift);
     if (changed < 0)
         return changed;

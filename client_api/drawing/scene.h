@@ -56,6 +56,7 @@ static inline bool amb_scene_turn(amb_scene_t *scene, amb_track_t *track, amb_tr
 }
 
 // AMBIT_ENOTFINITE or AMBIT_ENOMEM.
-int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now_ns, ambit_frame_t *frame);
+int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now_ns,
+                   ambit_client_frame_t *frame);
 // The last frame's time or, for an application that is not drawing, the time that a frame would have.
 int64_t amb_scene_shown_ns(amb_scene_t *scene, int64_t now_ns);

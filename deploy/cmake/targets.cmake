@@ -46,6 +46,15 @@ function(ambit_library name)
     endif()
 endfunction()
 
+# ambit_subdirectories(FOLDER): adds each folder within it that has a CMakeLists.txt.
+function(ambit_subdirectories parent)
+    file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+    foreach(list ${lists})
+        get_filename_component(folder ${list} DIRECTORY)
+        add_subdirectory(${folder})
+    endforeach()
+endfunction()
+
 add_custom_target(ambit_programs)
 
 # ambit_program(NAME SOURCE...)

@@ -63,7 +63,7 @@ static bool read_start(json_t *value, order_t *order) {
 static bool read_max_radius(json_t *value, order_t *order) {
     if (!json_is_number(value) || fabs(json_number_value(value)) > FLT_MAX)
         return false;
-    order->claims.max_radius = (float)json_number_value(value);
+    order->claims.max_radius_m = (float)json_number_value(value);
     return true;
 }
 
@@ -124,12 +124,12 @@ static const struct member {
     {"world", "a string of up to 63 bytes", read_world},
     {"groups", "an array of up to 16 whole numbers, or of their digits as strings", read_groups},
     {"start", "an array of three numbers", read_start},
-    {"max_radius", "a number of metres", read_max_radius},
+    {"max_radius_m", "a number of metres", read_max_radius},
     {"free_focus", "true or false", read_free_focus},
     {"trusted", "true or false", read_trusted},
     {"data", "up to 200 bytes, as base64 with padding", read_data},
-    {"lifetime", "a whole number of seconds", read_lifetime},
-    {"timeout", "a whole number of seconds", read_timeout},
+    {"lifetime_s", "a whole number of seconds", read_lifetime},
+    {"timeout_s", "a whole number of seconds", read_timeout},
     {"gateways", "an array of 1 to 32 numeric addresses such as \"203.0.113.5:7400\"", read_gateways},
     {"urls", "an array of up to 32 URLs that start with wss:// or ws://", read_urls},
 };

@@ -1,6 +1,6 @@
 #include "gateway/settings/assignments.h"
 
-#include "proto/claims.h"
+#include "proto/name.h"
 #include "proto/reason.h"
 
 #include <sodium.h>
@@ -37,7 +37,7 @@ void assignments_free(assignments_t *assignments) {
 
 static bool find_or_add_world(assignments_t *assignments, const char *origin, const char *name,
                               size_t *world) {
-    if (!amb_world_name_is_valid(name) || strchr(name, '/'))
+    if (!amb_is_name(name) || strchr(name, '/'))
         return assignments_fail(
             assignments, origin,
             "\"%.80s\" cannot name a world; use 1 to %d letters, digits and _-. (an instance "

@@ -3,6 +3,8 @@
 
 #include <ambit/types.h>
 
+#include <stdarg.h>
+
 enum { AMB_MAX_LOG_BYTES = 1024 }; // a longer message is cut
 
 typedef struct amb_log {
@@ -10,6 +12,8 @@ typedef struct amb_log {
     void *context;
 } amb_log_t;
 
-// Control characters become '?', so that text from outside cannot forge a line or steer a terminal.
+// Like vsnprintf, but control characters become '?', so that text from outside cannot forge a line or steer
+// a terminal. amb_log does the same.
+void amb_format_line(char *line, size_t capacity, const char *format, va_list arguments);
 void amb_log(const amb_log_t *log, ambit_log_level_t level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -11,6 +11,14 @@ static int copy(uint8_t *to, const uint8_t *from, const uint32_t *callers_size, 
     return 0;
 }
 
+void amb_sized_init(void *callers, uint32_t callers_size, const void *defaults, size_t own_size) {
+    if (!callers || callers_size < sizeof callers_size)
+        return;
+    memset(callers, 0, callers_size);
+    memcpy(callers, &callers_size, sizeof callers_size);
+    amb_sized_write(callers, defaults, own_size);
+}
+
 int amb_sized_read(void *own, size_t own_size, const void *callers) {
     return copy(own, callers, callers, own_size);
 }

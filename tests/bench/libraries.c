@@ -127,7 +127,7 @@ static ambit_client_t *add_client(stage_t *stage, ambit_focus_t focus) {
     ambit_claims_t claims = ambit_claims_defaults();
     claims.player = stage->client_count + 1;
     claims.free_focus = true;
-    claims.max_radius = (float)focus.radius_m;
+    claims.max_radius_m = (float)focus.radius_m;
     snprintf(claims.world, sizeof claims.world, "%s", stage->world->name);
     ambit_token_options_t terms = ambit_token_defaults();
     terms.key = ambit_dev_key();
@@ -232,7 +232,7 @@ static void measure_drawing(const world_t *world) {
     for (int i = 0; i < TICKS; i++) {
         publish(&stage);
         sleep_until_tick(&stage);
-        ambit_frame_t frame = {.size = sizeof frame};
+        ambit_client_frame_t frame = {.size = sizeof frame};
         double updates = updates_decoded(client), began_ns = cpu_ns();
         poll_client(client);
         double polled_ns = cpu_ns();

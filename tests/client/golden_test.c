@@ -170,7 +170,7 @@ static int play_damaged(FILE *file, uint64_t seed) {
             payload[(luck >> 8) % size] = (uint8_t)(luck >> 40);
         send_raw(A, payload, luck % 32 == 1 ? 1 + (luck >> 8) % size : size);
         run_ms(30);
-        ambit_frame_t frame = {.size = sizeof frame};
+        ambit_client_frame_t frame = {.size = sizeof frame};
         ck_assert_int_eq(ambit_client_draw(client, &(ambit_camera_t){.size = sizeof(ambit_camera_t)}, &frame),
                          0);
     }

@@ -8,8 +8,8 @@
 
 enum { HANDLES = 12 };
 
-static ambit_frame_t draw(void) {
-    ambit_frame_t frame = {.size = sizeof frame};
+static ambit_client_frame_t draw(void) {
+    ambit_client_frame_t frame = {.size = sizeof frame};
     ambit_camera_t camera = {.size = sizeof camera, .want_absolute = true};
     if (ambit_client_draw(client, &camera, &frame))
         ck_abort_msg("cannot draw");
@@ -37,7 +37,7 @@ START_TEST(drawing_follows_a_workers_clock_that_jumps) {
     STATE(A, {.id = 1});
     walk(1, 40, 0);
     walk(41, 400, skew_ns);
-    ambit_frame_t frame = draw();
+    ambit_client_frame_t frame = draw();
     ck_assert_double_eq_tol(frame.absolute[0].position.x, 439.5, 1);
     ck_assert_int_eq(frame.times_ns[0], frame.time_ns);
 }
@@ -47,7 +47,7 @@ START_TEST(an_entity_is_drawn_from_its_first_frame) {
     connect_client(1);
     STATE(A, {.id = 1, .x = 3});
     poll_client();
-    ambit_frame_t frame = draw();
+    ambit_client_frame_t frame = draw();
     ck_assert_uint_eq(frame.count, 1);
     ck_assert_double_eq(frame.absolute[0].position.x, 3);
     ck_assert_int_eq(frame.times_ns[0], world_ns());
@@ -57,7 +57,7 @@ END_TEST
 START_TEST(bad_cameras_and_origins_are_refused) {
     options.history = _i;
     connect_client(1);
-    ambit_frame_t frame = {.size = sizeof frame};
+    ambit_client_frame_t frame = {.size = sizeof frame};
     ambit_camera_t camera = {.size = sizeof camera, .position = {NAN, 0, 0}};
     ck_assert_int_eq(ambit_client_draw(client, &camera, &frame), _i ? AMBIT_ENOTFINITE : AMBIT_EINVAL);
     ck_assert_int_eq(ambit_client_set_origin(client, AMBIT_ORIGIN_CELL, -1, 0), AMBIT_EINVAL);
@@ -85,7 +85,7 @@ static void change_something(uint64_t luck) {
     if (entity->id && luck % 4 == 0) {
         send_pose(A, handle, (double)(luck >> 60), world_ns() - (int64_t)(luck >> 36));
     } else if (entity->id && luck % 4 == 1 && !has_children(handle)) {
-        send_leave(A, (uint8_t)handle, luck >> 63 ? AMB_LEAVE_DESTROYED : AMB_LEAVE_HIDDEN);
+        send_leave(A, (uint8_t)handle, luck >> 63 ? AMBIT_LEAVE_DESTROYED : AMBIT_LEAVE_HIDDEN);
         *entity = (stated_t){0};
     } else {
         *entity = (stated_t){.handle = handle,
@@ -98,7 +98,7 @@ static void change_something(uint64_t luck) {
     }
 }
 
-static void check_frame(const ambit_frame_t *frame) {
+static void check_frame(const ambit_client_frame_t *frame) {
     for (uint32_t i = 0, drawn = 0; i < frame->count; drawn |= 1u << frame->ids[i++])
         if (drawn >> frame->ids[i] & 1 || !isfinite(frame->render[i].position.x))
             ck_abort_msg("entity %d is drawn twice, or nowhere", (int)frame->ids[i]);
@@ -111,14 +111,14 @@ START_TEST(churning_families_are_drawn_once_each_and_leave_nothing_behind) {
         change_something(amb_mix64(step | (uint64_t)_i << 32));
         run_ms(step % 3 ? 0 : 10);
         if (_i) {
-            ambit_frame_t frame = draw();
+            ambit_client_frame_t frame = draw();
             check_frame(&frame);
         }
     }
     run_ms(10000);
     ck_assert_int_eq(poll_client(), 0);
     ck_assert_uint_eq(client->replica.scene.tracks.count, ambit_client_entity_count(client));
-    ambit_frame_t frame = draw();
+    ambit_client_frame_t frame = draw();
     ck_assert_uint_eq(frame.count, ambit_client_entity_count(client));
 }
 END_TEST

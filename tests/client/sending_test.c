@@ -92,7 +92,7 @@ END_TEST
 
 START_TEST(input_is_repeated_until_acknowledged_and_carries_the_time_shown) {
     connect_client(1);
-    ambit_frame_t frame = {.size = sizeof frame};
+    ambit_client_frame_t frame = {.size = sizeof frame};
     ambit_client_draw(client, &(ambit_camera_t){.size = sizeof(ambit_camera_t)}, &frame);
     ck_assert_int_eq(ambit_client_send_input(client, 0, "up", 2), 1);
     ck_assert_uint_eq(A->inputs.count, 1);

@@ -39,7 +39,7 @@ START_TEST(an_unread_update_survives_its_handle_being_reused) {
     connect_client(1);
     STATE(A, {.id = 1});
     send_pose(A, 0, 50, world_ns());
-    send_leave(A, 0, AMB_LEAVE_DESTROYED);
+    send_leave(A, 0, AMBIT_LEAVE_DESTROYED);
     STATE(A, {.id = 2, .x = -7});
     poll_client();
     ck_assert_str_eq(story(), "+1 ~1 -1:destroyed +2");
@@ -83,7 +83,7 @@ START_TEST(a_full_queue_refuses_payloads_aloud_and_without_acks) {
     send_pose(A, 0, 3, world_ns());
     for (int i = 0; i < 20; i++, now_ns += 10 * AMB_MS)
         ambit_client_poll(client);
-    ck_assert_uint_eq(stats().payloads_refused, 1);
+    ck_assert_uint_eq(stats().payloads_unacknowledged, 1);
     ck_assert_uint_eq(A->ack.newest, taken);
     ck_assert_ptr_nonnull(strstr(last_log, "max_events"));
     poll_client();
@@ -156,7 +156,7 @@ START_TEST(contradictions_close_the_client) {
     if (_i < 4)
         send_entities(A, &wrong[_i], 1);
     else if (_i < 6)
-        send_leave(A, _i == 4 ? 1 : 9, AMB_LEAVE_HIDDEN); // before its child; unknown
+        send_leave(A, _i == 4 ? 1 : 9, AMBIT_LEAVE_HIDDEN); // before its child; unknown
     else if (_i == 6)
         send_message(A, AMB_MESSAGE_FIELD, "\1\0\5\2yz", 6); // the second part alone
     else

@@ -27,7 +27,7 @@ def read_to_end(connection):
 
 
 def mint(gateway, bearer="dev", **claims):
-    body = json.dumps({"player": 1, "lifetime": 300, "timeout": 120, **claims}).encode()
+    body = json.dumps({"player": 1, "lifetime_s": 300, "timeout_s": 120, **claims}).encode()
     status, text = gateway.request("/v1/tokens", body, {"Authorization": f"Bearer {bearer}"})
     assert status == 200, text
     return base64.b64decode(json.loads(text)["token"])

@@ -118,7 +118,7 @@ class Tokens(ProgramTest):
     def test_a_token_names_the_gateway_itself_by_default(self):
         gateway = self.gateway()
         before = int(time.time())
-        status, answer = self.order(gateway, {"player": str(2**63 - 1), "lifetime": 100, "timeout": 7})
+        status, answer = self.order(gateway, {"player": str(2**63 - 1), "lifetime_s": 100, "timeout_s": 7})
         self.assertEqual((status, answer["gateways"], answer["urls"]),
                          (200, [gateway.clients], [f"ws://{gateway.clients}"]))
         self.assertTrue(before + 100 <= answer["expires_at"] <= time.time() + 100)
@@ -142,8 +142,8 @@ class Tokens(ProgramTest):
             ({"player": str(2**63)}, "player"),
             ({"player": 1, "group": [1]}, 'no claim "group"'), ({"player": 1, "groups": [1] * 17}, "up to 16"),
             ({"player": 1, "world": "a b"}, "world"), ({"player": 1, "start": [1, 2]}, "three numbers"),
-            ({"player": 1, "free_focus": "false"}, "true or false"), ({"player": 1, "max_radius": 1e300}, "metres"),
-            ({"player": 1, "data": "A" * 272}, "200 bytes"), ({"player": 1, "lifetime": 0}, "lifetime is 0"),
+            ({"player": 1, "free_focus": "false"}, "true or false"), ({"player": 1, "max_radius_m": 1e300}, "metres"),
+            ({"player": 1, "data": "A" * 272}, "200 bytes"), ({"player": 1, "lifetime_s": 0}, "lifetime is 0"),
             ({"player": 1, "gateways": ["a.example:1"]}, "numeric"), ({"player": 1, "gateways": [5]}, "numeric"),
             ({"player": 1, "urls": ["javascript:x"]}, "wss://"),
         ):

@@ -45,9 +45,9 @@ bool make_seed(unsigned number, amb_buffer_t *seed) {
     amb_writer_t body = amb_writer(bytes, sizeof bytes);
     amb_write_varint(&body, 1);
     amb_write_u8(&body, 3);
-    amb_write_focus(&body, &(amb_focus_t){.kind = AMB_FOCUS_DISC, .center = {50, 1, 2}, .radius_m = 80});
-    amb_write_focus(&body, &(amb_focus_t){.kind = AMB_FOCUS_FOLLOW, .entity = E, .radius_m = 20});
-    amb_write_focus(&body, &(amb_focus_t){.kind = AMB_FOCUS_BOX, .box = {{-9, -9, -9}, {9, 9, 9}}});
+    amb_write_focus(&body, &(ambit_focus_t){.kind = AMBIT_FOCUS_DISC, .center = {50, 1, 2}, .radius_m = 80});
+    amb_write_focus(&body, &(ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW, .entity = E, .radius_m = 20});
+    amb_write_focus(&body, &(ambit_focus_t){.kind = AMBIT_FOCUS_BOX, .box = {{-9, -9, -9}, {9, 9, 9}}});
     append_record(seed, AMB_MESSAGE_FOCI | ACTION_TICK, bytes, amb_writer_size(&body));
     append_record(seed, AMB_MESSAGE_MESSAGE | ACTION_TICK, "\1use", 4);
     append_record(seed, AMB_MESSAGE_RENEW | ACTION_TICK, NULL, 0);

@@ -101,7 +101,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         ambit_client_poll(client);
         if (!(record.action & ACTION_LEAVE_UNREAD))
             read_events(client, &present);
-        ambit_frame_t frame = {.size = sizeof frame};
+        ambit_client_frame_t frame = {.size = sizeof frame};
         EXPECT(!ambit_client_draw(client, &(ambit_camera_t){.size = sizeof(ambit_camera_t), .entity = 1},
                                   &frame));
         EXPECT(ambit_client_poses(client, NULL, poses, 2 * MAX_ENTITIES) >= 0);

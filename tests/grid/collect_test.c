@@ -34,7 +34,8 @@ static void list_band(ambit_vec3_t first, ambit_vec3_t last, bool far, amb_u64s_
         for (int32_t y = (int32_t)first.y; y <= last.y; y++)
             for (int32_t z = (int32_t)first.z; z <= last.z; z++)
                 if (far ? !all_within(VEC3(x, y, z), 32768) : all_within(VEC3(x, y, z), 1048576))
-                    (void)amb_array_push(list, ambit_key_pack((ambit_cell_t){x, y, z}) | (uint64_t)far << 63);
+                    (void)amb_array_push(list, ambit_region_key_pack((ambit_cell_t){x, y, z}) | (uint64_t)far
+                                                                                                    << 63);
 }
 
 // The specification, cell by cell.

@@ -14,10 +14,10 @@ static uint64_t key_at(const ambit_grid_t *grid, ambit_vec3_t absolute) {
 }
 
 START_TEST(keys_hold_21_bits_an_axis_and_wrap) {
-    ck_assert_uint_eq(ambit_key_pack((ambit_cell_t){1, 2, 3}), 0x0000040000400003);
-    ck_assert_uint_eq(ambit_key_pack((ambit_cell_t){-1, -1, -1}), 0x7fffffffffffffff);
-    ck_assert_uint_eq(ambit_key_pack((ambit_cell_t){1 << 21, INT32_MIN, 0}), 0);
-    ambit_cell_t cell = ambit_key_unpack(0xc00001ffffffffff);
+    ck_assert_uint_eq(ambit_region_key_pack((ambit_cell_t){1, 2, 3}), 0x0000040000400003);
+    ck_assert_uint_eq(ambit_region_key_pack((ambit_cell_t){-1, -1, -1}), 0x7fffffffffffffff);
+    ck_assert_uint_eq(ambit_region_key_pack((ambit_cell_t){1 << 21, INT32_MIN, 0}), 0);
+    ambit_cell_t cell = ambit_region_key_unpack(0xc00001ffffffffff);
     ck_assert(cell.x == AMBIT_CELL_MIN && cell.y == AMBIT_CELL_MAX && cell.z == -1);
 }
 END_TEST
@@ -83,14 +83,15 @@ START_TEST(the_short_cut_agrees_with_floor_an_ulp_from_any_border) {
         ambit_vec3_t index = {floor((p.x - o.x) / e), grid.planar ? 0 : floor((p.y - o.y) / e),
                               floor((p.z - o.z) / e)};
         if (amb_vec3_largest(index) <= AMBIT_CELL_MAX)
-            ck_assert_uint_eq(key_at(&grid, p), ambit_key_pack((ambit_cell_t){index.x, index.y, index.z}));
+            ck_assert_uint_eq(key_at(&grid, p),
+                              ambit_region_key_pack((ambit_cell_t){index.x, index.y, index.z}));
     }
 }
 END_TEST
 
 START_TEST(bounds_centres_and_distances_follow_each_axis) {
     ambit_grid_t grid = {{10, 20, 40}, {1, 2, 3}, false};
-    uint64_t key = ambit_key_pack((ambit_cell_t){-1, 0, 2});
+    uint64_t key = ambit_region_key_pack((ambit_cell_t){-1, 0, 2});
     assert_near(ambit_grid_bounds(&grid, key).min, VEC3(-9, 2, 83), 0);
     assert_near(ambit_grid_center(&grid, key), VEC3(-4, 12, 103), 0);
     assert_near(ambit_grid_bounds(&grid, key | (uint64_t)1 << 63).max, VEC3(1, 642, 3843), 0);

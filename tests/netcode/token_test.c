@@ -69,7 +69,7 @@ START_TEST(claims_have_the_documented_layout) {
                              .world = "arena",
                              .group_count = 2,
                              .groups = {1, 300},
-                             .max_radius = 200,
+                             .max_radius_m = 200,
                              .free_focus = true,
                              .start = {1, -2, 0.5},
                              .data_size = 2,
@@ -139,12 +139,33 @@ START_TEST(bad_claims_are_named) {
     assert_refused(options, AMBIT_EINVAL, "a group is 0");
     claims = player(), claims.start.z = NAN;
     assert_refused(options, AMBIT_ENOTFINITE, "start");
-    claims = player(), claims.max_radius = -1;
+    claims = player(), claims.max_radius_m = -1;
     assert_refused(options, AMBIT_EINVAL, "radius is -1");
     claims = player(), claims.data_size = 201;
     assert_refused(options, AMBIT_ELIMIT, "1 over");
     claims = player(), claims.size = 0;
     assert_refused(options, AMBIT_EINVAL, "ambit_claims_defaults");
+}
+END_TEST
+
+START_TEST(options_and_claims_of_an_older_program_take_the_defaults_for_the_rest) {
+    ambit_claims_t claims;
+    ambit_token_options_t options;
+    memset(&claims, 0xff, sizeof claims);
+    memset(&options, 0xff, sizeof options);
+    ambit_claims_init(&claims, offsetof(ambit_claims_t, max_radius_m));
+    ambit_token_options_init(&options, offsetof(ambit_token_options_t, lifetime_s));
+    ck_assert_uint_eq(claims.data_size, UINT32_MAX);
+    ck_assert_uint_eq(options.lifetime_s, UINT32_MAX);
+    claims.player = 1;
+    options.key = ambit_dev_key();
+    options.gateways = "127.0.0.1:7400";
+    options.claims = &claims;
+    uint8_t token[AMBIT_TOKEN_BYTES];
+    amb_connect_token_t made;
+    ck_assert_int_eq(ambit_token_make(&options, token, NULL, 0), 0);
+    ck_assert_int_eq(amb_token_read(token, &made), 0);
+    ck_assert_uint_eq(made.request.expires_unix_s - made.created_unix_s, 30);
 }
 END_TEST
 
@@ -208,6 +229,7 @@ START_TEST(only_a_whole_token_parses_from_text) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, options_and_claims_of_an_older_program_take_the_defaults_for_the_rest);
     tcase_add_test(tests, a_key_is_64_hex_digits);
     tcase_add_test(tests, a_ring_holds_up_to_four_keys_in_order);
     tcase_add_test(tests, claims_have_the_documented_layout);

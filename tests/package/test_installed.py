@@ -3,7 +3,9 @@
 import os
 import re
 import subprocess
+import sys
 
+import interface
 from commands import output_of
 from installation import BUILD, LIBRARIES, ROOT, OutsideTest
 
@@ -36,6 +38,31 @@ class InstalledTest(OutsideTest):
         recorded = set(record.read_text().splitlines())
         self.assertEqual(recorded - set(lines), set(), "removing a symbol breaks existing programs")
         self.assertEqual(set(lines) - recorded, set(), "run again with RECORD_SYMBOLS=1 to add these")
+
+    def test_layouts_constants_and_signatures_are_the_recorded_ones(self):
+        if sys.maxsize < 2**32:
+            self.skipTest("the record is of 64-bit machines")
+        record = ROOT / "tests/package/interface.txt"
+        facts = interface.measure(self.prefix / "include", self.folder)
+        if os.environ.get("RECORD_SYMBOLS"):
+            record.write_text("".join(f"{name}: {fact}\n" for name, fact in facts.items()))
+        recorded = interface.parse(record.read_text())
+        self.assertEqual(interface.breaks(recorded, facts), [], "these break existing programs")
+        self.assertEqual(recorded, facts, "run again with RECORD_SYMBOLS=1 to add what is new")
+
+    def test_only_growth_beyond_the_old_size_counts_as_compatible(self):
+        old = {"AMBIT_A": "1", "t": "16", "t.size": "uint32_t of 4 at 0", "t.on": "_Bool of 1 at 8", "plain": "8"}
+        self.assertEqual(interface.breaks(old, old | {"t": "24", "t.x": "double of 8 at 16", "AMBIT_B": "2"}), [])
+        for change in ({"AMBIT_A": "2"}, {"t": "12"}, {"t.x": "_Bool of 1 at 9"}, {"plain": "16"}):
+            self.assertEqual(len(interface.breaks(old, old | change)), 1, change)
+
+    def test_no_function_is_variadic_or_returns_a_struct_that_may_grow(self):
+        facts = interface.measure(self.prefix / "include", self.folder)
+        for _, symbol in self.exported():
+            self.assertNotIn("...", facts[symbol])
+            self.assertNotIn(facts[symbol].split(" (")[0] + ".size", facts, symbol)
+        embedded = [name for name, fact in facts.items() if "." in name and fact.split()[0] + ".size" in facts]
+        self.assertEqual(embedded, [], "a struct that may grow cannot stand inside another")
 
     def test_exactly_the_functions_of_the_headers_are_exported(self):
         text = "".join(header.read_text() for header in self.headers)

@@ -45,7 +45,7 @@ enum { REUSED = 60, OLD_KIND = 1, NEW_KIND = 2 };
 
 static void require_no_sliding(sim_client_t *client) {
     ambit_camera_t camera = {.size = sizeof camera, .want_absolute = true};
-    ambit_frame_t frame = {.size = sizeof frame};
+    ambit_client_frame_t frame = {.size = sizeof frame};
     MUST(ambit_client_draw(client->api, &camera, &frame));
     for (uint32_t i = 0; i < frame.count; i++) {
         double x = frame.absolute[i].position.x;

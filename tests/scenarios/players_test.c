@@ -176,7 +176,7 @@ START_TEST(input_arrives_once_and_in_order_and_comes_back_with_its_exact_pose) {
 START_TEST(input_carries_the_time_that_the_client_was_showing) {
     stage_with_avatar();
     ambit_camera_t camera = {.size = sizeof camera};
-    ambit_frame_t frame = {.size = sizeof frame};
+    ambit_client_frame_t frame = {.size = sizeof frame};
     for (int tick = 0; tick < 40; tick++) {
         move(W, AVATAR, tick, 0);
         run_ticks(1);

@@ -114,7 +114,7 @@ static void spoil(Amb__Link__Changes *changes) {
         if (bad_value == NAN_POSITION)
             entity->position->y = NAN;
         else if (bad_value == NAN_RANGE)
-            entity->range = NAN;
+            entity->range_m = NAN;
         else
             entity->parent = entity->id;
     }

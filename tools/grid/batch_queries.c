@@ -42,15 +42,16 @@ static int print_reals(const double *values, size_t count) {
 
 static int pack(const batch_fields_t *fields) {
     ambit_vec3_t cell = vec3_at(fields, 0);
-    return print_key(ambit_key_pack((ambit_cell_t){(int32_t)cell.x, (int32_t)cell.y, (int32_t)cell.z}));
+    return print_key(
+        ambit_region_key_pack((ambit_cell_t){(int32_t)cell.x, (int32_t)cell.y, (int32_t)cell.z}));
 }
 
 static int unpack(const batch_fields_t *fields) {
-    return print_cell(ambit_key_unpack(fields->key));
+    return print_cell(ambit_region_key_unpack(fields->key));
 }
 
 static int is_far(const batch_fields_t *fields) {
-    return print_flag(ambit_key_is_far(fields->key));
+    return print_flag(ambit_region_key_is_far(fields->key));
 }
 
 static int valid(const batch_fields_t *fields) {

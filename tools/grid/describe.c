@@ -19,8 +19,8 @@ static void print_extent(const char *label, ambit_vec3_t min, ambit_vec3_t max) 
 }
 
 static void print_band(const char *label, const ambit_grid_t *grid, uint64_t far_bit) {
-    uint64_t first = ambit_key_pack((ambit_cell_t){AMBIT_CELL_MIN, AMBIT_CELL_MIN, AMBIT_CELL_MIN});
-    uint64_t last = ambit_key_pack((ambit_cell_t){AMBIT_CELL_MAX, AMBIT_CELL_MAX, AMBIT_CELL_MAX});
+    uint64_t first = ambit_region_key_pack((ambit_cell_t){AMBIT_CELL_MIN, AMBIT_CELL_MIN, AMBIT_CELL_MIN});
+    uint64_t last = ambit_region_key_pack((ambit_cell_t){AMBIT_CELL_MAX, AMBIT_CELL_MAX, AMBIT_CELL_MAX});
     print_extent(label, ambit_grid_bounds(grid, first | far_bit).min,
                  ambit_grid_bounds(grid, last | far_bit).max);
 }
@@ -35,13 +35,13 @@ int describe_grid(const ambit_grid_t *grid) {
 }
 
 static void print_cell(uint64_t key) {
-    ambit_cell_t cell = ambit_key_unpack(key);
+    ambit_cell_t cell = ambit_region_key_unpack(key);
     printf("%" PRId32 ",%" PRId32 ",%" PRId32 " %s\n", cell.x, cell.y, cell.z,
-           ambit_key_is_far(key) ? "far" : "near");
+           ambit_region_key_is_far(key) ? "far" : "near");
 }
 
 int describe_key(const ambit_grid_t *grid, uint64_t key) {
-    if (grid->planar && ambit_key_unpack(key).y)
+    if (grid->planar && ambit_region_key_unpack(key).y)
         return fail("key %016" PRIx64 " has a y coordinate but the grid is planar; add --volumetric", key);
     ambit_box_t bounds = ambit_grid_bounds(grid, key);
     printf("key          %016" PRIx64 "\ncell         ", key);

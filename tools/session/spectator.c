@@ -60,9 +60,9 @@ int spectator_token(const spectator_t *spectator, uint32_t number, ambit_vec3_t 
     ambit_claims_t claims = spectator->claims;
     claims.player += number;
     claims.start = start;
-    claims.max_radius = (float)fmin(radius_m, FLT_MAX / 2);
-    if (claims.max_radius < radius_m)
-        claims.max_radius = nextafterf(claims.max_radius, INFINITY);
+    claims.max_radius_m = (float)fmin(radius_m, FLT_MAX / 2);
+    if (claims.max_radius_m < radius_m)
+        claims.max_radius_m = nextafterf(claims.max_radius_m, INFINITY);
     ambit_token_options_t options = ambit_token_defaults();
     options.key = spectator->key;
     options.gateways = spectator->gateways;

@@ -81,7 +81,7 @@ static int complete_claims(request_t *request) {
         memcpy(claims->data, request->data, size);
         claims->data_size = (uint32_t)size;
     }
-    claims->max_radius = (float)request->max_radius;
+    claims->max_radius_m = (float)request->max_radius;
     claims->start = (ambit_vec3_t){request->start[0], request->start[1], request->start[2]};
     return take_groups(request->groups, claims);
 }

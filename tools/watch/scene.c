@@ -60,7 +60,7 @@ int scene_take_frame(scene_t *scene, ambit_client_t *client, const ambit_focus_t
                              .want_absolute = true,
                              .entity = focus->entity,
                              .position = focus_center(focus)};
-    ambit_frame_t frame = {.size = sizeof frame};
+    ambit_client_frame_t frame = {.size = sizeof frame};
     int error = ambit_client_draw(client, &camera, &frame);
     if (error < 0)
         return error;

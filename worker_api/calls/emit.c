@@ -6,8 +6,9 @@
 
 #include <inttypes.h>
 
-ambit_emission_t ambit_emission_defaults(void) {
-    return (ambit_emission_t){.size = sizeof(ambit_emission_t), .reliable = true};
+void ambit_emission_init(ambit_emission_t *emission, uint32_t size) {
+    static const ambit_emission_t defaults = {.reliable = true};
+    amb_sized_init(emission, size, &defaults, sizeof defaults);
 }
 
 static int check(ambit_worker_t *worker, const ambit_emission_t *emission) {
@@ -76,7 +77,7 @@ int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *given) {
     event.target = (Amb__Link__Target)emission.target;
     event.id = item.player | item.entity;
     event.center = emission.target == AMBIT_TO_DISC ? &center : NULL;
-    event.radius = emission.target == AMBIT_TO_DISC ? emission.radius_m : 0;
+    event.radius_m = emission.target == AMBIT_TO_DISC ? emission.radius_m : 0;
     event.group = emission.group;
     event.reliable = emission.reliable;
     event.kind = emission.kind;

@@ -8,19 +8,20 @@
 
 enum { MIN_QUEUED_BYTES = 2 * AMB_MAX_MESSAGE_BYTES, LONGEST_SETTING_S = 86400 };
 
-ambit_worker_options_t ambit_worker_defaults(void) {
-    return (ambit_worker_options_t){.size = sizeof(ambit_worker_options_t),
-                                    .gateways = "127.0.0.1:7401",
-                                    .world = "default",
-                                    .hand_over_by_area = true,
-                                    .hysteresis_m = 4,
-                                    .seat_grace_s = 30,
-                                    .lookup_period_s = 1,
-                                    .max_queued_bytes = 32 * 1024 * 1024};
+void ambit_worker_options_init(ambit_worker_options_t *options, uint32_t size) {
+    static const ambit_worker_options_t defaults = {.gateways = "127.0.0.1:7401",
+                                                    .world = "default",
+                                                    .hand_over_by_area = true,
+                                                    .hysteresis_m = 4,
+                                                    .seat_grace_s = 30,
+                                                    .lookup_period_s = 1,
+                                                    .max_queued_bytes = 32 * 1024 * 1024};
+    amb_sized_init(options, size, &defaults, sizeof defaults);
 }
 
-ambit_worker_world_t ambit_worker_world_defaults(void) {
-    return (ambit_worker_world_t){.size = sizeof(ambit_worker_world_t), .name = "default"};
+void ambit_worker_world_init(ambit_worker_world_t *world, uint32_t size) {
+    static const ambit_worker_world_t defaults = {.name = "default"};
+    amb_sized_init(world, size, &defaults, sizeof defaults);
 }
 
 static int check_seconds(amb_report_t *report, const char *name, double value, double least) {

@@ -3,6 +3,7 @@
 #include "worker_api/parts.h"
 
 #include "grid/vec3.h"
+#include "proto/messages.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -129,36 +130,16 @@ int ambit_worker_set_free_focus(ambit_worker_t *worker, const char *world, uint6
     return differs ? changed(seated) : 0;
 }
 
-static int check_radius(double radius_m) {
-    return !isfinite(radius_m) ? AMBIT_ENOTFINITE : radius_m < 0 ? AMBIT_EINVAL : 0;
-}
-
 int ambit_worker_set_max_radius(ambit_worker_t *worker, const char *world, uint64_t player, float radius_m) {
     seated_t seated = find(worker, world, player);
     if (!seated.seat)
         return not_seated(worker, player);
-    if (check_radius(radius_m))
-        return refuse(worker, player, check_radius(radius_m), "a radius is finite, and 0 or more");
-    bool differs = seated.seat->claims.max_radius != radius_m;
-    seated.seat->claims.max_radius = radius_m;
+    if (!isfinite(radius_m) || radius_m < 0)
+        return refuse(worker, player, isfinite(radius_m) ? AMBIT_EINVAL : AMBIT_ENOTFINITE,
+                      "a radius is finite, and 0 or more");
+    bool differs = seated.seat->claims.max_radius_m != radius_m;
+    seated.seat->claims.max_radius_m = radius_m;
     return differs ? changed(seated) : 0;
-}
-
-static int check_focus(const ambit_focus_t *focus) {
-    const ambit_box_t *box = &focus->box;
-    switch (focus->kind) {
-    case AMBIT_FOCUS_DISC:
-        return amb_vec3_is_finite(focus->center) ? check_radius(focus->radius_m) : AMBIT_ENOTFINITE;
-    case AMBIT_FOCUS_FOLLOW:
-        return check_radius(focus->radius_m);
-    case AMBIT_FOCUS_BOX:
-        if (!amb_vec3_is_finite(box->min) || !amb_vec3_is_finite(box->max))
-            return AMBIT_ENOTFINITE;
-        return box->min.x <= box->max.x && box->min.y <= box->max.y && box->min.z <= box->max.z
-                   ? 0
-                   : AMBIT_EINVAL;
-    }
-    return AMBIT_EINVAL;
 }
 
 int ambit_worker_set_foci(ambit_worker_t *worker, const char *world, uint64_t player,
@@ -169,7 +150,7 @@ int ambit_worker_set_foci(ambit_worker_t *worker, const char *world, uint64_t pl
     if (count > AMB_MAX_FOCI)
         return refuse(worker, player, AMBIT_ELIMIT, "a player has 8 foci at most");
     for (size_t i = 0; i < count; i++) {
-        int error = foci ? check_focus(&foci[i]) : AMBIT_EINVAL;
+        int error = foci ? amb_focus_check(&foci[i]) : AMBIT_EINVAL;
         if (error)
             return refuse(
                 worker, player, error,
@@ -226,7 +207,7 @@ int ambit_worker_get_player(const ambit_worker_t *worker, const char *world, uin
     if (!seat)
         return AMBIT_ENOTFOUND;
     ambit_worker_player_t found = {
-        .connected = seat->connected, .avatar = seat->avatar, .claims = seat->claims};
+        .connected = seat->connected, .avatar = seat->avatar, .claims = &seat->claims};
     return amb_sized_write(info, &found, sizeof found);
 }
 

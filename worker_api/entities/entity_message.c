@@ -47,7 +47,7 @@ void amb_entity_to_message(const amb_store_t *store, amb_slot_t slot, uint64_t a
     message->teleports = entity->teleports;
     message->owner = entity->owner;
     message->parent = amb_store_entity(store, store->movers.items[slot].parent)->id;
-    message->range = entity->range_m;
+    message->range_m = entity->range_m;
     message->priority = entity->priority == 1 ? 0 : entity->priority;
     message->global = entity->global;
     add_pose(out, store, slot);
@@ -84,7 +84,7 @@ static int set_fields(amb_store_t *store, amb_slot_t slot, const Amb__Link__Enti
 }
 
 int amb_entity_from_message(amb_store_t *store, amb_slot_t slot, const Amb__Link__Entity *message) {
-    if (message->kind > UINT8_MAX || message->flags > UINT8_MAX || !is_weight(message->range) ||
+    if (message->kind > UINT8_MAX || message->flags > UINT8_MAX || !is_weight(message->range_m) ||
         !is_weight(message->priority))
         return AMBIT_EINVAL;
     amb_stored_entity_t *entity = amb_store_entity(store, slot);
@@ -96,7 +96,7 @@ int amb_entity_from_message(amb_store_t *store, amb_slot_t slot, const Amb__Link
     entity->priority = message->priority > 0 ? message->priority : 1;
     int error = amb_store_set_owner(store, slot, message->owner);
     if (!error)
-        error = amb_store_set_reach(store, slot, message->range, message->global);
+        error = amb_store_set_reach(store, slot, message->range_m, message->global);
     if (!error)
         error = amb_store_set_groups(store, slot, false, message->only_groups, message->n_only_groups);
     if (!error)

@@ -9,35 +9,23 @@
 // The loop is compiled once for each pair of precisions, so that no entity pays for a choice between them.
 #define SPECIALIZED static inline __attribute__((always_inline))
 
-SPECIALIZED ambit_pose_t widen(const ambit_posef_t *pose) {
-    ambit_pose_t wide = {.position = amb_vec3_widen(pose->position)};
-    memcpy(wide.rotation, pose->rotation, sizeof wide.rotation);
-    return wide;
-}
-
-SPECIALIZED ambit_posef_t narrow(const ambit_pose_t *pose) {
-    ambit_posef_t narrowed = {.position = amb_vec3_narrow(pose->position)};
-    memcpy(narrowed.rotation, pose->rotation, sizeof narrowed.rotation);
-    return narrowed;
-}
-
 static bool is_compact(const amb_store_t *store) {
     return store->terms.profile == AMBIT_PROFILE_COMPACT;
 }
 
 ambit_pose_t amb_store_pose(const amb_store_t *store, amb_slot_t slot) {
-    return is_compact(store) ? widen(&store->compact.items[slot]) : store->large.items[slot];
+    return is_compact(store) ? amb_pose_widen(&store->compact.items[slot]) : store->large.items[slot];
 }
 
 void amb_store_put_pose(amb_store_t *store, amb_slot_t slot, const ambit_pose_t *pose) {
     if (is_compact(store))
-        store->compact.items[slot] = narrow(pose);
+        store->compact.items[slot] = amb_pose_narrow(pose);
     else
         store->large.items[slot] = *pose;
 }
 
 ambit_pose_t amb_pose_row(const amb_pose_rows_t *rows, size_t at) {
-    return rows->large ? rows->large[at] : widen(&rows->compact[at]);
+    return rows->large ? rows->large[at] : amb_pose_widen(&rows->compact[at]);
 }
 
 SPECIALIZED int place(const amb_store_terms_t *terms, ambit_vec3_t position, const float rotation[4],
@@ -45,7 +33,7 @@ SPECIALIZED int place(const amb_store_terms_t *terms, ambit_vec3_t position, con
     // Times zero, NaN and infinity give NaN and everything else gives zero.
     if (rotation[0] * 0 + rotation[1] * 0 + rotation[2] * 0 + rotation[3] * 0 != 0)
         return AMBIT_ENOTFINITE;
-    double limit = terms->max_coordinate;
+    double limit = terms->max_coordinate_m;
     if (!(fabs(position.x) <= limit && fabs(position.y) <= limit && fabs(position.z) <= limit))
         return amb_vec3_is_finite(position) ? AMBIT_ERANGE : AMBIT_ENOTFINITE;
     return root ? amb_locate(&terms->grid, &position, region) : 0;
@@ -118,10 +106,10 @@ SPECIALIZED int move_row(amb_store_t *store, amb_slot_t slot, const amb_pose_row
         return to_floats ? move_compact(store, slot, &rows->compact[at])
                          : move_large(store, slot, &rows->large[at]);
     if (from_floats) {
-        ambit_pose_t pose = widen(&rows->compact[at]);
+        ambit_pose_t pose = amb_pose_widen(&rows->compact[at]);
         return move_large(store, slot, &pose);
     }
-    ambit_posef_t pose = narrow(&rows->large[at]);
+    ambit_posef_t pose = amb_pose_narrow(&rows->large[at]);
     return move_compact(store, slot, &pose);
 }
 

@@ -62,7 +62,7 @@ typedef struct amb_store_terms {
     ambit_grid_t grid;
     ambit_profile_t profile; // ANY is stored as large
     ambit_rotation_t rotation;
-    double max_coordinate;
+    double max_coordinate_m;
 } amb_store_terms_t;
 
 typedef struct amb_store {

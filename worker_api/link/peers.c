@@ -1,5 +1,6 @@
 #include "worker_api/link/peers.h"
 
+#include "proto/name.h"
 #include "proto/worker_link.h"
 
 #include <stdio.h>
@@ -11,12 +12,11 @@ void amb_peers_free(amb_peers_t *peers) {
 }
 
 static bool add_peer(amb_peers_t *peers, const Amb__Link__Peer *worker, const Amb__Link__Declaration *world) {
-    amb_peer_t peer = {.incarnation = worker->incarnation, .has_area = world->area != NULL};
+    amb_peer_t peer = {.incarnation = worker->incarnation,
+                       .has_area = world->area != NULL,
+                       .area = amb_box_from_message(world->area)};
     snprintf(peer.name, sizeof peer.name, "%s", worker->name);
     snprintf(peer.world, sizeof peer.world, "%s", world->world);
-    if (world->area)
-        peer.area =
-            (ambit_box_t){amb_vec3_from_message(world->area->min), amb_vec3_from_message(world->area->max)};
     return amb_array_push(&peers->list, peer);
 }
 
@@ -35,22 +35,10 @@ bool amb_peers_replace(amb_peers_t *peers, const Amb__Link__Peers *message, cons
     return true;
 }
 
-bool amb_declared_name_is_pattern(const char *declared) {
-    size_t length = strlen(declared);
-    return length > 2 && strcmp(declared + length - 2, "/*") == 0;
-}
-
-bool amb_declared_name_covers(const char *declared, const char *world) {
-    if (!amb_declared_name_is_pattern(declared))
-        return strcmp(declared, world) == 0;
-    size_t prefix = strlen(declared) - 1;
-    return strncmp(declared, world, prefix) == 0 && world[prefix];
-}
-
 const amb_peer_t *amb_peers_find(const amb_peers_t *peers, const char *name, const char *world) {
     for (size_t i = 0; i < peers->list.count; i++) {
         const amb_peer_t *peer = &peers->list.items[i];
-        if (strcmp(peer->name, name) == 0 && (!world || amb_declared_name_covers(peer->world, world)))
+        if (strcmp(peer->name, name) == 0 && (!world || amb_name_covers(peer->world, world)))
             return peer;
     }
     return NULL;
@@ -64,7 +52,7 @@ static bool holds(const ambit_box_t *box, ambit_vec3_t point) {
 const amb_peer_t *amb_peers_at(const amb_peers_t *peers, const char *world, ambit_vec3_t position) {
     for (size_t i = 0; i < peers->list.count; i++) {
         const amb_peer_t *peer = &peers->list.items[i];
-        if (peer->has_area && holds(&peer->area, position) && amb_declared_name_covers(peer->world, world))
+        if (peer->has_area && holds(&peer->area, position) && amb_name_covers(peer->world, world))
             return peer;
     }
     return NULL;

@@ -28,7 +28,3 @@ bool amb_peers_replace(amb_peers_t *peers, const Amb__Link__Peers *message, cons
 // A worker by its name, in any world if `world` is NULL; and the one whose area holds a position. Or NULL.
 const amb_peer_t *amb_peers_find(const amb_peers_t *peers, const char *name, const char *world);
 const amb_peer_t *amb_peers_at(const amb_peers_t *peers, const char *world, ambit_vec3_t position);
-
-// Whether a declared name is this world's, or stands for every instance of its kind.
-bool amb_declared_name_covers(const char *declared, const char *world);
-bool amb_declared_name_is_pattern(const char *declared);

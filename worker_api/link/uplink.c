@@ -150,7 +150,8 @@ void amb_uplink_fail(amb_uplink_t *link, int error, const char *format, ...) {
     int prefix = snprintf(link->failure.text, sizeof link->failure.text, "gateway %s: ", link->address_text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(link->failure.text + prefix, sizeof link->failure.text - (size_t)prefix, format, arguments);
+    amb_format_line(link->failure.text + prefix, sizeof link->failure.text - (size_t)prefix, format,
+                    arguments);
     va_end(arguments);
     link->dialler->report->totals.grid_mismatches_total += error == AMBIT_EGRID;
 }

@@ -15,7 +15,7 @@ static void focus_to_message(const ambit_focus_t *focus, struct amb_focus_messag
         out->message.box = &out->box;
         return;
     }
-    out->message.radius = focus->radius_m;
+    out->message.radius_m = focus->radius_m;
     if (focus->kind == AMBIT_FOCUS_FOLLOW) {
         out->message.entity = focus->entity;
     } else {
@@ -29,7 +29,7 @@ static void claims_to_message(ambit_claims_t *claims, amb_seat_message_t *out) {
     out->claims = (Amb__Link__Claims)AMB__LINK__CLAIMS__INIT;
     out->claims.groups = claims->groups;
     out->claims.n_groups = claims->group_count;
-    out->claims.max_radius = claims->max_radius;
+    out->claims.max_radius_m = claims->max_radius_m;
     out->claims.free_focus = claims->free_focus;
     out->claims.start = &out->start;
     out->claims.data = (ProtobufCBinaryData){claims->data_size, claims->data};
@@ -67,19 +67,10 @@ bool amb_seat_set_claims(amb_seat_t *seat, const char *world, const Amb__Link__C
         claims->groups[claims->group_count] = message->groups[claims->group_count];
     for (; claims->data_size < message->data.len; claims->data_size++)
         claims->data[claims->data_size] = message->data.data[claims->data_size];
-    claims->max_radius = message->max_radius;
+    claims->max_radius_m = message->max_radius_m;
     claims->free_focus = message->free_focus;
     claims->start = amb_vec3_from_message(message->start);
     return true;
-}
-
-static ambit_focus_t focus_from_message(const Amb__Link__Focus *message) {
-    ambit_focus_t focus = {(ambit_focus_kind_t)message->kind, .entity = message->entity,
-                           .center = amb_vec3_from_message(message->center), .radius_m = message->radius};
-    if (message->box)
-        focus.box =
-            (ambit_box_t){amb_vec3_from_message(message->box->min), amb_vec3_from_message(message->box->max)};
-    return focus;
 }
 
 bool amb_seat_from_message(amb_seat_t *seat, const char *world, const Amb__Link__Seat *message) {
@@ -93,6 +84,6 @@ bool amb_seat_from_message(amb_seat_t *seat, const char *world, const Amb__Link_
     for (; seat->pin_count < message->n_pins; seat->pin_count++)
         seat->pins[seat->pin_count] = message->pins[seat->pin_count];
     for (; seat->focus_count < message->n_foci; seat->focus_count++)
-        seat->foci[seat->focus_count] = focus_from_message(message->foci[seat->focus_count]);
+        seat->foci[seat->focus_count] = amb_focus_from_message(message->foci[seat->focus_count]);
     return amb_seat_set_claims(seat, world, message->claims);
 }

@@ -74,7 +74,7 @@ static void draw_entity(canvas_t *canvas, const player_t *player, uint64_t id, a
 
 static void draw_entities(canvas_t *canvas, const player_t *player) {
     ambit_camera_t camera = {.size = sizeof camera, .want_absolute = true};
-    ambit_frame_t frame = {.size = sizeof frame};
+    ambit_client_frame_t frame = {.size = sizeof frame};
     if (ambit_client_draw(player->client, &camera, &frame))
         return;
     for (uint8_t kind = ARENA_CRATE; kind >= ARENA_FIGHTER; kind--)

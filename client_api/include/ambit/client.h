@@ -54,7 +54,7 @@ typedef struct ambit_client_options {
     double origin_hysteresis_m;      // 0 means three quarters of a cell
 } ambit_client_options_t;
 
-typedef enum {
+typedef enum ambit_client_state {
     AMBIT_CLIENT_STATE_CONNECTING = 0,
     AMBIT_CLIENT_STATE_CONNECTED = 1,
     AMBIT_CLIENT_STATE_RESUMING = 2,    // the view stays, and goes on changing if the old gateway still talks
@@ -62,9 +62,16 @@ typedef enum {
     AMBIT_CLIENT_STATE_CLOSED = 4,      // for good; the last view can still be read
 } ambit_client_state_t;
 
-AMBIT_API ambit_client_options_t ambit_client_defaults(void);
-// Starts to connect. AMBIT_EINVAL, AMBIT_ETOKEN, AMBIT_EVERSION, AMBIT_ESYSTEM or AMBIT_ENOMEM; the log
-// gets the details.
+AMBIT_API void ambit_client_options_init(ambit_client_options_t *options, uint32_t size);
+
+static inline ambit_client_options_t ambit_client_defaults(void) {
+    ambit_client_options_t options;
+    ambit_client_options_init(&options, sizeof options);
+    return options;
+}
+
+// Starts to connect, or sets *client to NULL. AMBIT_EINVAL, AMBIT_ETOKEN, AMBIT_EVERSION, AMBIT_ESYSTEM or
+// AMBIT_ENOMEM; the log gets the details.
 AMBIT_API int ambit_client_open(const ambit_client_options_t *options, ambit_client_t **client);
 // Tells the gateway that the player has quit, and frees everything. Takes NULL.
 AMBIT_API void ambit_client_close(ambit_client_t *client);
@@ -125,15 +132,7 @@ typedef enum ambit_client_event_type {
     AMBIT_CLIENT_CLOSED = 15,          // error, text. The last event
 } ambit_client_event_type_t;
 
-typedef enum ambit_leave_cause {
-    AMBIT_LEAVE_DESTROYED = 1,
-    AMBIT_LEAVE_OUT_OF_RANGE = 2,
-    AMBIT_LEAVE_HIDDEN = 3,
-    AMBIT_LEAVE_MISSING = 4,       // it was gone after a resume, for a reason that the client missed
-    AMBIT_LEAVE_WORLD_CHANGED = 5, // the client moved to another world
-} ambit_leave_cause_t;
-
-// Its size never changes. What a type does not use is zero.
+// What a type does not use is zero.
 typedef struct ambit_client_event {
     ambit_client_event_type_t type;
     ambit_leave_cause_t cause;
@@ -149,11 +148,11 @@ typedef struct ambit_client_event {
     uint64_t reserved[2];
 } ambit_client_event_t;
 
-// Events come in order; a change of parent always has an UPDATE of its own.
+// Events come in order: skip types that you do not know. A change of parent always has an UPDATE of its own.
 // The functions below show the view after all of them, read or not.
 AMBIT_API bool ambit_client_next_event(ambit_client_t *client, ambit_client_event_t *event);
 
-// The view. Set a struct's `size` before passing it.
+// The view
 
 typedef struct ambit_client_world {
     uint32_t size;
@@ -210,7 +209,7 @@ typedef struct ambit_camera {
 
 // The arrays are the library's, are parallel, and live until the next draw. They also hold destroyed
 // entities that have not yet been drawn to their end.
-typedef struct ambit_frame {
+typedef struct ambit_client_frame {
     uint32_t size;
     uint32_t count;
     const uint64_t *ids;
@@ -223,11 +222,13 @@ typedef struct ambit_frame {
     ambit_vec3_t origin, previous_origin;
     ambit_vec3_t origin_shift; // origin - previous_origin: subtract it from what you keep in render space
     bool origin_changed;
-} ambit_frame_t;
+} ambit_client_frame_t;
 
 // Interpolates every entity for this moment. AMBIT_EINVAL without `history`; AMBIT_ENOTFINITE; AMBIT_ENOMEM.
-AMBIT_API int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambit_frame_t *frame);
-// Takes effect in the next frame, and never affects interest. Zero lengths mean the defaults. AMBIT_EINVAL.
+AMBIT_API int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera,
+                                ambit_client_frame_t *frame);
+// Takes effect in the next frame, and never affects interest. Zero lengths mean the defaults.
+// AMBIT_ENOTFINITE.
 AMBIT_API int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_t mode, double cell_m,
                                       double hysteresis_m);
 
@@ -253,9 +254,9 @@ typedef struct ambit_client_stats {
     uint64_t enters, leaves, snapshots;
     uint64_t bytes_received, bytes_sent; // whole UDP payloads
     uint64_t payloads_received;
-    uint64_t payloads_lost;     // gaps in the gateway's sequence that have not been filled
-    uint64_t payloads_refused;  // not taken in, and not acknowledged, because max_events were unread
-    uint64_t datagrams_dropped; // strays, forgeries and duplicates
+    uint64_t payloads_lost;           // gaps in the gateway's sequence that have not been filled
+    uint64_t payloads_unacknowledged; // and not taken in, because max_events were unread
+    uint64_t datagrams_dropped;       // strays, forgeries and duplicates
     uint64_t send_failures;
     uint64_t inputs_expired; // never acknowledged
     double round_trip_s;

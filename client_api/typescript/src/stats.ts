@@ -12,7 +12,7 @@ export interface Stats {
     bytesSent: number;
     payloadsReceived: number;
     /** Left unacknowledged for a while, because `maxEvents` were unread. */
-    payloadsHeld: number;
+    payloadsUnacknowledged: number;
     /** Never acknowledged. */
     inputsExpired: number;
     roundTripS: number;
@@ -34,7 +34,7 @@ export function zeroStats(): Stats {
         bytesReceived: 0,
         bytesSent: 0,
         payloadsReceived: 0,
-        payloadsHeld: 0,
+        payloadsUnacknowledged: 0,
         inputsExpired: 0,
         roundTripS: 0,
         jitterS: 0,

@@ -78,7 +78,7 @@ static bool enter_arrivals(turn_t *turn) {
 }
 
 static bool is_destroyed(const view_t *view, uint32_t handle) {
-    return view->state[handle] & SLOT_LEAVING && view->slots[handle].leave_cause == AMB_LEAVE_DESTROYED;
+    return view->state[handle] & SLOT_LEAVING && view->slots[handle].leave_cause == AMBIT_LEAVE_DESTROYED;
 }
 
 // A destroyed entity gets its last pose reliably, since there will be no tick to repeat it in.
@@ -139,7 +139,7 @@ static void take_descendants_along(turn_t *turn, uint8_t state) {
         if (!view->entity[handle] || !has_ancestor_with(view, handle, state))
             continue;
         if (!(view->state[handle] & SLOT_LEAVING)) {
-            view->slots[handle].leave_cause = AMB_LEAVE_OUT_OF_RANGE;
+            view->slots[handle].leave_cause = AMBIT_LEAVE_OUT_OF_RANGE;
             append(&verdict->leaving, handle);
         }
         view->state[handle] |= SLOT_LEAVING | state;

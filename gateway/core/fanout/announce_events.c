@@ -23,7 +23,7 @@ static void gather_chain(turn_t *turn, uint32_t number) {
 // An entity that goes out of range in the tick of its event was still seen; one that is hidden was not.
 static void gather_of_handle(turn_t *turn, uint32_t handle) {
     const view_t *view = &turn->viewer->view;
-    bool hidden = view->state[handle] & SLOT_LEAVING && view->slots[handle].leave_cause == AMB_LEAVE_HIDDEN;
+    bool hidden = view->state[handle] & SLOT_LEAVING && view->slots[handle].leave_cause == AMBIT_LEAVE_HIDDEN;
     uint32_t index = view->entity[handle];
     if (!(entity_traits(turn->entities, index) & TRAIT_EVENTS) || hidden ||
         verdict_mark(&turn->lane->verdict, index) & MARK_EVENTS_SENT)

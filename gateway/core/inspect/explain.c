@@ -119,7 +119,7 @@ static phrase_t measure(const question_t *question) {
         foci_t one = {.count = 1, .sights = {foci->sights[at]}};
         if (foci_excess(&one, root) != least_m)
             continue;
-        is_box = one.sights[0].asked.kind == AMB_FOCUS_BOX;
+        is_box = one.sights[0].asked.kind == AMBIT_FOCUS_BOX;
         answer->has_distance = true;
         answer->distance_m = foci_distance(&one, root->pose.position);
         answer->radius_m = answer->distance_m - least_m;

@@ -50,7 +50,7 @@ static void release_sight(sight_t *sight, instance_t *instance, int64_t now_ns) 
     *sight = (sight_t){0};
 }
 
-static uint32_t list_asked(const update_t *update, const foci_request_t *request, amb_focus_t *asked) {
+static uint32_t list_asked(const update_t *update, const foci_request_t *request, ambit_focus_t *asked) {
     const policy_t *policy = update->policy;
     const world_settings_t *world = update->instance->settings;
     uint32_t count = policy->focus_count;
@@ -61,8 +61,8 @@ static uint32_t list_asked(const update_t *update, const foci_request_t *request
     for (uint32_t i = 0; i < request->count && count < AMB_MAX_FOCI; i++)
         asked[count++] = request->foci[i];
     if (!count && !request->given)
-        asked[count++] = (amb_focus_t){.kind = AMB_FOCUS_FOLLOW,
-                                       .radius_m = fmin(world->radius_m, foci_max_radius(policy, world))};
+        asked[count++] = (ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW,
+                                         .radius_m = fmin(world->radius_m, foci_max_radius(policy, world))};
     return count;
 }
 
@@ -89,14 +89,14 @@ static bool take_asked(const update_t *update, const foci_request_t *request) {
         foci->complaints = 0;
         jump(foci);
     }
-    amb_focus_t asked[AMB_MAX_FOCI];
+    ambit_focus_t asked[AMB_MAX_FOCI];
     uint32_t count = list_asked(update, request, asked);
     while (foci->count > count)
         release_sight(&foci->sights[--foci->count], update->instance, update->now_ns);
     foci->count = count;
     for (uint32_t i = 0; i < count; i++) {
         sight_t *sight = &foci->sights[i];
-        bool follows = asked[i].kind == AMB_FOCUS_FOLLOW;
+        bool follows = asked[i].kind == AMBIT_FOCUS_FOLLOW;
         sight->located = sight->located && sight->asked.kind == asked[i].kind;
         sight->asked = asked[i];
         sight->from_worker = i < update->policy->focus_count;
@@ -130,10 +130,11 @@ static bool may_follow(const sight_t *sight, const update_t *update, uint32_t in
 
 // Returns whether the sight's entity has teleported.
 static bool locate(sight_t *sight, const update_t *update) {
-    const amb_focus_t *asked = &sight->asked;
-    if (asked->kind != AMB_FOCUS_FOLLOW) {
-        sight->center = asked->kind == AMB_FOCUS_DISC ? asked->center
-                                                      : amb_vec3_add(asked->box.min, half_size(&asked->box));
+    const ambit_focus_t *asked = &sight->asked;
+    if (asked->kind != AMBIT_FOCUS_FOLLOW) {
+        sight->center = asked->kind == AMBIT_FOCUS_DISC
+                            ? asked->center
+                            : amb_vec3_add(asked->box.min, half_size(&asked->box));
         sight->located = true;
         return false;
     }
@@ -170,7 +171,7 @@ static ambit_vec3_t leash(const sight_t *sight, const update_t *update) {
 static shape_t allowed_shape(const sight_t *sight, const update_t *update) {
     const world_settings_t *world = update->instance->settings;
     double max_m = sight->from_worker ? world->max_radius_m : foci_max_radius(update->policy, world);
-    bool is_box = sight->asked.kind == AMB_FOCUS_BOX;
+    bool is_box = sight->asked.kind == AMBIT_FOCUS_BOX;
     ambit_vec3_t half = is_box ? half_size(&sight->asked.box) : (ambit_vec3_t){0};
     double radius_m = is_box ? amb_vec3_length(half) : sight->asked.radius_m;
     if (radius_m > max_m)
@@ -284,7 +285,7 @@ double foci_excess(const foci_t *foci, const entity_t *root) {
         if (!sight->active)
             continue;
         double reach_m =
-            root->range_m > 0 && sight->asked.kind != AMB_FOCUS_BOX ? root->range_m : sight->shape.radius_m;
+            root->range_m > 0 && sight->asked.kind != AMBIT_FOCUS_BOX ? root->range_m : sight->shape.radius_m;
         double excess_m = sqrt(shape_distance_squared(&sight->shape, root->pose.position)) - reach_m;
         least = excess_m < least ? excess_m : least;
     }

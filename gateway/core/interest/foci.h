@@ -7,7 +7,7 @@
 
 // One focus in effect.
 typedef struct sight {
-    amb_focus_t asked;
+    ambit_focus_t asked;
     bool from_worker;
     bool located; // `center` is known; a followed entity may not have come yet
     bool active;  // `shape` is in effect
@@ -23,7 +23,7 @@ typedef struct foci_request {
     bool given;
     uint32_t count;
     uint64_t jump_number;
-    amb_focus_t foci[AMB_MAX_FOCI];
+    ambit_focus_t foci[AMB_MAX_FOCI];
 } foci_request_t;
 
 // The view is complete once every host has answered this version, and the client has the enters.

@@ -223,13 +223,13 @@ static void judge(const inquiry_t *inquiry, uint32_t handle) {
     view->state[handle] &= (uint8_t)~SLOT_UNRANGED;
     view->state[handle] |= ranged ? 0 : SLOT_UNRANGED;
 
-    amb_leave_cause_t cause = 0;
+    ambit_leave_cause_t cause = 0;
     if (!policy_allows(&inquiry->viewer->policy, entities, index))
-        cause = AMB_LEAVE_HIDDEN;
+        cause = AMBIT_LEAVE_HIDDEN;
     else if (entity_traits(entities, index) & TRAIT_GONE)
         cause = entity_at(entities, index)->gone_cause;
     else if (!ranged && !(verdict_mark(inquiry->verdict, index) & MARK_ALWAYS))
-        cause = AMB_LEAVE_OUT_OF_RANGE;
+        cause = AMBIT_LEAVE_OUT_OF_RANGE;
     if (cause) {
         view->state[handle] |= SLOT_LEAVING;
         view->slots[handle].leave_cause = (uint8_t)cause;

@@ -12,7 +12,7 @@ typedef struct policy {
     uint32_t group_count, pin_count, focus_count;
     uint64_t groups[AMB_MAX_GROUPS];
     uint64_t pins[AMB_MAX_PINS];
-    amb_focus_t foci[AMB_MAX_FOCI];
+    ambit_focus_t foci[AMB_MAX_FOCI];
 } policy_t;
 
 bool policy_in_group(const policy_t *policy, uint64_t group);

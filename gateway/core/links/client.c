@@ -9,7 +9,7 @@ static policy_t policy_of(const ambit_claims_t *claims) {
     policy_t policy = {.player = claims->player,
                        .trusted = claims->trusted,
                        .free_focus = claims->free_focus || claims->trusted,
-                       .max_radius_m = claims->max_radius,
+                       .max_radius_m = claims->max_radius_m,
                        .start = claims->start,
                        .group_count = claims->group_count};
     memcpy(policy.groups, claims->groups, claims->group_count * sizeof *policy.groups);

@@ -55,7 +55,7 @@ static void send_join(client_t *client, worker_t *worker, bool assign) {
     Amb__Link__Claims claims = AMB__LINK__CLAIMS__INIT;
     claims.n_groups = policy->group_count;
     claims.groups = policy->groups;
-    claims.max_radius = policy->max_radius_m;
+    claims.max_radius_m = policy->max_radius_m;
     claims.free_focus = policy->free_focus;
     claims.start = &start;
     claims.data = (ProtobufCBinaryData){client->data_size, client->data};

@@ -2,6 +2,7 @@
 
 #include "grid/base/durations.h"
 #include "proto/claims.h"
+#include "proto/name.h"
 #include "proto/token.h"
 
 #include <sodium.h>
@@ -25,7 +26,7 @@ void resume_send_token(clients_t *clients, client_t *client) {
     claims.player = policy->player;
     claims.trusted = policy->trusted;
     claims.start = policy->start;
-    claims.max_radius = policy->max_radius_m;
+    claims.max_radius_m = policy->max_radius_m;
 
     amb_token_terms_t terms = terms_for(clients, &claims, client->gateways);
     terms.seat = client->seat.number;
@@ -80,7 +81,7 @@ void resume_answer_token_request(const clients_t *clients, worker_t *worker,
     uint8_t token[AMBIT_TOKEN_BYTES];
     Amb__Link__Token answer = AMB__LINK__TOKEN__INIT;
     answer.world = claims.world;
-    if (amb_world_name_is_valid(request->world) && directory_world(clients->directory, request->world) &&
+    if (amb_is_name(request->world) && directory_world(clients->directory, request->world) &&
         !amb_token_make(&terms, token, NULL, 0))
         answer.token = (ProtobufCBinaryData){sizeof token, token};
     WORKER_SEND(worker, TOKEN, token, &answer);

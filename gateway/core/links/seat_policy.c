@@ -1,24 +1,13 @@
 // Reads a player's policy out of a Seat message, trusting nothing in it.
 #include "gateway/core/links/seats.h"
 
-static amb_focus_t focus_of(const Amb__Link__Focus *message) {
-    amb_focus_t focus = {.kind = (amb_focus_kind_t)message->kind,
-                         .center = amb_vec3_from_message(message->center),
-                         .entity = message->entity,
-                         .radius_m = message->radius};
-    if (message->box)
-        focus.box =
-            (ambit_box_t){amb_vec3_from_message(message->box->min), amb_vec3_from_message(message->box->max)};
-    return focus;
-}
-
 const char *seat_policy(const Amb__Link__Seat *message, policy_t *policy) {
     static const Amb__Link__Claims none = AMB__LINK__CLAIMS__INIT;
     const Amb__Link__Claims *claims = message->claims ? message->claims : &none;
     *policy = (policy_t){.player = message->player,
                          .avatar = message->avatar,
                          .free_focus = claims->free_focus,
-                         .max_radius_m = claims->max_radius,
+                         .max_radius_m = claims->max_radius_m,
                          .start = amb_vec3_from_message(claims->start)};
     if (!message->number)
         return "a seat's number must not be 0";
@@ -31,8 +20,8 @@ const char *seat_policy(const Amb__Link__Seat *message, policy_t *policy) {
     for (; policy->pin_count < message->n_pins; policy->pin_count++)
         policy->pins[policy->pin_count] = message->pins[policy->pin_count];
     for (; policy->focus_count < message->n_foci; policy->focus_count++) {
-        policy->foci[policy->focus_count] = focus_of(message->foci[policy->focus_count]);
-        if (!amb_focus_is_valid(&policy->foci[policy->focus_count]))
+        policy->foci[policy->focus_count] = amb_focus_from_message(message->foci[policy->focus_count]);
+        if (amb_focus_check(&policy->foci[policy->focus_count]))
             return "a focus must be a finite disc or box, or follow an entity";
     }
     return NULL;

@@ -3,7 +3,7 @@
 #include "gateway/core/links/resume.h"
 #include "gateway/core/links/upstream.h"
 #include "grid/base/durations.h"
-#include "proto/claims.h"
+#include "proto/name.h"
 
 #define MOVE_PATIENCE_NS (4 * AMB_SECOND)
 // With no worker here, a client that knows another gateway is better off there.
@@ -68,7 +68,7 @@ static void answer_move(const client_t *client, int error, const char *text) {
 // NULL, or why not.
 static const char *open_world_for(clients_t *clients, const client_t *client, const char *name,
                                   instance_t **instance, refusal_t *reason, int *error) {
-    const world_t *world = amb_world_name_is_valid(name) ? directory_world(clients->directory, name) : NULL;
+    const world_t *world = amb_is_name(name) ? directory_world(clients->directory, name) : NULL;
     *reason = world ? REFUSED_client_profile : REFUSED_client_world;
     *error = AMBIT_ENOTFOUND;
     const char *mismatch =

@@ -17,7 +17,7 @@ static Amb__Link__Terms *make_terms(terms_t *terms, const world_settings_t *worl
     terms->message.rotation = (Amb__Link__Rotation)world->rotation;
     terms->message.tick_rate = world->tick_rate;
     terms->message.worker_grace_s = world->worker_grace_s;
-    terms->message.max_coordinate = amb_max_coordinate(&format);
+    terms->message.max_coordinate_m = amb_max_coordinate(&format);
     return &terms->message;
 }
 

@@ -138,7 +138,7 @@ static bool take_foci(clients_t *clients, client_t *client, amb_reader_t *body) 
         return false;
     for (unsigned i = 0; i < count; i++) {
         request.foci[request.count] = amb_read_focus(body);
-        request.count += amb_focus_is_valid(&request.foci[request.count]);
+        request.count += !amb_focus_check(&request.foci[request.count]);
     }
     if (body->failed)
         return false;

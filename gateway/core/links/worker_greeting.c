@@ -1,6 +1,7 @@
 #include "gateway/core/links/worker_greeting.h"
 
-#include "proto/claims.h"
+#include "grid/vec3.h"
+#include "proto/name.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@ void greeting_challenge(worker_t *worker) {
 static const uint8_t *proven_secret(const worker_t *worker, const Amb__Link__Hello *hello) {
     const gateway_keys_t *keys = &worker->context->options->keys;
     for (size_t s = 0; s < keys->secret_count && hello->nonce.len == AMB_LINK_NONCE_BYTES; s++)
-        for (size_t p = 0; p < hello->n_proofs && p < AMB_LINK_MAX_SECRETS; p++)
+        for (size_t p = 0; p < hello->n_proofs && p < AMB_MAX_KEYS; p++)
             if (amb_link_verify(AMB_SIDE_WORKER, keys->secrets[s], worker->nonce, hello->nonce.data,
                                 hello->proofs[p]))
                 return keys->secrets[s];
@@ -53,7 +54,7 @@ void greeting_take_hello(directory_t *directory, worker_t *worker, const Amb__Li
     else if (!secret)
         worker_refuse(worker, REFUSED_worker_secret, AMBIT_EAUTH,
                       "the worker's secret is not the gateway's auth.worker_secret");
-    else if (!amb_world_name_is_valid(hello->name))
+    else if (!amb_is_name(hello->name))
         worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EINVAL,
                       "a worker's name is 1 to 63 letters, digits and _-./");
     else if (!directory_worker(directory, hello->name) && welcomed_workers(directory) >= limit)
@@ -106,33 +107,21 @@ static void check_agreement(worker_t *worker, const Amb__Link__Declaration *decl
     }
 }
 
-static bool is_declarable(const char *name) {
-    char world[AMB_NAME_BYTES];
-    size_t length = strcspn(name, "/");
-    if (strcmp(name + length, "/*") != 0 || length + 2 >= sizeof world)
-        return amb_world_name_is_valid(name);
-    snprintf(world, sizeof world, "%.*s", (int)length, name);
-    return amb_world_name_is_valid(world);
-}
-
 static declaration_t read_declaration(const directory_t *directory, worker_t *worker,
                                       const Amb__Link__Declaration *declared) {
     declaration_t declaration = {.hash = world_name_hash(declared->world),
-                                 .has_area = declared->area != NULL};
+                                 .has_area = declared->area != NULL,
+                                 .area = amb_box_from_message(declared->area)};
     snprintf(declaration.world, sizeof declaration.world, "%s", declared->world);
-    if (declared->area)
-        declaration.area = (ambit_box_t){amb_vec3_from_message(declared->area->min),
-                                         amb_vec3_from_message(declared->area->max)};
-    const ambit_box_t *area = &declaration.area;
     const world_t *world = directory_world(directory, declared->world);
-    if (!is_declarable(declared->world))
+    if (!amb_is_name(declared->world) && !amb_is_name_pattern(declared->world))
         worker_refuse(worker, REFUSED_worker_world, AMBIT_EINVAL,
                       "a world's name is 1 to 63 letters, digits and _-./");
     else if (!world)
         worker_refuse(worker, REFUSED_worker_world, AMBIT_ENOTFOUND,
                       "the gateway has no world \"%s\"; add a section [world.%.*s] to its settings",
                       declared->world, (int)strcspn(declared->world, "/"), declared->world);
-    else if (!(area->min.x <= area->max.x && area->min.y <= area->max.y && area->min.z <= area->max.z))
+    else if (!amb_box_is_ordered(&declaration.area))
         worker_refuse(worker, REFUSED_worker_world, AMBIT_EINVAL, "its area in \"%s\" is not a box",
                       declared->world);
     else

@@ -35,7 +35,7 @@ void commit_event(commit_t *commit, const Amb__Link__Event *message) {
                      .reliable = message->reliable,
                      .group = message->group,
                      .center = amb_vec3_from_message(message->center),
-                     .radius_m = message->radius};
+                     .radius_m = message->radius_m};
     if ((unsigned)message->target > EVENT_TO_DISC || !amb_vec3_is_finite(event.center) ||
         !(event.radius_m >= 0)) {
         commit_refuse(commit, message->id, REFUSED_entity_value, AMBIT_EINVAL,
@@ -73,6 +73,6 @@ void commit_removal(commit_t *commit, const Amb__Link__Removal *removal) {
         entities_keep(entities, index, commit->now_ns + amb_to_ns(instance->settings->worker_grace_s) + 1);
         return;
     }
-    entities_remove(entities, index, destroyed ? AMB_LEAVE_DESTROYED : AMB_LEAVE_OUT_OF_RANGE);
+    entities_remove(entities, index, destroyed ? AMBIT_LEAVE_DESTROYED : AMBIT_LEAVE_OUT_OF_RANGE);
     ++*commit->entity_room;
 }

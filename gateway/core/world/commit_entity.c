@@ -22,7 +22,7 @@ static const char *invalid_value(const Amb__Link__Entity *message) {
         return "an entity's id and epoch must not be 0";
     if (message->kind > UINT8_MAX || message->flags > UINT8_MAX)
         return "kind and flags must be at most 255";
-    if (!(isfinite(message->range) && message->range >= 0 && isfinite(message->priority) &&
+    if (!(isfinite(message->range_m) && message->range_m >= 0 && isfinite(message->priority) &&
           message->priority >= 0))
         return "range and priority must be finite and not negative";
     if (message->n_rotation > 4)
@@ -94,7 +94,7 @@ static uint32_t claim(commit_t *commit, const Amb__Link__Entity *message, uint32
         return index;
     }
     if (index)
-        entities_remove(entities, index, AMB_LEAVE_DESTROYED);
+        entities_remove(entities, index, AMBIT_LEAVE_DESTROYED);
     else
         --*commit->entity_room;
     index = entities_add(entities, message->id);
@@ -142,7 +142,7 @@ static bool describe(entities_t *entities, uint32_t index, const Amb__Link__Enti
     entity->kind = (uint8_t)message->kind;
     entity->flags = (uint8_t)message->flags;
     entity->priority = message->priority > 0 ? message->priority : 1;
-    entities_set_far_seen(entities, index, message->global, message->range);
+    entities_set_far_seen(entities, index, message->global, message->range_m);
 
     if (details_set_groups(entity, message->only_groups, message->n_only_groups, message->hidden_groups,
                            message->n_hidden_groups) < 0)
@@ -218,7 +218,7 @@ void commit_entity(commit_t *commit, const Amb__Link__Entity *message) {
     motion_set_pose(entities, index, &pose, commit->time_ns);
     if (!whole || !entities_place(entities, index, key)) {
         // Half a description could show the entity to the wrong clients.
-        entities_remove(entities, index, AMB_LEAVE_HIDDEN);
+        entities_remove(entities, index, AMBIT_LEAVE_HIDDEN);
         commit->out_of_memory = true;
     }
 }
@@ -278,9 +278,9 @@ static void finish_relink(commit_t *commit, const relink_t *relink) {
     if (is_gone(entities, relink->entity))
         return;
     if (!linked || motion_check(entities, &pose, !entity->parent, &key)) {
-        entities_remove(entities, relink->entity, AMB_LEAVE_OUT_OF_RANGE);
+        entities_remove(entities, relink->entity, AMBIT_LEAVE_OUT_OF_RANGE);
     } else if (!entities_place(entities, relink->entity, key)) {
-        entities_remove(entities, relink->entity, AMB_LEAVE_OUT_OF_RANGE);
+        entities_remove(entities, relink->entity, AMBIT_LEAVE_OUT_OF_RANGE);
         commit->out_of_memory = true;
     }
 }

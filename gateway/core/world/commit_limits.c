@@ -12,7 +12,7 @@ static const char TOO_MANY_FAR_SEEN[] = "a world has at most 4,096 global and lo
 const char *commit_overdraws(const commit_t *commit, const Amb__Link__Entity *message, const entity_t *old) {
     if (!old->id && *commit->entity_room <= 0)
         return TOO_MANY;
-    bool becomes_far_seen = (message->global || message->range > 0) && !old->far_seen_place;
+    bool becomes_far_seen = (message->global || message->range_m > 0) && !old->far_seen_place;
     return becomes_far_seen && commit->instance->entities.far_seen.count >= AMB_MAX_FAR_SEEN
                ? TOO_MANY_FAR_SEEN
                : NULL;
@@ -43,7 +43,7 @@ static void settle(commit_t *commit, overdraft_t overdraft) {
     if (!overdraft.is_new && make_ordinary(entities, overdraft.entity))
         return;
     commit->out_of_memory |= !overdraft.is_new;
-    entities_remove(entities, overdraft.entity, AMB_LEAVE_OUT_OF_RANGE);
+    entities_remove(entities, overdraft.entity, AMBIT_LEAVE_OUT_OF_RANGE);
     ++*commit->entity_room;
 }
 

@@ -156,7 +156,7 @@ void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, fl
     }
 }
 
-void entities_remove(entities_t *entities, uint32_t index, amb_leave_cause_t cause) {
+void entities_remove(entities_t *entities, uint32_t index, ambit_leave_cause_t cause) {
     entity_t *entity = entity_at(entities, index);
     amb_map_remove(&entities->by_id, entity->id);
     unplace(entities, entity);

@@ -49,7 +49,7 @@ static inline uint32_t entities_find(const entities_t *entities, uint64_t id) {
 
 // A blank entity with an id that is not in use, or 0 without memory. Other entities may move in memory.
 uint32_t entities_add(entities_t *entities, uint64_t id);
-void entities_remove(entities_t *entities, uint32_t index, amb_leave_cause_t cause);
+void entities_remove(entities_t *entities, uint32_t index, ambit_leave_cause_t cause);
 // Keeps an entity, as it is, until a worker claims it or the time has passed.
 void entities_keep(entities_t *entities, uint32_t index, int64_t until_ns);
 

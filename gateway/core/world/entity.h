@@ -75,7 +75,7 @@ typedef struct entity {
 
     bool global;
     uint8_t kind, flags, teleports;
-    amb_leave_cause_t gone_cause;
+    ambit_leave_cause_t gone_cause;
     uint32_t worker_teleports;
     uint32_t input;
     uint32_t first_child, next_sibling;

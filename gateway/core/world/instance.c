@@ -110,7 +110,7 @@ static void expire_kept(entities_t *entities, int64_t now_ns) {
         if (entity->keep_until_ns && now_ns < entity->keep_until_ns)
             continue;
         if (entity->keep_until_ns) {
-            entities_remove(entities, index, AMB_LEAVE_DESTROYED);
+            entities_remove(entities, index, AMBIT_LEAVE_DESTROYED);
             removed = true;
         }
         entity->listed_kept = false;

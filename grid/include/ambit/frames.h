@@ -14,12 +14,12 @@ enum { AMBIT_DEFAULT_FRAME = 0 }; // at the world's origin, and never removed
 typedef struct ambit_frames ambit_frames_t;
 
 typedef struct ambit_frames_options {
-    size_t size;
+    uint32_t size;
+    uint32_t max_frames;   // 4,096
     double radius_m;       // a frame contains what is within this distance of its origin; 100,000
-    double margin;         // a body migrates this fraction beyond the radius; 0.2
+    double margin_radii;   // a body migrates so far beyond the radius; 0.2
     double look_ahead_s;   // 1
     ambit_vec3f_t gravity; // (0, -9.81, 0)
-    uint32_t max_frames;   // 4,096
 } ambit_frames_options_t;
 
 // A body as its engine holds it. Only the position depends on the frame.
@@ -50,14 +50,23 @@ typedef struct ambit_frames_event {
     uint64_t body;
     uint64_t from_frame;
     ambit_body_state_t state;
+    uint64_t reserved[4];
 } ambit_frames_event_t;
 
-AMBIT_API ambit_frames_options_t ambit_frames_defaults(void);
+AMBIT_API void ambit_frames_options_init(ambit_frames_options_t *options, uint32_t size);
+
+static inline ambit_frames_options_t ambit_frames_defaults(void) {
+    ambit_frames_options_t options;
+    ambit_frames_options_init(&options, sizeof options);
+    return options;
+}
+
 // The first event adds the default frame. AMBIT_EINVAL, AMBIT_ENOTFINITE, AMBIT_ENOMEM.
 AMBIT_API int ambit_frames_open(const ambit_frames_options_t *options, ambit_frames_t **frames);
+// Takes NULL.
 AMBIT_API void ambit_frames_close(ambit_frames_t *frames);
 
-// Apply all events, in order, before the engine's next step.
+// Apply all events, in order, before the engine's next step. Skip types that you do not know.
 AMBIT_API bool ambit_frames_next_event(ambit_frames_t *frames, ambit_frames_event_t *event);
 
 // A body joins its group's frame, or else the nearest that contains it, or else a new one centred on it.

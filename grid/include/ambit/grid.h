@@ -24,23 +24,24 @@ typedef struct ambit_cell {
     int32_t x, y, z;
 } ambit_cell_t;
 
-// Keys
+// Region keys
 
 // Coordinates wrap into 21 bits. The key is never far.
-AMBIT_API uint64_t ambit_key_pack(ambit_cell_t cell);
+AMBIT_API uint64_t ambit_region_key_pack(ambit_cell_t cell);
 // The coordinates of a far key count regions of the far band.
-AMBIT_API ambit_cell_t ambit_key_unpack(uint64_t key);
-AMBIT_API bool ambit_key_is_far(uint64_t key);
+AMBIT_API ambit_cell_t ambit_region_key_unpack(uint64_t key);
+AMBIT_API bool ambit_region_key_is_far(uint64_t key);
 
 // Making and comparing grids
 
-AMBIT_API ambit_grid_t ambit_grid_uniform(double edge, bool planar);
-// The edge near `wanted` that divides a game's own cell evenly; `wanted` itself if game_cell <= 0.
-AMBIT_API double ambit_grid_snap(double wanted, double game_cell);
-// Rounds `wanted` to f32 (64 if it is not above zero) and snaps it to the game's cell on each axis.
+AMBIT_API ambit_grid_t ambit_grid_uniform(double edge_m, bool planar);
+// The edge near `wanted_m` that divides a game's own cell evenly; `wanted_m` itself if game_cell_m <= 0.
+AMBIT_API double ambit_grid_snap(double wanted_m, double game_cell_m);
+// Rounds `wanted_m` to f32 (64 if it is not above zero) and snaps it to the game's cell on each axis.
 // `centered` says that the game's cell 0 has its centre, not its corner, at the origin.
 // NaN or infinity gives an invalid grid.
-AMBIT_API ambit_grid_t ambit_grid_resolve(double wanted, bool planar, ambit_vec3_t game_cell, bool centered);
+AMBIT_API ambit_grid_t ambit_grid_resolve(double wanted_m, bool planar, ambit_vec3_t game_cell,
+                                          bool centered);
 
 // All six numbers are finite, and the edges in use are above zero.
 AMBIT_API bool ambit_grid_is_valid(const ambit_grid_t *grid);
@@ -77,7 +78,7 @@ AMBIT_API double ambit_grid_distance_squared(const ambit_grid_t *grid, uint64_t 
 // however large the shape, when there are more than `capacity`; nothing is written then. With NULL keys
 // they only count. AMBIT_ENOTFINITE. An invalid grid or a negative radius gives no keys.
 // Near keys come before far ones, each ascending by x, then y, then z. A box's corners may be swapped.
-AMBIT_API int ambit_grid_collect_disc(const ambit_grid_t *grid, ambit_vec3_t center, double radius,
+AMBIT_API int ambit_grid_collect_disc(const ambit_grid_t *grid, ambit_vec3_t center, double radius_m,
                                       uint64_t *keys, size_t capacity);
 AMBIT_API int ambit_grid_collect_box(const ambit_grid_t *grid, ambit_box_t box, uint64_t *keys,
                                      size_t capacity);

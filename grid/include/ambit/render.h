@@ -16,12 +16,12 @@ typedef enum ambit_origin_mode {
     AMBIT_ORIGIN_CELL = 2,   // the camera rounded to the nearest multiple of cell_m
 } ambit_origin_mode_t;
 
-enum { AMBIT_ORIGIN_CELL_M = 1024 };
+enum { AMBIT_DEFAULT_ORIGIN_CELL_M = 1024 };
 
 // Set the mode and zero the rest. The first three fields may be changed between updates.
 typedef struct ambit_origin {
     ambit_origin_mode_t mode;
-    double cell_m;         // 0 means AMBIT_ORIGIN_CELL_M
+    double cell_m;         // 0 means AMBIT_DEFAULT_ORIGIN_CELL_M
     double hysteresis_m;   // how far the camera may stray on any one axis; 0 means three quarters of a cell
     ambit_vec3_t current;  // this frame's origin
     ambit_vec3_t previous; // the last frame's, for motion vectors

@@ -1,4 +1,12 @@
 // The plain values that every Ambit library shares. Metres and radians; Y up, right-handed, -Z forward.
+//
+// A struct that starts with `size` may grow at its end in a later version, and the library reads and writes
+// only as much of it as `size` says. Get one that you pass in from its _defaults function. For one that the
+// library fills, zero it and set `size` to its sizeof. No other struct ever changes its size or layout, so
+// those may stand in arrays. Enums are 32 bits wide and may gain values; a bool is one byte.
+//
+// Each _defaults function is inline, so that it has the size that you compiled with. From another language,
+// call the _init function that it wraps. No pointer may be NULL unless a comment allows it.
 #ifndef AMBIT_TYPES_H
 #define AMBIT_TYPES_H
 
@@ -73,6 +81,15 @@ typedef struct ambit_focus {
     double radius_m;
     ambit_box_t box;
 } ambit_focus_t;
+
+// Why an entity left a client's view. A gateway gives the first three, and the client's library the rest.
+typedef enum ambit_leave_cause {
+    AMBIT_LEAVE_DESTROYED = 1,
+    AMBIT_LEAVE_OUT_OF_RANGE = 2,
+    AMBIT_LEAVE_HIDDEN = 3,
+    AMBIT_LEAVE_MISSING = 4,       // it was gone after a resume, for a reason that the client missed
+    AMBIT_LEAVE_WORLD_CHANGED = 5, // the client moved to another world
+} ambit_leave_cause_t;
 
 // What happens when an absolute position crosses an interface as floats in a large world.
 typedef enum ambit_float_policy {

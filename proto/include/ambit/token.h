@@ -42,7 +42,7 @@ typedef struct ambit_claims {
     uint64_t groups[AMBIT_CLAIMS_MAX_GROUPS]; // each 1 to 2^63 - 1
     char world[AMBIT_CLAIMS_WORLD_BYTES];     // letters, digits and _-./ as in "dungeon/42"
     ambit_vec3_t start;                       // absolute; the focus is leashed to it until there is an avatar
-    float max_radius;                         // metres; 0 stands for the world's default radius
+    float max_radius_m;                       // 0 stands for the world's default radius
     bool free_focus;                          // may look anywhere
     bool trusted;                             // a worker looking across its border: sees all, has no seat
     uint32_t data_size;
@@ -50,7 +50,13 @@ typedef struct ambit_claims {
 } ambit_claims_t;
 
 // The world "default", and otherwise zeros: set at least the player.
-AMBIT_API ambit_claims_t ambit_claims_defaults(void);
+AMBIT_API void ambit_claims_init(ambit_claims_t *claims, uint32_t size);
+
+static inline ambit_claims_t ambit_claims_defaults(void) {
+    ambit_claims_t claims;
+    ambit_claims_init(&claims, sizeof claims);
+    return claims;
+}
 
 typedef struct ambit_token_options {
     uint32_t size;
@@ -61,7 +67,13 @@ typedef struct ambit_token_options {
     uint32_t timeout_s;           // the silence that ends the connection; 10
 } ambit_token_options_t;
 
-AMBIT_API ambit_token_options_t ambit_token_defaults(void);
+AMBIT_API void ambit_token_options_init(ambit_token_options_t *options, uint32_t size);
+
+static inline ambit_token_options_t ambit_token_defaults(void) {
+    ambit_token_options_t options;
+    ambit_token_options_init(&options, sizeof options);
+    return options;
+}
 
 // Reads the wall clock. On failure writes a sentence that names the cause to `reason`, which may be NULL:
 // AMBIT_EKEY, AMBIT_EADDRESS, AMBIT_EINVAL, AMBIT_ENOTFINITE, AMBIT_ELIMIT or AMBIT_ESYSTEM.

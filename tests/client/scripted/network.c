@@ -99,7 +99,7 @@ static void take_segment(mock_t *gateway, amb_reader_t *segment) {
         gateway->foci_messages += type == AMB_MESSAGE_FOCI;
         if (type == AMB_MESSAGE_FOCI) {
             gateway->jump = amb_read_varint(&body);
-            gateway->focus = amb_read_u8(&body) ? amb_read_focus(&body) : (amb_focus_t){0};
+            gateway->focus = amb_read_u8(&body) ? amb_read_focus(&body) : (ambit_focus_t){0};
         }
     }
     uint8_t bytes[AMB_PAYLOAD_BYTES];

@@ -123,7 +123,7 @@ void send_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns) {
     send_section(gateway, AMB_SECTION_POSES, bytes, amb_writer_size(&bits));
 }
 
-void send_leave(mock_t *gateway, uint8_t handle, amb_leave_cause_t cause) {
+void send_leave(mock_t *gateway, uint8_t handle, ambit_leave_cause_t cause) {
     uint8_t bytes[16];
     amb_writer_t body = amb_writer(bytes, sizeof bytes);
     amb_write_u64(&body, (uint64_t)world_ns());

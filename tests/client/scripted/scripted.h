@@ -30,8 +30,8 @@ typedef struct mock {
     unsigned requests, datagrams, disconnects, acks, hellos, foci_messages, messages;
     amb_ack_t ack;
     uint64_t jump;
-    amb_focus_t focus; // the first
-    amb_u32s_t inputs; // the numbers, with repeats
+    ambit_focus_t focus; // the first
+    amb_u32s_t inputs;   // the numbers, with repeats
     int64_t input_time_ns;
 } mock_t;
 
@@ -87,7 +87,7 @@ void send_entities(mock_t *gateway, const stated_t *entities, size_t count);
 #define STATE(gateway, ...)                                                                                  \
     send_entities(gateway, (stated_t[]){__VA_ARGS__}, sizeof((stated_t[]){__VA_ARGS__}) / sizeof(stated_t))
 void send_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns);
-void send_leave(mock_t *gateway, uint8_t handle, amb_leave_cause_t cause);
+void send_leave(mock_t *gateway, uint8_t handle, ambit_leave_cause_t cause);
 
 double x_of(uint64_t id);
 ambit_client_stats_t stats(void);

@@ -17,7 +17,7 @@ const shot_t *end_of_shots(uint64_t id) {
     return reel->shots.items + reel->shots.count;
 }
 
-static void keep_shot(const ambit_frame_t *frame, uint32_t index) {
+static void keep_shot(const ambit_client_frame_t *frame, uint32_t index) {
     reel_t *reel = &film.reels[frame->ids[index]];
     shot_t shot = {
         fleet.now_ns,  frame->times_ns[index], frame->absolute[index].position, frame->render[index].position,
@@ -32,7 +32,7 @@ static void keep_shot(const ambit_frame_t *frame, uint32_t index) {
 }
 
 static void shoot(sim_client_t *client) {
-    ambit_frame_t frame = {.size = sizeof frame};
+    ambit_client_frame_t frame = {.size = sizeof frame};
     use_heap(&client->heap);
     MUST(ambit_client_draw(client->api, &film.camera, &frame));
     use_heap(NULL);

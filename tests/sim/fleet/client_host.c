@@ -77,7 +77,7 @@ ambit_claims_t free_claims(uint64_t player) {
     ambit_claims_t claims = ambit_claims_defaults();
     claims.player = player;
     claims.free_focus = true;
-    claims.max_radius = (float)fleet.worlds[0].max_radius_m;
+    claims.max_radius_m = (float)fleet.worlds[0].max_radius_m;
     return claims;
 }
 

@@ -13,7 +13,7 @@ static ambit_claims_t random_claims(uint64_t player) {
     claims.player = player;
     claims.group_count = (uint32_t)list_groups(random_groups(GAME_GROUPS, 0.4), claims.groups);
     claims.start = random_point(truth.origin, 150);
-    claims.max_radius = random_max_radius();
+    claims.max_radius_m = random_max_radius();
     claims.free_focus = chance(0.7);
     const char *world = WORLD_NAMES[chance(0.15)];
     memcpy(claims.world, world, strlen(world) + 1);
@@ -175,7 +175,7 @@ void record_seats(const sim_worker_t *worker) {
 static policy_t policy_from(const ambit_claims_t *claims, uint64_t player) {
     policy_t policy = {.groups = own_group(player),
                        .free_focus = claims->free_focus,
-                       .max_radius_m = claims->max_radius,
+                       .max_radius_m = claims->max_radius_m,
                        .start = claims->start};
     for (size_t i = 0; i < claims->group_count; i++)
         policy.groups |= 1u << claims->groups[i];

@@ -95,7 +95,7 @@ export async function startGateway(t, settings = {}) {
         http,
         stats: () => ask("/stats"),
         grant: (claims = {}) =>
-            ask("/v1/tokens", { method: "POST", body: JSON.stringify({ player: 1, lifetime: 300, ...claims }) }),
+            ask("/v1/tokens", { method: "POST", body: JSON.stringify({ player: 1, lifetime_s: 300, ...claims }) }),
     });
 }
 

@@ -95,7 +95,7 @@ class World:
         if buttons & 1:
             end = fighter.x - 30 * math.sin(fighter.yaw), fighter.z - 30 * math.cos(fighter.yaw)
             shot = struct.pack("<4fQ", fighter.x, fighter.z, *end, 0)
-            self.news.events.add(target=pb.TARGET_ENTITY, id=step.player, reliable=True, kind=1, data=shot)
+            self.news.events.add(target=pb.TARGET_VIEWERS, id=step.player, reliable=True, kind=1, data=shot)
 
     def tick(self, time_ns: int) -> None:
         patrol = self.things[PATROL]

@@ -50,13 +50,27 @@ typedef struct ambit_worker_world {
     const ambit_box_t *area;   // what this worker simulates, in three dimensions; sides may be infinite
 } ambit_worker_world_t;
 
-AMBIT_API ambit_worker_options_t ambit_worker_defaults(void);
-AMBIT_API ambit_worker_world_t ambit_worker_world_defaults(void);
+AMBIT_API void ambit_worker_options_init(ambit_worker_options_t *options, uint32_t size);
+
+static inline ambit_worker_options_t ambit_worker_defaults(void) {
+    ambit_worker_options_t options;
+    ambit_worker_options_init(&options, sizeof options);
+    return options;
+}
+
+AMBIT_API void ambit_worker_world_init(ambit_worker_world_t *world, uint32_t size);
+
+static inline ambit_worker_world_t ambit_worker_world_defaults(void) {
+    ambit_worker_world_t world;
+    ambit_worker_world_init(&world, sizeof world);
+    return world;
+}
 
 // Succeeds whether or not a gateway is there; links are made, and made again, by ambit_worker_poll.
 // Logs the cause of a failure: AMBIT_EADDRESS, AMBIT_EKEY, AMBIT_EINVAL, AMBIT_ELIMIT, AMBIT_ESYSTEM.
 AMBIT_API int ambit_worker_open(const ambit_worker_options_t *options, ambit_worker_t **worker);
 // Gateways keep the entities for their worker_grace: destroy, commit and flush first to end them at once.
+// Takes NULL.
 AMBIT_API void ambit_worker_close(ambit_worker_t *worker);
 
 // Serves one more world. For a name that is declared already it changes the area, and nothing else.
@@ -200,7 +214,7 @@ AMBIT_API int ambit_worker_set_field(ambit_worker_t *worker, uint64_t id, uint32
 AMBIT_API int ambit_worker_remove_field(ambit_worker_t *worker, uint64_t id, uint32_t index);
 
 typedef struct ambit_worker_entity {
-    uint32_t size; // set by the caller
+    uint32_t size;
     uint8_t kind, flags;
     bool global;
     const char *world; // lives as long as the entity
@@ -214,7 +228,7 @@ typedef struct ambit_worker_entity {
 AMBIT_API bool ambit_worker_holds(const ambit_worker_t *worker, uint64_t id);
 AMBIT_API int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id,
                                       ambit_worker_entity_t *entity);
-// Returns the size. The value lives until the field changes or the entity goes.
+// Returns the size. The value lives until the field changes or the entity goes; `value` may be NULL.
 AMBIT_API int ambit_worker_get_field(const ambit_worker_t *worker, uint64_t id, uint32_t index,
                                      const uint8_t **value);
 
@@ -241,7 +255,14 @@ typedef struct ambit_emission {
     size_t data_size; // 64 KiB at most; one of over about 1,000 bytes is always sent reliably
 } ambit_emission_t;
 
-AMBIT_API ambit_emission_t ambit_emission_defaults(void);
+AMBIT_API void ambit_emission_init(ambit_emission_t *emission, uint32_t size);
+
+static inline ambit_emission_t ambit_emission_defaults(void) {
+    ambit_emission_t emission;
+    ambit_emission_init(&emission, sizeof emission);
+    return emission;
+}
+
 // AMBIT_ENOTFINITE; AMBIT_ELIMIT, also past max_queued_bytes in one tick.
 AMBIT_API int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *emission);
 
@@ -284,10 +305,11 @@ AMBIT_API int ambit_worker_move_player(ambit_worker_t *worker, const char *world
 AMBIT_API int ambit_worker_mark_applied(ambit_worker_t *worker, uint64_t id, uint32_t input);
 
 typedef struct ambit_worker_player {
-    uint32_t size; // set by the caller
+    uint32_t size;
     bool connected;
     uint64_t avatar;
-    ambit_claims_t claims; // the token's, as this worker has changed them
+    // The token's, as this worker has changed them. They live until the next call that changes the worker.
+    const ambit_claims_t *claims;
 } ambit_worker_player_t;
 
 AMBIT_API int ambit_worker_get_player(const ambit_worker_t *worker, const char *world, uint64_t player,
@@ -310,7 +332,7 @@ AMBIT_API int ambit_worker_request_token(ambit_worker_t *worker, const char *wor
 // Status
 
 typedef struct ambit_worker_status {
-    uint32_t size;          // set by the caller
+    uint32_t size;
     uint32_t gateways;      // addresses being dialled
     uint32_t linked;        // of those, the ones that have agreed on every world
     uint32_t refused;       // and the ones whose last failure was permanent
@@ -342,7 +364,7 @@ typedef struct ambit_worker_status {
 AMBIT_API int ambit_worker_get_status(const ambit_worker_t *worker, ambit_worker_status_t *status);
 
 typedef struct ambit_worker_terms {
-    uint32_t size; // set by the caller
+    uint32_t size;
     ambit_grid_t grid;
     ambit_profile_t profile;
     ambit_rotation_t rotation;

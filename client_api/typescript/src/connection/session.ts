@@ -145,7 +145,7 @@ export class Session implements Recipient {
     }
 
     private noteHeldPayload(): void {
-        this.stats.payloadsHeld++;
+        this.stats.payloadsUnacknowledged++;
         if (this.warnedOfEvents) return;
         this.warnedOfEvents = true;
         this.settings.log(
