@@ -1,6 +1,6 @@
 // The `ambit` command: finds the subcommand and runs it.
+#include "grid/base/spelling.h"
 #include "tools/cli/messages.h"
-#include "tools/cli/spelling.h"
 #include "tools/commands.h"
 
 #include <errno.h>
@@ -34,9 +34,9 @@ static void print_help(FILE *out) {
 }
 
 static int refuse_unknown(const char *name) {
-    spelling_t spelling = spelling_of(name);
+    amb_spelling_t spelling = {.typed = name};
     for (const command_t *command = commands; command->name; command++)
-        spelling_consider(&spelling, command->name);
+        amb_spelling_consider(&spelling, command->name);
     if (spelling.closest)
         return wrong_call("there is no command '%s'; did you mean '%s'?", name, spelling.closest);
     return wrong_call("there is no command '%s'", name);

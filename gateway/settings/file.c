@@ -2,18 +2,14 @@
 // long ones short without a word, and does not report a section that is empty.
 #include "gateway/settings/sources.h"
 
+#include "gateway/settings/text_file.h"
 #include "gateway/settings/value.h"
-#include "proto/reason.h"
 
-#include <errno.h>
 #include <ini.h>
 #include <sodium.h>
 #include <stdio.h>
 
 enum { MAX_FILE_BYTES = 4 * 1024 * 1024, MAX_SHOWN_PATH = 200 };
-
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-static const char NO_BREAK_SPACE[] = "\xc2\xa0";
 
 typedef struct reading {
     assignments_t *assignments;
@@ -22,48 +18,38 @@ typedef struct reading {
     bool refused;
 } reading_t;
 
-static bool read_all(FILE *file, char *text, size_t max_bytes, char *problem, size_t capacity) {
-    size_t size = fread(text, 1, max_bytes + 1, file);
-    if (ferror(file))
-        return amb_explain(0, problem, capacity, "cannot be read: %s", strerror(errno));
-    if (size > max_bytes)
-        return amb_explain(0, problem, capacity, "is larger than %zu bytes", max_bytes);
-    if (memchr(text, 0, size))
-        return amb_explain(0, problem, capacity, "is UTF-16 or not text at all; save it as UTF-8");
-    text[size] = 0;
-    if (strncmp(text, BYTE_ORDER_MARK, 3) == 0)
-        memmove(text, text + 3, size - 2);
-    return true;
+static bool add_assignment(const reading_t *reading, const char *key, const char *value) {
+    if (!*reading->section.name)
+        return assignments_add_dotted(reading->assignments, FROM_FILE, reading->origin, key, value);
+    if (strchr(key, '.'))
+        return assignments_fail(
+            reading->assignments, reading->origin,
+            "under a heading a key has no dot; move \"%.80s\" above the first heading, or "
+            "write \"%.80s\" under its own",
+            key, strrchr(key, '.') + 1);
+    return assignments_add(reading->assignments, FROM_FILE, reading->origin, &reading->section, key, value);
 }
 
-char *read_text_file(const char *path, size_t max_bytes, char *problem, size_t problem_capacity) {
-    FILE *file = fopen(path, "rbe");
-    char *text = file ? malloc(max_bytes + 1) : NULL;
-    if (!text)
-        amb_explain(0, problem, problem_capacity, "cannot be read: %s", strerror(errno));
-    if (text && !read_all(file, text, max_bytes, problem, problem_capacity)) {
-        free(text);
-        text = NULL;
-    }
-    if (file)
-        (void)fclose(file);
-    return text;
+static bool add_without_quotes(const reading_t *reading, const char *key, const char *value) {
+    size_t length = strlen(value);
+    bool quoted = *value == '"' || *value == '\'';
+    if (quoted && (length < 2 || value[length - 1] != *value))
+        return assignments_fail(
+            reading->assignments, reading->origin,
+            "the value of %.80s starts with a quote but does not end with one; quote all of it "
+            "or none, and note that # or ; after a space starts a comment",
+            key);
+    char bare[SETTING_TEXT_BYTES];
+    (void)snprintf(bare, sizeof bare, "%.*s", (int)(quoted ? length - 2 : length), value + quoted);
+    bool added = add_assignment(reading, key, bare);
+    sodium_memzero(bare, sizeof bare);
+    return added;
 }
 
 static int take_assignment(void *context, const char *unused_section, const char *key, const char *value) {
     (void)unused_section;
     reading_t *reading = context;
-    char bare[SETTING_TEXT_BYTES];
-    size_t length = strlen(value);
-    bool quoted = length >= 2 && (*value == '"' || *value == '\'') && value[length - 1] == *value;
-    (void)snprintf(bare, sizeof bare, "%.*s", (int)(quoted ? length - 2 : length), value + quoted);
-    if (*reading->section.name)
-        reading->refused =
-            !assignments_add(reading->assignments, FROM_FILE, reading->origin, &reading->section, key, bare);
-    else
-        reading->refused =
-            !assignments_add_dotted(reading->assignments, FROM_FILE, reading->origin, key, bare);
-    sodium_memzero(bare, sizeof bare);
+    reading->refused = !add_without_quotes(reading, key, value);
     return 1;
 }
 
@@ -78,14 +64,7 @@ static bool read_heading(reading_t *reading, char *line) {
                                     &reading->section);
 }
 
-// Text that was copied from a web page is often indented or spaced with these.
-static void replace_no_break_spaces(char *line) {
-    while ((line = strstr(line, NO_BREAK_SPACE)))
-        line[0] = line[1] = ' ';
-}
-
 static bool read_line(reading_t *reading, char *line) {
-    replace_no_break_spaces(line);
     line = text_trim(line);
     if (!*line || *line == ';' || *line == '#')
         return true;
@@ -118,7 +97,7 @@ bool read_settings_file(assignments_t *assignments, const char *path) {
     ini_max_line = SETTING_TEXT_BYTES + (int)sizeof "\r\n";
 
     char problem[VALUE_PROBLEM_BYTES];
-    char *text = read_text_file(path, MAX_FILE_BYTES, problem, sizeof problem);
+    char *text = text_file_read(path, MAX_FILE_BYTES, problem, sizeof problem);
     if (!text)
         return assignments_fail(assignments, NULL, "the settings file %s %s", path, problem);
     size_t size = strlen(text), number = 1, path_length = strlen(path);

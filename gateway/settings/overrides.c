@@ -1,7 +1,7 @@
 // Settings from AMBIT_SECTION_KEY variables and from --set.
 #include "gateway/settings/sources.h"
 
-#include "gateway/settings/value.h"
+#include "gateway/settings/text_file.h"
 
 #include <ctype.h>
 #include <sodium.h>

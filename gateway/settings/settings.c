@@ -2,6 +2,7 @@
 #include "gateway/settings/settings.h"
 
 #include "gateway/settings/sources.h"
+#include "gateway/settings/text_file.h"
 #include "gateway/settings/value.h"
 
 #include <sodium.h>
@@ -28,7 +29,7 @@ static const char *origin_of(const assignments_t *assignments, const char *secti
 }
 
 static bool parse_file_contents(const assignment_t *assignment, void *owner, char *problem) {
-    char *text = read_text_file(assignment->value, SETTING_TEXT_BYTES, problem, VALUE_PROBLEM_BYTES);
+    char *text = text_file_read(assignment->value, SETTING_TEXT_BYTES, problem, VALUE_PROBLEM_BYTES);
     if (!text)
         return false;
     size_t size = strlen(text);

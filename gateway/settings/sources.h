@@ -9,8 +9,5 @@ bool read_settings_file(assignments_t *assignments, const char *path);
 bool read_environment(assignments_t *assignments, const char *const *environment, settings_t *warned);
 bool read_overrides(assignments_t *assignments, const char *const *overrides);
 
-// The whole of a small file, without its byte-order mark, for the caller to free. NULL with the problem.
-char *read_text_file(const char *path, size_t max_bytes, char *problem, size_t problem_capacity);
-
 // Drops those past SETTINGS_MAX_WARNINGS.
 void settings_warn(settings_t *settings, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,35 +1,18 @@
 #include "gateway/settings/value.h"
 
+#include "grid/base/number.h"
 #include "proto/reason.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <strings.h>
 
-enum { NUMBER_BYTES = 64, MIN_TOKEN_LENGTH = 16 };
+enum { MIN_TOKEN_LENGTH = 16 };
 
 static_assert(sizeof(ambit_profile_t) == sizeof(uint32_t), "choices are stored as 32 bits");
 
 #define REFUSE(...) (amb_explain(0, problem, VALUE_PROBLEM_BYTES, __VA_ARGS__), false)
-
-char *text_trim(char *text) {
-    size_t length = strlen(text);
-    while (length && isspace((unsigned char)text[length - 1]))
-        text[--length] = 0;
-    return text + strspn(text, " \t\r\n\v\f");
-}
-
-// strtod alone would also take hexadecimal, "nan" and a number with anything after it.
-static bool read_number(const char *text, size_t length, double *number) {
-    char digits[NUMBER_BYTES] = {0}, *end;
-    if (!length || length >= sizeof digits || strspn(text, "0123456789+-.eE") < length)
-        return false;
-    memcpy(digits, text, length);
-    *number = strtod(digits, &end);
-    return !*end && isfinite(*number);
-}
 
 static bool check_range(const setting_t *setting, double number, char *problem) {
     if (number >= setting->min && number <= setting->max)
@@ -38,7 +21,7 @@ static bool check_range(const setting_t *setting, double number, char *problem) 
 }
 
 static bool parse_real(const setting_t *setting, const char *text, double *number, char *problem) {
-    if (read_number(text, strlen(text), number))
+    if (amb_number_parse(text, strlen(text), number))
         return check_range(setting, *number, problem);
     return REFUSE("is \"%.64s\", which is not a number; %s", text,
                   strchr(text, ',') ? "write decimals with a point, and no commas"
@@ -48,7 +31,7 @@ static bool parse_real(const setting_t *setting, const char *text, double *numbe
 // No point is allowed, because 1.000 is a thousand to some.
 static bool parse_whole(const setting_t *setting, const char *text, uint32_t *whole, char *problem) {
     double number;
-    if (strpbrk(text, ".eE") || !read_number(text, strlen(text), &number))
+    if (strpbrk(text, ".eE") || !amb_number_parse(text, strlen(text), &number))
         return REFUSE("is \"%.64s\", which is not a whole number; write digits only", text);
     if (!check_range(setting, number, problem))
         return false;
@@ -85,12 +68,22 @@ static size_t count_commas(const char *text) {
     return count;
 }
 
+// As in 1,000,000 and 6,050,300. Nobody writes an axis with a leading zero.
+static bool has_thousands(const char *text) {
+    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
+        if (comma[1] == '0' && strspn(comma + 1, "0123456789") == 3)
+            return true;
+    return false;
+}
+
 static bool parse_axes(const setting_t *setting, const char *text, ambit_vec3_t *axes, char *problem) {
+    if (has_thousands(text))
+        return REFUSE("is \"%.64s\"; write numbers without thousands separators", text);
     double numbers[3];
     size_t count = 0, length, commas = count_commas(text);
     bool readable = true;
     for (const char *cursor = text, *item; readable && amb_list_next(&cursor, &item, &length); count++)
-        readable = count < 3 && read_number(item, length, &numbers[count]);
+        readable = count < 3 && amb_number_parse(item, length, &numbers[count]);
     // "0,5 8" also falls into three pieces, so commas must part all of them or none.
     if (!readable || (count != 1 && count != 3) || (commas && commas != count - 1))
         return REFUSE("is \"%.64s\" but must be one number, or three for x, y and z; write decimals with a "
@@ -106,8 +99,8 @@ static bool parse_axes(const setting_t *setting, const char *text, ambit_vec3_t 
 static bool read_tier(const char *item, size_t length, rate_tier_t *tier) {
     const char *colon = memchr(item, ':', length);
     double interval;
-    if (!colon || !read_number(item, (size_t)(colon - item), &tier->distance_m) ||
-        !read_number(colon + 1, (size_t)(item + length - colon - 1), &interval))
+    if (!colon || !amb_number_parse(item, (size_t)(colon - item), &tier->distance_m) ||
+        !amb_number_parse(colon + 1, (size_t)(item + length - colon - 1), &interval))
         return false;
     if (tier->distance_m < 0 || interval < 1 || interval > MAX_TIER_INTERVAL || interval != floor(interval))
         return false;

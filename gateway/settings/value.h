@@ -12,6 +12,3 @@ bool value_parse(const setting_t *setting, const char *text, void *owner, char p
 // Both write an empty text where there is nothing to say. `owner` holds the defaults.
 void value_format_default(const setting_t *setting, const void *owner, char *text, size_t capacity);
 void value_describe_range(const setting_t *setting, char *text, size_t capacity);
-
-// Ends the text before its trailing white space, and returns where it starts after the leading.
-char *text_trim(char *text);

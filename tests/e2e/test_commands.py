@@ -22,6 +22,8 @@ class Calls(PlayingTest):
             ("repaly", "did you mean 'replay'"),
             ("replay --dev", "FILE"),
             ("replay a.csv --sped 2", "unknown option '--sped'; did you mean --speed"),
+            ("replay a.csv --secret=0123", "unknown option '--secret'; did you mean --secret-file"),
+            ("replay a.csv --hold=yes", "--hold takes no value"),
             ("replay a.csv --speed 0", "--speed is 0"),
             ("replay a.csv --speed", "--speed needs a value"),
             ("replay a.csv --edge nan", "finite"),
@@ -141,6 +143,12 @@ class Reports(PlayingTest):
         self.assertIn("ferry-7", summary)
         watching = self.start("ambit", "stats", "--http", gateway.http, "--json", "--watch", "--every", 0.05)
         watching.wait_until(lambda: len(watching.json_lines()) > 2, "three looks")
+
+    def test_the_http_token_is_read_from_a_file_as_the_gateway_reads_it(self):
+        token = self.write("http-token", "\ufeff 0123456789abcdef \r\n")
+        stats = ("stats", "--http", self.gateway({"auth.http_token_file": token}).http, "--http-token-file")
+        self.assertIn("workers", self.ambit(*stats, token).stdout)
+        self.assertIn("UTF-16", self.ambit(*stats, self.write("wide", "0123".encode("utf-16")), status=1).stderr)
 
     def test_explain_knows_a_watch_by_its_player(self):
         gateway = self.gateway()

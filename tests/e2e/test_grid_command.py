@@ -85,7 +85,7 @@ class Questions(ProgramTest):
         self.assertEqual(self.ambit("grid", "--key", "0x400001fffff").stdout, shown)
 
     def test_a_snapped_grid_reads_back_from_its_text(self):
-        shown = self.ambit("grid", "--snap", "1000", "--centered", "--volumetric").stdout
+        shown = self.ambit("grid", "--snap-cell", "1000", "--snap-centered", "--volumetric").stdout
         text = "volumetric edge=62.5,62.5,62.5 offset=-500,-500,-500"
         self.assertIn(text, shown)
         self.assertEqual(self.ambit("grid", "--grid", text).stdout, shown)
@@ -112,7 +112,7 @@ class Questions(ProgramTest):
             ("--key xyz", 2, "hex digits"),
             ("--grid round", 2, "planar edge=64"),
             ("--batch --edge 8", 2, "its own grid"),
-            ("--snap 100 --offset 5", 2, "no --offset"),
+            ("--snap-cell 100 --offset 5", 2, "no --offset"),
             ("--key 200000", 1, "--volumetric"),
             ("--at 3e9,0,0", 1, "beyond the far band.*2147483648 m"),
             ("--volumetric --at 0,0,0 --radius 20000", 1, "more than 1000000 regions"),

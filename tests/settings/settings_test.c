@@ -85,6 +85,7 @@ static const char *const SAME_FILE[] = {
     "[world]\nradius: \"80.5\"\nrotation='look'\n",
     "[world]\n\xc2\xa0radius\xc2\xa0= 8.05e1\nrotation = look\n",
     "[world]\nradius = 80.5\n[log]\n[world]\nradius = 80.5\nrotation = look\nmax-radius = 100\n",
+    "[log]\n\xef\xbb\xbf[world]\nradius = 80.5\xe2\x80\x8b\nrotation = look\n",
     "world.radius = 80.5\nworld.rotation = look\n",
 };
 
@@ -101,6 +102,12 @@ static const struct {
     {"[world]\nradius=90\n[world.a]\nmax_radius=50", ":2: world.a.radius is 90 but world.a.max_radius is 50"},
     {"[world]\r\nraduis = 5\r\n", ":2: there is no setting world.raduis; did you mean world.radius?"},
     {"[world]\nthreads = 2", "did you mean gateway.threads?"},
+    {"[limits]\nmax_clients = 2", "did you mean limits.clients?"},
+    {"[logging]", "did you mean log?"},
+    {"[world]\nweather = 2", "there is no setting world.weather; --help lists them"},
+    {"[world.a]\nworld.radius = 2", ":2: under a heading a key has no dot"},
+    {"[auth]\nhttp_token = \"0123456789abcdef #1\"", ":2: the value of http_token starts with a quote"},
+    {"[world]\noffset = 1,000,000\n", ":2: world.offset is \"1,000,000\"; write numbers without thousands"},
     {"radius = 5", ":1: there is no setting radius; did you mean world.radius?"},
     {"[wrold.arena]", ":1: there is no section \"wrold.arena\"; did you mean world.arena?"},
     {"[world.dungeon/42]", "cannot name a world"},

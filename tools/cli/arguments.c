@@ -1,8 +1,8 @@
 #include "tools/cli/arguments.h"
 
+#include "grid/base/spelling.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/numbers.h"
-#include "tools/cli/spelling.h"
 
 #include <assert.h>
 #include <getopt.h>
@@ -19,7 +19,7 @@ static void print_help(const command_spec_t *command) {
         printf("  %-27s %s\n", call, option->help);
     }
     if (command->examples)
-        printf("\n%s\n", command->examples);
+        printf("\nExamples:\n%s\n", command->examples);
 }
 
 static int check_range(const option_spec_t *option, const char *text, double value) {
@@ -95,21 +95,34 @@ static int take_operand(const command_spec_t *command, const char *text) {
     return 0;
 }
 
-static int refuse_option(const option_spec_t *options, const char *argument) {
-    if (optopt >= FIRST_OPTION) {
-        const option_spec_t *option = &options[optopt - FIRST_OPTION];
-        return option->value ? wrong_call("--%s needs a value: %s", option->name, option->value)
-                             : wrong_call("--%s takes no value", option->name);
-    }
+static int refuse_unknown(const option_spec_t *options, const char *argument) {
+    int shown = (int)strcspn(argument, "="); // the value may be a secret
     const char *bare = argument + strspn(argument, "-");
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(bare, "="), bare);
-    spelling_t spelling = spelling_of(name);
+    amb_spelling_t spelling = {.typed = name};
     for (const option_spec_t *option = options; option->name; option++)
-        spelling_consider(&spelling, option->name);
+        amb_spelling_consider(&spelling, option->name);
     if (spelling.closest)
-        return wrong_call("unknown option '%s'; did you mean --%s?", argument, spelling.closest);
-    return wrong_call("unknown option '%s'", argument);
+        return wrong_call("unknown option '%.*s'; did you mean --%s?", shown, argument, spelling.closest);
+    return wrong_call("unknown option '%.*s'", shown, argument);
+}
+
+// getopt_long also takes the start of a name. A script that did so would break when a like option is added.
+static bool is_spelt_out(const option_spec_t *option, const char *argument) {
+    return strcspn(argument, "=") == strlen("--") + strlen(option->name);
+}
+
+static int take_option(const option_spec_t *options, int code, const char *argument) {
+    bool has_right_form = code >= FIRST_OPTION;
+    int index = (has_right_form ? code : optopt) - FIRST_OPTION;
+    if (index < 0 || !is_spelt_out(&options[index], argument))
+        return refuse_unknown(options, argument);
+    const option_spec_t *option = &options[index];
+    if (has_right_form)
+        return take_value(option, optarg);
+    return option->value ? wrong_call("--%s needs a value: %s", option->name, option->value)
+                         : wrong_call("--%s takes no value", option->name);
 }
 
 bool arguments_parse(const command_spec_t *command, int argc, char **argv, int *status) {
@@ -127,12 +140,8 @@ bool arguments_parse(const command_spec_t *command, int argc, char **argv, int *
             print_help(command);
             return false;
         }
-        if (code == OPERAND)
-            *status = take_operand(command, optarg);
-        else if (code >= FIRST_OPTION)
-            *status = take_value(&command->options[code - FIRST_OPTION], optarg);
-        else
-            *status = refuse_option(command->options, argv[at]);
+        *status =
+            code == OPERAND ? take_operand(command, optarg) : take_option(command->options, code, argv[at]);
     }
     for (; !*status && optind < argc; optind++)
         *status = take_operand(command, argv[optind]);

@@ -1,19 +1,31 @@
 #include "tools/cli/credentials.h"
 
+#include "tools/cli/endpoint.h"
 #include "tools/cli/messages.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SEPARATORS ", \t\r\n"
+#define BLANKS " \t\r\n"
+#define SEPARATORS "," BLANKS
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct secret_kind {
     const char *name, *option, *variable;
     const char *(*dev)(void);
 } secret_kind_t;
+
+static void trim(char *text) {
+    const char *start = text + (strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3);
+    start += strspn(start, BLANKS);
+    size_t length = strlen(start);
+    while (length && strchr(BLANKS, start[length - 1]))
+        length--;
+    memmove(text, start, length);
+    text[length] = '\0';
+}
 
 int read_secret_file(const char *file, char text[MAX_SECRET_BYTES]) {
     FILE *in = strcmp(file, "-") ? fopen(file, "rb") : stdin;
@@ -27,9 +39,10 @@ int read_secret_file(const char *file, char text[MAX_SECRET_BYTES]) {
         return fail("cannot read %s: %s", file, strerror(error));
     if (size == MAX_SECRET_BYTES)
         return fail("%s is over %d bytes, too long for a key or a token", file, MAX_SECRET_BYTES - 1);
+    if (memchr(text, 0, size))
+        return fail("%s is UTF-16 or not text at all; save it as UTF-8", file);
     text[size] = '\0';
-    if (!strncmp(text, "\xef\xbb\xbf", 3))
-        memmove(text, text + 3, size - 2);
+    trim(text);
     return 0;
 }
 
@@ -66,21 +79,18 @@ int find_worker_secret(bool dev, const char *file, char secret[AMBIT_KEY_TEXT_BY
     return find_secret(&kind, dev, file, secret);
 }
 
-static bool is_loopback(const char *address) {
-    bool bracketed = *address == '[';
-    address += bracketed;
-    char host[INET6_ADDRSTRLEN];
-    snprintf(host, sizeof host, "%.*s", (int)strcspn(address, bracketed ? "]" : ":" SEPARATORS), address);
-    struct in_addr v4;
-    struct in6_addr v6;
-    return !strcasecmp(host, "localhost") ||
-           (inet_pton(AF_INET, host, &v4) && ntohl(v4.s_addr) >> 24 == 127) ||
-           (inet_pton(AF_INET6, host, &v6) && IN6_IS_ADDR_LOOPBACK(&v6));
+int find_http_token(bool dev, const char *file, char token[MAX_SECRET_BYTES]) {
+    if (file)
+        return read_secret_file(file, token);
+    const char *variable = getenv("AMBIT_AUTH_HTTP_TOKEN");
+    snprintf(token, MAX_SECRET_BYTES, "%s", variable && *variable ? variable : dev ? "dev" : "");
+    trim(token);
+    return 0;
 }
 
 int require_loopback(const char *gateways) {
     for (const char *at = gateways; *(at += strspn(at, SEPARATORS)); at += strcspn(at, SEPARATORS))
-        if (!is_loopback(at))
+        if (!endpoint_is_loopback(at))
             return wrong_call(
                 "--dev is for loopback addresses such as 127.0.0.1:7400, and '%.*s' is not one; "
                 "use a real key for other machines",

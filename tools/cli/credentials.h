@@ -12,7 +12,9 @@ enum { MAX_SECRET_BYTES = 4096 };
 int find_token_key(bool dev, const char *file, char key[AMBIT_KEY_TEXT_BYTES]);
 // The workers' secret: --dev, --secret-file or AMBIT_AUTH_WORKER_SECRET.
 int find_worker_secret(bool dev, const char *file, char secret[AMBIT_KEY_TEXT_BYTES]);
-// Reads a whole small file; "-" is standard input.
+// The HTTP port's bearer token: --http-token-file, AMBIT_AUTH_HTTP_TOKEN or --dev. "" if there is none.
+int find_http_token(bool dev, const char *file, char token[MAX_SECRET_BYTES]);
+// Reads a whole small file, without the white space around it; "-" is standard input.
 int read_secret_file(const char *file, char text[MAX_SECRET_BYTES]);
 
 // Everybody knows --dev's secrets, so it refuses a list of HOST:PORT that reaches beyond this machine.

@@ -52,3 +52,9 @@ void note_warnings(void *context, ambit_log_level_t level, const char *message) 
     if (level >= AMBIT_LOG_WARNING)
         note("%s", message);
 }
+
+void make_printable(char *text) {
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~')
+            *text = '?';
+}

@@ -16,3 +16,6 @@ int wrong_call(const char *format, ...) PRINTF_LIKE(1);
 
 // An ambit_log_fn that notes the libraries' warnings and errors.
 void note_warnings(void *context, ambit_log_level_t level, const char *message);
+
+// Turns all but printable ASCII into '?', so that text from users or the network cannot steer a terminal.
+void make_printable(char *text);

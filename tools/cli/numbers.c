@@ -20,30 +20,20 @@ bool parse_integer(const char *text, uint64_t *value) {
 }
 
 bool parse_numbers(const char *text, double *values, size_t count) {
-    // strtod alone would also take "nan", "inf" and hexadecimal.
-    if (text[strspn(text, "0123456789+-.eE, ")])
-        return false;
     for (size_t i = 0; i < count; i++) {
-        char *end;
-        values[i] = strtod(text, &end);
-        if (end == text || !isfinite(values[i]))
+        text += strspn(text, " ");
+        if (!amb_number_take(&text, &values[i]) || !isfinite(values[i]))
             return false;
-        end += strspn(end, " ");
-        if (*end != (i + 1 < count ? ',' : '\0'))
+        text += strspn(text, " ");
+        if (*text++ != (i + 1 < count ? ',' : '\0'))
             return false;
-        text = end + 1;
     }
     return true;
 }
 
 number_text_t exact_text(double value) {
     number_text_t number;
-    // Any decimal of up to 15 digits survives the round trip, and %g drops its trailing zeros.
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(number.text, sizeof number.text, "%.*g", digits, value + 0.0);
-        if (strtod(number.text, NULL) == value)
-            break;
-    }
+    amb_number_format(value + 0.0, number.text); // the sum turns -0 into 0
     return number;
 }
 

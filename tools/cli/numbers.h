@@ -1,13 +1,13 @@
 // Numbers as text: strict on the way in, and on the way out either exact or rounded for people.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "grid/base/number.h"
+
 #include <stdint.h>
 
 // Returned by value, so that several fit in one call of printf.
 typedef struct number_text {
-    char text[32];
+    char text[AMB_NUMBER_TEXT_BYTES];
 } number_text_t;
 
 // Decimal digits and nothing else.

@@ -3,25 +3,40 @@
 #include "grid/base/array.h"
 #include "tools/cli/clock.h"
 #include "tools/cli/messages.h"
-#include "tools/session/endpoint.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-int http_target_open(http_target_t *target, const char *address, bool dev, const char *token_file) {
+option_spec_t http_address_option(http_options_t *options) {
+    return (option_spec_t){"http", "HOST:PORT", "the gateway's listen.http (" DEFAULT_HTTP_GATEWAY ")",
+                           .text = &options->address};
+}
+
+option_spec_t http_token_option(http_options_t *options) {
+    return (option_spec_t){"http-token-file", "FILE",
+                           "its bearer token, needed beyond loopback; or set AMBIT_AUTH_HTTP_TOKEN",
+                           .text = &options->token_file};
+}
+
+option_spec_t http_dev_option(http_options_t *options) {
+    return (option_spec_t){"dev", NULL, "use the fixed development token; loopback only",
+                           .flag = &options->dev};
+}
+
+int http_target_open(http_target_t *target, const http_options_t *options) {
+    const char *address = options->address ? options->address : DEFAULT_HTTP_GATEWAY;
     if (!strncasecmp(address, "https://", 8))
         return wrong_call("a gateway's HTTP port has no TLS; give its listen.http as HOST:PORT");
     address += strncasecmp(address, "http://", 7) ? 0 : 7;
     snprintf(target->address, sizeof target->address, "%.*s", (int)strcspn(address, "/"), address);
-    const char *variable = getenv("AMBIT_AUTH_HTTP_TOKEN");
-    snprintf(target->bearer, sizeof target->bearer, "%s", variable ? variable : dev ? "dev" : "");
-    int status = dev ? require_loopback(target->address) : 0;
-    if (!status && token_file)
-        status = read_secret_file(token_file, target->bearer);
-    target->bearer[strcspn(target->bearer, "\r\n")] = '\0';
-    return status;
+    int status = options->dev ? require_loopback(target->address) : 0;
+    if (status || (status = find_http_token(options->dev, options->token_file, target->bearer)))
+        return status;
+    return strpbrk(target->bearer, "\r\n")
+               ? fail("the HTTP token has several lines; give only auth.http_token")
+               : 0;
 }
 
 // Returns a socket, or -1 with errno set.
@@ -81,7 +96,7 @@ static int interpret(const http_target_t *target, const char *response, json_t *
              *json ? "no object" : problem.text);
     else
         fail("%s answered %ld: %.*s%s", target->address, code, (int)strcspn(reason, "\r\n"), reason,
-             code == 401 ? "; pass --token-file or set AMBIT_AUTH_HTTP_TOKEN" : "");
+             code == 401 ? "; pass --http-token-file or set AMBIT_AUTH_HTTP_TOKEN" : "");
     json_decref(*json);
     *json = NULL;
     return EXIT_FAILURE;

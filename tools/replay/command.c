@@ -7,6 +7,7 @@
 #include "tools/replay/playback.h"
 #include "tools/replay/staging.h"
 #include "tools/replay/town.h"
+#include "tools/session/profile.h"
 #include "tools/table/table.h"
 #include "tools/table/text.h"
 
@@ -39,8 +40,7 @@ static bool parse_call(replay_call_t *call, int argc, char **argv, int *status) 
         {"volumetric", NULL, "the grid has cubes, not columns", .flag = &call->volumetric},
         {"grid", "TEXT", "the whole grid, as a gateway logs it; or 'any' to take the gateway's",
          .text = &call->grid},
-        {"profile", "P", "insist on a large or a compact world", .text = &call->profile,
-         .choices = (const char *[]){"large", "compact", NULL}},
+        profile_option(&call->profile),
         {"from", "S", "start so many seconds after the first row (0)", .number = &call->from_s, .max = 9e9},
         {"to", "S", "end so many seconds after the first row (the last row)", .number = &call->to_s,
          .max = 9e9},
@@ -153,9 +153,7 @@ static int play(const replay_call_t *call, const trace_t *trace) {
     publisher_options_t options = call->publisher;
     options.worker.grid = any_grid ? NULL : &grid;
     options.worker.gateways = *call->gateways ? call->gateways : DEFAULT_WORKER_GATEWAY;
-    if (call->profile)
-        options.worker.profile =
-            !strcmp(call->profile, "large") ? AMBIT_PROFILE_LARGE : AMBIT_PROFILE_COMPACT;
+    options.worker.profile = profile_named(call->profile);
 
     catch_stop_signals();
     publisher_t publisher;

@@ -1,10 +1,9 @@
 // What the commands that act as a worker share: opening one, waiting for its gateways, and ending cleanly.
 #pragma once
 
-#include <ambit/worker.h>
+#include "tools/cli/endpoint.h"
 
-#define DEFAULT_WORKER_GATEWAY "127.0.0.1:7401"
-#define DEFAULT_GATEWAY_WAIT_S 3.0
+#include <ambit/worker.h>
 
 typedef struct publisher_options {
     bool dev;

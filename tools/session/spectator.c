@@ -2,7 +2,6 @@
 
 #include "tools/cli/credentials.h"
 #include "tools/cli/messages.h"
-#include "tools/session/endpoint.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "tools/cli/arguments.h"
+#include "tools/cli/endpoint.h"
 
 #include <ambit/token.h>
-
-#define DEFAULT_CLIENT_GATEWAY "127.0.0.1:7400"
 
 typedef struct spectator {
     char key[AMBIT_KEY_TEXT_BYTES];

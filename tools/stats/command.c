@@ -11,17 +11,16 @@
 #include <unistd.h>
 
 typedef struct stats_call {
-    const char *address, *token_file;
-    bool dev, json, watch, all;
+    http_options_t http;
+    bool json, watch, all;
     double every_s;
 } stats_call_t;
 
 static bool parse_call(stats_call_t *call, int argc, char **argv, int *status) {
     const option_spec_t options[] = {
-        {"http", "HOST:PORT", "the gateway's listen.http (" DEFAULT_HTTP_GATEWAY ")", .text = &call->address},
-        {"token-file", "FILE", "its bearer token, needed beyond loopback; or set AMBIT_AUTH_HTTP_TOKEN",
-         .text = &call->token_file},
-        {"dev", NULL, "use the fixed development token; loopback only", .flag = &call->dev},
+        http_address_option(&call->http),
+        http_token_option(&call->http),
+        http_dev_option(&call->http),
         {"json", NULL, "print /stats as it is, on one line", .flag = &call->json},
         {"all", NULL, "also show counters at zero, and every world and worker", .flag = &call->all},
         {"watch", NULL, "ask again and again, and show rates", .flag = &call->watch},
@@ -74,11 +73,10 @@ static int report(const stats_call_t *call, const http_target_t *target) {
 }
 
 int stats_command(int argc, char **argv) {
-    stats_call_t call = {.address = DEFAULT_HTTP_GATEWAY, .every_s = 1};
+    stats_call_t call = {.every_s = 1};
     http_target_t target;
     int status;
-    if (!parse_call(&call, argc, argv, &status) ||
-        (status = http_target_open(&target, call.address, call.dev, call.token_file)))
+    if (!parse_call(&call, argc, argv, &status) || (status = http_target_open(&target, &call.http)))
         return status;
     if (call.watch)
         catch_stop_signals();

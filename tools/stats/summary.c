@@ -1,5 +1,6 @@
 #include "tools/stats/summary.h"
 
+#include "tools/cli/messages.h"
 #include "tools/cli/numbers.h"
 
 #include <math.h>
@@ -11,13 +12,10 @@ typedef struct phrase {
     char text[80];
 } phrase_t;
 
-// Names come from users, and must not steer the terminal.
 static phrase_t printable(const char *text) {
     phrase_t phrase;
     snprintf(phrase.text, sizeof phrase.text, "%s", text);
-    for (char *at = phrase.text; *at; at++)
-        if (*at < ' ' || *at > '~')
-            *at = '?';
+    make_printable(phrase.text);
     return phrase;
 }
 

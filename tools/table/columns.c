@@ -36,11 +36,11 @@ static const unit_t lengths[] = {
 
 static const unit_t times[] = {
     {"s sec secs second seconds", 1},
-    {"ms millis milliseconds", 1e-3},
-    {"us µs microseconds", 1e-6},
-    {"ns nanoseconds", 1e-9},
-    {"min minutes", 60},
-    {"h hours", 3600},
+    {"ms msec millis milliseconds", 1e-3},
+    {"us µs usec micros microseconds", 1e-6},
+    {"ns nsec nanos nanoseconds", 1e-9},
+    {"min mins minutes", 60},
+    {"h hr hrs hours", 3600},
     {"d days", 86400},
     {NULL, 0},
 };
@@ -69,6 +69,10 @@ double unit_metres(const char *unit) {
 
 double unit_seconds(const char *unit) {
     return unit_size(times, unit);
+}
+
+bool unit_names_a_clock(const char *unit) {
+    return place_in("utc gmt ut tdb gps local unix epoch", unit);
 }
 
 const char *role_name(role_t role) {

@@ -43,3 +43,5 @@ const char *column_unit(const char *name, char unit[COLUMN_NAME_BYTES]);
 // What one of a unit is worth, or 0 for an unknown one.
 double unit_metres(const char *unit);
 double unit_seconds(const char *unit);
+// As in "Time (UTC)", which stands where a unit would.
+bool unit_names_a_clock(const char *unit);

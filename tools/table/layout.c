@@ -1,6 +1,6 @@
 #include "tools/table/layout.h"
 
-#include "tools/cli/spelling.h"
+#include "grid/base/spelling.h"
 #include "tools/table/preamble.h"
 
 #include <ctype.h>
@@ -88,12 +88,12 @@ static bool find_header(const char *text, const column_names_t *names, layout_t 
 static bool refuse_missing(const layout_t *layout, const char *name, const char *way_out,
                            complaint_t *complaint) {
     char present[300] = "";
-    spelling_t spelling = spelling_of(name);
+    amb_spelling_t spelling = {.typed = name};
     for (size_t i = 0, used = 0; i < record_width(&layout->header) && used < sizeof present; i++) {
         const char *cell = record_cell(&layout->header, i);
         used += (size_t)snprintf(present + used, sizeof present - used, "%s%s", i ? ", " : "", cell);
         if (strlen(name) > 2)
-            spelling_consider(&spelling, cell);
+            amb_spelling_consider(&spelling, cell);
     }
     if (spelling.closest)
         return complain(complaint, "the header has no column '%s'; did you mean '%s'? If so, %s", name,
@@ -156,9 +156,11 @@ static bool settle_time(layout_t *layout, const record_t *units, const table_opt
     if (frames && layout->fps == 0)
         return complain(complaint, "%s counts frames; say how many make a second with --fps", name);
     char unit[COLUMN_NAME_BYTES];
+    unit_of(layout, units, ROLE_TIME, unit);
     layout->time_unit_s = options->time_unit_s > 0  ? options->time_unit_s
                           : !strncmp(name, "JD", 2) ? unit_seconds("days")
-                                                    : unit_seconds(unit_of(layout, units, ROLE_TIME, unit));
+                                                    : unit_seconds(unit);
+    layout->time_unit_is_unknown = layout->time_unit_s == 0 && *unit && !unit_names_a_clock(unit);
     return true;
 }
 

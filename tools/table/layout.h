@@ -10,10 +10,11 @@ typedef struct layout {
     record_t header;
     size_t header_line;
     cursor_t rows;
-    columns_t columns;  // ROLE_TIME is set even for frames; the roles that are not used have NO_COLUMN
-    double fps;         // 0 unless the times count frames
-    double time_unit_s; // 0 if nobody says
-    double metres[3];   // in a unit of x, y and z; for latitude and longitude, [2] is for the altitude
+    columns_t columns;         // ROLE_TIME is set even for frames; the roles that are not used have NO_COLUMN
+    double fps;                // 0 unless the times count frames
+    double time_unit_s;        // 0 if nobody says
+    bool time_unit_is_unknown; // the header gives one; it matters only if the times turn out to be numbers
+    double metres[3];          // in a unit of x, y and z; for latitude and longitude, [2] is for the altitude
     bool z_up;
 } layout_t;
 
@@ -26,6 +27,13 @@ bool line_holds_no_row(const cursor_t *cursor);
 
 static inline bool layout_has(const layout_t *layout, role_t role) {
     return layout->columns.of[role] != NO_COLUMN;
+}
+
+static inline bool layout_reads_last_column(const layout_t *layout) {
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        if (layout->columns.of[role] == (int)record_width(&layout->header) - 1)
+            return true;
+    return false;
 }
 
 // Pass the header for the column's name. "" for a role without a column.

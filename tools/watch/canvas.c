@@ -40,11 +40,9 @@ int canvas_text(canvas_t *canvas, int column, int row, color_t color, const char
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *at = text; *at; at++) {
-        if (*at < ' ' || *at > '~')
-            *at = '?';
+    make_printable(text);
+    for (const char *at = text; *at; at++)
         canvas_symbol(canvas, column++, row, (symbol_t){.ascii = *at}, color);
-    }
     return column;
 }
 

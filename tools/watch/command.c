@@ -1,6 +1,7 @@
 // `ambit watch`: a client that shows what it sees, in the terminal or as JSON.
 #include "tools/cli/credentials.h"
 #include "tools/commands.h"
+#include "tools/session/profile.h"
 #include "tools/watch/watcher.h"
 
 #include <math.h>
@@ -37,8 +38,7 @@ static bool parse_call(watch_call_t *call, int argc, char **argv, int *status) {
         {"wait", "S", "how long to wait for a gateway's answer (3)", .number = &call->watch.wait_s,
          .min = 0.2, .max = 3600},
         {"world", "NAME", "the world or instance to look at (default)", .text = &call->world},
-        {"profile", "P", "insist on a large or a compact world", .text = &call->profile,
-         .choices = (const char *[]){"large", "compact", NULL}},
+        profile_option(&call->profile),
         {"json", NULL, "print a line for each snapshot once the view is complete, and one at exit",
          .flag = &call->watch.json},
         {"details", NULL, "with --json, add each entity's kind and rotation", .flag = &call->watch.details},
@@ -103,7 +103,7 @@ int watch_command(int argc, char **argv) {
                          .box = {NAN},
                          .radius_m = NAN,
                          .plane = plane_names[PLANE_TOP],
-                         .watch = {.for_s = INFINITY, .wait_s = 3}};
+                         .watch = {.for_s = INFINITY, .wait_s = DEFAULT_GATEWAY_WAIT_S}};
     watch_options_t *options = &call.watch;
     int status;
     if (!parse_call(&call, argc, argv, &status) || (status = choose_focus(&call, &options->focus)))
@@ -112,8 +112,7 @@ int watch_command(int argc, char **argv) {
         return wrong_call("--once and --for exclude each other");
     while (plane_names[options->plane] != call.plane)
         options->plane++;
-    if (call.profile)
-        options->profile = !strcmp(call.profile, "large") ? AMBIT_PROFILE_LARGE : AMBIT_PROFILE_COMPACT;
+    options->profile = profile_named(call.profile);
 
     spectator_t spectator;
     if (call.token) {

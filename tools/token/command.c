@@ -1,14 +1,13 @@
 // `ambit token`: makes one connect token, as a game's backend would.
 #include "tools/cli/arguments.h"
 #include "tools/cli/credentials.h"
+#include "tools/cli/endpoint.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/numbers.h"
 #include "tools/commands.h"
 
 #include <stdio.h>
 #include <string.h>
-
-#define DEV_GATEWAY "127.0.0.1:7400"
 
 typedef struct request {
     bool dev;
@@ -25,7 +24,8 @@ static bool parse_request(int argc, char **argv, request_t *request, int *status
         {"player", "ID", "who it is for, from 1 to 2^63 - 1", .text = &request->player},
         {"gateway", "IP:PORT", "a gateway's public address; repeat for up to 32", .list = request->gateways},
         {"key-file", "FILE", "the token key; by default it is in AMBIT_AUTH_KEY", .text = &request->key_file},
-        {"dev", NULL, "the development key; by default player 1 and " DEV_GATEWAY, .flag = &request->dev},
+        {"dev", NULL, "the development key; by default player 1 and " DEFAULT_CLIENT_GATEWAY,
+         .flag = &request->dev},
         {"world", "NAME", "a world, or an instance such as dungeon/42 (default)", .text = &request->world},
         {"group", "ID", "a group that the player is in; repeat for up to 16", .list = request->groups},
         {"start", "X,Y,Z", "where the player starts (0,0,0)", .number = request->start, .count = 3},
@@ -43,8 +43,7 @@ static bool parse_request(int argc, char **argv, request_t *request, int *status
     const command_spec_t command = {
         .usage = "ambit token (--dev | --player ID --gateway IP:PORT...) [OPTION]...",
         .description = "Prints a connect token as one line of base64. It is a secret and works once.",
-        .examples = "Examples:\n"
-                    "  ambit token --dev --free-focus\n"
+        .examples = "  ambit token --dev --free-focus\n"
                     "  ambit token --key-file token.key --gateway 203.0.113.5:7400 --player 42 --group 7",
         .options = options,
     };
@@ -90,7 +89,7 @@ static int print_token(const request_t *request) {
     char key[AMBIT_KEY_TEXT_BYTES];
     ambit_token_options_t options = ambit_token_defaults();
     options.key = key;
-    options.gateways = request->dev && !*request->gateways ? DEV_GATEWAY : request->gateways;
+    options.gateways = request->dev && !*request->gateways ? DEFAULT_CLIENT_GATEWAY : request->gateways;
     options.claims = &request->claims;
     options.lifetime_s = (uint32_t)request->lifetime_s;
     options.timeout_s = (uint32_t)request->timeout_s;

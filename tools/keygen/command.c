@@ -37,7 +37,6 @@ int keygen_command(int argc, char **argv) {
         .description = "Prints a random key of 64 hex digits. A gateway needs two: the token key, which it\n"
                        "shares with the game's backend, and the secret that it shares with the workers.",
         .examples =
-            "Example:\n"
             "  ambit keygen --out token.key && ambit keygen --out worker.secret\n"
             "  ambit-gateway --set auth.key_file=token.key --set auth.worker_secret_file=worker.secret",
         .options = options,

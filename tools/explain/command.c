@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 typedef struct explain_call {
-    const char *address, *token_file;
+    http_options_t http;
     uint64_t player, entity;
-    bool dev, json;
+    bool json;
 } explain_call_t;
 
 static bool parse_call(explain_call_t *call, int argc, char **argv, int *status) {
@@ -18,11 +18,9 @@ static bool parse_call(explain_call_t *call, int argc, char **argv, int *status)
         {"player", "ID", "the player, as its token names it", .integer = &call->player, .min = 1,
          .max = 0x1p64},
         {"entity", "ID", "the entity", .integer = &call->entity, .min = 1, .max = 0x1p64},
-        {"http", "HOST:PORT", "the listen.http of the player's gateway (" DEFAULT_HTTP_GATEWAY ")",
-         .text = &call->address},
-        {"token-file", "FILE", "its bearer token, needed beyond loopback; or set AMBIT_AUTH_HTTP_TOKEN",
-         .text = &call->token_file},
-        {"dev", NULL, "use the fixed development token; loopback only", .flag = &call->dev},
+        http_address_option(&call->http),
+        http_token_option(&call->http),
+        http_dev_option(&call->http),
         {"json", NULL, "print the gateway's answer as it is", .flag = &call->json},
         {.name = NULL},
     };
@@ -35,14 +33,13 @@ static bool parse_call(explain_call_t *call, int argc, char **argv, int *status)
     return arguments_parse(&command, argc, argv, status);
 }
 
-// What comes over the network must not steer the terminal.
 static void print_line(const char *label, const char *text) {
     if (!text)
         return;
-    printf("  %-9s ", label);
-    for (; *text; text++)
-        putchar(*text < ' ' || *text > '~' ? '?' : *text);
-    putchar('\n');
+    char line[1024];
+    snprintf(line, sizeof line, "  %-9s %s", label, text);
+    make_printable(line);
+    puts(line);
 }
 
 static void print_answer(const explain_call_t *call, json_t *answer) {
@@ -58,7 +55,7 @@ static void print_answer(const explain_call_t *call, json_t *answer) {
 }
 
 int explain_command(int argc, char **argv) {
-    explain_call_t call = {.address = DEFAULT_HTTP_GATEWAY};
+    explain_call_t call = {0};
     int status;
     if (!parse_call(&call, argc, argv, &status))
         return status;
@@ -68,7 +65,7 @@ int explain_command(int argc, char **argv) {
     snprintf(path, sizeof path, "/v1/explain?player=%" PRIu64 "&entity=%" PRIu64, call.player, call.entity);
     http_target_t target;
     json_t *answer;
-    if ((status = http_target_open(&target, call.address, call.dev, call.token_file)) ||
+    if ((status = http_target_open(&target, &call.http)) ||
         (status = http_get_json(&target, path, &answer, &text)))
         return status;
     if (call.json)

@@ -18,11 +18,12 @@ typedef struct call {
 
 static bool parse_call(call_t *call, int argc, char **argv, int *status) {
     const option_spec_t options[] = {
-        {"edge", "M|X,Y,Z", "a region's edge in metres (default 64)", .text = &call->edge},
-        {"offset", "M|X,Y,Z", "where region 0 begins (default 0)", .text = &call->offset},
+        {"edge", "M|X,Y,Z", "a region's edge in metres (64)", .text = &call->edge},
+        {"offset", "M|X,Y,Z", "where region 0 begins (0)", .text = &call->offset},
         {"volumetric", NULL, "regions are boxes, not columns", .flag = &call->volumetric},
-        {"snap", "M|X,Y,Z", "fit the edge evenly into the game's own cell of this size", .text = &call->snap},
-        {"centered", NULL, "with --snap: the game's cell 0 is centred on the origin",
+        {"snap-cell", "M|X,Y,Z", "fit the edge evenly into the game's own cell of this size",
+         .text = &call->snap},
+        {"snap-centered", NULL, "with --snap-cell: the game's cell 0 is centred on the origin",
          .flag = &call->centered},
         {"grid", "TEXT", "instead of those five, a grid as logs print it", .text = &call->grid},
         {"at", "X,Y,Z", "show the region that holds this position", .number = call->at, .count = 3},
@@ -38,8 +39,7 @@ static bool parse_call(call_t *call, int argc, char **argv, int *status) {
         .usage = "ambit grid [OPTION]...",
         .description = "Works out region keys and bounds. Asked nothing, it shows the grid, its fingerprint "
                        "and its reach.",
-        .examples = "Examples:\n"
-                    "  ambit grid --at 100,0,-30\n"
+        .examples = "  ambit grid --at 100,0,-30\n"
                     "  ambit grid --edge 32 --volumetric --at 6378137,0,0 --radius 50\n"
                     "  ambit grid --compare 'planar edge=64.0004'\n"
                     "  echo 'region 64 64 64 0 0 0 1 100 0 -30' | ambit grid --batch",
@@ -76,17 +76,17 @@ static int read_grid_text(const char *option, const char *text, ambit_grid_t *gr
 
 static int snap_grid(const call_t *call, ambit_grid_t *grid) {
     ambit_vec3_t game_cell = {0, 0, 0};
-    if (read_axes("snap", call->snap, &game_cell))
+    if (read_axes("snap-cell", call->snap, &game_cell))
         return EXIT_WRONG_CALL;
     if (call->offset || grid->edge.x != grid->edge.y || grid->edge.x != grid->edge.z)
         return wrong_call(
-            "--snap works out the offset and each axis's edge; give one --edge and no --offset");
+            "--snap-cell works out the offset and each axis's edge; give one --edge and no --offset");
     if (game_cell.x < 0 || game_cell.y < 0 || game_cell.z < 0)
-        return wrong_call("--snap is %s but must not be negative; 0 leaves an axis alone", call->snap);
+        return wrong_call("--snap-cell is %s but must not be negative; 0 leaves an axis alone", call->snap);
     *grid = ambit_grid_resolve(grid->edge.x, grid->planar, game_cell, call->centered);
     return ambit_grid_is_valid(grid)
                ? 0
-               : wrong_call("--snap %s with this --edge gives no usable grid", call->snap);
+               : wrong_call("--snap-cell %s with this --edge gives no usable grid", call->snap);
 }
 
 static bool has_grid_options(const call_t *call) {
@@ -100,7 +100,7 @@ static int make_grid(const call_t *call, ambit_grid_t *grid) {
     if (call->grid)
         return read_grid_text("grid", call->grid, grid);
     if (call->centered && !call->snap)
-        return wrong_call("--centered needs --snap");
+        return wrong_call("--snap-centered needs --snap-cell");
     if (read_axes("edge", call->edge, &grid->edge) || read_axes("offset", call->offset, &grid->offset))
         return EXIT_WRONG_CALL;
     if (!ambit_grid_is_valid(grid))
