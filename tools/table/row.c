@@ -40,6 +40,13 @@ static bool read_seconds(row_reader_t *reader, const record_t *row, moment_kind_
     return true;
 }
 
+static void note_date(row_reader_t *reader, const record_t *row) {
+    const char *date = layout_cell(reader->layout, row, ROLE_DATE);
+    if (!*reader->first_date)
+        snprintf(reader->first_date, sizeof reader->first_date, "%s", date);
+    reader->date_changes |= *date && strncmp(date, reader->first_date, sizeof reader->first_date - 1) != 0;
+}
+
 static bool read_time(row_reader_t *reader, const record_t *row, int64_t *time_ns, complaint_t *complaint) {
     static const char *const kinds[] = {"a number", "a time of day", "a date"};
     const char *name = column_name(reader, ROLE_TIME), *cell = layout_cell(reader->layout, row, ROLE_TIME);
@@ -49,6 +56,7 @@ static bool read_time(row_reader_t *reader, const record_t *row, int64_t *time_n
         return false;
     if (!reader->first_line) {
         reader->first_line = complaint->line;
+        reader->first_cells = row->starts.count;
         reader->kind = kind;
         reader->first_s = reader->previous_s = reader->earliest_s = reader->latest_s = seconds;
     }
@@ -65,6 +73,7 @@ static bool read_time(row_reader_t *reader, const record_t *row, int64_t *time_n
             complaint,
             "%s is '%.60s', over 12 hours from the row before, so it may have passed midnight; add the date",
             name, cell);
+    note_date(reader, row);
     reader->previous_s = seconds;
     reader->earliest_s = fminl(reader->earliest_s, seconds);
     reader->latest_s = fmaxl(reader->latest_s, seconds);
@@ -128,44 +137,72 @@ static bool read_position(row_reader_t *reader, const record_t *row, ambit_vec3_
     return true;
 }
 
-bool row_read(row_reader_t *reader, const record_t *row, sample_t *sample, complaint_t *complaint) {
-    // A cell too many or too few moves the others into the wrong columns.
+// A cell too many or too few moves the others into the wrong columns.
+static bool check_width(const row_reader_t *reader, const record_t *row, complaint_t *complaint) {
     const layout_t *layout = reader->layout;
     size_t expected = record_width(&layout->header), cells = row->starts.count;
+    const char *advice = cells > expected && row->separator == ','
+                             ? "; with decimal commas, separate cells by semicolons"
+                             : "";
     if (cells < expected || record_width(row) > layout->header.starts.count)
         return complain(complaint, "the row has %zu cell%s but the header in line %zu has %zu columns%s",
-                        cells, cells == 1 ? "" : "s", layout->header_line, expected,
-                        cells > expected && row->separator == ','
-                            ? "; with decimal commas, separate cells by semicolons"
-                            : "");
+                        cells, cells == 1 ? "" : "s", layout->header_line, expected, advice);
+    // Empty cells at the end are harmless, unless the last column may be empty and was pushed out there.
+    bool may_be_shifted =
+        cells > layout->header.starts.count || reader->first_cells > layout->header.starts.count;
+    if (may_be_shifted && reader->first_line && cells != reader->first_cells &&
+        !layout_reads_last_column(layout))
+        return complain(complaint,
+                        "the row has %zu cells but line %zu has %zu; check both for a stray separator", cells,
+                        reader->first_line, reader->first_cells);
+    return true;
+}
+
+bool row_read(row_reader_t *reader, const record_t *row, sample_t *sample, complaint_t *complaint) {
     sample->line = complaint->line;
-    return read_time(reader, row, &sample->time_ns, complaint) &&
+    return check_width(reader, row, complaint) && read_time(reader, row, &sample->time_ns, complaint) &&
            read_position(reader, row, &sample->position, complaint);
 }
 
-// A spreadsheet writes a date as the days since 1900: these are the years 1970 to 2100.
-static bool may_be_day_numbers(const row_reader_t *reader) {
+static bool times_lie_within(const row_reader_t *reader, long double low, long double high) {
+    return reader->earliest_s >= low && reader->latest_s <= high && reader->latest_s > reader->earliest_s;
+}
+
+// What numeric times may be instead of seconds, with the way out; or NULL.
+static const char *other_meaning(const row_reader_t *reader) {
+    const layout_t *layout = reader->layout;
     const char *name = column_name(reader, ROLE_TIME);
     bool named_as_date = strcasestr(name, "date") || strcasestr(name, "stamp");
-    return reader->earliest_s >= 25569 && reader->latest_s <= 73050 &&
-           reader->latest_s > reader->earliest_s &&
-           (named_as_date ||
-            (layout_has(reader->layout, ROLE_LAT) && reader->latest_s - reader->earliest_s < 30));
+    if (layout->time_unit_is_unknown)
+        return "in an unknown unit; pass --time-unit, or --fps for frames";
+    if (named_as_date && (times_lie_within(reader, 19000101, 21001231) ||
+                          times_lie_within(reader, 19000101000000, 21001231235959)))
+        return "which may be a date without separators; write it as 2024-01-31T12:00:00, or pass --time-unit "
+               "s";
+    if (reader->earliest_s >= 1e11)
+        return "too large for a Unix time in seconds; pass --time-unit ms, us, ns or s";
+    // A spreadsheet writes a date as the days since 1900: these are the years 1970 to 2100.
+    if (times_lie_within(reader, 25569, 73050) &&
+        (named_as_date || (layout_has(layout, ROLE_LAT) && reader->latest_s - reader->earliest_s < 30)))
+        return "which may be a spreadsheet's date number; pass --time-unit days or s";
+    return NULL;
 }
 
 bool row_reader_is_certain(const row_reader_t *reader, complaint_t *complaint) {
     if (!decimals_are_certain(&reader->decimals, complaint))
         return false;
-    if (reader->kind != MOMENT_NUMBER || reader->layout->fps > 0 || reader->layout->time_unit_s > 0)
+    if (reader->kind != MOMENT_NUMBER)
         return true;
     complaint->line = reader->first_line;
     const char *name = column_name(reader, ROLE_TIME);
-    if (reader->earliest_s >= 1e11)
-        return complain(complaint,
-                        "%s is %.0Lf, too large for a Unix time in seconds; pass --time-unit ms, us, ns or s",
-                        name, reader->first_s);
-    return !may_be_day_numbers(reader) ||
-           complain(complaint,
-                    "%s is %.10Lg, which may be a spreadsheet's date number; pass --time-unit days or s",
-                    name, reader->first_s);
+    // Up to this, the numbers may be the seconds of a day or its HHMMSS.
+    if (reader->date_changes && reader->latest_s < 240000)
+        return complain(
+            complaint,
+            "%s is a number that may start again with each %s; write it as 23:59:59, or pass --columns "
+            "date=none if it runs on",
+            name, column_name(reader, ROLE_DATE));
+    const char *doubt =
+        reader->layout->fps > 0 || reader->layout->time_unit_s > 0 ? NULL : other_meaning(reader);
+    return !doubt || complain(complaint, "%s is %.15Lg, %s", name, reader->first_s, doubt);
 }

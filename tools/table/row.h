@@ -11,7 +11,10 @@ typedef struct row_reader {
     decimals_t decimals;
     date_order_t date_order;
     size_t first_line; // 0 until a time has been read
+    size_t first_cells;
     moment_kind_t kind;
+    char first_date[64]; // beside a time that is a number
+    bool date_changes;
     long double first_s, previous_s, earliest_s, latest_s;
 } row_reader_t;
 
