@@ -27,8 +27,8 @@ void explain_answer(const gateway_t *gateway, const request_t *request, response
                  json_pack("{so so sb ss so ss* ss* so* so* so* so* so*}", "player", json_id(player),
                            "entity", json_id(entity), "visible", why.visible, "rule", why.rule, "text",
                            json_text(why.text), "world", why.world, "worker", why.worker, "root",
-                           json_id(why.root), "position", position, "distance",
-                           json_metres(why.has_distance, why.distance_m), "radius",
-                           json_metres(why.has_distance, why.radius_m), "exit_margin",
+                           json_id(why.root), "position", position, "distance_m",
+                           json_metres(why.has_distance, why.distance_m), "radius_m",
+                           json_metres(why.has_distance, why.radius_m), "exit_margin_m",
                            json_metres(why.has_distance, why.exit_margin_m)));
 }

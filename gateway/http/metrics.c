@@ -20,9 +20,9 @@ static const metric_t DROPS[] = {AMB_DROPS(DROP){0}};
 enum { NAME_BYTES = 96 };
 
 // The process_ metrics have standard names, which dashboards know.
-static const char *metric_name(const char *label, const char *key, char name[NAME_BYTES]) {
+static const char *metric_name(const char *group, const char *key, char name[NAME_BYTES]) {
     const char *prefix = strncmp(key, "process_", strlen("process_")) == 0 ? "" : "ambit_";
-    (void)snprintf(name, NAME_BYTES, "%s%s%s%s", prefix, label, *label ? "_" : "", key);
+    (void)snprintf(name, NAME_BYTES, "%s%s%s%s", prefix, group, *group ? "_" : "", key);
     return name;
 }
 
@@ -90,10 +90,11 @@ static void write_histogram(response_t *out, const metric_t *metric, const json_
     write_value(out, count);
 }
 
-static void write_each(response_t *out, const char *label, const metric_t *metrics, const json_t *items) {
+static void write_each(response_t *out, const char *group, const char *label, const metric_t *metrics,
+                       const json_t *items) {
     char name[NAME_BYTES];
     for (; metrics->key && json_array_size(items); metrics++) {
-        declare(out, metric_name(label, metrics->key, name), metrics->help, NULL);
+        declare(out, metric_name(group, metrics->key, name), metrics->help, NULL);
         for (size_t at = 0; at < json_array_size(items); at++) {
             const json_t *item = json_array_get(items, at);
             write_labelled(out, name, label, json_string_value(json_object_get(item, "name")),
@@ -115,15 +116,15 @@ void metrics_respond(const json_t *stats, response_t *response) {
                   DROPS, json_object_get(stats, "drops"));
     for (const metric_t *metric = HISTOGRAMS; metric->key; metric++)
         write_histogram(response, metric, json_object_get(stats, metric->key));
-    write_each(response, "world", OF_WORLDS, json_object_get(stats, "worlds"));
-    write_each(response, "worker", OF_WORKERS, json_object_get(stats, "worker_links"));
+    write_each(response, "world", "world", OF_WORLDS, json_object_get(stats, "worlds"));
+    write_each(response, "worker_link", "worker", OF_WORKERS, json_object_get(stats, "worker_links"));
 }
 
-// `label` is NULL for a table of reasons.
-static void write_table(FILE *out, const char *title, const char *label, const metric_t *metrics) {
-    (void)fprintf(out, "\n### %s\n\n| %s | Meaning |\n| --- | --- |\n", title, label ? "Metric" : "Reason");
+// `group` is NULL for a table of reasons.
+static void write_table(FILE *out, const char *title, const char *group, const metric_t *metrics) {
+    (void)fprintf(out, "\n### %s\n\n| %s | Meaning |\n| --- | --- |\n", title, group ? "Metric" : "Reason");
     for (char name[NAME_BYTES]; metrics->key; metrics++)
-        (void)fprintf(out, "| `%s` | %s |\n", label ? metric_name(label, metrics->key, name) : metrics->key,
+        (void)fprintf(out, "| `%s` | %s |\n", group ? metric_name(group, metrics->key, name) : metrics->key,
                       metrics->help);
 }
 
@@ -131,7 +132,7 @@ void metrics_write_markdown(FILE *out) {
     write_table(out, "The gateway", "", PLAIN);
     write_table(out, "Histograms", "", HISTOGRAMS);
     write_table(out, "Each world, with the label `world`", "world", OF_WORLDS);
-    write_table(out, "Each worker link, with the label `worker`", "worker", OF_WORKERS);
+    write_table(out, "Each worker link, with the label `worker`", "worker_link", OF_WORKERS);
     write_table(out, "Reasons of `ambit_refusals_total`", NULL, REFUSALS);
     write_table(out, "Reasons of `ambit_drops_total`", NULL, DROPS);
 }

@@ -44,14 +44,14 @@ typedef struct readings {
     X(updates_sent_total, "Poses sent to the world's clients", world->updates_sent)                          \
     X(ticks_total, "Fan-outs of the world and its instances", world->ticks)
 
-// Likewise, of `worker`. "link_" keeps these apart from the gateway's totals over all workers.
+// Likewise, of `worker`.
 #define WORKER_READINGS(X)                                                                                   \
     X(entities, "Entities held of the worker", worker->entities)                                             \
     X(queued_bytes, "Bytes that wait for the worker", worker->queued_bytes)                                  \
     X(commit_age_seconds, "Time since the worker's last commit; 0 before its first", commit_age_s)           \
     X(commits_total, "Commits that came over the link", worker->commits)                                     \
-    X(link_bytes_received_total, "Bytes received over the link", worker->bytes_received)                     \
-    X(link_bytes_sent_total, "Bytes sent over the link", worker->bytes_sent)
+    X(bytes_received_total, "Bytes received over the link", worker->bytes_received)                          \
+    X(bytes_sent_total, "Bytes sent over the link", worker->bytes_sent)
 
 // X(name, help, histogram, first bound), of `readings`.
 #define GATEWAY_HISTOGRAMS(X)                                                                                \

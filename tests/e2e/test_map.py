@@ -57,7 +57,7 @@ class Map(ProgramTest):
                          r"^Player 7 does not see entity 2.\n.*104.00 m from the focus, and the radius is 100 m")
         answer = self.ambit(*explain, BIG_ID, "--json").last_json()
         self.assertEqual((answer["entity"], answer["visible"], answer["rule"]), (str(BIG_ID), True, "in_range"))
-        self.assertAlmostEqual(answer["distance"], math.hypot(*PLACES[BIG_ID]))
+        self.assertAlmostEqual(answer["distance_m"], math.hypot(*PLACES[BIG_ID]))
         self.assertIn("--entity", self.ambit("explain", "--player", 7, status=2).stderr)
 
     def test_a_client_without_a_worker_is_explained(self):

@@ -59,8 +59,8 @@ START_TEST(a_name_stays_inside_its_label) {
         .name = "a\"} 1\nb\\", .peer = "", .entities = 5, .last_commit_ns = 1000000000};
     worker_report_t not_utf8 = {.name = "c\xff", .peer = ""};
     ck_assert(stats_add_worker(stats, &quoting, 2500000000) && stats_add_worker(stats, &not_utf8, 0));
-    expect_lines(stats, (const char *[]){"ambit_worker_entities{worker=\"a\\\"} 1\\nb\\\\\"} 5\n"
-                                         "ambit_worker_entities{worker=\"c?\"} 0\n",
+    expect_lines(stats, (const char *[]){"ambit_worker_link_entities{worker=\"a\\\"} 1\\nb\\\\\"} 5\n"
+                                         "ambit_worker_link_entities{worker=\"c?\"} 0\n",
                                          "b\\\\\"} 1.5\n", NULL});
 }
 
