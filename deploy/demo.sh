@@ -101,6 +101,8 @@ start() {
 }
 
 run() {
+    # Settings that are meant for the user's own gateway would lock the demo's worker and client out of this one.
+    unset "${!AMBIT_AUTH_@}" "${!AMBIT_LISTEN_@}" "${!AMBIT_WEBSOCKET_@}" "${!AMBIT_WORLD_@}"
     local staging for_gateway for_replay for_watch
     staging=$("$bin/ambit" replay "${trace[@]}" --suggest)
     { read -ra for_gateway && read -ra for_replay && read -ra for_watch; } <<<"$staging"

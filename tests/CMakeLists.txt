@@ -28,8 +28,7 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 # ambit_python_tests(LABEL): the CTest test LABEL_NAME for each test_NAME.py of the current folder.
 function(ambit_python_tests label)
     set(environment AMBIT_BIN=set:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} AMBIT_SHARED=set:${AMBIT_SHARED}
-        PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/e2e
-        PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/support)
+        PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/e2e)
     file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
     foreach(script ${scripts})
         get_filename_component(module ${script} NAME_WE)

@@ -103,15 +103,18 @@ sanitized_parts() {
 }
 
 # The end-to-end tests mostly wait, so there are more jobs than cores, and three lanes run side by side.
+# A lane in the background would ignore Ctrl-C, and go on to its next part.
 jobs=$(($(nproc) + 1))
 if wants plain package deploy lint; then
     ambit_build build "${options[@]}"
 fi
 {
+    trap - INT
     run_tests plain build "$jobs" --label-exclude 'package|deploy|lint'
     run_tests package build 2 --label-regex package
 } &
 {
+    trap - INT
     run_tests deploy build 3 --label-regex deploy
     run_tests lint build 2 --label-regex lint
 } &

@@ -7,10 +7,9 @@ import urllib.request
 from pathlib import Path
 
 from commands import output_of
-from harness import BIN, ProgramTest, free_address
+from harness import BIN, DIRECT, ProgramTest, free_address
 
 SECRETS = ("key", "worker-secret", "http-token")
-DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class MachineTest(ProgramTest):

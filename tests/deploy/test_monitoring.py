@@ -6,8 +6,8 @@ import re
 import urllib.parse
 
 from commands import output_of
-from harness import ROOT, free_address, wait_for
-from machine import DIRECT, MachineTest
+from harness import DIRECT, ROOT, free_address, wait_for
+from machine import MachineTest
 from outside_tools import prometheus_tool
 
 ALERTS = ROOT / "deploy/monitoring/alerts.yml"

@@ -19,23 +19,22 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+from commands import skip
+
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("AMBIT_BIN", ROOT / "build" / "bin")).resolve()
 SHARED = Path(os.environ.get("AMBIT_SHARED", ROOT.parent / "shared"))
 PATIENCE_S = int(os.environ.get("AMBIT_PATIENCE_S", "60"))  # only a failing test waits this long
 
 SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer|runtime error:")
-_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))  # whatever proxy the environment names
 _ports_given = set()
 
 
 def shared_file(name):
     """The path of a file of the outside test data. Without it, skips the test or subtest."""
     path = SHARED / name
-    if not path.exists():
-        print(f"SKIPPED: {name} is not in ../shared", flush=True)
-        raise unittest.SkipTest(f"no {name}")
-    return path
+    return path if path.exists() else skip(f"{name} is not in ../shared")
 
 
 def free_port():
@@ -158,7 +157,7 @@ class Gateway(Process):
         """(status, text) of a GET, or of a POST if there is a body. The status is 0 when nothing answers."""
         request = urllib.request.Request(f"http://{self.http}{path}", body, headers or {})
         try:
-            with _DIRECT.open(request, timeout=PATIENCE_S) as response:
+            with DIRECT.open(request, timeout=PATIENCE_S) as response:
                 return response.status, response.read().decode()
         except urllib.error.HTTPError as error:
             with error:

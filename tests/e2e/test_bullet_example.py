@@ -1,7 +1,6 @@
 """The Bullet example as a worker: its physics frames never show at a client."""
 
-import unittest
-
+from commands import skip
 from harness import BIN, ProgramTest
 
 FAR_SITE = (4_800_000, 6_000_000, 6_400_000)
@@ -11,8 +10,7 @@ TOP_BOX, LOOSE_BOX = 604, 605
 class BulletExample(ProgramTest):
     def setUp(self):
         if not (BIN / "ambit-bullet").exists():
-            print("SKIPPED: the Bullet example was not built", flush=True)
-            self.skipTest("no ambit-bullet")
+            skip("the Bullet example was not built")
 
     def test_a_client_sees_the_far_stack_at_absolute_positions(self):
         gateway = self.gateway({"world.rotation": "quaternion"})
@@ -34,7 +32,3 @@ class BulletExample(ProgramTest):
     def test_a_world_without_quaternions_is_refused_by_name(self):
         worker = self.start("ambit-bullet", "--publish", "--dev", "--gateway", self.gateway().workers)
         self.assertIn("quaternion", worker.wait(1).stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -14,6 +14,7 @@ from harness import BIN, PATIENCE_S, ROOT, ProgramTest, shared_file, wait_for
 from movement import wanderers
 
 DEMO = ROOT / "deploy" / "demo.sh"
+LEFT_EXPORTED = "1f" * 32  # a key for another gateway, which the demo must ignore
 
 
 def map_port(output):
@@ -27,7 +28,7 @@ def is_listening(port):
 
 class Demo(ProgramTest):
     def demo(self, *arguments):
-        return self.start(DEMO, *arguments, env={"AMBIT_BIN": str(BIN)})
+        return self.start(DEMO, *arguments, env={"AMBIT_BIN": str(BIN), "AMBIT_AUTH_KEY": LEFT_EXPORTED})
 
     def most_in_view(self, *arguments):
         output = self.demo(*arguments, "--for", 0.5).wait().stdout

@@ -8,6 +8,7 @@ import tempfile
 import unittest
 
 from arena_players import RED, PlayerTest
+from commands import skip
 from harness import ROOT
 
 KEY, SECRET = "12" * 32, "34" * 32
@@ -24,8 +25,7 @@ def setUpModule():
     global python, generated
     python = next(filter(has_protobuf, ("/usr/bin/python3", sys.executable)), None)
     if not (python and shutil.which("protoc")):
-        print("SKIPPED: the Python worker needs protobuf-compiler and python3-protobuf", flush=True)
-        raise unittest.SkipTest("no protobuf")
+        skip("the Python worker needs protobuf-compiler and python3-protobuf")
     generated = unittest.enterModuleContext(tempfile.TemporaryDirectory())
     subprocess.run(["protoc", "-I", ROOT / "proto", f"--python_out={generated}", "worker_link.proto"], check=True)
 

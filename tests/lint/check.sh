@@ -17,13 +17,11 @@ c_format() {
     sources '*.c' '*.h' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 }
 
-# The analyzer follows each function for a twentieth of its usual steps: in full it takes a quarter of an hour.
-# The analyzer follows fewer paths through each function than its default of 225,000 nodes, which takes five
-# times as long. Set MAX_NODES for a deeper look.
+# By default the analyzer follows 225,000 nodes of each function, which takes a quarter of an hour.
+# Set MAX_NODES for a deeper look than this.
 c_analysis() {
     sources '*.c' ':!tests/package' ':!deploy' | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet \
-        --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=${MAX_NODES:-30000}"} \
-        --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg=max-nodes=11000 \
+        --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=${MAX_NODES:-11000}"} \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
         sed '/ warnings* generated\.$/d'
 }
