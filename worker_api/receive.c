@@ -69,7 +69,7 @@ static void on_rejection(ambit_worker_t *worker, const Amb__Link__Rejection *rej
 }
 
 static void on_peers(ambit_worker_t *worker, amb_uplink_t *link, const Amb__Link__Peers *peers) {
-    if (!amb_peers_replace(&link->peers, peers, worker->fleet.dialler.name))
+    if (!amb_peers_take(&link->peers, peers, worker->fleet.dialler.name))
         amb_uplink_fail_no_memory(link);
     worker->handover.survey_at_ns = 0;
 }

@@ -1,4 +1,4 @@
-#include "gateway/core/links/resume.h"
+// The core's public face: each call sets the time and goes to the part that it is for.
 #include "gateway/core/links/seats.h"
 #include "gateway/core/links/upstream.h"
 #include "gateway/core/links/worker_greeting.h"
@@ -6,14 +6,8 @@
 #include "grid/base/durations.h"
 
 #include <sodium.h>
-#include <stdio.h>
 
-#define TENDED_EVERY_NS (50 * AMB_MS)
-#define GREETING_NS (10 * AMB_SECOND)
-#define CLOSING_NS AMB_SECOND
-#define MOVING_ON_NS (2 * AMB_SECOND)
-
-enum { SPARE_LINKS = 256, LAST_WORDS = 3 }; // links yet to prove the secret; copies of a final CLOSE
+enum { SPARE_LINKS = 256 }; // that have yet to prove the secret
 
 gateway_options_t gateway_defaults(void) {
     return (gateway_options_t){.limits = {.clients = 16384,
@@ -40,7 +34,7 @@ int gateway_open(const gateway_options_t *options, gateway_t **opened) {
         (worker_context_t){.options = &gateway->options, .counters = &gateway->counters};
     gateway->clients = (clients_t){
         .directory = &gateway->directory, .options = &gateway->options, .counters = &gateway->counters};
-    gateway->frames.clients = &gateway->clients;
+    gateway->frames.clients = gateway->frames.committer.clients = &gateway->clients;
     while (!gateway->frames.gateway_id)
         randombytes_buf(&gateway->frames.gateway_id, sizeof gateway->frames.gateway_id);
     if (!ticker_init(&gateway->ticker, &gateway->clients) ||
@@ -54,13 +48,6 @@ int gateway_open(const gateway_options_t *options, gateway_t **opened) {
     return 0;
 }
 
-static void free_worker(worker_t *worker) {
-    amb_array_free(&worker->declarations);
-    amb_array_free(&worker->input);
-    amb_array_free(&worker->output);
-    free(worker);
-}
-
 void gateway_close(gateway_t *gateway) {
     if (!gateway)
         return;
@@ -68,8 +55,7 @@ void gateway_close(gateway_t *gateway) {
         gateway->directory.workers.items[i]->finished = true;
     while (gateway->clients.roll.count)
         gateway_client_close(gateway, gateway->clients.roll.items[0], false, gateway->clients.now_ns);
-    for (size_t i = 0; i < gateway->directory.workers.count; i++)
-        free_worker(gateway->directory.workers.items[i]);
+
     amb_array_free(&gateway->clients.roll);
     amb_map_free(&gateway->clients.by_session);
     directory_free(&gateway->directory);
@@ -82,77 +68,14 @@ static void set_time(gateway_t *gateway, int64_t now_ns) {
     gateway->clients.now_ns = gateway->worker_context.now_ns = amb_max_ns(gateway->clients.now_ns, now_ns);
 }
 
-static void drain_client(gateway_t *gateway, client_t *client) {
-    clients_t *clients = &gateway->clients;
-    if (client->phase == CLIENT_PLAYING && !client->asked_to_move_ns && gateway->drain_credit >= 1) {
-        gateway->drain_credit--;
-        client->asked_to_move_ns = clients->now_ns;
-        resume_move_on(clients, client);
-    } else if (client->phase != CLIENT_PLAYING ||
-               (client->asked_to_move_ns && clients->now_ns - client->asked_to_move_ns >= MOVING_ON_NS)) {
-        client_close(clients, client, REFUSAL_KINDS, AMBIT_ESHUTDOWN, "the gateway is draining");
-    }
-}
-
-static void tell_closing_client(gateway_t *gateway, client_t *client) {
-    clients_t *clients = &gateway->clients;
-    const char *text = client->close_text ? client->close_text : ambit_strerror(client->close_error);
-    for (int i = 0; i < (gateway->dismissed ? LAST_WORDS : 1); i++)
-        channel_send_alone(&client->channel, client->close_error, text, clients->now_ns);
-    if (!gateway->dismissed && clients->now_ns - client->closed_ns < CLOSING_NS)
-        return;
-    const transport_t *transport = client->channel.transport;
-    void *connection = client->channel.connection;
-    clients_remove(clients, client);
-    transport->close(connection);
-}
-
-static void tend_client(gateway_t *gateway, client_t *client) {
-    clients_t *clients = &gateway->clients;
-    if (gateway->dismissed)
-        client_close(clients, client, REFUSAL_KINDS, AMBIT_ESHUTDOWN, "the gateway is shutting down");
-    else if (gateway->draining)
-        drain_client(gateway, client);
-    if (client->phase == CLIENT_GREETING && clients->now_ns - client->opened_ns > GREETING_NS)
-        client_close(clients, client, REFUSED_client_protocol, AMBIT_ETIMEOUT,
-                     "the client sent no HELLO in 10 s");
-    seats_tend(clients, client);
-    if (client->phase == CLIENT_PLAYING)
-        resume_tend(clients, client);
-    else if (client->phase == CLIENT_CLOSING)
-        tell_closing_client(gateway, client);
-    else
-        channel_send_alone(&client->channel, 0, "", clients->now_ns);
-}
-
-// Everything that is on a timer and is not a tick.
-static void tend(gateway_t *gateway) {
-    directory_t *directory = &gateway->directory;
-    double elapsed_s =
-        amb_to_seconds(amb_min_ns(gateway->clients.now_ns - gateway->tended_ns, 2 * TENDED_EVERY_NS));
-    gateway->drain_credit = fmod(gateway->drain_credit, 1) + gateway->drain_rate * elapsed_s;
-    gateway->tended_ns = gateway->clients.now_ns;
-    for (size_t i = gateway->clients.roll.count; i-- > 0;)
-        tend_client(gateway, gateway->clients.roll.items[i]);
-    for (size_t i = 0; i < directory->workers.count; i++) {
-        if (gateway->dismissed)
-            worker_refuse(directory->workers.items[i], REFUSAL_KINDS, AMBIT_ESHUTDOWN,
-                          "the gateway is shutting down");
-        worker_keep_alive(directory->workers.items[i]);
-    }
-    directory_close_unused(directory, gateway->clients.now_ns);
-    if (directory->peers_changed)
-        directory_send_peers(directory);
-}
-
 static void release_finished_workers(gateway_t *gateway) {
     directory_t *directory = &gateway->directory;
     if (!gateway->worker_context.any_finished)
         return;
     gateway->worker_context.any_finished = false;
     for (size_t i = 0; i < directory->workers.count; i++)
-        if (directory->workers.items[i]->finished && directory->workers.items[i]->declared)
-            directory_match_worker(directory, directory->workers.items[i], gateway->clients.now_ns);
+        if (directory->workers.items[i]->finished)
+            directory_release_worker(directory, directory->workers.items[i], gateway->clients.now_ns);
 }
 
 int64_t gateway_advance(gateway_t *gateway, int64_t now_ns, int64_t unix_s) {
@@ -160,9 +83,7 @@ int64_t gateway_advance(gateway_t *gateway, int64_t now_ns, int64_t unix_s) {
     gateway->clients.unix_s = unix_s;
     release_finished_workers(gateway);
     int64_t next_tick_ns = ticker_run(&gateway->ticker);
-    if (gateway->dismissed || now_ns - gateway->tended_ns >= TENDED_EVERY_NS)
-        tend(gateway);
-    return amb_min_ns(next_tick_ns, gateway->tended_ns + TENDED_EVERY_NS);
+    return amb_min_ns(next_tick_ns, upkeep_run(&gateway->upkeep, &gateway->clients));
 }
 
 void gateway_set_keys(gateway_t *gateway, const gateway_keys_t *keys) {
@@ -173,12 +94,12 @@ void gateway_set_keys(gateway_t *gateway, const gateway_keys_t *keys) {
 }
 
 void gateway_drain(gateway_t *gateway, double clients_per_s) {
-    gateway->draining = true;
-    gateway->drain_rate = clients_per_s;
+    gateway->upkeep.draining = true;
+    gateway->upkeep.drain_rate = clients_per_s;
 }
 
 void gateway_dismiss(gateway_t *gateway) {
-    gateway->draining = gateway->dismissed = true;
+    gateway->upkeep.draining = gateway->upkeep.dismissed = true;
 }
 
 void gateway_set_overloaded(gateway_t *gateway, bool overloaded) {
@@ -186,7 +107,7 @@ void gateway_set_overloaded(gateway_t *gateway, bool overloaded) {
 }
 
 bool gateway_admits(const gateway_t *gateway) {
-    return !gateway->draining && !gateway->overloaded &&
+    return !gateway->upkeep.draining && !gateway->overloaded &&
            gateway->clients.roll.count < gateway->options.limits.clients;
 }
 
@@ -201,14 +122,12 @@ worker_t *gateway_worker_open(gateway_t *gateway, void *link, const char *peer, 
         gateway->counters.refusals[REFUSED_worker_limit]++;
         return NULL;
     }
-    worker_t *worker = malloc(sizeof *worker);
+    worker_t *worker = worker_new(&gateway->worker_context, link, peer);
     if (!worker || !amb_array_push(&directory->workers, worker)) {
         gateway->counters.refusals[REFUSED_memory]++;
-        free(worker);
+        worker_free(worker);
         return NULL;
     }
-    *worker = (worker_t){.context = &gateway->worker_context, .link = link, .heard_ns = now_ns};
-    snprintf(worker->peer, sizeof worker->peer, "%s", peer);
     greeting_challenge(worker);
     return worker;
 }
@@ -228,19 +147,11 @@ void gateway_worker_received(gateway_t *gateway, worker_t *worker, size_t size, 
 
 void gateway_worker_close(gateway_t *gateway, worker_t *worker, int64_t now_ns) {
     set_time(gateway, now_ns);
-    directory_t *directory = &gateway->directory;
-    if (worker->declared && !worker->finished)
+    if (worker_is_linked(worker))
         amb_log(&gateway->options.log, AMBIT_LOG_INFO, "worker %s at %s closed its link", worker->name,
                 worker->peer);
-    worker->finished = true;
-    if (worker->declared) {
-        gateway->counters.workers_lost++;
-        directory_match_worker(directory, worker, now_ns);
-    }
-    for (size_t i = 0; i < directory->workers.count; i++)
-        if (directory->workers.items[i] == worker)
-            amb_array_swap_remove(&directory->workers, i);
-    free_worker(worker);
+    gateway->counters.workers_lost += worker->declared;
+    directory_remove_worker(&gateway->directory, worker, now_ns);
 }
 
 client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, int64_t now_ns) {

@@ -2,21 +2,17 @@
 
 #include "gateway/core/state.h"
 
-static bool is_linked(const worker_t *worker) {
-    return worker->declared && !worker->finished;
-}
-
 gateway_report_t gateway_report(const gateway_t *gateway) {
     const directory_t *directory = &gateway->directory;
     gateway_report_t report = {.clients = gateway->clients.roll.count,
                                .entities = directory_entities(directory),
                                .instances = directory->instances.count,
                                .worlds = directory->worlds.count,
-                               .draining = gateway->draining,
+                               .draining = gateway->upkeep.draining,
                                .overloaded = gateway->overloaded,
                                .kernel = gateway->ticker.kernel.name};
     for (size_t i = 0; i < directory->workers.count; i++)
-        report.workers += is_linked(directory->workers.items[i]);
+        report.workers += worker_is_linked(directory->workers.items[i]);
     for (size_t i = 0; i < directory->instances.count; i++)
         report.regions += directory->instances.items[i]->entities.regions.subscribed.count;
     for (size_t i = 0; i < gateway->clients.roll.count; i++)
@@ -45,7 +41,7 @@ bool gateway_report_world(const gateway_t *gateway, size_t index, world_report_t
 
 static const worker_t *linked_worker(const directory_t *directory, size_t index) {
     for (size_t i = 0; i < directory->workers.count; i++)
-        if (is_linked(directory->workers.items[i]) && !index--)
+        if (worker_is_linked(directory->workers.items[i]) && !index--)
             return directory->workers.items[i];
     return NULL;
 }
@@ -62,9 +58,8 @@ bool gateway_report_worker(const gateway_t *gateway, size_t index, worker_report
                                 .bytes_received = worker->bytes_received,
                                 .bytes_sent = worker->bytes_sent,
                                 .last_commit_ns = worker->last_commit_ns};
-    for (size_t i = 0; i < directory->instances.count; i++) {
-        const host_t *host = instance_find_host(directory->instances.items[i], worker);
-        report->entities += host ? host->entities : 0;
-    }
+    const host_t *host;
+    for (size_t cursor = 0; (host = worker_next_host(worker, &cursor));)
+        report->entities += host->entities;
     return true;
 }

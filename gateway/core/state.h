@@ -3,6 +3,7 @@
 
 #include "gateway/core/links/worker_frames.h"
 #include "gateway/core/ticker.h"
+#include "gateway/core/upkeep.h"
 
 struct gateway {
     gateway_options_t options;
@@ -13,7 +14,6 @@ struct gateway {
     frame_reader_t frames;
     ticker_t ticker;
 
-    int64_t tended_ns;
-    bool overloaded, draining, dismissed;
-    double drain_rate, drain_credit; // in clients
+    upkeep_t upkeep;
+    bool overloaded;
 };

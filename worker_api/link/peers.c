@@ -20,13 +20,30 @@ static bool add_peer(amb_peers_t *peers, const Amb__Link__Peer *worker, const Am
     return amb_array_push(&peers->list, peer);
 }
 
-bool amb_peers_replace(amb_peers_t *peers, const Amb__Link__Peers *message, const char *own_name) {
-    peers->list.count = peers->workers = 0;
+// A worker's worlds lie together in the list.
+static void remove_worker(amb_peers_t *peers, const char *name) {
+    const amb_peer_t *found = amb_peers_find(peers, name, NULL);
+    if (!found)
+        return;
+    size_t first = (size_t)(found - peers->list.items), end = first;
+    while (end < peers->list.count && strcmp(peers->list.items[end].name, name) == 0)
+        end++;
+    amb_array_erase(&peers->list, first, end - first);
+    peers->workers--;
+}
+
+bool amb_peers_take(amb_peers_t *peers, const Amb__Link__Peers *message, const char *own_name) {
+    if (!message->update)
+        peers->list.count = peers->workers = 0;
     peers->known = true;
+    for (size_t i = 0; i < message->n_gone; i++)
+        remove_worker(peers, message->gone[i]);
     for (size_t i = 0; i < message->n_peers; i++) {
         const Amb__Link__Peer *worker = message->peers[i];
         if (strcmp(worker->name, own_name) == 0)
             continue;
+        if (message->update)
+            remove_worker(peers, worker->name);
         peers->workers += worker->n_worlds > 0;
         for (size_t j = 0; j < worker->n_worlds; j++)
             if (!add_peer(peers, worker, worker->worlds[j]))

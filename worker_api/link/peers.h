@@ -24,7 +24,7 @@ typedef struct amb_peers {
 
 void amb_peers_free(amb_peers_t *peers);
 // False when out of memory.
-bool amb_peers_replace(amb_peers_t *peers, const Amb__Link__Peers *message, const char *own_name);
+bool amb_peers_take(amb_peers_t *peers, const Amb__Link__Peers *message, const char *own_name);
 // A worker by its name, in any world if `world` is NULL; and the one whose area holds a position. Or NULL.
 const amb_peer_t *amb_peers_find(const amb_peers_t *peers, const char *name, const char *world);
 const amb_peer_t *amb_peers_at(const amb_peers_t *peers, const char *world, ambit_vec3_t position);

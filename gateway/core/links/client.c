@@ -200,8 +200,13 @@ const char *client_mismatch(const client_t *client, const world_settings_t *worl
 }
 
 worker_t *client_seat_holder(const client_t *client) {
-    for (size_t i = 0; client->instance && i < client->instance->hosts.count; i++)
-        if (client->instance->hosts.items[i]->serial == client->seat.holder_host)
-            return client->instance->hosts.items[i]->worker;
-    return NULL;
+    const host_t *host =
+        client->instance ? amb_map_get_pointer(&client->instance->hosts_by_serial, client->seat.holder_host)
+                         : NULL;
+    return host ? host->worker : NULL;
+}
+
+client_t *clients_find(const clients_t *clients, uint64_t session, uint64_t player) {
+    client_t *client = amb_map_get_pointer(&clients->by_session, session);
+    return client && client->viewer.policy.player == player ? client : NULL;
 }

@@ -85,6 +85,9 @@ client_t *clients_add(clients_t *clients, const admission_t *admission);
 // Frees a client that has left its world.
 void clients_remove(clients_t *clients, client_t *client);
 
+// By the session of its seat or of its join. NULL unless it is that player's.
+client_t *clients_find(const clients_t *clients, uint64_t session, uint64_t player);
+
 // Takes it out of its world, tells its seat's holder, and begins to tell the client why.
 // REFUSAL_KINDS counts nothing.
 void client_close(clients_t *clients, client_t *client, refusal_t reason, int error, const char *format, ...)

@@ -1,12 +1,29 @@
-// The search for the holder of a seat: ask every host, and if none holds it, pick one to make it.
-#include "gateway/core/links/seats.h"
+#include "gateway/core/links/join.h"
+
 #include "grid/base/durations.h"
+#include "proto/name.h"
 
 #include <sodium.h>
 
 #define ASK_AGAIN_NS (100 * AMB_MS)
 // A gateway that has just started may meet a resuming client before it meets the seat's holder.
 #define RESUME_PATIENCE_NS (3 * AMB_SECOND)
+
+const char *join_open_world(clients_t *clients, const client_t *client, const char *name,
+                            instance_t **instance, refusal_t *reason, int *error) {
+    const world_t *world = amb_is_name(name) ? directory_world(clients->directory, name) : NULL;
+    *reason = world ? REFUSED_client_profile : REFUSED_client_world;
+    *error = AMBIT_ENOTFOUND;
+    const char *mismatch =
+        world ? client_mismatch(client, &world->settings, error) : "the gateway has no such world";
+    if (mismatch)
+        return mismatch;
+    *error = directory_use_instance(clients->directory, clients->options, name, clients->now_ns, instance);
+    *reason = *error == AMBIT_ELIMIT ? REFUSED_client_limit : REFUSED_memory;
+    return !*error                  ? NULL
+           : *error == AMBIT_ELIMIT ? "the gateway runs as many worlds as limits.instances allows"
+                                    : "the gateway is out of memory";
+}
 
 join_t *join_start(clients_t *clients, client_t *client, join_kind_t kind, instance_t *instance) {
     uint64_t session = client->seat.session;
@@ -46,6 +63,16 @@ void join_end(clients_t *clients, client_t *client) {
     amb_array_free(&join->move_data);
     free(join);
     client->join = NULL;
+}
+
+// A worker that is still deciding would otherwise keep the seat for a player who never comes.
+void join_abandon(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
+    const join_t *join = client->join;
+    for (size_t i = 0; join && i < join->instance->hosts.count; i++)
+        worker_send_leave(join->instance->hosts.items[i]->worker, join->instance->name,
+                          client->viewer.policy.player, join->session,
+                          join->kind == JOIN_MOVE ? AMB__LINK__DEPARTURE__DEPARTURE_QUIT : departure);
+    join_end(clients, client);
 }
 
 static void send_join(client_t *client, worker_t *worker, bool assign) {
@@ -138,8 +165,8 @@ static bool may_assign(const clients_t *clients, const client_t *client) {
     // After a partition workers come back one by one, and the seat may have moved to any that is missing.
     if (join->instance->hosts.count < client->seat.hosts)
         return clients->now_ns - join->alone_ns >= grace_ns;
-    return clients->now_ns - join->started_ns >= grace_ns ||
-           instance_find_host(join->instance, directory_worker(clients->directory, client->seat.holder));
+    const worker_t *holder = directory_worker(clients->directory, client->seat.holder);
+    return clients->now_ns - join->started_ns >= grace_ns || (holder && worker_host(holder, join->instance));
 }
 
 bool join_take_no_seat(clients_t *clients, client_t *client, const worker_t *worker,

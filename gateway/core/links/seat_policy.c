@@ -1,5 +1,6 @@
-// Reads a player's policy out of a Seat message, trusting nothing in it.
-#include "gateway/core/links/seats.h"
+#include "gateway/core/links/seat_policy.h"
+
+#include "grid/vec3.h"
 
 const char *seat_policy(const Amb__Link__Seat *message, policy_t *policy) {
     static const Amb__Link__Claims none = AMB__LINK__CLAIMS__INIT;

@@ -1,85 +1,33 @@
 #include "gateway/core/links/seats.h"
 
+#include "gateway/core/links/forward.h"
+#include "gateway/core/links/join.h"
+#include "gateway/core/links/move.h"
 #include "gateway/core/links/resume.h"
-#include "gateway/core/links/upstream.h"
+#include "gateway/core/links/seat_policy.h"
 #include "grid/base/durations.h"
-#include "proto/name.h"
 
 #define MOVE_PATIENCE_NS (4 * AMB_SECOND)
 // With no worker here, a client that knows another gateway is better off there.
 #define HOSTLESS_RESUME_NS (500 * AMB_MS)
 
-static void send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session,
-                       Amb__Link__Departure departure) {
-    Amb__Link__Leave leave = AMB__LINK__LEAVE__INIT;
-    leave.world = unconst_text(world);
-    leave.player = player;
-    leave.session = session;
-    leave.departure = departure;
-    WORKER_SEND(worker, LEAVE, leave, &leave);
-}
-
 void seats_disown(worker_t *worker, const char *world, const Amb__Link__Seat *message) {
-    send_leave(worker, world, message->player, message->session, AMB__LINK__DEPARTURE__DEPARTURE_LOST);
+    worker_send_leave(worker, world, message->player, message->session, AMB__LINK__DEPARTURE__DEPARTURE_LOST);
 }
 
 static void leave_seat(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
     worker_t *holder = client_seat_holder(client);
     if (holder)
-        send_leave(holder, client->instance->name, client->viewer.policy.player, client->seat.session,
-                   departure);
+        worker_send_leave(holder, client->instance->name, client->viewer.policy.player, client->seat.session,
+                          departure);
     amb_map_remove(&clients->by_session, client->seat.session);
     client->seat = (seat_t){0};
     client_leave_world(clients, client);
 }
 
-// A worker that is still deciding would otherwise keep the seat for a player who never comes.
-static void abandon_join(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
-    const join_t *join = client->join;
-    for (size_t i = 0; join && i < join->instance->hosts.count; i++)
-        send_leave(join->instance->hosts.items[i]->worker, join->instance->name, client->viewer.policy.player,
-                   join->session, join->kind == JOIN_MOVE ? AMB__LINK__DEPARTURE__DEPARTURE_QUIT : departure);
-    join_end(clients, client);
-}
-
 void seats_depart(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
-    abandon_join(clients, client, departure);
+    join_abandon(clients, client, departure);
     leave_seat(clients, client, departure);
-}
-
-static void send_move_result(worker_t *worker, const char *world, uint64_t player, uint64_t session,
-                             int error, const char *text) {
-    Amb__Link__MoveResult result = AMB__LINK__MOVE_RESULT__INIT;
-    result.world = unconst_text(world);
-    result.player = player;
-    result.session = session;
-    result.error = error;
-    result.text = unconst_text(text);
-    WORKER_SEND(worker, MOVE_RESULT, move_result, &result);
-}
-
-static void answer_move(const client_t *client, int error, const char *text) {
-    worker_t *holder = client_seat_holder(client);
-    if (holder)
-        send_move_result(holder, client->instance->name, client->viewer.policy.player, client->seat.session,
-                         error, text);
-}
-
-// NULL, or why not.
-static const char *open_world_for(clients_t *clients, const client_t *client, const char *name,
-                                  instance_t **instance, refusal_t *reason, int *error) {
-    const world_t *world = amb_is_name(name) ? directory_world(clients->directory, name) : NULL;
-    *reason = world ? REFUSED_client_profile : REFUSED_client_world;
-    *error = AMBIT_ENOTFOUND;
-    const char *mismatch =
-        world ? client_mismatch(client, &world->settings, error) : "the gateway has no such world";
-    if (mismatch)
-        return mismatch;
-    *error = directory_use_instance(clients->directory, clients->options, name, clients->now_ns, instance);
-    *reason = *error == AMBIT_ELIMIT ? REFUSED_client_limit : REFUSED_memory;
-    return !*error                  ? NULL
-           : *error == AMBIT_ELIMIT ? "the gateway runs as many worlds as limits.instances allows"
-                                    : "the gateway is out of memory";
 }
 
 static void start_playing(clients_t *clients, client_t *client, instance_t *instance) {
@@ -95,7 +43,7 @@ void seats_begin(clients_t *clients, client_t *client) {
     instance_t *instance;
     refusal_t reason;
     int error;
-    const char *failure = open_world_for(clients, client, client->world, &instance, &reason, &error);
+    const char *failure = join_open_world(clients, client, client->world, &instance, &reason, &error);
     client->phase = CLIENT_JOINING;
     if (failure)
         client_close(clients, client, reason, error, "cannot join the world \"%s\": %s", client->world,
@@ -129,8 +77,8 @@ void seats_tend(clients_t *clients, client_t *client) {
         return;
     int64_t waited_ns = clients->now_ns - join->started_ns;
     if (join->kind == JOIN_MOVE && waited_ns >= MOVE_PATIENCE_NS) {
-        answer_move(client, AMBIT_ETIMEOUT, "no worker of that world answered");
-        abandon_join(clients, client, AMB__LINK__DEPARTURE__DEPARTURE_QUIT);
+        move_answer(client, AMBIT_ETIMEOUT, "no worker of that world answered");
+        join_abandon(clients, client, AMB__LINK__DEPARTURE__DEPARTURE_QUIT);
     } else if (join->kind == JOIN_RESUME && !join->instance->hosts.count && client->gateways->count > 1 &&
                waited_ns >= HOSTLESS_RESUME_NS) {
         client_close(clients, client, REFUSAL_KINDS, AMBIT_EFULL,
@@ -140,24 +88,19 @@ void seats_tend(clients_t *clients, client_t *client) {
     }
 }
 
-static client_t *find_client(const clients_t *clients, uint64_t session, uint64_t player) {
-    client_t *client = amb_map_get_pointer(&clients->by_session, session);
-    return client && client->viewer.policy.player == player ? client : NULL;
-}
-
 static void announce_login(const clients_t *clients, const char *world, uint64_t player) {
     Amb__Link__Login login = AMB__LINK__LOGIN__INIT;
     login.world = unconst_text(world);
     login.player = player;
     for (size_t i = 0; i < clients->directory->workers.count; i++)
-        if (clients->directory->workers.items[i]->declared)
+        if (worker_is_linked(clients->directory->workers.items[i]))
             WORKER_SEND(clients->directory->workers.items[i], LOGIN, login, &login);
 }
 
 static void finish_join(clients_t *clients, client_t *client, instance_t *instance) {
     join_kind_t kind = client->join->kind;
     if (kind == JOIN_MOVE) {
-        answer_move(client, 0, "");
+        move_answer(client, 0, "");
         leave_seat(clients, client, AMB__LINK__DEPARTURE__DEPARTURE_MOVED);
         clients->counters->clients_moved++;
     }
@@ -178,22 +121,39 @@ static void await_fresh_state(clients_t *clients, client_t *client) {
     client->progress.fresh_host = client->seat.holder_host;
 }
 
-void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, const Amb__Link__Seat *message) {
-    client_t *client = find_client(clients, message->session, message->player);
+// Whether a Seat for a client that has one already is the one to go by.
+static bool supersedes(const client_t *client, const host_t *host, const Amb__Link__Seat *message) {
+    if (message->number == client->seat.number)
+        return message->version >= client->seat.version;
+    if (host->serial == client->seat.holder_host)
+        return true;
+    // After a partition two workers may each have made a seat, and the first to answer has the player.
+    worker_send_leave(host->worker, host->instance->name, message->player, message->session,
+                      AMB__LINK__DEPARTURE__DEPARTURE_QUIT);
+    return false;
+}
+
+static void note_seat(client_t *client, const host_t *host, const Amb__Link__Seat *message) {
+    client->seat.number = message->number;
+    client->seat.version = message->version;
+    client->seat.holder_host = host->serial;
+    client->seat.hosts = host->instance->hosts.count;
+    memcpy(client->seat.holder, host->worker->name, sizeof client->seat.holder);
+    const Amb__Link__Claims *claims = message->claims;
+    if (claims && claims->data.len && claims->data.len <= sizeof client->data)
+        memcpy(client->data, claims->data.data, client->data_size = (uint32_t)claims->data.len);
+}
+
+void seats_take_seat(clients_t *clients, host_t *host, const Amb__Link__Seat *message) {
+    instance_t *instance = host->instance;
+    client_t *client = clients_find(clients, message->session, message->player);
     bool joining = client && client->join && client->join->session == message->session;
     if (!client || instance != (joining ? client->join->instance : client->instance)) {
         seats_disown(host->worker, instance->name, message);
         return;
     }
-    bool renumbered = message->number != client->seat.number;
-    if (!joining && message->version < client->seat.version && !renumbered)
+    if (!joining && !supersedes(client, host, message))
         return;
-    // After a partition two workers may each have made a seat, and the first to answer has the player.
-    if (!joining && renumbered && host->serial != client->seat.holder_host) {
-        send_leave(host->worker, instance->name, message->player, message->session,
-                   AMB__LINK__DEPARTURE__DEPARTURE_QUIT);
-        return;
-    }
     policy_t policy;
     const char *fault = seat_policy(message, &policy);
     if (fault) {
@@ -202,32 +162,25 @@ void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, con
                       (unsigned long long)message->player, fault);
         return;
     }
+    bool renumbered = message->number != client->seat.number;
     bool resuming = joining && client->join->kind == JOIN_RESUME;
     if (joining)
         finish_join(clients, client, instance);
-    client->seat.number = message->number;
-    client->seat.version = message->version;
-    client->seat.holder_host = host->serial;
-    client->seat.hosts = instance->hosts.count;
-    memcpy(client->seat.holder, host->worker->name, sizeof client->seat.holder);
-    if (message->claims && message->claims->data.len && message->claims->data.len <= sizeof client->data)
-        memcpy(client->data, message->claims->data.data,
-               client->data_size = (uint32_t)message->claims->data.len);
-
+    note_seat(client, host, message);
     if (!client_set_policy(client, &policy)) {
         client_fail(clients, client, AMBIT_ENOMEM);
     } else if (!client->instance) {
         start_playing(clients, client, instance);
         if (resuming)
             await_fresh_state(clients, client);
-        upstream_forward_early_messages(clients, client);
+        forward_early_messages(clients, client);
     } else if (renumbered) {
         resume_send_token(clients, client);
     }
 }
 
 void seats_take_unseat(clients_t *clients, const Amb__Link__Unseat *message) {
-    client_t *client = find_client(clients, message->session, message->player);
+    client_t *client = clients_find(clients, message->session, message->player);
     if (!client)
         return;
     bool known = message->error == AMBIT_EKICKED || message->error == AMBIT_EREPLACED ||
@@ -235,7 +188,7 @@ void seats_take_unseat(clients_t *clients, const Amb__Link__Unseat *message) {
     int error = known ? message->error : AMBIT_EREFUSED;
     const char *text = *message->text ? message->text : ambit_strerror(error);
     if (client->join && client->join->kind == JOIN_MOVE && client->join->session == message->session) {
-        answer_move(client, error, text);
+        move_answer(client, error, text);
         join_end(clients, client);
         return;
     }
@@ -245,52 +198,8 @@ void seats_take_unseat(clients_t *clients, const Amb__Link__Unseat *message) {
 }
 
 void seats_take_no_seat(clients_t *clients, const worker_t *worker, const Amb__Link__NoSeat *message) {
-    client_t *client = find_client(clients, message->session, message->player);
+    client_t *client = clients_find(clients, message->session, message->player);
     if (client && client->join && client->join->session == message->session &&
         join_take_no_seat(clients, client, worker, message))
         client_close(clients, client, REFUSED_client_seat, AMBIT_ESEAT, "no worker holds the player's seat");
-}
-
-// NULL, or why not.
-static const char *start_move(clients_t *clients, client_t *client, const Amb__Link__Move *message,
-                              int *error) {
-    *error = AMBIT_ENOTFOUND;
-    if (!client || client->seat.session != message->session)
-        return "the player is not connected here";
-    *error = AMBIT_EBUSY;
-    if (client->join)
-        return "the player is being moved already";
-    *error = AMBIT_EINVAL;
-    ambit_vec3_t start = amb_vec3_from_message(message->start);
-    if (!amb_vec3_is_finite(start) || message->data.len > AMB_MAX_MESSAGE_BYTES ||
-        !strcmp(message->to_world, client->instance->name))
-        return "a move needs another world, a finite start and at most 64 KiB of data";
-
-    instance_t *instance;
-    refusal_t reason;
-    const char *failure = open_world_for(clients, client, message->to_world, &instance, &reason, error);
-    if (failure) {
-        clients->counters->refusals[reason]++;
-        return failure;
-    }
-    *error = AMBIT_ENOTFOUND;
-    if (!instance->hosts.count)
-        return "no worker hosts that world";
-    *error = AMBIT_ENOMEM;
-    join_t *join = join_start(clients, client, JOIN_MOVE, instance);
-    if (!join || !amb_buffer_append(&join->move_data, message->data.data, message->data.len)) {
-        join_end(clients, client);
-        return "the gateway is out of memory";
-    }
-    join->start = start;
-    join_ask(clients, client);
-    return NULL;
-}
-
-void seats_take_move(clients_t *clients, worker_t *worker, const Amb__Link__Move *message) {
-    int error;
-    const char *failure =
-        start_move(clients, find_client(clients, message->session, message->player), message, &error);
-    if (failure)
-        send_move_result(worker, message->world, message->player, message->session, error, failure);
 }

@@ -11,24 +11,8 @@ void seats_tend(clients_t *clients, client_t *client);
 // Ends the client's join and its stay in its world, and tells the holder.
 void seats_depart(clients_t *clients, client_t *client, Amb__Link__Departure departure);
 
-void seats_take_seat(clients_t *clients, instance_t *instance, host_t *host, const Amb__Link__Seat *message);
+void seats_take_seat(clients_t *clients, host_t *host, const Amb__Link__Seat *message);
 void seats_take_unseat(clients_t *clients, const Amb__Link__Unseat *message);
 void seats_take_no_seat(clients_t *clients, const worker_t *worker, const Amb__Link__NoSeat *message);
-void seats_take_move(clients_t *clients, worker_t *worker, const Amb__Link__Move *message);
 // Answers a Seat for a session that is not here.
 void seats_disown(worker_t *worker, const char *world, const Amb__Link__Seat *message);
-
-// join.c: the search for a holder.
-
-// NULL without memory.
-join_t *join_start(clients_t *clients, client_t *client, join_kind_t kind, instance_t *instance);
-void join_ask(clients_t *clients, client_t *client);
-// True when every worker has answered and a resume can only fail.
-bool join_take_no_seat(clients_t *clients, client_t *client, const worker_t *worker,
-                       const Amb__Link__NoSeat *message);
-void join_end(clients_t *clients, client_t *client);
-
-// seat_policy.c
-
-// NULL, or what is wrong with the message.
-const char *seat_policy(const Amb__Link__Seat *message, policy_t *policy);

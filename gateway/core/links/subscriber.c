@@ -113,7 +113,7 @@ void subscriber_send_whole(subscriber_t *subscriber, instance_t *instance, host_
     }
     for (int set = 0; set < SUBSCRIPTION_SETS; set++) {
         if (!key_set_whole(sets[set], &subscriber->deltas[set])) {
-            worker_refuse(host->worker, REFUSED_memory, AMBIT_ENOMEM, "the gateway is out of memory");
+            worker_refuse_for_memory(host->worker);
             return;
         }
     }

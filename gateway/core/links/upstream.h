@@ -5,5 +5,3 @@
 #include "gateway/core/links/client.h"
 
 void upstream_take_payload(clients_t *clients, client_t *client, const uint8_t *bytes, size_t size);
-// Once the client has a seat.
-void upstream_forward_early_messages(clients_t *clients, client_t *client);

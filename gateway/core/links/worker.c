@@ -6,6 +6,25 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+worker_t *worker_new(worker_context_t *context, void *link, const char *peer) {
+    worker_t *worker = malloc(sizeof *worker);
+    if (!worker)
+        return NULL;
+    *worker = (worker_t){.context = context, .link = link, .heard_ns = context->now_ns};
+    snprintf(worker->peer, sizeof worker->peer, "%s", peer);
+    return worker;
+}
+
+void worker_free(worker_t *worker) {
+    if (!worker)
+        return;
+    amb_array_free(&worker->declarations);
+    amb_map_free(&worker->hosts);
+    amb_array_free(&worker->input);
+    amb_array_free(&worker->output);
+    free(worker);
+}
+
 static void wake(const worker_t *worker) {
     const gateway_options_t *options = worker->context->options;
     if (options->wake_worker)
@@ -53,6 +72,10 @@ void worker_refuse(worker_t *worker, refusal_t reason, int error, const char *fo
     worker_finish(worker);
 }
 
+void worker_refuse_for_memory(worker_t *worker) {
+    worker_refuse(worker, REFUSED_memory, AMBIT_ENOMEM, "the gateway is out of memory");
+}
+
 bool worker_send(worker_t *worker, const Amb__Link__ToWorker *message) {
     if (worker->finished)
         return false;
@@ -62,7 +85,7 @@ bool worker_send(worker_t *worker, const Amb__Link__ToWorker *message) {
         worker_refuse(worker, REFUSED_worker_slow, error,
                       "it is not reading: more than limits.worker_queue (%zu bytes) waits for it", limit);
     else if (error == AMBIT_ENOMEM)
-        worker_refuse(worker, REFUSED_memory, error, "the gateway is out of memory");
+        worker_refuse_for_memory(worker);
     return !error;
 }
 
@@ -124,4 +147,14 @@ void gateway_worker_wrote(worker_t *worker, size_t size) {
 
 bool gateway_worker_finished(const worker_t *worker) {
     return worker->finished;
+}
+
+void worker_send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session,
+                       Amb__Link__Departure departure) {
+    Amb__Link__Leave leave = AMB__LINK__LEAVE__INIT;
+    leave.world = unconst_text(world);
+    leave.player = player;
+    leave.session = session;
+    leave.departure = departure;
+    WORKER_SEND(worker, LEAVE, leave, &leave);
 }

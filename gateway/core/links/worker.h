@@ -29,8 +29,11 @@ struct worker {
     char peer[AMB_NAME_BYTES], name[AMB_NAME_BYTES];
     uint64_t incarnation;
     uint8_t nonce[AMB_LINK_NONCE_BYTES];
-    bool welcomed, declared, finished;
+    bool welcomed, declared, finished, released; // its life, in this order
     declarations_t declarations;
+    amb_map_t hosts; // its part in each instance, by the instance's address
+    bool has_peers;  // it has been sent the whole list
+    bool is_peer;    // the others have been told of its latest declarations
 
     amb_buffer_t input;
     size_t commit_bytes; // at the start of `input`: the parts of a commit that is not yet whole
@@ -46,6 +49,25 @@ struct worker {
     int64_t last_commit_ns;
 };
 
+// NULL without memory.
+worker_t *worker_new(worker_context_t *context, void *link, const char *peer);
+void worker_free(worker_t *worker);
+
+static inline bool worker_is_linked(const worker_t *worker) {
+    return worker->declared && !worker->finished;
+}
+
+// NULL unless it hosts the instance, which may be NULL.
+static inline host_t *worker_host(const worker_t *worker, const instance_t *instance) {
+    return amb_map_get_pointer(&worker->hosts, (uintptr_t)instance);
+}
+
+// Start with *cursor = 0. NULL at the end.
+static inline host_t *worker_next_host(const worker_t *worker, size_t *cursor) {
+    amb_map_entry_t entry;
+    return amb_map_next(&worker->hosts, cursor, &entry) ? amb_map_pointer(entry.value) : NULL;
+}
+
 // WORKER_SEND(worker, PING, ping, &message)
 #define WORKER_SEND(worker, CASE, field, message)                                                            \
     worker_send(worker,                                                                                      \
@@ -55,10 +77,13 @@ struct worker {
 
 // Finishes the link if its queue is full. False if the message was not queued.
 bool worker_send(worker_t *worker, const Amb__Link__ToWorker *message);
+void worker_send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session,
+                       Amb__Link__Departure departure);
 size_t worker_queued_bytes(const worker_t *worker);
 // Logs and counts the cause, tells the worker, and finishes the link.
 void worker_refuse(worker_t *worker, refusal_t reason, int error, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+void worker_refuse_for_memory(worker_t *worker);
 void worker_finish(worker_t *worker);
 // Pings, and gives up on a silent worker.
 void worker_keep_alive(worker_t *worker);

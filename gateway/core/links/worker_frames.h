@@ -1,13 +1,13 @@
 // Reads the frames of worker links, and hands each to the part of the gateway that it is for.
 #pragma once
 
-#include "gateway/core/links/client.h"
+#include "gateway/core/links/worker_commit.h"
 
 typedef struct frame_reader {
     clients_t *clients;
     uint64_t gateway_id;
     amb_arena_t arena;
-    AMB_ARRAY(instance_t *) touched; // by the commit being applied
+    committer_t committer;
 } frame_reader_t;
 
 // Takes every whole frame that the worker's input holds.

@@ -40,7 +40,7 @@ static void replace_namesake(directory_t *directory, const worker_t *worker, con
     else
         worker_refuse(old, REFUSED_worker_replaced, AMBIT_EREPLACED,
                       "another worker, at %s, has taken its name", worker->peer);
-    directory_match_worker(directory, old, worker->context->now_ns);
+    directory_release_worker(directory, old, worker->context->now_ns);
 }
 
 void greeting_take_hello(directory_t *directory, worker_t *worker, const Amb__Link__Hello *hello,
@@ -136,7 +136,7 @@ void greeting_take_declare(directory_t *directory, worker_t *worker, const Amb__
                       AMB_MAX_DECLARATIONS);
     for (size_t i = 0; i < declare->n_worlds && !worker->finished; i++)
         if (!amb_array_push(&fresh, read_declaration(directory, worker, declare->worlds[i])))
-            worker_refuse(worker, REFUSED_memory, AMBIT_ENOMEM, "the gateway is out of memory");
+            worker_refuse_for_memory(worker);
     if (worker->finished) {
         amb_array_free(&fresh);
         return;

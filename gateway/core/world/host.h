@@ -5,6 +5,7 @@
 
 typedef struct host {
     struct worker *worker; // opaque to the world
+    struct instance *instance;
     const char *name;
     uint64_t serial;    // no other host of this instance has had it
     bool named_exactly; // declared this instance, rather than all of its world's

@@ -36,26 +36,26 @@ void instance_close(instance_t *instance) {
     for (size_t i = 0; i < instance->hosts.count; i++)
         free(instance->hosts.items[i]);
     amb_array_free(&instance->hosts);
+    amb_map_free(&instance->hosts_by_serial);
     key_set_free(&instance->wanted_ids);
     key_set_free(&instance->wanted_owners);
     amb_array_free(&instance->clients);
     free(instance);
 }
 
-host_t *instance_find_host(const instance_t *instance, const struct worker *worker) {
-    for (size_t i = 0; i < instance->hosts.count; i++)
-        if (instance->hosts.items[i]->worker == worker)
-            return instance->hosts.items[i];
-    return NULL;
-}
-
 host_t *instance_add_host(instance_t *instance, struct worker *worker, const char *name, int64_t now_ns) {
     host_t *host = malloc(sizeof *host);
-    if (!host || !amb_array_push(&instance->hosts, host)) {
+    if (!host || !amb_map_reserve(&instance->hosts_by_serial, instance->hosts.count + 1) ||
+        !amb_array_push(&instance->hosts, host)) {
         free(host);
         return NULL;
     }
-    *host = (host_t){.worker = worker, .name = name, .serial = ++instance->roster, .ticked_ns = now_ns};
+    *host = (host_t){.worker = worker,
+                     .instance = instance,
+                     .name = name,
+                     .serial = ++instance->roster,
+                     .ticked_ns = now_ns};
+    amb_map_put_pointer(&instance->hosts_by_serial, host->serial, host);
     return host;
 }
 
@@ -70,6 +70,7 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
     for (size_t i = 0; i < instance->hosts.count; i++)
         if (instance->hosts.items[i] == host)
             amb_array_swap_remove(&instance->hosts, i);
+    amb_map_remove(&instance->hosts_by_serial, host->serial);
     instance->roster++;
     free(host);
 }

@@ -45,6 +45,7 @@ typedef struct instance {
     int64_t time_ns; // of the newest commit, on the workers' clock
 
     AMB_ARRAY(host_t *) hosts;
+    amb_map_t hosts_by_serial;
     uint64_t roster;                     // rises whenever a host comes or goes
     key_set_t wanted_ids, wanted_owners; // with entities.regions.subscribed, the subscription
     uint64_t version;                    // of the subscription as published
@@ -63,7 +64,6 @@ typedef struct instance {
 instance_t *instance_open(world_t *world, const char *name, uint32_t first_tick, int64_t now_ns);
 void instance_close(instance_t *instance);
 
-host_t *instance_find_host(const instance_t *instance, const struct worker *worker);
 // NULL without memory.
 host_t *instance_add_host(instance_t *instance, struct worker *worker, const char *name, int64_t now_ns);
 // Frees the host. Its entities stay for the grace time.

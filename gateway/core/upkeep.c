@@ -1,0 +1,77 @@
+#include "gateway/core/upkeep.h"
+
+#include "gateway/core/links/peers.h"
+#include "gateway/core/links/resume.h"
+#include "gateway/core/links/seats.h"
+#include "grid/base/durations.h"
+
+#define ROUND_NS (50 * AMB_MS)
+#define GREETING_NS (10 * AMB_SECOND)
+#define CLOSING_NS AMB_SECOND
+#define MOVING_ON_NS (2 * AMB_SECOND)
+
+enum { LAST_WORDS = 3 }; // copies of a final CLOSE
+
+static void drain_client(upkeep_t *upkeep, clients_t *clients, client_t *client) {
+    if (client->phase == CLIENT_PLAYING && !client->asked_to_move_ns && upkeep->drain_credit >= 1) {
+        upkeep->drain_credit--;
+        client->asked_to_move_ns = clients->now_ns;
+        resume_move_on(clients, client);
+    } else if (client->phase != CLIENT_PLAYING ||
+               (client->asked_to_move_ns && clients->now_ns - client->asked_to_move_ns >= MOVING_ON_NS)) {
+        client_close(clients, client, REFUSAL_KINDS, AMBIT_ESHUTDOWN, "the gateway is draining");
+    }
+}
+
+static void tell_closing_client(const upkeep_t *upkeep, clients_t *clients, client_t *client) {
+    const char *text = client->close_text ? client->close_text : ambit_strerror(client->close_error);
+    for (int i = 0; i < (upkeep->dismissed ? LAST_WORDS : 1); i++)
+        channel_send_alone(&client->channel, client->close_error, text, clients->now_ns);
+    if (!upkeep->dismissed && clients->now_ns - client->closed_ns < CLOSING_NS)
+        return;
+    const transport_t *transport = client->channel.transport;
+    void *connection = client->channel.connection;
+    clients_remove(clients, client);
+    transport->close(connection);
+}
+
+static void tend_client(upkeep_t *upkeep, clients_t *clients, client_t *client) {
+    if (upkeep->dismissed)
+        client_close(clients, client, REFUSAL_KINDS, AMBIT_ESHUTDOWN, "the gateway is shutting down");
+    else if (upkeep->draining)
+        drain_client(upkeep, clients, client);
+    if (client->phase == CLIENT_GREETING && clients->now_ns - client->opened_ns > GREETING_NS)
+        client_close(clients, client, REFUSED_client_protocol, AMBIT_ETIMEOUT,
+                     "the client sent no HELLO in 10 s");
+    seats_tend(clients, client);
+    if (client->phase == CLIENT_PLAYING)
+        resume_tend(clients, client);
+    else if (client->phase == CLIENT_CLOSING)
+        tell_closing_client(upkeep, clients, client);
+    else
+        channel_send_alone(&client->channel, 0, "", clients->now_ns);
+}
+
+static void tend_workers(const upkeep_t *upkeep, directory_t *directory) {
+    for (size_t i = 0; i < directory->workers.count; i++) {
+        if (upkeep->dismissed)
+            worker_refuse(directory->workers.items[i], REFUSAL_KINDS, AMBIT_ESHUTDOWN,
+                          "the gateway is shutting down");
+        worker_keep_alive(directory->workers.items[i]);
+    }
+    peers_send(directory);
+}
+
+int64_t upkeep_run(upkeep_t *upkeep, clients_t *clients) {
+    int64_t elapsed_ns = clients->now_ns - upkeep->done_ns;
+    if (elapsed_ns < ROUND_NS && !upkeep->dismissed)
+        return upkeep->done_ns + ROUND_NS;
+    upkeep->drain_credit = fmod(upkeep->drain_credit, 1) +
+                           upkeep->drain_rate * amb_to_seconds(amb_min_ns(elapsed_ns, 2 * ROUND_NS));
+    upkeep->done_ns = clients->now_ns;
+    for (size_t i = clients->roll.count; i-- > 0;)
+        tend_client(upkeep, clients, clients->roll.items[i]);
+    tend_workers(upkeep, clients->directory);
+    directory_tend_instances(clients->directory, clients->now_ns);
+    return upkeep->done_ns + ROUND_NS;
+}
