@@ -81,7 +81,7 @@ ambit_setup() {
     for name; do
         case $name in
         demo) groups+=(build) ;;
-        test) groups+=(build package test web) ;;
+        test) groups+=(build package test python web) ;;
         *) groups+=("$name") ;;
         esac
     done

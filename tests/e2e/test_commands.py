@@ -158,6 +158,15 @@ class Reports(PlayingTest):
         answer = self.ambit("explain", "--http", gateway.http, "--player", 7, "--entity", 77)
         self.assertIn("Player 7 sees entity 77", answer.stdout)
 
+    def test_stats_gives_a_histogram_as_its_mean(self):
+        gateway = self.gateway()
+        self.hold(Trace([(0, 77, 10, 0, 0)]), [gateway], 0)
+        self.watch(gateway, Disc((0, 0, 0), 40), "--for", 0.2).wait()
+        gateway.wait_for_stats(clients=0)
+        sizes = gateway.stats()["view_size"]
+        summary = self.ambit("stats", "--http", gateway.http).stdout
+        self.assertRegex(summary, rf"\nmeans\n(.+\n)*  view size +{sizes['sum'] / sizes['count']:.3g}\n")
+
     def test_watch_without_a_terminal_prints_plain_text(self):
         gateway = self.gateway()
         self.hold(Trace([(0, 77, 10, 0, 0)]), [gateway], 0)

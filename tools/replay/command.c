@@ -163,7 +163,7 @@ static int play(const replay_call_t *call, const trace_t *trace) {
         return status;
     }
     note("playing %s %s over %s at speed %g", count_text((double)trace->movers.count).text,
-         trace->movers.count == 1 ? "id" : "ids",
+         trace->movers.count == 1 ? "mover" : "movers",
          duration_text((double)(playback.to_ns - playback.from_ns) / 1e9).text, playback.speed);
     return playback_run(&publisher, trace, &playback);
 }

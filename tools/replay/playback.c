@@ -87,8 +87,8 @@ static int play(playback_t *playback, const playback_options_t *options) {
             at_end = played_ns >= (double)(options->to_ns - options->from_ns);
             status = show(playback, at_end ? options->to_ns : options->from_ns + llround(played_ns), new_lap);
             if (at_end && options->hold)
-                note("holding %zu movers at %s s until a signal",
-                     playback->arriving.count + playback->moving.count,
+                note("holding %s movers at %s s until a signal",
+                     count_text((double)(playback->arriving.count + playback->moving.count)).text,
                      exact_text((double)options->to_ns / 1e9).text);
         }
         if (!status && ambit_worker_commit(publisher->worker, tick_ns))

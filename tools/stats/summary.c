@@ -103,12 +103,30 @@ static void print_table(const char *heading, json_t *rows, bool all) {
         printf("  and %zu more\n", json_array_size(rows) - shown);
 }
 
+static bool is_histogram(json_t *value) {
+    return json_object_get(value, "buckets");
+}
+
+static void print_means(json_t *stats) {
+    const char *key, *heading = "\nmeans\n";
+    json_t *value;
+    json_object_foreach(stats, key, value) {
+        double count = json_number_value(json_object_get(value, "count"));
+        if (!is_histogram(value) || count == 0)
+            continue;
+        double mean = json_number_value(json_object_get(value, "sum")) / count;
+        printf("%s  %-*s %14s\n", heading, LABEL_COLUMNS, label_of(key).text, quantity_text(key, mean).text);
+        heading = "";
+    }
+}
+
 void summary_print(json_t *stats, json_t *before, double elapsed_s, bool all) {
     print_figures(stats, before, elapsed_s, false, all, NULL);
+    print_means(stats);
     const char *key;
     json_t *value;
     json_object_foreach(stats, key, value) {
-        if (json_is_object(value))
+        if (json_is_object(value) && !is_histogram(value))
             print_figures(value, json_object_get(before, key), elapsed_s, true, all, key);
         else if (json_is_array(value))
             print_table(key, value, all);
