@@ -54,6 +54,7 @@ int amb_replica_end_turn(amb_replica_t *replica) {
         replica->wait_until_ns = replica->now_ns + TRAILING_WAIT_NS;
     else if (replica->now_ns >= replica->wait_until_ns)
         error = amb_view_stop_waiting(&replica->view);
+    amb_view_tidy(&replica->view);
     amb_events_reserve_one(&replica->events); // for the VIEW_INCOMPLETE that setting foci may bring
     return replica->events.failed ? AMBIT_ENOMEM : error;
 }
@@ -77,6 +78,8 @@ static bool is_same_world(const amb_world_message_t *a, const amb_world_message_
 static void change_world(amb_replica_t *replica, const amb_world_message_t *world) {
     amb_view_drop_stale(&replica->view, AMBIT_LEAVE_WORLD_CHANGED);
     replica->avatar = 0;
+    replica->max_radius_m = 0;
+    replica->free_focus = false;
     replica->newest_time_ns = replica->observed_time_ns = replica->event_time_ns = 0;
     replica->period_ns = amb_to_ns(fmin(fmax(1 / world->tick_rate, 0.001), 60));
     amb_scene_restart(&replica->scene, world->format.profile, world->format.rotation, replica->period_ns);
@@ -84,9 +87,10 @@ static void change_world(amb_replica_t *replica, const amb_world_message_t *worl
                     &(ambit_client_event_t){.type = AMBIT_CLIENT_WORLD, .text = world->name});
 }
 
-void amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *world) {
+int amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *world) {
     set_complete(replica, false);
-    amb_view_void_handles(&replica->view);
+    if (amb_view_void_handles(&replica->view))
+        return AMBIT_ENOMEM;
     if (!replica->has_world || !is_same_world(&replica->world, world))
         change_world(replica, world);
     replica->heard_until_ns = replica->event_time_ns;
@@ -95,6 +99,7 @@ void amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *
     replica->view.format = world->format;
     replica->has_world = true;
     replica->has_tick = replica->has_snapshot = replica->has_control = false;
+    return 0;
 }
 
 void amb_replica_set_foci(amb_replica_t *replica, const amb_focus_set_t *wanted) {

@@ -39,7 +39,7 @@ void amb_replica_begin_turn(amb_replica_t *replica, int64_t now_ns);
 int amb_replica_end_turn(amb_replica_t *replica);
 
 // In a world that it already has, the view is reconciled; otherwise everything leaves.
-void amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *world);
+int amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *world);
 // Both skip the types that are not about the world.
 int amb_replica_take_message(amb_replica_t *replica, uint8_t type, amb_reader_t *body,
                              const amb_payload_header_t *header);

@@ -24,7 +24,9 @@ static int take_world(arrival_t *arrival, amb_reader_t *body) {
     if (session->options.profile && session->options.profile != world.format.profile)
         return AMBIT_EPROFILE;
     bool resumed = arrival->link == session->dialing && amb_session_switch(session, arrival->now_ns);
-    amb_replica_enter_world(session->replica, &world);
+    int error = amb_replica_enter_world(session->replica, &world);
+    if (error)
+        return error;
     if (resumed) {
         amb_events_push(&session->replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_RESUMED,
                                                                            .number = session->unconfirmed});

@@ -105,16 +105,29 @@ int amb_view_take_leaves(amb_view_t *view, amb_reader_t *body) {
     return error;
 }
 
-void amb_view_void_handles(amb_view_t *view) {
-    for (size_t place = 0; place < view->entities.count; place++) {
-        amb_entity_t *entity = view->entities.items[place];
-        settle_update(view, entity);
-        entity->kept = *amb_view_shown(view, entity);
-        entity->stale = true;
+int amb_view_void_handles(amb_view_t *view) {
+    amb_motion_t *kept = malloc((view->entities.count + 1) * sizeof *kept);
+    if (!kept)
+        return AMBIT_ENOMEM;
+    for (uint32_t place = 0; place < view->entities.count; place++) {
+        settle_update(view, view->entities.items[place]);
+        kept[place] = *amb_view_shown(view, view->entities.items[place]);
+        view->entities.items[place]->kept = place;
+        view->entities.items[place]->stale = true;
     }
+    free(view->kept);
+    view->kept = kept;
     view->stale_count = view->entities.count;
     view->motions.count = view->handles.count = 0;
     view->partial.entity = NULL;
+    return 0;
+}
+
+void amb_view_tidy(amb_view_t *view) {
+    if (!view->kept || view->stale_count || view->any_behind)
+        return;
+    free(view->kept);
+    view->kept = NULL;
 }
 
 static int make_handle(amb_view_t *view, uint32_t handle) {
@@ -124,7 +137,9 @@ static int make_handle(amb_view_t *view, uint32_t handle) {
     // A gateway reuses a handle only after its leave has arrived, so it needs more of them than entities.
     if (handle / 2 >= view->max_entities)
         return AMBIT_ELIMIT;
-    if (!amb_array_reserve(&view->motions, count) || !amb_array_reserve(&view->handles, count))
+    if (!amb_array_reserve(&view->motions, count) || !amb_array_reserve(&view->handles, count) ||
+        (view->scene && !amb_array_reserve(&view->tracks, count)) ||
+        (view->format.codec == AMB_CODEC_SOURCE && !amb_array_reserve(&view->anchors, count)))
         return AMBIT_ENOMEM;
     memset(view->motions.items + known, 0, (count - known) * sizeof *view->motions.items);
     memset(view->handles.items + known, 0, (count - known) * sizeof *view->handles.items);
@@ -156,8 +171,11 @@ static void adopt(amb_view_t *view, amb_entity_t *entity, const statement_t *sta
     entity->flags = record->flags;
     entity->teleports = record->teleports;
     entity->owned = record->traits & AMB_TRAIT_OWNED;
-    memcpy(entity->anchor, record->anchor, sizeof entity->anchor);
+    if (view->format.codec == AMB_CODEC_SOURCE)
+        memcpy(view->anchors.items[record->handle].steps, record->anchor, sizeof record->anchor);
     set_parent(entity, statement->parent);
+    if (view->scene)
+        view->tracks.items[record->handle] = entity->track;
     if (entity->track)
         entity->track->kind = record->kind;
 }
@@ -176,7 +194,7 @@ static int enter(amb_view_t *view, const statement_t *statement, amb_reader_t *b
     size_t count = view->entities.count;
     if (count - view->stale_count >= view->max_entities)
         return AMBIT_ELIMIT;
-    amb_entity_t *entity = calloc(1, sizeof *entity);
+    amb_entity_t *entity = malloc(sizeof *entity);
     if (!entity || !amb_array_reserve(&view->entities, count + 1) ||
         !amb_map_put_pointer(&view->by_id, statement->record.id, entity)) {
         free(entity);
@@ -215,14 +233,15 @@ static int restate(amb_view_t *view, amb_entity_t *entity, const statement_t *st
     adopt(view, entity, statement);
 
     // A gateway that trails the one before must not take a pose backwards.
-    bool behind = was_waiting && !reparented && record->time_ns < entity->kept.time_ns;
+    bool behind = was_waiting && !reparented && record->time_ns < amb_view_kept(view, entity)->time_ns;
     view->motions.items[entity->handle].behind = behind;
     view->any_behind |= behind;
     if (entity->track && teleported && behind)
         entity->track->teleport_due = true;
     if (entity->track && (reparented || teleported) && !behind) {
         amb_sample_t sample = first_sample(view, statement);
-        if (!amb_scene_turn(view->scene, entity->track, track_of(entity->parent), teleported, &sample))
+        if (!amb_track_turn(entity->track, &view->scene->rules, track_of(entity->parent), teleported,
+                            &sample))
             return AMBIT_ENOMEM;
     }
     int error = amb_view_publish(view, entity->handle, statement->header_time_ns);
@@ -277,6 +296,9 @@ void amb_view_free(amb_view_t *view) {
     amb_array_free(&view->entities);
     amb_array_free(&view->handles);
     amb_array_free(&view->motions);
+    amb_array_free(&view->tracks);
+    amb_array_free(&view->anchors);
+    free(view->kept);
     amb_array_free(&view->partial.bytes);
     amb_map_free(&view->by_id);
 }

@@ -10,7 +10,7 @@
 #include "proto/messages.h"
 #include "proto/payload.h"
 
-// All that a pose record touches, in one cache line.
+// All that a pose record touches.
 typedef struct amb_motion {
     amb_coded_pose_t coded;
     int64_t time_ns;
@@ -28,14 +28,17 @@ typedef struct amb_entity {
     uint32_t handle;    // void while stale
     uint32_t place;     // in the view's list
     uint32_t children;
+    uint32_t kept; // in the view's list of those, while it is stale or behind
     uint32_t entered_tick;
     uint16_t birth;
     uint8_t kind, flags, teleports;
     bool owned, stale;
-    int64_t anchor[3];
     amb_fields_t fields;
-    amb_motion_t kept; // what is shown while it is stale or behind
 } amb_entity_t;
+
+typedef struct amb_anchor {
+    int64_t steps[3];
+} amb_anchor_t;
 
 // The large field whose parts are arriving.
 typedef struct amb_partial_field {
@@ -47,12 +50,15 @@ typedef struct amb_partial_field {
 
 typedef struct amb_view {
     amb_pose_format_t format;
-    AMB_ARRAY(amb_motion_t) motions; // these two by handle
+    AMB_ARRAY(amb_motion_t) motions; // these four by handle
     AMB_ARRAY(amb_entity_t *) handles;
+    AMB_ARRAY(amb_track_t *) tracks; // only with a scene: they save a pose the way through its entity
+    AMB_ARRAY(amb_anchor_t) anchors; // only for the source codec
     AMB_ARRAY(amb_entity_t *) entities;
     amb_map_t by_id;
     size_t stale_count;
     bool any_behind;
+    amb_motion_t *kept; // what was shown at the latest resume, for as long as any entity needs that
     amb_partial_field_t partial;
 
     uint32_t max_entities;
@@ -79,15 +85,22 @@ int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_h
 int amb_view_take_field_list(amb_view_t *view, amb_entity_t *entity, amb_reader_t *body, unsigned count,
                              bool replace);
 
-void amb_view_void_handles(amb_view_t *view);
+// AMBIT_ENOMEM changes nothing.
+int amb_view_void_handles(amb_view_t *view);
 // Makes the stale entities leave, children first.
 void amb_view_drop_stale(amb_view_t *view, ambit_leave_cause_t cause);
 // Shows what the gateway says of every entity, even where that is older than what was shown.
 int amb_view_stop_waiting(amb_view_t *view);
+// Frees what was kept for a resume, once that is over.
+void amb_view_tidy(amb_view_t *view);
 void amb_view_free(amb_view_t *view);
 
 // Tells the scene and the application of a handle's new motion. AMBIT_ENOMEM.
 int amb_view_publish(amb_view_t *view, uint32_t handle, int64_t header_time_ns);
+
+static inline const amb_motion_t *amb_view_kept(const amb_view_t *view, const amb_entity_t *entity) {
+    return &view->kept[entity->kept];
+}
 
 const amb_motion_t *amb_view_shown(const amb_view_t *view, const amb_entity_t *entity);
 ambit_pose_t amb_view_local_pose(const amb_view_t *view, const amb_entity_t *entity);

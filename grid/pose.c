@@ -1,3 +1,4 @@
+#include "grid/angle.h"
 #include "grid/quaternion.h"
 
 #include <ambit/pose.h>
@@ -5,8 +6,6 @@
 #include <string.h>
 
 enum { YAW, PITCH, EYE_HEIGHT };
-
-static const double FULL_TURN = 6.283185307179586;
 
 uint32_t ambit_rotation_floats(ambit_rotation_t kind) {
     switch (kind) {
@@ -23,10 +22,6 @@ uint32_t ambit_rotation_floats(ambit_rotation_t kind) {
 
 static bool has_yaw(ambit_rotation_t kind) {
     return kind == AMBIT_ROTATION_YAW || kind == AMBIT_ROTATION_LOOK;
-}
-
-static double wrap_angle(double angle) {
-    return fabs(angle) <= FULL_TURN / 2 ? angle : remainder(angle, FULL_TURN);
 }
 
 static amb_quaternion_t turn_about(ambit_vec3_t axis, double angle) {
@@ -54,7 +49,7 @@ static void turn_rotation(ambit_rotation_t kind, amb_quaternion_t turn, double y
     if (kind == AMBIT_ROTATION_QUATERNION)
         amb_quaternion_store(amb_quaternion_multiply(turn, amb_quaternion_load(rotation)), turned);
     else if (has_yaw(kind))
-        turned[YAW] = (float)wrap_angle(yaw + rotation[YAW]);
+        turned[YAW] = (float)amb_wrap_angle(yaw + rotation[YAW]);
 }
 
 ambit_pose_t ambit_pose_compose(ambit_rotation_t kind, const ambit_pose_t *parent,
@@ -75,15 +70,6 @@ ambit_pose_t ambit_pose_relative(ambit_rotation_t kind, const ambit_pose_t *pare
     return pose;
 }
 
-// Measures from the nearer end, so that both ends come out exactly.
-static float mix_by(double from, double to, double change, double t) {
-    return (float)(t < 0.5 ? from + change * t : to - change * (1 - t));
-}
-
-static float mix_angle(double from, double to, double t) {
-    return mix_by(from, to, wrap_angle(to - from), t);
-}
-
 static amb_quaternion_t slerp(amb_quaternion_t from, amb_quaternion_t to, double t) {
     amb_quaternion_t step = amb_quaternion_multiply(amb_quaternion_inverse(from), to);
     double sine = amb_vec3_length(step.axis);
@@ -100,11 +86,11 @@ void ambit_rotation_mix(ambit_rotation_t kind, const float from[4], const float 
     if (kind == AMBIT_ROTATION_QUATERNION)
         amb_quaternion_store(slerp(amb_quaternion_load(from), amb_quaternion_load(to), t), result);
     if (has_yaw(kind))
-        result[YAW] = mix_angle(from[YAW], to[YAW], t);
+        result[YAW] = amb_mix_angle(from[YAW], to[YAW], t);
     if (kind == AMBIT_ROTATION_LOOK) {
-        result[PITCH] = mix_angle(from[PITCH], to[PITCH], t);
+        result[PITCH] = amb_mix_angle(from[PITCH], to[PITCH], t);
         result[EYE_HEIGHT] =
-            mix_by(from[EYE_HEIGHT], to[EYE_HEIGHT], (double)to[EYE_HEIGHT] - from[EYE_HEIGHT], t);
+            amb_mix_by(from[EYE_HEIGHT], to[EYE_HEIGHT], (double)to[EYE_HEIGHT] - from[EYE_HEIGHT], t);
     }
     memcpy(mixed, result, sizeof result);
 }

@@ -157,17 +157,19 @@ amb_coded_pose_t amb_pose_encode(const amb_pose_format_t *format, const ambit_po
 }
 
 ambit_pose_t amb_pose_decode(const amb_pose_format_t *format, const amb_coded_pose_t *coded) {
-    ambit_pose_t pose;
+    ambit_vec3_t position;
+    float turn[4] = {0};
     if (format->codec == AMB_CODEC_EXACT) {
-        memcpy(&pose.position, coded->steps, sizeof pose.position);
-        memcpy(pose.rotation, coded->rotation, sizeof pose.rotation);
-        return pose;
+        memcpy(&position, coded->steps, sizeof position);
+        memcpy(turn, coded->rotation, sizeof turn);
+    } else {
+        double step_m = format->resolution_m;
+        position = (ambit_vec3_t){(double)coded->steps[0] * step_m, (double)coded->steps[1] * step_m,
+                                  (double)coded->steps[2] * step_m};
+        amb_rotation_decode(format, coded->rotation[0], turn);
     }
-    pose.position.x = (double)coded->steps[0] * format->resolution_m;
-    pose.position.y = (double)coded->steps[1] * format->resolution_m;
-    pose.position.z = (double)coded->steps[2] * format->resolution_m;
-    amb_rotation_decode(format, coded->rotation[0], pose.rotation);
-    return pose;
+    // Member by member: a wide copy of what was just written in parts would stall.
+    return (ambit_pose_t){{position.x, position.y, position.z}, {turn[0], turn[1], turn[2], turn[3]}};
 }
 
 static void write_exact(amb_writer_t *writer, const amb_pose_format_t *format, const ambit_pose_t *pose) {

@@ -9,8 +9,9 @@ static uint64_t spread(uint64_t digits) {
 }
 
 static uint64_t gather(uint64_t word) {
-    word = (word & 0x1c0007) | (word >> 6 & 0xe00038);
-    return (word & 0x3f) | (word >> 12 & 0xfc0);
+    word &= 0x381c0e07;
+    word = (word | word >> 6) & 0xfc003f;
+    return word | word >> 12; // nearest_with ignores what stays above the 12 bits
 }
 
 _Static_assert(AMB_LAYERS == 5 && AMB_LAYER_BITS == 3, "spread and gather move four digits of three bits");
@@ -25,8 +26,8 @@ uint64_t amb_layer_steps(const int64_t steps[3], unsigned vertical_drop) {
 }
 
 static int64_t nearest_with(int64_t latest, uint64_t low, unsigned width) {
-    uint64_t half = (uint64_t)1 << (width - 1);
-    return (int64_t)((uint64_t)latest + amb_low_bits(low - (uint64_t)latest + half, width) - half);
+    int64_t change = (int64_t)((low - (uint64_t)latest) << (64 - width)) >> (64 - width);
+    return (int64_t)((uint64_t)latest + (uint64_t)change);
 }
 
 void amb_apply_layers(int64_t steps[3], uint64_t word, unsigned layers, unsigned vertical_drop) {

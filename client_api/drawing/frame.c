@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+// The game's own frame has usually pushed the tracks out of the cache, so loops ask for them this far ahead.
+enum { LOOK_AHEAD = 8 };
+
 // How the clock moved since the last frame, and so how far a lag may change without an unsteady speed.
 typedef struct pace {
     int64_t time_ns;
@@ -40,7 +43,7 @@ static void pace_root(amb_track_t *track, const pace_t *pace, int64_t period_ns)
     track->lag_ns += amb_clamp_ns(wanted_ns - track->lag_ns, -pace->may_shrink_ns, may_grow_ns);
     // The first wait may have been the enter's fault. Making up for that slowly would keep the entity apart
     // from its companions for seconds.
-    if (!track->drawn || (track->waits == 2 && wanted_ns < track->lag_ns))
+    if (!track->last_frame || (track->waits == 2 && wanted_ns < track->lag_ns))
         track->lag_ns = wanted_ns;
     track->family_periods = 0;
 }
@@ -48,8 +51,8 @@ static void pace_root(amb_track_t *track, const pace_t *pace, int64_t period_ns)
 // A child has its root's time. One that has just got on comes to it gradually.
 static void pace_child(amb_track_t *track, const pace_t *pace) {
     amb_track_t *root = root_of(track);
-    int64_t apart_ns = track->drawn ? track->lag_ns - root->previous_lag_ns : 0;
-    if (track->drawn && !root->drawn)
+    int64_t apart_ns = track->last_frame ? track->lag_ns - root->previous_lag_ns : 0;
+    if (track->last_frame && !root->last_frame)
         apart_ns = track->lag_ns - root->lag_ns;
     track->lag_ns = root->lag_ns + apart_ns - amb_clamp_ns(apart_ns, -pace->may_grow_ns, pace->may_shrink_ns);
     if (track->wanted_periods > root->family_periods)
@@ -59,6 +62,8 @@ static void pace_child(amb_track_t *track, const pace_t *pace) {
 static void pace_tracks(amb_scene_t *scene, const pace_t *pace) {
     bool any_children = false;
     for (size_t i = 0; i < scene->tracks.count; i++) {
+        if (i + LOOK_AHEAD < scene->tracks.count)
+            amb_prefetch_span(scene->tracks.items[i + LOOK_AHEAD], sizeof(amb_track_t));
         amb_track_t *track = scene->tracks.items[i];
         if (track->leg.parent)
             any_children = true;
@@ -87,7 +92,6 @@ static void draw_track(amb_scene_t *scene, amb_track_t *track, int64_t time_ns, 
     amb_frame_arrays_t *arrays = &scene->arrays;
     track->shown_ns = amb_track_pose(track, &scene->rules, time_ns, &arrays->absolute.items[place]);
     track->held = track->shown_ns != time_ns;
-    track->drawn = true;
     track->last_frame = scene->frames;
     arrays->ids.items[place] = track->id;
     arrays->kinds.items[place] = track->kind;
@@ -98,6 +102,8 @@ static size_t draw_tracks(amb_scene_t *scene, int64_t time_ns) {
     size_t count = 0;
     scene->longest_lag_ns = 0;
     for (size_t i = 0; i < scene->tracks.count; i++) {
+        if (i + LOOK_AHEAD < scene->tracks.count)
+            amb_samples_prefetch(&scene->tracks.items[i + LOOK_AHEAD]->leg.samples, &scene->rules.layout);
         amb_track_t *track = scene->tracks.items[i];
         if (!is_due(track, scene->frames))
             continue;

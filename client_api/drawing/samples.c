@@ -1,5 +1,6 @@
 #include "client_api/drawing/samples.h"
 
+#include "grid/angle.h"
 #include "grid/vec3.h"
 
 #include <ambit/pose.h>
@@ -7,113 +8,140 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 8 };
+// An entity at rest needs one sample. A mover on a steady network needs this many.
+enum { MOVER_CAPACITY = 6 };
 
-typedef struct large_sample {
-    int64_t time_ns;
-    ambit_pose_t pose;
-} large_sample_t;
+// A sample is its time, its position and its rotation, without padding.
+enum {
+    POSITION_AT = sizeof(int64_t),
+    LARGE_ROTATION_AT = POSITION_AT + sizeof(ambit_vec3_t),
+    COMPACT_ROTATION_AT = POSITION_AT + sizeof(ambit_vec3f_t),
+};
 
-typedef struct compact_sample {
-    int64_t time_ns;
-    ambit_posef_t pose;
-} compact_sample_t;
-
-static void store_large(void *sample, const ambit_pose_t *pose) {
-    ((large_sample_t *)sample)->pose = *pose;
+// Most worlds have a yaw, whose copy then needs no call.
+static void copy_rotation(const amb_sample_layout_t *layout, void *to, const void *from) {
+    if (layout->rotation == AMBIT_ROTATION_YAW)
+        memcpy(to, from, sizeof(float));
+    else
+        memcpy(to, from, layout->rotation_floats * sizeof(float));
 }
 
-static void store_compact(void *sample, const ambit_pose_t *pose) {
-    ambit_posef_t *stored = &((compact_sample_t *)sample)->pose;
-    stored->position = amb_vec3_narrow(pose->position);
-    memcpy(stored->rotation, pose->rotation, sizeof stored->rotation);
+static inline void mix_rotations(const amb_sample_layout_t *layout, const uint8_t *from, const uint8_t *to,
+                                 float share, float mixed[4]) {
+    float a[4] = {0}, b[4] = {0};
+    copy_rotation(layout, a, from);
+    copy_rotation(layout, b, to);
+    if (layout->rotation != AMBIT_ROTATION_YAW) {
+        ambit_rotation_mix(layout->rotation, a, b, share, mixed);
+        return;
+    }
+    mixed[0] = amb_mix_angle(a[0], b[0], share);
+    mixed[1] = mixed[2] = mixed[3] = 0;
 }
 
-static void mix_large(ambit_rotation_t kind, const void *from, const void *to, double share,
+static void store_large(const amb_sample_layout_t *layout, uint8_t *sample, const ambit_pose_t *pose) {
+    memcpy(sample + POSITION_AT, &pose->position, sizeof pose->position);
+    copy_rotation(layout, sample + LARGE_ROTATION_AT, pose->rotation);
+}
+
+static void store_compact(const amb_sample_layout_t *layout, uint8_t *sample, const ambit_pose_t *pose) {
+    ambit_vec3f_t position = amb_vec3_narrow(pose->position);
+    memcpy(sample + POSITION_AT, &position, sizeof position);
+    copy_rotation(layout, sample + COMPACT_ROTATION_AT, pose->rotation);
+}
+
+static void mix_large(const amb_sample_layout_t *layout, const uint8_t *from, const uint8_t *to, double share,
                       ambit_pose_t *pose) {
-    const ambit_pose_t *a = &((const large_sample_t *)from)->pose, *b = &((const large_sample_t *)to)->pose;
-    pose->position =
-        amb_vec3_add(a->position, amb_vec3_scale(amb_vec3_subtract(b->position, a->position), share));
-    ambit_rotation_mix(kind, a->rotation, b->rotation, (float)share, pose->rotation);
+    ambit_vec3_t a, b;
+    memcpy(&a, from + POSITION_AT, sizeof a);
+    memcpy(&b, to + POSITION_AT, sizeof b);
+    pose->position = amb_vec3_mix(a, b, share);
+    mix_rotations(layout, from + LARGE_ROTATION_AT, to + LARGE_ROTATION_AT, (float)share, pose->rotation);
 }
 
-static void mix_compact(ambit_rotation_t kind, const void *from, const void *to, double share,
-                        ambit_pose_t *pose) {
-    const ambit_posef_t *a = &((const compact_sample_t *)from)->pose,
-                        *b = &((const compact_sample_t *)to)->pose;
+static void mix_compact(const amb_sample_layout_t *layout, const uint8_t *from, const uint8_t *to,
+                        double share, ambit_pose_t *pose) {
+    ambit_vec3f_t a, b;
+    memcpy(&a, from + POSITION_AT, sizeof a);
+    memcpy(&b, to + POSITION_AT, sizeof b);
     float t = (float)share;
-    pose->position = (ambit_vec3_t){a->position.x + (b->position.x - a->position.x) * t,
-                                    a->position.y + (b->position.y - a->position.y) * t,
-                                    a->position.z + (b->position.z - a->position.z) * t};
-    ambit_rotation_mix(kind, a->rotation, b->rotation, t, pose->rotation);
+    pose->position = (ambit_vec3_t){a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t, a.z + (b.z - a.z) * t};
+    mix_rotations(layout, from + COMPACT_ROTATION_AT, to + COMPACT_ROTATION_AT, t, pose->rotation);
 }
 
-const amb_sample_layout_t *amb_sample_layout(ambit_profile_t profile) {
-    static const amb_sample_layout_t large = {sizeof(large_sample_t), store_large, mix_large};
-    static const amb_sample_layout_t compact = {sizeof(compact_sample_t), store_compact, mix_compact};
-    return profile == AMBIT_PROFILE_COMPACT ? &compact : &large;
+amb_sample_layout_t amb_sample_layout(ambit_profile_t profile, ambit_rotation_t rotation) {
+    size_t floats = ambit_rotation_floats(rotation), rotation_size = floats * sizeof(float);
+    if (profile == AMBIT_PROFILE_COMPACT)
+        return (amb_sample_layout_t){rotation, COMPACT_ROTATION_AT + rotation_size, floats, store_compact,
+                                     mix_compact};
+    return (amb_sample_layout_t){rotation, LARGE_ROTATION_AT + rotation_size, floats, store_large, mix_large};
 }
 
-static void *sample_at(const amb_samples_t *samples, const amb_sample_layout_t *layout, uint32_t index) {
-    return samples->bytes + ((samples->first + index) & (samples->capacity - 1)) * layout->size;
+static unsigned place_of(const amb_samples_t *samples, unsigned index) {
+    unsigned place = samples->first + index;
+    return place < samples->capacity ? place : place - samples->capacity;
 }
 
-int64_t amb_samples_time(const amb_samples_t *samples, const amb_sample_layout_t *layout, uint32_t index) {
-    return *(const int64_t *)sample_at(samples, layout, index);
+static uint8_t *sample_at(const amb_samples_t *samples, const amb_sample_layout_t *layout, unsigned index) {
+    return samples->bytes + place_of(samples, index) * layout->size;
+}
+
+int64_t amb_samples_time(const amb_samples_t *samples, const amb_sample_layout_t *layout, unsigned index) {
+    int64_t time_ns;
+    memcpy(&time_ns, sample_at(samples, layout, index), sizeof time_ns);
+    return time_ns;
 }
 
 static void drop_oldest(amb_samples_t *samples) {
-    samples->first++;
+    samples->first = (uint16_t)place_of(samples, 1);
     samples->count--;
 }
 
 static bool grow(amb_samples_t *samples, const amb_sample_layout_t *layout) {
-    uint32_t capacity = samples->capacity ? samples->capacity * 2 : FIRST_CAPACITY;
+    unsigned count = samples->count, capacity = count < 1 ? 1 : count == 1 ? MOVER_CAPACITY : count * 3 / 2;
     uint8_t *bytes = malloc(capacity * layout->size);
     if (!bytes)
         return false;
-    for (uint32_t i = 0; i < samples->count; i++)
+    for (unsigned i = 0; i < count; i++)
         memcpy(bytes + i * layout->size, sample_at(samples, layout, i), layout->size);
     free(samples->bytes);
-    *samples = (amb_samples_t){.bytes = bytes, .count = samples->count, .capacity = capacity};
+    *samples = (amb_samples_t){.bytes = bytes, .count = samples->count, .capacity = (uint16_t)capacity};
     return true;
 }
 
 bool amb_samples_push(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
-                      const ambit_pose_t *pose) {
-    while (samples->count && amb_samples_time(samples, layout, samples->count - 1) >= time_ns)
+                      const ambit_pose_t *pose, int64_t horizon_ns) {
+    while (samples->count > 2 && amb_samples_time(samples, layout, 1) <= horizon_ns)
+        drop_oldest(samples);
+    while (samples->count && amb_samples_time(samples, layout, samples->count - 1u) >= time_ns)
         samples->count--;
     if (samples->count == AMB_MAX_SAMPLES)
         drop_oldest(samples);
     if (samples->count == samples->capacity && !grow(samples, layout))
         return false;
-    void *sample = sample_at(samples, layout, samples->count++);
-    *(int64_t *)sample = time_ns;
-    layout->store(sample, pose);
+    uint8_t *sample = sample_at(samples, layout, samples->count++);
+    memcpy(sample, &time_ns, sizeof time_ns);
+    layout->store(layout, sample, pose);
     return true;
 }
 
-void amb_samples_forget(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t horizon_ns) {
-    while (samples->count > 2 && amb_samples_time(samples, layout, 1) <= horizon_ns)
-        drop_oldest(samples);
-}
-
-void amb_samples_pose(const amb_samples_t *samples, const amb_sample_layout_t *layout, ambit_rotation_t kind,
-                      int64_t time_ns, ambit_pose_t *pose) {
-    uint32_t index = samples->count - 1;
+void amb_samples_pose(const amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
+                      ambit_pose_t *pose) {
+    unsigned index = samples->count - 1u;
     while (index && amb_samples_time(samples, layout, index) > time_ns)
         index--;
-    const void *from = sample_at(samples, layout, index);
     int64_t from_ns = amb_samples_time(samples, layout, index);
     if (time_ns <= from_ns || samples->count == 1) {
-        layout->mix(kind, from, from, 0, pose);
+        const uint8_t *held = sample_at(samples, layout, index);
+        layout->mix(layout, held, held, 0, pose);
         return;
     }
     if (index + 1 == samples->count)
         from_ns = amb_samples_time(samples, layout, --index);
     double share =
         (double)(time_ns - from_ns) / (double)(amb_samples_time(samples, layout, index + 1) - from_ns);
-    layout->mix(kind, sample_at(samples, layout, index), sample_at(samples, layout, index + 1), share, pose);
+    layout->mix(layout, sample_at(samples, layout, index), sample_at(samples, layout, index + 1), share,
+                pose);
 }
 
 void amb_samples_free(amb_samples_t *samples) {

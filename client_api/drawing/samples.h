@@ -1,31 +1,41 @@
-// A ring of timed poses, oldest first, and the pose between them. Positions have the precision of the
-// world's profile: the layout is chosen once for a world, so that a compact one stores and mixes only f32.
+// A ring of timed poses, oldest first, and the pose between them. A sample holds only what its world uses:
+// a position in the profile's precision, and the floats of the kind of rotation.
 #pragma once
+
+#include "grid/base/prefetch.h"
 
 #include <ambit/types.h>
 
 enum { AMB_MAX_SAMPLES = 512 }; // one more drops the oldest
 
+// Chosen once for a world, so that a compact one stores and mixes only f32.
 typedef struct amb_sample_layout {
-    size_t size;
-    void (*store)(void *sample, const ambit_pose_t *pose);
-    void (*mix)(ambit_rotation_t kind, const void *from, const void *to, double share, ambit_pose_t *pose);
+    ambit_rotation_t rotation;
+    size_t size, rotation_floats;
+    void (*store)(const struct amb_sample_layout *layout, uint8_t *sample, const ambit_pose_t *pose);
+    void (*mix)(const struct amb_sample_layout *layout, const uint8_t *from, const uint8_t *to, double share,
+                ambit_pose_t *pose);
 } amb_sample_layout_t;
 
 typedef struct amb_samples {
-    uint8_t *bytes; // each sample starts with its time
-    uint32_t first, count, capacity;
+    uint8_t *bytes;
+    uint16_t first, count, capacity;
 } amb_samples_t;
 
-const amb_sample_layout_t *amb_sample_layout(ambit_profile_t profile);
+amb_sample_layout_t amb_sample_layout(ambit_profile_t profile, ambit_rotation_t rotation);
 
-int64_t amb_samples_time(const amb_samples_t *samples, const amb_sample_layout_t *layout, uint32_t index);
-// Replaces those that are not older. False, with the ring still usable, without memory.
+int64_t amb_samples_time(const amb_samples_t *samples, const amb_sample_layout_t *layout, unsigned index);
+// Replaces those that are not older. Of the rest it keeps what the times from `horizon_ns` on need, and two
+// for a velocity. False, with the ring still usable, without memory.
 bool amb_samples_push(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
-                      const ambit_pose_t *pose);
-// Keeps what the times from `horizon_ns` on need, and two for a velocity.
-void amb_samples_forget(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t horizon_ns);
+                      const ambit_pose_t *pose, int64_t horizon_ns);
 // Holds the first sample before its time, and after the last goes on in a straight line.
-void amb_samples_pose(const amb_samples_t *samples, const amb_sample_layout_t *layout, ambit_rotation_t kind,
-                      int64_t time_ns, ambit_pose_t *pose);
+void amb_samples_pose(const amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
+                      ambit_pose_t *pose);
 void amb_samples_free(amb_samples_t *samples);
+
+// All of a mover's ring, unless a long delay has made that large.
+static inline void amb_samples_prefetch(const amb_samples_t *samples, const amb_sample_layout_t *layout) {
+    if (samples->capacity <= 16)
+        amb_prefetch_span(samples->bytes, samples->capacity * layout->size);
+}

@@ -32,8 +32,7 @@ void amb_scene_restart(amb_scene_t *scene, ambit_profile_t profile, ambit_rotati
     scene->clock = (amb_clock_t){.period_ns = period_ns,
                                  .min_delay_ns = scene->clock.min_delay_ns,
                                  .max_delay_ns = scene->clock.max_delay_ns};
-    scene->rules.layout = amb_sample_layout(profile);
-    scene->rules.rotation = rotation;
+    scene->rules.layout = amb_sample_layout(profile, rotation);
     scene->rules.period_ns = period_ns;
     scene->rules.horizon_ns = INT64_MIN;
     scene->longest_lag_ns = 0;

@@ -45,16 +45,6 @@ void amb_scene_free(amb_scene_t *scene);
 amb_track_t *amb_scene_add(amb_scene_t *scene, uint64_t id, amb_track_t *parent, const amb_sample_t *sample);
 void amb_scene_remove(amb_scene_t *scene, amb_track_t *track, bool destroyed, int64_t time_ns);
 
-static inline bool amb_scene_move(amb_scene_t *scene, amb_track_t *track, const amb_sample_t *sample,
-                                  int64_t newest_ns) {
-    return amb_track_move(track, &scene->rules, sample, newest_ns);
-}
-
-static inline bool amb_scene_turn(amb_scene_t *scene, amb_track_t *track, amb_track_t *parent,
-                                  bool teleported, const amb_sample_t *sample) {
-    return amb_track_turn(track, &scene->rules, parent, teleported, sample);
-}
-
 // AMBIT_ENOTFINITE or AMBIT_ENOMEM.
 int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now_ns,
                    ambit_client_frame_t *frame);

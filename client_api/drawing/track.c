@@ -16,7 +16,7 @@ static bool start_leg(amb_leg_t *leg, const amb_track_rules_t *rules, amb_track_
                       const amb_sample_t *sample) {
     int64_t time_ns = amb_tame_time(sample->time_ns);
     *leg = (amb_leg_t){.parent = parent, .first_ns = time_ns, .last_ns = time_ns, .resting = sample->resting};
-    if (!amb_samples_push(&leg->samples, rules->layout, time_ns, &sample->pose))
+    if (!amb_samples_push(&leg->samples, &rules->layout, time_ns, &sample->pose, rules->horizon_ns))
         return false;
     if (parent)
         parent->holders++;
@@ -91,8 +91,10 @@ static void note_wait(amb_track_t *track, const amb_track_rules_t *rules, int64_
     int64_t uncovered_ns = wait_ns - rules->period_ns * 5 / 4;
     uint64_t periods =
         uncovered_ns > 0 ? (uint64_t)amb_min_ns(uncovered_ns / rules->period_ns + 1, UINT8_MAX) : 0;
+    bool steady = track->waits > 1 && periods == track->recent_periods >> 56; // it replaces its equal
     track->recent_periods = track->recent_periods << 8 | periods;
-    track->wanted_periods = track->waits ? second_largest_byte(track->recent_periods) : (uint8_t)periods;
+    if (!steady)
+        track->wanted_periods = track->waits ? second_largest_byte(track->recent_periods) : (uint8_t)periods;
     if (track->waits < UINT8_MAX)
         track->waits++;
 }
@@ -102,8 +104,9 @@ static bool end_rest(amb_leg_t *leg, const amb_track_rules_t *rules, int64_t mov
     if (moved_ns - rules->period_ns <= leg->last_ns)
         return true;
     ambit_pose_t pose;
-    amb_samples_pose(&leg->samples, rules->layout, rules->rotation, leg->last_ns, &pose);
-    return amb_samples_push(&leg->samples, rules->layout, moved_ns - rules->period_ns, &pose);
+    amb_samples_pose(&leg->samples, &rules->layout, leg->last_ns, &pose);
+    return amb_samples_push(&leg->samples, &rules->layout, moved_ns - rules->period_ns, &pose,
+                            rules->horizon_ns);
 }
 
 bool amb_track_move(amb_track_t *track, const amb_track_rules_t *rules, const amb_sample_t *sample,
@@ -114,11 +117,10 @@ bool amb_track_move(amb_track_t *track, const amb_track_rules_t *rules, const am
     int64_t time_ns = amb_tame_time(sample->time_ns);
     if (!leg->resting && !sample->resting && time_ns > leg->last_ns)
         note_wait(track, rules, amb_max_ns(amb_tame_time(newest_ns), time_ns) - leg->last_ns);
-    amb_samples_forget(&leg->samples, rules->layout, rules->horizon_ns);
     if ((leg->resting && !end_rest(leg, rules, time_ns)) ||
-        !amb_samples_push(&leg->samples, rules->layout, time_ns, &sample->pose))
+        !amb_samples_push(&leg->samples, &rules->layout, time_ns, &sample->pose, rules->horizon_ns))
         return false;
-    leg->first_ns = amb_samples_time(&leg->samples, rules->layout, 0);
+    leg->first_ns = amb_samples_time(&leg->samples, &rules->layout, 0);
     leg->last_ns = time_ns;
     leg->resting = sample->resting;
     return true;
@@ -127,17 +129,17 @@ bool amb_track_move(amb_track_t *track, const amb_track_rules_t *rules, const am
 static int64_t pose_of_track(const amb_track_t *track, const amb_track_rules_t *rules, int64_t time_ns,
                              unsigned *visits, ambit_pose_t *pose);
 
-static int64_t pose_on_leg(const amb_leg_t *leg, const amb_track_rules_t *rules, int64_t time_ns,
-                           unsigned *visits, ambit_pose_t *pose) {
+static inline int64_t pose_on_leg(const amb_leg_t *leg, const amb_track_rules_t *rules, int64_t time_ns,
+                                  unsigned *visits, ambit_pose_t *pose) {
     bool has_velocity = !leg->resting && leg->samples.count > 1;
     int64_t reach_ns = leg->last_ns + (has_velocity ? rules->max_extrapolation_ns : 0);
     int64_t reached_ns = amb_clamp_ns(time_ns, leg->first_ns, reach_ns);
-    amb_samples_pose(&leg->samples, rules->layout, rules->rotation, reached_ns, pose);
+    amb_samples_pose(&leg->samples, &rules->layout, reached_ns, pose);
     if (!leg->parent || ++*visits > MAX_VISITS)
         return leg->resting ? amb_max_ns(time_ns, reached_ns) : reached_ns;
     ambit_pose_t carrier;
     reached_ns = pose_of_track(leg->parent, rules, time_ns, visits, &carrier);
-    *pose = ambit_pose_compose(rules->rotation, &carrier, pose);
+    *pose = ambit_pose_compose(rules->layout.rotation, &carrier, pose);
     return reached_ns;
 }
 
@@ -154,9 +156,8 @@ static int64_t pose_between_legs(const amb_leg_t *next, const amb_track_rules_t 
     pose_on_leg(leg, rules, left_ns, visits, &from);
     pose_on_leg(next, rules, next->first_ns, visits, &to);
     double share = (double)(time_ns - left_ns) / (double)(next->first_ns - left_ns);
-    pose->position =
-        amb_vec3_add(from.position, amb_vec3_scale(amb_vec3_subtract(to.position, from.position), share));
-    ambit_rotation_mix(rules->rotation, from.rotation, to.rotation, (float)share, pose->rotation);
+    pose->position = amb_vec3_mix(from.position, to.position, share);
+    ambit_rotation_mix(rules->layout.rotation, from.rotation, to.rotation, (float)share, pose->rotation);
     return time_ns;
 }
 

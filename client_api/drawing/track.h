@@ -14,8 +14,7 @@ typedef struct amb_sample {
 
 // What all the tracks of a world have in common.
 typedef struct amb_track_rules {
-    const amb_sample_layout_t *layout;
-    ambit_rotation_t rotation;
+    amb_sample_layout_t layout;
     int64_t period_ns, max_extrapolation_ns;
     int64_t horizon_ns; // nothing before it will be drawn
 } amb_track_rules_t;
@@ -30,24 +29,24 @@ typedef struct amb_leg {
 } amb_leg_t;
 
 struct amb_track {
-    amb_leg_t leg; // the latest
-    uint64_t id;
-    uint8_t kind;
-    bool teleport_due;       // the next sample starts a leg
-    uint8_t wanted_periods;  // the delay that its rate asks for, beyond the clock's
-    uint8_t family_periods;  // the most that it or a descendant asks for
-    uint8_t waits;           // between samples, so far
+    amb_leg_t leg;           // the latest
     uint64_t recent_periods; // what each of the last eight samples asked for, a byte each
     uint32_t holders;        // legs and successors that point to it
+    bool teleport_due;       // the next sample starts a leg
+    uint8_t wanted_periods;  // the delay that its rate asks for, beyond the clock's
+    uint8_t waits;           // between samples, so far
 
     // The scene's.
+    uint8_t kind;
+    uint64_t id;
     int64_t lag_ns, previous_lag_ns; // behind the clock
     int64_t shown_ns;
-    bool drawn, held;           // in the last frame; held for want of a sample
+    uint8_t family_periods;     // the most that a descendant asks for
+    bool held;                  // in its last frame, for want of a sample
     bool gone, finished;        // from the view; and from frames too
+    uint64_t last_frame;        // 0 until it is drawn
+    amb_track_t *predecessor;   // had the same id, and is still being drawn
     int64_t end_ns, gone_at_ns; // on the workers' clock; on the local one
-    uint64_t last_frame;
-    amb_track_t *predecessor; // had the same id, and is still being drawn
 };
 
 // All three return false without memory.

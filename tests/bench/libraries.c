@@ -158,8 +158,11 @@ static int64_t poll_client(ambit_client_t *client) {
 }
 
 static void sleep_until_tick(stage_t *stage) {
-    for (int64_t left_ns; (left_ns = stage->next_tick_ns - ambit_worker_time_ns(stage->worker)) > 0;)
+    for (int64_t left_ns; (left_ns = stage->next_tick_ns - ambit_worker_time_ns(stage->worker)) > 0;) {
         ambit_worker_wait(stage->worker, (uint32_t)(left_ns / 1000000 + 1));
+        for (ambit_worker_event_t event; ambit_worker_next_event(stage->worker, &event);)
+            continue; // an unread event would end every wait at once
+    }
 }
 
 // Returns the CPU that the library took, its writes to the socket included.

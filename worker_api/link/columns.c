@@ -1,72 +1,76 @@
-// From a list of slots to the packed columns of Poses.
+// From a list of slots to the packed columns of Poses, which are written straight into the commit.
 #include "worker_api/link/feed.h"
+
+#include "grid/base/bytes.h"
 
 #include <ambit/pose.h>
 
 enum { MAX_ROWS = 65536 }; // in one message: 3 MiB at most
 
+// The fields of Poses.
+enum { IDS = 1, LARGE = 2, COMPACT = 3, ROTATIONS = 4 };
+
 void amb_columns_free(amb_columns_t *columns) {
     amb_array_free(&columns->slots);
     amb_array_free(&columns->applied);
-    amb_array_free(&columns->ids);
-    amb_array_free(&columns->large);
-    amb_array_free(&columns->compact);
-    amb_array_free(&columns->rotations);
 }
 
-// Copying all four rotation floats, and letting the next row overwrite the unused ones, needs no branch.
-static void gather_large(amb_columns_t *columns, const amb_store_t *store, const amb_slot_t *slots,
-                         size_t rows, size_t floats) {
-    for (size_t row = 0; row < rows; row++) {
-        const ambit_pose_t *pose = &store->large.items[slots[row]];
-        memcpy(&columns->large.items[3 * row], &pose->position, sizeof pose->position);
-        memcpy(&columns->rotations.items[floats * row], pose->rotation, sizeof pose->rotation);
-    }
+// Protobuf's fixed-width numbers are little-endian. Returns the end of what it wrote.
+static inline uint8_t *put_numbers(uint8_t *to, const void *numbers, size_t count, size_t width) {
+    if (amb_little_endian(1) == 1)
+        memcpy(to, numbers, count * width);
+    else
+        for (size_t at = 0; at < count * width; at++)
+            to[at] = ((const uint8_t *)numbers)[at ^ (width - 1)];
+    return to + count * width;
 }
 
-static void gather_compact(amb_columns_t *columns, const amb_store_t *store, const amb_slot_t *slots,
-                           size_t rows, size_t floats) {
-    for (size_t row = 0; row < rows; row++) {
-        const ambit_posef_t *pose = &store->compact.items[slots[row]];
-        memcpy(&columns->compact.items[3 * row], &pose->position, sizeof pose->position);
-        memcpy(&columns->rotations.items[floats * row], pose->rotation, sizeof pose->rotation);
-    }
-}
-
-static bool write_poses(amb_columns_t *columns, const amb_store_t *store, const amb_slot_t *slots,
-                        size_t rows, amb_commit_writer_t *commit) {
-    bool compact = store->terms.profile == AMBIT_PROFILE_COMPACT;
-    size_t floats = ambit_rotation_floats(store->terms.rotation);
-    if (!amb_array_reserve(&columns->ids, rows) ||
-        !amb_array_reserve(&columns->rotations, floats * rows + 4) ||
-        !(compact ? amb_array_reserve(&columns->compact, 3 * rows)
-                  : amb_array_reserve(&columns->large, 3 * rows)))
-        return false;
+static void put_ids(uint8_t *to, const amb_store_t *store, const amb_slot_t *slots, size_t rows) {
     for (size_t row = 0; row < rows; row++) {
         // A removed entity's last pose is sent too, and its mover has no id any more.
         uint64_t id = store->movers.items[slots[row]].id;
-        columns->ids.items[row] = id ? id : amb_store_entity(store, slots[row])->id;
+        id = id ? id : amb_store_entity(store, slots[row])->id;
+        to = put_numbers(to, &id, 1, sizeof id);
     }
-    (compact ? gather_compact : gather_large)(columns, store, slots, rows, floats);
-    Amb__Link__Poses poses = AMB__LINK__POSES__INIT;
-    poses.ids = columns->ids.items;
-    poses.n_ids = rows;
-    poses.large = columns->large.items;
-    poses.n_large = compact ? 0 : 3 * rows;
-    poses.compact = columns->compact.items;
-    poses.n_compact = compact ? 3 * rows : 0;
-    poses.rotations = columns->rotations.items;
-    poses.n_rotations = floats * rows;
-    amb_commit_add(commit, AMB_CHANGES_POSES, &poses.base);
-    return true;
 }
 
-bool amb_columns_write(amb_columns_t *columns, const amb_store_t *store, amb_commit_writer_t *commit) {
-    bool written = true;
-    for (size_t at = 0; at < columns->slots.count && written; at += MAX_ROWS) {
+// Positions and rotations in one pass over the poses.
+static inline void put_poses(uint8_t *positions, uint8_t *rotations, const amb_store_t *store,
+                             const amb_slot_t *slots, size_t rows, size_t floats, bool compact) {
+    const ambit_pose_t *large = store->large.items;
+    const ambit_posef_t *narrow = store->compact.items;
+    for (size_t row = 0; row < rows; row++) {
+        amb_slot_t slot = slots[row];
+        positions = compact ? put_numbers(positions, &narrow[slot].position, 3, sizeof(float))
+                            : put_numbers(positions, &large[slot].position, 3, sizeof(double));
+        const float *rotation = compact ? narrow[slot].rotation : large[slot].rotation;
+        for (size_t i = 0; i < floats; i++)
+            rotations = put_numbers(rotations, &rotation[i], 1, sizeof(float));
+    }
+}
+
+static void write_poses(const amb_store_t *store, const amb_slot_t *slots, size_t rows,
+                        amb_commit_writer_t *commit) {
+    bool compact = store->terms.profile == AMBIT_PROFILE_COMPACT;
+    size_t floats = ambit_rotation_floats(store->terms.rotation);
+    amb_packed_field_t fields[] = {
+        {IDS, .size = rows * sizeof(uint64_t)},
+        {compact ? COMPACT : LARGE, .size = rows * (compact ? sizeof(ambit_vec3f_t) : sizeof(ambit_vec3_t))},
+        {ROTATIONS, .size = rows * floats * sizeof(float)},
+    };
+    if (!amb_commit_add_fields(commit, AMB_CHANGES_POSES, fields, floats ? 3 : 2))
+        return;
+    put_ids(fields[0].bytes, store, slots, rows);
+    if (compact)
+        put_poses(fields[1].bytes, fields[2].bytes, store, slots, rows, floats, true);
+    else
+        put_poses(fields[1].bytes, fields[2].bytes, store, slots, rows, floats, false);
+}
+
+void amb_columns_write(amb_columns_t *columns, const amb_store_t *store, amb_commit_writer_t *commit) {
+    for (size_t at = 0; at < columns->slots.count; at += MAX_ROWS) {
         size_t left = columns->slots.count - at;
-        written =
-            write_poses(columns, store, columns->slots.items + at, left < MAX_ROWS ? left : MAX_ROWS, commit);
+        write_poses(store, columns->slots.items + at, left < MAX_ROWS ? left : MAX_ROWS, commit);
     }
     for (size_t i = 0; i < columns->applied.count; i++) {
         const amb_stored_entity_t *entity = amb_store_entity(store, columns->applied.items[i]);
@@ -76,5 +80,4 @@ bool amb_columns_write(amb_columns_t *columns, const amb_store_t *store, amb_com
         amb_commit_add(commit, AMB_CHANGES_APPLIED, &applied.base);
     }
     columns->slots.count = columns->applied.count = 0;
-    return written;
 }

@@ -144,6 +144,22 @@ void amb_commit_add_packed(amb_commit_writer_t *writer, amb_commit_section_t sec
         memcpy(bytes, item, size);
 }
 
+bool amb_commit_add_fields(amb_commit_writer_t *writer, amb_commit_section_t section,
+                           amb_packed_field_t *fields, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += 1 + amb_varint_size(fields[i].size) + fields[i].size;
+    uint8_t *at = add_item(writer, section, size);
+    for (size_t i = 0; at && i < count; i++) {
+        amb_writer_t head = amb_writer(at, 1 + amb_varint_size(fields[i].size));
+        write_tag(&head, fields[i].number, DELIMITED);
+        amb_write_varint(&head, fields[i].size);
+        fields[i].bytes = at + head.capacity;
+        at = fields[i].bytes + fields[i].size;
+    }
+    return at != NULL;
+}
+
 int amb_commit_end(amb_commit_writer_t *writer, bool even_if_empty) {
     if (even_if_empty && !writer->in_frame && make_room(writer, 0))
         open_frame(writer);

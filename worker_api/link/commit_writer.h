@@ -27,11 +27,20 @@ typedef struct amb_commit_writer {
     int error; // AMBIT_ENOMEM or AMBIT_ELIMIT
 } amb_commit_writer_t;
 
+typedef struct amb_packed_field {
+    unsigned number; // below 16
+    size_t size;
+    uint8_t *bytes; // the writer says where they go
+} amb_packed_field_t;
+
 void amb_commit_begin(amb_commit_writer_t *writer, amb_buffer_t *output, int64_t time_ns);
 // The world of the items that follow. With `even_if_empty` it gets a Changes though none follows.
 void amb_commit_world(amb_commit_writer_t *writer, const char *world, uint64_t answers, bool even_if_empty);
 void amb_commit_add(amb_commit_writer_t *writer, amb_commit_section_t section, const ProtobufCMessage *item);
 void amb_commit_add_packed(amb_commit_writer_t *writer, amb_commit_section_t section, const uint8_t *item,
                            size_t size);
+// Adds an item of these fields, for the caller to fill before adding anything else. False on an error.
+bool amb_commit_add_fields(amb_commit_writer_t *writer, amb_commit_section_t section,
+                           amb_packed_field_t *fields, size_t count);
 // On an error nothing of the commit stays in the output.
 int amb_commit_end(amb_commit_writer_t *writer, bool even_if_empty);

@@ -115,8 +115,7 @@ static void send_families(amb_feed_t *feed, amb_columns_t *columns, bool deferre
         if (((feed->marks.items[feed->queue.items[i]] & AMB_FEED_DEFERRED) != 0) == deferred)
             send_family(feed, columns, feed->queue.items[i]);
     totals(feed)->poses_sent_total += columns->slots.count;
-    if (!amb_columns_write(columns, feed->store, &feed->link->commit))
-        amb_uplink_fail_no_memory(feed->link);
+    amb_columns_write(columns, feed->store, &feed->link->commit);
 }
 
 // Returns whether any id that is owed a removal has a new entity.

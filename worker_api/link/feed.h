@@ -44,12 +44,9 @@ typedef struct amb_feed {
     amb_buffer_t moves;         // frames that must follow the seats
 } amb_feed_t;
 
-// The columns of a Poses message while it is gathered. All feeds share one.
+// The entities whose poses, and whose applied inputs, go into the commit. All feeds share one.
 typedef struct amb_columns {
     amb_u32s_t slots, applied;
-    amb_u64s_t ids;
-    AMB_ARRAY(double) large;
-    AMB_ARRAY(float) compact, rotations;
 } amb_columns_t;
 
 // Out of memory, all of these fail the link, whose successor is filled afresh.
@@ -77,4 +74,4 @@ void amb_feed_serve(amb_feed_t *feed, amb_columns_t *columns);
 
 void amb_columns_free(amb_columns_t *columns);
 // Writes the poses of columns->slots, and then the inputs of columns->applied, and empties both.
-bool amb_columns_write(amb_columns_t *columns, const amb_store_t *store, amb_commit_writer_t *commit);
+void amb_columns_write(amb_columns_t *columns, const amb_store_t *store, amb_commit_writer_t *commit);
