@@ -49,6 +49,11 @@ class Calls(PlayingTest):
         self.assertIn(f"{table}:3: y is 'oops'", self.ambit("replay", table, "--dev", status=1).stderr)
         self.assertIn("No such file", self.ambit("replay", table.with_name("gone.csv"), "--dev", status=1).stderr)
 
+    def test_rows_that_are_skipped_as_comments_are_pointed_out(self):
+        table = "id,time,x,y,z\n#1,0,1,2,3\n# a, b, c, d, e\n2,0,1,2,3\n#1,1,1,2,3\n"
+        printed = self.ambit("replay", "-", "--print", stdin=table)
+        self.assertIn("like rows skipped: 2; the first is line 2", printed.stderr)
+
     def test_without_a_gateway_each_command_says_where_it_looked(self):
         nowhere = free_address()
         calls = (

@@ -89,6 +89,8 @@ static int check_call(const replay_call_t *call) {
                           call->to_s);
     if (call->playback.hold && call->playback.loop)
         return wrong_call("--hold and --loop exclude each other");
+    if (call->table.fps > 0 && call->time_unit)
+        return wrong_call("--fps and --time-unit exclude each other");
     if (call->grid && (call->volumetric || !isnan(call->edge_m)))
         return wrong_call("--grid takes the place of --edge and --volumetric");
     return 0;

@@ -1,89 +1,11 @@
 #include "tools/table/layout.h"
 
 #include "grid/base/spelling.h"
+#include "tools/table/header.h"
 #include "tools/table/preamble.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { MAX_HEADER_BYTES = 1 << 16 };
-
-static bool is_comment(const char *line) {
-    static const char *const spreadsheet_errors[] = {"#N/A",   "#REF!", "#VALUE!", "#DIV/0!",
-                                                     "#NAME?", "#NUM!", "####"};
-    for (size_t i = 0; i < sizeof spreadsheet_errors / sizeof *spreadsheet_errors; i++) {
-        size_t length = strlen(spreadsheet_errors[i]);
-        if (!strncmp(line, spreadsheet_errors[i], length) &&
-            strchr(",;\t", line[length + strspn(line + length, "#")]))
-            return false;
-    }
-    return *line == '#' || *line == '%' || !strncmp(line, "//", 2) || !strncmp(line, "$$SOE", 5);
-}
-
-bool line_holds_no_row(const cursor_t *cursor) {
-    const char *line = cursor->at + strspn(cursor->at, " \t");
-    return is_comment(line) || line[strspn(line, " \t,;|\"*=-+:_~`")] == '\n';
-}
-
-static bool names_a_position(const columns_t *columns) {
-    return columns->of[ROLE_X] != NO_COLUMN || columns->of[ROLE_LAT] != NO_COLUMN;
-}
-
-// Keeps the line as the header if some separator finds as many roles in it as any line before had.
-static void try_header(layout_t *layout, record_t *trial, cursor_t line, const column_names_t *names) {
-    size_t best_here = 0;
-    for (const char *separator = ",;\t| "; *separator; separator++) {
-        // Names may hold spaces, so those separate cells only where nothing else does.
-        if (*separator == ' ' && best_here > 1)
-            break;
-        cursor_t cursor = line;
-        if (isblank(*separator) && is_comment(cursor.at))
-            cursor.at += strspn(cursor.at, "#%/ \t");
-        if (!record_read(trial, &cursor, *separator, 1, &(complaint_t){0}))
-            continue;
-        columns_t columns = columns_match(trial, names);
-        if (columns.found <= best_here || columns.found < layout->columns.found)
-            continue;
-        best_here = columns.found;
-        record_t spare = layout->header;
-        *layout = (layout_t){.header = *trial, .header_line = line.line, .rows = cursor, .columns = columns};
-        *trial = spare;
-    }
-}
-
-static bool looks_like_a_row(const layout_t *layout, record_t *trial, cursor_t line) {
-    if (!names_a_position(&layout->columns) || line_holds_no_row(&line) ||
-        !record_read(trial, &line, layout->header.separator, 1, &(complaint_t){0}))
-        return false;
-    size_t numbers = 0;
-    for (role_t role = ROLE_X; role <= ROLE_LON; role++) {
-        const char *cell = layout_cell(layout, trial, role);
-        numbers += isdigit((unsigned char)cell[strspn(cell, "+-.\xe2\x88\x92")]) != 0;
-    }
-    return numbers >= 2;
-}
-
-static bool find_header(const char *text, const column_names_t *names, layout_t *layout,
-                        complaint_t *complaint) {
-    record_t trial = {0};
-    cursor_t line = {.at = text, .line = 1};
-    for (; *line.at && line.line <= MAX_PREAMBLE_LINES; cursor_skip_line(&line)) {
-        if (layout->header_line && looks_like_a_row(layout, &trial, line))
-            break;
-        if (cursor_line_length(&line) <= MAX_HEADER_BYTES)
-            try_header(layout, &trial, line, names);
-    }
-    record_free(&trial);
-    if (layout->columns.found)
-        return true;
-    if (!text[strspn(text, " \t\n")])
-        return complain(complaint, "the file is empty");
-    return complain(complaint,
-                    "found no header in the first %d lines; start the table with time,id,x,y,z, or name its "
-                    "columns with --columns time=NAME,id=NAME,x=NAME,y=NAME,z=NAME",
-                    MAX_PREAMBLE_LINES);
-}
 
 static bool refuse_missing(const layout_t *layout, const char *name, const char *way_out,
                            complaint_t *complaint) {
@@ -120,11 +42,16 @@ static const char *unit_of(const layout_t *layout, const record_t *units, role_t
     return column_unit(name, unit);
 }
 
+static cursor_t first_row(const layout_t *layout) {
+    cursor_t cursor = layout->rows;
+    while (*cursor.at && line_holds_no_row(&cursor))
+        cursor_skip_line(&cursor);
+    return cursor;
+}
+
 // A row of units under the header: "s,,cm,cm,cm".
 static void take_units_row(layout_t *layout, record_t *units) {
-    while (*layout->rows.at && line_holds_no_row(&layout->rows))
-        cursor_skip_line(&layout->rows);
-    cursor_t after = layout->rows;
+    cursor_t after = first_row(layout);
     bool is_units = *after.at && record_read(units, &after, layout->header.separator, 1, &(complaint_t){0});
     for (role_t role = 0; role < ROLE_COUNT; role++)
         is_units = is_units && !strpbrk(layout_cell(layout, units, role), "0123456789");
@@ -231,12 +158,12 @@ static bool check_rivals(const layout_t *layout, complaint_t *complaint) {
 }
 
 bool layout_find(const char *text, const table_options_t *options, layout_t *layout, complaint_t *complaint) {
-    if (!find_header(text, &options->names, layout, complaint))
+    if (!header_find(text, &options->names, layout, complaint))
         return false;
     complaint->line = layout->header_line;
     record_t units = {0};
     take_units_row(layout, &units);
-    preamble_t preamble = preamble_read(text, (size_t)(layout->rows.at - text));
+    preamble_t preamble = preamble_read(text, (size_t)(first_row(layout).at - text));
     bool ok = check_choices(layout, options, complaint) &&
               settle_time(layout, &units, options, &preamble, complaint) &&
               settle_position(layout, &units, options, &preamble, complaint) &&

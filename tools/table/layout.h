@@ -4,8 +4,6 @@
 
 #include "tools/table/table_options.h"
 
-enum { MAX_PREAMBLE_LINES = 2000 };
-
 typedef struct layout {
     record_t header;
     size_t header_line;
@@ -21,9 +19,6 @@ typedef struct layout {
 // Free the layout also after a failure.
 bool layout_find(const char *text, const table_options_t *options, layout_t *layout, complaint_t *complaint);
 void layout_free(layout_t *layout);
-
-// Blank lines, comments, and rules such as "-----" or ",,,,".
-bool line_holds_no_row(const cursor_t *cursor);
 
 static inline bool layout_has(const layout_t *layout, role_t role) {
     return layout->columns.of[role] != NO_COLUMN;

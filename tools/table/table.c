@@ -1,5 +1,6 @@
 #include "tools/table/table.h"
 
+#include "tools/table/header.h"
 #include "tools/table/roster.h"
 #include "tools/table/row.h"
 #include "tools/table/text.h"
@@ -15,7 +16,7 @@ typedef struct reading {
     const table_options_t *options;
     trace_t *trace;
     roster_t roster;
-    size_t skipped;
+    size_t skipped, commented, first_commented_line;
     complaint_t first_skipped;
 } reading_t;
 
@@ -45,25 +46,40 @@ static bool keep(trace_t *trace, const sample_t *sample, complaint_t *complaint)
     return amb_array_push(&trace->samples, *sample) || complain(complaint, "out of memory");
 }
 
+static bool keeps_the_columns(const reading_t *reading, cursor_t line, record_t *scratch,
+                              complaint_t *complaint) {
+    return !line_is_another_header(reading->layout, &reading->options->names, line, scratch) ||
+           complain(complaint, "this header orders the columns otherwise than line %zu; split the file here",
+                    reading->layout->header_line);
+}
+
+static bool read_line(reading_t *reading, row_reader_t *reader, cursor_t *cursor, record_t *row,
+                      complaint_t *complaint) {
+    const layout_t *layout = reading->layout;
+    cursor_t line = *cursor;
+    complaint->line = line.line;
+    if (line_holds_no_row(&line)) {
+        cursor_skip_line(cursor);
+        if (line_is_a_commented_row(layout, line, row) && !reading->commented++)
+            reading->first_commented_line = line.line;
+        return keeps_the_columns(reading, line, row, complaint);
+    }
+    bool is_split = record_read(row, cursor, layout->header.separator, MAX_LINES_IN_A_ROW, complaint);
+    if (is_split && record_equals(row, &layout->header))
+        return true;
+    sample_t sample;
+    if (is_split && read_sample(reading, reader, row, &sample, complaint))
+        return keep(reading->trace, &sample, complaint);
+    return keeps_the_columns(reading, line, row, complaint) && may_skip(reading, complaint);
+}
+
 static bool read_rows(reading_t *reading, complaint_t *complaint) {
     const layout_t *layout = reading->layout;
     row_reader_t reader = row_reader(layout, reading->options->date_order);
     record_t row = {0};
     bool ok = true;
-    for (cursor_t cursor = layout->rows; ok && *cursor.at && strncmp(cursor.at, "$$EOE", 5) != 0;) {
-        complaint->line = cursor.line;
-        if (line_holds_no_row(&cursor)) {
-            cursor_skip_line(&cursor);
-            continue;
-        }
-        bool is_split = record_read(&row, &cursor, layout->header.separator, MAX_LINES_IN_A_ROW, complaint);
-        if (is_split && record_equals(&row, &layout->header))
-            continue;
-        sample_t sample;
-        ok = is_split && read_sample(reading, &reader, &row, &sample, complaint)
-                 ? keep(reading->trace, &sample, complaint)
-                 : may_skip(reading, complaint);
-    }
+    for (cursor_t cursor = layout->rows; ok && *cursor.at && strncmp(cursor.at, "$$EOE", 5) != 0;)
+        ok = read_line(reading, &reader, &cursor, &row, complaint);
     record_free(&row);
     if (!ok || reading->trace->samples.count)
         return ok && row_reader_is_certain(&reader, complaint);
@@ -147,6 +163,9 @@ static void describe(const reading_t *reading, const amb_log_t *log) {
             reading->roster.text_count, reading->roster.entries.count, entry->text, entry->line, entry->id);
         break;
     }
+    if (reading->commented)
+        amb_log(log, AMBIT_LOG_WARNING, "comments that look like rows skipped: %zu; the first is line %zu",
+                reading->commented, reading->first_commented_line);
     if (reading->skipped)
         amb_log(log, AMBIT_LOG_WARNING, "bad rows skipped: %zu; the first is line %zu: %s", reading->skipped,
                 reading->first_skipped.line, reading->first_skipped.text);
