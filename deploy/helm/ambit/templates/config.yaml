@@ -21,7 +21,7 @@ data:
     {{- else }}
     ip=$NODE_IP
     {{- end }}
-    case $ip in *:*) ip="[$ip]" AMBIT_LISTEN_CLIENTS="[::]:7400" ;; esac
+    case $ip in *:*) ip="[$ip]" ;; esac
     {{- if eq .Values.clients.serviceType "NodePort" }}
     port=$(({{ int .Values.clients.firstNodePort }} + n))
     {{- else }}

@@ -48,9 +48,9 @@ spec:
           env:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: NODE_IP, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
-            - {name: AMBIT_LISTEN_CLIENTS, value: "0.0.0.0:7400"}
-            - {name: AMBIT_LISTEN_WORKERS, value: "0.0.0.0:7401"}
-            - {name: AMBIT_LISTEN_HTTP, value: "0.0.0.0:7402"}
+            - {name: AMBIT_LISTEN_CLIENTS, value: ":7400"}
+            - {name: AMBIT_LISTEN_WORKERS, value: ":7401"}
+            - {name: AMBIT_LISTEN_HTTP, value: ":7402"}
             - {name: AMBIT_AUTH_KEY_FILE, value: /etc/ambit/secret/key}
             - {name: AMBIT_AUTH_WORKER_SECRET_FILE, value: /etc/ambit/secret/worker-secret}
             - {name: AMBIT_AUTH_HTTP_TOKEN_FILE, value: /etc/ambit/secret/http-token}
