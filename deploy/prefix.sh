@@ -19,10 +19,10 @@ ambit_prefix_download() {
     mkdir -p "$state"/{lists,archives}/partial || return
     # The system's hooks would tidy or record things that only root may write.
     printf '#clear %s;\n' APT::Update::{Pre-Invoke,Post-Invoke,Post-Invoke-Success} >"$state/apt.conf"
-    local apt=(apt-get -qq -c "$state/apt.conf" -o Debug::NoLocking=true
+    local apt=(apt-get -c "$state/apt.conf" -o Debug::NoLocking=true
         -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state")
     "${apt[@]}" update >/dev/null 2>&1 || echo "apt-get update failed; trying the lists at hand." >&2
-    ambit_quietly "${apt[@]}" install --yes --download-only --no-install-recommends "$@"
+    ambit_with_progress "${apt[@]}" install --yes --download-only --no-install-recommends "$@"
 }
 
 # Prints the names of the packages that it unpacks. An upgrade of an installed one is left out, so that

@@ -46,13 +46,18 @@ ambit_quietly() {
     return 1
 }
 
+# For a command that takes minutes: somebody at a terminal sees it go on.
+ambit_with_progress() {
+    if [[ -t 2 ]]; then "$@" >&2; else ambit_quietly "$@"; fi
+}
+
 ambit_install_as_root() {
-    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
     echo "Installing them with apt-get." >&2
     # One unreachable source need not matter: the installation says so if it does.
     "${apt[@]}" update >/dev/null 2>&1 || echo "apt-get update failed; trying the lists at hand." >&2
-    ambit_quietly "${apt[@]}" install --yes --no-install-recommends "$@"
+    ambit_with_progress "${apt[@]}" install --yes --no-install-recommends "$@"
 }
 
 ambit_install() {
@@ -70,8 +75,13 @@ ambit_install() {
         return
     fi
     # These groups' programs look for their own files under /usr, so their tests skip instead.
-    local groups=("${@/#web/}")
-    mapfile -t missing < <(ambit_missing "${groups[@]/#deploy/}")
+    local group portable=() rooted=()
+    for group; do
+        if [[ $group =~ ^(package|web|deploy)$ ]]; then rooted+=("$group"); else portable+=("$group"); fi
+    done
+    mapfile -t missing < <(ambit_missing "${rooted[@]}")
+    ((${#missing[@]} == 0)) || echo "Going on without those that only root can install: ${missing[*]}" >&2
+    mapfile -t missing < <(ambit_missing "${portable[@]}")
     ((${#missing[@]})) || return 0
     ambit_prefix_add "${missing[@]}" && ambit_prefix_enter
 }
@@ -106,9 +116,5 @@ ambit_build() {
     local folder=${1:-$AMBIT_ROOT/build}
     echo "Building in $folder" >&2
     ambit_configure "$folder" "${@:2}" || return
-    if [[ -t 2 ]]; then
-        cmake --build "$folder" --parallel "$(nproc)" >&2
-    else
-        ambit_quietly cmake --build "$folder" --parallel "$(nproc)"
-    fi
+    ambit_with_progress cmake --build "$folder" --parallel "$(nproc)"
 }
