@@ -13,14 +13,16 @@ static const double LOSS_WEIGHT = 1.0 / 64;
 
 enum { PAYLOADS_PER_ACK = 16, TICKS_PER_ACK = 2, MAX_PAYLOADS_PER_FLUSH = 8, MAX_HELLO_BYTES = 64 };
 
-static bool queue_hello(amb_link_t *link, ambit_profile_t profile) {
+static bool queue_hello(amb_link_t *link, const amb_link_options_t *options) {
     uint8_t bytes[MAX_HELLO_BYTES];
     amb_writer_t body = amb_writer(bytes, sizeof bytes);
     amb_write_varint(&body, AMB_CLIENT_PROTOCOL_VERSION);
-    amb_write_u8(&body, (uint8_t)profile);
+    amb_write_u8(&body, (uint8_t)options->profile);
     amb_write_u8(&body, AMB_CODECS);
     for (amb_codec_t codec = 0; codec < AMB_CODECS; codec++)
         amb_write_text(&body, amb_codec_name(codec));
+    if (options->is_returning)
+        amb_write_u8(&body, 1);
     return amb_stream_write(&link->outgoing, AMB_MESSAGE_HELLO, bytes, amb_writer_size(&body), NULL, 0);
 }
 
@@ -46,7 +48,7 @@ static int start(amb_link_t *link, const amb_link_options_t *options, int64_t no
     error = amb_netcode_client_start(&link->netcode, options->token, &handshake, now_ns);
     if (error)
         return error;
-    if (!queue_hello(link, options->profile))
+    if (!queue_hello(link, options))
         return AMBIT_ENOMEM;
     if (options->socket_donor) {
         link->socket = options->socket_donor->socket;
@@ -98,6 +100,7 @@ bool amb_link_unseal(amb_link_t *link, const amb_datagram_t *datagram, int64_t n
         return false;
     }
     link->stats->bytes_received += datagram->size;
+    link->was_up |= amb_link_is_up(link);
     return packet->type == AMB_NETCODE_PAYLOAD;
 }
 

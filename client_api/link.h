@@ -12,9 +12,10 @@ typedef struct amb_link {
     ambit_client_stats_t *stats;
     int socket;
     amb_netcode_client_t netcode;
+    bool was_up;
 
     // What the gateway has said.
-    bool asked_to_move;
+    bool asked_to_move, may_stay;
     int error; // of its CLOSE
     char error_text[AMB_TEXT_BYTES];
 
@@ -44,6 +45,7 @@ typedef struct amb_link_options {
     const uint8_t *token;
     const amb_address_t *last_resort; // if the token has this address, the link starts with the one after it
     ambit_profile_t profile;
+    bool is_returning;        // the client has been in a world
     amb_link_t *socket_donor; // gives up its socket; NULL for a fresh one
 } amb_link_options_t;
 

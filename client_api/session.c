@@ -109,6 +109,7 @@ static int dial(amb_session_t *session, const uint8_t *token, amb_link_t *socket
                                   .token = token,
                                   .last_resort = &session->last_resort,
                                   .profile = session->options.profile,
+                                  .is_returning = session->replica->has_world,
                                   .socket_donor = socket_donor};
     amb_link_t *link;
     int error = amb_link_open(&options, now_ns, &link);
@@ -143,13 +144,15 @@ int amb_session_log_in(amb_session_t *session, const uint8_t *token, int64_t now
 static void fail_search(amb_session_t *session, int error, const char *reason) {
     session->search.active = false;
     drop_dialing(session);
-    if (session->replica->has_world && session->options.ask_for_tokens) {
+    bool may_stay = session->playing && session->playing->may_stay && !session->search.for_health &&
+                    !session->search.is_login;
+    if (session->replica->has_world && session->options.ask_for_tokens && !may_stay) {
         set_state(session, AMBIT_CLIENT_STATE_NEEDS_TOKEN, error, "%s", reason);
         amb_events_push(&session->replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_NEED_TOKEN,
                                                                            .error = error,
                                                                            .text = session->reason});
     } else if (session->playing && !session->search.for_health) {
-        // A draining gateway with nowhere to send us still serves until it goes.
+        // With nowhere to send us, the gateway still serves for as long as it can.
         session->playing->asked_to_move = false;
         settle(session);
     } else {
@@ -194,6 +197,7 @@ static void start_resuming(amb_session_t *session, int error, const char *reason
     amb_log(&session->log, AMBIT_LOG_INFO, "resuming: %s", session->reason);
     session->search = (amb_search_t){.active = true,
                                      .for_health = session->playing && error == AMBIT_ETIMEOUT,
+
                                      .dial_ns = now_ns,
                                      .give_up_ns = now_ns + amb_to_ns(session->options.connect_timeout_s)};
     if (!session->has_resume_token && !session->playing)
@@ -253,8 +257,10 @@ static void judge_playing(amb_session_t *session, int64_t now_ns) {
     if (session->state == AMBIT_CLIENT_STATE_CONNECTED && session->options.resume &&
         (ailing || link->asked_to_move)) {
         session->last_resort = *amb_netcode_client_server(&link->netcode);
-        snprintf(reason, sizeof reason, "the gateway at %s is %s", gateway_of(link).text,
-                 link->asked_to_move ? "draining" : "not answering");
+        snprintf(reason, sizeof reason, "the gateway at %s %s", gateway_of(link).text,
+                 !link->asked_to_move ? "is not answering"
+                 : link->may_stay     ? "has lost the player's worker"
+                                      : "is draining");
         start_resuming(session, link->asked_to_move ? AMBIT_ESHUTDOWN : AMBIT_ETIMEOUT, reason, now_ns);
     } else if (session->search.for_health && !ailing && !session->search.responded) {
         // The resume token may by now be tied to the socket that is given up.
@@ -289,9 +295,11 @@ static void judge_dialing(amb_session_t *session, int64_t now_ns) {
                (search->is_login && link->netcode.state == AMB_NETCODE_WAS_DENIED)) {
         give_up(session);
     } else if (admitted || (error && now_ns - link->netcode.heard_ns >= AMB_ADDRESS_PATIENCE_NS)) {
-        // The same socket, since a gateway ties a token to the first address that shows it.
+        // The same socket, since a gateway ties a token to the first address that shows it. But the packets
+        // of a
+        // connection that was made have the token's keys too, and must not be taken for those of the next.
         session->last_resort = *amb_netcode_client_server(&link->netcode);
-        if (dial(session, search_token(session), link, now_ns))
+        if (dial(session, search_token(session), link->was_up ? NULL : link, now_ns))
             drop_dialing(session);
     }
 }

@@ -13,8 +13,9 @@ typedef struct amb_search {
     bool active;
     bool is_login;   // with the game's token, not a gateway's
     bool for_health; // the playing link only seemed dead, so it may call the search off
-    bool responded;  // a gateway may have admitted us, and so replaced the playing link
-    bool refused;    // a gateway said that it is full
+
+    bool responded; // a gateway may have admitted us, and so replaced the playing link
+    bool refused;   // a gateway said that it is full
     int64_t dial_ns, give_up_ns;
 } amb_search_t;
 

@@ -72,6 +72,7 @@ static int take_message(arrival_t *arrival, uint8_t type, amb_reader_t *body) {
         return take_resume_token(session, body);
     case AMB_MESSAGE_MOVE_ON:
         arrival->link->asked_to_move = true;
+        arrival->link->may_stay = amb_reader_left(body) && amb_read_u8(body);
         return 0;
     default:
         if (arrival->link == session->playing)

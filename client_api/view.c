@@ -167,6 +167,7 @@ static void adopt(amb_view_t *view, amb_entity_t *entity, const statement_t *sta
                              .resting = record->traits & AMB_TRAIT_RESTING};
     view->handles.items[record->handle] = entity;
     entity->handle = record->handle;
+    entity->birth = record->birth;
     entity->kind = record->kind;
     entity->flags = record->flags;
     entity->teleports = record->teleports;
@@ -202,7 +203,7 @@ static int enter(amb_view_t *view, const statement_t *statement, amb_reader_t *b
     }
     view->entities.items[view->entities.count++] = entity;
     *entity = (amb_entity_t){.id = statement->record.id,
-                             .birth = statement->record.birth,
+
                              .place = (uint32_t)count,
                              .entered_tick = statement->tick};
     if (view->scene) {
@@ -270,7 +271,7 @@ static int take_statement(amb_view_t *view, statement_t *statement, amb_reader_t
     int error = make_handle(view, record->handle);
     if (error)
         return error;
-    if (entity && entity->birth == record->birth)
+    if (entity && (!entity->stale || entity->birth == record->birth))
         return restate(view, entity, statement, body);
     if (entity)
         error = leave_after_children(view, entity, AMBIT_LEAVE_DESTROYED, 0);

@@ -68,6 +68,13 @@ static void on_rejection(ambit_worker_t *worker, const Amb__Link__Rejection *rej
                              rejection->text);
 }
 
+static void on_resend(ambit_worker_t *worker, const amb_uplink_t *link, const Amb__Link__Resend *resend) {
+    const amb_world_t *world = amb_worlds_find(&worker->worlds, resend->world);
+    amb_feed_t *feed = world ? amb_world_feed(world, link->gateway) : NULL;
+    if (feed)
+        amb_feed_resend(feed, resend);
+}
+
 static void on_peers(ambit_worker_t *worker, amb_uplink_t *link, const Amb__Link__Peers *peers) {
     if (!amb_peers_take(&link->peers, peers, worker->fleet.dialler.name))
         amb_uplink_fail_no_memory(link);
@@ -117,6 +124,9 @@ static void dispatch(ambit_worker_t *worker, amb_uplink_t *link, const Amb__Link
         break;
     case AMB__LINK__TO_WORKER__BODY_REJECTION:
         on_rejection(worker, message->rejection);
+        break;
+    case AMB__LINK__TO_WORKER__BODY_RESEND:
+        on_resend(worker, link, message->resend);
         break;
     case AMB__LINK__TO_WORKER__BODY_PEERS:
         on_peers(worker, link, message->peers);

@@ -1,6 +1,7 @@
 #include "gateway/core/upkeep.h"
 
 #include "gateway/core/links/peers.h"
+#include "gateway/core/links/resend.h"
 #include "gateway/core/links/resume.h"
 #include "gateway/core/links/seats.h"
 #include "grid/base/durations.h"
@@ -16,7 +17,7 @@ static void drain_client(upkeep_t *upkeep, clients_t *clients, client_t *client)
     if (client->phase == CLIENT_PLAYING && !client->asked_to_move_ns && upkeep->drain_credit >= 1) {
         upkeep->drain_credit--;
         client->asked_to_move_ns = clients->now_ns;
-        resume_move_on(clients, client);
+        resume_move_on(clients, client, false);
     } else if (client->phase != CLIENT_PLAYING ||
                (client->asked_to_move_ns && clients->now_ns - client->asked_to_move_ns >= MOVING_ON_NS)) {
         client_close(clients, client, REFUSAL_KINDS, AMBIT_ESHUTDOWN, "the gateway is draining");
@@ -73,5 +74,9 @@ int64_t upkeep_run(upkeep_t *upkeep, clients_t *clients) {
         tend_client(upkeep, clients, clients->roll.items[i]);
     tend_workers(upkeep, clients->directory);
     directory_tend_instances(clients->directory, clients->now_ns);
+    if (clients->now_ns >= upkeep->resend_ns) {
+        upkeep->resend_ns = clients->now_ns + AMB_SECOND;
+        resend_ask(clients->directory, clients->options->limits.entities);
+    }
     return upkeep->done_ns + ROUND_NS;
 }

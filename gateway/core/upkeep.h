@@ -5,7 +5,7 @@
 
 // A zeroed one is ready.
 typedef struct upkeep {
-    int64_t done_ns;
+    int64_t done_ns, resend_ns;
     bool draining, dismissed;
     double drain_rate, drain_credit; // in clients
 } upkeep_t;

@@ -139,16 +139,17 @@ class FleetTest(ProgramTest):
 
     def part_a_gateway_from_the_workers(self):
         gateway = self.gateways[self.busiest_gateway()]
-        with self.phase("a gateway cut off from the workers"), cut_off(ip(gateway.workers)):
+        with self.phase("a gateway cut off from the workers") as totals, cut_off(ip(gateway.workers)):
             gateway.wait_for_stats(workers=0)
+            self.wait_until_all_play()
+        self.assert_unnoticed(totals)
 
     def test_every_view_is_right_after_each_failure(self):
         self.hand_over()
+        self.kill_a_worker()
         self.restart_every_gateway()
         self.kill_a_gateway()
         self.isolate_a_gateway()
-        # Late, since the avatars that it makes anew rightly leave and enter at their players' next resume.
-        self.kill_a_worker()
         self.part_a_gateway_from_the_workers()
         held = sorted(entity for worker in self.workers for entity in worker.last_json()["holds"])
         self.assertEqual(held, [*PLAYERS, *CREATURES], "each entity must have exactly one worker")

@@ -300,6 +300,103 @@ START_TEST(field_does_not_go_backwards_on_a_gateway_that_trails) {
     ASSERT_STAYS(C, E, 1, 0);
 }
 
+// The link is stalled for less than its timeout, or for so long that the gateway only keeps the entities.
+START_TEST(nothing_goes_backwards_on_a_gateway_that_has_lost_touch_with_a_worker) {
+    sim_gateway_t *other = stage_two_gateways();
+    add_client_with(free_claims(8), other, ambit_client_defaults());
+    settle();
+    sim_worker_t *slow = add_worker("slow");
+    spawn(slow, E, 10, 0);
+    set_text(slow, E, 0, "old");
+    settle();
+    wiring(slow, other)->stalled = true;
+    move(slow, E, 20, 0);
+    set_text(slow, E, 0, "new");
+    run_for(_i ? fleet.gateway_options.limits.worker_timeout_s : 1);
+    drain_gateway(G, 100);
+    RUN_UNTIL(client_stats(C).resumes == 1);
+    for (int tick = 0; tick < 60; tick++) {
+        run_ticks(1);
+        ck_assert(sees_at(C, E, 20, 0) && has_text(C, E, 0, "new"));
+    }
+    wiring(slow, other)->stalled = false;
+    settle();
+    ASSERT_STAYS(C, E, 1, 0);
+}
+
+START_TEST(client_leaves_a_gateway_that_has_lost_the_workers) {
+    sim_gateway_t *other = stage_two_gateways();
+    settle();
+    wiring(W, G)->stalled = true;
+    move(W, AVATAR, 5, 0);
+    RUN_WITHIN(2.5, sees_at(C, AVATAR, 5, 0));
+    ck_assert_ptr_eq(gateway_of(C), other);
+    ASSERT_STAYS(C, AVATAR, 1, 0);
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), 1);
+}
+
+START_TEST(client_stays_and_needs_no_token_when_every_gateway_has_lost_the_workers) {
+    stage_two_gateways();
+    kill_worker(W);
+    run_for(20);
+    restart_worker(W);
+    RUN_UNTIL(sees(C, AVATAR) && ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_NEED_TOKEN), 0);
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), 2);
+}
+
+START_TEST(entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume) {
+    stage_two_gateways();
+    spawn(W, E, 10, 0);
+    settle();
+    restart_worker(W);
+    spawn(W, E, 11, 0);
+    settle();
+    kill_gateway(G);
+    RUN_UNTIL(client_stats(C).resumes == 1);
+    settle();
+    ASSERT_STAYS(C, E, 1, 0);
+    ASSERT_STAYS(C, AVATAR, 1, 0);
+}
+
+// The client's packets of its first connection are late, and reach the gateway's successor.
+START_TEST(login_survives_a_restart_of_its_gateway_just_after_the_handshake) {
+    stage_servers();
+    W->paused = true;
+    C = add_client(free_claims(PLAYER));
+    RUN_UNTIL(gateway_report(G->core).clients_waiting);
+    C->up.holding = true;
+    for (int jump = 1; jump <= 3; jump++) {
+        LOOK(C, disc(1000 * jump, 0, 50));
+        run_ticks(1);
+    }
+    C->down.drop_next = 3; // it hears that the gateway hangs up, and not why
+stop_gateway(G);
+restart_gateway(G);
+W->paused = false;
+    LOOK(C, disc(0, 0, 50));
+    spawn(W, E, 10, 0);
+    run_for(1);
+    path_release(&C->up);
+    RUN_UNTIL(sees(C, E) && is_complete(C));
+}
+
+static bool lose_seats(Amb__Link__ToGateway *message) {
+    for (size_t i = 0; message->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT && i < message->commit->n_changes; i++)
+        message->commit->changes[i]->n_seats = 0;
+    return true;
+}
+
+START_TEST(join_that_its_holder_never_answers_is_asked_again) {
+    sim_gateway_t *other = stage_two_gateways();
+    wiring(W, other)->edit_to_gateway = lose_seats;
+    kill_gateway(G);
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_PLAYER_RESUMED));
+    run_ticks(2);
+    wiring(W, other)->edit_to_gateway = NULL;
+    RUN_WITHIN(3, client_stats(C).resumes == 1);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, client_that_stops_reading_costs_flat_memory_and_hurts_nobody);
@@ -318,4 +415,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, restarted_gateway_is_refilled_by_the_worker);
     tcase_add_test(tests, seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_not);
     tcase_add_test(tests, field_does_not_go_backwards_on_a_gateway_that_trails);
+    tcase_add_loop_test(tests, nothing_goes_backwards_on_a_gateway_that_has_lost_touch_with_a_worker, 0, 2);
+    tcase_add_test(tests, client_leaves_a_gateway_that_has_lost_the_workers);
+    tcase_add_test(tests, client_stays_and_needs_no_token_when_every_gateway_has_lost_the_workers);
+    tcase_add_test(tests, entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume);
+    tcase_add_test(tests, login_survives_a_restart_of_its_gateway_just_after_the_handshake);
+    tcase_add_test(tests, join_that_its_holder_never_answers_is_asked_again);
 }

@@ -254,6 +254,91 @@ START_TEST(player_has_one_seat_whenever_the_taker_of_its_avatar_dies) {
     ck_assert(sees(C, AVATAR));
 }
 
+static bool lose_everything(Amb__Link__ToGateway *message) {
+(void)message;
+return false;
+}
+
+START_TEST(input_that_a_lost_taker_has_had_does_not_reach_the_giver_too) {
+    stage_with_avatar();
+    add_colleagues();
+    second->paused = true;
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "second", NULL, 0));
+    run_ticks(2);
+    MUST(ambit_client_send_input(C->api, 0, "x", 1));
+    run_ticks(2);
+    wiring(second, G)->edit_to_gateway = lose_everything;
+    second->paused = false;
+    RUN_UNTIL(count_news(second, AMBIT_WORKER_INPUT));
+    kill_worker(second);
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_ENTITY_ARRIVED));
+    MUST(ambit_client_send_input(C->api, 0, "y", 1));
+    settle();
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_INPUT), 1);
+    ck_assert_str_eq((const char *)nth_news(W, AMBIT_WORKER_INPUT, 0)->data, "y");
+}
+
+START_TEST(new_seat_starts_where_the_avatar_was_last_and_the_focus_with_it) {
+    stage_with_avatar();
+    add_colleagues();
+    spawn(second, E, 1000, 0);
+    spawn(second, F, 2000, 0);
+    move(W, AVATAR, 1000, 0);
+    settle();
+    kill_worker(W);
+    run_for(1);
+    spawn(second, AVATAR, 2000, 0); // somebody else now
+    if (_i)
+        hide_from(second, AVATAR, PLAYER);
+    RUN_UNTIL(count_news(second, AMBIT_WORKER_PLAYER_JOINED) + count_news(third, AMBIT_WORKER_PLAYER_JOINED));
+    settle();
+    sim_worker_t *holder = worker_status(second).players ? second : third;
+    ck_assert_double_eq(nth_news(holder, AMBIT_WORKER_PLAYER_JOINED, 0)->claims->start.x, _i ? 1000 : 2000);
+    ck_assert(sees(C, _i ? E : F) && !sees(C, _i ? F : E));
+}
+
+static size_t listed_peers;
+
+static bool count_listed_peers(Amb__Link__ToWorker *message) {
+if (message->body_case == AMB__LINK__TO_WORKER__BODY_PEERS) listed_peers += message->peers->n_peers;
+return true;
+}
+
+START_TEST(workers_learn_of_each_other_at_a_cost_that_does_not_grow_with_the_fleet) {
+    enum { WORKERS = 100 };
+    stage_servers();
+    for (int i = 1; i < WORKERS; i++) {
+        char name[8];
+        snprintf(name, sizeof name, "w%d", i);
+        add_worker(name);
+    }
+    settle();
+    ck_assert_uint_eq(worker_status(W).peers, WORKERS - 1);
+    wiring(W, G)->edit_to_worker = count_listed_peers;
+    kill_worker(fleet.workers.items[1]);
+    restart_worker(fleet.workers.items[2]);
+    settle();
+    ck_assert_uint_eq(worker_status(W).peers, WORKERS - 2);
+    ck_assert_uint_eq(worker_status(fleet.workers.items[2]).peers, WORKERS - 2);
+    ck_assert_uint_eq(listed_peers, 1);
+}
+
+START_TEST(time_does_not_go_back_when_the_takers_clock_is_behind) {
+    stage();
+    add_colleagues();
+    second->unix_offset_ns = -seconds(0.5);
+    restart_worker(second);
+    spawn(W, E, 10, 0);
+    settle();
+    move(W, E, 11, 0);
+    MUST(ambit_worker_hand_over(W->api, E, "second", NULL, 0));
+    RUN_UNTIL(ambit_worker_holds(second->api, E));
+    int64_t given_ns = seen(C, E)->time_ns;
+    move(second, E, 12, 0);
+    RUN_UNTIL(sees_at(C, E, 12, 0));
+    ck_assert_int_ge(seen(C, E)->time_ns, given_ns);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, avatar_passes_through_three_workers_and_input_follows);
@@ -267,4 +352,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, player_has_one_seat_whenever_the_taker_of_its_avatar_dies, 0, 25);
     tcase_add_test(tests, seat_reaches_a_worker_that_still_keeps_the_players_seat_from_before_a_partition);
     tcase_add_test(tests, later_of_two_entities_with_one_id_wins_and_the_loser_is_told);
+    tcase_add_test(tests, input_that_a_lost_taker_has_had_does_not_reach_the_giver_too);
+    tcase_add_loop_test(tests, new_seat_starts_where_the_avatar_was_last_and_the_focus_with_it, 0, 2);
+    tcase_add_test(tests, workers_learn_of_each_other_at_a_cost_that_does_not_grow_with_the_fleet);
+    tcase_add_test(tests, time_does_not_go_back_when_the_takers_clock_is_behind);
 }

@@ -301,6 +301,45 @@ START_TEST(moves_of_a_client_that_takes_nothing_count_against_its_queue) {
     ck_assert_uint_eq(refusals(REFUSED_client_slow), 1);
 }
 
+START_TEST(family_that_was_refused_at_the_limit_enters_whole_once_there_is_room) {
+    enum { LIMIT = 10, REFUSED = 100 }; // more than a commit's rejections
+    fleet.gateway_options.limits.entities = LIMIT + REFUSED;
+    stage();
+    spawn_ring(W, FIRST, LIMIT + REFUSED, 0, 50);
+    settle();
+    spawn_ring(W, FIRST + 1000, REFUSED - 2, 0, 50);
+    spawn(W, E, 0, 0);
+    set_text(W, E, 0, "from the start");
+    spawn_child(W, F, E, 1, 0);
+    settle();
+    ck_assert(!sees(C, E) && !sees(C, F));
+
+    for (uint64_t id = FIRST; id < FIRST + REFUSED; id++)
+        destroy(W, id);
+    run_ticks(1);
+    set_text(W, E, 1, "added later");
+    RUN_WITHIN(2, sees(C, E));
+    ck_assert(has_text(C, E, 0, "from the start") && has_text(C, E, 1, "added later") && sees(C, F));
+    settle();
+    ck_assert_uint_eq(C->journal.present, LIMIT + REFUSED);
+}
+
+START_TEST(entity_that_could_not_be_global_becomes_so_once_there_is_room) {
+    stage_full_of_globals();
+    sim_worker_t *second = add_worker("second");
+    if (_i) {
+        spawn(second, F, 0, 0);
+        RUN_UNTIL(sees(C, F));
+        MUST(ambit_worker_set_global(second->api, F, true));
+        move(second, F, 5000, 0);
+    } else {
+        MUST(spawn_global(second, F));
+    }
+    RUN_UNTIL(count_news(second, AMBIT_WORKER_REJECTED) && !sees(C, F));
+    destroy(W, FIRST);
+    RUN_WITHIN(2, sees_at(C, F, 5000, 0));
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_loop_test(tests, entity_holds_32_fields_of_64_kib_together, 0, 2);
@@ -320,4 +359,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, gateway_links_1024_workers_unless_set_otherwise);
     tcase_add_test(tests, gateway_serves_16384_clients_in_4096_worlds_unless_set_otherwise);
     tcase_add_test(tests, moves_of_a_client_that_takes_nothing_count_against_its_queue);
+    tcase_add_test(tests, family_that_was_refused_at_the_limit_enters_whole_once_there_is_room);
+    tcase_add_loop_test(tests, entity_that_could_not_be_global_becomes_so_once_there_is_room, 0, 2);
 }

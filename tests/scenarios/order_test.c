@@ -204,6 +204,21 @@ START_TEST(move_arrives_after_a_long_rest_across_every_wrap) {
     ck_assert_uint_eq(client_stats(C).resumes, 0);
 }
 
+START_TEST(last_pose_is_kept_from_those_who_would_not_have_seen_it) {
+    enum { PLAIN, OWNED, GLOBAL, LONG_RANGE };
+    stage();
+    spawn(W, E, 10, 0);
+    MUST(ambit_worker_set_owner(W->api, E, _i == OWNED ? PLAYER : 0));
+    MUST(ambit_worker_set_global(W->api, E, _i == GLOBAL));
+    MUST(ambit_worker_set_range(W->api, E, _i == LONG_RANGE ? 1000 : 0));
+    settle();
+    MUST(ambit_worker_teleport(W->api, (uint64_t[]){E}, &(ambit_pose_t){.position = at(900, 0)}, 1));
+    destroy(W, E);
+    settle();
+    ASSERT_STAYS(C, E, 1, 1);
+    ck_assert_double_eq_tol(seen(C, E)->pose.position.x, _i == PLAIN ? 10 : 900, 0.002);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, old_packet_does_not_bring_back_an_entity_that_left);
@@ -216,4 +231,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, error_of_a_random_walk_never_exceeds_half_a_step);
     tcase_add_test(tests, traffic_falls_to_idle_after_one_slow_pass);
     tcase_add_test(tests, move_arrives_after_a_long_rest_across_every_wrap);
+    tcase_add_loop_test(tests, last_pose_is_kept_from_those_who_would_not_have_seen_it, 0, 4);
 }

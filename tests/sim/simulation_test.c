@@ -1,6 +1,6 @@
 // Random games on random worlds, checked against a brute-force model: storms of change, each followed by a
-// rest. AMBIT_SEED is the first seed and AMBIT_SEEDS how many to run. AMBIT_VERBOSE=1 prints all that
-// happens, and AMBIT_TRIAL=N runs only that kind of trial, counted from 0.
+// rest. AMBIT_SEED is the first seed and AMBIT_SEEDS how many to run. Seeds take the kinds of trial in turn,
+// unless AMBIT_TRIAL names one, counted from 0. AMBIT_VERBOSE=1 prints all that happens.
 #include "tests/sim/model/agreement.h"
 #include "tests/sim/model/audit.h"
 #include "tests/sim/model/entity_game.h"
@@ -8,10 +8,10 @@
 #include "tests/sim/model/player_game.h"
 #include "tests/support/suite.h"
 
-enum { QUICK_SEEDS = 12, STORMS = 3 };
+enum { QUICK_SEEDS = 48, STORMS = 3 };
 static const double STEADY_S = 1.5, PATIENCE_S = 90;
 
-typedef enum trial { ONE_WORKER, FLEET, FAULTS, FAILED_ALLOCATIONS } trial_t;
+typedef enum trial { ONE_WORKER, FLEET, FAULTS, FAILED_ALLOCATIONS, TRIALS } trial_t;
 
 typedef void (*deed_t)(sim_worker_t *worker);
 
@@ -118,11 +118,12 @@ static void storm(double duration_s, double changes_a_tick) {
     trace("STORM");
     storming = true;
     busyness = changes_a_tick / (double)fleet.workers.count;
+    double faults_a_step = PICK(double, 0.005, 0.005, 0.015);
     for (int64_t end_ns = fleet.now_ns + seconds(duration_s); fleet.now_ns < end_ns; fleet_step()) {
         heal_what_is_due();
         if (chance(0.002))
             disturb_a_client();
-        if (truth.faulty && chance(0.005))
+        if (truth.faulty && chance(faults_a_step))
             disturb_a_server(trial == FAILED_ALLOCATIONS);
         if (!truth.faulty)
             finish_handovers();
@@ -132,6 +133,13 @@ static void storm(double duration_s, double changes_a_tick) {
     heal_everything();
 }
 
+static uint64_t poses_sent(void) {
+    uint64_t poses = 0;
+    for (size_t i = 0; i < fleet.gateways.count; i++)
+        poses += gateway_counters(fleet.gateways.items[i]->core)->updates_sent;
+    return poses;
+}
+
 // The weather goes on: views must converge in spite of it.
 static void rest(void) {
     trace("REST");
@@ -139,11 +147,15 @@ static void rest(void) {
     if (truth.faulty)
         run_for(fleet.gateway_options.limits.worker_timeout_s + fleet.worlds[0].worker_grace_s);
     for (int64_t agreed_ns = fleet.now_ns; fleet.now_ns - agreed_ns < seconds(STEADY_S);) {
+        uint64_t poses_before = poses_sent();
         run_for(0.25);
         finish_handovers();
         for (uint64_t player = 1; player <= PLAYERS; player++)
             log_in_if_closed(player);
         const char *complaint = disagreement();
+        complaint = complaint                      ? complaint
+                    : poses_sent() != poses_before ? "resting entities cost poses"
+                                                   : NULL;
         REQUIRE(!complaint || fleet.now_ns - start_ns < seconds(PATIENCE_S), "%s", complaint);
         agreed_ns = complaint ? fleet.now_ns : agreed_ns;
     }
@@ -170,9 +182,10 @@ static uint64_t setting(const char *name, uint64_t otherwise) {
     return text ? strtoull(text, NULL, 10) : otherwise;
 }
 
-static void simulate(trial_t kind, int run) {
-    trial = kind;
-    fleet_begin(setting("AMBIT_SEED", 1) + (uint64_t)run);
+START_TEST(fleet_agrees_with_the_model) {
+    uint64_t seed = setting("AMBIT_SEED", 1) + (uint64_t)_i;
+    trial = (trial_t)(setting("AMBIT_TRIAL", seed) % TRIALS);
+    fleet_begin(seed);
     build_fleet();
     storm(1, 10);
     for (int i = 0; i < STORMS; i++) {
@@ -187,27 +200,6 @@ static void simulate(trial_t kind, int run) {
     truth_free();
 }
 
-START_TEST(one_worker_agrees_with_the_model) {
-    simulate(ONE_WORKER, _i);
-}
-
-START_TEST(fleet_with_handovers_agrees_with_the_model) {
-    simulate(FLEET, _i);
-}
-
-START_TEST(fleet_with_crashes_and_partitions_agrees_with_the_model) {
-    simulate(FAULTS, _i);
-}
-
-START_TEST(fleet_with_failed_allocations_agrees_with_the_model) {
-    simulate(FAILED_ALLOCATIONS, _i);
-}
-
 void add_tests(TCase *tests) {
-    const TTest *trials[] = {one_worker_agrees_with_the_model, fleet_with_handovers_agrees_with_the_model,
-                             fleet_with_crashes_and_partitions_agrees_with_the_model,
-                             fleet_with_failed_allocations_agrees_with_the_model};
-    for (uint64_t kind = ONE_WORKER; kind <= FAILED_ALLOCATIONS; kind++)
-        if (setting("AMBIT_TRIAL", kind) == kind)
-            tcase_add_loop_test(tests, trials[kind], 0, (int)setting("AMBIT_SEEDS", QUICK_SEEDS));
+    tcase_add_loop_test(tests, fleet_agrees_with_the_model, 0, (int)setting("AMBIT_SEEDS", QUICK_SEEDS));
 }

@@ -181,6 +181,29 @@ test("on a drain, play goes on until the next gateway is ready, and no pose goes
     assert.equal(x(), 3);
 });
 
+test("a gateway that has lost the worker is kept when no other has the seat", async (t) => {
+    const { client, gateway, gateways, heard } = await connected(t);
+    gateway.say(item(10, [1]));
+    assert.equal(client.state, "resuming");
+    await gateways[1].challenge();
+    gateways[1].deliver([]);
+    const hellos = [gateway, gateways[1]].map((each) => [...each.messages(1)[0].body]);
+    assert.deepEqual(hellos[1], [...hellos[0], 1], "it says that it has been in a world");
+    gateways[1].closeWith(Wire.ESEAT);
+    assert.deepEqual([client.state, heard("needToken").length], ["connected", 0]);
+});
+
+test("an entity that is made anew in view stays through a later resume", async (t) => {
+    const { gateway, gateways, heard } = await connected(t);
+    gateway.state({ handle: 0, x: 1 });
+    heard();
+    gateway.state({ handle: 0, x: 2, birth: 1 });
+    gateway.hangUp();
+    await gateways[1].welcome();
+    gateways[1].state({ handle: 0, x: 3, birth: 1 });
+    assert.deepEqual(heard("enter", "leave"), []);
+});
+
 test("a silent gateway that revives first is kept", async (t) => {
     const { client, clock, gateway, gateways } = await connected(t);
     clock.pass(1100);

@@ -7,49 +7,50 @@ static void drop(amb_handover_t *handover) {
     handover->report->totals.relays_dropped_total++;
 }
 
-static void post_follower(amb_handover_t *handover, amb_parcel_t *parcel, const uint8_t *letter,
-                          size_t size) {
-    amb_uplink_t *link = amb_parcel_route(handover->fleet, parcel, false);
-    if (link)
-        amb_post(link, parcel->to, letter, size);
-    else if (parcel->state == AMB_PARCEL_TAKEN)
-        drop(handover);
+void amb_parcel_post_followers(amb_handover_t *handover, amb_parcel_t *parcel) {
+    bool taken = parcel->state == AMB_PARCEL_TAKEN;
+    amb_uplink_t *link = taken || parcel->attempts ? amb_parcel_route(handover->fleet, parcel, false) : NULL;
+    amb_item_t item;
+    const uint8_t *packed;
+    for (size_t cursor = taken ? 0 : parcel->posted_bytes;
+         (packed = amb_item_next(&parcel->followers, &cursor, &item));) {
+        bool is_due = item.reliable ? taken : cursor > parcel->posted_bytes;
+        if (is_due && link)
+            amb_post(link, parcel->to, packed, item.size);
+        else if (is_due && taken)
+            drop(handover);
+    }
+    if (taken)
+        amb_array_free(&parcel->followers);
+    if (taken || link)
+        parcel->posted_bytes = parcel->followers.count;
 }
 
 void amb_parcel_forward(amb_handover_t *handover, amb_parcel_t *parcel, const Amb__Link__ToWorker *message,
-                        uint32_t hops, bool post) {
+                        uint32_t hops) {
     Amb__Handover__Forward forward = AMB__HANDOVER__FORWARD__INIT;
     forward.hops = hops + 1;
     forward.message = (Amb__Link__ToWorker *)message;
     Amb__Handover__Letter letter = amb_letter(parcel->world, AMB__HANDOVER__LETTER__BODY_FORWARD, &forward);
     amb_item_t item = {.reliable = message->body_case != AMB__LINK__TO_WORKER__BODY_INPUT};
-    size_t cursor = parcel->followers.count;
-    if (hops >= AMB_MAX_HOPS || cursor > MAX_FOLLOWER_BYTES ||
-        !amb_item_push(&parcel->followers, item, &letter.base)) {
+    if (hops >= AMB_MAX_HOPS || parcel->followers.count > MAX_FOLLOWER_BYTES ||
+        !amb_item_push(&parcel->followers, item, &letter.base))
         drop(handover);
-        return;
-    }
-    const uint8_t *packed = amb_item_next(&parcel->followers, &cursor, &item);
-    if (packed && post && (parcel->state == AMB_PARCEL_TAKEN || !item.reliable))
-        post_follower(handover, parcel, packed, item.size);
-    if (parcel->state == AMB_PARCEL_TAKEN)
-        amb_array_free(&parcel->followers);
-}
-
-void amb_parcel_post_followers(amb_handover_t *handover, amb_parcel_t *parcel, bool only_inputs) {
-    amb_item_t item;
-    const uint8_t *packed;
-    for (size_t cursor = 0; (packed = amb_item_next(&parcel->followers, &cursor, &item));)
-        if (!only_inputs || !item.reliable)
-            post_follower(handover, parcel, packed, item.size);
+    else
+        amb_parcel_post_followers(handover, parcel);
 }
 
 void amb_parcel_return_followers(amb_handover_t *handover, amb_parcel_t *parcel) {
     amb_item_t item;
     const uint8_t *packed;
     for (size_t cursor = 0; (packed = amb_item_next(&parcel->followers, &cursor, &item));) {
+        // A taker that is lost may have given its game the inputs that it was sent.
+        bool may_have_arrived =
+            !item.reliable && cursor <= parcel->posted_bytes && parcel->refusal == AMBIT_ENOTCONNECTED;
         const Amb__Handover__Letter *letter =
-            amb_unpack(&handover->arena, &amb__handover__letter__descriptor, packed, item.size);
+            may_have_arrived
+                ? NULL
+                : amb_unpack(&handover->arena, &amb__handover__letter__descriptor, packed, item.size);
         if (letter)
             amb_handover_route(handover, letter->forward->message, letter->forward->hops);
         else
@@ -67,7 +68,7 @@ static void follow(amb_handover_t *handover, const amb_world_t *world, uint64_t 
     amb_parcel_t *trail = entity ? amb_map_get_pointer(&world->entity_trails, entity)
                                  : amb_map_get_pointer(&world->seat_trails, player);
     if (trail)
-        amb_parcel_forward(handover, trail, message, hops, true);
+        amb_parcel_forward(handover, trail, message, hops);
     else if (hops || message->body_case != AMB__LINK__TO_WORKER__BODY_LEAVE)
         drop(handover);
 }

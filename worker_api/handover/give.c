@@ -67,7 +67,7 @@ static void forward_event(amb_handover_t *handover, amb_parcel_t *parcel, const 
         envelope.body_case = AMB__LINK__TO_WORKER__BODY_MESSAGE;
         envelope.message = &message;
     }
-    amb_parcel_forward(handover, parcel, &envelope, 0, false);
+    amb_parcel_forward(handover, parcel, &envelope, 0);
 }
 
 static void rewind_unread_inputs(amb_inbox_t *inbox, const departure_t *family) {

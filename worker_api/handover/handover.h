@@ -34,6 +34,7 @@ typedef struct amb_parcel {
     uint64_t id, epoch;   // what an Answer must name
     amb_buffer_t letter;
     amb_buffer_t followers;  // an item queue of the Forward letters that came before the answer
+    size_t posted_bytes;     // of those: the inputs among so many have been sent
     amb_u64s_t ids, players; // the trails that lead here
     uint64_t gateway;        // through which it was last sent
     uint32_t attempts;
@@ -138,10 +139,10 @@ void amb_handover_on_relay(amb_handover_t *handover, amb_uplink_t *link, const A
 // now.
 void amb_handover_route(amb_handover_t *handover, const Amb__Link__ToWorker *message, uint32_t hops);
 void amb_handover_release_inputs(amb_handover_t *handover, amb_world_t *world);
-// Keeps the message with an offered parcel, or sends it on. With `post` false, nothing is sent yet.
+// Keeps the message with an offered parcel, or sends it on.
 void amb_parcel_forward(amb_handover_t *handover, amb_parcel_t *parcel, const Amb__Link__ToWorker *message,
-                        uint32_t hops, bool post);
-// Of the followers, inputs may be sent any number of times, and the rest only once the offer is taken.
-void amb_parcel_post_followers(amb_handover_t *handover, amb_parcel_t *parcel, bool only_inputs);
+                        uint32_t hops);
+// Each follower is sent once: an input right behind the offer, and the rest when that is taken.
+void amb_parcel_post_followers(amb_handover_t *handover, amb_parcel_t *parcel);
 // For a parcel that came back.
 void amb_parcel_return_followers(amb_handover_t *handover, amb_parcel_t *parcel);

@@ -76,9 +76,8 @@ void amb_parcel_finish(amb_handover_t *handover, amb_parcel_t *parcel) {
 void amb_parcel_mark_taken(amb_handover_t *handover, amb_parcel_t *parcel) {
     parcel->state = AMB_PARCEL_TAKEN;
     parcel->since_ns = now(handover);
-    amb_parcel_post_followers(handover, parcel, false);
+    amb_parcel_post_followers(handover, parcel);
     amb_array_free(&parcel->letter);
-    amb_array_free(&parcel->followers);
 }
 
 bool amb_handover_claim(amb_handover_t *handover, const char *world, const char *to,
@@ -166,8 +165,8 @@ static void repeat(amb_handover_t *handover, amb_parcel_t *parcel) {
     if (!link || (parcel->attempts && amb_uplink_is_slow(link)))
         return;
     amb_post(link, parcel->to, parcel->letter.items, parcel->letter.count);
-    amb_parcel_post_followers(handover, parcel, true);
     parcel->attempts++;
+    amb_parcel_post_followers(handover, parcel);
     parcel->send_at_ns = now(handover) + REPEAT_NS;
 }
 

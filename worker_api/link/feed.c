@@ -101,7 +101,9 @@ static void send_family(amb_feed_t *feed, amb_columns_t *columns, amb_slot_t roo
     const amb_store_t *store = feed->store;
     if (!amb_store_is_root(store, root))
         return; // it has gone, or joined a family that is queued too
-    bool wanted = amb_feed_wants(feed, root);
+    bool wanted = amb_feed_wants(feed, root), afresh = wanted && feed->marks.items[root] & AMB_FEED_RESEND;
+    for (amb_slot_t slot = root; slot && afresh; slot = amb_store_walk(store, root, slot))
+        feed->marks.items[slot] &= (uint8_t)~AMB_FEED_KNOWN;
     for (amb_slot_t slot = root; slot; slot = amb_store_walk(store, root, slot))
         if (wanted || takes_last_state(feed, slot))
             send_changes(feed, columns, slot,

@@ -23,6 +23,7 @@ typedef enum amb_feed_mark {
     AMB_FEED_KNOWN = 1,    // the gateway has the entity
     AMB_FEED_QUEUED = 2,   // it is in `queue`
     AMB_FEED_DEFERRED = 4, // its family must wait for the removal of an older entity with a member's id
+    AMB_FEED_RESEND = 8,   // the gateway has asked for the whole state of its family
 } amb_feed_mark_t;
 
 typedef struct amb_feed {
@@ -57,6 +58,7 @@ amb_feed_t *amb_feed_new(amb_uplink_t *link, const amb_store_t *store, const cha
 void amb_feed_free(amb_feed_t *feed);
 // Takes a whole subscription or a delta, and asks for a whole one if that does not fit.
 void amb_feed_subscribe(amb_feed_t *feed, const Amb__Link__Subscribe *message);
+void amb_feed_resend(amb_feed_t *feed, const Amb__Link__Resend *message);
 bool amb_feed_wants(const amb_feed_t *feed, amb_slot_t root);
 // Makes `marks` and `queue` as large as the store. Queueing needs this first.
 bool amb_feed_fit(amb_feed_t *feed);

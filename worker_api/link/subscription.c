@@ -164,3 +164,19 @@ void amb_feed_subscribe(amb_feed_t *feed, const Amb__Link__Subscribe *message) {
              !(feed->subscribed && message->number == feed->number + 1 && change_sets(feed, message)))
         ask_for_resync(feed, message->number);
 }
+
+static void queue_for_resending(amb_feed_t *feed, amb_slot_t slot) {
+    if (!slot || !feed->store->movers.items[slot].id)
+        return;
+    amb_feed_queue(feed, slot);
+    feed->marks.items[amb_store_root(feed->store, slot)] |= AMB_FEED_RESEND;
+}
+
+void amb_feed_resend(amb_feed_t *feed, const Amb__Link__Resend *message) {
+    if (!amb_feed_fit(feed))
+        return;
+    for (size_t i = 0; i < message->n_ids; i++)
+        queue_for_resending(feed, amb_store_find(feed->store, message->ids[i]));
+    for (amb_slot_t slot = 1; message->all && slot < feed->store->slots; slot++)
+        queue_for_resending(feed, slot);
+}

@@ -14,12 +14,23 @@ static bool is_held(const turn_t *turn, uint32_t index) {
     return verdict_mark(&turn->lane->verdict, index) & MARK_HELD;
 }
 
+static bool is_fresh(const turn_t *turn, uint32_t index) {
+    return freshness_admits(&turn->progress->freshness, turn->instance, index);
+}
+
+static bool may_enter(const turn_t *turn, uint32_t index) {
+    if (is_held(turn, index) || !turn->progress->freshness.version)
+        return !is_held(turn, index);
+    uint32_t parent = entity_at(turn->entities, index)->parent;
+    return is_fresh(turn, index) && (!parent || is_held(turn, parent));
+}
+
 static void enter_family(turn_t *turn, uint32_t root) {
     view_t *view = &turn->viewer->view;
     verdict_t *verdict = &turn->lane->verdict;
     for (uint32_t member = 0;
          (member = interest_next_wanted(turn->viewer, turn->entities, verdict, root, member));) {
-        if (is_held(turn, member))
+        if (!may_enter(turn, member))
             continue;
         uint32_t handle = view_add(view, member);
         if (handle == NO_HANDLE) {
@@ -36,26 +47,19 @@ static void enter_family(turn_t *turn, uint32_t root) {
         announce_flush_records(turn);
 }
 
-// So that a resumed client, which still shows what it had, is never told something older.
 // Returns whether any must wait.
-static bool put_off_trailing_arrivals(turn_t *turn) {
-    const progress_t *progress = turn->progress;
-    if (turn->instance->answered_version >= progress->fresh_version)
-        return false;
+static bool put_off_stale_arrivals(turn_t *turn) {
     ranking_t *arrivals = &turn->lane->verdict.arrivals;
     size_t before = arrivals->count;
-    for (size_t i = before; i-- > 0;) {
-        const host_t *host = entity_at(turn->entities, arrivals->items[i].index)->host;
-        if (host && host->serial != progress->fresh_host &&
-            host->last_number - host->answered_number > turn->instance->version - progress->fresh_version)
+    for (size_t i = before; turn->progress->freshness.version && i-- > 0;)
+        if (!is_held(turn, arrivals->items[i].index) && !is_fresh(turn, arrivals->items[i].index))
             amb_array_swap_remove(arrivals, i);
-    }
     return arrivals->count < before;
 }
 
 // Nearest first, for as long as the tick's share lasts. Returns whether all have entered.
 static bool enter_arrivals(turn_t *turn) {
-    bool any_put_off = put_off_trailing_arrivals(turn);
+    bool any_put_off = put_off_stale_arrivals(turn);
     ranking_t *arrivals = &turn->lane->verdict.arrivals;
     size_t urgent = 0;
     for (size_t i = 0; i < arrivals->count; i++)
@@ -92,9 +96,11 @@ static bool needs_restating(const turn_t *turn, uint32_t handle) {
 }
 
 // A destroyed entity whose ancestors changed on the way is not worth bringing them in for.
-static bool parent_is_ready(turn_t *turn, uint32_t handle) {
+static bool may_restate(turn_t *turn, uint32_t handle) {
     const view_t *view = &turn->viewer->view;
     uint32_t index = view->entity[handle], parent = entity_at(turn->entities, index)->parent;
+    if (is_destroyed(view, handle) && !interest_may_see_last_state(turn->viewer, turn->instance, index))
+        return false;
     if (!parent)
         return true;
     if (is_destroyed(view, handle))
@@ -115,11 +121,11 @@ static void restate(turn_t *turn, const uint32_t *handles, size_t count) {
                    (ranked_t){(float)family_depth(turn->entities, view->entity[handles[i]]), handles[i]});
     ranking_sort(stale->items, stale->count);
     for (size_t i = 0; i < stale->count && !turn->channel->failure; i++)
-        if (parent_is_ready(turn, stale->items[i].index))
+        if (may_restate(turn, stale->items[i].index))
             announce_record(turn, stale->items[i].index, false);
     announce_flush_records(turn);
     for (size_t i = 0; i < count && !turn->congested; i++)
-        if (is_destroyed(view, handles[i]) && parent_is_ready(turn, handles[i]))
+        if (is_destroyed(view, handles[i]) && may_restate(turn, handles[i]))
             announce_last_fields(turn, handles[i]);
 }
 
@@ -255,6 +261,8 @@ static void note_complete(turn_t *turn) {
 void announce_changes(turn_t *turn) {
     verdict_t *verdict = &turn->lane->verdict;
     turn->lane->stated.count = turn->lane->unreliable_events.count = turn->lane->message.count = 0;
+    if (turn->progress->freshness.version)
+        freshness_update(&turn->progress->freshness, turn->instance, turn->now_ns);
     confirm_records(turn);
     note_jump(turn);
     leave_replaced(turn);

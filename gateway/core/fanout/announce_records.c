@@ -14,7 +14,7 @@ static amb_entity_record_t describe(const turn_t *turn, uint32_t handle) {
         .parent_handle =
             entity->parent ? verdict_mark(&turn->lane->verdict, entity->parent) & MARK_HANDLE : NO_HANDLE,
         .id = entity->id,
-        .birth = entity->birth_mark,
+        .birth = (uint16_t)amb_mix64(entity->birth),
         .kind = entity->kind,
         .flags = entity->flags,
         .teleports = entity->teleports,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gateway/core/fanout/channel.h"
+#include "gateway/core/fanout/freshness.h"
 #include "gateway/core/interest/interest.h"
 
 // A large field on its way to a client, a part at a time. It is a copy, so that a field that changes
@@ -21,7 +22,7 @@ typedef struct progress {
     uint32_t next_field_handle, next_transfer_handle; // so that no entity's fields starve
     size_t pose_bytes;                                // that were due in the last tick
     uint64_t world_message_end;                       // in the stream
-    uint64_t fresh_version, fresh_host;               // after a resume, other hosts answer this first
+    freshness_t freshness;
     transfer_t transfer;
 } progress_t;
 

@@ -111,13 +111,22 @@ static ambit_vec3_t half_size(const ambit_box_t *box) {
     return amb_vec3_subtract(amb_vec3_scale(box->max, 0.5), amb_vec3_scale(box->min, 0.5));
 }
 
+// Its id may have gone to a stranger, whose place is not the client's to learn.
+static uint32_t find_avatar(const policy_t *policy, const entities_t *entities) {
+    uint32_t index = policy->avatar ? entities_find(entities, policy->avatar) : 0;
+    return index && (entity_at(entities, index)->owner == policy->player ||
+                     policy_allows(policy, entities, index))
+               ? index
+               : 0;
+}
+
 // A leashed focus that was drawn towards a far entity would tell the client where that is, so it follows only
 // what it could bring into view.
 static bool may_follow(const sight_t *sight, const update_t *update, uint32_t index) {
     const policy_t *policy = update->policy;
     const entities_t *entities = &update->instance->entities;
     if (sight->followed == policy->avatar)
-        return true;
+        return find_avatar(policy, entities) != 0;
     if (!policy_allows(policy, entities, index))
         return false;
     if (sight->from_worker || policy->free_focus)
@@ -238,7 +247,7 @@ static bool aim_again(sight_t *sight, const update_t *update) {
 }
 
 static void move_anchor(foci_t *foci, const policy_t *policy, const entities_t *entities) {
-    uint32_t avatar = policy->avatar ? entities_find(entities, policy->avatar) : 0;
+    uint32_t avatar = find_avatar(policy, entities);
     if (avatar)
         foci->anchor = family_absolute_position(entities, avatar);
     else if (!foci->has_anchor)

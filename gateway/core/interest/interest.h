@@ -23,3 +23,6 @@ uint32_t interest_next_wanted(const viewer_t *viewer, const entities_t *entities
 // Takes MARK_RANGED from the roots beyond the nearest `max_visible` entities. Part of interest_decide.
 void interest_apply_cap(viewer_t *viewer, const instance_t *instance, size_t always_count,
                         verdict_t *verdict);
+
+// Of an entity that is destroyed: whether it would have stayed in view had it lived.
+bool interest_may_see_last_state(const viewer_t *viewer, const instance_t *instance, uint32_t index);

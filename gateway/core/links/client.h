@@ -20,7 +20,7 @@ typedef struct join {
     uint64_t session;
     int64_t started_ns;
     int64_t alone_ns;                  // when the instance last had no host, or else started_ns
-    int64_t ask_ns;                    // when to ask next, or AMB_NEVER while answers are awaited
+    int64_t ask_ns;                    // when to ask next
     uint64_t roster;                   // of the instance's hosts, when they were asked
     AMB_ARRAY(const worker_t *) asked; // and have yet to answer
     AMB_ARRAY(const worker_t *) hosting;
@@ -32,8 +32,9 @@ typedef struct join {
 typedef struct seat {
     uint64_t session, number, version;
     char holder[AMB_NAME_BYTES];
-    uint64_t holder_host; // the serial of the holder as a host of the instance
-    size_t hosts;         // that the instance had when the holder last answered
+    uint64_t holder_host;     // the serial of the holder as a host of the instance
+    size_t hosts;             // that the instance had when the holder last answered
+    int64_t try_elsewhere_ns; // unless the holder is heard from before
 } seat_t;
 
 struct client {
@@ -47,7 +48,8 @@ struct client {
     size_t roll_place;
     int64_t opened_ns;
     ambit_profile_t profile;
-    unsigned codecs; // by bit
+    unsigned codecs;   // by bit
+    bool is_returning; // it has had a view through another connection
     foci_request_t request;
     seat_t seat;
     join_t *join;

@@ -6,6 +6,8 @@
 #include <sodium.h>
 
 #define ASK_AGAIN_NS (100 * AMB_MS)
+// A holder may lose the seat before it has answered, and then owes nobody an answer.
+#define UNANSWERED_NS (2 * AMB_SECOND)
 // A gateway that has just started may meet a resuming client before it meets the seat's holder.
 #define RESUME_PATIENCE_NS (3 * AMB_SECOND)
 
@@ -42,7 +44,7 @@ join_t *join_start(clients_t *clients, client_t *client, join_kind_t kind, insta
                      .started_ns = clients->now_ns,
                      .alone_ns = clients->now_ns,
                      .ask_ns = clients->now_ns,
-                     .start = kind == JOIN_AGAIN ? client->viewer.foci.anchor : client->viewer.policy.start};
+                     .start = client->viewer.policy.start};
     instance->joins++;
     // Subscribed before the join, the avatar comes in the same commit as the seat.
     subscriber_publish(&clients->directory->subscriber, instance);
@@ -105,6 +107,8 @@ void join_ask(clients_t *clients, client_t *client) {
     join_t *join = client->join;
     const instance_t *instance = join->instance;
     size_t hosts = instance->hosts.count;
+    if (join->kind == JOIN_AGAIN && client->viewer.foci.has_anchor)
+        join->start = client->viewer.foci.anchor;
     join->roster = instance->roster;
     join->asked.count = join->hosting.count = 0;
     join->in_transit = join->assigned = false;
@@ -113,7 +117,7 @@ void join_ask(clients_t *clients, client_t *client) {
         join->alone_ns = clients->now_ns;
     if (!hosts || !amb_array_reserve(&join->asked, hosts) || !amb_array_reserve(&join->hosting, hosts))
         return;
-    join->ask_ns = AMB_NEVER;
+    join->ask_ns = clients->now_ns + UNANSWERED_NS;
     bool assign = hosts == 1 && (join->kind == JOIN_LOGIN || join->kind == JOIN_MOVE);
     for (size_t i = 0; i < hosts; i++)
         send_join(client, instance->hosts.items[i]->worker, assign);

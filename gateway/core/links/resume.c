@@ -50,7 +50,16 @@ void resume_send_token(clients_t *clients, client_t *client) {
     channel_write_unpaced(&client->channel, AMB_MESSAGE_RESUME_TOKEN, token, size);
 }
 
+void resume_ask_for_fresh_state(clients_t *clients, client_t *client) {
+    progress_t *progress = &client->progress;
+    if (progress->freshness.version == VERSION_TO_COME &&
+        client->channel.out.delivered >= progress->world_message_end &&
+        subscriber_ask_for_answers(&clients->directory->subscriber, client->instance))
+        progress->freshness.version = client->instance->version;
+}
+
 void resume_tend(clients_t *clients, client_t *client) {
+    resume_ask_for_fresh_state(clients, client);
     int64_t age_ns = clients->now_ns - client->resume_token_ns;
     int64_t due_ns =
         client->wants_resume_token ? AMB_SECOND : amb_to_ns(clients->options->limits.resume_lifetime_s / 2);
@@ -61,9 +70,9 @@ void resume_tend(clients_t *clients, client_t *client) {
     }
 }
 
-void resume_move_on(clients_t *clients, client_t *client) {
+void resume_move_on(clients_t *clients, client_t *client, bool may_stay) {
     resume_send_token(clients, client);
-    channel_write(&client->channel, AMB_MESSAGE_MOVE_ON, NULL, 0, NULL, 0);
+    channel_write_unpaced(&client->channel, AMB_MESSAGE_MOVE_ON, &(uint8_t){1}, may_stay);
 }
 
 void resume_answer_token_request(const clients_t *clients, worker_t *worker,

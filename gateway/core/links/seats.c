@@ -10,6 +10,9 @@
 #define MOVE_PATIENCE_NS (4 * AMB_SECOND)
 // With no worker here, a client that knows another gateway is better off there.
 #define HOSTLESS_RESUME_NS (500 * AMB_MS)
+// Longer than a worker takes to ping, or to dial again.
+#define SILENT_HOLDER_NS (2 * AMB_SECOND)
+#define TRY_ELSEWHERE_EVERY_NS (15 * AMB_SECOND)
 
 void seats_disown(worker_t *worker, const char *world, const Amb__Link__Seat *message) {
     worker_send_leave(worker, world, message->player, message->session, AMB__LINK__DEPARTURE__DEPARTURE_LOST);
@@ -35,6 +38,9 @@ static void start_playing(clients_t *clients, client_t *client, instance_t *inst
         client_fail(clients, client, AMBIT_ENOMEM);
         return;
     }
+    if (client->is_returning)
+        client->progress.freshness =
+            (freshness_t){.version = VERSION_TO_COME, .holder = client->seat.holder_host};
     resume_send_token(clients, client);
     instance->has_newcomers = true;
 }
@@ -67,11 +73,23 @@ static bool is_stuck_in_transit(const clients_t *clients, const client_t *client
                amb_to_ns(client->instance->settings->worker_grace_s / 2);
 }
 
-void seats_tend(clients_t *clients, client_t *client) {
-    if (!client->join && client->seat.session &&
-        (!client_seat_holder(client) || is_stuck_in_transit(clients, client)) &&
+// Only the client can find out whether the holder has died, or whether other gateways still reach it.
+static void watch_holder(clients_t *clients, client_t *client) {
+    const worker_t *holder = client_seat_holder(client);
+    if (holder && clients->now_ns - holder->heard_ns < SILENT_HOLDER_NS) {
+        client->seat.try_elsewhere_ns = holder->heard_ns + SILENT_HOLDER_NS;
+    } else if (clients->now_ns >= client->seat.try_elsewhere_ns && client->gateways->count > 1) {
+        client->seat.try_elsewhere_ns = clients->now_ns + TRY_ELSEWHERE_EVERY_NS;
+        resume_move_on(clients, client, true);
+    }
+    if (!client->join && (!holder || is_stuck_in_transit(clients, client)) &&
         !join_start(clients, client, JOIN_AGAIN, client->instance))
         client_fail(clients, client, AMBIT_ENOMEM);
+}
+
+void seats_tend(clients_t *clients, client_t *client) {
+    if (client->seat.session)
+        watch_holder(clients, client);
     const join_t *join = client->join;
     if (!join)
         return;
@@ -110,17 +128,6 @@ static void finish_join(clients_t *clients, client_t *client, instance_t *instan
     join_end(clients, client);
 }
 
-// The gateway that the client comes from may have been ahead of this one, with any worker but the one whose
-// commit has just brought the seat.
-static void await_fresh_state(clients_t *clients, client_t *client) {
-    instance_t *instance = client->instance;
-    if (!instance || instance->hosts.count < 2 ||
-        !subscriber_ask_for_answers(&clients->directory->subscriber, instance))
-        return;
-    client->progress.fresh_version = instance->version;
-    client->progress.fresh_host = client->seat.holder_host;
-}
-
 // Whether a Seat for a client that has one already is the one to go by.
 static bool supersedes(const client_t *client, const host_t *host, const Amb__Link__Seat *message) {
     if (message->number == client->seat.number)
@@ -137,6 +144,7 @@ static void note_seat(client_t *client, const host_t *host, const Amb__Link__Sea
     client->seat.number = message->number;
     client->seat.version = message->version;
     client->seat.holder_host = host->serial;
+    client->seat.try_elsewhere_ns = host->worker->context->now_ns + SILENT_HOLDER_NS;
     client->seat.hosts = host->instance->hosts.count;
     memcpy(client->seat.holder, host->worker->name, sizeof client->seat.holder);
     const Amb__Link__Claims *claims = message->claims;
@@ -163,7 +171,7 @@ void seats_take_seat(clients_t *clients, host_t *host, const Amb__Link__Seat *me
         return;
     }
     bool renumbered = message->number != client->seat.number;
-    bool resuming = joining && client->join->kind == JOIN_RESUME;
+
     if (joining)
         finish_join(clients, client, instance);
     note_seat(client, host, message);
@@ -171,10 +179,10 @@ void seats_take_seat(clients_t *clients, host_t *host, const Amb__Link__Seat *me
         client_fail(clients, client, AMBIT_ENOMEM);
     } else if (!client->instance) {
         start_playing(clients, client, instance);
-        if (resuming)
-            await_fresh_state(clients, client);
+
         forward_early_messages(clients, client);
     } else if (renumbered) {
+        client->viewer.foci.has_anchor = false; // a new seat has its own start
         resume_send_token(clients, client);
     }
 }

@@ -1,6 +1,7 @@
 #include "gateway/core/links/upstream.h"
 
 #include "gateway/core/links/forward.h"
+#include "gateway/core/links/resume.h"
 #include "gateway/core/links/seats.h"
 #include "grid/base/durations.h"
 
@@ -41,6 +42,7 @@ static bool take_hello(clients_t *clients, client_t *client, amb_reader_t *body)
         amb_read_text(body, name, sizeof name);
         client->codecs |= 1u << amb_codec_named(name);
     }
+    client->is_returning = (amb_reader_left(body) && amb_read_u8(body)) || client->seat.number;
     if (body->failed || client->profile > AMBIT_PROFILE_COMPACT)
         return false;
     seats_begin(clients, client);
@@ -86,6 +88,13 @@ static bool take_ack(clients_t *clients, client_t *client, amb_reader_t *body) {
                                             clients->counters, clients->now_ns);
 }
 
+static bool take_stream_ack(clients_t *clients, client_t *client, amb_reader_t *body) {
+    if (!amb_stream_take_ack(&client->channel.out, body))
+        return false;
+    resume_ask_for_fresh_state(clients, client);
+    return true;
+}
+
 // Past the rate, acknowledgements still count: an upload must not stall the client's own view.
 static bool take_section(clients_t *clients, client_t *client, uint8_t type, amb_reader_t *body,
                          bool within_rate) {
@@ -93,7 +102,7 @@ static bool take_section(clients_t *clients, client_t *client, uint8_t type, amb
     case AMB_SECTION_ACK:
         return take_ack(clients, client, body);
     case AMB_SECTION_STREAM_ACK:
-        return amb_stream_take_ack(&client->channel.out, body);
+        return take_stream_ack(clients, client, body);
     case AMB_SECTION_SEGMENT:
         return !within_rate || take_segment(clients, client, body);
     case AMB_SECTION_INPUT:

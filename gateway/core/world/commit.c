@@ -60,6 +60,7 @@ void commit_removal(commit_t *commit, const Amb__Link__Removal *removal) {
     entities_t *entities = &instance->entities;
     uint32_t index = entities_find(entities, removal->id);
     const entity_t *entity = entity_at(entities, index);
+    amb_map_remove(&commit->host->refused, removal->id);
     bool is_rival = entity->host && entity->host != commit->host && !entity->keep_until_ns;
     if (removal->epoch < entity->epoch ||
         (removal->epoch == entity->epoch && is_rival && strcmp(commit->host->name, entity->host->name) < 0))

@@ -34,11 +34,7 @@ static const char *invalid_value(const Amb__Link__Entity *message) {
     return NULL;
 }
 
-static const char *passed_limit(const commit_t *commit, const Amb__Link__Entity *message,
-                                const entity_t *old) {
-    const char *overdrawn = commit_overdraws(commit, message, old);
-    if (overdrawn && !commit_may_overdraw(commit))
-        return overdrawn;
+static const char *passed_limit(const Amb__Link__Entity *message, const entity_t *old) {
     if (message->n_only_groups > AMB_MAX_GROUPS || message->n_hidden_groups > AMB_MAX_GROUPS)
         return "an entity has at most 16 groups that may see it, and 16 that it is hidden from";
     if (message->n_fields && field_bytes_after(message, old) > AMB_MAX_FIELD_BYTES)
@@ -100,7 +96,7 @@ static uint32_t claim(commit_t *commit, const Amb__Link__Entity *message, uint32
     index = entities_add(entities, message->id);
     if (index) {
         entity_t *entity = entity_at(entities, index);
-        entity->birth_mark = (uint16_t)amb_mix64(message->birth);
+
         entity->worker_teleports = message->teleports;
         entity->teleports = (uint8_t)message->teleports;
         entity->exact_tick = entities->tick;
@@ -179,12 +175,19 @@ static ambit_pose_t pose_of(const Amb__Link__Entity *message, const amb_pose_for
 }
 
 static bool is_acceptable(commit_t *commit, const Amb__Link__Entity *message, const entity_t *old) {
+    if (message->all_fields)
+        amb_map_remove(&commit->host->refused, message->id);
+    else if (!old->id && (amb_map_get(&commit->host->refused, message->id) || commit->host->refused_more))
+        return false; // a change to what was refused is only a part of it
     const char *text = invalid_value(message);
+    shortage_t shortage = commit_may_overdraw(commit) ? 0 : commit_overdraws(commit, message, old);
     if (text)
         commit_refuse(commit, message->id, REFUSED_entity_value, AMBIT_EINVAL, text);
-    else if ((text = passed_limit(commit, message, old)))
+    else if ((text = passed_limit(message, old)))
         commit_refuse(commit, message->id, REFUSED_entity_limit, AMBIT_ELIMIT, text);
-    return !text;
+    else if (shortage)
+        commit_refuse_for_room(commit, message->id, shortage);
+    return !text && !shortage;
 }
 
 void commit_entity(commit_t *commit, const Amb__Link__Entity *message) {
@@ -251,10 +254,14 @@ static bool link_or_go_back(commit_t *commit, const relink_t *relink, ambit_pose
                                     : 0;
     if (!error)
         return true;
-    if (!is_gone(entities, relink->entity))
-        commit_refuse(commit, entity_at(entities, relink->entity)->id, REFUSED_entity_family, error,
+    if (!is_gone(entities, relink->entity)) {
+        uint64_t id = entity_at(entities, relink->entity)->id;
+        commit_remember_refusal(commit, id,
+                                (shortage_t)amb_map_get(&commit->host->refused, relink->parent_id));
+        commit_refuse(commit, id, REFUSED_entity_family, error,
                       error == AMBIT_ELIMIT ? "a family has at most 1,024 members, 16 deep"
                                             : "the parent does not exist, or descends from the entity");
+    }
     *pose = relink->old_pose;
     // With part of the commit missing, the old place beside the new groups could show what neither state
     // does.

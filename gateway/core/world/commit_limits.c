@@ -2,24 +2,37 @@
 // a limit while it is applied, and is judged by what it leaves.
 #include "gateway/core/world/commit.h"
 
+#include "gateway/core/world/family.h"
 #include "gateway/core/world/motion.h"
 
-enum { MAX_OVERDRAFT = 65536 };
+enum { MAX_OVERDRAFT = 65536, MAX_REMEMBERED_REFUSALS = 1 << 20 };
 
-static const char TOO_MANY[] = "the gateway holds as many entities as limits.entities allows";
-static const char TOO_MANY_FAR_SEEN[] = "a world has at most 4,096 global and long-range entities";
-
-const char *commit_overdraws(const commit_t *commit, const Amb__Link__Entity *message, const entity_t *old) {
+shortage_t commit_overdraws(const commit_t *commit, const Amb__Link__Entity *message, const entity_t *old) {
     if (!old->id && *commit->entity_room <= 0)
-        return TOO_MANY;
+        return SHORT_OF_ENTITIES;
     bool becomes_far_seen = (message->global || message->range_m > 0) && !old->far_seen_place;
     return becomes_far_seen && commit->instance->entities.far_seen.count >= AMB_MAX_FAR_SEEN
-               ? TOO_MANY_FAR_SEEN
-               : NULL;
+               ? SHORT_OF_FAR_SEEN
+               : 0;
+}
+
+void commit_remember_refusal(commit_t *commit, uint64_t id, shortage_t shortage) {
+    host_t *host = commit->host;
+    if (shortage &&
+        (host->refused.count >= MAX_REMEMBERED_REFUSALS || !amb_map_put(&host->refused, id, shortage)))
+        host->refused_more = true;
+}
+
+void commit_refuse_for_room(commit_t *commit, uint64_t id, shortage_t shortage) {
+    commit_remember_refusal(commit, id, shortage);
+    commit_refuse(commit, id, REFUSED_entity_limit, AMBIT_ELIMIT,
+                  shortage == SHORT_OF_ENTITIES
+                      ? "the gateway holds as many entities as limits.entities allows"
+                      : "a world has at most 4,096 global and long-range entities");
 }
 
 bool commit_may_overdraw(const commit_t *commit) {
-    return commit->instance->overdrafts.count<MAX_OVERDRAFT && * commit->entity_room> - MAX_OVERDRAFT;
+    return -*commit->entity_room < MAX_OVERDRAFT && commit->instance->overdrafts.count < MAX_OVERDRAFT;
 }
 
 static bool make_ordinary(entities_t *entities, uint32_t index) {
@@ -32,18 +45,22 @@ static bool make_ordinary(entities_t *entities, uint32_t index) {
 
 static void settle(commit_t *commit, overdraft_t overdraft) {
     entities_t *entities = &commit->instance->entities;
-    const entity_t *entity = entity_at(entities, overdraft.entity);
-    const char *text = overdraft.is_new && *commit->entity_room < 0 ? TOO_MANY
-                       : entity->far_seen_place && entities->far_seen.count > AMB_MAX_FAR_SEEN
-                           ? TOO_MANY_FAR_SEEN
-                           : NULL;
-    if (!text || entity_traits(entities, overdraft.entity) & TRAIT_GONE)
+    uint32_t index = overdraft.entity;
+    const entity_t *entity = entity_at(entities, index);
+    shortage_t shortage = overdraft.is_new && *commit->entity_room < 0 ? SHORT_OF_ENTITIES
+                          : entity->far_seen_place && entities->far_seen.count > AMB_MAX_FAR_SEEN
+                              ? SHORT_OF_FAR_SEEN
+                              : 0;
+    if (!shortage || entity_traits(entities, index) & TRAIT_GONE)
         return;
-    commit_refuse(commit, entity->id, REFUSED_entity_limit, AMBIT_ELIMIT, text);
-    if (!overdraft.is_new && make_ordinary(entities, overdraft.entity))
+    commit_refuse_for_room(commit, entity->id, shortage);
+    if (!overdraft.is_new && make_ordinary(entities, index))
         return;
     commit->out_of_memory |= !overdraft.is_new;
-    entities_remove(entities, overdraft.entity, AMBIT_LEAVE_OUT_OF_RANGE);
+    for (uint32_t member = index; (member = family_next(entities, index, member, true));)
+        if (!(entity_traits(entities, member) & TRAIT_GONE))
+            commit_remember_refusal(commit, entity_at(entities, member)->id, shortage);
+    entities_remove(entities, index, AMBIT_LEAVE_OUT_OF_RANGE);
     ++*commit->entity_room;
 }
 

@@ -140,19 +140,24 @@ bool entities_set_owner(entities_t *entities, uint32_t index, uint64_t owner) {
     return true;
 }
 
+static void unlist_far_seen(entities_t *entities, entity_t *entity) {
+    if (!entity->far_seen_place)
+        return;
+    uint32_t last = entities->far_seen.items[--entities->far_seen.count];
+    entities->far_seen.items[entity->far_seen_place - 1] = last;
+    entity_at(entities, last)->far_seen_place = entity->far_seen_place;
+    entity->far_seen_place = 0;
+}
+
 void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, float range_m) {
     entity_t *entity = entity_at(entities, index);
     entity->global = global;
     entity->range_m = range_m;
-    bool far_seen = global || range_m > 0;
-    if (far_seen && !entity->far_seen_place) {
+    if (!global && range_m <= 0) {
+        unlist_far_seen(entities, entity);
+    } else if (!entity->far_seen_place) {
         list(&entities->far_seen, index);
         entity->far_seen_place = (uint32_t)entities->far_seen.count;
-    } else if (!far_seen && entity->far_seen_place) {
-        uint32_t last = entities->far_seen.items[--entities->far_seen.count];
-        entities->far_seen.items[entity->far_seen_place - 1] = last;
-        entity_at(entities, last)->far_seen_place = entity->far_seen_place;
-        entity->far_seen_place = 0;
     }
 }
 
@@ -161,7 +166,7 @@ void entities_remove(entities_t *entities, uint32_t index, ambit_leave_cause_t c
     amb_map_remove(&entities->by_id, entity->id);
     unplace(entities, entity);
     unlist_owned(entities, entity);
-    entities_set_far_seen(entities, index, false, 0);
+    unlist_far_seen(entities, entity);
     entities_set_host(entities, index, NULL);
     entity->keep_until_ns = 0;
     entity->gone_cause = cause;

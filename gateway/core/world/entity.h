@@ -83,7 +83,7 @@ typedef struct entity {
     uint32_t far_seen_place; // plus 1
     uint32_t last_event;     // plus 1
     float range_m, priority;
-    uint16_t birth_mark;
+
     uint64_t epoch, birth, owner;
     entity_details_t *details;
 } entity_t;

@@ -1,7 +1,12 @@
 // One worker's part in one world: what it was asked for, what it has answered, and the beat of its commits.
 #pragma once
 
+#include "grid/base/map.h"
+
 #include <ambit/types.h>
+
+// The limit that kept an entity out.
+typedef enum shortage { SHORT_OF_ENTITIES = 1, SHORT_OF_FAR_SEEN } shortage_t;
 
 typedef struct host {
     struct worker *worker; // opaque to the world
@@ -12,6 +17,8 @@ typedef struct host {
     bool has_area;
     ambit_box_t area;
     size_t entities;
+    amb_map_t refused; // id to shortage_t, until the worker has sent the entity whole again
+    bool refused_more; // than that map may hold
 
     uint64_t first_number, last_number, answered_number; // of subscriptions
 

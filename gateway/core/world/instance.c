@@ -26,6 +26,11 @@ instance_t *instance_open(world_t *world, const char *name, uint32_t first_tick,
     return instance;
 }
 
+static void free_host(host_t *host) {
+    amb_map_free(&host->refused);
+    free(host);
+}
+
 void instance_close(instance_t *instance) {
     entities_free(&instance->entities);
     events_free(&instance->events);
@@ -34,7 +39,7 @@ void instance_close(instance_t *instance) {
     amb_array_free(&instance->relinks);
     amb_array_free(&instance->overdrafts);
     for (size_t i = 0; i < instance->hosts.count; i++)
-        free(instance->hosts.items[i]);
+        free_host(instance->hosts.items[i]);
     amb_array_free(&instance->hosts);
     amb_map_free(&instance->hosts_by_serial);
     key_set_free(&instance->wanted_ids);
@@ -72,7 +77,7 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
             amb_array_swap_remove(&instance->hosts, i);
     amb_map_remove(&instance->hosts_by_serial, host->serial);
     instance->roster++;
-    free(host);
+    free_host(host);
 }
 
 // When to stop waiting for a host's commit. One that is idle, or not due within a period, is not waited for.
@@ -131,14 +136,18 @@ static void turn_graves(graves_t *graves, int64_t now_ns, int64_t grace_ns) {
 
 // A host is sent every version, so it is as many versions behind as it has subscriptions unanswered, or
 // fewer.
+uint64_t instance_answered_version(const instance_t *instance, const host_t *host) {
+    uint64_t behind = host->last_number - host->answered_number;
+    return host->answered_number && behind < instance->version ? instance->version - behind : 0;
+}
+
 static uint64_t answered_version(const instance_t *instance) {
-    uint64_t behind = instance->hosts.count ? 0 : instance->version;
+    uint64_t least = instance->hosts.count ? instance->version : 0;
     for (size_t i = 0; i < instance->hosts.count; i++) {
-        const host_t *host = instance->hosts.items[i];
-        uint64_t unanswered = host->answered_number ? host->last_number - host->answered_number : UINT64_MAX;
-        behind = unanswered > behind ? unanswered : behind;
+        uint64_t answered = instance_answered_version(instance, instance->hosts.items[i]);
+        least = answered < least ? answered : least;
     }
-    return behind < instance->version ? instance->version - behind : 0;
+    return least;
 }
 
 void instance_begin_tick(instance_t *instance, int64_t now_ns) {

@@ -69,6 +69,8 @@ host_t *instance_add_host(instance_t *instance, struct worker *worker, const cha
 // Frees the host. Its entities stay for the grace time.
 void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns);
 
+// Of the subscription; 0 before its first answer.
+uint64_t instance_answered_version(const instance_t *instance, const host_t *host);
 // Notes a commit from `host` and, if it was a tick, works out when the next fan-out is due.
 void instance_note_commit(instance_t *instance, host_t *host, int64_t time_ns, bool is_tick, int64_t now_ns);
 // Before and after a fan-out.

@@ -104,7 +104,8 @@ void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *p
         encode_layers(entities, index, before.steps);
     else
         encode_whole(entities, index);
-    record->time_ns = time_ns;
+    // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
+record->time_ns = amb_max_ns(record->time_ns, time_ns);
     record->changed_tick = entities->tick;
     record->resting = false;
     if (!entity->listed_moving)
@@ -132,7 +133,7 @@ void motion_settle(entities_t *entities, int64_t now_ns, int64_t period_ns) {
             record->resting = true;
             record->changed_tick = entities->tick;
             if (entity->host && !entity->keep_until_ns)
-                record->time_ns = entity->host->time_ns;
+                record->time_ns = amb_max_ns(record->time_ns, entity->host->time_ns);
         }
         entity->listed_moving = false;
         amb_array_swap_remove(&entities->moving, i);

@@ -11,8 +11,8 @@ static int64_t monotonic_ns(void *context) {
 }
 
 static int64_t unix_s(void *context) {
-    (void)context;
-    return fleet_unix_ns() / seconds(1);
+    const sim_client_t *client = context;
+    return (fleet_unix_ns() + client->unix_offset_ns) / seconds(1);
 }
 
 static uint16_t fresh_port(sim_client_t *client) {

@@ -18,6 +18,7 @@ struct sim_client {
     bool paused;        // does not poll
     bool unreachable;   // its sends fail
     bool renews_tokens; // answers NEED_TOKEN
+    int64_t unix_offset_ns;
     heap_t heap;
 
     // Called after the journal has the event.

@@ -29,7 +29,7 @@ static int64_t monotonic_ns(const sim_gateway_t *gateway) {
 }
 
 static int64_t unix_s(const sim_gateway_t *gateway) {
-    return fleet_unix_ns() / seconds(1) + gateway->unix_offset_s;
+    return (fleet_unix_ns() + gateway->unix_offset_ns) / seconds(1);
 }
 
 static bool socket_has_room(const sim_gateway_t *gateway, size_t *packets) {

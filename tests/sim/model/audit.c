@@ -10,13 +10,16 @@ typedef struct knowledge {
     bool seen_since_rest;
 } knowledge_t;
 
+typedef struct hearing {
+uint64_t kind, entity, order;
+} hearing_t;
+
 typedef struct ledger {
-    uint64_t number_at_login;
-    int64_t may_step_back_until_ns;
+
     size_t world;
-    knowledge_t entities[IDS + 1];
+    knowledge_t entities[WORLDS][IDS + 1]; // an id in another world is another entity
     amb_map_t heard;                            // the kinds of events
-    uint64_t next_kinds[WORKERS];               // reliable ones come in each worker's order
+    AMB_ARRAY(hearing_t) hearings; // of the reliable ones in this world
     uint64_t last_numbers[WORKERS][2][IDS + 1]; // of inputs and of messages, by the entity that they name
     amb_map_t awaited;                          // the numbers of messages to the seat's holder
 } ledger_t;
@@ -31,6 +34,10 @@ typedef struct question {
     const ambit_client_event_t *event;
     bool (*explains)(const struct question *question, const entity_state_t *state, groups_t groups);
 } question_t;
+
+static knowledge_t *knowledge_of(uint64_t player, uint64_t id) {
+return &ledgers[player].entities[ledgers[player].world][id];
+}
 
 static bool ends_before(span_t a, span_t b, int64_t skew_ns) {
     return b.from_ns - skew_ns >= a.until_ns + (a.from_ns == a.until_ns);
@@ -109,12 +116,16 @@ static void require_true_time(uint64_t player, const ambit_client_event_t *event
 }
 
 static void audit_state(uint64_t player, const ambit_client_event_t *event) {
-    knowledge_t *known = &ledgers[player].entities[event->entity];
-    // After a leave, a gateway that a worker cannot reach may know less than the one before it did.
-    if (event->type == AMBIT_CLIENT_ENTER && truth.faulty)
-        *known = (knowledge_t){0};
+    knowledge_t *known = knowledge_of(player, event->entity);
+
     require_explanation(&(question_t){player, event, has_pose}, "a pose", &known->pose_version);
     require_explanation(&(question_t){player, event, has_style}, "a kind or flags", &known->style_version);
+    // The entities of a worker that a gateway has lost leave as destroyed too.
+    REQUIRE(event->cause != AMBIT_LEAVE_DESTROYED || truth.faulty ||
+                truth.entities[event->entity].died_ns >=
+                    truth.entities[event->entity].versions.items[known->pose_version].span.from_ns,
+            "player %" PRIu64 " was told that entity %" PRIu64 " is destroyed, which it is not", player,
+            event->entity);
     if (event->type == AMBIT_CLIENT_LEAVE)
         known->seen_since_rest = false;
     else
@@ -132,6 +143,20 @@ static bool was_member(uint64_t player, const true_event_t *sent) {
             return true;
     }
     return false;
+}
+
+// Each worker's come in its order. Only those of an entity that leaves may go ahead, so that its id can return.
+static void require_in_order(uint64_t player, const ambit_client_event_t *event) {
+    ledger_t *ledger = &ledgers[player];
+    const journal_t *journal = &truth.players[player].client->journal;
+    for (size_t i = 0; i < ledger->hearings.count; i++) {
+        const hearing_t *earlier = &ledger->hearings.items[i];
+        REQUIRE(earlier->kind < event->number ||
+                    truth.events.items[earlier->kind].worker != truth.events.items[event->number].worker ||
+                    journal_find(journal, earlier->entity)->leave_order > earlier->order,
+                "player %" PRIu64 " heard event %" PRIu64 " after %" PRIu64, player, event->number, earlier->kind);
+    }
+    APPEND(&ledger->hearings, (hearing_t){event->number, event->entity, journal->order});
 }
 
 static void audit_game_event(uint64_t player, const ambit_client_event_t *event) {
@@ -153,14 +178,8 @@ static void audit_game_event(uint64_t player, const ambit_client_event_t *event)
     REQUIRE(!amb_map_get(&ledger->heard, emission->kind), "player %" PRIu64 " heard event %u twice", player,
             emission->kind);
     REQUIRE(amb_map_put(&ledger->heard, emission->kind, 1), "the test ran out of memory");
-    // A dead entity's events go ahead of the rest, so that it can leave before its id enters again.
-    bool is_posthumous =
-        emission->target == AMBIT_TO_VIEWERS && truth.entities[emission->id].died_ns >= sent->time_ns;
-    if (!emission->reliable || is_posthumous)
-        return;
-    REQUIRE(emission->kind >= ledger->next_kinds[sent->worker],
-            "player %" PRIu64 " heard event %u out of order", player, emission->kind);
-    ledger->next_kinds[sent->worker] = emission->kind + 1;
+    if (emission->reliable)
+ require_in_order(player, event);
 }
 
 static void audit_close(uint64_t player, const ambit_client_event_t *event) {
@@ -168,39 +187,37 @@ static void audit_close(uint64_t player, const ambit_client_event_t *event) {
     bool was_kicked = event->error == AMBIT_EKICKED && record->kicks;
     // An earlier login's handshake may finish after this one's.
     bool was_overtaken = event->error == AMBIT_EREPLACED && record->disturbed;
+    // A client whose clock is wrong blames the token for silence.
+    bool was_unanswered = event->error == AMBIT_ETIMEOUT ||
+                          (event->error == AMBIT_EEXPIRED && record->client->unix_offset_ns > 0);
     bool never_joined = record->client->journal.order == 1;
-    REQUIRE(was_kicked || was_overtaken || (never_joined && event->error == AMBIT_ETIMEOUT) || truth.faulty,
+    REQUIRE(was_kicked || was_overtaken || (never_joined && was_unanswered) || truth.faulty,
             "player %" PRIu64 " was closed: %s", player, event->text);
-    // A gateway that restarts within a handshake takes the token twice, and the two connections do not fit.
-    REQUIRE(event->error != AMBIT_EPROTOCOL || never_joined, "player %" PRIu64 " was closed: %s", player,
-            event->text);
+    REQUIRE(event->error != AMBIT_EPROTOCOL, "player %" PRIu64 " was closed: %s", player, event->text);
     record->kicks -= was_kicked;
 }
 
 // Nothing orders one world's events against another's.
 static void enter_world(ledger_t *ledger, size_t world) {
     ledger->world = world;
-    memset(ledger->next_kinds, 0, sizeof ledger->next_kinds);
+    ledger->hearings.count = 0;
 }
 
 static void audit_event(sim_client_t *client, const ambit_client_event_t *event) {
     uint64_t player = client->claims.player;
     REQUIRE(event->entity <= IDS, "player %" PRIu64 " heard of entity %" PRIu64, player, event->entity);
-    // A client may resume on a gateway whose worker link has stalled, and waits for that only two seconds.
-    if (fleet.now_ns < ledgers[player].may_step_back_until_ns)
-        ledgers[player].entities[event->entity] = (knowledge_t){0};
+
     if (event->type == AMBIT_CLIENT_ENTER || event->type == AMBIT_CLIENT_UPDATE ||
         event->type == AMBIT_CLIENT_LEAVE)
         audit_state(player, event);
     else if (event->type == AMBIT_CLIENT_FIELD && event->data)
         require_explanation(&(question_t){player, event, has_field}, "a field",
-                            &ledgers[player].entities[event->entity].field_versions[event->number]);
+                            &knowledge_of(player, event->entity)->field_versions[event->number]);
     else if (event->type == AMBIT_CLIENT_EVENT)
         audit_game_event(player, event);
     else if (event->type == AMBIT_CLIENT_WORLD)
         enter_world(&ledgers[player], world_named(event->text));
-    else if (event->type == AMBIT_CLIENT_RESUMED && truth.faulty)
-        ledgers[player].may_step_back_until_ns = fleet.now_ns + seconds(3);
+
     else if (event->type == AMBIT_CLIENT_CLOSED)
         audit_close(player, event);
     if (event->type == AMBIT_CLIENT_WORLD || event->type == AMBIT_CLIENT_RESUMED)
@@ -209,13 +226,14 @@ static void audit_event(sim_client_t *client, const ambit_client_event_t *event)
 
 static void free_ledger(ledger_t *ledger) {
     amb_map_free(&ledger->heard);
+amb_array_free(&ledger->hearings);
     amb_map_free(&ledger->awaited);
     *ledger = (ledger_t){0};
 }
 
 void audit_client(sim_client_t *client) {
     free_ledger(&ledgers[client->claims.player]);
-    ledgers[client->claims.player].number_at_login = last_number;
+
     client->on_event = audit_event;
 }
 
@@ -235,16 +253,8 @@ void audit_numbered(const sim_worker_t *worker, const ambit_worker_event_t *even
     uint64_t number = content[0], player = content[1], entity = content[2];
     REQUIRE(player == event->player && (!entity || entity == event->entity),
             "number %" PRIu64 " is mislabelled", number);
-    // A giver that takes an entity back from a lost taker applies the inputs again, since the taker's work is
-    // void.
-    uint64_t key =
-        number * WORKERS + (truth.faulty && event->type == AMBIT_WORKER_INPUT ? index_of(worker) : 0);
-    // A stalled link can deliver an earlier login's input after the next login has made the worker forget
-    // them.
-    bool is_forgotten =
-        truth.faulty && event->type == AMBIT_WORKER_INPUT && number <= ledgers[player].number_at_login;
-    REQUIRE(is_forgotten || !amb_map_get(&arrived_numbers, key), "number %" PRIu64 " arrived twice", number);
-    REQUIRE(amb_map_put(&arrived_numbers, key, 1), "the test ran out of memory");
+    REQUIRE(!amb_map_get(&arrived_numbers, number), "number %" PRIu64 " arrived twice", number);
+    REQUIRE(amb_map_put(&arrived_numbers, number, 1), "the test ran out of memory");
     amb_map_remove(&ledgers[player].awaited, number);
     uint64_t *last =
         &ledgers[player].last_numbers[index_of(worker)][event->type == AMBIT_WORKER_MESSAGE][entity];
@@ -261,7 +271,7 @@ static bool is_owed(uint64_t player, size_t world, const true_event_t *sent) {
     if (!emission->reliable || emission->group || sent->world != world)
         return false;
     if (emission->target == AMBIT_TO_VIEWERS)
-        return ledgers[player].entities[emission->id].seen_since_rest;
+        return knowledge_of(player, emission->id)->seen_since_rest;
     return emission->target == AMBIT_TO_WORLD ||
            (emission->target == AMBIT_TO_PLAYER && emission->id == player);
 }
@@ -284,7 +294,7 @@ void audit_mark_rest(void) {
         truth.players[player].disturbed = false;
         amb_map_clear(&ledgers[player].awaited);
         for (uint64_t id = 1; id <= IDS; id++)
-            ledgers[player].entities[id].seen_since_rest =
+            knowledge_of(player, id)->seen_since_rest =
                 journal_find(&truth.players[player].client->journal, id)->present;
     }
 }

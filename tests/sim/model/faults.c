@@ -32,10 +32,20 @@ static void raise_flag(bool *flag, const char *what, size_t which) {
     *flag |= schedule(clear_flag, flag, what, which);
 }
 
+static void reset_clock(void *offset_ns) {
+    *(int64_t *)offset_ns = 0;
+}
+
+// Of the calendar. To a host's monotonic clock, a pause is a jump.
+static void jump_clock(int64_t *offset_ns, const char *what, size_t which) {
+    if (schedule(reset_clock, offset_ns, what, which))
+        *offset_ns = seconds(random_between(-100, 100));
+}
+
 void disturb_a_client(void) {
     uint64_t player = 1 + random_below(PLAYERS);
     sim_client_t *client = truth.players[player].client;
-    size_t kind = random_below(5);
+    size_t kind = random_below(6);
     if (kind == 0) {
         raise_flag(&client->paused, "pause of player", player);
     } else if (kind == 1) {
@@ -44,6 +54,8 @@ void disturb_a_client(void) {
         raise_flag(&client->down.blackout, "blackout of player", player);
     } else if (kind == 3) {
         client->down.drop_next = (uint32_t)random_below(10);
+    } else if (kind == 4) {
+        jump_clock(&client->unix_offset_ns, "clock jump of player", player);
     } else {
         trace("FAULT: new ports for player %" PRIu64, player);
         change_ports(client);
@@ -58,26 +70,41 @@ static void revive_gateway(void *victim) {
     restart_gateway(gateway);
 }
 
-static void reset_clock(void *gateway) {
-    ((sim_gateway_t *)gateway)->unix_offset_s = 0;
+// NULL stands for every one.
+static void stall_links(const sim_worker_t *worker, const sim_gateway_t *gateway, bool stalled) {
+    for (size_t w = 0; w < fleet.workers.count; w++)
+        for (size_t g = 0; g < fleet.gateways.count; g++)
+            if ((!worker || worker == fleet.workers.items[w]) && (!gateway || gateway->index == g))
+                fleet.workers.items[w]->wirings[g].stalled = stalled;
+}
+
+static void rejoin_gateway(void *gateway) {
+    stall_links(NULL, gateway, false);
+}
+
+static void rejoin_worker(void *worker) {
+    stall_links(worker, NULL, false);
 }
 
 static void disturb_gateway(sim_gateway_t *gateway) {
-    size_t kind = random_below(4);
+    size_t kind = random_below(5);
     if (!gateway->core)
         return;
     if (kind == 0 && schedule(revive_gateway, gateway, "crash of gateway", gateway->index))
         kill_gateway(gateway);
     else if (kind == 1 && schedule(revive_gateway, gateway, "drain of gateway", gateway->index))
         drain_gateway(gateway, 5);
-    else if (kind == 2 && schedule(reset_clock, gateway, "clock jump of gateway", gateway->index))
-        gateway->unix_offset_s = (int64_t)random_between(-100, 100);
+    else if (kind == 2)
+        jump_clock(&gateway->unix_offset_ns, "clock jump of gateway", gateway->index);
     else if (kind == 3)
         raise_flag(&gateway->paused, "pause of gateway", gateway->index);
+    else if (kind == 4 && schedule(rejoin_gateway, gateway, "partition of gateway", gateway->index))
+        stall_links(NULL, gateway, true);
 }
 
 static void revive_worker(void *worker) {
     trace("%s starts again", ((sim_worker_t *)worker)->name);
+    reset_clock(&((sim_worker_t *)worker)->unix_offset_ns); // workers must start on one clock
     restart_worker(worker);
     declare_instances(worker);
 }
@@ -91,7 +118,7 @@ static void crash_worker(sim_worker_t *worker) {
 }
 
 static void disturb_worker(sim_worker_t *worker, sim_gateway_t *gateway) {
-    size_t kind = random_below(6), index = index_of(worker);
+    size_t kind = random_below(8), index = index_of(worker);
     if (!worker->api)
         return;
     if (kind == 0 && schedule(revive_worker, worker, "crash of worker", index)) {
@@ -101,6 +128,10 @@ static void disturb_worker(sim_worker_t *worker, sim_gateway_t *gateway) {
     } else if (kind == 2 || kind == 3) {
         raise_flag(&wiring(worker, gateway)->stalled, "stall of link (worker, gateway)",
                    index * 10 + gateway->index);
+    } else if (kind == 4) {
+        jump_clock(&worker->unix_offset_ns, "clock jump of worker", index);
+    } else if (kind == 5 && schedule(rejoin_worker, worker, "partition of worker", index)) {
+        stall_links(worker, NULL, true);
     } else {
         trace("FAULT: cut between worker %zu and gateway %zu", index, gateway->index);
         cut_link(worker, gateway);

@@ -156,6 +156,9 @@ def handle(frame: pb.ToWorker, link: Link, world: World, publisher: Publisher) -
             world.login(frame.login)
         case "input":
             world.play(frame.input)
+        case "resend":
+            for entity in set(publisher.held).intersection(publisher.held if frame.resend.all else frame.resend.ids):
+                publisher.held[entity] = 0, publisher.held[entity][1]
         case "rejection":
             print(f"entity {frame.rejection.id} was rejected: {frame.rejection.text}", file=sys.stderr)
 

@@ -34,7 +34,7 @@ function takeMessage({ session, replica, link }: Arrival, message: Item, header:
     const { type, body } = message;
     if (type === GatewayMessage.WORLD) session.takeWorld(link, readWorld(body));
     else if (type === GatewayMessage.RESUME_TOKEN) session.resumeToken = readResumeToken(body);
-    else if (type === GatewayMessage.MOVE_ON) link.askedToMove = true;
+    else if (type === GatewayMessage.MOVE_ON) link.takeMoveOn(body);
     else if (type === GatewayMessage.NOTICE)
         replica.events.push({ type: "notice", error: errorFromWire(body.u8(), body.text()) });
     else if (link === session.playing) replica.takeMessage(message, header);

@@ -7,6 +7,7 @@ import type { Stats } from "../stats.js";
 import type { Foci } from "../view/foci.js";
 import { writeHello } from "../wire/messages.js";
 import { ClientMessage, Section, type Item } from "../wire/protocol.js";
+import type { Reader } from "../wire/reader.js";
 import { StreamReceiver, StreamSender } from "../wire/stream.js";
 import { Writer } from "../wire/writer.js";
 import { Acks } from "./acks.js";
@@ -23,6 +24,7 @@ export class Link {
     readonly acks = new Acks();
     readonly inputs: Inputs;
     askedToMove = false;
+    mayStay = false;
     /** In the stream, the ends of the game's messages that are not confirmed. */
     messageEnds: number[] = [];
     private readonly outgoing = new StreamSender();
@@ -34,10 +36,16 @@ export class Link {
         readonly channel: Channel,
         private readonly stats: Stats,
         profile: Profile | "any",
+        isReturning: boolean,
         public heardMs: number,
     ) {
         this.inputs = new Inputs(stats);
-        this.outgoing.write(ClientMessage.HELLO, writeHello(profile));
+        this.outgoing.write(ClientMessage.HELLO, writeHello(profile, isReturning));
+    }
+
+    takeMoveOn(body: Reader): void {
+        this.askedToMove = true;
+        this.mayStay = body.left > 0 && body.u8() > 0;
     }
 
     /** Takes STREAM_ACK, INPUT_ACK and CLOSE, and skips other types. */

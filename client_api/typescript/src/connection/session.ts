@@ -163,7 +163,8 @@ export class Session implements Recipient {
         if (error) {
             this.losePlaying(url, error);
         } else if (this.state === "connected" && link.askedToMove && this.settings.resume) {
-            this.startResuming(url, new AmbitError("ESHUTDOWN", `the gateway at ${url} is draining`));
+            const why = link.mayStay ? "has lost the player's worker" : "is draining";
+            this.startResuming(url, new AmbitError("ESHUTDOWN", `the gateway at ${url} ${why}`));
         } else if (this.state === "connected" && ailing && this.settings.resume) {
             this.startResuming(url, new AmbitError("ETIMEOUT", `the gateway at ${url} is not answering`));
         } else if (this.awakeMs - link.heardMs >= this.timeoutMs && !this.settings.resume) {
@@ -243,7 +244,8 @@ export class Session implements Recipient {
         const channel = new Channel(this.settings.WebSocket, url, token, (message) => {
             this.turn(message && { link, message });
         });
-        const link: Link = new Link(channel, this.stats, this.settings.profile, this.awakeMs);
+        const isReturning = this.replica.world !== undefined;
+        const link: Link = new Link(channel, this.stats, this.settings.profile, isReturning, this.awakeMs);
         this.dialing = link;
         if (!this.playing) this.stats.gateway = url;
     }
@@ -266,9 +268,10 @@ export class Session implements Recipient {
 
     private failSearch(error: AmbitError): void {
         const draining = this.search?.forHealth ? undefined : this.playing;
+        const mayStay = draining?.mayStay && !this.search?.loginToken;
         this.search = undefined;
         this.dropDialing();
-        if (this.replica.world && this.settings.askForTokens) {
+        if (this.replica.world && this.settings.askForTokens && !mayStay) {
             this.setState("needsToken", error);
             this.replica.events.push({ type: "needToken", error });
         } else if (draining) {

@@ -45,7 +45,7 @@ export class HeldEntity {
 
     constructor(
         readonly id: bigint,
-        readonly birth: number,
+        public birth: number,
         public shown: Motion,
     ) {}
 

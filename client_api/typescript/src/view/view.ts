@@ -122,7 +122,8 @@ export class View {
         if (this.handles[handle] !== (entity?.handle === undefined ? undefined : entity))
             throw malformed(`entity ${id} does not have the handle ${handle}`);
         if (!mayCarry(statement.parent, entity)) throw malformed(`entity ${id} has a circle or too many ancestors`);
-        if (entity?.birth === birth) {
+        if (entity && (!this.stale.has(entity) || entity.birth === birth)) {
+            entity.birth = birth;
             this.restate(entity, statement);
             return;
         }

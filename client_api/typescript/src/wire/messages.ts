@@ -35,10 +35,10 @@ export interface EntityRecord {
     readonly fields: ReadonlyMap<number, Uint8Array>;
 }
 
-export function writeHello(profile: Profile | "any"): Writer {
+export function writeHello(profile: Profile | "any", isReturning = false): Writer {
     const body = new Writer().varint(VERSION).u8(PROFILES.indexOf(profile)).u8(CODECS.length);
     for (const codec of CODECS) body.text(codec);
-    return body;
+    return isReturning ? body.u8(1) : body;
 }
 
 function between(name: string, value: number, least: number, most: number): number {
