@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
+#include "proto/list_text.h"
 #include "proto/reason.h"
 
 static_assert(sizeof(amb_address_t) == 20, "addresses are compared and hashed as bytes");
 
-static const char SEPARATORS[] = ", \t\r\n";
 static const uint8_t MAPPED_PREFIX[12] = {[10] = 0xff, [11] = 0xff};
 
 static amb_address_t from_ipv4(const void *ip, uint16_t port) {
@@ -25,15 +25,6 @@ static amb_address_t from_ipv6(const uint8_t ip[16], uint16_t port) {
     amb_address_t address = {.family = AMB_IPV6, .port = port};
     memcpy(address.ip, ip, 16);
     return address;
-}
-
-bool amb_list_next(const char **cursor, const char **item, size_t *length) {
-    if (!*cursor)
-        return false;
-    *item = *cursor + strspn(*cursor, SEPARATORS);
-    *length = strcspn(*item, SEPARATORS);
-    *cursor = *item + *length;
-    return *length > 0;
 }
 
 // `text` is ":PORT", or empty for the default.

@@ -29,10 +29,6 @@ typedef struct amb_address_list {
     amb_address_t items[AMB_MAX_ADDRESSES];
 } amb_address_list_t;
 
-// Steps through a list whose items are separated by commas or white space, and skips empty items.
-// Start with *cursor at the text. The item points into the text and does not end in a zero.
-bool amb_list_next(const char **cursor, const char **item, size_t *length);
-
 // Splits HOST:PORT or [IPV6]:PORT, where HOST may be a name. The port may be left out when default_port is
 // not 0. An explicit port of 0 passes, for listeners. AMBIT_EADDRESS.
 int amb_split_host_port(const char *text, size_t length, uint16_t default_port, char host[AMB_HOST_BYTES],

@@ -19,6 +19,13 @@ ambit_box_t amb_box_from_message(const Amb__Link__Box *message) {
     return (ambit_box_t){amb_vec3_from_message(message->min), amb_vec3_from_message(message->max)};
 }
 
+void amb_box_to_message(const ambit_box_t *box, amb_box_message_t *out) {
+    *out = (amb_box_message_t){AMB__LINK__BOX__INIT, amb_vec3_to_message(box->min),
+                               amb_vec3_to_message(box->max)};
+    out->message.min = &out->min;
+    out->message.max = &out->max;
+}
+
 ambit_focus_t amb_focus_from_message(const Amb__Link__Focus *message) {
     return (ambit_focus_t){.kind = (ambit_focus_kind_t)message->kind,
                            .entity = message->entity,

@@ -67,6 +67,14 @@ bool amb_grids_agree(const ambit_grid_t *a, const ambit_grid_t *b);
 // An absent vector is zero.
 ambit_vec3_t amb_vec3_from_message(const Amb__Link__Vec3 *message);
 Amb__Link__Vec3 amb_vec3_to_message(ambit_vec3_t value);
+
+// Like the grid's, it must not be copied.
+typedef struct amb_box_message {
+    Amb__Link__Box message;
+    Amb__Link__Vec3 min, max;
+} amb_box_message_t;
+
+void amb_box_to_message(const ambit_box_t *box, amb_box_message_t *out);
 // Neither checks the values.
 ambit_box_t amb_box_from_message(const Amb__Link__Box *message);
 ambit_focus_t amb_focus_from_message(const Amb__Link__Focus *message);

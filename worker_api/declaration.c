@@ -94,8 +94,7 @@ int amb_worlds_declare(amb_worlds_t *worlds, const ambit_worker_world_t *options
 typedef struct declaration_message {
     Amb__Link__Declaration message;
     amb_grid_message_t grid;
-    Amb__Link__Box area;
-    Amb__Link__Vec3 min, max;
+    amb_box_message_t area;
 } declaration_message_t;
 
 static void to_message(amb_declaration_t *declaration, declaration_message_t *out) {
@@ -109,12 +108,8 @@ static void to_message(amb_declaration_t *declaration, declaration_message_t *ou
         out->message.grid = &out->grid.message;
     }
     if (declaration->has_area) {
-        out->min = amb_vec3_to_message(declaration->area.min);
-        out->max = amb_vec3_to_message(declaration->area.max);
-        out->area = (Amb__Link__Box)AMB__LINK__BOX__INIT;
-        out->area.min = &out->min;
-        out->area.max = &out->max;
-        out->message.area = &out->area;
+        amb_box_to_message(&declaration->area, &out->area);
+        out->message.area = &out->area.message;
     }
 }
 

@@ -4,18 +4,23 @@ include(GNUInstallDirs)
 
 file(RELATIVE_PATH prefix_from_pkgconfig /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
 
-# ambit_publish(NAME TARGET DESCRIPTION [USES NAME...] [STATIC_FLAGS FLAG...])
+# ambit_publish(NAME TARGET DESCRIPTION [USES NAME...] [STATIC_FLAGS FLAG...] [WITHOUT REGEX])
 #
 # The libraries share private code, such as the containers. Each shared one carries a hidden copy of what it
-# needs, so that only public names are exported. None of that code has global state.
+# needs, so that only public names are exported. None of that code has global state. WITHOUT names files
+# that the shared library leaves out, so as not to depend on what they use.
 function(ambit_publish name static description)
-    cmake_parse_arguments(PARSE_ARGV 3 ARG "" "" "USES;STATIC_FLAGS")
+    cmake_parse_arguments(PARSE_ARGV 3 ARG "" WITHOUT "USES;STATIC_FLAGS")
     get_target_property(folder ${static} SOURCE_DIR)
     get_target_property(dependencies ${static} LINK_LIBRARIES)
     list(TRANSFORM ARG_USES PREPEND ambit:: OUTPUT_VARIABLE public_dependencies)
 
     set(shared ambit_${name}_shared)
-    add_library(${shared} SHARED $<TARGET_OBJECTS:${static}>)
+    set(objects $<TARGET_OBJECTS:${static}>)
+    if(ARG_WITHOUT)
+        set(objects $<FILTER:${objects},EXCLUDE,${ARG_WITHOUT}>)
+    endif()
+    add_library(${shared} SHARED ${objects})
     target_link_libraries(${shared} PRIVATE ${dependencies} INTERFACE ${public_dependencies})
     target_link_options(${shared} PRIVATE LINKER:--exclude-libs,ALL,--no-undefined,--as-needed,--gc-sections)
     target_include_directories(${shared} INTERFACE $<BUILD_INTERFACE:${folder}/include>)
@@ -40,7 +45,8 @@ function(ambit_publish name static description)
 endfunction()
 
 ambit_publish(grid ambit_grid "Region grids, render origins and physics frames" STATIC_FLAGS -lxxhash -lm)
-ambit_publish(token ambit_proto "Keys and connect tokens" USES grid STATIC_FLAGS -lsodium)
+ambit_publish(token ambit_proto "Keys and connect tokens" USES grid STATIC_FLAGS -lsodium
+              WITHOUT "/(link_[a-z]+|[a-z_]+[.]pb-c)[.]c[.]o$")
 ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
               STATIC_FLAGS -lprotobuf-c -pthread)
 ambit_publish(client ambit_client "Connects a game to a gateway" USES token grid)

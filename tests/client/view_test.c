@@ -211,6 +211,21 @@ START_TEST(float_foci_are_judged_once_the_world_is_known) {
 }
 END_TEST
 
+START_TEST(another_world_starts_without_the_old_seat) {
+    static const uint8_t seat[] = {5, 0, 0, 0, 0, 0, 0, 0x59, 0x40, 1}; // the avatar, 100 m, free focus
+    ambit_client_world_t info = {.size = sizeof info};
+    connect_client(1);
+    send_message(A, AMB_MESSAGE_SEAT, seat, sizeof seat);
+    poll_client();
+    ck_assert(!ambit_client_get_world(client, &info) && info.max_radius_m == 100 && info.free_focus);
+    strcpy(world.name, "dungeon/1");
+    send_world(A);
+    poll_client();
+    ck_assert(!ambit_client_get_world(client, &info) && !info.avatar && !info.max_radius_m &&
+              !info.free_focus);
+}
+END_TEST
+
 START_TEST(a_shorter_struct_is_not_overrun) {
     connect_client(1);
     ambit_client_stats_t old = {.size = offsetof(ambit_client_stats_t, payloads_received),
@@ -244,6 +259,7 @@ START_TEST(setting_foci_does_not_move_the_data_of_events) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, another_world_starts_without_the_old_seat);
     use_script(tests);
     tcase_add_test(tests, a_family_enters_in_one_poll_and_is_composed);
     tcase_add_test(tests, updates_are_coalesced_and_show_the_latest_pose);

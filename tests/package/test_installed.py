@@ -75,9 +75,21 @@ class InstalledTest(OutsideTest):
             self.assertEqual([symbol for symbol in symbols if not re.match(r"(amb|ambit)_", symbol, re.I)], [])
 
     def test_a_client_needs_neither_libuv_nor_protobuf(self):
-        needed = output_of("readelf", "--dynamic", self.lib / "libambit_client.so")
-        self.assertIn("libsodium", needed)
-        self.assertNotRegex(needed, "libuv|protobuf|websockets")
+        for library in ("libambit_client.so", "libambit_token.so"):
+            needed = output_of("readelf", "--dynamic", self.lib / library)
+            self.assertIn("libsodium", needed)
+            self.assertNotRegex(needed, "libuv|protobuf|websockets")
+
+    def test_the_c_of_the_manual_compiles(self):
+        pages = [page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "tutorial.md"]  # that one is run
+        blocks = [block for page in pages for block in re.findall(r"^```c\n(.*?)^```", page.read_text(), re.M | re.S)]
+        self.assertGreater(len(blocks), 5)
+        source = [(ROOT / "tests/package/snippets.h").read_text()]
+        for number, block in enumerate(blocks):
+            body = f"switch (event->type) {{ {block} default:; }}" if block.startswith("case") else block
+            source.append(f"int snippet_{number}(void) {{\n{body}\nreturn 0; }}")
+        flags = ["-std=c11", "-Wall", "-Werror", "-Wno-unused", "-fsyntax-only", f"-I{self.prefix}/include"]
+        output_of("cc", *flags, "-xc", "-", input="\n".join(source))
 
     def test_each_header_compiles_alone_as_c11_and_as_cpp(self):
         for language in (["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]):

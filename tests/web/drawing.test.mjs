@@ -146,7 +146,10 @@ test("with too many events unread the client stops acknowledging, and loses none
     gateway.sections.length = 0;
     emit(20);
     clock.pass(200);
-    assert.deepEqual([gateway.sections.length, warnings.length, client.stats.payloadsUnacknowledged > 10], [0, 1, true]);
+    assert.deepEqual(
+        [gateway.sections.length, warnings.length, client.stats.payloadsUnacknowledged > 10],
+        [0, 1, true],
+    );
     assert.deepEqual(
         heard("event").map(({ kind }) => Number(kind)),
         [...Array(21).keys()],

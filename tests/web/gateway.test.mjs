@@ -188,7 +188,7 @@ test("in Node, input, its echo, fields, events and a message pass through the ar
     const echo = await hears(({ type, input }) => type === "control" && input === number);
     assert.ok(Math.abs(echo.pose.position.x - -4.7) < 1e-12);
     const shot = await hears(({ type }) => type === "event");
-    assert.deepEqual([shot.entity, shot.kind, Buffer.from(shot.data).readBigUInt64LE(16)], [1n, 1n, 2n]);
+    assert.deepEqual([shot.entity, shot.kind, Buffer.from(shot.data).readBigUInt64LE(16)], [1n, 1, 2n]);
     await waitFor(() => blue.field(2n, 1)[0] === 75, "the wound");
     assert.equal(red.field(2n, 1), undefined, "only the team sees health");
     blue.sendMessage(heal, 2n);

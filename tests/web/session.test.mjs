@@ -1,23 +1,13 @@
 // Connecting, sending, resuming and giving up, against scripted gateways on a fake clock.
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { Client } from "../../client_api/typescript/dist/index.js";
-import { errorFromWire } from "../../client_api/typescript/dist/error.js";
-import { ROOT } from "./support/programs.mjs";
 import { bytes, connected, f64, fixed, item, stage, token } from "./support/scripted.mjs";
 
 const Wire = { ETOKEN: 16, EFULL: 22, EKICKED: 24, EREPLACED: 25, ESEAT: 26 };
 const disc = (x, radiusM = 50) => ({ kind: "disc", center: { x, y: 0, z: 0 }, radiusM });
 const story = (events) => events.map((event) => [event.type, event.entity, event.cause].filter(Boolean).join(" "));
-
-test("errors have the names and numbers of the C header", () => {
-    const rows = [...readFileSync(join(ROOT, "grid/include/ambit/error.h"), "utf8").matchAll(/X\((E\w+), -(\d+),/g)];
-    assert.ok(rows.length > 30);
-    for (const [, name, number] of rows) assert.equal(errorFromWire(Number(number), "").code, name);
-});
 
 test("the first message is netcode's request and the proof", async (t) => {
     const given = token();
@@ -39,7 +29,9 @@ test("bad options are refused with their cause", () => {
     refused({ urls: [] }, /1 to 32/);
     refused({ urls: ["example.com:7400"] }, /must start with wss/);
     refused({ silenceS: NaN }, /silenceS is NaN/);
-    refused({ minDelayS: 3 }, /minDelayS is 3 but maxDelayS is 2/);
+    refused({ minDelayS: 3 }, /minDelayS is 3, but must be from 0 to 2/);
+    refused({ silenceS: 0.01 }, /silenceS is 0.01, but must be from 0.2/);
+    refused({ ignoredEvents: ["updates"] }, /is "updates" but must be one of world, seat, enter, update/);
     refused({ origin: { mode: "cells" } }, /one of none, camera, cell/);
 });
 

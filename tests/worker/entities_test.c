@@ -167,6 +167,27 @@ START_TEST(one_array_moves_entities_of_several_worlds) {
     free_rig(rig);
 }
 
+START_TEST(an_event_for_no_player_is_refused) {
+    begin(rig_options("a"));
+    ambit_emission_t event = ambit_emission_defaults();
+    event.target = AMBIT_TO_PLAYER;
+    ck_assert_int_eq(ambit_worker_emit(rig->worker, &event), AMBIT_EINVAL);
+    ck_assert_ptr_nonnull(strstr(ambit_worker_error_text(rig->worker), "player 0"));
+    free_rig(rig);
+}
+END_TEST
+
+START_TEST(an_empty_field_differs_from_a_missing_one) {
+    begin(rig_options("a"));
+    spawn(rig, 1, 0);
+    ambit_worker_set_field(rig->worker, 1, 0, AMBIT_AUDIENCE_EVERYONE, 0, NULL, 0);
+    const uint8_t *value;
+    ck_assert(ambit_worker_get_field(rig->worker, 1, 0, &value) == 0 && value);
+    ck_assert(ambit_worker_get_field(rig->worker, 1, 1, &value) == AMBIT_ENOTFOUND && !value);
+    free_rig(rig);
+}
+END_TEST
+
 // Random changes, against a brute-force answer to what the gateway should hold.
 
 enum { IDS_IN_USE = 24 };
@@ -313,6 +334,8 @@ START_TEST(rejections_that_nobody_reads_are_only_counted_past_the_limit) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, an_event_for_no_player_is_refused);
+    tcase_add_test(tests, an_empty_field_differs_from_a_missing_one);
     tcase_add_test(tests, only_what_is_wanted_and_has_changed_is_sent);
     tcase_add_test(tests, a_subscription_waits_for_the_commit_while_changes_are_pending);
     tcase_add_test(tests, a_reused_id_comes_after_the_old_entitys_end_with_a_higher_epoch);

@@ -16,6 +16,16 @@ START_TEST(bad_options_are_refused_and_logged) {
     free_rig(rig);
 }
 
+START_TEST(only_a_pattern_that_a_gateway_would_take_is_declared) {
+    static const char *const names[] = {"dungeon/*", "dungeon/4/*", "/*", "dungeon*", "dun geon/*"};
+    rig_t *rig = linked_rig(rig_options("a"));
+    ambit_worker_world_t world = ambit_worker_world_defaults();
+    world.name = names[_i];
+    ck_assert_int_eq(ambit_worker_declare(rig->worker, &world), _i ? AMBIT_EINVAL : 0);
+    free_rig(rig);
+}
+END_TEST
+
 START_TEST(another_grid_is_refused_for_good_naming_both) {
     ambit_grid_t grid = ambit_grid_uniform(64.5, true);
     ambit_worker_options_t options = rig_options("a");
@@ -204,6 +214,7 @@ START_TEST(a_commit_larger_than_a_frame_goes_in_parts) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, only_a_pattern_that_a_gateway_would_take_is_declared, 0, 5);
     tcase_add_loop_test(tests, bad_options_are_refused_and_logged, 0, 5);
     tcase_add_test(tests, another_grid_is_refused_for_good_naming_both);
     tcase_add_test(tests, a_grid_that_nearly_matches_gives_way_to_the_gateways);

@@ -23,6 +23,10 @@ static int check(ambit_worker_t *worker, const ambit_emission_t *emission) {
     if (worker->event_bytes + emission->data_size > tick_limit)
         return amb_report_error(report, AMBIT_ELIMIT, "this tick's events would pass max_queued_bytes (%zu)",
                                 tick_limit);
+    if (emission->target == AMBIT_TO_PLAYER && (!emission->id || emission->id > INT64_MAX))
+        return amb_report_error(report, AMBIT_EINVAL,
+                                "the event is for player %" PRIu64 ", but a player is from 1 to 2^63 - 1",
+                                emission->id);
     if (emission->target != AMBIT_TO_DISC)
         return 0;
     if (!amb_vec3_is_finite(emission->center) || !isfinite(emission->radius_m))

@@ -237,7 +237,7 @@ int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id, ambit_wor
 int ambit_worker_get_field(const ambit_worker_t *worker, uint64_t id, uint32_t index, const uint8_t **value) {
     held_t held = find(worker, id);
     const amb_stored_field_t *field = held.world ? amb_stored_field(held.entity, index) : NULL;
-    if (value)
-        *value = field ? field->value.items : NULL;
+    if (value) // an empty one has no memory, and yet exists
+        *value = !field ? NULL : field->value.count ? field->value.items : (const uint8_t *)"";
     return field ? (int)field->value.count : AMBIT_ENOTFOUND;
 }

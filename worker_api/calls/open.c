@@ -53,9 +53,9 @@ static void connect_parts(ambit_worker_t *worker, const ambit_worker_options_t *
     dialler->report = worker->worlds.report = &worker->report;
     dialler->max_queued_bytes = options->max_queued_bytes;
     dialler->now_ns = 1;
-    worker->fleet.lookup_period_ns = (int64_t)(options->lookup_period_s * 1e9);
+    worker->fleet.lookup_period_ns = amb_to_ns(options->lookup_period_s);
     worker->seating = (amb_seating_t){
-        .dialler = dialler, .report = &worker->report, .grace_ns = (int64_t)(options->seat_grace_s * 1e9)};
+        .dialler = dialler, .report = &worker->report, .grace_ns = amb_to_ns(options->seat_grace_s)};
     worker->handover = (amb_handover_t){.worlds = &worker->worlds,
                                         .fleet = &worker->fleet,
                                         .seating = &worker->seating,

@@ -1,6 +1,7 @@
 #include "worker_api/link/fleet.h"
 
-#include "worker_api/recent.h"
+#include "grid/base/durations.h"
+#include "proto/list_text.h"
 
 #include <stdio.h>
 
@@ -32,7 +33,7 @@ static int add_name(amb_fleet_t *fleet, const char *text, size_t length) {
 int amb_fleet_add_names(amb_fleet_t *fleet, const char *list) {
     const char *item;
     size_t length;
-    while (list && amb_list_next(&list, &item, &length)) {
+    while (amb_list_next(&list, &item, &length)) {
         int error = add_name(fleet, item, length);
         if (error)
             return error;

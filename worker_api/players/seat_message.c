@@ -7,12 +7,8 @@ static void focus_to_message(const ambit_focus_t *focus, struct amb_focus_messag
     out->message = (Amb__Link__Focus)AMB__LINK__FOCUS__INIT;
     out->message.kind = (Amb__Link__FocusKind)focus->kind;
     if (focus->kind == AMBIT_FOCUS_BOX) {
-        out->min = amb_vec3_to_message(focus->box.min);
-        out->max = amb_vec3_to_message(focus->box.max);
-        out->box = (Amb__Link__Box)AMB__LINK__BOX__INIT;
-        out->box.min = &out->min;
-        out->box.max = &out->max;
-        out->message.box = &out->box;
+        amb_box_to_message(&focus->box, &out->box);
+        out->message.box = &out->box.message;
         return;
     }
     out->message.radius_m = focus->radius_m;

@@ -1,4 +1,4 @@
-// The errors of ambit/error.h, under the same names.
+// The errors of ambit/error.h, with the same names and meanings.
 
 // In the order of their numbers on the wire, from 1.
 const MEANINGS = {
@@ -14,8 +14,8 @@ const MEANINGS = {
     EGRID: "the grids do not match",
     EPROFILE: "the coordinate profiles or rotations do not match",
     EFLOAT: "an absolute position was passed as floats in a large world",
-    EADDRESS: "not a usable address",
-    EKEY: "the key or secret is missing or malformed",
+    EADDRESS: "not a usable address; write HOST:PORT or [IPV6]:PORT",
+    EKEY: "the key or secret is missing or malformed; make one with `ambit keygen`",
     EAUTH: "the other end does not hold the same secret",
     ETOKEN: "the connect token is malformed",
     EEXPIRED: "the connect token has expired",
@@ -26,7 +26,7 @@ const MEANINGS = {
     EFULL: "the gateway is full or draining",
     EREFUSED: "refused by the game",
     EKICKED: "kicked by the game",
-    EREPLACED: "replaced by a newer login",
+    EREPLACED: "replaced by a newer login or worker of the same name",
     ESEAT: "the player's seat is gone; a new token is needed",
     ESLOW: "the receiver fell too far behind",
     EDENIED: "not permitted",

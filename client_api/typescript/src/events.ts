@@ -28,7 +28,7 @@ export type ClientEvent =
     /** Without data, the field is gone. */
     | { type: "field"; entity: bigint; index: number; data: Uint8Array | undefined }
     /** The game's own. `entity` may be 0n. */
-    | { type: "event"; entity: bigint; kind: bigint; timeNs: bigint; data: Uint8Array }
+    | { type: "event"; entity: bigint; kind: number; timeNs: bigint; data: Uint8Array }
     /** A tick's last payload has arrived. Only the newest unread one is kept. */
     | { type: "snapshot"; tick: number; timeNs: bigint }
     | { type: "viewComplete" }
@@ -45,6 +45,25 @@ export type ClientEvent =
     | { type: "closed"; error: AmbitError | undefined };
 
 export type EventType = ClientEvent["type"];
+
+/** In the order of their numbers in ambit/client.h. */
+export const EVENT_TYPES: readonly EventType[] = [
+    "world",
+    "seat",
+    "enter",
+    "update",
+    "leave",
+    "field",
+    "event",
+    "snapshot",
+    "viewComplete",
+    "viewIncomplete",
+    "notice",
+    "control",
+    "resumed",
+    "needToken",
+    "closed",
+];
 
 /** An event's place in the queue. It is empty once the event has been read or superseded. */
 export interface Slot {

@@ -1,6 +1,6 @@
 // A client's options, their defaults and their checks.
-import { AmbitError, requireChoice, requireLength } from "./error.js";
-import type { EventType } from "./events.js";
+import { AmbitError, requireChoice } from "./error.js";
+import { EVENT_TYPES, type EventType } from "./events.js";
 import type { OriginSettings } from "./space/origin.js";
 import type { Profile } from "./space/pose.js";
 import { PROFILES } from "./wire/messages.js";
@@ -63,6 +63,8 @@ export interface Settings {
 
 export type ClientOptions = Grant & Partial<Settings>;
 
+const MAX_SETTING_S = 3600;
+
 const DEFAULTS: Omit<Settings, "WebSocket"> = {
     profile: "any",
     floatPolicy: "warn",
@@ -83,19 +85,25 @@ const DEFAULTS: Omit<Settings, "WebSocket"> = {
     origin: { mode: "cell" },
 };
 
+function requireWithin(name: string, value: number, least: number, most: number): void {
+    if (!(typeof value === "number" && value >= least && value <= most))
+        throw new AmbitError("EINVAL", `the option ${name} is ${value}, but must be from ${least} to ${most}`);
+}
+
+// The ranges are the C library's.
 function check(settings: Settings): void {
     if (typeof settings.WebSocket !== "function")
         throw new AmbitError("EINVAL", 'there is no global WebSocket; pass one, such as the "ws" package\'s');
     requireChoice("profile", settings.profile, PROFILES);
     requireChoice("floatPolicy", settings.floatPolicy, ["warn", "allow", "error"]);
-    for (const name of ["minDelayS", "maxDelayS", "maxExtrapolationS"] as const) requireLength(name, settings[name]);
-    for (const name of ["maxEvents", "maxEntities", "silenceS", "connectTimeoutS"] as const) {
-        requireLength(name, settings[name]);
-        if (settings[name] === 0) throw new AmbitError("EINVAL", `${name} is 0 but must be more`);
-    }
-    const { minDelayS, maxDelayS } = settings;
-    if (minDelayS > maxDelayS)
-        throw new AmbitError("EINVAL", `minDelayS is ${minDelayS} but maxDelayS is ${maxDelayS}; lower the first`);
+    for (const type of settings.ignoredEvents) requireChoice("an ignored event", type, EVENT_TYPES);
+    requireWithin("maxEvents", settings.maxEvents, 1, 2 ** 24);
+    requireWithin("maxEntities", settings.maxEntities, 1, 2 ** 32 - 1);
+    requireWithin("silenceS", settings.silenceS, 0.2, MAX_SETTING_S);
+    requireWithin("connectTimeoutS", settings.connectTimeoutS, 0.2, MAX_SETTING_S);
+    requireWithin("maxDelayS", settings.maxDelayS, 0, MAX_SETTING_S);
+    requireWithin("minDelayS", settings.minDelayS, 0, settings.maxDelayS);
+    requireWithin("maxExtrapolationS", settings.maxExtrapolationS, 0, MAX_SETTING_S);
 }
 
 export function settingsFrom(options: Partial<Settings>): Settings {

@@ -25,7 +25,7 @@ function isSameWorld(a: WorldMessage, b: WorldMessage): boolean {
 type GameEvent = Extract<ClientEvent, { type: "event" }>;
 
 function readGameEvent(body: Reader): GameEvent {
-    const [entity, kind, timeNs] = [body.bigVarint(), body.bigVarint(), body.i64()];
+    const [entity, kind, timeNs] = [body.bigVarint(), body.varint(), body.i64()];
     return { type: "event", entity, kind, timeNs, data: body.span().slice() };
 }
 

@@ -80,6 +80,7 @@ function readFieldList(body: Reader): Map<number, Uint8Array> {
 export function readEntityRecord(body: Reader, format: PoseFormat, previousTimeNs: bigint): EntityRecord {
     const handle = between("a handle", body.varint(), 0, MAX_HANDLES - 1);
     const [id, birth] = [body.bigVarint(), body.u16()];
+    if (!id) throw malformed("an entity has the id 0");
     const [kind, flags, teleports, traits] = [body.u8(), body.u8(), body.u8(), body.u8()];
     const [resting, owned] = [(traits & Trait.RESTING) !== 0, (traits & Trait.OWNED) !== 0];
     const parentHandle = traits & Trait.CHILD ? body.varint() : undefined;

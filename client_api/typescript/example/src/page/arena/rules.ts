@@ -8,7 +8,7 @@ export const FULL_HEALTH = 100;
 export const Kind = { FIGHTER: 1, VEHICLE: 2, CRATE: 3 };
 export const Field = { BADGE: 0, HEALTH: 1, INVENTORY: 2 };
 export const Button = { FIRE: 1, USE: 2 };
-export const GameEvent = { SHOT: 1n, KILL: 2n };
+export const GameEvent = { SHOT: 1, KILL: 2 };
 export const HEAL_MESSAGE = Uint8Array.of(1);
 export const FULL_STICK = 127;
 
