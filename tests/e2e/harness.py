@@ -89,6 +89,18 @@ class Process:
     def stderr(self):
         return self._err.read_text(errors="replace")
 
+    @property
+    def is_sanitized(self):
+        """A sanitizer holds on to freed memory, and reserves more addresses than any cap allows."""
+        return bool(re.search(rb"__[at]san_init", Path(self.command[0]).read_bytes()))
+
+    def memory_bytes(self, kind="VmRSS"):
+        status = Path(f"/proc/{self.popen.pid}/status").read_text()
+        return int(re.search(rf"{kind}:\s*(\d+) kB", status)[1]) * 1024
+
+    def descriptors(self):
+        return len(os.listdir(f"/proc/{self.popen.pid}/fd"))
+
     def json_lines(self):
         """Every whole line of its output so far."""
         return [json.loads(line) for line in self.stdout.split("\n")[:-1]]

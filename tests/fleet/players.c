@@ -1,5 +1,6 @@
-// The fleet test's clients: fleet-players COUNT GATEWAYS..., where player N's tokens name the Nth list in
-// turn. SIGUSR1 prints what happened since the last report, and SIGUSR2 the same with every view. An avatar
+// The fleet tests' clients: fleet-players WORLD FIRST_ID COUNT TIMEOUT_S GATEWAYS..., where the Nth player's
+// tokens name the Nth list in turn.
+// SIGUSR1 prints what happened since the last report, and SIGUSR2 the same with every view. An avatar
 // always moves, so the time between two of its updates is the gap that its player sees.
 #include <ambit/client.h>
 #include <ambit/token.h>
@@ -14,7 +15,8 @@ enum { MAX_PLAYERS = 1000, MAX_VIEW = 2000, POLL_NS = 5000000 };
 
 typedef struct player {
     uint64_t id;
-    const char *gateways;
+    const char *world, *gateways;
+    uint32_t timeout_s;
     ambit_client_t *client;
     double updated_s;
 } player_t;
@@ -42,9 +44,11 @@ static void require(int error, const player_t *player, const char *details) {
 static void log_in(player_t *player) {
     ambit_claims_t claims = ambit_claims_defaults();
     claims.player = player->id;
+    (void)snprintf(claims.world, sizeof claims.world, "%s", player->world);
     ambit_token_options_t terms = ambit_token_defaults();
     terms.key = ambit_dev_key();
     terms.gateways = player->gateways;
+    terms.timeout_s = player->timeout_s;
     terms.claims = &claims;
     uint8_t token[AMBIT_TOKEN_BYTES];
     require(ambit_token_make(&terms, token, NULL, 0), player, "making a token");
@@ -126,14 +130,17 @@ static void note_signal(int number) {
 
 int main(int argc, char **argv) {
     static player_t players[MAX_PLAYERS];
-    size_t count = argc > 2 ? strtoul(argv[1], NULL, 10) : 0;
+    size_t count = argc > 5 ? strtoul(argv[3], NULL, 10) : 0;
     if (!count || count > MAX_PLAYERS)
         return 2;
     (void)signal(SIGTERM, note_signal);
     (void)signal(SIGUSR1, note_signal);
     (void)signal(SIGUSR2, note_signal);
     for (size_t at = 0; at < count; at++) {
-        players[at] = (player_t){.id = at + 1, .gateways = argv[2 + at % (size_t)(argc - 2)]};
+        players[at] = (player_t){.id = strtoull(argv[2], NULL, 10) + at,
+                                 .world = argv[1],
+                                 .gateways = argv[5 + at % (size_t)(argc - 5)],
+                                 .timeout_s = (uint32_t)strtoul(argv[4], NULL, 10)};
         log_in(&players[at]);
     }
     (void)fputs("started\n", stderr);

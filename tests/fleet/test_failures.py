@@ -32,7 +32,7 @@ class FleetTest(ProgramTest):
         self.wait_for_links()
 
         orders = [",".join(f"{host}:7400" for host in order) for order in itertools.permutations(PUBLIC_IPS)]
-        self.players = self.start(PROGRAMS / "fleet-players", len(PLAYERS), *orders)
+        self.players = self.start(PROGRAMS / "fleet-players", "default", PLAYERS[0], len(PLAYERS), 10, *orders)
         self.players.wait_for_log("started")
         self.reports = []
 

@@ -1,5 +1,6 @@
-// One quadrant of the fleet test's world: fleet-worker GATEWAYS QUADRANT CLOCK_FILE [ID]...
+// One quadrant of the fleet tests' world: fleet-worker GATEWAYS QUADRANT CLOCK_FILE [ID... | mayflies]
 // It spawns those ids and its players' avatars, and prints what it holds whenever that changes.
+// With `mayflies` it prints nothing, serves instances too, and breeds short-lived entities with ever new ids.
 #include <ambit/token.h>
 #include <ambit/worker.h>
 
@@ -7,8 +8,10 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MAX_ID = 2000, TICK_NS = 50000000 };
+enum { MAX_HELD = 4000, TICK_NS = 50000000 };
+enum { FIRST_MAYFLY = 1000000, MAYFLIES_PER_S = 100, MAYFLIES_ALIVE = 600 }; // as in world.py
 
 static const char WORLD[] = "default";
 static volatile sig_atomic_t stopping;
@@ -16,8 +19,11 @@ static volatile sig_atomic_t stopping;
 typedef struct quadrant {
     ambit_worker_t *worker;
     const char *clock_file;
+    unsigned number;
     double time_s;
-    bool holds[MAX_ID + 1];
+    uint64_t next_mayfly; // 0 without mayflies
+    uint64_t held[MAX_HELD];
+    size_t held_count;
     bool changed;
 } quadrant_t;
 
@@ -40,25 +46,67 @@ static void read_clock(quadrant_t *quadrant) {
 }
 
 static void hold(quadrant_t *quadrant, uint64_t id, bool held) {
-    quadrant->holds[id] = held;
+    size_t at = 0;
+    while (at < quadrant->held_count && quadrant->held[at] != id)
+        at++;
+    if (at < quadrant->held_count)
+        quadrant->held[at] = quadrant->held[--quadrant->held_count];
+    if (quadrant->held_count == MAX_HELD)
+        abort();
+    if (held)
+        quadrant->held[quadrant->held_count++] = id;
     quadrant->changed = true;
 }
 
-static void spawn(quadrant_t *quadrant, uint64_t id) {
+static void spawn(quadrant_t *quadrant, const char *world, uint64_t id) {
     ambit_pose_t pose = pose_at(id, quadrant->time_s);
-    if (ambit_worker_spawn(quadrant->worker, WORLD, &id, NULL, &pose, 1) == 0)
+    if (ambit_worker_spawn(quadrant->worker, world, &id, NULL, &pose, 1) == 0)
         hold(quadrant, id, true);
+}
+
+static void destroy(quadrant_t *quadrant, uint64_t id) {
+    if (ambit_worker_destroy(quadrant->worker, &id, 1) == 0)
+        hold(quadrant, id, false);
+}
+
+static uint64_t first_unborn_mayfly(double time_s) {
+    return FIRST_MAYFLY + (uint64_t)(time_s * MAYFLIES_PER_S);
+}
+
+// Each has a field and tells its viewers of its birth, so that those paths see churn too.
+static void hatch(quadrant_t *quadrant, uint64_t id) {
+    static const uint8_t filling[300];
+    ambit_vec3_t birthplace = pose_at(id, (double)(id - FIRST_MAYFLY) / MAYFLIES_PER_S).position;
+    if ((birthplace.x >= 0) + 2u * (birthplace.z >= 0) != quadrant->number)
+        return;
+    spawn(quadrant, WORLD, id);
+    (void)ambit_worker_set_field(quadrant->worker, id, 0, AMBIT_AUDIENCE_EVERYONE, 0, filling,
+                                 id % sizeof filling);
+    ambit_emission_t birth = ambit_emission_defaults();
+    birth.target = AMBIT_TO_VIEWERS;
+    birth.id = id;
+    birth.reliable = id % 2;
+    (void)ambit_worker_emit(quadrant->worker, &birth);
+}
+
+static void breed_mayflies(quadrant_t *quadrant) {
+    uint64_t unborn = first_unborn_mayfly(quadrant->time_s);
+    while (quadrant->next_mayfly < unborn)
+        hatch(quadrant, quadrant->next_mayfly++);
+    for (size_t at = quadrant->held_count; at-- > 0;)
+        if (quadrant->held[at] >= FIRST_MAYFLY && quadrant->held[at] + MAYFLIES_ALIVE < unborn)
+            destroy(quadrant, quadrant->held[at]);
 }
 
 static void handle(quadrant_t *quadrant, const ambit_worker_event_t *event) {
     switch (event->type) {
     case AMBIT_WORKER_PLAYER_JOINED:
-        spawn(quadrant, event->player);
-        (void)ambit_worker_set_avatar(quadrant->worker, WORLD, event->player, event->player);
+        spawn(quadrant, event->world, event->player);
+        (void)ambit_worker_set_avatar(quadrant->worker, event->world, event->player, event->player);
         break;
     case AMBIT_WORKER_PLAYER_LEFT:
-        if (event->entity && ambit_worker_destroy(quadrant->worker, &event->entity, 1) == 0)
-            hold(quadrant, event->entity, false);
+        if (event->entity)
+            destroy(quadrant, event->entity);
         break;
     case AMBIT_WORKER_ENTITY_ARRIVED:
     case AMBIT_WORKER_ENTITY_DEPARTED:
@@ -78,9 +126,8 @@ static void report(quadrant_t *quadrant) {
     ambit_worker_status_t status = {.size = sizeof status};
     (void)ambit_worker_get_status(quadrant->worker, &status);
     printf("{\"taken\": %llu, \"holds\": [", (unsigned long long)status.handovers_taken_total);
-    for (int id = 1, count = 0; id <= MAX_ID; id++)
-        if (quadrant->holds[id])
-            printf("%s%d", count++ ? "," : "", id);
+    for (size_t at = 0; at < quadrant->held_count; at++)
+        printf("%s%d", at ? "," : "", (int)quadrant->held[at]);
     puts("]}");
     (void)fflush(stdout);
     quadrant->changed = false;
@@ -88,15 +135,15 @@ static void report(quadrant_t *quadrant) {
 
 static void tick(quadrant_t *quadrant) {
     read_clock(quadrant);
-    for (uint64_t id = 1; id <= MAX_ID; id++) {
-        if (!quadrant->holds[id])
-            continue;
-        ambit_pose_t pose = pose_at(id, quadrant->time_s);
-        (void)ambit_worker_move(quadrant->worker, &id, &pose, 1);
+    if (quadrant->next_mayfly)
+        breed_mayflies(quadrant);
+    for (size_t at = 0; at < quadrant->held_count; at++) {
+        ambit_pose_t pose = pose_at(quadrant->held[at], quadrant->time_s);
+        (void)ambit_worker_move(quadrant->worker, &quadrant->held[at], &pose, 1);
     }
     (void)ambit_worker_commit(quadrant->worker, 0);
     take_events(quadrant);
-    if (quadrant->changed)
+    if (quadrant->changed && !quadrant->next_mayfly)
         report(quadrant);
 }
 
@@ -113,7 +160,7 @@ static void log_line(void *context, ambit_log_level_t level, const char *text) {
     (void)fprintf(stderr, "%s\n", text);
 }
 
-static ambit_worker_t *open_worker(const char *gateways, const char *number) {
+static ambit_worker_t *open_worker(const char *gateways, const char *number, bool for_mayflies) {
     bool east = number[0] & 1, south = number[0] & 2;
     ambit_box_t area = {{east ? 0 : -INFINITY, -INFINITY, south ? 0 : -INFINITY},
                         {east ? INFINITY : 0, INFINITY, south ? INFINITY : 0}};
@@ -123,8 +170,14 @@ static ambit_worker_t *open_worker(const char *gateways, const char *number) {
     options.secret = ambit_dev_secret();
     options.area = &area;
     options.log = log_line;
+    if (for_mayflies)
+        options.seat_grace_s = 2;
+    ambit_worker_world_t instances = ambit_worker_world_defaults();
+    instances.name = "default/*";
     ambit_worker_t *worker;
-    return ambit_worker_open(&options, &worker) ? NULL : worker;
+    if (ambit_worker_open(&options, &worker) || (for_mayflies && ambit_worker_declare(worker, &instances)))
+        exit(EXIT_FAILURE);
+    return worker;
 }
 
 static void stop(int number) {
@@ -136,12 +189,14 @@ int main(int argc, char **argv) {
     (void)signal(SIGTERM, stop);
     if (argc < 4)
         return 2;
-    quadrant_t quadrant = {.worker = open_worker(argv[1], argv[2]), .clock_file = argv[3]};
-    if (!quadrant.worker)
-        return EXIT_FAILURE;
+    bool for_mayflies = argc == 5 && strcmp(argv[4], "mayflies") == 0;
+    quadrant_t quadrant = {.worker = open_worker(argv[1], argv[2], for_mayflies),
+                           .clock_file = argv[3],
+                           .number = (unsigned)(argv[2][0] - '0')};
     read_clock(&quadrant);
-    for (int at = 4; at < argc; at++)
-        spawn(&quadrant, strtoull(argv[at], NULL, 10));
+    quadrant.next_mayfly = for_mayflies ? first_unborn_mayfly(quadrant.time_s) : 0;
+    for (int at = 4; at < argc && !for_mayflies; at++)
+        spawn(&quadrant, WORLD, strtoull(argv[at], NULL, 10));
     while (!stopping) {
         tick(&quadrant);
         wait_for_tick(&quadrant);

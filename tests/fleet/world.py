@@ -1,10 +1,11 @@
-"""The fleet test's world as a formula of time, and each player's view of it by brute force."""
+"""The fleet tests' world as a formula of time, and each player's view of it by brute force."""
 
 import math
 import time
 
 PLAYERS = range(1, 301)  # each is its own avatar's id
 CREATURES = range(1001, 2001)
+FIRST_MAYFLY, MAYFLIES_PER_S, MAYFLIES_ALIVE = 1_000_000, 100, 600
 RADIUS_M, EXIT_MARGIN_M, RESOLUTION_M = 120, 16, 0.001
 
 
@@ -17,6 +18,15 @@ def position(entity, time_s):
 def quadrant(entity, time_s):
     x, _, z = position(entity, time_s)
     return (x >= 0) + 2 * (z >= 0)
+
+
+def first_unborn_mayfly(time_s):
+    return FIRST_MAYFLY + int(time_s * MAYFLIES_PER_S)
+
+
+def living_mayflies(time_s):
+    unborn = first_unborn_mayfly(time_s)
+    return range(max(FIRST_MAYFLY, unborn - MAYFLIES_ALIVE), unborn)
 
 
 class Clock:
@@ -43,19 +53,20 @@ class Clock:
 
 
 class Referee:
-    """Judges views of the world at rest."""
+    """Judges views of the world at rest. The `certain` entities exist, and the `doubtful` ones may."""
 
-    def __init__(self, time_s):
-        self.positions = {entity: position(entity, time_s) for entity in (*PLAYERS, *CREATURES)}
-        self.required = {player: self.within(player, RADIUS_M - 2 * RESOLUTION_M) for player in PLAYERS}
-        self.allowed = {player: self.within(player, RADIUS_M + EXIT_MARGIN_M + 2 * RESOLUTION_M) for player in PLAYERS}
+    def __init__(self, time_s, players=PLAYERS, certain=CREATURES, doubtful=()):
+        self.players = players
+        self.positions = {entity: position(entity, time_s) for entity in (*players, *certain, *doubtful)}
+        self.required = {player: self.within(player, RADIUS_M - 2 * RESOLUTION_M) - {*doubtful} for player in players}
+        self.allowed = {player: self.within(player, RADIUS_M + EXIT_MARGIN_M + 2 * RESOLUTION_M) for player in players}
 
     def within(self, player, reach_m):
         return {entity for entity, at in self.positions.items() if math.dist(at, self.positions[player]) <= reach_m}
 
     def faults(self, views):
-        assert len(views) == len(PLAYERS)
-        for player, view in zip(PLAYERS, views):
+        assert len(views) == len(self.players)
+        for player, view in zip(self.players, views):
             if view is None:
                 yield f"player {player}'s view is incomplete"
                 continue
@@ -65,5 +76,5 @@ class Referee:
             yield from (f"player {player} lacks {entity}" for entity in self.required[player] - seen)
             yield from (f"player {player} should not see {entity}" for entity in seen - self.allowed[player])
             for entity, *shown in view:
-                if max(abs(a - b) for a, b in zip(shown, self.positions[entity])) > RESOLUTION_M / 2 + 1e-6:
+                if max(abs(a - b) for a, b in zip(shown, self.positions.get(entity, shown))) > RESOLUTION_M / 2 + 1e-6:
                     yield f"player {player} has {entity} at {shown}, not {self.positions[entity]}"
