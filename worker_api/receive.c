@@ -158,7 +158,12 @@ bool amb_worker_receive(ambit_worker_t *worker, amb_uplink_t *link) {
     size_t count = 0;
     for (; count < MAX_MESSAGES_PER_POLL && link->state != AMB_UPLINK_IDLE; count++) {
         if (is_backed_up(worker)) {
-            link->heard_at_ns = worker->fleet.dialler.now_ns; // the silence is not the gateway's
+            // Every join to its worlds waits for this worker's answer, so it must not stay linked for good.
+            if (worker->fleet.dialler.now_ns - link->heard_at_ns >= AMB_LINK_TIMEOUT_MS * AMB_MS)
+                amb_uplink_fail(
+                    link, AMBIT_ESLOW,
+                    "unread events have been past max_queued_bytes for %d s; take them every tick",
+                    AMB_LINK_TIMEOUT_MS / 1000);
             break;
         }
         const Amb__Link__ToWorker *message = amb_uplink_receive(link);

@@ -168,8 +168,9 @@ static ptrdiff_t write_connection(void *context, int connection, const void *byt
 static void close_connection(void *context, int connection) {
     (void)context;
     uint8_t unread[4096];
-    for (int round = 0; round < 256 && recv(connection, unread, sizeof unread, 0) > 0;)
-        round++;
+    for (int round = 0; round < 256; round++)
+        if (recv(connection, unread, sizeof unread, 0) <= 0)
+            break;
     close(connection);
 }
 

@@ -42,7 +42,7 @@
     X(worker_timeout, "A worker link fell silent")                                                           \
     X(worker_slow, "A worker stopped reading")                                                               \
     X(worker_replaced, "A newer link has the worker's name")                                                 \
-    X(worker_limit, "Too many workers")                                                                      \
+    X(worker_limit, "Too many workers, or a link that had yet to prove the secret made way")                 \
     X(entity_value, "An entity, field, event or seat held a NaN or another invalid value")                   \
     X(entity_range, "A position was beyond the far band or the codec")                                       \
     X(entity_family, "A parent was missing or made a cycle, or a family was too large or deep")              \
@@ -59,6 +59,9 @@
     X(client_focus, "A focus was invalid, or was cut down to a limit")                                       \
     X(client_input, "An input or a message had no entity or worker to go to")                                \
     X(client_limit, "Too many clients or worlds")                                                            \
+    X(websocket_handshake, "A WebSocket connection was too slow to open or close, or too many were opening") \
+    X(http_request, "An HTTP request was too large or too slow, or made way for a newer one")                \
+    X(open_files, "A connection was not accepted for lack of descriptors")                                   \
     X(memory, "An allocation failed")
 
 #define COUNTER_FIELD(name, help) uint64_t name;

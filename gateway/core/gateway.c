@@ -7,8 +7,6 @@
 
 #include <sodium.h>
 
-enum { SPARE_LINKS = 256 }; // that have yet to prove the secret
-
 gateway_options_t gateway_defaults(void) {
     return (gateway_options_t){.limits = {.clients = 16384,
                                           .workers = 1024,
@@ -115,13 +113,25 @@ counters_t *gateway_counters(gateway_t *gateway) {
     return &gateway->counters;
 }
 
+// To turn the newcomer away instead would let idle connections shut every worker out.
+static void refuse_oldest_stranger(const directory_t *directory) {
+    worker_t *oldest = NULL;
+    for (size_t i = 0; i < directory->workers.count; i++) {
+        worker_t *worker = directory->workers.items[i];
+        if (!worker->welcomed && !worker->finished && (!oldest || worker->heard_ns < oldest->heard_ns))
+            oldest = worker;
+    }
+    if (oldest)
+        worker_refuse(oldest, REFUSED_worker_limit, AMBIT_EFULL,
+                      "it has not proved the secret, and there are %d links beyond limits.workers",
+                      GATEWAY_SPARE_LINKS);
+}
+
 worker_t *gateway_worker_open(gateway_t *gateway, void *link, const char *peer, int64_t now_ns) {
     set_time(gateway, now_ns);
     directory_t *directory = &gateway->directory;
-    if (directory->workers.count >= (size_t)gateway->options.limits.workers + SPARE_LINKS) {
-        gateway->counters.refusals[REFUSED_worker_limit]++;
-        return NULL;
-    }
+    if (directory->workers.count >= (size_t)gateway->options.limits.workers + GATEWAY_SPARE_LINKS)
+        refuse_oldest_stranger(directory);
     worker_t *worker = worker_new(&gateway->worker_context, link, peer);
     if (!worker || !amb_array_push(&directory->workers, worker)) {
         gateway->counters.refusals[REFUSED_memory]++;

@@ -12,6 +12,7 @@ typedef struct client client_t;
 typedef struct worker worker_t;
 
 enum { GATEWAY_KEY_BYTES = 32, GATEWAY_MAX_SECRETS = 4, GATEWAY_MAX_LANES = 64 };
+enum { GATEWAY_SPARE_LINKS = 256 }; // beyond limits.workers, for those that have yet to prove the secret
 
 typedef struct gateway_limits {
     uint32_t clients, workers, instances, entities;
@@ -70,7 +71,7 @@ bool gateway_admits(const gateway_t *gateway);
 // Edges add their own counts, from the main thread.
 counters_t *gateway_counters(gateway_t *gateway);
 
-// `link` is the edge's own, and `peer` is for logs. NULL without memory or past the limit.
+// `link` is the edge's own, and `peer` is for logs. NULL without memory.
 worker_t *gateway_worker_open(gateway_t *gateway, void *link, const char *peer, int64_t now_ns);
 // Room for the link's next bytes, so that they need no copy; NULL without memory. Then say how many came.
 uint8_t *gateway_worker_input(worker_t *worker, size_t size);

@@ -4,7 +4,8 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-enum { ACCEPTS_PER_TURN = 32, PAUSE_MS = 500 };
+// Few at a time, since each may bring a TLS handshake or a page of metrics, and ticks wait meanwhile.
+enum { ACCEPTS_PER_TURN = 8, PAUSE_MS = 500 };
 
 static bool set_option(int descriptor, int level, int name, int value) {
     return setsockopt(descriptor, level, name, &value, sizeof value) == 0;
@@ -66,6 +67,7 @@ static void on_pause_ended(uv_timer_t *timer) {
 static void pause_accepting(listener_t *listener, int error) {
     amb_log(&listener->log, AMBIT_LOG_WARNING, "cannot accept a connection on %s: %s", listener->setting,
             strerror(error));
+    ++*listener->failures;
     uv_poll_stop(&listener->poll);
     uv_timer_start(&listener->pause, on_pause_ended, PAUSE_MS, 0);
 }
@@ -92,7 +94,8 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
     }
 }
 
-bool listener_start(listener_t *listener, uv_loop_t *loop, accept_fn accept, void *context) {
+bool listener_start(listener_t *listener, uv_loop_t *loop, accept_fn accept, void *context,
+                    uint64_t *failures) {
     if (uv_poll_init_socket(loop, &listener->poll, listener->descriptor))
         return false;
     uv_timer_init(loop, &listener->pause);
@@ -100,6 +103,7 @@ bool listener_start(listener_t *listener, uv_loop_t *loop, accept_fn accept, voi
     listener->poll.data = listener->pause.data = listener;
     listener->accept = accept;
     listener->context = context;
+    listener->failures = failures;
     return uv_poll_start(&listener->poll, UV_READABLE, on_readable) == 0;
 }
 

@@ -20,11 +20,14 @@ typedef struct listener {
     uv_timer_t pause;
     accept_fn accept;
     void *context;
+    uint64_t *failures;
 } listener_t;
 
 // Returns 0 or an errno. [::] serves IPv4 too.
 int listener_bind(listener_t *listener, const char *setting, const amb_address_t *address, amb_log_t log);
 // Logs what listener_bind returned, with the way out.
 void listener_explain(const listener_t *listener, int error);
-bool listener_start(listener_t *listener, uv_loop_t *loop, accept_fn accept, void *context);
+// Adds to `failures` each time that it has to pause.
+bool listener_start(listener_t *listener, uv_loop_t *loop, accept_fn accept, void *context,
+                    uint64_t *failures);
 void listener_close(listener_t *listener);

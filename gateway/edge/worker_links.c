@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 // A turn takes a large world's whole tick, yet lets the other sockets have theirs.
-enum { READ_BYTES = 256 * 1024, READS_PER_TURN = 16 };
+enum { READ_BYTES = 256 * 1024, READS_PER_TURN = 16, FIRST_READ_BYTES = 4096 };
 
 struct worker_link {
     worker_links_t *links;
@@ -13,6 +13,7 @@ struct worker_link {
     int descriptor;
     uv_poll_t poll;
     int events;
+    size_t read_bytes; // grows as reads fill it, so that a stranger costs little memory
     bool is_woken, closed;
     LIST_ENTRY(worker_link) in_all, in_woken;
 };
@@ -48,18 +49,20 @@ static bool would_block(void) {
 static bool read_link(worker_link_t *link) {
     gateway_t *gateway = link->links->gateway;
     for (int turn = 0; turn < READS_PER_TURN && !gateway_worker_finished(link->worker); turn++) {
-        uint8_t *room = gateway_worker_input(link->worker, READ_BYTES);
+        uint8_t *room = gateway_worker_input(link->worker, link->read_bytes);
         if (!room) {
             gateway_counters(gateway)->refusals[REFUSED_memory]++;
             return false;
         }
-        ssize_t size = recv(link->descriptor, room, READ_BYTES, 0);
+        ssize_t size = recv(link->descriptor, room, link->read_bytes, 0);
         if (size <= 0)
             return size < 0 && would_block();
         gateway_worker_received(gateway, link->worker, (size_t)size, (int64_t)uv_hrtime());
         link->links->changed = true;
-        if (size < READ_BYTES)
+        if ((size_t)size < link->read_bytes)
             break;
+        if (link->read_bytes < READ_BYTES)
+            link->read_bytes *= 2;
     }
     return true;
 }
@@ -121,6 +124,7 @@ void worker_links_accept(void *context, int descriptor, const amb_address_t *pee
     }
     link->links = links;
     link->descriptor = descriptor;
+    link->read_bytes = FIRST_READ_BYTES;
     link->poll.data = link;
     LIST_INSERT_HEAD(&links->all, link, in_all);
     char name[AMB_ADDRESS_TEXT_BYTES];

@@ -1,10 +1,13 @@
 #include "gateway/http/host.h"
 
+#include <openssl/ssl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { MAX_HEADER_BYTES = 8192, READ_BYTES = 16384, SWEEP_INTERVAL_MS = 250 };
+// Several times what a listener accepts in a turn, so only those who wait and then speak together meet it.
+enum { TLS_HANDSHAKES_PER_TURN = 32 };
 
 struct host {
     host_options_t options;
@@ -15,6 +18,8 @@ struct host {
     uv_timer_t sweep;
     TAILQ_HEAD(, guest) strangers; // by deadline
     size_t stranger_count, guest_count;
+    uint64_t turn_ms; // the loop's time, which stands still within a turn
+    unsigned handshakes_in_turn;
 };
 
 void host_vouch_for(host_t *host, guest_t *guest) {
@@ -31,11 +36,15 @@ void host_cut_off(host_t *host, guest_t *guest) {
     shutdown(guest->descriptor, SHUT_RDWR);
 }
 
+static void refuse_oldest_stranger(host_t *host) {
+    host->options.counters->refusals[host->options.stranger_refusal]++;
+    host_cut_off(host, TAILQ_FIRST(&host->strangers));
+}
+
 static void on_sweep(uv_timer_t *timer) {
     host_t *host = timer->data;
-    for (guest_t *oldest;
-         (oldest = TAILQ_FIRST(&host->strangers)) && oldest->deadline_ms <= uv_now(timer->loop);)
-        host_cut_off(host, oldest);
+    while (host->stranger_count && TAILQ_FIRST(&host->strangers)->deadline_ms <= uv_now(timer->loop))
+        refuse_oldest_stranger(host);
     if (!host->stranger_count)
         uv_timer_stop(timer);
 }
@@ -49,11 +58,26 @@ void host_set_deadline(host_t *host, guest_t *guest) {
         uv_timer_start(&host->sweep, on_sweep, SWEEP_INTERVAL_MS, SWEEP_INTERVAL_MS);
 }
 
+// A handshake costs a millisecond or more of the thread that also runs the ticks.
+static int ration_handshakes(SSL *connection, int *alert, void *context) {
+    (void)connection;
+    host_t *host = context;
+    if (host->turn_ms != uv_now(host->options.loop))
+        host->handshakes_in_turn = 0;
+    host->turn_ms = uv_now(host->options.loop);
+    if (host->handshakes_in_turn++ < TLS_HANDSHAKES_PER_TURN)
+        return SSL_CLIENT_HELLO_SUCCESS;
+    host->options.counters->refusals[host->options.stranger_refusal]++;
+    *alert = SSL_AD_INTERNAL_ERROR;
+    return SSL_CLIENT_HELLO_ERROR;
+}
+
 static int dispatch(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     host_t *host = lws_context_user(lws_get_context(wsi));
     switch (reason) {
     case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
         tls_identity_serve(host->options.identity, user);
+        SSL_CTX_set_client_hello_cb(user, ration_handshakes, host);
         return 0;
     case LWS_CALLBACK_RAW_ADOPT: // what a CONNECT request turns into
     case LWS_CALLBACK_RAW_RX:
@@ -80,16 +104,25 @@ static int dispatch(struct lws *wsi, enum lws_callback_reasons reason, void *use
     return result;
 }
 
+static bool make_room(host_t *host) {
+    bool is_full = host->guest_count >= host->options.max_guests;
+    if (is_full && !host->stranger_count)
+        return false;
+    if (is_full || host->stranger_count >= host->options.max_strangers)
+        refuse_oldest_stranger(host);
+    return true;
+}
+
 guest_t *host_adopt(host_t *host, int descriptor) {
-    if (host->stranger_count >= host->options.max_strangers)
-        host_cut_off(host, TAILQ_FIRST(&host->strangers));
-    guest_t *guest = calloc(1, host->options.guest_bytes);
+    bool has_room = make_room(host);
+    guest_t *guest = has_room ? calloc(1, host->options.guest_bytes) : NULL;
     if (!guest) {
+        host->options.counters->refusals[has_room ? REFUSED_memory : REFUSED_open_files]++;
         close(descriptor);
         return NULL;
     }
     guest->descriptor = descriptor;
-    guest->wsi = lws_adopt_socket_vhost(host->vhost, descriptor);
+    guest->wsi = lws_adopt_socket_vhost(host->vhost, descriptor); // closes the descriptor if it fails
     if (!guest->wsi) {
         free(guest);
         return NULL;
@@ -118,7 +151,9 @@ static struct lws_context_creation_info describe(host_t *host) {
         // One that waits for room for its headers is not polled, and could not be cut off.
         .max_http_header_pool = (unsigned short)(2 * options->max_strangers),
         .pt_serv_buf_size = READ_BYTES,
-        .timeout_secs = options->stranger_ms / 1000,
+        // Later than our own deadline, which is counted.
+        .timeout_secs = 2 * options->stranger_ms / 1000,
+        .timeout_secs_ah_idle = 2 * options->stranger_ms / 1000,
     };
 }
 

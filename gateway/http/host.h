@@ -2,6 +2,7 @@
 // a connection is a stranger: it has a deadline, and the oldest makes way when there are too many.
 #pragma once
 
+#include "gateway/core/counters.h"
 #include "gateway/http/tls_identity.h"
 #include "grid/base/log.h"
 
@@ -25,7 +26,10 @@ typedef struct host_options {
     const char *protocol;
     const tls_identity_t *identity; // NULL for plain TCP
     size_t guest_bytes;             // of the owner's connection
+    size_t max_guests;
     uint32_t max_strangers, stranger_ms;
+    counters_t *counters;
+    refusal_t stranger_refusal; // counts those that are late, make way, or find TLS too busy
     // Hears libwebsockets' events, from after host_adopt to LWS_CALLBACK_WSI_DESTROY, which frees the guest.
     // A negative result closes the connection.
     int (*on_event)(guest_t *guest, enum lws_callback_reasons reason, void *data, size_t size);
@@ -34,7 +38,7 @@ typedef struct host_options {
 
 // Logs why it returns NULL.
 host_t *host_start(const host_options_t *options);
-// Takes the descriptor. The owner's part of the guest is zeroed. NULL on failure.
+// Takes the descriptor. The owner's part of the guest is zeroed. NULL on failure, or if it is full.
 guest_t *host_adopt(host_t *host, int descriptor);
 void host_vouch_for(host_t *host, guest_t *guest);
 // Makes it a stranger again, so that a close that the peer never answers still ends.

@@ -110,6 +110,8 @@ static int on_request(connection_t *connection, const char *path, size_t path_le
                       HTTP_MAX_PARAMETERS);
     else if (request->method == HTTP_POST)
         check_body_length(guest, &connection->response);
+    if (connection->response.status)
+        gateway_counters(connection->site->gateway)->refusals[REFUSED_http_request]++;
     bool awaits_body = request->method == HTTP_POST && !connection->response.status;
     return awaits_body ? 0 : answer(connection);
 }
@@ -193,8 +195,11 @@ http_server_t *http_server_start(uv_loop_t *loop, const site_t *site, amb_log_t 
     server->host = host_start(&(host_options_t){.loop = loop,
                                                 .protocol = "http",
                                                 .guest_bytes = sizeof(connection_t),
+                                                .max_guests = SIZE_MAX, // all are strangers
                                                 .max_strangers = HTTP_MAX_CONNECTIONS,
                                                 .stranger_ms = HTTP_CONNECTION_MS,
+                                                .counters = gateway_counters(site->gateway),
+                                                .stranger_refusal = REFUSED_http_request,
                                                 .on_event = on_event,
                                                 .log = log});
     if (server->host)

@@ -19,7 +19,8 @@ typedef struct websocket_options {
     const tls_identity_t *identity; // NULL for plain TCP
     const char *origins;
     bool allows_loopback_origins;
-    uint64_t *drops; // AMB_DROP_COUNT counters, which it adds to
+    size_t max_connections; // in any state, so that the other ports keep some descriptors
+    uint64_t *drops;        // AMB_DROP_COUNT counters, which it adds to
     amb_log_t log;
 } websocket_options_t;
 

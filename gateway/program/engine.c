@@ -127,18 +127,24 @@ static int start_udp(engine_t *engine, const settings_t *settings, const ports_t
     return udp_edge_start(&options, &engine->udp);
 }
 
-static bool start_websocket(engine_t *engine, const settings_t *settings, listener_t *listener,
-                            const tls_identity_t *identity) {
+bool engine_listen(engine_t *engine, listener_t *listener, accept_fn accept, void *context) {
+    return listener_start(listener, engine->links.loop, accept, context,
+                          &gateway_counters(engine->gateway)->refusals[REFUSED_open_files]);
+}
+
+bool engine_start_websocket(engine_t *engine, const settings_t *settings, listener_t *listener,
+                            const tls_identity_t *identity, size_t max_connections) {
     websocket_options_t options = {.loop = engine->links.loop,
                                    .gateway = engine->gateway,
                                    .gate = engine->gate,
                                    .identity = identity,
                                    .origins = settings->websocket.origins,
                                    .allows_loopback_origins = settings->dev,
+                                   .max_connections = max_connections,
                                    .drops = engine->drops,
                                    .log = engine->log};
     engine->websocket = websocket_start(&options);
-    return engine->websocket && listener_start(listener, options.loop, websocket_accept, engine->websocket);
+    return engine->websocket && engine_listen(engine, listener, websocket_accept, engine->websocket);
 }
 
 static void start_driving(engine_t *engine, uv_loop_t *loop, double overload_after_s) {
@@ -152,7 +158,7 @@ static void start_driving(engine_t *engine, uv_loop_t *loop, double overload_aft
 }
 
 bool engine_start(engine_t *engine, uv_loop_t *loop, const settings_t *settings, ports_t *ports,
-                  const tls_identity_t *identity, amb_log_t log) {
+                  amb_log_t log) {
     engine->log = log;
     engine->links.loop = loop;
     engine->lanes = lanes_start(settings->threads);
@@ -164,14 +170,14 @@ bool engine_start(engine_t *engine, uv_loop_t *loop, const settings_t *settings,
     engine->links.gateway = engine->gateway;
     if (!error)
         error = start_udp(engine, settings, ports);
-    if (!error && !listener_start(&ports->workers, loop, worker_links_accept, &engine->links))
+    if (!error && !engine_listen(engine, &ports->workers, worker_links_accept, &engine->links))
         error = AMBIT_ESYSTEM;
     if (error) {
         amb_log(&log, AMBIT_LOG_ERROR, "cannot start: %s", ambit_strerror(error));
         return false;
     }
     start_driving(engine, loop, settings->overload_after_s);
-    return !ports->websocket.bound || start_websocket(engine, settings, &ports->websocket, identity);
+    return true;
 }
 
 void engine_set_keys(engine_t *engine, const auth_settings_t *auth) {

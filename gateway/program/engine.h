@@ -28,9 +28,14 @@ typedef struct engine {
     uint64_t drops[AMB_DROP_COUNT];
 } engine_t;
 
-// Serves the clients' and workers' ports. Call engine_stop whether or not it succeeds.
+// Serves native clients and workers. Call engine_stop whether or not it succeeds.
 bool engine_start(engine_t *engine, uv_loop_t *loop, const settings_t *settings, ports_t *ports,
-                  const tls_identity_t *identity, amb_log_t log);
+                  amb_log_t log);
+// `identity` is NULL for plain TCP.
+bool engine_start_websocket(engine_t *engine, const settings_t *settings, listener_t *listener,
+                            const tls_identity_t *identity, size_t max_connections);
+// Starts a listener whose failures the core counts.
+bool engine_listen(engine_t *engine, listener_t *listener, accept_fn accept, void *context);
 void engine_set_keys(engine_t *engine, const auth_settings_t *auth);
 // Asks for an advance in this turn of the loop.
 void engine_hurry(engine_t *engine);

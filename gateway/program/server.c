@@ -4,14 +4,13 @@
 #include "gateway/http/http_server.h"
 #include "gateway/program/engine.h"
 #include "gateway/program/log_output.h"
+#include "gateway/program/open_files.h"
 
 #include <stdio.h>
-#include <sys/resource.h>
 
 enum {
     PROGRESS_INTERVAL_MS = 10,
     FAREWELL_MS = 500, // for clients and workers to hear that the gateway is going
-    SPARE_DESCRIPTORS = WEBSOCKET_MAX_HANDSHAKES + HTTP_MAX_CONNECTIONS + 512,
     SIGNAL_COUNT = 3,
 };
 
@@ -166,21 +165,6 @@ static void stop_watching_signals(server_t *server) {
     uv_close((uv_handle_t *)&server->progress, NULL);
 }
 
-// Also lowers it: libwebsockets sizes its tables by this limit, and some containers start with a billion.
-static void set_descriptor_limit(const settings_t *settings, const amb_log_t *log) {
-    rlim_t wanted = (rlim_t)SPARE_DESCRIPTORS + settings->limits.workers +
-                    (has_websocket(settings) ? settings->limits.clients : 0);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return;
-    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
-    if (setrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < wanted)
-        amb_log(
-            log, AMBIT_LOG_INFO,
-            "the system allows %ju open files, and a full gateway needs %ju; raise the hard limit of nofile",
-            (uintmax_t)limit.rlim_max, (uintmax_t)wanted);
-}
-
 static void log_setup(const server_t *server) {
     const settings_t *settings = server->settings;
     char text[AMBIT_GRID_TEXT_BYTES];
@@ -216,16 +200,18 @@ static bool start_http(server_t *server) {
                             .started_ns = (int64_t)uv_hrtime()};
     server->http = http_server_start(&server->loop, &server->site, server->log);
     return server->http &&
-           listener_start(&server->ports.http, &server->loop, http_server_accept, server->http);
+           engine_listen(&server->engine, &server->ports.http, http_server_accept, server->http);
 }
 
 static bool start(server_t *server) {
     const settings_t *settings = server->settings;
-    set_descriptor_limit(settings, &server->log);
+    size_t websocket_files = open_files_reserve(&settings->limits, has_websocket(settings), &server->log);
     watch_signals(server);
     return ports_bind(&server->ports, &settings->listen, has_websocket(settings), server->log) &&
-           engine_start(&server->engine, &server->loop, settings, &server->ports,
-                        has_tls(settings) ? &server->identity : NULL, server->log) &&
+           engine_start(&server->engine, &server->loop, settings, &server->ports, server->log) &&
+           (!has_websocket(settings) ||
+            engine_start_websocket(&server->engine, settings, &server->ports.websocket,
+                                   has_tls(settings) ? &server->identity : NULL, websocket_files)) &&
            start_http(server);
 }
 

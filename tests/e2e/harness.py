@@ -66,16 +66,17 @@ def wait_for(condition, what, timeout_s=PATIENCE_S):
 class Process:
     """A running program, named within BIN or by its path. Its output goes to files, so it never blocks."""
 
-    def __init__(self, program, *arguments, env=None, stdin=b""):
+    def __init__(self, program, *arguments, env=None, stdin=b"", open_files=None):
         self.command = [str(BIN / program), *map(str, arguments)]
         self.finished = False
         self._folder = tempfile.TemporaryDirectory(prefix="ambit-test-")
         self._in, self._out, self._err = (Path(self._folder.name, name) for name in ("in", "out", "err"))
         self._in.write_bytes(stdin.encode() if isinstance(stdin, str) else stdin)
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("AMBIT_")}
+        limits = ["prlimit", f"--nofile={open_files}"] if open_files else []
         with self._in.open("rb") as source, self._out.open("wb") as out, self._err.open("wb") as err:
             self.popen = subprocess.Popen(
-                self.command, stdin=source, stdout=out, stderr=err, env={**inherited, **(env or {})}
+                limits + self.command, stdin=source, stdout=out, stderr=err, env={**inherited, **(env or {})}
             )
 
     def __str__(self):
@@ -144,6 +145,14 @@ class Process:
         self.popen.send_signal(number)
         return self.wait(status)
 
+    @contextlib.contextmanager
+    def frozen(self):
+        self.popen.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.popen.send_signal(signal.SIGCONT)
+
     def kill(self):
         return self.stop(signal.SIGKILL, -signal.SIGKILL)
 
@@ -156,14 +165,14 @@ class Process:
 class Gateway(Process):
     """ambit-gateway. `clients`, `workers` and `http` are its addresses; pass `settings` again to restart it."""
 
-    def __init__(self, settings=None, *arguments, dev=True, env=None):
+    def __init__(self, settings=None, *arguments, dev=True, **options):
         listeners = {f"listen.{name}": free_address() for name in ("clients", "workers", "http")}
         self.settings = {**listeners, **(settings or {})}
         self.clients, self.workers, self.http = (self.settings[name] for name in listeners)
         sets = []
         for name, value in self.settings.items():
             sets += ["--set", f"{name}={str(value).lower() if isinstance(value, bool) else value}"]
-        super().__init__("ambit-gateway", *(["--dev"] if dev else []), *sets, *arguments, env=env)
+        super().__init__("ambit-gateway", *(["--dev"] if dev else []), *sets, *arguments, **options)
 
     def request(self, path, body=None, headers=None):
         """(status, text) of a GET, or of a POST if there is a body. The status is 0 when nothing answers."""

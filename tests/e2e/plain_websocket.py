@@ -4,16 +4,39 @@ import base64
 import hmac
 import json
 import socket
+import ssl
 import struct
+import subprocess
 
 from harness import PATIENCE_S
 
 CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
 
 
-def dial(address):
+def upgrade_request(origin=None, protocol="ambit.1"):
+    headers = {"Host": "gateway", "Upgrade": "websocket", "Connection": "Upgrade", "Origin": origin,
+               "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==", "Sec-WebSocket-Version": 13,
+               "Sec-WebSocket-Protocol": protocol}
+    lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
+    return f"GET /any/path HTTP/1.1\r\n{lines}\r\n".encode()
+
+
+def certify(certificate, key, *algorithm):
+    """Writes a new pair, and returns a client's context that trusts only it."""
+    subprocess.run(["openssl", "req", "-x509", "-nodes", "-newkey", *algorithm, "-subj", "/CN=localhost",
+                    "-addext", "subjectAltName=DNS:localhost", "-out", certificate, "-keyout", key],
+                   check=True, capture_output=True)
+    return ssl.create_default_context(cafile=certificate)
+
+
+def dial(address, receive_bytes=None):
     host, port = address.rsplit(":", 1)
-    return socket.create_connection((host, int(port)), PATIENCE_S)
+    connection = socket.socket(socket.AF_INET6 if "[" in host else socket.AF_INET)
+    if receive_bytes:
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_bytes)
+    connection.settimeout(PATIENCE_S)
+    connection.connect((host.strip("[]"), int(port)))
+    return connection
 
 
 def read_to_end(connection):
@@ -34,8 +57,10 @@ def mint(gateway, bearer="dev", **claims):
 
 
 def first_message(token, nonce):
-    """netcode's request packet and the proof, for a token whose addresses are IPv4."""
-    key_at = 1093 + 7 * struct.unpack_from("<I", token, 1089)[0]
+    """netcode's request packet and the proof."""
+    key_at = 1093
+    for _ in range(struct.unpack_from("<I", token, 1089)[0]):
+        key_at += 7 if token[key_at] == 1 else 19  # an IPv4 or an IPv6 address
     proof = hmac.digest(token[key_at:key_at + 32], b"ambit websocket" + nonce, "sha256")
     return b"\0" + token[:21] + token[29:1085] + proof
 
@@ -50,14 +75,10 @@ def hello_and_focus(radius):
 
 
 class WebSocket:
-    def __init__(self, connection, origin=None, protocol="ambit.1"):
+    def __init__(self, connection, **headers):
         self.connection = connection
         self._input = connection.makefile("rb")
-        headers = {"Host": "gateway", "Upgrade": "websocket", "Connection": "Upgrade", "Origin": origin,
-                   "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==", "Sec-WebSocket-Version": 13,
-                   "Sec-WebSocket-Protocol": protocol}
-        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
-        connection.sendall(f"GET /any/path HTTP/1.1\r\n{lines}\r\n".encode())
+        connection.sendall(upgrade_request(**headers))
         self.status = int(self._input.readline().split()[1])
         while self._input.readline().strip():
             pass

@@ -138,11 +138,7 @@ class SlowReader(ServingTest):
         rows = (f"{time},{mover},{places.uniform(-50, 50):.2f},0,{places.uniform(-50, 50):.2f}\n"
                 for mover in range(1, 501) for time in (0, 1000))
         self.replay(gateway, "time,id,x,y,z\n" + "".join(rows))
-        connection = socket.socket()
-        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        connection.connect(("127.0.0.1", int(gateway.clients.split(":")[1])))
-        connection.settimeout(60)
-        client = self.websocket(gateway, connection=connection)
+        client = self.websocket(gateway, connection=dial(gateway.clients, receive_bytes=4096))
 
         def wait_for_ticks(count):
             goal = gateway.stats()["ticks_total"] + count

@@ -4,10 +4,9 @@ import contextlib
 import signal
 import ssl
 import struct
-import subprocess
 
 from harness import ProgramTest
-from plain_websocket import (BINARY, CLOSE, CONTINUATION, PING, PONG, TEXT, WebSocket, dial, first_message,
+from plain_websocket import (BINARY, CLOSE, CONTINUATION, PING, PONG, TEXT, WebSocket, certify, dial, first_message,
                              hello_and_focus, mint, read_to_end)
 
 EAUTH, ETOKEN, EPROTOCOL, EFULL = 4015, 4016, 4018, 4022
@@ -122,21 +121,14 @@ class Handshake(WebSocketTest):
 
 
 class Tls(WebSocketTest):
-    def certify(self, certificate, key, *algorithm):
-        """Writes a new pair, and returns a client's context that trusts only it."""
-        subprocess.run(["openssl", "req", "-x509", "-nodes", "-newkey", *algorithm, "-subj", "/CN=localhost",
-                        "-addext", "subjectAltName=DNS:localhost", "-out", certificate, "-keyout", key],
-                       check=True, capture_output=True)
-        return ssl.create_default_context(cafile=certificate)
-
     def test_sighup_swaps_the_certificate_and_keeps_it_on_an_error(self):
         certificate, key = self.write("cert.pem", ""), self.write("key.pem", "")
-        old = self.certify(certificate, key, "ec", "-pkeyopt", "ec_paramgen_curve:P-256")
+        old = certify(certificate, key, "ec", "-pkeyopt", "ec_paramgen_curve:P-256")
         old_key = key.read_bytes()
         gateway = self.gateway({"websocket.cert_file": certificate, "websocket.key_file": key})
         self.open(gateway, old).join(mint(gateway))
 
-        new = self.certify(certificate, key, "rsa:2048")
+        new = certify(certificate, key, "rsa:2048")
         gateway.popen.send_signal(signal.SIGHUP)
         gateway.wait_for_log("reloaded .* the certificate")
         self.open(gateway, new).join(mint(gateway, player=2))

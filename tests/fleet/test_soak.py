@@ -98,17 +98,11 @@ class SoakTest(ProgramTest):
             self.end(party.process)
             self.departed.append((time.monotonic(), party))
 
-    def freeze(self, process, duration_s):
-        process.popen.send_signal(signal.SIGSTOP)
-        try:
-            time.sleep(duration_s)
-        finally:
-            process.popen.send_signal(signal.SIGCONT)
-
     def stall_somebody(self):
         """For long enough, at times, that connections time out and players resume."""
         processes = self.chance.choice(([party.process for party in self.parties], self.gateways, self.workers))
-        self.freeze(self.chance.choice(processes), self.chance.uniform(0, 1.5 * TIMEOUT_S))
+        with self.chance.choice(processes).frozen():
+            time.sleep(self.chance.uniform(0, 1.5 * TIMEOUT_S))
 
     def restart_a_gateway(self):
         number = self.chance.randrange(1, len(self.gateways))

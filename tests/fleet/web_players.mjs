@@ -11,7 +11,7 @@ const WebSocket = dependency("ws");
 
 async function grant(number) {
     const gateways = lists[number % lists.length].split(",");
-    const order = { player: Number(firstId) + number, world, gateways, timeout: Number(timeoutS) };
+    const order = { player: Number(firstId) + number, world, gateways, timeout_s: Number(timeoutS) };
     const options = { method: "POST", headers: { Authorization: "Bearer dev" } };
     const [response] = await once(request(`http://${http}/v1/tokens`, options).end(JSON.stringify(order)), "response");
     return { token: (await json(response)).token, urls: gateways.map((address) => `ws://${address}`) };

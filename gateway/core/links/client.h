@@ -56,7 +56,7 @@ struct client {
     amb_buffer_t early_messages; // sent before it had a seat
 
     double upload_credit; // bytes
-    int64_t upload_ns, input_notice_ns;
+    int64_t upload_ns, input_notice_ns, upload_notice_ns;
 
     char world[AMB_NAME_BYTES]; // that its token names
     uint32_t data_size;

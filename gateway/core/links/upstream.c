@@ -112,6 +112,19 @@ static bool take_section(clients_t *clients, client_t *client, uint8_t type, amb
     }
 }
 
+static void refuse_upload(clients_t *clients, client_t *client) {
+    clients->counters->refusals[REFUSED_client_rate]++;
+    if (clients->now_ns < client->upload_notice_ns)
+        return;
+    client->upload_notice_ns = clients->now_ns + 10 * AMB_SECOND;
+    char text[AMB_TEXT_BYTES];
+    snprintf(text, sizeof text,
+             "the client sends more than limits.client_upload (%u bytes a second), so its input and messages "
+             "are late",
+             clients->options->limits.client_upload);
+    channel_notify(&client->channel, AMBIT_ELIMIT, text);
+}
+
 static bool pay_for_upload(clients_t *clients, client_t *client, size_t size) {
     double rate = clients->options->limits.client_upload, cost = (double)(size + PAYLOAD_COST_BYTES);
     double earned = client->upload_credit + rate * amb_to_seconds(clients->now_ns - client->upload_ns);
@@ -119,7 +132,7 @@ static bool pay_for_upload(clients_t *clients, client_t *client, size_t size) {
     client->upload_ns = clients->now_ns;
     client->upload_credit = earned < most ? earned : most;
     if (client->upload_credit < cost) {
-        clients->counters->refusals[REFUSED_client_rate]++;
+        refuse_upload(clients, client);
         return false;
     }
     client->upload_credit -= cost;

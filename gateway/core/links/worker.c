@@ -49,6 +49,16 @@ void worker_finish(worker_t *worker) {
     wake(worker);
 }
 
+bool worker_may_log(const worker_t *worker) {
+    worker_context_t *context = worker->context;
+    if (worker->welcomed)
+        return true;
+    if (context->now_ns < context->next_stranger_log_ns)
+        return false;
+    context->next_stranger_log_ns = context->now_ns + AMB_SECOND;
+    return true;
+}
+
 void worker_refuse(worker_t *worker, refusal_t reason, int error, const char *format, ...) {
     if (worker->finished)
         return;
@@ -59,8 +69,9 @@ void worker_refuse(worker_t *worker, refusal_t reason, int error, const char *fo
     va_end(arguments);
     if (reason < REFUSAL_KINDS) {
         worker->context->counters->refusals[reason]++;
-        amb_log(&worker->context->options->log, AMBIT_LOG_ERROR, "refused worker %s at %s: %s",
-                worker->welcomed ? worker->name : "(unnamed)", worker->peer, text);
+        if (worker_may_log(worker))
+            amb_log(&worker->context->options->log, AMBIT_LOG_ERROR, "refused worker %s at %s: %s",
+                    worker->welcomed ? worker->name : "(unnamed)", worker->peer, text);
     }
     Amb__Link__Refusal refusal = AMB__LINK__REFUSAL__INIT;
     refusal.error = error;

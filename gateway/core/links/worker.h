@@ -20,6 +20,7 @@ typedef struct worker_context {
     const gateway_options_t *options;
     counters_t *counters;
     int64_t now_ns;
+    int64_t next_stranger_log_ns;
     bool any_finished; // and still in its worlds
 } worker_context_t;
 
@@ -84,6 +85,8 @@ size_t worker_queued_bytes(const worker_t *worker);
 void worker_refuse(worker_t *worker, refusal_t reason, int error, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 void worker_refuse_for_memory(worker_t *worker);
+// Anyone can open a link, so those that have not proved the secret share one line a second.
+bool worker_may_log(const worker_t *worker);
 void worker_finish(worker_t *worker);
 // Pings, and gives up on a silent worker.
 void worker_keep_alive(worker_t *worker);

@@ -165,9 +165,10 @@ void greeting_take_refusal(worker_t *worker, const Amb__Link__Refusal *refusal) 
         counters->refusals[REFUSED_worker_grid]++;
     }
     counters->refusals[REFUSED_worker_profile] += worker->welcomed && refusal->error == AMBIT_EPROFILE;
-    amb_log(&worker->context->options->log,
-            refusal->error == AMBIT_ESHUTDOWN ? AMBIT_LOG_INFO : AMBIT_LOG_ERROR,
-            "worker %s at %s ended the link: %s", worker->welcomed ? worker->name : "(unnamed)", worker->peer,
-            refusal->text);
+    if (worker_may_log(worker))
+        amb_log(&worker->context->options->log,
+                refusal->error == AMBIT_ESHUTDOWN ? AMBIT_LOG_INFO : AMBIT_LOG_ERROR,
+                "worker %s at %s ended the link: %s", worker->welcomed ? worker->name : "(unnamed)",
+                worker->peer, refusal->text);
     worker_finish(worker);
 }
