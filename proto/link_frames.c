@@ -36,7 +36,9 @@ int amb_peek_frame(const uint8_t *bytes, size_t available, size_t max_size, size
 
 static bool add_block(amb_arena_t *arena, size_t wanted) {
     size_t capacity = wanted + arena->total / 2 + FIRST_BLOCK_BYTES;
-    if (arena->total + capacity > AMB_MAX_UNPACKED_BYTES)
+    if (capacity > AMB_MAX_UNPACKED_BYTES - arena->total)
+        capacity = AMB_MAX_UNPACKED_BYTES - arena->total;
+    if (capacity < wanted)
         return false;
     struct amb_arena_block *block = malloc(sizeof *block + capacity);
     if (!block)

@@ -7,7 +7,8 @@ add_compile_options(-O1)
 
 add_library(ambit_test_main STATIC support/main.c)
 target_include_directories(ambit_test_main PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-target_compile_definitions(ambit_test_main PRIVATE AMBIT_SHARED="${AMBIT_SHARED}")
+target_compile_definitions(ambit_test_main PRIVATE AMBIT_SHARED="${AMBIT_SHARED}"
+                           AMBIT_IS_SANITIZED=$<BOOL:${AMBIT_SANITIZE}>)
 target_link_libraries(ambit_test_main PUBLIC PkgConfig::CHECK)
 
 # ambit_suites(LIBRARY...): one program and one CTest test for each *_test.c of the current folder.

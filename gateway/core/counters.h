@@ -43,7 +43,7 @@
     X(worker_slow, "A worker stopped reading")                                                               \
     X(worker_replaced, "A newer link has the worker's name")                                                 \
     X(worker_limit, "Too many workers, or a link that had yet to prove the secret made way")                 \
-    X(entity_value, "An entity, field, event or seat held a NaN or another invalid value")                   \
+    X(entity_value, "An entity, field, event, seat or move held a NaN or another invalid value")             \
     X(entity_range, "A position was beyond the far band or the codec")                                       \
     X(entity_family, "A parent was missing or made a cycle, or a family was too large or deep")              \
     X(entity_epoch, "A higher epoch holds the entity")                                                       \
@@ -58,7 +58,7 @@
     X(client_seat, "A worker refused, kicked or replaced a client, or its seat was gone")                    \
     X(client_focus, "A focus was invalid, or was cut down to a limit")                                       \
     X(client_input, "An input or a message had no entity or worker to go to")                                \
-    X(client_limit, "Too many clients or worlds")                                                            \
+    X(client_limit, "Too many clients, worlds, or entities in one view")                                     \
     X(websocket_handshake, "A WebSocket connection was too slow to open or close, or too many were opening") \
     X(http_request, "An HTTP request was too large or too slow, or made way for a newer one")                \
     X(open_files, "A connection was not accepted for lack of descriptors")                                   \

@@ -341,6 +341,7 @@ START_TEST(entity_that_could_not_be_global_becomes_so_once_there_is_room) {
 }
 
 void add_tests(TCase *tests) {
+    cap_memory_and_time(2048, 120);
     use_fleet(tests);
     tcase_add_loop_test(tests, entity_holds_32_fields_of_64_kib_together, 0, 2);
     tcase_add_test(tests, family_has_1024_members_and_may_trade_one_for_another);

@@ -1,6 +1,14 @@
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
+
+void cap_memory_and_time(unsigned memory_mib, unsigned cpu_s) {
+    rlim_t bytes = (rlim_t)memory_mib << 20;
+    if (!AMBIT_IS_SANITIZED && (setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) != 0 ||
+                                setrlimit(RLIMIT_CPU, &(struct rlimit){cpu_s, cpu_s}) != 0))
+        perror("the tests keep the system's lower limits");
+}
 
 FILE *open_shared(const char *name) {
     char path[4096];

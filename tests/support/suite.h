@@ -6,6 +6,9 @@
 
 void add_tests(TCase *tests);
 
+// For add_tests: a test that takes more addresses or CPU time than this fails. A sanitizer needs both.
+void cap_memory_and_time(unsigned memory_mib, unsigned cpu_s);
+
 // Opens a file of the outside test data, such as "vectors/grid.tsv". Without it, prints a SKIPPED line
 // and returns NULL: call it in add_tests and leave out the tests that need the file.
 FILE *open_shared(const char *name);

@@ -1,6 +1,7 @@
 #include "gateway/core/links/client.h"
 
 #include "gateway/core/links/seats.h"
+#include "proto/pose_section.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -185,8 +186,18 @@ void client_fail(clients_t *clients, client_t *client, int error) {
         client_close(clients, client, REFUSED_client_slow, error,
                      "the client fell behind: more than limits.client_queue (%u bytes) of events wait for it",
                      clients->options->limits.client_queue_bytes);
+    else if (client->viewer.view.length >= AMB_MAX_HANDLES)
+        client_close(clients, client, REFUSED_client_limit, AMBIT_ELIMIT,
+                     "more than %d entities are in view; set world.max_visible", AMB_MAX_HANDLES);
     else
         client_close(clients, client, REFUSED_memory, AMBIT_EFULL, "the gateway is out of memory");
+}
+
+bool client_keeps_limit(clients_t *clients, client_t *client, size_t count, const char *what, size_t limit) {
+    if (count > limit)
+        client_close(clients, client, REFUSED_client_protocol, AMBIT_ELIMIT,
+                     "%zu %s are over the limit of %zu", count, what, limit);
+    return count <= limit;
 }
 
 const char *client_mismatch(const client_t *client, const world_settings_t *world, int *error) {

@@ -95,6 +95,8 @@ client_t *clients_find(const clients_t *clients, uint64_t session, uint64_t play
 void client_close(clients_t *clients, client_t *client, refusal_t reason, int error, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 void client_fail(clients_t *clients, client_t *client, int error);
+// Closes a client that has sent more of something, such as "bytes in an input", than the protocol allows.
+bool client_keeps_limit(clients_t *clients, client_t *client, size_t count, const char *what, size_t limit);
 
 // The policy must be set first. False without memory, with the client in no world.
 bool client_enter_world(clients_t *clients, client_t *client, instance_t *instance);

@@ -39,7 +39,8 @@ bool forward_input(clients_t *clients, client_t *client, amb_reader_t *body) {
     input.view_time_ns = (int64_t)amb_read_u64(body);
     input.data.len = amb_reader_left(body);
     input.data.data = (uint8_t *)amb_read_span(body, input.data.len);
-    if (body->failed || !input.number || input.data.len > AMB_MAX_INPUT_BYTES)
+    if (body->failed || !input.number ||
+        !client_keeps_limit(clients, client, input.data.len, "bytes in an input", AMB_MAX_INPUT_BYTES))
         return false;
     channel_t *channel = &client->channel;
     if (!client->instance)
@@ -97,7 +98,8 @@ bool forward_message(clients_t *clients, client_t *client, amb_reader_t *body) {
     message.entity = amb_read_varint(body);
     message.data.len = amb_reader_left(body);
     message.data.data = (uint8_t *)amb_read_span(body, message.data.len);
-    if (body->failed || message.data.len > AMB_MAX_MESSAGE_BYTES)
+    if (body->failed ||
+        !client_keeps_limit(clients, client, message.data.len, "bytes in a message", AMB_MAX_MESSAGE_BYTES))
         return false;
     if (!client->instance) {
         keep_early_message(clients, client, message.entity, body);

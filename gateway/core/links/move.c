@@ -32,8 +32,10 @@ static const char *start_move(clients_t *clients, client_t *client, const Amb__L
     *error = AMBIT_EINVAL;
     ambit_vec3_t start = amb_vec3_from_message(message->start);
     if (!amb_vec3_is_finite(start) || message->data.len > AMB_MAX_MESSAGE_BYTES ||
-        !strcmp(message->to_world, client->instance->name))
+        !strcmp(message->to_world, client->instance->name)) {
+        clients->counters->refusals[REFUSED_entity_value]++;
         return "a move needs another world, a finite start and at most 64 KiB of data";
+    }
 
     instance_t *instance;
     refusal_t reason;

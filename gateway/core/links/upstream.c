@@ -5,12 +5,14 @@
 #include "gateway/core/links/seats.h"
 #include "grid/base/durations.h"
 
+#include <stdio.h>
+
 enum { PAYLOAD_COST_BYTES = 64 }; // so that tiny payloads have a rate too
 
 static bool take_foci(clients_t *clients, client_t *client, amb_reader_t *body) {
     foci_request_t request = {.given = true, .jump_number = amb_read_varint(body)};
     unsigned count = amb_read_u8(body);
-    if (count > AMB_MAX_FOCI)
+    if (!client_keeps_limit(clients, client, count, "foci", AMB_MAX_FOCI))
         return false;
     for (unsigned i = 0; i < count; i++) {
         request.foci[request.count] = amb_read_focus(body);
@@ -78,6 +80,9 @@ static bool take_segment(clients_t *clients, client_t *client, amb_reader_t *seg
             return false;
     if (result == AMBIT_ENOMEM)
         client_fail(clients, client, result);
+    if (result == AMBIT_ELIMIT)
+        client_close(clients, client, REFUSED_client_protocol, result,
+                     "a message is over the limit of %d bytes", AMB_MAX_MESSAGE_BYTES);
     return result >= 0;
 }
 
@@ -153,11 +158,10 @@ void upstream_take_payload(clients_t *clients, client_t *client, const uint8_t *
     bool within_rate = pay_for_upload(clients, client, size);
     amb_reader_t payload = amb_reader(bytes, size), body;
     uint8_t type = 0;
-    payload.failed = size > AMB_PAYLOAD_BYTES;
+    client_keeps_limit(clients, client, size, "bytes in a payload", AMB_PAYLOAD_BYTES);
     while (client->phase != CLIENT_CLOSING && amb_next_section(&payload, &type, &body))
         payload.failed = !take_section(clients, client, type, &body, within_rate);
     if (payload.failed)
         client_close(clients, client, REFUSED_client_protocol, AMBIT_EPROTOCOL,
-                     "section %u of a payload is malformed or too large, or acknowledges what was never sent",
-                     type);
+                     "section %u of a payload is malformed, or acknowledges what was never sent", type);
 }

@@ -12,8 +12,8 @@ static const Amb__Link__ToGateway *unpack(frame_reader_t *reader, worker_t *work
                                                      worker->input.items + at + AMB_FRAME_HEADER_BYTES, size);
     if (!message)
         worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EPROTOCOL,
-                      "a frame of %zu bytes is not a ToGateway message, or takes too much memory to unpack",
-                      size);
+                      "a frame of %zu bytes is not a ToGateway message, or takes over %d MiB to unpack", size,
+                      AMB_MAX_UNPACKED_BYTES >> 20);
     return message;
 }
 
