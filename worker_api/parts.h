@@ -23,6 +23,7 @@ struct ambit_worker {
     int64_t sweep_at_ns;
     size_t event_bytes; // emitted since the last commit
     bool backed_up;     // the game is not reading its events, so the links are not read either
+    bool has_declared;  // since the last poll or commit
     amb_columns_t columns;
     AMB_ARRAY(amb_io_watch_t) watches;
     AMB_ARRAY(amb_token_request_t) token_requests;

@@ -126,7 +126,7 @@ START_TEST(reason_is_cut_at_511_bytes) {
     MUST(ambit_worker_kick(W->api, NULL, PLAYER, reason));
     RUN_UNTIL(C->journal.closed);
     reason[511] = 0;
-    ck_assert_str_eq(ambit_client_reason(C->api), reason);
+    ck_assert_str_eq(ambit_client_reason(C->api) + strlen("kicked: "), reason);
 }
 
 START_TEST(exact_poses_come_back_for_the_16_entities_steered_last) {

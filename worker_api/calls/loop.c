@@ -48,10 +48,19 @@ static void write_links(ambit_worker_t *worker) {
     amb_worker_drop_failed_links(worker);
 }
 
+// The list is always sent whole, so a thousand calls in a row must not each send it.
+static void send_declarations(ambit_worker_t *worker) {
+    for (size_t i = 0; worker->has_declared && i < worker->fleet.links.count; i++)
+        if (amb_uplink_is_open(worker->fleet.links.items[i]))
+            amb_worlds_send_declarations(&worker->worlds, worker->fleet.links.items[i]);
+    worker->has_declared = false;
+}
+
 // Returns whether a gateway sent anything.
 static bool poll_once(ambit_worker_t *worker) {
     int64_t now_ns = read_clock(worker);
     bool heard = false;
+    send_declarations(worker);
     amb_fleet_dial(&worker->fleet);
     for (size_t i = 0; i < worker->fleet.links.count; i++) {
         amb_uplink_t *link = worker->fleet.links.items[i];
@@ -138,6 +147,7 @@ int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns) {
                                  time_ns, worker->commit_time_ns);
         time_ns = worker->commit_time_ns;
     }
+    send_declarations(worker);
     amb_worker_publish_tick(worker, time_ns);
     amb_handover_tend(&worker->handover);
     write_links(worker);

@@ -158,9 +158,7 @@ int ambit_worker_declare(ambit_worker_t *worker, const ambit_worker_world_t *giv
     if (error)
         return error;
     worker->handover.survey_at_ns = 0;
-    for (size_t i = 0; i < worker->fleet.links.count; i++)
-        if (amb_uplink_is_open(worker->fleet.links.items[i]))
-            amb_worlds_send_declarations(&worker->worlds, worker->fleet.links.items[i]);
+    worker->has_declared = true;
     return 0;
 }
 
