@@ -119,7 +119,7 @@ class FloodTest(ProgramTest):
         first_peak, goals = self.target.memory_bytes("VmHWM"), [count + SNAPSHOTS for count in self.snapshots()]
         for _ in range(WAVES):
             wave()
-        self.target.wait_until(lambda: all(map(int.__ge__, self.snapshots(), goals)) or wave(), "snapshots in the flood")
+        self.target.wait_until(lambda: all(map(int.__ge__, self.snapshots(), goals)) or wave(), "snapshots meanwhile")
         self.assert_newcomers_are_served()
         self.target.wait_until(lambda: self.target.descriptors() <= self.idle_descriptors, "descriptors to be closed")
         growth = self.target.memory_bytes() - first_peak

@@ -86,7 +86,7 @@ class Handshake(WebSocketTest):
 
     def test_pongs_keep_a_silent_client_and_without_them_it_is_lost(self):
         gateway = self.gateway()
-        client = self.open(gateway).join(mint(gateway, timeout=2))
+        client = self.open(gateway).join(mint(gateway, timeout_s=2))
         pings = keep_alives = 0
         while pings < 9:  # at least 300 ms apart, so longer than the timeout
             opcode, data = client.receive()

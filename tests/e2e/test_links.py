@@ -87,4 +87,4 @@ class Fleet(PlayingTest):
         self.assert_view_settles(client, gateway, TOWN.at(1), FOCI[0])
         worker.stop()
         gateway.wait_for_stats(entities=0)
-        self.assertTrue(re.search("playing 200 ids", self.replay(TOWN, [gateway], "--speed", 200).wait().stderr))
+        self.assertTrue(re.search("playing 200 movers", self.replay(TOWN, [gateway], "--speed", 200).wait().stderr))

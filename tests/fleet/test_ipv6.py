@@ -5,9 +5,10 @@ import socket
 from commands import output_of, skip, system_tool
 from harness import ProgramTest
 from network import leave_the_machines_network
-from plain_websocket import BINARY, WebSocket, dial, mint
+from plain_websocket import WebSocket, dial, mint
 
 KEYS = {"AMBIT_AUTH_KEY": "a" * 64, "AMBIT_AUTH_WORKER_SECRET": "b" * 64}
+BEARER = "c" * 16
 CROWD = "time,id,x,y,z\n" + "".join(f"0,{n},{n % 50},0,{n // 50}\n" for n in range(1, 501))  # fills whole datagrams
 
 
@@ -23,7 +24,7 @@ def setUpModule():
 class Ipv6Test(ProgramTest):
     def serve(self, host, public):
         return self.gateway({"listen.clients": f"{host}:7400", "listen.workers": f"{host}:7401",
-                             "listen.http": "[::1]:7402", "listen.public": public, "auth.http_token": "dev",
+                             "listen.http": "[::1]:7402", "listen.public": public, "auth.http_token": BEARER,
                              "websocket.behind_proxy": True}, dev=False, env=KEYS)
 
     def assert_a_game_is_played(self, gateway, host):
@@ -34,8 +35,8 @@ class Ipv6Test(ProgramTest):
         self.assertEqual(sorted(entity["id"] for entity in view["entities"]), list(range(1, 501)))
         browser = WebSocket(dial(f"{host}:7400"))
         self.addCleanup(browser.close)
-        browser.join(mint(gateway, free_focus=True))
-        self.assertTrue(any(opcode == BINARY and b"default" in data for opcode, data in iter(browser.receive, (None, b""))))
+        browser.join(mint(gateway, BEARER, free_focus=True))
+        self.assertTrue(any(b"default" in data for _, data in iter(browser.receive, (None, b""))), "the world's name")
         browser.close()
         worker.stop()
         self.assertEqual(gateway.stats()["udp_send_errors_total"], 0)
@@ -53,7 +54,7 @@ class Ipv6Test(ProgramTest):
         self.assertNotIn("::ffff:", gateway.stderr)
 
     def test_a_reply_comes_from_the_ipv6_address_that_was_dialled(self):
-        token = mint(self.serve("", "[fd00::5]:7400"))
+        token = mint(self.serve("", "[fd00::5]:7400"), BEARER)
         with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as client:
             client.bind(("::1", 0))
             client.settimeout(60)

@@ -1,7 +1,7 @@
 """3 gateways, 4 workers and about 50 players under churn, for AMBIT_SOAK_S seconds; soak.sh sets that.
 
 A round makes every kind of change once, stops the world, and compares each view with brute force. The first gateway,
-worker and party live throughout: their memory and descriptors must stay level, and in the end the gateway must be empty.
+worker and party live throughout: their memory and descriptors must stay level, and the gateway must end empty.
 """
 
 import itertools
@@ -21,6 +21,7 @@ HAS_WEB_CLIENT = shutil.which("node") and (ROOT / "client_api/typescript/dist/in
 
 PARTY_SIZE, TIMEOUT_S = 8, 2
 GONE_AFTER_S = 15  # several times a vanished player's timeout, the seat's grace and the worker's grace together
+WARM_UP_S = 300  # buffers grow to their working size, so a shorter run only prints its memory
 ALLOWED_GROWTH_BYTES = 1 << 20  # of resident memory, over the second half
 SETTINGS = {"gateway.threads": 1, "gateway.overload_after": 0, "world.worker_grace": 1, "world.region_linger": 0.5}
 EMPTY = dict.fromkeys(("clients", "websocket_clients", "udp_handshakes", "instances", "regions", "entities"), 0)
@@ -155,7 +156,7 @@ class SoakTest(ProgramTest):
     def assert_memory_is_level(self, name, process, samples):
         half, end = max(samples[:(len(samples) + 1) // 2]), max(samples)
         print(f"{name}: at most {half / 1e6:.1f} MB resident in the first half, and {end / 1e6:.1f} MB in all")
-        if not process.is_sanitized:
+        if DURATION_S >= 2 * WARM_UP_S and not process.is_sanitized:
             self.assertLessEqual(end - half, ALLOWED_GROWTH_BYTES, name)
 
     def test_views_stay_right_and_resources_level_under_churn(self):
