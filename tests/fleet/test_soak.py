@@ -1,6 +1,6 @@
 """3 gateways, 4 workers and about 50 players under churn, for AMBIT_SOAK_S seconds; soak.sh sets that.
 
-A round makes every kind of change once, stops the world, and compares each view with brute force. The first gateway,
+A round makes each kind of change, stops the world, and compares each view with brute force. The first gateway,
 worker and party live throughout: their memory and descriptors must stay level, and the gateway must end empty.
 """
 
@@ -143,15 +143,19 @@ class SoakTest(ProgramTest):
             party.process.wait_until(are_right, lambda: f"the end of {len(faults)} faults, such as {faults[:8]},")
             self.views_checked += PARTY_SIZE
 
-    def play_round(self):
-        changes = [self.join, self.join_a_new_instance, self.join_over_websocket, *[self.leave_or_vanish] * 3,
+    def play_round(self, number):
+        """Returns how long the views took to be right once the world had stopped."""
+        third_join = self.join if number % 4 else self.join_over_websocket  # starting Node is most of the cost
+        changes = [self.join, self.join_a_new_instance, third_join, *[self.leave_or_vanish] * 3,
                    self.stall_somebody, self.restart_a_gateway, self.restart_a_worker]
         self.clock.go()
         for change in self.chance.sample(changes, len(changes)):
             change()
-            time.sleep(0.6 if DURATION_S else 0.1)
+            time.sleep(0.8 if DURATION_S else 0.1)
         self.clock.stop()
+        stopped_s = time.monotonic()
         self.assert_views_become_right()
+        return time.monotonic() - stopped_s
 
     def assert_memory_is_level(self, name, process, samples):
         half, end = max(samples[:(len(samples) + 1) // 2]), max(samples)
@@ -169,10 +173,10 @@ class SoakTest(ProgramTest):
         resident = {name: [] for name in veterans}
         started_s = time.monotonic()
         for number in itertools.count(1):
-            self.play_round()
+            settling_s = self.play_round(number)
             for name, process in veterans.items():
                 resident[name].append(process.memory_bytes())
-            print(f"round {number}, {time.monotonic() - started_s:.0f} s:",
+            print(f"round {number}, {time.monotonic() - started_s:.0f} s: right in {settling_s:.1f} s;",
                   ", ".join(f"{name} {samples[-1] // 1024} KiB" for name, samples in resident.items()), flush=True)
             if time.monotonic() - started_s >= DURATION_S:
                 break
