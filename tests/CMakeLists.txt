@@ -7,8 +7,8 @@ add_compile_options(-O1)
 
 add_library(ambit_test_main STATIC support/main.c)
 target_include_directories(ambit_test_main PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-target_compile_definitions(ambit_test_main PRIVATE AMBIT_SHARED="${AMBIT_SHARED}"
-                           AMBIT_IS_SANITIZED=$<BOOL:${AMBIT_SANITIZE}>)
+string(REPLACE "," "_" sanitizers "${AMBIT_SANITIZE}") # a comma would end the argument of $<BOOL>
+target_compile_definitions(ambit_test_main PRIVATE AMBIT_SHARED="${AMBIT_SHARED}" AMBIT_IS_SANITIZED=$<BOOL:${sanitizers}>)
 target_link_libraries(ambit_test_main PUBLIC PkgConfig::CHECK)
 
 # ambit_suites(LIBRARY...): one program and one CTest test for each *_test.c of the current folder.
