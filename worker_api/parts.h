@@ -43,6 +43,13 @@ void amb_worker_publish_tick(ambit_worker_t *worker, int64_t time_ns);
 // Between ticks, and only while the state is the committed one: sends what gateways are waiting for.
 void amb_worker_answer(ambit_worker_t *worker);
 
+// calls/token.c
+
+// Answers the link's oldest request. False if it has none.
+bool amb_worker_answer_token_request(ambit_worker_t *worker, const amb_uplink_t *link, int error,
+                                     ProtobufCBinaryData token);
+
 // calls/rows.c
+
 // Once the profile is agreed, applies the float policy to what was placed before.
 void amb_worker_judge_early_floats(ambit_worker_t *worker, amb_declaration_t *world);

@@ -81,23 +81,6 @@ static void on_peers(ambit_worker_t *worker, amb_uplink_t *link, const Amb__Link
     worker->handover.survey_at_ns = 0;
 }
 
-// Answers the link's oldest request, if it has one.
-static bool answer_token_request(ambit_worker_t *worker, const amb_uplink_t *link, int error,
-                                 ProtobufCBinaryData token) {
-    for (size_t i = 0; i < worker->token_requests.count; i++) {
-        if (worker->token_requests.items[i].link != link)
-            continue;
-        amb_report_event(&worker->report,
-                         (ambit_worker_event_t){AMBIT_WORKER_TOKEN, .error = error,
-                                                .world = worker->token_requests.items[i].world,
-                                                .peer = link->address_text, .data = token.data,
-                                                .data_size = error ? 0 : token.len});
-        amb_array_erase(&worker->token_requests, i, 1);
-        return true;
-    }
-    return false;
-}
-
 static void dispatch(ambit_worker_t *worker, amb_uplink_t *link, const Amb__Link__ToWorker *message) {
     switch (message->body_case) {
     case AMB__LINK__TO_WORKER__BODY_WELCOME:
@@ -135,9 +118,9 @@ static void dispatch(ambit_worker_t *worker, amb_uplink_t *link, const Amb__Link
         amb_handover_on_relay(&worker->handover, link, message->relay);
         break;
     case AMB__LINK__TO_WORKER__BODY_TOKEN:
-        answer_token_request(worker, link,
-                             message->token->token.len == AMBIT_TOKEN_BYTES ? 0 : AMBIT_ENOTFOUND,
-                             message->token->token);
+        amb_worker_answer_token_request(worker, link,
+                                        message->token->token.len == AMBIT_TOKEN_BYTES ? 0 : AMBIT_ENOTFOUND,
+                                        message->token->token);
         break;
     default:
         break;
@@ -185,7 +168,7 @@ void amb_worker_drop_failed_links(ambit_worker_t *worker) {
             amb_world_close_feed(worker->worlds.list.items[j], link);
             amb_seats_on_link_lost(&worker->seating, worker->worlds.list.items[j], link->gateway);
         }
-        while (answer_token_request(worker, link, AMBIT_ENOTCONNECTED, (ProtobufCBinaryData){0}))
+        while (amb_worker_answer_token_request(worker, link, AMBIT_ENOTCONNECTED, (ProtobufCBinaryData){0}))
             continue;
     }
 }

@@ -46,7 +46,8 @@ def measure(include: Path, scratch: Path) -> Facts:
     includes = "\n".join(f"#include <ambit/{header.name}>" for header in sorted((include / "ambit").iterdir()))
     compiler = ["gcc", f"-I{include}", "-xc", "-"]
     text = output_of(*compiler, "-E", "-P", input=includes)
-    program = printing_program(includes, text[text.index("typedef struct ambit_") :])
+    after_the_system_headers = text.index("typedef struct ambit_")
+    program = printing_program(includes, text[after_the_system_headers:])
     output_of(*compiler, "-o", scratch / "interface", "-aux-info", scratch / "functions", input=program)
     functions = re.findall(r"\*/ extern (.*?) ?(ambit_\w+) (\(.*\));", (scratch / "functions").read_text())
     signatures = {name: f"{result} {parameters}" for result, name, parameters in functions}

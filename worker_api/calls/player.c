@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MAX_TOKEN_REQUESTS = 4096 };
-
 typedef struct seated {
     amb_world_t *world;
     amb_seat_t *seat; // NULL if the worker does not hold it
@@ -209,35 +207,4 @@ int ambit_worker_get_player(const ambit_worker_t *worker, const char *world, uin
     ambit_worker_player_t found = {
         .connected = seat->connected, .avatar = seat->avatar, .claims = &seat->claims};
     return amb_sized_write(info, &found, sizeof found);
-}
-
-// Requests take turns among the gateways, so that asking again gets past one that its clients cannot reach.
-static amb_uplink_t *next_linked(ambit_worker_t *worker) {
-    for (size_t tried = 0; tried < worker->fleet.links.count; tried++) {
-        amb_uplink_t *link = worker->fleet.links.items[worker->token_turn++ % worker->fleet.links.count];
-        if (link->linked && !link->failed)
-            return link;
-    }
-    return NULL;
-}
-
-int ambit_worker_request_token(ambit_worker_t *worker, const char *world) {
-    world = world ? world : worker->worlds.declarations.items[0]->name;
-    if (!amb_is_name(world))
-        return amb_report_error(&worker->report, AMBIT_EINVAL, "\"%.80s\" is not the name of a world", world);
-    if (worker->token_requests.count == MAX_TOKEN_REQUESTS)
-        return amb_report_error(&worker->report, AMBIT_ELIMIT, "%d token requests have no answer yet",
-                                MAX_TOKEN_REQUESTS);
-    amb_uplink_t *link = next_linked(worker);
-    if (!link)
-        return amb_report_error(&worker->report, AMBIT_ENOTCONNECTED,
-                                "no gateway is linked; ask after a LINKED event");
-    amb_token_request_t pending = {.link = link};
-    snprintf(pending.world, sizeof pending.world, "%s", world);
-    if (!amb_array_push(&worker->token_requests, pending))
-        return amb_report_no_memory(&worker->report);
-    Amb__Link__TokenRequest request = AMB__LINK__TOKEN_REQUEST__INIT;
-    request.world = pending.world;
-    amb_uplink_send(link, AMB__LINK__TO_GATEWAY__BODY_TOKEN_REQUEST, &request);
-    return 0;
 }

@@ -121,7 +121,7 @@ static void leave(amb_handover_t *handover, amb_parcel_t *parcel, const departur
     handover->report->totals.handovers_given_total++;
 }
 
-static bool depart(amb_handover_t *handover, const amb_request_t *request, const departure_t *family,
+static bool depart(amb_handover_t *handover, const amb_handover_request_t *request, const departure_t *family,
                    int64_t pose_time_ns) {
     amb_inbox_t *inbox = &handover->report->inbox;
     amb_parcel_t *parcel = amb_parcel_add(handover, AMB_PARCEL_OFFERED, family->world->name, request->to);
@@ -144,7 +144,8 @@ static bool depart(amb_handover_t *handover, const amb_request_t *request, const
 }
 
 // False if the entity that was meant is no longer a root here.
-static bool find_family(const amb_worlds_t *worlds, const amb_request_t *request, departure_t *family) {
+static bool find_family(const amb_worlds_t *worlds, const amb_handover_request_t *request,
+                        departure_t *family) {
     family->world = amb_worlds_home(worlds, request->id);
     if (!family->world)
         return false;
@@ -173,7 +174,7 @@ bool amb_handover_give(amb_handover_t *handover, int64_t time_ns, int64_t previo
     size_t given = 0;
     departure_t family;
     for (size_t i = 0; i < handover->requests.count && given < AMB_MAX_HANDOVERS_PER_TICK;) {
-        const amb_request_t *request = &handover->requests.items[i];
+        const amb_handover_request_t *request = &handover->requests.items[i];
         if (find_family(handover->worlds, request, &family) && !is_too_large(handover, &family)) {
             // A game that stopped simulating it when it asked left it at the last tick's pose.
             const amb_store_t *store = &family.world->store;

@@ -14,11 +14,11 @@ enum {
 };
 
 // A handover that has been asked for and has not begun.
-typedef struct amb_request {
+typedef struct amb_handover_request {
     uint64_t id, serial;
     char to[AMB_NAME_BYTES];
     amb_buffer_t data;
-} amb_request_t;
+} amb_handover_request_t;
 
 typedef enum amb_parcel_state {
     AMB_PARCEL_OFFERED,  // the letter is an Offer, repeated until answered
@@ -50,7 +50,7 @@ typedef struct amb_handover {
     bool by_area;
     double hysteresis_m;
 
-    AMB_ARRAY(amb_request_t) requests;
+    AMB_ARRAY(amb_handover_request_t) requests;
     amb_map_t request_places;                 // id to its index in `requests`, plus one
     int64_t survey_at_ns;                     // when resting entities are next compared with the areas
     amb_recent_t returned;                    // ids that came back, and stay for a moment

@@ -5,7 +5,7 @@
 
 bool amb_handover_request(amb_handover_t *handover, const amb_stored_entity_t *root, const char *to,
                           const void *data, size_t size) {
-    amb_request_t request = {.id = root->id, .serial = root->serial};
+    amb_handover_request_t request = {.id = root->id, .serial = root->serial};
     snprintf(request.to, sizeof request.to, "%s", to);
     if (!amb_array_reserve(&handover->requests, handover->requests.count + 1) ||
         !amb_map_reserve(&handover->request_places, handover->requests.count + 1) ||
