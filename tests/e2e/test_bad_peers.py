@@ -11,6 +11,7 @@ from harness import PATIENCE_S
 from plain_websocket import BINARY, PING, dial
 
 INPUT = bytes([4, 13 + 100]) + struct.pack("<IBq", 1, 0, 0) + bytes(100)
+MESSAGE_TO_NOBODY = b"\x03\x01\x7f"
 
 
 def message(*payloads):
@@ -52,19 +53,22 @@ class Clients(FloodTest):
         self.assertEqual(self.withstand(wave)["refusals"]["client_protocol"], next(players) - 10)
 
     def test_those_that_ping_and_ask_but_never_read_cost_no_more_as_it_goes_on(self):
-        self.stage({"world.tick_rate": 128, "limits.client_upload": 10**9}, tls=True)
-        clients = [self.websocket(player, receive_bytes=2048) for player in range(10, 15)]
+        gateway = self.stage({"world.tick_rate": 128, "limits.client_upload": 10**9}, tls=True)
+        clients = [self.websocket(player, receive_bytes=2048) for player in range(10, 13)]
+        gateway.wait_for_stats(clients=2 + len(clients), clients_waiting=0)
         self.idle_descriptors += len(clients)
         numbers = itertools.count(1)
 
         def wave():
-            for _ in range(300):  # each message to an entity that is not in view brings a notice
-                segment = struct.pack("<H", next(numbers) % 65536) + b"\x03\x01\x7f" * 80
+            for number in itertools.islice(numbers, 300):
+                segment = struct.pack("<H", number) + MESSAGE_TO_NOBODY * 80  # each brings a notice
                 for client in clients:
                     client.send(message(b"\x03\xf2\x01" + segment), BINARY)
                     client.send(bytes(125), PING)
+            sent = number * 80 * len(clients)
+            gateway.wait_until(lambda: gateway.stats()["refusals"]["client_input"] == sent, f"{sent} refusals")
 
-        self.assertGreater(self.withstand(wave)["refusals"]["client_input"], 100_000)
+        self.withstand(wave)
 
 
 class Workers(FloodTest):

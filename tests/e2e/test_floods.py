@@ -100,17 +100,23 @@ class WebSocketPort(FloodTest):
         gateway = self.stage(tls=True)
         hello = client_hello()
 
+        def refusals():
+            return gateway.stats()["refusals"]["websocket_handshake"]
+
         def wave():
+            before = refusals()
             with Crowd(gateway.clients, 400) as crowd:
-                gateway.wait_until(lambda: gateway.descriptors() >= len(crowd), "all to be accepted")
+                gateway.wait_until(lambda: gateway.descriptors() >= len(crowd) or refusals() > before,
+                                   "all to be accepted, or the first to be late")
                 with gateway.frozen():
                     crowd.send(hello)
                 for connection in crowd:
                     with contextlib.suppress(OSError):
                         connection.recv(1)
+            self.assertGreater(refusals(), before)
             burst(gateway.clients, 100, hello[:9], NOISE)()
 
-        self.assertGreater(self.withstand(wave)["refusals"]["websocket_handshake"], 0)
+        self.withstand(wave)
 
     def test_tls_offers_no_group_that_is_dear_to_compute(self):
         command = ["openssl", "s_client", "-tls1_3", "-connect", self.stage(tls=True).clients, "-groups"]
