@@ -64,6 +64,11 @@ ambit_grid_t amb_grid_from_message(const Amb__Link__Grid *message, bool exact);
 // Whether two grids match once both are rounded to f32.
 bool amb_grids_agree(const ambit_grid_t *a, const ambit_grid_t *b);
 
+// For a field that must hold a failure. Codes that this build does not know yet pass.
+static inline int amb_error_from_message(int32_t error) {
+    return error < 0 ? error : AMBIT_EPROTOCOL;
+}
+
 // An absent vector is zero.
 ambit_vec3_t amb_vec3_from_message(const Amb__Link__Vec3 *message);
 Amb__Link__Vec3 amb_vec3_to_message(ambit_vec3_t value);

@@ -57,15 +57,16 @@ static void on_move_result(ambit_worker_t *worker, const Amb__Link__MoveResult *
     amb_world_t *world = amb_worlds_find(&worker->worlds, result->world);
     amb_seat_t *seat = world ? amb_seat_find(world, result->player) : NULL;
     if (seat && seat->session == result->session)
-        amb_seat_on_move_result(&worker->seating, world, seat, result->error, result->text);
+        amb_seat_on_move_result(&worker->seating, world, seat,
+                                result->error ? amb_error_from_message(result->error) : 0, result->text);
 }
 
 static void on_rejection(ambit_worker_t *worker, const Amb__Link__Rejection *rejection) {
     if (rejection->error == AMBIT_EREPLACED)
         amb_handover_on_replaced(&worker->handover, rejection);
     else
-        amb_report_rejection(&worker->report, rejection->world, rejection->id, rejection->error,
-                             rejection->text);
+        amb_report_rejection(&worker->report, rejection->world, rejection->id,
+                             amb_error_from_message(rejection->error), rejection->text);
 }
 
 static void on_resend(ambit_worker_t *worker, const amb_uplink_t *link, const Amb__Link__Resend *resend) {

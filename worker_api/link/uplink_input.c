@@ -5,7 +5,8 @@ enum { READ_BYTES = 64 * 1024 };
 
 static void answer_challenge(amb_uplink_t *link, const Amb__Link__Challenge *challenge) {
     amb_dialler_t *dialler = link->dialler;
-    if (challenge->version != AMB_LINK_VERSION) {
+    // A later gateway names its newest version, and decides itself whether it still serves ours.
+    if (challenge->version < AMB_LINK_VERSION) {
         amb_uplink_fail(link, AMBIT_EVERSION,
                         "it speaks version %u of the worker protocol, and this library %d",
                         challenge->version, AMB_LINK_VERSION);
@@ -55,7 +56,7 @@ static bool passes_on(amb_uplink_t *link, const Amb__Link__ToWorker *message) {
     bool challenge = message->body_case == AMB__LINK__TO_WORKER__BODY_CHALLENGE;
     bool welcome = message->body_case == AMB__LINK__TO_WORKER__BODY_WELCOME;
     if (message->body_case == AMB__LINK__TO_WORKER__BODY_REFUSAL) {
-        int error = message->refusal->error < 0 ? message->refusal->error : AMBIT_EPROTOCOL;
+        int error = amb_error_from_message(message->refusal->error);
         amb_uplink_fail(link, error, "%s",
                         *message->refusal->text ? message->refusal->text : ambit_strerror(error));
         link->write_failed = true; // it needs no answer

@@ -33,7 +33,7 @@ class Link:
 
     def greet(self, name: str, secret: bytes) -> None:
         challenge = self._read_frame().challenge
-        if challenge.version != VERSION:
+        if challenge.version < VERSION:
             raise Refused(f"the gateway speaks version {challenge.version}, and this worker {VERSION}")
         nonce = secrets.token_bytes(32)
         ours, theirs = (hmac.digest(secret, role + challenge.nonce + nonce, "sha256")
