@@ -1,34 +1,48 @@
-# Each NAME_fuzz.c is a CTest test that replays its seeds and corpus/NAME. With AMBIT_FUZZ, which run.sh
-# sets, it is also a libFuzzer program.
+# Each NAME_fuzz.c is a CTest test that replays its seeds, its corpus and its findings. With AMBIT_FUZZ, which
+# run.sh sets, it is also a libFuzzer program.
 function(ambit_fuzzer name)
     add_library(fuzz_${name}_target OBJECT ${name}_fuzz.c)
     ambit_strict(fuzz_${name}_target)
     target_link_libraries(fuzz_${name}_target PUBLIC ${ARGN})
     target_compile_definitions(fuzz_${name}_target PRIVATE GOLDEN_FOLDER="${PROJECT_SOURCE_DIR}/tests/golden")
 
-    ambit_program(fuzz_${name}_replay support/replay.c support/records.c)
+    ambit_program(fuzz_${name}_replay support/replay.c support/input.c)
     target_link_libraries(fuzz_${name}_replay PRIVATE fuzz_${name}_target)
     set_target_properties(fuzz_${name}_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-    add_test(NAME fuzz_${name} COMMAND fuzz_${name}_replay ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+    file(GLOB inputs CONFIGURE_DEPENDS corpus/${name}.base64 findings/${name}-*)
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name}_replay ${inputs})
 
     if(AMBIT_FUZZ)
-        ambit_program(fuzz_${name} support/records.c)
+        ambit_program(fuzz_${name} support/input.c)
         target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_target)
         target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     endif()
 endfunction()
 
-add_library(fuzz_bystanders STATIC support/bystanders.c support/message_mutator.c)
+add_library(fuzz_bystanders STATIC support/arena_guard.c support/bystanders.c support/frame_feeder.c
+            support/frame_seeds.c support/message_mutator.c)
 ambit_strict(fuzz_bystanders)
-target_link_libraries(fuzz_bystanders PUBLIC ambit_fleet)
-target_link_options(fuzz_bystanders INTERFACE LINKER:--wrap=_ck_assert_failed LINKER:--wrap=_mark_point)
+target_link_libraries(fuzz_bystanders PUBLIC ambit_fleet ambit_gateway_edge)
+target_link_options(fuzz_bystanders INTERFACE LINKER:--wrap=_ck_assert_failed LINKER:--wrap=_mark_point
+                    LINKER:--wrap=protobuf_c_message_unpack LINKER:--undefined=__wrap_protobuf_c_message_unpack)
 
 ambit_fuzzer(packets ambit_proto)
-ambit_fuzzer(tokens ambit_proto)
+ambit_fuzzer(tokens ambit_gateway_edge)
 ambit_fuzzer(snapshots ambit_client)
 ambit_fuzzer(client_payloads fuzz_bystanders)
 ambit_fuzzer(frames_at_gateway fuzz_bystanders)
 ambit_fuzzer(frames_at_worker fuzz_bystanders)
 ambit_fuzzer(tables ambit_tools)
 ambit_fuzzer(settings ambit_gateway_settings)
-target_link_options(fuzz_settings_target PUBLIC LINKER:--wrap=fopen)
+target_link_options(fuzz_settings_target PUBLIC LINKER:--wrap=fopen LINKER:--wrap=malloc)
+
+# Tracing comparisons helps libFuzzer to guess what a parser wants. Elsewhere it only costs time.
+if(AMBIT_FUZZ)
+    target_compile_options(fuzz_bystanders PRIVATE -fno-sanitize=fuzzer-no-link)
+    cmake_language(DEFER DIRECTORY .. CALL target_compile_options ambit_fleet PRIVATE -fno-sanitize=fuzzer-no-link)
+    foreach(target ambit_grid ambit_gateway_core ambit_worker)
+        target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+    endforeach()
+    set_source_files_properties(${PROJECT_SOURCE_DIR}/gateway/settings/lookup.c TARGET_DIRECTORY ambit_gateway_settings
+                                PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+endif()

@@ -1,13 +1,13 @@
 // Frames from a gateway, as the worker library reads them.
-#include "tests/fuzz/support/bystanders.h"
+#include "tests/fuzz/support/frames.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    feed_frames(data, size, false);
+    feed_frames(data, size, AT_WORKER);
     return 0;
 }
 
 bool make_seed(unsigned number, amb_buffer_t *seed) {
-    return record_frames(number, seed, false);
+    return record_frames(number, seed, AT_WORKER);
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {

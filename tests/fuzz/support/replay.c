@@ -1,75 +1,75 @@
-// Runs a fuzz target without libFuzzer, on its seeds and on a folder of inputs; or writes the seeds out.
+// Runs a fuzz target without libFuzzer, on its seeds and on the files named; or writes those inputs out.
+// A file is one input, unless its name ends in .base64: then each line is one.
 #include "tests/fuzz/support/fuzz.h"
 
-#include <dirent.h>
 #include <limits.h>
+#include <sodium.h>
+
+static const char *output_folder;
+static unsigned inputs;
 
 // In a block of exactly its size, so that ASan sees a read past the end.
-static void run(const amb_buffer_t *input) {
-    uint8_t *copy = malloc(input->count + !input->count);
+static void run(const uint8_t *bytes, size_t size) {
+    uint8_t *copy = malloc(size + !size);
     EXPECT(copy);
-    if (input->count)
-        memcpy(copy, input->items, input->count);
-    LLVMFuzzerTestOneInput(copy, input->count);
+    if (size)
+        memcpy(copy, bytes, size);
+    LLVMFuzzerTestOneInput(copy, size);
     free(copy);
 }
 
-static void run_file(const char *folder, const char *name) {
-    char path[PATH_MAX], bytes[BUFSIZ];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
+static void write_out(const uint8_t *bytes, size_t size) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/seed-%u", output_folder, inputs);
+    FILE *file = fopen(path, "wb");
+    EXPECT(file && (!size || fwrite(bytes, size, 1, file)) && !fclose(file));
+}
+
+static void take_input(const uint8_t *bytes, size_t size) {
+    (output_folder ? write_out : run)(bytes, size);
+    inputs++;
+}
+
+static void take_lines(const amb_buffer_t *text) {
+    for (amb_reader_t lines = amb_reader(text->items, text->count); amb_reader_left(&lines);) {
+        char *line = take_text(&lines, '\n');
+        size_t length = strlen(line), size;
+        uint8_t *bytes = malloc(length + 1);
+        EXPECT(bytes && !sodium_base642bin(bytes, length, line, length, "\r", &size, NULL,
+                                           sodium_base64_VARIANT_ORIGINAL));
+        take_input(bytes, size);
+        free(bytes);
+        free(line);
+    }
+}
+
+static void take_file(const char *path) {
     puts(path);
     fflush(stdout);
     FILE *file = fopen(path, "rb");
     EXPECT(file);
-    amb_buffer_t input = {0};
-    for (size_t size; (size = fread(bytes, 1, sizeof bytes, file));)
-        EXPECT(amb_buffer_append(&input, bytes, size));
+    amb_buffer_t contents = {0};
+    char block[BUFSIZ];
+    for (size_t size; (size = fread(block, 1, sizeof block, file));)
+        EXPECT(amb_buffer_append(&contents, block, size));
     fclose(file);
-    run(&input);
-    amb_array_free(&input);
+    const char *extension = strrchr(path, '.');
+    if (extension && !strcmp(extension, ".base64"))
+        take_lines(&contents);
+    else
+        take_input(contents.items, contents.count);
+    amb_array_free(&contents);
 }
 
-// A target with no findings has no folder.
-static unsigned run_folder(const char *folder) {
-    DIR *listing = opendir(folder);
-    unsigned count = 0;
-    if (!listing)
-        return 0;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (entry->d_name[0] == '.')
-            continue;
-        run_file(folder, entry->d_name);
-        count++;
-    }
-    closedir(listing);
-    return count;
-}
-
-static void write_seed(const char *folder, unsigned number, const amb_buffer_t *seed) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/seed-%u", folder, number);
-    FILE *file = fopen(path, "wb");
-    EXPECT(file);
-    EXPECT(fwrite(seed->items, 1, seed->count, file) == seed->count);
-    EXPECT(!fclose(file));
-}
-
+// [--write-to FOLDER] [FILE]...
 int main(int argc, char **argv) {
-    bool writing = argc == 3 && !strcmp(argv[1], "--write-seeds");
-    if (argc != 2 && !writing) {
-        fprintf(stderr, "Usage: %s [--write-seeds] FOLDER\n", argv[0]);
-        return 2;
-    }
-    unsigned seeds = 0;
-    for (amb_buffer_t seed = {0}; make_seed(seeds, &seed); seeds++) {
-        if (writing)
-            write_seed(argv[2], seeds, &seed);
-        else
-            run(&seed);
-        amb_array_free(&seed);
-    }
-    EXPECT(seeds > 0);
-    if (!writing)
-        printf("%u seeds and %u files passed\n", seeds, run_folder(argv[1]));
+    if (argc >= 3 && !strcmp(argv[1], "--write-to"))
+        output_folder = argv[2];
+    for (amb_buffer_t seed = {0}; make_seed(inputs, &seed); amb_array_free(&seed))
+        take_input(seed.items, seed.count);
+    EXPECT(inputs > 0);
+    for (int i = output_folder ? 3 : 1; i < argc; i++)
+        take_file(argv[i]);
+    printf("%u inputs\n", inputs);
     return 0;
 }

@@ -1,0 +1,109 @@
+// Gives one end of a link the fuzzer's frames, and checks what that end then tells others.
+#include "tests/fuzz/support/frames.h"
+
+#include "grid/vec3.h"
+
+enum { MAX_TICKS = 40, LONG_WAIT_TICKS = 30 };
+
+static link_t *link_of_w(void) {
+    for (size_t i = 0; i < fleet.links.count; i++) {
+        link_t *link = fleet.links.items[i];
+        if (link->worker == W && !link->reset && !link->to_gateway.closed && !link->to_worker.closed)
+            return link;
+    }
+    return NULL;
+}
+
+// The game acts on whatever the library tells it.
+static void publish_something(sim_worker_t *worker) {
+    ambit_worker_move(worker->api, &(uint64_t){E}, &(ambit_pose_t){.position = at(now_s(), 0)}, 1);
+}
+
+// Whatever a gateway sends, the game gets events as the header describes them.
+static void check_worker_event(sim_worker_t *worker, const ambit_worker_event_t *event) {
+    EXPECT(event->text && event->error <= 0 && (event->data || !event->data_size));
+    EXPECT(!event->family_count || event->family[0] == event->entity);
+    EXPECT(!event->claims || (event->claims->group_count <= AMBIT_CLAIMS_MAX_GROUPS &&
+                              event->claims->data_size <= sizeof event->claims->data &&
+                              amb_vec3_is_finite(event->claims->start)));
+    for (size_t i = 0; i < event->family_count; i++) {
+        ambit_worker_entity_t member = {.size = sizeof member};
+        if (!ambit_worker_get_entity(worker->api, event->family[i], &member))
+            EXPECT(amb_vec3_is_finite(member.pose.position) &&
+                   (!member.parent || ambit_worker_holds(worker->api, member.parent)));
+    }
+}
+
+// The journal expects times that rise, which only an honest worker gives. Its other checks stand.
+static void forget_times(sim_client_t *client) {
+    for (size_t i = 0; i < client->journal.sightings.count; i++)
+        client->journal.sightings.items[i].time_ns = INT64_MIN;
+}
+
+// Whatever a worker sends, the gateway passes on only what a client can read.
+static void check_client_event(sim_client_t *client, const ambit_client_event_t *event) {
+    EXPECT(amb_vec3_is_finite(event->pose.position));
+    EXPECT(event->type != AMBIT_CLIENT_CLOSED || !strstr(event->text, "broke the protocol, in or after"));
+    forget_times(client);
+}
+
+static bool lose_to_worker(Amb__Link__ToWorker *message) {
+    (void)message;
+    return false;
+}
+
+static bool lose_to_gateway(Amb__Link__ToGateway *message) {
+    (void)message;
+    return false;
+}
+
+static void silence_other_end(link_end_t end, bool silent) {
+    wiring(W, G)->edit_to_gateway = silent && end == AT_GATEWAY ? lose_to_gateway : NULL;
+    wiring(W, G)->edit_to_worker = silent && end == AT_WORKER ? lose_to_worker : NULL;
+}
+
+static void send_frame(link_t *link, const fuzz_record_t *record, link_end_t end) {
+    pipe_t *pipe = end == AT_GATEWAY ? &link->to_gateway : &link->to_worker;
+    uint8_t header[AMB_FRAME_HEADER_BYTES] = {(uint8_t)record->size, (uint8_t)(record->size >> 8)};
+    silence_other_end(end, false);
+    if ((record->action & FRAME_UNFRAMED) != FRAME_UNFRAMED)
+        link_write(link, pipe, header, sizeof header);
+    link_write(link, pipe, record->bytes, record->size);
+    silence_other_end(end, true);
+}
+
+// The nonces are new, so no frame can prove the secret.
+static void open_link_anew(link_end_t end) {
+    seed_chance(fleet.seed + 1);
+    cut_link(W, G);
+    W->paused = false;
+    RUN_UNTIL(link_of_w());
+    run_ticks(1);
+    W->paused = end == AT_GATEWAY;
+}
+
+void feed_frames(const uint8_t *data, size_t size, link_end_t end) {
+    begin_scene();
+    forget_times(C);
+    C->on_event = check_client_event;
+    W->on_event = check_worker_event;
+    W->on_tick = publish_something;
+    W->makes_avatars = false;
+    W->paused = end == AT_GATEWAY;
+    silence_other_end(end, true);
+    bool as_stranger = size && (*data & FRAME_FROM_STRANGER) == FRAME_FROM_STRANGER;
+    if (as_stranger)
+        open_link_anew(end);
+    amb_reader_t input = amb_reader(data, size);
+    int ticks = 0;
+    for (fuzz_record_t record; ticks < MAX_TICKS && link_of_w() && next_record(&input, &record);) {
+        send_frame(link_of_w(), &record, end);
+        int wait = (record.action & FRAME_TICKS) == FRAME_TICKS ? LONG_WAIT_TICKS : record.action & 1;
+        run_ticks(wait);
+        ticks += wait;
+    }
+    run_ticks(2);
+    EXPECT(!as_stranger || (end == AT_WORKER ? !is_linked(W) : gateway_report(G->core).workers == 1));
+    inspect("window=-99,-99,99,99&player=7&entity=2");
+    end_scene();
+}

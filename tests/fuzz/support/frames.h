@@ -1,0 +1,22 @@
+// What the two fuzzers of the worker link share. An input is a run of records, each a frame for one end of
+// W's link, whose other end is cut off.
+#pragma once
+
+#include "tests/fuzz/support/bystanders.h"
+
+// A record's action. Each takes all of its bits, so that the slow and the fatal are rare.
+enum {
+    FRAME_TICKS = 0x07,         // a long wait follows; otherwise the lowest bit says if a tick does
+    FRAME_UNFRAMED = 0x18,      // the bytes go as they are, without a length
+    FRAME_FROM_STRANGER = 0xe0, // of the first record: the frames go to a link that has only just opened
+};
+
+typedef enum link_end { AT_GATEWAY, AT_WORKER } link_end_t;
+
+// Runs a whole scene.
+void feed_frames(const uint8_t *data, size_t size, link_end_t end);
+// What really arrives there while W and C do some of what they can.
+bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end);
+// For LLVMFuzzerCustomMutator.
+size_t mutate_frames(uint8_t *data, size_t size, size_t capacity, unsigned seed,
+                     const ProtobufCMessageDescriptor *type);
