@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Writes the golden files that the C and the TypeScript decoder must both pass: generate.py [FOLDER].
+"""Writes the golden files that the C and the TypeScript decoder must both pass. With --check it only compares
+them, unless RECORD_GOLDEN is set. session.py describes session.txt; the rest of this is about the others.
 
 The encoder here follows docs/client-protocol.md and shares no code with the product. The expected views are
 the source world's own numbers. A file is lines of words; numbers are decimal, bytes are hex ("-" if none).
@@ -16,11 +17,15 @@ the source world's own numbers. A file is lines of words; numbers are decimal, b
 """
 
 import math
+import os
 import random
 import struct
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from session import session_text
+from wire import sized, svarint, typed, varint
 
 PROFILES = {"large": 1, "compact": 2}
 ROTATIONS = {"none": 1, "yaw": 2, "look": 3, "quaternion": 4}
@@ -41,22 +46,6 @@ class Bits:
 
     def bytes(self):
         return self.value.to_bytes((self.count + 7) // 8, "little")
-
-
-def varint(value):
-    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
-
-
-def svarint(value):
-    return varint(2 * value if value >= 0 else -2 * value - 1)
-
-
-def sized(data):
-    return varint(len(data)) + data
-
-
-def typed(kind, body):
-    return bytes([kind]) + sized(body)
 
 
 def f32(value):
@@ -370,11 +359,15 @@ def golden_text(codec):
 
 
 def main():
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
-    for name in "cell", "exact", "source":
-        for rotation in ROTATIONS:
-            for profile in PROFILES:
-                (folder / f"{name}-{rotation}-{profile}.txt").write_text(golden_text(Codec(name, rotation, profile)))
+    texts = {f"{name}-{rotation}-{profile}.txt": golden_text(Codec(name, rotation, profile))
+             for name in ("cell", "exact", "source") for rotation in ROTATIONS for profile in PROFILES}
+    texts["session.txt"] = session_text()
+    for name, text in texts.items():
+        path = Path(__file__).parent / name
+        if "--check" not in sys.argv or "RECORD_GOLDEN" in os.environ:
+            path.write_text(text)
+        elif path.read_text() != text:
+            sys.exit(f"{path} is not what {sys.argv[0]} writes; if old peers will not mind, run that")
 
 
 if __name__ == "__main__":

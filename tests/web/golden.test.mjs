@@ -7,7 +7,7 @@ import { ROOT } from "./support/programs.mjs";
 import { stage } from "./support/scripted.mjs";
 
 const FOLDER = join(ROOT, "tests/golden");
-const FILES = readdirSync(FOLDER).filter((name) => name.endsWith(".txt"));
+const FILES = readdirSync(FOLDER).filter((name) => /-.*\.txt$/.test(name));
 const CAUSES = [undefined, "destroyed", "outOfRange", "hidden"];
 const DAMAGED_RUNS = 20;
 

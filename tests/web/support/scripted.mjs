@@ -88,8 +88,8 @@ class Gateway extends EventTarget {
     deliverPayload = (payload) => this.deliver(bytes(fixed(2, payload.length), payload));
     hangUp = (code = 1006, reason = "") => this.dispatchEvent(Object.assign(new Event("close"), { code, reason }));
 
-    async challenge() {
-        this.deliver(Buffer.alloc(32));
+    async challenge(nonce = Buffer.alloc(32)) {
+        this.deliver(nonce);
         while (!this.request) await nextTurn();
     }
 

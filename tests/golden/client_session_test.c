@@ -1,0 +1,224 @@
+// The client library against session.txt: its token, its handshake, and every section and message that the
+// files of poses leave out, in both directions.
+#include "client_api/io.h"
+#include "grid/base/durations.h"
+#include "proto/payload.h"
+#include "proto/stream.h"
+#include "proto/token.h"
+#include "tests/golden/session/words.h"
+#include "tests/support/suite.h"
+
+#include <fnmatch.h>
+#include <sodium.h>
+
+enum { PATIENCE_MS = 200, STEP_MS = 10, SAYING_BYTES = 32 + 2 * AMB_NETCODE_MAX_DATAGRAM_BYTES };
+
+// As in the file: "section 2 0100".
+typedef struct saying {
+    char text[SAYING_BYTES];
+} saying_t;
+
+static ambit_client_t *client;
+static amb_connect_token_t token;
+static amb_netcode_sender_t sender;
+static amb_netcode_receiver_t receiver;
+static amb_stream_receiver_t stream;
+static amb_datagram_t waiting; // for the first socket
+static AMB_ARRAY(saying_t) said;
+static int64_t now_ns;
+static int sockets;
+
+static void note(const char *layer, unsigned type, const uint8_t *bytes, size_t size) {
+    saying_t saying;
+    size_t used = (size_t)snprintf(saying.text, sizeof saying.text, "%s %u ", layer, type);
+    sodium_bin2hex(saying.text + used, sizeof saying.text - used, bytes, size);
+    ck_assert(amb_array_push(&said, saying));
+}
+
+static void note_payload(const amb_netcode_packet_t *packet) {
+    amb_reader_t payload = amb_reader(packet->body, packet->size), body;
+    for (uint8_t type; amb_next_section(&payload, &type, &body);) {
+        note("section", type, body.bytes, body.size);
+        if (type == AMB_SECTION_SEGMENT)
+            ck_assert_int_eq(amb_stream_take_segment(&stream, &body), 0);
+        while (amb_stream_next_message(&stream, SIZE_MAX, &type, &body) > 0)
+            note("message", type, body.bytes, body.size);
+    }
+}
+
+static bool take_datagram(void *context, int socket, const amb_address_t *to, const uint8_t *bytes,
+                          size_t size) {
+    (void)context, (void)socket, (void)to;
+    amb_netcode_packet_t packet;
+    if (amb_netcode_type(bytes) == AMB_NETCODE_REQUEST) {
+        note("packet", AMB_NETCODE_REQUEST, bytes, size);
+    } else if (!amb_netcode_open(&receiver, bytes, size, &packet)) {
+        note("packet", packet.type, packet.body, packet.size);
+        if (packet.type == AMB_NETCODE_PAYLOAD)
+            note_payload(&packet);
+    }
+    return true;
+}
+
+static size_t give_datagram(void *context, int socket, amb_datagram_t datagrams[AMB_RECEIVE_BATCH]) {
+    (void)context;
+    if (socket || !waiting.size)
+        return 0;
+    datagrams[0] = waiting;
+    waiting.size = 0;
+    return 1;
+}
+
+static int64_t read_clock(void *context) {
+    (void)context;
+    return now_ns;
+}
+
+static int open_socket(void *context, bool ipv6) {
+    (void)context, (void)ipv6;
+    return sockets++;
+}
+
+static void close_socket(void *context, int socket) {
+    (void)context, (void)socket;
+}
+
+static void open_client(void) {
+    uint8_t bytes[AMBIT_TOKEN_BYTES];
+    ambit_client_options_t options = ambit_client_defaults();
+    options.token = bytes;
+    options.token_size = (uint32_t)next_hex(bytes, sizeof bytes);
+    amb_client_io_t io = {NULL, read_clock, open_socket, take_datagram, give_datagram, close_socket, NULL};
+    now_ns = AMB_SECOND;
+    ck_assert_int_eq(amb_client_open_with(&options, &io, &client), 0);
+    ck_assert_int_eq(amb_token_read(bytes, &token), 0);
+    sender = amb_netcode_sender(AMB_PROTOCOL_ID, token.session.server_to_client_key);
+    receiver = amb_netcode_receiver(AMB_PROTOCOL_ID, token.session.client_to_server_key);
+    waiting.from = token.session.servers.items[0];
+    char text[AMB_ADDRESS_TEXT_BYTES];
+    ck_assert_str_eq(amb_address_format(&token.session.servers.items[1], text), "[2001:db8::5]:7400");
+}
+
+static void deliver(bool is_sealed) {
+    uint8_t bytes[AMB_NETCODE_MAX_DATAGRAM_BYTES];
+    size_t size = next_hex(is_sealed ? waiting.bytes : bytes, sizeof bytes);
+    waiting.size =
+        is_sealed ? size : amb_netcode_seal(&sender, AMB_NETCODE_PAYLOAD, bytes, size, waiting.bytes);
+    ambit_client_poll(client);
+}
+
+static bool says(const char *pattern) {
+    for (int waited_ms = 0; waited_ms <= PATIENCE_MS; waited_ms += STEP_MS) {
+        for (size_t i = 0; i < said.count; i++)
+            if (!fnmatch(pattern, said.items[i].text, 0))
+                return true;
+        now_ns += STEP_MS * AMB_MS;
+        ambit_client_poll(client);
+    }
+    return false;
+}
+
+static void expect_saying(const char *layer, const char *type, bool wanted) {
+    char pattern[SAYING_BYTES];
+    snprintf(pattern, sizeof pattern, "%s %s %s", layer, type, wanted ? next_word() : "*");
+    if (!wanted)
+        said.count = 0;
+    ck_assert_msg(says(pattern) == wanted, "the client %s %.200s", wanted ? "does not say" : "says", pattern);
+}
+
+static ambit_vec3_t next_point(void) {
+    double x = next_real(), y = next_real();
+    return (ambit_vec3_t){x, y, next_real()};
+}
+
+static void set_foci(void) {
+    ambit_focus_t foci[AMBIT_CLIENT_MAX_FOCI] = {0}, *focus = foci;
+    for (const char *kind; *(kind = next_word()); focus++) {
+        focus->kind = *kind == 'd' ? AMBIT_FOCUS_DISC : *kind == 'f' ? AMBIT_FOCUS_FOLLOW : AMBIT_FOCUS_BOX;
+        if (focus->kind == AMBIT_FOCUS_BOX) {
+            focus->box.min = next_point();
+            focus->box.max = next_point();
+            continue;
+        }
+        if (focus->kind == AMBIT_FOCUS_DISC)
+            focus->center = next_point();
+        else
+            focus->entity = next_integer();
+        focus->radius_m = next_real();
+    }
+    ck_assert_int_eq(ambit_client_set_foci(client, foci, (size_t)(focus - foci)), 0);
+}
+
+static void act(void) {
+    if (is_next("foci")) {
+        set_foci();
+        return;
+    }
+    bool is_input = !strcmp(next_word(), "input");
+    uint64_t entity = next_integer();
+    uint8_t data[AMBIT_CLIENT_MAX_INPUT_BYTES];
+    size_t size = next_hex(data, sizeof data);
+    ck_assert_int_ge(is_input ? ambit_client_send_input(client, entity, data, size)
+                              : ambit_client_send_message(client, entity, data, size),
+                     0);
+}
+
+static void expect_world(void) {
+    ambit_client_world_t world = {.size = sizeof world};
+    ck_assert_int_eq(ambit_client_get_world(client, &world), 0);
+    ck_assert(!strcmp(world.name, next_word()) && world.player == next_integer() &&
+              world.resolution_m == next_real() && world.tick_rate == next_real());
+    ck_assert(world.avatar == next_integer() && world.max_radius_m == next_real() &&
+              world.free_focus == next_integer());
+}
+
+static void expect_event(void) {
+    ambit_client_event_type_t type =
+        strcmp(next_word(), "notice") ? AMBIT_CLIENT_CLOSED : AMBIT_CLIENT_NOTICE;
+    ambit_client_event_t event;
+    do
+        ck_assert(ambit_client_next_event(client, &event));
+    while (event.type != type);
+    ck_assert_ptr_nonnull(strstr(ambit_error_name(event.error), next_word()));
+    ck_assert_ptr_nonnull(strstr(event.text, next_word()));
+}
+
+static void follow_line(void) {
+    ambit_client_entity_t entity = {.size = sizeof entity};
+    if (is_next("token")) {
+        open_client();
+    } else if (is_next("datagram")) {
+        deliver(true);
+    } else if (is_next("payload")) {
+        deliver(false);
+    } else if (is_next("do")) {
+        act();
+    } else if (is_next("said")) {
+        const char *layer = next_word();
+        expect_saying(layer, next_word(), true);
+    } else if (is_next("stops")) {
+        expect_saying("section", next_word(), false);
+    } else if (is_next("dials")) {
+        expect_saying("packet", "0", true);
+    } else if (is_next("world")) {
+        expect_world();
+    } else if (is_next("owns")) {
+        ck_assert(!ambit_client_get_entity(client, next_integer(), &entity) && entity.owned);
+    } else if (is_next("heard")) {
+        expect_event();
+    } else {
+        ck_assert_msg(is_next("proof") || is_next("upstream"), "unknown line: %s", next_word());
+    }
+}
+
+START_TEST(client_says_and_understands_the_golden_session) {
+    read_session(follow_line);
+    ck_assert_int_eq(ambit_client_state(client), AMBIT_CLIENT_STATE_CLOSED);
+    ambit_client_close(client);
+    amb_stream_receiver_free(&stream);
+    amb_array_free(&said);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, client_says_and_understands_the_golden_session);
+}
