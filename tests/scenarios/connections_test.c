@@ -371,9 +371,9 @@ START_TEST(login_survives_a_restart_of_its_gateway_just_after_the_handshake) {
         run_ticks(1);
     }
     C->down.drop_next = 3; // it hears that the gateway hangs up, and not why
-stop_gateway(G);
-restart_gateway(G);
-W->paused = false;
+    stop_gateway(G);
+    restart_gateway(G);
+    W->paused = false;
     LOOK(C, disc(0, 0, 50));
     spawn(W, E, 10, 0);
     run_for(1);
@@ -382,7 +382,8 @@ W->paused = false;
 }
 
 static bool lose_seats(Amb__Link__ToGateway *message) {
-    for (size_t i = 0; message->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT && i < message->commit->n_changes; i++)
+    for (size_t i = 0;
+         message->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT && i < message->commit->n_changes; i++)
         message->commit->changes[i]->n_seats = 0;
     return true;
 }
@@ -395,6 +396,35 @@ START_TEST(join_that_its_holder_never_answers_is_asked_again) {
     run_ticks(2);
     wiring(W, other)->edit_to_gateway = NULL;
     RUN_WITHIN(3, client_stats(C).resumes == 1);
+}
+
+static bool stall_at_assignment(Amb__Link__ToWorker *message) {
+    wiring(W, G)->stalled |= message->body_case == AMB__LINK__TO_WORKER__BODY_JOIN && message->join->assign;
+    return true;
+}
+
+START_TEST(seating_a_player_anew_does_not_replace_its_later_login) {
+    sim_gateway_t *other = stage_two_gateways();
+    wiring(W, G)->edit_to_worker = stall_at_assignment;
+    restart_worker(W);
+    RUN_UNTIL(wiring(W, G)->stalled);
+    sim_client_t *again = add_client_with(free_claims(PLAYER), other, ambit_client_defaults());
+    RUN_UNTIL(is_complete(again));
+    wiring(W, G)->stalled = false;
+    run_for(1);
+    ck_assert(!again->journal.closed);
+}
+
+// Each run fails other allocations.
+START_TEST(resume_goes_on_past_a_gateway_that_is_short_of_memory) {
+    sim_gateway_t *starved = stage_two_gateways();
+    C->renews_tokens = true;
+    seed_chance((uint64_t)_i);
+    kill_gateway(G);
+    starved->heap.failure_rate = 0.1;
+    run_for(3);
+    starved->heap.failure_rate = 0;
+    RUN_UNTIL(client_stats(C).resumes && ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
 }
 
 void add_tests(TCase *tests) {
@@ -421,4 +451,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume);
     tcase_add_test(tests, login_survives_a_restart_of_its_gateway_just_after_the_handshake);
     tcase_add_test(tests, join_that_its_holder_never_answers_is_asked_again);
+    tcase_add_test(tests, seating_a_player_anew_does_not_replace_its_later_login);
+    tcase_add_loop_test(tests, resume_goes_on_past_a_gateway_that_is_short_of_memory, 0, 16);
 }

@@ -72,6 +72,26 @@ START_TEST(entities_and_seats_outlive_a_cut_link) {
     ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), 1);
 }
 
+static void inject_changes(sim_worker_t *worker, Amb__Link__Changes *changes) {
+    changes->world = "default";
+    Amb__Link__Commit commit = AMB__LINK__COMMIT__INIT;
+    commit.time_ns = worker->committed_ns;
+    commit.n_changes = 1;
+    commit.changes = &changes;
+    Amb__Link__ToGateway message = AMB__LINK__TO_GATEWAY__INIT;
+    message.body_case = AMB__LINK__TO_GATEWAY__BODY_COMMIT;
+    message.commit = &commit;
+    inject(worker, G, &message);
+}
+
+static uint64_t subscription;
+
+static bool note_subscription(Amb__Link__ToGateway *message) {
+    if (message->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT && message->commit->n_changes)
+        subscription = message->commit->changes[0]->answers;
+    return true;
+}
+
 static void publish_stale_pose(uint64_t epoch, bool destroyed) {
     uint64_t id = E;
     Amb__Link__Poses poses = AMB__LINK__POSES__INIT;
@@ -83,23 +103,17 @@ static void publish_stale_pose(uint64_t epoch, bool destroyed) {
     Amb__Link__Removal removal = AMB__LINK__REMOVAL__INIT, *removals = &removal;
     removal.id = id;
     removal.epoch = epoch;
-    Amb__Link__Changes changes = AMB__LINK__CHANGES__INIT, *all_changes = &changes;
-    changes.world = "default";
+    Amb__Link__Changes changes = AMB__LINK__CHANGES__INIT;
+    changes.answers = subscription;
     changes.poses = &poses;
     changes.n_removals = destroyed;
     changes.removals = &removals;
-    Amb__Link__Commit commit = AMB__LINK__COMMIT__INIT;
-    commit.time_ns = W->committed_ns;
-    commit.n_changes = 1;
-    commit.changes = &all_changes;
-    Amb__Link__ToGateway message = AMB__LINK__TO_GATEWAY__INIT;
-    message.body_case = AMB__LINK__TO_GATEWAY__BODY_COMMIT;
-    message.commit = &commit;
-    inject(W, G, &message);
+    inject_changes(W, &changes);
 }
 
 START_TEST(giver_that_goes_on_publishing_is_ignored) {
     stage();
+    wiring(W, G)->edit_to_gateway = note_subscription;
     add_colleagues();
     spawn(W, E, 10, 0);
     settle();
@@ -255,8 +269,8 @@ START_TEST(player_has_one_seat_whenever_the_taker_of_its_avatar_dies) {
 }
 
 static bool lose_everything(Amb__Link__ToGateway *message) {
-(void)message;
-return false;
+    (void)message;
+    return false;
 }
 
 START_TEST(input_that_a_lost_taker_has_had_does_not_reach_the_giver_too) {
@@ -300,8 +314,9 @@ START_TEST(new_seat_starts_where_the_avatar_was_last_and_the_focus_with_it) {
 static size_t listed_peers;
 
 static bool count_listed_peers(Amb__Link__ToWorker *message) {
-if (message->body_case == AMB__LINK__TO_WORKER__BODY_PEERS) listed_peers += message->peers->n_peers;
-return true;
+    if (message->body_case == AMB__LINK__TO_WORKER__BODY_PEERS)
+        listed_peers += message->peers->n_peers;
+    return true;
 }
 
 START_TEST(workers_learn_of_each_other_at_a_cost_that_does_not_grow_with_the_fleet) {
@@ -339,6 +354,38 @@ START_TEST(time_does_not_go_back_when_the_takers_clock_is_behind) {
     ck_assert_int_ge(seen(C, E)->time_ns, given_ns);
 }
 
+static uint64_t session;
+
+static bool note_session(Amb__Link__ToWorker *message) {
+    if (message->body_case == AMB__LINK__TO_WORKER__BODY_JOIN)
+        session = message->join->session;
+    return true;
+}
+
+// The second worker once gave the player's seat away, and so passes on a Leave that it has no seat for.
+START_TEST(ending_a_rival_seat_of_one_session_spares_the_real_one) {
+    stage_servers();
+    W->makes_avatars = true;
+    wiring(W, G)->edit_to_worker = note_session;
+    C = join(free_claims(PLAYER));
+    add_colleagues();
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "second", NULL, 0));
+    settle();
+    MUST(ambit_worker_hand_over(second->api, AVATAR, "first", NULL, 0));
+    settle();
+
+    Amb__Link__Seat rival = AMB__LINK__SEAT__INIT, *seats = &rival;
+    rival.player = PLAYER;
+    rival.session = session;
+    rival.number = 1;
+    Amb__Link__Changes changes = AMB__LINK__CHANGES__INIT;
+    changes.n_seats = 1;
+    changes.seats = &seats;
+    inject_changes(second, &changes);
+    settle();
+    ck_assert_uint_eq(worker_status(W).players, 1);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, avatar_passes_through_three_workers_and_input_follows);
@@ -356,4 +403,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, new_seat_starts_where_the_avatar_was_last_and_the_focus_with_it, 0, 2);
     tcase_add_test(tests, workers_learn_of_each_other_at_a_cost_that_does_not_grow_with_the_fleet);
     tcase_add_test(tests, time_does_not_go_back_when_the_takers_clock_is_behind);
+    tcase_add_test(tests, ending_a_rival_seat_of_one_session_spares_the_real_one);
 }

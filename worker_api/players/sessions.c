@@ -152,7 +152,7 @@ void amb_seats_on_join(amb_seating_t *seating, amb_world_t *world, amb_uplink_t 
 
 void amb_seat_on_leave(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat,
                        const Amb__Link__Leave *leave) {
-    if (leave->session != seat->session)
+    if (leave->session != seat->session || (leave->seat && leave->seat != seat->number))
         return;
     seat->awaits_link = false;
     // One that was never admitted has no seat number to resume with.

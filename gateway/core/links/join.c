@@ -72,7 +72,7 @@ void join_abandon(clients_t *clients, client_t *client, Amb__Link__Departure dep
     const join_t *join = client->join;
     for (size_t i = 0; join && i < join->instance->hosts.count; i++)
         worker_send_leave(join->instance->hosts.items[i]->worker, join->instance->name,
-                          client->viewer.policy.player, join->session,
+                          client->viewer.policy.player, join->session, 0,
                           join->kind == JOIN_MOVE ? AMB__LINK__DEPARTURE__DEPARTURE_QUIT : departure);
     join_end(clients, client);
 }
@@ -93,8 +93,7 @@ static void send_join(client_t *client, worker_t *worker, bool assign) {
     message.world = join->instance->name;
     message.player = policy->player;
     message.session = join->session;
-    message.seat =
-        join->kind == JOIN_RESUME || (join->kind == JOIN_AGAIN && !assign) ? client->seat.number : 0;
+    message.seat = join->kind == JOIN_RESUME || join->kind == JOIN_AGAIN ? client->seat.number : 0;
     message.assign = assign;
     message.claims = &claims;
     message.moved = join->kind == JOIN_MOVE;

@@ -15,14 +15,15 @@
 #define TRY_ELSEWHERE_EVERY_NS (15 * AMB_SECOND)
 
 void seats_disown(worker_t *worker, const char *world, const Amb__Link__Seat *message) {
-    worker_send_leave(worker, world, message->player, message->session, AMB__LINK__DEPARTURE__DEPARTURE_LOST);
+    worker_send_leave(worker, world, message->player, message->session, 0,
+                      AMB__LINK__DEPARTURE__DEPARTURE_LOST);
 }
 
 static void leave_seat(clients_t *clients, client_t *client, Amb__Link__Departure departure) {
     worker_t *holder = client_seat_holder(client);
     if (holder)
         worker_send_leave(holder, client->instance->name, client->viewer.policy.player, client->seat.session,
-                          departure);
+                          0, departure);
     amb_map_remove(&clients->by_session, client->seat.session);
     client->seat = (seat_t){0};
     client_leave_world(clients, client);
@@ -51,9 +52,10 @@ void seats_begin(clients_t *clients, client_t *client) {
     int error;
     const char *failure = join_open_world(clients, client, client->world, &instance, &reason, &error);
     client->phase = CLIENT_JOINING;
+    // A client takes EFULL as a reason to try another gateway.
     if (failure)
-        client_close(clients, client, reason, error, "cannot join the world \"%s\": %s", client->world,
-                     failure);
+        client_close(clients, client, reason, error == AMBIT_ENOMEM ? AMBIT_EFULL : error,
+                     "cannot join the world \"%s\": %s", client->world, failure);
     else if (client->viewer.policy.trusted)
         start_playing(clients, client, instance);
     else if (join_start(clients, client, client->seat.number ? JOIN_RESUME : JOIN_LOGIN, instance))
@@ -135,7 +137,7 @@ static bool supersedes(const client_t *client, const host_t *host, const Amb__Li
     if (host->serial == client->seat.holder_host)
         return true;
     // After a partition two workers may each have made a seat, and the first to answer has the player.
-    worker_send_leave(host->worker, host->instance->name, message->player, message->session,
+    worker_send_leave(host->worker, host->instance->name, message->player, message->session, message->number,
                       AMB__LINK__DEPARTURE__DEPARTURE_QUIT);
     return false;
 }

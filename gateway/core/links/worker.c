@@ -160,12 +160,13 @@ bool gateway_worker_finished(const worker_t *worker) {
     return worker->finished;
 }
 
-void worker_send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session,
+void worker_send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session, uint64_t seat,
                        Amb__Link__Departure departure) {
     Amb__Link__Leave leave = AMB__LINK__LEAVE__INIT;
     leave.world = unconst_text(world);
     leave.player = player;
     leave.session = session;
+    leave.seat = seat;
     leave.departure = departure;
     WORKER_SEND(worker, LEAVE, leave, &leave);
 }

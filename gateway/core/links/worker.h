@@ -78,7 +78,8 @@ static inline host_t *worker_next_host(const worker_t *worker, size_t *cursor) {
 
 // Finishes the link if its queue is full. False if the message was not queued.
 bool worker_send(worker_t *worker, const Amb__Link__ToWorker *message);
-void worker_send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session,
+// `seat` is a seat's number, or 0 for whichever the session has.
+void worker_send_leave(worker_t *worker, const char *world, uint64_t player, uint64_t session, uint64_t seat,
                        Amb__Link__Departure departure);
 size_t worker_queued_bytes(const worker_t *worker);
 // Logs and counts the cause, tells the worker, and finishes the link.

@@ -105,7 +105,7 @@ void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *p
     else
         encode_whole(entities, index);
     // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
-record->time_ns = amb_max_ns(record->time_ns, time_ns);
+    record->time_ns = amb_max_ns(record->time_ns, time_ns);
     record->changed_tick = entities->tick;
     record->resting = false;
     if (!entity->listed_moving)

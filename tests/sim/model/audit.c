@@ -11,15 +11,15 @@ typedef struct knowledge {
 } knowledge_t;
 
 typedef struct hearing {
-uint64_t kind, entity, order;
+    uint64_t kind, entity, order;
 } hearing_t;
 
 typedef struct ledger {
 
     size_t world;
-    knowledge_t entities[WORLDS][IDS + 1]; // an id in another world is another entity
+    knowledge_t entities[WORLDS][IDS + 1];      // an id in another world is another entity
     amb_map_t heard;                            // the kinds of events
-    AMB_ARRAY(hearing_t) hearings; // of the reliable ones in this world
+    AMB_ARRAY(hearing_t) hearings;              // of the reliable ones in this world
     uint64_t last_numbers[WORKERS][2][IDS + 1]; // of inputs and of messages, by the entity that they name
     amb_map_t awaited;                          // the numbers of messages to the seat's holder
 } ledger_t;
@@ -36,7 +36,7 @@ typedef struct question {
 } question_t;
 
 static knowledge_t *knowledge_of(uint64_t player, uint64_t id) {
-return &ledgers[player].entities[ledgers[player].world][id];
+    return &ledgers[player].entities[ledgers[player].world][id];
 }
 
 static bool ends_before(span_t a, span_t b, int64_t skew_ns) {
@@ -145,7 +145,8 @@ static bool was_member(uint64_t player, const true_event_t *sent) {
     return false;
 }
 
-// Each worker's come in its order. Only those of an entity that leaves may go ahead, so that its id can return.
+// Each worker's come in its order. Only those of an entity that leaves may go ahead, so that its id can
+// return.
 static void require_in_order(uint64_t player, const ambit_client_event_t *event) {
     ledger_t *ledger = &ledgers[player];
     const journal_t *journal = &truth.players[player].client->journal;
@@ -154,7 +155,8 @@ static void require_in_order(uint64_t player, const ambit_client_event_t *event)
         REQUIRE(earlier->kind < event->number ||
                     truth.events.items[earlier->kind].worker != truth.events.items[event->number].worker ||
                     journal_find(journal, earlier->entity)->leave_order > earlier->order,
-                "player %" PRIu64 " heard event %" PRIu64 " after %" PRIu64, player, event->number, earlier->kind);
+                "player %" PRIu64 " heard event %" PRIu64 " after %" PRIu64, player, event->number,
+                earlier->kind);
     }
     APPEND(&ledger->hearings, (hearing_t){event->number, event->entity, journal->order});
 }
@@ -179,21 +181,27 @@ static void audit_game_event(uint64_t player, const ambit_client_event_t *event)
             emission->kind);
     REQUIRE(amb_map_put(&ledger->heard, emission->kind, 1), "the test ran out of memory");
     if (emission->reliable)
- require_in_order(player, event);
+        require_in_order(player, event);
 }
 
+// Once it has joined, no fault of a gateway, a worker or the network closes a client that can get tokens.
 static void audit_close(uint64_t player, const ambit_client_event_t *event) {
     true_player_t *record = &truth.players[player];
-    bool was_kicked = event->error == AMBIT_EKICKED && record->kicks;
+    int error = event->error;
+    bool was_kicked = error == AMBIT_EKICKED && record->kicks;
     // An earlier login's handshake may finish after this one's.
-    bool was_overtaken = event->error == AMBIT_EREPLACED && record->disturbed;
+    bool was_overtaken = error == AMBIT_EREPLACED && record->disturbed;
+    bool was_starved = error == AMBIT_ENOMEM && record->client->heap.failures;
     // A client whose clock is wrong blames the token for silence.
-    bool was_unanswered = event->error == AMBIT_ETIMEOUT ||
-                          (event->error == AMBIT_EEXPIRED && record->client->unix_offset_ns > 0);
-    bool never_joined = record->client->journal.order == 1;
-    REQUIRE(was_kicked || was_overtaken || (never_joined && was_unanswered) || truth.faulty,
+    bool was_unanswered =
+        error == AMBIT_ETIMEOUT || (error == AMBIT_EEXPIRED && record->client->unix_offset_ns > 0);
+    bool was_turned_away = truth.faulty && (error == AMBIT_EFULL || error == AMBIT_ESHUTDOWN);
+    bool has_joined =
+        ambit_client_get_world(record->client->api,
+                               &(ambit_client_world_t){.size = sizeof(ambit_client_world_t)}) == 0;
+    REQUIRE(was_kicked || was_overtaken || was_starved ||
+                (!has_joined && (was_unanswered || was_turned_away)),
             "player %" PRIu64 " was closed: %s", player, event->text);
-    REQUIRE(event->error != AMBIT_EPROTOCOL, "player %" PRIu64 " was closed: %s", player, event->text);
     record->kicks -= was_kicked;
 }
 
@@ -226,7 +234,7 @@ static void audit_event(sim_client_t *client, const ambit_client_event_t *event)
 
 static void free_ledger(ledger_t *ledger) {
     amb_map_free(&ledger->heard);
-amb_array_free(&ledger->hearings);
+    amb_array_free(&ledger->hearings);
     amb_map_free(&ledger->awaited);
     *ledger = (ledger_t){0};
 }
@@ -259,7 +267,9 @@ void audit_numbered(const sim_worker_t *worker, const ambit_worker_event_t *even
     uint64_t *last =
         &ledgers[player].last_numbers[index_of(worker)][event->type == AMBIT_WORKER_MESSAGE][entity];
     // A message that a giver forwards can be overtaken by one that goes straight to the taker.
-    bool may_be_overtaken = event->type == AMBIT_WORKER_MESSAGE && fleet.workers.count > 1;
+    int64_t arrived_ns = entity ? truth.entities[entity].arrived_ns : truth.players[player].arrived_ns;
+    bool may_be_overtaken = event->type == AMBIT_WORKER_MESSAGE && arrived_ns &&
+                            fleet.now_ns - arrived_ns < seconds(truth.faulty ? 15 : 2);
     REQUIRE(number > *last || may_be_overtaken || truth.players[player].disturbed,
             "%s got player %" PRIu64 "'s number %" PRIu64 " after %" PRIu64, worker->name, player, number,
             *last);

@@ -194,6 +194,7 @@ static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event
         record_groups(event->player, world, policy);
     } else if (event->type == AMBIT_WORKER_PLAYER_ARRIVED) {
         *policy = truth.entities[event->entity].luggage;
+        record->arrived_ns = fleet.now_ns;
     } else if (event->type == AMBIT_WORKER_PLAYER_DEPARTED) {
         truth.entities[event->entity].luggage = *policy;
         *policy = (policy_t){0};
@@ -206,6 +207,8 @@ static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event
 void note_worker_event(sim_worker_t *worker, const ambit_worker_event_t *event) {
     REQUIRE(event->type != AMBIT_WORKER_REJECTED || truth.faulty, "%s: entity %" PRIu64 " was rejected: %s",
             worker->name, event->entity, event->text);
+    for (size_t i = 0; event->type == AMBIT_WORKER_ENTITY_ARRIVED && i < event->family_count; i++)
+        truth.entities[event->family[i]].arrived_ns = fleet.now_ns;
     if (event->type == AMBIT_WORKER_INPUT || event->type == AMBIT_WORKER_MESSAGE)
         audit_numbered(worker, event);
     else if (event->player)

@@ -147,5 +147,6 @@ void record_death(uint64_t id, double afterlife_s) {
     if (before && entity->versions.items[before_index].span.until_ns == fleet_unix_ns())
         entity->versions.items[before_index].span.until_ns++;
     forget_avatar(entity->holder, entity->now.world, id);
-    *entity = (true_entity_t){.died_ns = fleet_unix_ns(), .versions = entity->versions};
+    *entity = (true_entity_t){
+        .died_ns = fleet_unix_ns(), .arrived_ns = entity->arrived_ns, .versions = entity->versions};
 }

@@ -71,9 +71,10 @@ typedef struct true_entity {
     entity_state_t now;
     ambit_vec3_t stride; // each tick
     sim_worker_t *holder;
-    bool frozen;      // a handover may yet end either way, so the game leaves it alone
-    int64_t died_ns;  // the last entity with this id
-    policy_t luggage; // the seat that is handed over with it
+    bool frozen;        // a handover may yet end either way, so the game leaves it alone
+    int64_t died_ns;    // the last entity with this id
+    int64_t arrived_ns; // at a worker, by a handover; on the fleet's clock
+    policy_t luggage;   // the seat that is handed over with it
     AMB_ARRAY(version_t) versions;
 } true_entity_t;
 
@@ -89,8 +90,9 @@ typedef struct true_player {
     foci_t foci;
     policy_t seats[WORKERS][WORLDS]; // after a partition, two workers may each believe that they hold it
     AMB_ARRAY(membership_t) memberships;
-    bool disturbed; // since the last rest it logged in, moved or was kicked, and may have missed events
-    size_t kicks;   // that no client has been told of
+    bool disturbed;     // since the last rest it logged in, moved or was kicked, and may have missed events
+    size_t kicks;       // that no client has been told of
+    int64_t arrived_ns; // its seat, as for an entity
 } true_player_t;
 
 typedef struct true_event {
