@@ -49,10 +49,6 @@ unsigned amb_rotation_width(const amb_pose_format_t *format) {
     }
 }
 
-static int64_t nearest(double value) {
-    return (int64_t)(value + copysign(0.5, value));
-}
-
 static int64_t signed_field(uint64_t bits, unsigned width) {
     uint64_t sign = (uint64_t)1 << (width - 1);
     return (int64_t)(amb_low_bits(bits, width) ^ sign) - (int64_t)sign;
@@ -60,7 +56,7 @@ static int64_t signed_field(uint64_t bits, unsigned width) {
 
 static uint64_t encode_angle(float radians, unsigned width) {
     double angle = fabsf(radians) < 1e6f ? radians : remainder(radians, TURN);
-    return amb_low_bits((uint64_t)nearest(angle * ((double)(1u << width) * (1 / TURN))), width);
+    return amb_low_bits((uint64_t)amb_nearest(angle * ((double)(1u << width) * (1 / TURN))), width);
 }
 
 static float decode_angle(uint64_t bits, unsigned width) {
@@ -86,7 +82,7 @@ static uint64_t encode_quaternion(const float q[4], unsigned width) {
     for (unsigned i = 0, shift = 2; i < 4; i++) {
         if (i == largest)
             continue;
-        bits |= amb_low_bits((uint64_t)nearest(q[i] * scale), width) << shift;
+        bits |= amb_low_bits((uint64_t)amb_nearest(q[i] * scale), width) << shift;
         shift += width;
     }
     return bits;
@@ -106,13 +102,13 @@ static void decode_quaternion(uint64_t bits, unsigned width, float q[4]) {
     q[largest] = squares < 1 ? (float)sqrt(1 - squares) : 0;
 }
 
-static uint64_t encode_rotation(const amb_pose_format_t *format, const float rotation[4]) {
+uint64_t amb_rotation_encode(const amb_pose_format_t *format, const float rotation[4]) {
     unsigned width = format->rotation_bits;
     switch (format->rotation) {
     case AMBIT_ROTATION_YAW:
         return encode_angle(rotation[0], width);
     case AMBIT_ROTATION_LOOK: {
-        int64_t eye_mm = nearest(fmax(INT16_MIN, fmin(INT16_MAX, rotation[2] * 1000.0)));
+        int64_t eye_mm = amb_nearest(fmax(INT16_MIN, fmin(INT16_MAX, rotation[2] * 1000.0)));
         return encode_angle(rotation[0], width) | encode_angle(rotation[1], width) << width |
                amb_low_bits((uint64_t)eye_mm, EYE_HEIGHT_BITS) << 2 * width;
     }
@@ -150,10 +146,9 @@ static amb_coded_pose_t encode_exact(const amb_pose_format_t *format, const ambi
 amb_coded_pose_t amb_pose_encode(const amb_pose_format_t *format, const ambit_pose_t *pose) {
     if (format->codec == AMB_CODEC_EXACT)
         return encode_exact(format, pose);
-    double step_m = format->resolution_m;
-    return (amb_coded_pose_t){{nearest(pose->position.x / step_m), nearest(pose->position.y / step_m),
-                               nearest(pose->position.z / step_m)},
-                              {encode_rotation(format, pose->rotation)}};
+    amb_coded_pose_t coded = {.rotation = {amb_rotation_encode(format, pose->rotation)}};
+    amb_position_steps(format, &pose->position, coded.steps);
+    return coded;
 }
 
 ambit_pose_t amb_pose_decode(const amb_pose_format_t *format, const amb_coded_pose_t *coded) {

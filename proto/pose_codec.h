@@ -5,6 +5,8 @@
 
 #include <ambit/pose.h>
 
+#include <math.h>
+
 typedef enum amb_codec { AMB_CODEC_CELL, AMB_CODEC_EXACT, AMB_CODEC_SOURCE, AMB_CODECS } amb_codec_t;
 
 enum {
@@ -44,7 +46,20 @@ unsigned amb_rotation_width(const amb_pose_format_t *format);
 // The pose must be finite and within amb_max_coordinate.
 amb_coded_pose_t amb_pose_encode(const amb_pose_format_t *format, const ambit_pose_t *pose);
 ambit_pose_t amb_pose_decode(const amb_pose_format_t *format, const amb_coded_pose_t *coded);
-// The rotation alone, for the cell and source codecs.
+
+// The position and the rotation alone, for the cell and source codecs.
+static inline int64_t amb_nearest(double value) {
+    return (int64_t)(value + copysign(0.5, value));
+}
+
+static inline void amb_position_steps(const amb_pose_format_t *format, const ambit_vec3_t *position,
+                                      int64_t steps[3]) {
+    steps[0] = amb_nearest(position->x / format->resolution_m);
+    steps[1] = amb_nearest(position->y / format->resolution_m);
+    steps[2] = amb_nearest(position->z / format->resolution_m);
+}
+
+uint64_t amb_rotation_encode(const amb_pose_format_t *format, const float rotation[4]);
 void amb_rotation_decode(const amb_pose_format_t *format, uint64_t bits, float rotation[4]);
 
 // The whole form, which is not padded. Reading fails the reader on a value that is out of range or not

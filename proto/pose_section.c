@@ -2,12 +2,6 @@
 
 #include "grid/bit_coord.h"
 
-// Puts each 3-bit digit of the low 12 bits 9 bits above the one before.
-static uint64_t spread(uint64_t digits) {
-    digits = (digits & 0x3f) | (digits & 0xfc0) << 12;
-    return (digits & 0x1c0007) | (digits & 0xe00038) << 6;
-}
-
 static uint64_t gather(uint64_t word) {
     word &= 0x381c0e07;
     word = (word | word >> 6) & 0xfc003f;
@@ -15,15 +9,6 @@ static uint64_t gather(uint64_t word) {
 }
 
 _Static_assert(AMB_LAYERS == 5 && AMB_LAYER_BITS == 3, "spread and gather move four digits of three bits");
-
-uint64_t amb_layer_steps(const int64_t steps[3], unsigned vertical_drop) {
-    const unsigned level = AMB_FIRST_LAYER_BITS, upright = level - vertical_drop;
-    uint64_t x = (uint64_t)steps[0], y = (uint64_t)steps[1], z = (uint64_t)steps[2];
-    uint64_t first = amb_low_bits(x, level) | amb_low_bits(y, upright) << level |
-                     amb_low_bits(z, level) << (level + upright);
-    uint64_t further = spread(x >> level) | spread(y >> upright) << 3 | spread(z >> level) << 6;
-    return first | further << (2 * level + upright);
-}
 
 static int64_t nearest_with(int64_t latest, uint64_t low, unsigned width) {
     int64_t change = (int64_t)((low - (uint64_t)latest) << (64 - width)) >> (64 - width);

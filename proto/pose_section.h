@@ -36,8 +36,23 @@ static inline unsigned amb_layers_width(unsigned layers, unsigned vertical_drop)
     return 3 * amb_axis_width(layers) - vertical_drop;
 }
 
+// Puts each 3-bit digit of the low 12 bits 9 bits above the one before.
+static inline uint64_t amb_spread_digits(uint64_t digits) {
+    digits = (digits & 0x3f) | (digits & 0xfc0) << 12;
+    return (digits & 0x1c0007) | (digits & 0xe00038) << 6;
+}
+
 // All AMB_LAYERS layers of a position.
-uint64_t amb_layer_steps(const int64_t steps[3], unsigned vertical_drop);
+static inline uint64_t amb_layer_steps(const int64_t steps[3], unsigned vertical_drop) {
+    const unsigned level = AMB_FIRST_LAYER_BITS, upright = level - vertical_drop;
+    uint64_t x = (uint64_t)steps[0], y = (uint64_t)steps[1], z = (uint64_t)steps[2];
+    uint64_t first = amb_low_bits(x, level) | amb_low_bits(y, upright) << level |
+                     amb_low_bits(z, level) << (level + upright);
+    uint64_t further = amb_spread_digits(x >> level) | amb_spread_digits(y >> upright) << 3 |
+                       amb_spread_digits(z >> level) << 6;
+    return first | further << (2 * level + upright);
+}
+
 // Moves `steps` to the nearest position that has the low bits in the first `layers` of `word`.
 void amb_apply_layers(int64_t steps[3], uint64_t word, unsigned layers, unsigned vertical_drop);
 

@@ -9,7 +9,8 @@ enum {
     TURN_WEIGHT = 512,         // a turn costs about as much as this many entities in view
     WORTH_THREADS = 32768,     // in the same unit; less work is done sooner than threads wake
     SORTED_EVERY_TICKS = 64,
-    SORTING_STRIP_M = 128,
+    SORTING_CELL_M = 64,
+    SORTING_BITS = 12, // an axis; both together are exact in a float
 };
 
 bool ticker_init(ticker_t *ticker, clients_t *clients) {
@@ -51,6 +52,17 @@ static void fetch_client_regions(const client_t *client) {
         amb_prefetch(cover->regions.items[i]);
 }
 
+// The search's loops are short and their ends are mispredicted, so its cache misses would not overlap.
+static void fetch_client_points(const client_t *client) {
+    const cover_t *cover = &client->viewer.foci.sights[0].cover;
+    for (size_t i = 0; i < cover->searched && i < MAX_FETCHED_REGIONS; i++) {
+        const region_t *region = cover->regions.items[i];
+        const char *blocks = (const char *)region->blocks;
+        for (size_t line = 0; blocks && line < 4; line++)
+            amb_prefetch(blocks + (line & (region->points > BLOCK_POINTS ? 3 : 1)) * AMB_CACHE_LINE_BYTES);
+    }
+}
+
 static void fetch_client_arrays(const client_t *client) {
     const view_t *view = &client->viewer.view;
     const cover_t *cover = &client->viewer.foci.sights[0].cover;
@@ -70,6 +82,15 @@ static void fetch_client_arrays(const client_t *client) {
     amb_prefetch(view->retired.items);
 }
 
+// The position along a Z-order curve, which repeats itself in a large world.
+static float curve_place(ambit_vec3_t at) {
+    uint32_t x = (uint32_t)(int32_t)fmod(floor(at.x / SORTING_CELL_M), 1 << SORTING_BITS),
+             z = (uint32_t)(int32_t)fmod(floor(at.z / SORTING_CELL_M), 1 << SORTING_BITS), place = 0;
+    for (unsigned bit = 0; bit < SORTING_BITS; bit++)
+        place |= (x >> bit & 1) << 2 * bit | (z >> bit & 1) << (2 * bit + 1);
+    return (float)place;
+}
+
 // Neighbours take their turns together, so that each finds its entities in the cache.
 static void sort_clients(ticker_t *ticker, instance_t *instance) {
     size_t count = instance->clients.count;
@@ -79,9 +100,7 @@ static void sort_clients(ticker_t *ticker, instance_t *instance) {
     client_t **before = ticker->turns.items + ticker->turns.count;
     for (uint32_t i = 0; i < count; i++) {
         before[i] = instance->clients.items[i];
-        ambit_vec3_t at = before[i]->viewer.foci.sights[0].shape.core.min;
-        double strip = fmod(floor(at.z / SORTING_STRIP_M), 256), along = fmod(at.x / 16, 4096);
-        ticker->order.items[i] = (ranked_t){(float)(strip * 8192 + along), i};
+        ticker->order.items[i] = (ranked_t){curve_place(before[i]->viewer.foci.sights[0].shape.core.min), i};
     }
     ranking_sort(ticker->order.items, count);
     for (size_t i = 0; i < count; i++) {
@@ -158,6 +177,7 @@ static void run_lane(void *argument, unsigned number) {
                 fetch_client_arrays(ticker->turns.items[i + 2]);
             if (i + 1 < end)
                 fetch_client_regions(ticker->turns.items[i + 1]);
+            fetch_client_points(ticker->turns.items[i]);
             take_turn(ticker, &ticker->lanes[number], ticker->turns.items[i]);
         }
 }

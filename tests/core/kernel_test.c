@@ -4,49 +4,99 @@
 
 #include <string.h>
 
-enum { POINTS = 203, REGIONS = 7, MARGIN_M = 3 };
+enum { POINTS = 403, MARGIN_M = 3, EDGE_M = 8 };
 
-// Whole metres put many points exactly on a boundary, and make the brute force exact.
-static double whole_metres(uint64_t *seed, int most) {
-    return (double)seeded_below(seed, 2 * (uint32_t)most + 1) - most;
+// Whole metres put many points exactly on a boundary, and a hair more or less is too fine for a float.
+static double near_whole_metres(uint64_t *seed, int most) {
+    return (double)seeded_below(seed, 2 * (uint32_t)most + 1) - most +
+           (seeded_below(seed, 4) ? 0 : 0x1p-22 * ((double)seeded_below(seed, 3) - 1));
 }
 
 static double gap(double min, double max, double at) {
     return fmax(0, fmax(min - at, at - max));
 }
 
+static void add_root(entities_t *entities, ambit_vec3_t position) {
+    uint32_t index = entities_add(entities, entities->all.count);
+    uint64_t key;
+    entity_at(entities, index)->pose.position = position;
+    ck_assert_int_eq(ambit_grid_locate(&entities->regions.grid, position, &key), 0);
+    ck_assert(entities_place(entities, index, key));
+}
+
+static void check_kernel(kernel_t kernel, const search_t *search) {
+    uint32_t listed[POINTS + BLOCK_POINTS], found[POINTS + 1] = {0};
+    for (size_t i = 0, count = kernel.search(search, listed); i < count; i++)
+        found[listed[i] & ~FOUND_INSIDE] += listed[i] & FOUND_INSIDE ? 2 : 1;
+    const ambit_box_t *core = &search->shape->core;
+    double inner = search->shape->radius_m, outer = inner + search->margin_m;
+    for (uint32_t index = 1; index <= POINTS; index++) {
+        const entity_t *entity = entity_at(search->entities, index);
+        ambit_vec3_t at = entity->pose.position;
+        double squared = pow(gap(core->min.x, core->max.x, at.x), 2) +
+                         pow(gap(core->min.y, core->max.y, at.y), 2) +
+                         pow(gap(core->min.z, core->max.z, at.z), 2);
+        ck_assert_uint_eq(found[index],
+                          entity->region ? (squared <= inner * inner) + (squared <= outer * outer) : 0);
+    }
+}
+
 START_TEST(both_kernels_find_what_brute_force_finds) {
-    static const double origins[] = {0, 6e6, -67108864, 2e9};
+    static const double origins[] = {0, 6e6, -8388608, 2e8};
     uint64_t seed = (uint64_t)_i;
-    ambit_vec3_t origin = {origins[_i % 4], origins[_i / 4 % 4], -origins[_i % 4]}, points[POINTS + 1];
+    ambit_vec3_t origin = {origins[_i % 4], origins[_i / 4 % 4], -origins[_i % 4]};
     ambit_vec3_t size = _i % 3 ? (ambit_vec3_t){0} : (ambit_vec3_t){6, 2, 4};
     shape_t shape = {{origin, amb_vec3_add(origin, size)}, _i % 3 ? 5 : 0};
 
-    regions_t regions = {0};
-    region_t *searched[REGIONS];
-    for (uint32_t key = 0; key < REGIONS; key++)
-        searched[key] = regions_hold(&regions, key);
-    for (uint32_t entity = 1; entity <= POINTS; entity++) {
-        points[entity] = origin;
-        points[entity].x += whole_metres(&seed, 9);
-        points[entity].y += whole_metres(&seed, 4);
-        points[entity].z += whole_metres(&seed, 9);
-        region_t *region = regions_add_point(&regions, seeded_below(&seed, REGIONS - 1), entity);
-        region_move_point(region, region->points - 1, points[entity]);
+    ambit_grid_t grid = {.edge = {EDGE_M, EDGE_M, EDGE_M}, .planar = _i % 5};
+    entities_t entities;
+    ck_assert(entities_init(&entities, &grid, &(amb_pose_format_t){.resolution_m = 1}, 1));
+    for (uint32_t i = 0; i < POINTS; i++) {
+        // The first entity of a column sets its origin, so some begin with one that is high above the rest.
+        ambit_vec3_t offset = {near_whole_metres(&seed, 9),
+                               i < 6 ? pow(10, i + 2) : near_whole_metres(&seed, 4),
+                               near_whole_metres(&seed, 9)};
+        add_root(&entities, amb_vec3_add(origin, offset));
     }
+    for (uint32_t index = 1; _i % 2 && index <= POINTS; index++)
+        if (seeded_below(&seed, 5))
+            entities_remove(&entities, index, AMBIT_LEAVE_DESTROYED);
 
-    uint32_t portable[POINTS + BLOCK_POINTS], fastest[POINTS + BLOCK_POINTS], found[POINTS + 1] = {0};
-    size_t count = kernel_portable().search(searched, REGIONS, &shape, MARGIN_M, portable);
-    ck_assert_uint_eq(kernel_fastest().search(searched, REGIONS, &shape, MARGIN_M, fastest), count);
-    ck_assert_mem_eq(portable, fastest, count * sizeof *portable);
-    for (size_t i = 0; i < count; i++)
-        found[portable[i] & ~FOUND_INSIDE] += portable[i] & FOUND_INSIDE ? 2 : 1;
-    for (uint32_t entity = 1; entity <= POINTS; entity++) {
-        double distance = sqrt(pow(gap(origin.x, shape.core.max.x, points[entity].x), 2) +
-                               pow(gap(origin.y, shape.core.max.y, points[entity].y), 2) +
-                               pow(gap(origin.z, shape.core.max.z, points[entity].z), 2));
-        ck_assert_uint_eq(found[entity],
-                          (distance <= shape.radius_m) + (distance <= shape.radius_m + MARGIN_M));
+    region_t *regions[POINTS];
+    search_t search = {&entities, regions, 0, &shape, _i % 7 ? MARGIN_M : 0};
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(&entities.regions.by_key, &cursor, &entry);)
+        regions[search.region_count++] = amb_map_pointer(entry.value);
+    check_kernel(kernel_portable(), &search);
+    check_kernel(kernel_fastest(), &search);
+    entities_free(&entities);
+}
+END_TEST
+
+// Entities that stay where this says keep their region without a look at their key.
+START_TEST(a_region_surely_holds_only_positions_with_its_key) {
+    static const double edges[] = {64, 0.1, 64.0004, 1e6};
+    uint64_t seed = (uint64_t)_i;
+    double edge = edges[_i % 4], offset = _i / 4 % 2 ? 1e9 / 3 : 0;
+    ambit_grid_t grid = {.edge = {edge, edge, edge}, .offset = {offset, offset, offset}, .planar = _i / 8};
+    regions_t regions;
+    regions_init(&regions, &grid);
+    for (int round = 0; round < 200; round++) {
+        double cells =
+            round % 2 ? AMBIT_CELL_MAX - 2.0 + seeded_below(&seed, 5) : seeded_below(&seed, AMBIT_CELL_MAX);
+        double border = offset + edge * cells;
+        ambit_vec3_t middle = {border + edge / 2, offset + edge / 2, offset + edge / 2}, at = middle;
+        uint64_t key, other;
+        ck_assert_int_eq(ambit_grid_locate(&grid, middle, &key), 0);
+        const region_t *region = regions_hold(&regions, key);
+        ck_assert(region_surely_holds(&regions, region, middle) == !ambit_region_key_is_far(key));
+        for (int ulps = -300; ulps <= 300; ulps++) {
+            at.x = border + ulps * (nextafter(border, INFINITY) - border);
+            ck_assert(!region_surely_holds(&regions, region, at) ||
+                      (!ambit_grid_locate(&grid, at, &other) && other == key));
+        }
+        ck_assert(!region_surely_holds(&regions, region, (ambit_vec3_t){middle.x, INFINITY, middle.z}));
+        ck_assert(!region_surely_holds(&regions, region, (ambit_vec3_t){NAN, middle.y, middle.z}));
     }
     regions_free(&regions);
 }
@@ -55,5 +105,6 @@ END_TEST
 void add_tests(TCase *tests) {
     if (!strcmp(kernel_fastest().name, kernel_portable().name))
         puts("SKIPPED: the AVX2 kernel, which this processor cannot run");
-    tcase_add_loop_test(tests, both_kernels_find_what_brute_force_finds, 0, 48);
+    tcase_add_loop_test(tests, both_kernels_find_what_brute_force_finds, 0, 105);
+    tcase_add_loop_test(tests, a_region_surely_holds_only_positions_with_its_key, 0, 16);
 }

@@ -52,7 +52,6 @@ typedef struct packer {
     const turn_t *turn;
     bits_t bits;
     const uint8_t *end; // of the payload, less a byte for the end mark
-    unsigned rotation_width;
     uint32_t cursor;
     int64_t time_ns, times_ns[AMB_LISTED_TIMES];
     unsigned time_count;
@@ -82,8 +81,8 @@ static inline void put_skips(bits_t *bits, uint32_t count) {
     put(bits, amb_low_bits(01111, count * AMB_TAG_BITS), count * AMB_TAG_BITS);
 }
 
-static void put_prefix(packer_t *packer, uint32_t due, const entity_record_t *record) {
-    uint32_t handle = due >> DUE_HANDLE_SHIFT;
+static void put_prefix(packer_t *packer, const due_run_t *due, const entity_record_t *record) {
+    uint32_t handle = due->first;
     uint32_t gap = packer->turn->entities->format.codec == AMB_CODEC_EXACT ? 0 : handle - packer->cursor;
     if (gap > MAX_SKIPS) {
         put_operation(&packer->bits, AMB_OPERATION_SEEK);
@@ -95,18 +94,45 @@ static void put_prefix(packer_t *packer, uint32_t due, const entity_record_t *re
         put_time(packer, record->time_ns);
     if (record->resting)
         put_operation(&packer->bits, AMB_OPERATION_RESTING);
-    if (due & DUE_GUARDED) {
+    if (due->guarded) {
         put_operation(&packer->bits, AMB_OPERATION_GUARD);
         put(&packer->bits, (uint16_t)packer->turn->viewer->view.slots[handle].record_tick, 16);
     }
-    packer->cursor = handle + 1;
 }
 
-static inline void put_layered(bits_t *bits, unsigned tag, const entity_record_t *record,
-                               unsigned rotation_width, unsigned vertical_drop) {
-    unsigned width = amb_layers_width(tag - AMB_TAG_FIRST_LAYERED + 1, vertical_drop);
-    put(bits, tag | record->rotation << AMB_TAG_BITS, AMB_TAG_BITS + rotation_width);
-    put(bits, amb_low_bits(record->layers, width), width);
+// The loop that every ordinary update goes through. `width` is at most AMB_MAX_BITS.
+__attribute__((noinline)) static void put_heads(bits_t *to, const entity_record_t *records,
+                                                const uint32_t *held, size_t count, uint64_t tag,
+                                                unsigned width) {
+    const uint64_t mask = amb_low_bits(UINT64_MAX, width);
+    bits_t bits = *to;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++)
+        put(&bits, (records[held[i]].head & mask) | tag, width);
+    *to = bits;
+}
+
+// Returns how many of the run fit: at least one.
+static size_t put_layered(packer_t *packer, const due_run_t *due) {
+    const entities_t *entities = packer->turn->entities;
+    const entity_record_t *records = entities->records.items;
+    const uint32_t *held = packer->turn->viewer->view.entity + due->first;
+    unsigned before = AMB_TAG_BITS + entities->rotation_width;
+    unsigned layers = amb_layers_width(due->tag - AMB_TAG_FIRST_LAYERED + 1u, entities->format.vertical_drop);
+    size_t room = 8 * (size_t)(packer->end - packer->bits.at - 1), count = due->count;
+    if (count * (before + layers) > room)
+        count = room / (before + layers);
+    if (before + layers <= AMB_MAX_BITS) {
+        put_heads(&packer->bits, records, held, count, due->tag, before + layers);
+        return count;
+    }
+    bits_t bits = packer->bits;
+    for (size_t i = 0; i < count; i++) {
+        put(&bits, amb_low_bits(records[held[i]].head, before) | due->tag, before);
+        put(&bits, amb_low_bits(records[held[i]].layers, layers), layers);
+    }
+    packer->bits = bits;
+    return count;
 }
 
 static whole_record_t whole_record(const entities_t *entities, uint32_t index, uint32_t handle) {
@@ -130,64 +156,30 @@ static void log_handles(packer_t *packer, uint32_t first, uint32_t count) {
     packer->runs[packer->last_run].end = first + count;
 }
 
-// False if the record may not fit.
-static bool pack_any(packer_t *packer, uint32_t due) {
+// Takes what fits out of the run, and returns whether that was all of it.
+static bool pack_run(packer_t *packer, due_run_t *due) {
     const entities_t *entities = packer->turn->entities;
-    uint32_t handle = due >> DUE_HANDLE_SHIFT, index = packer->turn->viewer->view.entity[handle],
-             tag = due & DUE_TAG;
-    const entity_record_t *record = &entities->records.items[index];
+    uint32_t index = packer->turn->viewer->view.entity[due->first], count = 1;
     whole_record_t whole;
     whole.bits = MAX_LAYERED_BITS;
-    if (tag == AMB_TAG_WHOLE)
-        whole = whole_record(entities, index, handle);
-    if (packer->end - packer->bits.at < (MAX_PREFIX_BITS + whole.bits) / 8 + 2)
+    if (due->tag == AMB_TAG_WHOLE)
+        whole = whole_record(entities, index, due->first);
+    if (packer->end - packer->bits.at < (MAX_PREFIX_BITS + whole.bits) / 8 + 3)
         return false;
-    put_prefix(packer, due, record);
-    if (tag == AMB_TAG_WHOLE) {
-        put(&packer->bits, tag, AMB_TAG_BITS);
+    put_prefix(packer, due, &entities->records.items[index]);
+    if (due->tag == AMB_TAG_WHOLE) {
+        put(&packer->bits, AMB_TAG_WHOLE, AMB_TAG_BITS);
         put_bytes(&packer->bits, whole.bytes, whole.bits);
     } else {
-        put_layered(&packer->bits, tag, record, packer->rotation_width, entities->format.vertical_drop);
+        count = (uint32_t)put_layered(packer, due);
     }
     // The client ignores a guarded record if it lacks the entity record, so its ack proves nothing.
-    if (!(due & DUE_GUARDED))
-        log_handles(packer, handle, 1);
-    return true;
-}
-
-// Packs for as long as records are of one tag and time, moving, and for one handle after another.
-static const uint32_t *pack_run(packer_t *packer, const uint32_t *due, const uint32_t *end) {
-    uint32_t tag = *due & (DUE_TAG | DUE_GUARDED), expected = packer->cursor << DUE_HANDLE_SHIFT | tag;
-    if (tag >= AMB_TAG_WHOLE || *due != expected)
-        return due;
-    const unsigned head = AMB_TAG_BITS + packer->rotation_width;
-    const unsigned width =
-        amb_layers_width(tag - AMB_TAG_FIRST_LAYERED + 1, packer->turn->entities->format.vertical_drop);
-    const uint64_t mask = amb_low_bits(UINT64_MAX, width);
-    ptrdiff_t fitting = (packer->end - packer->bits.at - 1) * 8 / (ptrdiff_t)(head + width);
-    end = end - due < fitting ? end : due + (fitting > 0 ? fitting : 0);
-
-    const entity_record_t *records = packer->turn->entities->records.items;
-    const uint32_t *held = packer->turn->viewer->view.entity + packer->cursor, *first = due;
-    const int64_t time_ns = packer->time_ns;
-    bits_t bits = packer->bits;
-    for (; due < end && *due == expected; due++, held++, expected += 1 << DUE_HANDLE_SHIFT) {
-        const entity_record_t *record = &records[*held];
-        if (record->resting || record->time_ns != time_ns)
-            break;
-        uint64_t start = tag | record->rotation << AMB_TAG_BITS;
-        if (head + width <= AMB_MAX_BITS) {
-            put(&bits, start | (record->layers & mask) << head, head + width);
-        } else {
-            put(&bits, start, head);
-            put(&bits, record->layers & mask, width);
-        }
-    }
-    packer->bits = bits;
-    if (due > first)
-        log_handles(packer, packer->cursor, (uint32_t)(due - first));
-    packer->cursor += (uint32_t)(due - first);
-    return due;
+    if (!due->guarded)
+        log_handles(packer, due->first, count);
+    packer->turn->lane->counters.updates_sent += count;
+    packer->cursor = due->first += count;
+    due->count = (uint16_t)(due->count - count);
+    return !due->count;
 }
 
 size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handle_run_t *runs) {
@@ -195,17 +187,17 @@ size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handl
     packer_t packer = {.turn = turn,
                        .bits = {.at = payload->bytes + amb_writer_size(payload)},
                        .end = payload->bytes + payload->capacity - 1,
-                       .rotation_width = amb_rotation_width(&turn->entities->format),
+
                        .time_ns = turn->instance->time_ns,
                        .times_ns = {turn->instance->time_ns},
                        .time_count = 1,
                        .runs = runs};
     runs[0] = (handle_run_t){.end = NO_HANDLE};
-    const uint32_t *first = turn->lane->due.items, *due = first + *next, *end = first + turn->lane->due.count;
-    while (due < end && (due = pack_run(&packer, due, end)) < end && pack_any(&packer, *due))
-        due++;
+    due_runs_t *due = &turn->lane->due;
+    while (*next < due->count && pack_run(&packer, &due->items[*next]))
+        ++*next;
     put_operation(&packer.bits, AMB_OPERATION_END);
     payload->bit = (size_t)(packer.bits.at - payload->bytes) * 8 + packer.bits.used;
-    *next = (size_t)(due - first);
+
     return packer.last_run;
 }

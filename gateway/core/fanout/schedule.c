@@ -7,53 +7,75 @@
 
 enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96, NEAR_M = 8, TIER_REVIEW_TICKS = 8 };
 
-// `steps` is the furthest that the entity can be from any value that the client may hold.
 // A record of n bits an axis reaches 2^(n-1) - 1 steps either way.
-static uint32_t tag_for_reach(uint32_t steps) {
-    uint32_t tag = AMB_TAG_FIRST_LAYERED;
-    for (unsigned layers = 1; layers <= AMB_LAYERS; layers++)
-        tag += steps >= 1u << (amb_axis_width(layers) - 1);
+static uint32_t reach_of(unsigned tag) {
+    return (1u << (amb_axis_width(tag - AMB_TAG_FIRST_LAYERED + 1) - 1)) - 1;
+}
+
+// The narrowest that reaches from any value that the client may hold, `age` ticks after its baseline.
+static uint8_t tag_for(const entity_record_t *record, uint32_t age) {
+    if (age > STRIDE_TICKS || record->stride == STRIDE_UNKNOWN)
+        return AMB_TAG_WHOLE;
+    uint8_t tag = AMB_TAG_FIRST_LAYERED;
+    while (tag < AMB_TAG_WHOLE && record->stride * age > reach_of(tag))
+        tag++;
     return tag;
 }
 
-// 0 if no pose is to be sent after all.
-static uint32_t unusual_due(const view_t *view, uint32_t handle, const entity_record_t *record,
-                            uint32_t age) {
-    if (!view->entity[handle] || view->state[handle] & SLOT_STALE_RECORD)
-        return 0;
-    bool bounded = age <= STRIDE_TICKS && record->stride != STRIDE_UNKNOWN;
-    return handle << DUE_HANDLE_SHIFT | (view->state[handle] & SLOT_UNCONFIRMED ? DUE_GUARDED : 0) |
-           (bounded ? tag_for_reach(record->stride * age) : AMB_TAG_WHOLE);
+// The first handle from `handle` on, up to `end`, that differs from the one before it in what shapes its
+// record.
+__attribute__((noinline)) static size_t end_of_run(const view_t *view, const entity_record_t *records,
+                                                   size_t handle, size_t end, unsigned tag, uint32_t age) {
+    const uint32_t *held = view->entity, *acked = view->acked_tick, baseline = acked[handle - 1];
+    const uint8_t *state = view->state;
+    const entity_record_t first = records[held[handle - 1]];
+    uint32_t least = tag == AMB_TAG_FIRST_LAYERED ? 0 : reach_of(tag - 1) / age + 1;
+    uint32_t most = reach_of(tag) / age, span = (most < STRIDE_UNKNOWN ? most : STRIDE_UNKNOWN - 1) - least;
+    for (; handle < end; handle++) {
+        const entity_record_t *record = &records[held[handle]];
+        if (acked[handle] != baseline || state[handle] & (SLOT_UNCONFIRMED | SLOT_STALE_RECORD) ||
+            record->changed_tick != first.changed_tick || record->time_ns != first.time_ns ||
+            record->stride - least > span || record->resting)
+            break;
+    }
+    return handle;
 }
 
-static void list_due(turn_t *turn) {
+// Tiers and the budget choose among single handles, so they want no runs.
+static void list_due(turn_t *turn, size_t longest_run) {
     const view_t *view = &turn->viewer->view;
     const entity_record_t *records = turn->entities->records.items;
-    const uint32_t *held = view->entity, tick = turn->entities->tick;
-    const uint8_t *state = view->state;
-    uint32_t *acked = view->acked_tick, *due = turn->lane->due.items;
-    for (uint32_t handle = 0, length = view->length; handle < length; handle++) {
-        const entity_record_t *record = &records[held[handle]];
-        uint32_t age = tick - acked[handle], reach = record->stride * age;
-        if (tick - record->changed_tick >= age)
-            acked[handle] = tick; // unchanged since its baseline, it is as good as acknowledged now
-        else if (age <= STRIDE_TICKS && reach < 1u << (amb_axis_width(3) - 1) && held[handle] &&
-                 !state[handle])
-            *due++ = handle << DUE_HANDLE_SHIFT | tag_for_reach(reach);
-        else if ((*due = unusual_due(view, handle, record, age)))
-            due++;
+    const uint32_t tick = turn->entities->tick;
+    due_run_t *due = turn->lane->due.items;
+    for (size_t handle = 0, next, length = view->length; handle < length; handle = next) {
+        const entity_record_t *record = &records[view->entity[handle]];
+        uint32_t age = tick - view->acked_tick[handle];
+        next = handle + 1;
+        if (tick - record->changed_tick >= age) {
+            view->acked_tick[handle] =
+                tick; // unchanged since its baseline, it is as good as acknowledged now
+            continue;
+        }
+        if (!view->entity[handle] || view->state[handle] & SLOT_STALE_RECORD)
+            continue;
+        uint8_t tag = tag_for(record, age);
+        bool guarded = view->state[handle] & SLOT_UNCONFIRMED;
+        if (longest_run > 1 && tag != AMB_TAG_WHOLE && !guarded && !record->resting)
+            next = end_of_run(view, records, next,
+                              length - handle < longest_run ? length : handle + longest_run, tag, age);
+        *due++ = (due_run_t){(uint32_t)handle, (uint16_t)(next - handle), tag, guarded};
     }
     turn->lane->due.count = (size_t)(due - turn->lane->due.items);
 }
 
-static size_t record_bits(const turn_t *turn, uint32_t due) {
+// Of one record of the run.
+static size_t record_bits(const turn_t *turn, due_run_t due) {
     const amb_pose_format_t *format = &turn->entities->format;
-    size_t bits = 2 * AMB_TAG_BITS + (due & DUE_GUARDED ? 22 : 0);
+    size_t bits = 2 * AMB_TAG_BITS + (due.guarded ? 22 : 0);
     if (format->codec != AMB_CODEC_CELL)
-        return bits +
-               turn->entities->wholes.items[turn->viewer->view.entity[due >> DUE_HANDLE_SHIFT]].record.bits;
-    unsigned layers = (due & DUE_TAG) - AMB_TAG_FIRST_LAYERED + 1;
-    return bits + amb_rotation_width(format) +
+        return bits + turn->entities->wholes.items[turn->viewer->view.entity[due.first]].record.bits;
+    unsigned layers = due.tag - AMB_TAG_FIRST_LAYERED + 1u;
+    return bits + turn->entities->rotation_width +
            (layers > AMB_LAYERS ? WHOLE_CELL_POSITION_BITS : amb_layers_width(layers, format->vertical_drop));
 }
 
@@ -87,7 +109,7 @@ static uint8_t tier_interval(const turn_t *turn, uint32_t index) {
 // A distance costs a cache miss, so each handle's tier is looked at only every few ticks.
 static void apply_tiers(turn_t *turn) {
     view_t *view = &turn->viewer->view;
-    amb_u32s_t *due = &turn->lane->due;
+    due_runs_t *due = &turn->lane->due;
     uint32_t tick = turn->entities->tick;
     for (uint32_t handle = tick % TIER_REVIEW_TICKS; handle < view->length; handle += TIER_REVIEW_TICKS) {
         view->interval[handle] = 0;
@@ -95,7 +117,7 @@ static void apply_tiers(turn_t *turn) {
     }
     size_t kept = 0;
     for (size_t i = 0; i < due->count; i++) {
-        uint32_t handle = due->items[i] >> DUE_HANDLE_SHIFT, index = view->entity[handle];
+        uint32_t handle = due->items[i].first, index = view->entity[handle];
         if (!view->interval[handle])
             view->interval[handle] = tier_interval(turn, index);
         due->items[kept] = due->items[i];
@@ -117,23 +139,23 @@ static float urgency(const turn_t *turn, uint32_t handle) {
 }
 
 static void apply_budget(turn_t *turn, size_t room_bits, size_t wanted_bits) {
-    amb_u32s_t *due = &turn->lane->due;
+    due_runs_t *due = &turn->lane->due;
     ranking_t *order = &turn->lane->verdict.ranking;
     size_t own = 0;
     order->count = 0;
     for (uint32_t i = 0; i < due->count; i++) {
-        append(order, (ranked_t){-urgency(turn, due->items[i] >> DUE_HANDLE_SHIFT), i});
+        append(order, (ranked_t){-urgency(turn, due->items[i].first), i});
         own += order->items[i].rank == -INFINITY;
     }
     size_t fitting = (size_t)((double)due->count * (double)room_bits / (double)wanted_bits);
     fitting = fitting > own ? fitting : own + (room_bits && own < due->count);
     ranking_select(order->items, order->count, fitting);
     for (size_t i = fitting; i < order->count; i++)
-        due->items[order->items[i].index] = 0; // no tag is 0
+        due->items[order->items[i].index].count = 0;
     turn->lane->counters.updates_deferred += due->count - fitting;
     due->count = 0;
     for (size_t i = 0; i < order->count; i++)
-        if (due->items[i])
+        if (due->items[i].count)
             append(due, due->items[i]);
 }
 
@@ -146,39 +168,45 @@ static size_t pose_room_bytes(const turn_t *turn) {
     return room > overhead ? room - overhead : room > 0;
 }
 
-// Usually a bound on the size shows that all of them fit, without adding them up.
-static void fit_budget(turn_t *turn) {
-    const amb_u32s_t *due = &turn->lane->due;
-    size_t room_bits = 8 * pose_room_bytes(turn), wanted_bits = 0;
-    if (!due->count || due->count * record_bits(turn, due->items[0] | DUE_TAG) <= room_bits / 2) {
-        turn->progress->pose_bytes = due->count ? due->count * record_bits(turn, due->items[0]) / 8 : 0;
-        turn->progress->keeps_sent_ticks = turn->instance->settings->tier_count;
-        return;
-    }
-    start_keeping_sent_ticks(turn);
+static size_t due_bits(const turn_t *turn) {
+    const due_runs_t *due = &turn->lane->due;
+    size_t bits = 0;
     for (size_t i = 0; i < due->count; i++)
-        wanted_bits += record_bits(turn, due->items[i]);
-    turn->progress->pose_bytes = wanted_bits / 8;
-    if (wanted_bits > room_bits)
-        apply_budget(turn, room_bits, wanted_bits);
+        bits += due->items[i].count * record_bits(turn, due->items[i]);
+    return bits;
+}
+
+static void note_sent_ticks(turn_t *turn) {
+    const due_runs_t *due = &turn->lane->due;
+    for (size_t i = 0; i < due->count; i++)
+        turn->viewer->view.sent_tick[due->items[i].first] = turn->entities->tick;
 }
 
 void schedule_poses(turn_t *turn) {
-    view_t *view = &turn->viewer->view;
-    amb_u32s_t *due = &turn->lane->due;
-    due->count = 0;
-    if (!amb_array_reserve(due, view->length + 1u)) {
+    progress_t *progress = turn->progress;
+    turn->lane->due.count = 0;
+    if (!amb_array_reserve(&turn->lane->due, turn->viewer->view.capacity + 1u)) {
         turn->channel->failure = AMBIT_ENOMEM;
         return;
     }
     if (turn->stalled)
         return;
-    list_due(turn);
-    if (turn->instance->settings->tier_count) {
-        start_keeping_sent_ticks(turn);
-        apply_tiers(turn);
+    size_t room_bits = 8 * pose_room_bytes(turn), wanted_bits;
+    bool has_tiers = turn->instance->settings->tier_count;
+    if (!has_tiers && 8 * progress->pose_bytes <= room_bits) {
+        list_due(turn, UINT16_MAX);
+        progress->pose_bytes = (wanted_bits = due_bits(turn)) / 8;
+        if (wanted_bits <= room_bits) {
+            progress->keeps_sent_ticks = false;
+            return;
+        }
     }
-    fit_budget(turn);
-    for (size_t i = 0; turn->progress->keeps_sent_ticks && i < due->count; i++)
-        view->sent_tick[due->items[i] >> DUE_HANDLE_SHIFT] = turn->entities->tick;
+    start_keeping_sent_ticks(turn);
+    list_due(turn, 1);
+    if (has_tiers)
+        apply_tiers(turn);
+    progress->pose_bytes = (wanted_bits = due_bits(turn)) / 8;
+    if (wanted_bits > room_bits)
+        apply_budget(turn, room_bits, wanted_bits);
+    note_sent_ticks(turn);
 }

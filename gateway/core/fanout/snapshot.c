@@ -148,5 +148,4 @@ void snapshot_send(turn_t *turn) {
     if (has_more(turn, &outgoing) || channel->in.ack_due || channel->input_ack_due)
         while (send_payload(turn, &outgoing))
             continue;
-    turn->lane->counters.updates_sent += outgoing.next_pose;
 }

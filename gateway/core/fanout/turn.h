@@ -26,8 +26,16 @@ typedef struct progress {
     transfer_t transfer;
 } progress_t;
 
-// A handle whose pose is to be sent, above its tag and whether it is guarded.
-enum { DUE_TAG = 7, DUE_GUARDED = 8, DUE_HANDLE_SHIFT = 4 };
+// Handles in a row whose poses are to be sent. Several share a run only if their records are layered, of one
+// time, moving and not guarded.
+typedef struct due_run {
+    uint32_t first;
+    uint16_t count;
+    uint8_t tag;
+    bool guarded;
+} due_run_t;
+
+typedef AMB_ARRAY(due_run_t) due_runs_t;
 
 // One thread's scratch space. Arrays have room for every entity unless they are said to grow.
 typedef struct lane {
@@ -35,7 +43,7 @@ typedef struct lane {
     counters_t counters;
     verdict_t verdict;
     amb_u32s_t stated;            // handles that got an entity record in this turn
-    amb_u32s_t due;               // grows with the view
+    due_runs_t due;               // grows with the view
     ranking_t events;             // grows: numbers of this client's events
     amb_u32s_t unreliable_events; // grows
     amb_buffer_t message;         // grows
@@ -83,8 +91,9 @@ void schedule_poses(turn_t *turn);
 // snapshot.c: packs and sends the tick's payloads.
 void snapshot_send(turn_t *turn);
 
-// pose_packer.c: ends a payload, which has 8 spare bytes behind it, with the due poses that fit, from `*next`
-// on. Logs their handles from runs[1] on, and returns the number of runs.
+// pose_packer.c: ends a payload, which has 8 spare bytes behind it, with the due poses that fit, from run
+// `*next` on, and takes them out of the runs. Logs their handles from runs[1] on, and returns how many those
+// are.
 size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handle_run_t *runs);
 
 // turn.c

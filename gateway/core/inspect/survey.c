@@ -45,7 +45,7 @@ bool survey_next_region(const instance_t *instance, size_t *cursor, surveyed_reg
     for (amb_map_entry_t entry; amb_map_next(&instance->entities.regions.by_key, cursor, &entry);) {
         const region_t *region = amb_map_pointer(entry.value);
         if (region->subscribed) {
-            *surveyed = (surveyed_region_t){ambit_grid_bounds(&instance->entities.grid, region->key),
+            *surveyed = (surveyed_region_t){ambit_grid_bounds(&instance->entities.regions.grid, region->key),
                                             region->points, region->holders};
             return true;
         }

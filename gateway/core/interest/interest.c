@@ -16,47 +16,50 @@ typedef struct inquiry {
 
 static void mark_found(verdict_t *verdict, const uint32_t *found, size_t count) {
     mark_t *marks = verdict->marks.items;
-    uint32_t *inside = verdict->inside.items, stamp = verdict->stamp;
-    size_t inside_count = verdict->inside.count;
+    uint32_t *near = verdict->near.items, stamp = verdict->stamp;
+    size_t near_count = verdict->near.count, inside_count = verdict->inside_count;
     for (size_t i = 0; i < count; i++) {
         uint32_t entity = found[i] & ~FOUND_INSIDE, now_inside = found[i] / FOUND_INSIDE * MARK_INSIDE;
         // Arithmetic in place of branches, which would be taken at random.
         uint32_t before = marks[entity].bits & (0u - (marks[entity].stamp == stamp));
         marks[entity] = (mark_t){stamp, before | MARK_NEAR | now_inside};
-        inside[inside_count] = entity;
+        near[near_count] = entity;
+        near_count += !before;
         inside_count += (now_inside & ~before) != 0;
     }
-    verdict->inside.count = inside_count;
+    verdict->near.count = near_count;
+    verdict->inside_count = inside_count;
 }
 
 // The first focus meets no marks, and so need not wait to read any.
-static void mark_first_found(verdict_t *verdict, const entity_record_t *records, const uint32_t *found,
-                             size_t count) {
+static void mark_first_found(verdict_t *verdict) {
     mark_t *marks = verdict->marks.items;
-    uint32_t *inside = verdict->inside.items, stamp = verdict->stamp;
+    const mark_t choices[2] = {{verdict->stamp, MARK_NEAR}, {verdict->stamp, MARK_NEAR | MARK_INSIDE}};
+    const uint32_t *found = verdict->near.items;
     size_t inside_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t entity = found[i] & ~FOUND_INSIDE, is_inside = found[i] / FOUND_INSIDE;
-        marks[entity] = (mark_t){stamp, MARK_NEAR | is_inside * MARK_INSIDE};
-        amb_prefetch(&records[entity]);
-        inside[inside_count] = entity;
-        inside_count += is_inside;
+#pragma GCC unroll 4
+    for (size_t i = 0, count = verdict->near.count; i < count; i++) {
+        memcpy(&marks[found[i] & ~FOUND_INSIDE], &choices[found[i] / FOUND_INSIDE], sizeof *marks);
+        inside_count += found[i] / FOUND_INSIDE;
     }
-    verdict->inside.count = inside_count;
+    verdict->inside_count = inside_count;
 }
 
 static void mark_near(const inquiry_t *inquiry, const kernel_t *kernel) {
     const foci_t *foci = &inquiry->viewer->foci;
     const entities_t *entities = inquiry->entities;
+    verdict_t *verdict = inquiry->verdict;
     double margin_m = inquiry->instance->settings->exit_margin_m;
-    uint32_t *found = inquiry->verdict->found.items;
+    uint32_t *found = verdict->found.items;
     for (const sight_t *sight = foci->sights; sight < foci->sights + foci->count; sight++) {
-        size_t count =
-            kernel->search(sight->cover.regions.items, sight->cover.searched, &sight->shape, margin_m, found);
-        if (sight == foci->sights)
-            mark_first_found(inquiry->verdict, entities->records.items, found, count);
-        else
-            mark_found(inquiry->verdict, found, count);
+        search_t search = {entities, sight->cover.regions.items, sight->cover.searched, &sight->shape,
+                           margin_m};
+        if (sight == foci->sights) {
+            verdict->near.count = kernel->search(&search, verdict->near.items);
+            mark_first_found(verdict);
+        } else {
+            mark_found(verdict, found, kernel->search(&search, found));
+        }
     }
 
     size_t count = 0;
@@ -66,34 +69,63 @@ static void mark_near(const inquiry_t *inquiry, const kernel_t *kernel) {
         if (excess_m <= margin_m)
             found[count++] = entities->far_seen.items[i] | (excess_m <= 0 ? FOUND_INSIDE : 0);
     }
-    mark_found(inquiry->verdict, found, count);
+    mark_found(verdict, found, count);
+}
+
+// Handles that were unusual in the last tick will be looked at closely in this one, after the search.
+static void fetch_unsettled(const inquiry_t *inquiry) {
+    const view_t *view = &inquiry->viewer->view;
+    for (uint32_t first = 0; first < view->length; first += sizeof(uint64_t)) {
+        for (uint64_t states = view_eight_states(view, first); states; states &= states - 1) {
+            uint32_t handle = first + (uint32_t)__builtin_ctzll(states) / 8;
+            const entity_t *entity = entity_at(inquiry->entities, view->entity[handle]);
+            amb_prefetch(&view->slots[handle]);
+            amb_prefetch_span(&entity->pose.position, sizeof entity->pose.position);
+            amb_prefetch(&entity->range_m);
+        }
+    }
 }
 
 // Most of a view is plain entities that are still near, and this is all the thought that they get.
+// Returns the first handle that is not one, and adds MARK_INSIDE to `inside_sum` for each that has it.
+__attribute__((noinline)) static size_t mark_plain(const view_t *view, size_t handle,
+                                                   const entity_record_t *records, verdict_t *verdict,
+                                                   uint64_t *inside_sum) {
+    const uint32_t *held = view->entity, stamp = verdict->stamp;
+    const uint8_t *state = view->state;
+    mark_t *marks = verdict->marks.items;
+    uint64_t sum = 0;
+    for (size_t length = view->length; handle < length; handle++) {
+        mark_t *mark = &marks[held[handle]];
+        if (mark->stamp != stamp || (records[held[handle]].traits | state[handle]))
+            break;
+        sum += mark->bits & MARK_INSIDE;
+        mark->bits += MARK_HELD + MARK_RANGED + (uint32_t)handle;
+    }
+    *inside_sum += sum;
+    return handle;
+}
+
 static void mark_held(const inquiry_t *inquiry) {
     const view_t *view = &inquiry->viewer->view;
-    const entity_record_t *records = inquiry->entities->records.items;
-    const uint32_t *held = view->entity;
-    const uint8_t *state = view->state;
     verdict_t *verdict = inquiry->verdict;
-    mark_t *marks = verdict->marks.items;
-    uint32_t *unusual = verdict->unusual.items, stamp = verdict->stamp, every = view->policy_changed;
-    size_t count = 0, plain_inside = 0;
-    for (uint32_t handle = 0, length = view->length; handle < length; handle++) {
-        uint32_t entity = held[handle];
-        if (marks[entity].stamp == stamp && !(records[entity].traits | state[handle] | every)) {
-            plain_inside += marks[entity].bits / MARK_INSIDE;
-            marks[entity].bits |= MARK_HELD | MARK_RANGED | handle;
-        } else if (entity) {
-            verdict_add_mark(verdict, entity, MARK_HELD | handle);
-            unusual[count++] = handle;
-            amb_prefetch(&view->slots[handle]);
-            amb_prefetch(&entity_at(inquiry->entities, entity)->pose);
-        }
+    uint64_t inside_sum = 0;
+    for (size_t handle = 0;; handle++) {
+        if (!view->policy_changed)
+            handle = mark_plain(view, handle, inquiry->entities->records.items, verdict, &inside_sum);
+        if (handle == view->length)
+            break;
+        uint32_t entity = view->entity[handle];
+        if (!entity)
+            continue;
+        inside_sum += verdict_mark(verdict, entity) & MARK_INSIDE;
+        verdict_add_mark(verdict, entity, MARK_HELD | (uint32_t)handle);
+        append(&verdict->unusual, (uint32_t)handle);
+        amb_prefetch(&view->slots[handle]);
+        amb_prefetch(&entity_at(inquiry->entities, entity)->pose);
     }
-    verdict->unusual.count = count;
-    if (plain_inside == verdict->inside.count)
-        verdict->inside.count = 0; // all are held, so none can enter
+    if (inside_sum / MARK_INSIDE == verdict->inside_count)
+        verdict->near.count = 0; // all that are inside are held, so none can enter
 }
 
 static void arrive(const inquiry_t *inquiry, uint32_t root) {
@@ -101,6 +133,7 @@ static void arrive(const inquiry_t *inquiry, uint32_t root) {
     if (verdict_mark(verdict, root) & MARK_ARRIVING)
         return;
     verdict_add_mark(verdict, root, MARK_ARRIVING);
+    amb_prefetch_span(entity_at(inquiry->entities, root), sizeof(entity_t));
     append(&verdict->arrivals, (ranked_t){.index = root});
 }
 
@@ -172,9 +205,10 @@ static void mark_ranged(const inquiry_t *inquiry) {
         else if (policy_permits(policy, inquiry->entities, index) && stays_in_range(inquiry, handle))
             verdict_add_mark(verdict, index, MARK_RANGED);
     }
-    for (size_t i = 0; i < verdict->inside.count; i++) {
-        uint32_t index = verdict->inside.items[i];
-        if (verdict->marks.items[index].bits & MARK_HELD || !policy_permits(policy, inquiry->entities, index))
+    for (size_t i = 0; i < verdict->near.count; i++) {
+        uint32_t index = verdict->near.items[i] & ~FOUND_INSIDE;
+        if ((verdict->marks.items[index].bits & (MARK_INSIDE | MARK_HELD)) != MARK_INSIDE ||
+            !policy_permits(policy, inquiry->entities, index))
             continue;
         verdict_add_mark(verdict, index, MARK_RANGED);
         arrive(inquiry, index);
@@ -282,6 +316,7 @@ void interest_decide(viewer_t *viewer, const instance_t *instance, const kernel_
                      verdict_t *verdict) {
     inquiry_t inquiry = {viewer, instance, &instance->entities, verdict, now_ns};
     verdict_clear(verdict);
+    fetch_unsettled(&inquiry);
     mark_near(&inquiry, kernel);
     mark_held(&inquiry);
     size_t always_count = mark_always_relevant(&inquiry);

@@ -13,7 +13,7 @@ bool verdict_reserve(verdict_t *verdict, size_t entities) {
     // An entity that leaves and enters in one tick has two handles among the unusual.
     return amb_array_reserve(&verdict->unusual, 2 * room) && amb_array_reserve(&verdict->leaving, room) &&
            amb_array_reserve(&verdict->owned, room) && amb_array_reserve(&verdict->arrivals, room) &&
-           amb_array_reserve(&verdict->found, room) && amb_array_reserve(&verdict->inside, room) &&
+           amb_array_reserve(&verdict->found, room) && amb_array_reserve(&verdict->near, room) &&
            amb_array_reserve(&verdict->ranking, room);
 }
 
@@ -23,7 +23,7 @@ void verdict_clear(verdict_t *verdict) {
         verdict->stamp = 1;
     }
     verdict->unusual.count = verdict->leaving.count = verdict->owned.count = 0;
-    verdict->arrivals.count = verdict->inside.count = 0;
+    verdict->arrivals.count = verdict->near.count = verdict->inside_count = 0;
 }
 
 void verdict_free(verdict_t *verdict) {
@@ -33,6 +33,6 @@ void verdict_free(verdict_t *verdict) {
     amb_array_free(&verdict->owned);
     amb_array_free(&verdict->arrivals);
     amb_array_free(&verdict->found);
-    amb_array_free(&verdict->inside);
+    amb_array_free(&verdict->near);
     amb_array_free(&verdict->ranking);
 }

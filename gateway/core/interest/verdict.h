@@ -32,7 +32,10 @@ typedef struct verdict {
     amb_u32s_t owned;   // entities that the client owns and may see
     ranking_t arrivals; // roots of families with members to enter, by distance; below 0 they may not wait
 
-    amb_u32s_t found, inside; // scratch
+    amb_u32s_t near; // roots with MARK_NEAR, some with FOUND_INSIDE added; emptied if none of them can enter
+    size_t inside_count; // of those, with MARK_INSIDE
+
+    amb_u32s_t found; // scratch
     ranking_t ranking;
 } verdict_t;
 

@@ -2,6 +2,11 @@
 
 #include "proto/pose_section.h"
 
+// Few sizes, so that a view which goes up and down soon has the last one that it will need.
+static size_t next_capacity(size_t capacity) {
+    return !capacity ? 32 : capacity < 256 ? 256 : 2 * capacity;
+}
+
 // Copies a column to `*next`, and moves that past the column's new room.
 static void *move_column(uint8_t **next, const void *column, size_t item_size, size_t length,
                          size_t capacity) {
@@ -14,7 +19,7 @@ static void *move_column(uint8_t **next, const void *column, size_t item_size, s
 
 // One block holds every column, so that a client's tick reads one stretch of memory.
 static bool grow(view_t *view) {
-    size_t length = view->length, capacity = (view->capacity + view->capacity / 4 + 39) / 8 * 8;
+    size_t length = view->length, capacity = next_capacity(view->capacity);
     if (length >= AMB_MAX_HANDLES || !amb_array_reserve(&view->retired, capacity))
         return false;
     uint8_t *next = malloc(capacity * (sizeof(slot_t) + 3 * sizeof(uint32_t) + 2));
@@ -27,6 +32,7 @@ static bool grow(view_t *view) {
     view->acked_tick = move_column(&next, view->acked_tick, sizeof(uint32_t), length, capacity);
     view->state = move_column(&next, view->state, 1, length, capacity);
     view->interval = move_column(&next, view->interval, 1, length, capacity);
+    memset(view->state + length, 0, capacity - length);
     view->capacity = (uint32_t)capacity;
     free(old_block);
     return true;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "grid/base/array.h"
+#include "grid/base/bytes.h"
 
 // A handle with none of these needs no thought while its entity stays near.
 enum {
@@ -43,6 +44,13 @@ typedef struct view {
     amb_u32s_t retired; // in the order of their leaves
     bool policy_changed;
 } view_t;
+
+// A byte for each handle from `first`, a multiple of 8, on; 0 for those beyond the end.
+static inline uint64_t view_eight_states(const view_t *view, uint32_t first) {
+    uint64_t states;
+    memcpy(&states, view->state + first, sizeof states);
+    return amb_little_endian(states);
+}
 
 // NO_HANDLE without memory.
 uint32_t view_add(view_t *view, uint32_t entity);

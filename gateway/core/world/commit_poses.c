@@ -9,9 +9,23 @@ enum {
     DENSE_SHARE = 8
 }; // with fewer rows than that share of the table, ordering them does not pay
 
+// Nearly every pose is of a root that stays in its region, which spares working out its key.
+static bool stays_in_region(const entities_t *entities, const entity_t *entity, const ambit_pose_t *pose) {
+    const float *rotation = pose->rotation;
+    const double max = entities->max_coordinate;
+    return entity->region && region_surely_holds(&entities->regions, entity->region, pose->position) &&
+           fabs(pose->position.x) <= max && fabs(pose->position.y) <= max && fabs(pose->position.z) <= max &&
+           isfinite(rotation[0] + rotation[1] + rotation[2] + rotation[3]);
+}
+
 static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
     entities_t *entities = &commit->instance->entities;
     const entity_t *entity = entity_at(entities, index);
+    if (stays_in_region(entities, entity, pose)) {
+        region_move_point(entity->region, entity->place, pose->position);
+        motion_set_pose(entities, index, pose, commit->time_ns);
+        return;
+    }
     uint64_t key;
     int error = motion_check(entities, pose, !entity->parent && !entity->relinking, &key);
     if (error) {
@@ -49,7 +63,7 @@ static void fetch_ahead(const entities_t *entities, const Amb__Link__Poses *pose
     amb_prefetch(&far->listed_moving);
     amb_prefetch(far[-AHEAD].region);
     if (near->region) {
-        const point_block_t *block = &near->region->blocks.items[near->place / BLOCK_POINTS];
+        const point_block_t *block = &near->region->blocks[near->place / BLOCK_POINTS];
         amb_prefetch(&block->x[near->place % BLOCK_POINTS]);
         amb_prefetch(&block->z[near->place % BLOCK_POINTS]);
     }

@@ -17,7 +17,7 @@ static bool grow(entities_t *entities) {
         if (!amb_array_reserve(lists[i], count))
             return false;
     entities->all.items[entities->all.count++] = (entity_t){0};
-    entities->records.items[entities->records.count++] = (entity_record_t){0};
+    entities->records.items[entities->records.count++] = (entity_record_t){.resting = true};
     if (has_wholes)
         entities->wholes.items[entities->wholes.count++] = (entity_whole_t){0};
     return true;
@@ -30,8 +30,11 @@ static void list(amb_u32s_t *indices, uint32_t index) {
 
 bool entities_init(entities_t *entities, const ambit_grid_t *grid, const amb_pose_format_t *format,
                    uint32_t tick) {
-    *entities = (entities_t){
-        .grid = *grid, .format = *format, .max_coordinate = amb_max_coordinate(format), .tick = tick};
+    *entities = (entities_t){.format = *format,
+                             .max_coordinate = amb_max_coordinate(format),
+                             .rotation_width = amb_rotation_width(format),
+                             .tick = tick};
+    regions_init(&entities->regions, grid);
     return grow(entities);
 }
 
@@ -81,15 +84,16 @@ bool entities_place(entities_t *entities, uint32_t index, uint64_t key) {
         unplace(entities, entity);
         return true;
     }
-    if (!entity->region || entity->region->key != key) {
-        region_t *region = regions_add_point(&entities->regions, key, index);
-        if (!region)
-            return false;
-        unplace(entities, entity);
-        entity->region = region;
-        entity->place = region->points - 1;
+    if (entity->region && entity->region->key == key) {
+        region_move_point(entity->region, entity->place, entity->pose.position);
+        return true;
     }
-    region_move_point(entity->region, entity->place, entity->pose.position);
+    region_t *region = regions_add_point(&entities->regions, key, index, entity->pose.position);
+    if (!region)
+        return false;
+    unplace(entities, entity);
+    entity->region = region;
+    entity->place = region->points - 1;
     return true;
 }
 

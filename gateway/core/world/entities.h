@@ -13,9 +13,9 @@ typedef struct entity_whole {
 } entity_whole_t;
 
 typedef struct entities {
-    ambit_grid_t grid;
     amb_pose_format_t format;
     double max_coordinate;
+    unsigned rotation_width;
     uint32_t tick; // of the coming fan-out
 
     // Side by side, by index. Index 0 is a blank that never changes.

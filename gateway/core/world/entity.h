@@ -21,8 +21,8 @@ enum { STRIDE_TICKS = 32, STRIDE_UNKNOWN = UINT16_MAX };
 
 // All that fan-out reads of an ordinary entity, in half a cache line. Encoded once, for every client.
 typedef struct entity_record {
+    uint64_t head; // the first 64 bits of its widest layered record, with 0 for the tag
     uint64_t layers;
-    uint64_t rotation;
     int64_t time_ns;
     uint32_t changed_tick;
     uint16_t stride; // no tick of the last STRIDE_TICKS moved it by more steps, with y scaled by its drop

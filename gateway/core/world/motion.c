@@ -18,7 +18,7 @@ int motion_check(const entities_t *entities, const ambit_pose_t *pose, bool is_r
     if (!(fabs(position->x) <= max && fabs(position->y) <= max && fabs(position->z) <= max))
         return amb_vec3_is_finite(*position) ? AMBIT_ERANGE : AMBIT_ENOTFINITE;
     *key = 0;
-    return is_root ? amb_locate(&entities->grid, position, key) : 0;
+    return is_root ? amb_locate(&entities->regions.grid, position, key) : 0;
 }
 
 static uint64_t gap(int64_t a, int64_t b) {
@@ -43,24 +43,35 @@ static uint16_t add_stride(entity_t *entity, uint32_t tick, bool same_tick, uint
     return (uint16_t)larger(entity->period_stride, entity->earlier_stride);
 }
 
-static void encode_layers(entities_t *entities, uint32_t index, const int64_t from[3]) {
-    entity_t *entity = entity_at(entities, index);
-    entity_record_t *record = &entities->records.items[index];
-    const int64_t *to = entity->coded.steps;
+// Returns whether clients must hear of it.
+static bool encode_layers(entities_t *entities, entity_t *entity, entity_record_t *record,
+                          const ambit_pose_t *pose) {
+    int64_t to[3], *from = entity->coded.steps;
+    amb_position_steps(&entities->format, &pose->position, to);
+    uint64_t rotation = amb_rotation_encode(&entities->format, pose->rotation);
     unsigned drop = entities->format.vertical_drop;
+    uint64_t steps = larger(larger(gap(from[0], to[0]), gap(from[2], to[2])), gap(from[1], to[1]) << drop);
     // Clients count from the entity record of a restated entity, so the way there is no stride.
-    uint64_t steps =
-        record->traits & TRAIT_RESTATED
-            ? 0
-            : larger(larger(gap(from[0], to[0]), gap(from[2], to[2])), gap(from[1], to[1]) << drop);
+    if (record->traits & TRAIT_RESTATED)
+        steps = 0;
+    else if (!steps && rotation == entity->coded.rotation[0])
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        from[axis] = to[axis];
+    entity->coded.rotation[0] = rotation;
     record->stride = add_stride(entity, entities->tick, record->changed_tick == entities->tick, steps);
     record->layers = amb_layer_steps(to, drop);
-    record->rotation = entity->coded.rotation[0];
+    record->head = (rotation | record->layers << entities->rotation_width) << AMB_TAG_BITS;
+    return true;
 }
 
-static void encode_whole(entities_t *entities, uint32_t index) {
-    const entity_t *entity = entity_at(entities, index);
-    const amb_coded_pose_t *coded = &entity->coded;
+__attribute__((noinline)) static bool encode_whole(entities_t *entities, uint32_t index,
+                                                   const ambit_pose_t *pose) {
+    entity_t *entity = entity_at(entities, index);
+    amb_coded_pose_t *coded = &entity->coded, fresh = amb_pose_encode(&entities->format, pose);
+    if (!memcmp(coded, &fresh, sizeof fresh) && !(entity_traits(entities, index) & TRAIT_RESTATED))
+        return false;
+    *coded = fresh;
     entity_whole_t *whole = &entities->wholes.items[index];
     if (entities->format.codec == AMB_CODEC_SOURCE) {
         for (int axis = 0; axis < 3; axis++)
@@ -76,6 +87,7 @@ static void encode_whole(entities_t *entities, uint32_t index) {
             .kind = entity->kind, .flags = entity->flags, .anchor = whole->anchor, .pose = coded});
     whole->record.bits = (uint16_t)writer.bit;
     entities->records.items[index].stride = STRIDE_UNKNOWN;
+    return true;
 }
 
 // A word at a time: a wider load of values that were just stored one by one would stall.
@@ -94,16 +106,11 @@ static bool copy_if_different(void *to, const void *from, size_t size) {
 void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
     entity_t *entity = entity_at(entities, index);
     entity_record_t *record = &entities->records.items[index];
-    amb_coded_pose_t coded = amb_pose_encode(&entities->format, pose);
     if (copy_if_different(&entity->pose, pose, sizeof *pose))
         entity->exact_tick = entities->tick;
-    amb_coded_pose_t before = entity->coded;
-    if (!copy_if_different(&entity->coded, &coded, sizeof coded) && !(record->traits & TRAIT_RESTATED))
+    if (!(entities->format.codec == AMB_CODEC_CELL ? encode_layers(entities, entity, record, pose)
+                                                   : encode_whole(entities, index, pose)))
         return;
-    if (entities->format.codec == AMB_CODEC_CELL)
-        encode_layers(entities, index, before.steps);
-    else
-        encode_whole(entities, index);
     // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
     record->time_ns = amb_max_ns(record->time_ns, time_ns);
     record->changed_tick = entities->tick;

@@ -1,35 +1,47 @@
 #include "gateway/core/world/regions.h"
 
-#include <math.h>
+#include <string.h>
 
-enum { MAX_SPARE_REGIONS = 256, MAX_SPARE_BLOCKS = 64 };
+enum { REGION_ORDER = 0, BLOCK_ORDER = 1 };
+
+_Static_assert(sizeof(region_t) <= AMB_CACHE_LINE_BYTES << REGION_ORDER &&
+                   sizeof(point_block_t) == AMB_CACHE_LINE_BYTES << BLOCK_ORDER,
+               "each is a piece of the pool");
+
+// Keys and bounds each round by a few ulps of the largest coordinate in the near band.
+static double sure_reach(double edge, double offset) {
+    return edge / 2 - 1e-14 * (fabs(offset) + edge * AMBIT_CELL_MAX);
+}
+
+void regions_init(regions_t *regions, const ambit_grid_t *grid) {
+    *regions = (regions_t){.grid = *grid,
+                           .sure_reach = {sure_reach(grid->edge.x, grid->offset.x),
+                                          grid->planar ? INFINITY : sure_reach(grid->edge.y, grid->offset.y),
+                                          sure_reach(grid->edge.z, grid->offset.z)}};
+}
 
 static region_t *find_or_make(regions_t *regions, uint64_t key) {
     region_t *region = amb_map_get_pointer(&regions->by_key, key);
     if (region)
         return region;
-    if (!amb_map_reserve(&regions->by_key, regions->by_key.count + 1))
+    if (!amb_map_reserve(&regions->by_key, regions->by_key.count + 1) ||
+        !(region = line_pool_take(&regions->pool, REGION_ORDER)))
         return NULL;
-    region = regions->spare.count ? regions->spare.items[--regions->spare.count] : calloc(1, sizeof *region);
-    if (!region)
-        return NULL;
+    ambit_box_t bounds = ambit_grid_bounds(&regions->grid, key);
+    if (regions->grid.planar)
+        bounds.min.y = bounds.max.y = 0;
+    *region = (region_t){.origin = amb_vec3_mix(bounds.min, bounds.max, 0.5),
+                         .key = key,
+                         .is_far = ambit_region_key_is_far(key)};
     amb_map_put_pointer(&regions->by_key, key, region);
-    region->key = key;
     return region;
-}
-
-static void free_region(region_t *region) {
-    amb_array_free(&region->blocks);
-    free(region);
 }
 
 static void free_if_unused(regions_t *regions, region_t *region) {
     if (region->subscribed || region->points)
         return;
     amb_map_remove(&regions->by_key, region->key);
-    if (regions->spare.count == MAX_SPARE_REGIONS || region->blocks.capacity > MAX_SPARE_BLOCKS ||
-        !amb_array_push(&regions->spare, region))
-        free_region(region);
+    line_pool_give(&regions->pool, region, REGION_ORDER);
 }
 
 region_t *regions_hold(regions_t *regions, uint64_t key) {
@@ -73,30 +85,61 @@ void regions_expire(regions_t *regions, int64_t now_ns) {
     }
 }
 
-region_t *regions_add_point(regions_t *regions, uint64_t key, uint32_t entity) {
-    static const point_block_t unused = {.x = {INFINITY, INFINITY, INFINITY, INFINITY}};
+static size_t capacity(const region_t *region) {
+    return region->blocks ? (size_t)BLOCK_POINTS << (region->order - BLOCK_ORDER) : 0;
+}
+
+static void drop_blocks(regions_t *regions, region_t *region) {
+    if (region->blocks)
+        line_pool_give(&regions->pool, region->blocks, region->order);
+    region->blocks = NULL;
+}
+
+static bool move_blocks(regions_t *regions, region_t *region, unsigned order) {
+    point_block_t *blocks = line_pool_take(&regions->pool, order);
+    if (!blocks)
+        return false;
+    if (region->blocks)
+        memcpy(blocks, region->blocks, region_block_count(region) * sizeof *blocks);
+    drop_blocks(regions, region);
+    region->blocks = blocks;
+    region->order = (uint8_t)order;
+    return true;
+}
+
+region_t *regions_add_point(regions_t *regions, uint64_t key, uint32_t entity, ambit_vec3_t absolute) {
+    static const point_block_t unused = {.x = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
     region_t *region = find_or_make(regions, key);
     if (!region)
         return NULL;
     uint32_t place = region->points;
-    if (place % BLOCK_POINTS == 0 && !amb_array_push(&region->blocks, unused)) {
+    if (place == capacity(region) &&
+        !move_blocks(regions, region, place ? region->order + 1u : BLOCK_ORDER)) {
         free_if_unused(regions, region);
         return NULL;
     }
-    region->blocks.items[place / BLOCK_POINTS].entity[place % BLOCK_POINTS] = entity;
-    region->points++;
+    if (!place && regions->grid.planar)
+        region->origin.y = absolute.y;
+    point_block_t *block = &region->blocks[place / BLOCK_POINTS];
+    if (place % BLOCK_POINTS == 0)
+        *block = unused;
+    block->entity[place % BLOCK_POINTS] = entity;
+    region_move_point(region, region->points++, absolute);
     return region;
 }
 
 uint32_t regions_remove_point(regions_t *regions, region_t *region, uint32_t place) {
-    uint32_t last = --region->points, at = last % BLOCK_POINTS;
-    point_block_t *block = &region->blocks.items[last / BLOCK_POINTS];
-    uint32_t moved = block->entity[at];
-    region_move_point(region, place, (ambit_vec3_t){block->x[at], block->y[at], block->z[at]});
-    region->blocks.items[place / BLOCK_POINTS].entity[place % BLOCK_POINTS] = moved;
-    block->x[at] = INFINITY;
-    if (!at)
-        region->blocks.count--;
+    uint32_t last = --region->points, from_lane = last % BLOCK_POINTS, to_lane = place % BLOCK_POINTS;
+    point_block_t *from = &region->blocks[last / BLOCK_POINTS], *to = &region->blocks[place / BLOCK_POINTS];
+    uint32_t moved = to->entity[to_lane] = from->entity[from_lane];
+    to->x[to_lane] = from->x[from_lane];
+    to->y[to_lane] = from->y[from_lane];
+    to->z[to_lane] = from->z[from_lane];
+    from->x[from_lane] = NAN;
+    if (!region->points)
+        drop_blocks(regions, region);
+    else if (region->order > BLOCK_ORDER && region->points <= capacity(region) / 4)
+        move_blocks(regions, region, region->order - 1u); // without memory it stays roomy
     free_if_unused(regions, region);
     return place == last ? 0 : moved;
 }
@@ -104,10 +147,8 @@ uint32_t regions_remove_point(regions_t *regions, region_t *region, uint32_t pla
 void regions_free(regions_t *regions) {
     amb_map_entry_t entry;
     for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);)
-        free_region(amb_map_pointer(entry.value));
-    for (size_t i = 0; i < regions->spare.count; i++)
-        free_region(regions->spare.items[i]);
-    amb_array_free(&regions->spare);
+        drop_blocks(regions, amb_map_pointer(entry.value));
+    line_pool_free(&regions->pool);
     amb_map_free(&regions->by_key);
     key_set_free(&regions->subscribed);
     amb_array_free(&regions->lingering);

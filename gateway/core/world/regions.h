@@ -1,35 +1,44 @@
-// The regions of one world: which are wanted, and the positions of the root entities in each.
+// The regions of one world: which are wanted, and roughly where the root entities in each are.
 // A region exists while it is subscribed or holds an entity, and keeps its address meanwhile.
 #pragma once
 
 #include "gateway/core/world/key_set.h"
+#include "gateway/core/world/line_pool.h"
+#include "grid/vec3.h"
 
-#include <ambit/types.h>
+#include <ambit/grid.h>
 
-enum { BLOCK_POINTS = 4, MAX_LINGERING_REGIONS = 1 << 18 };
+enum { BLOCK_POINTS = 8, MAX_LINGERING_REGIONS = 1 << 18 };
 
-// Absolute doubles by column, for the vector kernel: a float would lose a planar region's heights.
-// An unused place lies at infinity, so that the kernel needs no tail.
+// Positions from the region's origin, by column. They only filter: whatever is too close to call is settled
+// by the entity's own doubles. An unused place has NaN for x, so that a vector kernel needs no tail.
 typedef struct point_block {
-    double x[BLOCK_POINTS], y[BLOCK_POINTS], z[BLOCK_POINTS];
+    float x[BLOCK_POINTS], y[BLOCK_POINTS], z[BLOCK_POINTS];
     uint32_t entity[BLOCK_POINTS];
 } point_block_t;
 
 typedef struct region {
-    AMB_ARRAY(point_block_t) blocks;
+    ambit_vec3_t origin;   // its centre; in a column, at the height of its first entity
+    point_block_t *blocks; // NULL while it has no points
     uint64_t key;
+    int64_t keep_until_ns;
     uint32_t points;
     uint32_t holders; // foci
-    bool subscribed, lingering;
-    int64_t keep_until_ns;
+    uint8_t order;    // of `blocks` in the pool
+    bool is_far, subscribed, lingering;
 } region_t;
 
 typedef struct regions {
+    ambit_grid_t grid;
+    ambit_vec3_t sure_reach; // from the origin of a near region, within which rounding cannot change the key
     amb_map_t by_key;
     key_set_t subscribed;
     AMB_ARRAY(region_t *) lingering;
-    AMB_ARRAY(region_t *) spare; // so that foci on the move cause no allocations
+    line_pool_t pool;
 } regions_t;
+
+void regions_init(regions_t *regions, const ambit_grid_t *grid);
+void regions_free(regions_t *regions);
 
 // Subscribes for as long as the region is held, and then until `keep_until_ns`. NULL without memory.
 region_t *regions_hold(regions_t *regions, uint64_t key);
@@ -37,15 +46,26 @@ void regions_release(regions_t *regions, region_t *region, int64_t keep_until_ns
 void regions_expire(regions_t *regions, int64_t now_ns);
 
 // Gives the entity the last place of the key's region. NULL without memory.
-region_t *regions_add_point(regions_t *regions, uint64_t key, uint32_t entity);
+region_t *regions_add_point(regions_t *regions, uint64_t key, uint32_t entity, ambit_vec3_t absolute);
 // Returns the entity that has moved into the freed place, or 0.
 uint32_t regions_remove_point(regions_t *regions, region_t *region, uint32_t place);
 
-static inline void region_move_point(region_t *region, uint32_t place, ambit_vec3_t absolute) {
-    point_block_t *block = &region->blocks.items[place / BLOCK_POINTS];
-    block->x[place % BLOCK_POINTS] = absolute.x;
-    block->y[place % BLOCK_POINTS] = absolute.y;
-    block->z[place % BLOCK_POINTS] = absolute.z;
+static inline uint32_t region_block_count(const region_t *region) {
+    return (region->points + BLOCK_POINTS - 1) / BLOCK_POINTS;
 }
 
-void regions_free(regions_t *regions);
+// True only for a finite position that has this region's key, and for nearly all of those.
+static inline bool region_surely_holds(const regions_t *regions, const region_t *region,
+                                       ambit_vec3_t absolute) {
+    ambit_vec3_t local = amb_vec3_subtract(absolute, region->origin);
+    return fabs(local.x) < regions->sure_reach.x && fabs(local.y) < regions->sure_reach.y &&
+           fabs(local.z) < regions->sure_reach.z && !region->is_far;
+}
+
+static inline void region_move_point(region_t *region, uint32_t place, ambit_vec3_t absolute) {
+    ambit_vec3f_t local = amb_vec3_narrow(amb_vec3_subtract(absolute, region->origin));
+    point_block_t *block = &region->blocks[place / BLOCK_POINTS];
+    block->x[place % BLOCK_POINTS] = local.x;
+    block->y[place % BLOCK_POINTS] = local.y;
+    block->z[place % BLOCK_POINTS] = local.z;
+}
