@@ -184,8 +184,11 @@ void amb_link_note_payload(amb_link_t *link, const amb_payload_header_t *header,
         link->ack = (amb_ack_t){.newest = header->sequence};
     link->has_ack = true;
     link->unacked_ticks += header->flags & AMB_PAYLOAD_LAST_OF_TICK;
-    link->ack_by_ns = amb_min_ns(link->ack_by_ns, now_ns + ACK_DELAY_NS);
-    if (link->unacked_ticks >= TICKS_PER_ACK)
+    bool may_wait = header->flags & AMB_PAYLOAD_ACK_MAY_WAIT;
+    link->ack_by_ns =
+        amb_min_ns(link->ack_by_ns, now_ns + (may_wait ? AMB_PATIENT_ACK_MS * AMB_MS : ACK_DELAY_NS));
+    // After a gap the gateway may have a segment to repeat.
+    if (may_wait ? ahead != 1 : link->incoming.ack_due || link->unacked_ticks >= TICKS_PER_ACK)
         link->ack_by_ns = now_ns;
     // An ack reaches back 32 payloads, so a long burst cannot wait for the end of the poll.
     if (++link->unacked_payloads >= PAYLOADS_PER_ACK) {
@@ -256,8 +259,9 @@ static bool inputs_are_due(const amb_link_t *link, int64_t now_ns) {
 }
 
 static bool payload_is_due(const amb_link_t *link, int64_t now_ns) {
-    return now_ns >= link->ack_by_ns || link->incoming.ack_due || inputs_are_due(link, now_ns) ||
-           amb_stream_is_due(&link->outgoing, now_ns, retry_ns(link));
+    // A segment can come in a payload that is not acknowledged itself.
+    return now_ns >= link->ack_by_ns || (link->incoming.ack_due && !link->unacked_payloads) ||
+           inputs_are_due(link, now_ns) || amb_stream_is_due(&link->outgoing, now_ns, retry_ns(link));
 }
 
 static void write_ack(amb_link_t *link, amb_writer_t *payload, int64_t now_ns) {

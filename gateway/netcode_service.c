@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "grid/base/prefetch.h"
 #include "proto/claims.h"
 #include "proto/token.h"
 
@@ -70,7 +71,12 @@ static void transport_close(void *connection) {
     remove_session(session);
 }
 
-static const transport_t UDP_TRANSPORT = {.name = "udp", .send = transport_send, .close = transport_close};
+static void transport_prefetch(const void *connection) {
+    amb_prefetch_span(((const session_t *)connection)->connection, sizeof(amb_connection_t));
+}
+
+static const transport_t UDP_TRANSPORT = {
+    .name = "udp", .send = transport_send, .close = transport_close, .prefetch = transport_prefetch};
 
 static amb_drop_t on_admit(void *context, const amb_private_token_t *token) {
     const netcode_service_t *service = context;

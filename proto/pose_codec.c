@@ -3,7 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#define TURN 6.283185307179586
 #define ROOT_HALF 0.7071067811865476
 // Steps stay exact in a double, also after zigzag coding, so that JavaScript can decode them.
 #define MAX_STEPS ((int64_t)1 << 51)
@@ -54,13 +53,8 @@ static int64_t signed_field(uint64_t bits, unsigned width) {
     return (int64_t)(amb_low_bits(bits, width) ^ sign) - (int64_t)sign;
 }
 
-static uint64_t encode_angle(float radians, unsigned width) {
-    double angle = fabsf(radians) < 1e6f ? radians : remainder(radians, TURN);
-    return amb_low_bits((uint64_t)amb_nearest(angle * ((double)(1u << width) * (1 / TURN))), width);
-}
-
 static float decode_angle(uint64_t bits, unsigned width) {
-    return (float)((double)signed_field(bits, width) * TURN / (double)(1u << width));
+    return (float)((double)signed_field(bits, width) * AMB_TURN / (double)(1u << width));
 }
 
 static double quaternion_step(unsigned width) {
@@ -106,10 +100,10 @@ uint64_t amb_rotation_encode(const amb_pose_format_t *format, const float rotati
     unsigned width = format->rotation_bits;
     switch (format->rotation) {
     case AMBIT_ROTATION_YAW:
-        return encode_angle(rotation[0], width);
+        return amb_angle_encode(rotation[0], width);
     case AMBIT_ROTATION_LOOK: {
         int64_t eye_mm = amb_nearest(fmax(INT16_MIN, fmin(INT16_MAX, rotation[2] * 1000.0)));
-        return encode_angle(rotation[0], width) | encode_angle(rotation[1], width) << width |
+        return amb_angle_encode(rotation[0], width) | amb_angle_encode(rotation[1], width) << width |
                amb_low_bits((uint64_t)eye_mm, EYE_HEIGHT_BITS) << 2 * width;
     }
     case AMBIT_ROTATION_QUATERNION:

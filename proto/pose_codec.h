@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#define AMB_TURN 6.283185307179586
+
 typedef enum amb_codec { AMB_CODEC_CELL, AMB_CODEC_EXACT, AMB_CODEC_SOURCE, AMB_CODECS } amb_codec_t;
 
 enum {
@@ -57,6 +59,11 @@ static inline void amb_position_steps(const amb_pose_format_t *format, const amb
     steps[0] = amb_nearest(position->x / format->resolution_m);
     steps[1] = amb_nearest(position->y / format->resolution_m);
     steps[2] = amb_nearest(position->z / format->resolution_m);
+}
+
+static inline uint64_t amb_angle_encode(float radians, unsigned width) {
+    double angle = fabsf(radians) < 1e6f ? radians : remainder(radians, AMB_TURN);
+    return amb_low_bits((uint64_t)amb_nearest(angle * ((double)(1u << width) * (1 / AMB_TURN))), width);
 }
 
 uint64_t amb_rotation_encode(const amb_pose_format_t *format, const float rotation[4]);

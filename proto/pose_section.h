@@ -36,10 +36,12 @@ static inline unsigned amb_layers_width(unsigned layers, unsigned vertical_drop)
     return 3 * amb_axis_width(layers) - vertical_drop;
 }
 
-// Puts each 3-bit digit of the low 12 bits 9 bits above the one before.
+// Puts each 3-bit digit of the low 12 bits 9 bits above the one before, in both halves of the word.
 static inline uint64_t amb_spread_digits(uint64_t digits) {
-    digits = (digits & 0x3f) | (digits & 0xfc0) << 12;
-    return (digits & 0x1c0007) | (digits & 0xe00038) << 6;
+    const uint64_t both = 0x100000001;
+    digits &= 0xfff * both;
+    digits = (digits | digits << 12) & 0xfc003f * both;
+    return (digits | digits << 6) & 0x381c0e07 * both;
 }
 
 // All AMB_LAYERS layers of a position.
@@ -48,8 +50,8 @@ static inline uint64_t amb_layer_steps(const int64_t steps[3], unsigned vertical
     uint64_t x = (uint64_t)steps[0], y = (uint64_t)steps[1], z = (uint64_t)steps[2];
     uint64_t first = amb_low_bits(x, level) | amb_low_bits(y, upright) << level |
                      amb_low_bits(z, level) << (level + upright);
-    uint64_t further = amb_spread_digits(x >> level) | amb_spread_digits(y >> upright) << 3 |
-                       amb_spread_digits(z >> level) << 6;
+    uint64_t xz = amb_spread_digits((uint32_t)x >> level | z >> level << 32);
+    uint64_t further = (uint32_t)xz | amb_spread_digits((uint32_t)y >> upright) << 3 | xz >> 32 << 6;
     return first | further << (2 * level + upright);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gateway/core/links/client.h"
+#include "gateway/core/locality.h"
 
 #include <stdatomic.h>
 
@@ -13,7 +14,7 @@ typedef struct ticker {
     AMB_ARRAY(instance_t *) due;
     AMB_ARRAY(client_t *) turns;
     atomic_size_t next_turn;
-    ranking_t order;
+    locality_t locality;
 } ticker_t;
 
 bool ticker_init(ticker_t *ticker, clients_t *clients);

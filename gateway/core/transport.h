@@ -14,6 +14,8 @@ typedef struct transport {
     void (*send)(void *connection, unsigned lane, const uint8_t *payload, size_t size);
     // The core has ended the client and freed it. Called on the main thread, from inside gateway_advance.
     void (*close)(void *connection);
+    // May be NULL. Says that `send` will soon follow, on the same thread, in case it has anything to fetch.
+    void (*prefetch)(const void *connection);
 } transport_t;
 
 // What a transport learnt from a client's token. The core copies what it keeps.

@@ -54,7 +54,8 @@ amb_writer_t channel_begin_payload(channel_t *channel, uint8_t bytes[AMB_PAYLOAD
 void channel_send_payload(channel_t *channel, unsigned lane, amb_writer_t *payload, bool last,
                           sent_payload_t sent, const handle_run_t *runs) {
     size_t size = amb_writer_size(payload);
-    payload->bytes[0] = last ? AMB_PAYLOAD_LAST_OF_TICK : 0;
+    payload->bytes[0] =
+        (last ? AMB_PAYLOAD_LAST_OF_TICK : 0) | (sent.ack_may_wait ? AMB_PAYLOAD_ACK_MAY_WAIT : 0);
     // The kernel sends a run of datagrams in one go only if they are of one size. Zeros read as the end of
     // the poses.
     size_t padding = AMB_PAYLOAD_BYTES - size;

@@ -33,6 +33,8 @@ bool flight_record(flight_t *flight, sent_payload_t payload, const handle_run_t 
         return false;
     for (size_t i = 0; i < payload.runs; i++)
         flight->runs.items[flight->runs.count++] = runs[i];
+    if (payload.ack_may_wait)
+        flight->patient_ns = payload.sent_ns;
     flight->next_sequence++;
     return true;
 }
@@ -86,6 +88,7 @@ bool flight_take_ack(flight_t *flight, const amb_ack_t *ack, view_t *view, budge
         budget_note_round_trip(budget, sample_ns);
         histogram_add(&counters->round_trip_s, ROUND_TRIP_FIRST_BOUND_S, amb_to_seconds(sample_ns));
         flight->waiting_since_ns = now_ns;
+        flight->answered_ns = amb_max_ns(flight->answered_ns, flight->payloads.items[newest].sent_ns);
     }
     for (size_t i = 0, run = 0; i <= newest; run += flight->payloads.items[i++].runs) {
         sent_payload_t *payload = &flight->payloads.items[i];
@@ -114,10 +117,15 @@ bool flight_is_silent(const flight_t *flight, int64_t now_ns) {
     return awaits_answer(flight) && now_ns - flight->waiting_since_ns > PATIENCE_NS + flight->round_trip_ns;
 }
 
-int64_t flight_retry_ns(const flight_t *flight) {
+int64_t flight_retry_ns(const flight_t *flight, int64_t now_ns) {
     if (!flight->round_trip_ns)
         return 200 * AMB_MS;
-    return amb_min_ns(flight->round_trip_ns + 4 * flight->variation_ns + 30 * AMB_MS, 2 * PATIENCE_NS);
+    int64_t usual_ns =
+        amb_min_ns(flight->round_trip_ns + 4 * flight->variation_ns + 30 * AMB_MS, 2 * PATIENCE_NS);
+    if (flight->patient_ns <= flight->answered_ns)
+        return usual_ns;
+    // The client may be taking its time, except over what went out before a payload that it has answered.
+    return amb_clamp_ns(now_ns - flight->answered_ns, usual_ns, usual_ns + AMB_PATIENT_ACK_MS * AMB_MS);
 }
 
 void flight_free(flight_t *flight) {

@@ -17,9 +17,10 @@ typedef struct sent_payload {
     int64_t sent_ns;
     uint32_t tick;
     uint16_t runs;
-    bool has_poses;
-    bool has_controls; // all that were due
-    bool acked;
+    bool has_poses : 1;
+    bool has_controls : 1; // all that were due
+    bool ack_may_wait : 1;
+    bool acked : 1;
 } sent_payload_t;
 
 typedef struct flight {
@@ -28,6 +29,8 @@ typedef struct flight {
     uint16_t next_sequence;
     int64_t waiting_since_ns; // for any acknowledgement, while payloads are in flight
     int64_t round_trip_ns, variation_ns;
+    int64_t answered_ns;    // when the newest payload that is acknowledged was sent
+    int64_t patient_ns;     // when the newest whose acknowledgement could wait was sent
     uint32_t controls_tick; // the client has the controls of this tick
 } flight_t;
 
@@ -42,5 +45,5 @@ void flight_forget_handles(flight_t *flight, uint32_t controls_tick);
 // Nothing has been acknowledged for a second.
 bool flight_is_silent(const flight_t *flight, int64_t now_ns);
 // How long a segment goes unanswered before it is repeated.
-int64_t flight_retry_ns(const flight_t *flight);
+int64_t flight_retry_ns(const flight_t *flight, int64_t now_ns);
 void flight_free(flight_t *flight);

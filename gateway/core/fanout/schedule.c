@@ -3,9 +3,17 @@
 #include "gateway/core/fanout/turn.h"
 
 #include "gateway/core/world/family.h"
+#include "grid/base/durations.h"
 #include "proto/pose_section.h"
 
-enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96, NEAR_M = 8, TIER_REVIEW_TICKS = 8 };
+enum {
+    PAYLOAD_OVERHEAD_BYTES = 48,
+    WHOLE_CELL_POSITION_BITS = 96,
+    NEAR_M = 8,
+    TIER_REVIEW_TICKS = 8,
+    SAMPLES = 4,
+    MAX_PATIENT_TICKS = 8
+};
 
 // A record of n bits an axis reaches 2^(n-1) - 1 steps either way.
 static uint32_t reach_of(unsigned tag) {
@@ -182,7 +190,7 @@ static void note_sent_ticks(turn_t *turn) {
         turn->viewer->view.sent_tick[due->items[i].first] = turn->entities->tick;
 }
 
-void schedule_poses(turn_t *turn) {
+static void choose_poses(turn_t *turn) {
     progress_t *progress = turn->progress;
     turn->lane->due.count = 0;
     if (!amb_array_reserve(&turn->lane->due, turn->viewer->view.capacity + 1u)) {
@@ -209,4 +217,31 @@ void schedule_poses(turn_t *turn) {
     if (wanted_bits > room_bits)
         apply_budget(turn, room_bits, wanted_bits);
     note_sent_ticks(turn);
+}
+
+// Reading an acknowledgement costs a gateway a fifth of what a tick does, so a client is let off for as long
+// as its older baselines would not widen a sample of its records, and nothing in its stream is held up.
+static bool ack_may_wait(const turn_t *turn) {
+    const channel_t *channel = turn->channel;
+    const view_t *view = &turn->viewer->view;
+    int64_t period_ns = turn->instance->period_ns;
+    uint32_t waited = turn->progress->patient_ticks;
+    if (channel->transport->lossless || !turn->lane->due.count || !turn->progress->told_complete ||
+        channel_backlog(channel) > AMB_SEGMENT_BYTES || waited >= MAX_PATIENT_TICKS ||
+        (waited + 2) * period_ns > AMB_PATIENT_ACK_MS * AMB_MS)
+        return false;
+    uint32_t usual_age = (uint32_t)(channel->flight.round_trip_ns / period_ns) + 2;
+    for (uint32_t i = 0; waited && i < SAMPLES; i++) {
+        const entity_record_t *record =
+            &turn->entities->records.items[view->entity[view->length * i / SAMPLES]];
+        if (!record->resting && tag_for(record, usual_age + waited) != tag_for(record, usual_age))
+            return false;
+    }
+    return true;
+}
+
+void schedule_poses(turn_t *turn) {
+    choose_poses(turn);
+    turn->ack_may_wait = ack_may_wait(turn);
+    turn->progress->patient_ticks = turn->ack_may_wait ? turn->progress->patient_ticks + 1 : 0;
 }

@@ -107,7 +107,8 @@ static bool has_more(const turn_t *turn, const outgoing_t *outgoing) {
 static bool send_payload(turn_t *turn, outgoing_t *outgoing) {
     uint8_t bytes[AMB_PAYLOAD_BYTES + 8];
     handle_run_t runs[MAX_RUNS_IN_PAYLOAD + 1];
-    sent_payload_t sent = {.sent_ns = turn->now_ns, .tick = turn->entities->tick};
+    sent_payload_t sent = {
+        .sent_ns = turn->now_ns, .tick = turn->entities->tick, .ack_may_wait = turn->ack_may_wait};
     amb_writer_t payload = channel_begin_payload(turn->channel, bytes, turn->instance->time_ns);
     sent.has_controls = write_controls(turn, &payload, outgoing->controls);
     outgoing->controls = 0;
@@ -134,8 +135,9 @@ static void probe(turn_t *turn, outgoing_t *outgoing) {
 
 void snapshot_send(turn_t *turn) {
     channel_t *channel = turn->channel;
-    outgoing_t outgoing = {.retry_ns = channel->transport->lossless ? AMB_NEVER_RETRY
-                                                                    : flight_retry_ns(&channel->flight)};
+    outgoing_t outgoing = {.retry_ns = channel->transport->lossless
+                                           ? AMB_NEVER_RETRY
+                                           : flight_retry_ns(&channel->flight, turn->now_ns)};
     if (turn->stalled) {
         probe(turn, &outgoing);
         return;

@@ -12,18 +12,11 @@ static void share_out(turn_t *turn) {
     turn->stream_share = turn->stalled ? 0 : turn->allowance - (poses < half ? poses : half);
 }
 
-void turn_take(turn_t *turn, const kernel_t *kernel) {
-    view_t *view = &turn->viewer->view;
+void turn_decide(turn_t *turn, const kernel_t *kernel) {
     turn->channel->tick++;
     share_out(turn);
-    view_reclaim(view, turn->channel->out.delivered);
+    view_reclaim(&turn->viewer->view, turn->channel->out.delivered);
     interest_decide(turn->viewer, turn->instance, kernel, turn->now_ns, &turn->lane->verdict);
-    announce_changes(turn);
-    if (!turn->channel->failure)
-        schedule_poses(turn);
-    if (!turn->channel->failure)
-        snapshot_send(turn);
-    histogram_add(&turn->lane->counters.view_size, VIEW_SIZE_FIRST_BOUND, view->held);
 }
 
 bool lane_reserve(lane_t *lane, size_t entities) {

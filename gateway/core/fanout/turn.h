@@ -18,6 +18,7 @@ typedef struct transfer {
 typedef struct progress {
     bool told_complete;
     bool keeps_sent_ticks;
+    uint8_t patient_ticks;                            // in a row, whose acknowledgement could wait
     uint32_t updates;                                 // in the last tick
     uint32_t next_field_handle, next_transfer_handle; // so that no entity's fields starve
     size_t pose_bytes;                                // that were due in the last tick
@@ -61,11 +62,15 @@ typedef struct turn {
     bool stalled;                   // the client is silent or its transport is blocked
     bool congested;                 // it is stalled or far behind: its stream takes only what cannot wait
     size_t allowance, stream_share; // bytes
+    bool ack_may_wait;
 
     // The ENTITIES message being made in lane->message.
     int64_t record_time_ns;
     size_t records_flushed;
 } turn_t;
+
+// turn.c: shares out the tick's bytes, and has interest decide what the client sees.
+void turn_decide(turn_t *turn, const kernel_t *kernel);
 
 // announce.c: tells the client of enters, restated entities, fields, events and leaves, in the reliable
 // stream.
@@ -85,7 +90,8 @@ void announce_last_fields(turn_t *turn, uint32_t handle);
 void announce_events_of_leavers(turn_t *turn, const uint32_t *handles, size_t count);
 void announce_events(turn_t *turn);
 
-// schedule.c: lists the poses that this tick sends in lane->due, by rising handle.
+// schedule.c: lists the poses that this tick sends in lane->due, by rising handle, and says
+// whether their acknowledgement may wait.
 void schedule_poses(turn_t *turn);
 
 // snapshot.c: packs and sends the tick's payloads.
@@ -97,6 +103,6 @@ void snapshot_send(turn_t *turn);
 size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handle_run_t *runs);
 
 // turn.c
-void turn_take(turn_t *turn, const kernel_t *kernel);
+
 bool lane_reserve(lane_t *lane, size_t entities);
 void lane_free(lane_t *lane);

@@ -72,20 +72,6 @@ static void mark_near(const inquiry_t *inquiry, const kernel_t *kernel) {
     mark_found(verdict, found, count);
 }
 
-// Handles that were unusual in the last tick will be looked at closely in this one, after the search.
-static void fetch_unsettled(const inquiry_t *inquiry) {
-    const view_t *view = &inquiry->viewer->view;
-    for (uint32_t first = 0; first < view->length; first += sizeof(uint64_t)) {
-        for (uint64_t states = view_eight_states(view, first); states; states &= states - 1) {
-            uint32_t handle = first + (uint32_t)__builtin_ctzll(states) / 8;
-            const entity_t *entity = entity_at(inquiry->entities, view->entity[handle]);
-            amb_prefetch(&view->slots[handle]);
-            amb_prefetch_span(&entity->pose.position, sizeof entity->pose.position);
-            amb_prefetch(&entity->range_m);
-        }
-    }
-}
-
 // Most of a view is plain entities that are still near, and this is all the thought that they get.
 // Returns the first handle that is not one, and adds MARK_INSIDE to `inside_sum` for each that has it.
 __attribute__((noinline)) static size_t mark_plain(const view_t *view, size_t handle,
@@ -316,7 +302,7 @@ void interest_decide(viewer_t *viewer, const instance_t *instance, const kernel_
                      verdict_t *verdict) {
     inquiry_t inquiry = {viewer, instance, &instance->entities, verdict, now_ns};
     verdict_clear(verdict);
-    fetch_unsettled(&inquiry);
+
     mark_near(&inquiry, kernel);
     mark_held(&inquiry);
     size_t always_count = mark_always_relevant(&inquiry);

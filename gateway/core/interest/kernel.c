@@ -31,7 +31,7 @@ static uint32_t *search_exactly(const search_t *search, const region_t *region, 
                                 uint32_t count, uint32_t *found) {
     double inner_m = search->shape->radius_m, outer_m = inner_m + search->margin_m;
     for (uint32_t place = first; place < first + count; place++) {
-        uint32_t entity = region->blocks[place / BLOCK_POINTS].entity[place % BLOCK_POINTS];
+        uint32_t entity = *region_entity(region, place);
         double squared =
             shape_distance_squared(search->shape, entity_at(search->entities, entity)->pose.position);
         *found = entity | (squared <= inner_m * inner_m ? FOUND_INSIDE : 0);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "grid/base/array.h"
-#include "grid/base/bytes.h"
 
 // A handle with none of these needs no thought while its entity stays near.
 enum {
@@ -35,7 +34,7 @@ typedef struct view {
     uint32_t *acked_tick; // the client holds the pose of this tick, or of a later one
     uint32_t *sent_tick;  // kept only while tiers or the budget put poses off
     uint8_t *interval;    // in ticks, of its rate tier when last looked at; 0 if it is not known
-    uint8_t *state;
+    uint8_t *state;       // 0 from the length up to the capacity, which is a multiple of 8
     slot_t *slots;
     uint32_t length, capacity;
 
@@ -44,13 +43,6 @@ typedef struct view {
     amb_u32s_t retired; // in the order of their leaves
     bool policy_changed;
 } view_t;
-
-// A byte for each handle from `first`, a multiple of 8, on; 0 for those beyond the end.
-static inline uint64_t view_eight_states(const view_t *view, uint32_t first) {
-    uint64_t states;
-    memcpy(&states, view->state + first, sizeof states);
-    return amb_little_endian(states);
-}
 
 // NO_HANDLE without memory.
 uint32_t view_add(view_t *view, uint32_t entity);

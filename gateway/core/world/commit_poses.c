@@ -5,27 +5,22 @@
 #include "gateway/core/world/motion.h"
 
 enum {
-    AHEAD = 12,
-    DENSE_SHARE = 8
-}; // with fewer rows than that share of the table, ordering them does not pay
+    AHEAD = 24,     // rows
+    BATCH = 32,     // rows that are gathered before any is applied, so that their cache misses overlap
+    DENSE_SHARE = 8 // with fewer rows than that share of the table, ordering them does not pay
+};
 
-// Nearly every pose is of a root that stays in its region, which spares working out its key.
-static bool stays_in_region(const entities_t *entities, const entity_t *entity, const ambit_pose_t *pose) {
-    const float *rotation = pose->rotation;
-    const double max = entities->max_coordinate;
-    return entity->region && region_surely_holds(&entities->regions, entity->region, pose->position) &&
-           fabs(pose->position.x) <= max && fabs(pose->position.y) <= max && fabs(pose->position.z) <= max &&
-           isfinite(rotation[0] + rotation[1] + rotation[2] + rotation[3]);
-}
+typedef struct batch {
+    const Amb__Link__Poses *columns;
+    size_t floats; // of a rotation
+    size_t count;
+    uint32_t indices[BATCH];
+    ambit_pose_t poses[BATCH]; // unused rotation floats stay 0
+} batch_t;
 
 static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
     entities_t *entities = &commit->instance->entities;
     const entity_t *entity = entity_at(entities, index);
-    if (stays_in_region(entities, entity, pose)) {
-        region_move_point(entity->region, entity->place, pose->position);
-        motion_set_pose(entities, index, pose, commit->time_ns);
-        return;
-    }
     uint64_t key;
     int error = motion_check(entities, pose, !entity->parent && !entity->relinking, &key);
     if (error) {
@@ -36,61 +31,84 @@ static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
     commit->out_of_memory |= !entities_place(entities, index, key);
 }
 
-static void read_row(const Amb__Link__Poses *poses, size_t row, size_t floats, ambit_pose_t *pose) {
-    pose->position.x = poses->n_large ? poses->large[3 * row] : poses->compact[3 * row];
-    pose->position.y = poses->n_large ? poses->large[3 * row + 1] : poses->compact[3 * row + 1];
-    pose->position.z = poses->n_large ? poses->large[3 * row + 2] : poses->compact[3 * row + 2];
-    for (size_t i = 0; i < 4; i++)
-        pose->rotation[i] = i < floats ? poses->rotations[floats * row + i] : 0;
-}
-
-static uint32_t look_up(const entities_t *entities, const Amb__Link__Poses *poses, size_t row) {
-    if (row + 2 * AHEAD < poses->n_ids)
-        amb_map_prefetch(&entities->by_id, poses->ids[row + 2 * AHEAD]);
-    return entities_find(entities, poses->ids[row]);
-}
-
-// Each step reads what the one before it fetched.
-static void fetch_ahead(const entities_t *entities, const Amb__Link__Poses *poses, const uint32_t *rows,
-                        uint32_t index, size_t floats) {
-    if (index + 3 * AHEAD >= entities->all.count)
-        return;
-    const entity_t *far = entity_at(entities, index + 3 * AHEAD), *near = far - 2 * AHEAD;
-    amb_prefetch(far);
-    amb_prefetch(&far->pose.rotation);
-    amb_prefetch(&far->coded.rotation);
-    amb_prefetch(&entities->records.items[index + 3 * AHEAD]);
-    amb_prefetch(&far->listed_moving);
-    amb_prefetch(far[-AHEAD].region);
-    if (near->region) {
-        const point_block_t *block = &near->region->blocks[near->place / BLOCK_POINTS];
-        amb_prefetch(&block->x[near->place % BLOCK_POINTS]);
-        amb_prefetch(&block->z[near->place % BLOCK_POINTS]);
-    }
-    size_t row = rows[index + AHEAD] - (rows[index + AHEAD] != 0);
-    amb_prefetch(poses->n_large ? (const void *)&poses->large[3 * row + 1] : &poses->compact[3 * row + 1]);
-    if (floats)
-        amb_prefetch(&poses->rotations[floats * row]);
-}
-
-static void move_row(commit_t *commit, const Amb__Link__Poses *poses, size_t row, uint32_t index,
-                     size_t floats) {
-    ambit_pose_t pose;
-    read_row(poses, row, floats, &pose);
-    if (commit_has_authority(commit, index))
-        move(commit, index, &pose);
-}
-
-static void move_in_table_order(commit_t *commit, const Amb__Link__Poses *poses, size_t floats) {
+static void apply_batch(commit_t *commit, batch_t *batch) {
     entities_t *entities = &commit->instance->entities;
-    uint32_t *rows = entities->scratch.items; // by index, plus 1
-    memset(rows, 0, entities->all.count * sizeof *rows);
-    for (size_t row = 0; row < poses->n_ids; row++)
-        rows[look_up(entities, poses, row)] = (uint32_t)row + 1;
-    for (uint32_t index = 1; index < entities->all.count; index++) {
-        fetch_ahead(entities, poses, rows, index, floats);
+    for (size_t i = 0; i < batch->count; i++) {
+        const entity_t *entity = entity_at(entities, batch->indices[i]);
+        if (entity->region) {
+            amb_prefetch(entity->region->blocks[entity->place / BLOCK_POINTS].x);
+            amb_prefetch(entity->region->blocks[entity->place / BLOCK_POINTS].z);
+        }
+    }
+    for (size_t i = 0; i < batch->count; i++) {
+        i += motion_move_within_regions(entities, batch->indices + i, batch->poses + i, batch->count - i,
+                                        commit->time_ns);
+        if (i < batch->count)
+            move(commit, batch->indices[i], &batch->poses[i]);
+    }
+    batch->count = 0;
+}
+
+static inline void read_row(const batch_t *batch, size_t row, ambit_pose_t *pose) {
+    const Amb__Link__Poses *columns = batch->columns;
+    if (columns->n_large)
+        memcpy(&pose->position, &columns->large[3 * row], sizeof pose->position);
+    else
+        pose->position = (ambit_vec3_t){columns->compact[3 * row], columns->compact[3 * row + 1],
+                                        columns->compact[3 * row + 2]};
+    // Copies of fixed sizes are single moves.
+    if (batch->floats == 1)
+        pose->rotation[0] = columns->rotations[row];
+    else if (batch->floats == 3)
+        memcpy(pose->rotation, &columns->rotations[3 * row], 3 * sizeof(float));
+    else if (batch->floats == 4)
+        memcpy(pose->rotation, &columns->rotations[4 * row], 4 * sizeof(float));
+}
+
+static inline void gather(commit_t *commit, batch_t *batch, size_t row, uint32_t index) {
+    if (!commit_has_authority(commit, index))
+        return;
+    amb_prefetch(entity_at(&commit->instance->entities, index)->region);
+    read_row(batch, row, &batch->poses[batch->count]);
+    batch->indices[batch->count++] = index;
+    if (batch->count == BATCH)
+        apply_batch(commit, batch);
+}
+
+static inline uint32_t look_up(const amb_map_t *by_id, const uint64_t *ids, size_t rows, size_t row) {
+    if (row + AHEAD < rows)
+        amb_map_prefetch(by_id, ids[row + AHEAD]);
+    return (uint32_t)amb_map_get(by_id, ids[row]);
+}
+
+static inline void fetch_ahead(const batch_t *batch, size_t row, const entity_t *entity) {
+    const Amb__Link__Poses *columns = batch->columns;
+    amb_prefetch(entity);
+    amb_prefetch(&entity->pose.rotation);
+    amb_prefetch(&entity->listed_moving);
+    if (columns->n_large) {
+        amb_prefetch(&columns->large[3 * row]);
+        amb_prefetch(&columns->large[3 * row + 2]);
+    } else {
+        amb_prefetch(&columns->compact[3 * row + 1]);
+    }
+    if (batch->floats)
+        amb_prefetch(&columns->rotations[batch->floats * row]);
+}
+
+static void gather_in_table_order(commit_t *commit, batch_t *batch) {
+    entities_t *entities = &commit->instance->entities;
+    const Amb__Link__Poses *columns = batch->columns;
+    const amb_map_t by_id = entities->by_id;
+    uint32_t *rows = entities->scratch.items, count = (uint32_t)entities->all.count; // by index, plus 1
+    memset(rows, 0, count * sizeof *rows);
+    for (size_t row = 0; row < columns->n_ids; row++)
+        rows[look_up(&by_id, columns->ids, columns->n_ids, row)] = (uint32_t)row + 1;
+    for (uint32_t index = 1; index < count; index++) {
+        if (index + AHEAD < count && rows[index + AHEAD])
+            fetch_ahead(batch, rows[index + AHEAD] - 1, entity_at(entities, index + AHEAD));
         if (rows[index])
-            move_row(commit, poses, rows[index] - 1, index, floats);
+            gather(commit, batch, rows[index] - 1, index);
     }
 }
 
@@ -101,11 +119,13 @@ bool commit_poses(commit_t *commit, const Amb__Link__Poses *poses) {
     if (poses->n_large != (large ? 3 * rows : 0) || poses->n_compact != (large ? 0 : 3 * rows) ||
         poses->n_rotations != floats * rows)
         return false;
+    batch_t batch = {.columns = poses, .floats = floats};
     if (rows > entities->all.count / DENSE_SHARE)
-        move_in_table_order(commit, poses, floats);
+        gather_in_table_order(commit, &batch);
     else
         for (size_t row = 0; row < rows; row++)
-            move_row(commit, poses, row, look_up(entities, poses, row), floats);
+            gather(commit, &batch, row, look_up(&entities->by_id, poses->ids, rows, row));
+    apply_batch(commit, &batch);
     commit->counters->poses_received += rows;
     return true;
 }

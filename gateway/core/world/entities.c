@@ -92,6 +92,7 @@ bool entities_place(entities_t *entities, uint32_t index, uint64_t key) {
     if (!region)
         return false;
     unplace(entities, entity);
+    entities->displaced++;
     entity->region = region;
     entity->place = region->points - 1;
     return true;
@@ -210,6 +211,6 @@ void entities_end_tick(entities_t *entities) {
         if (entity_traits(entities, index) & TRAIT_GONE)
             free_index(entities, index);
     }
-    entities->news.count = 0;
+    entities->news.count = entities->moved = 0;
     entities->tick++;
 }

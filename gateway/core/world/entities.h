@@ -25,7 +25,9 @@ typedef struct entities {
 
     amb_map_t by_id;    // without the gone
     amb_map_t by_owner; // the first of each owner's list
+    size_t moved;       // of the moving, in this tick
     regions_t regions;
+    size_t displaced; // how often an entity has come into a region since they were numbered in that order
 
     // Each has room for every entity.
     amb_u32s_t unused, far_seen, moving, news, kept, scratch;

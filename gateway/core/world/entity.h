@@ -67,9 +67,8 @@ typedef struct entity {
     uint32_t parent;
     ambit_pose_t pose;
     amb_coded_pose_t coded;
-    uint32_t exact_tick; // when the pose or the applied input last changed, however little
-    uint32_t stride_period;
-    uint16_t tick_stride, period_stride, earlier_stride;
+    uint32_t input; // the number of the last that was applied
+    uint16_t tick_stride, period_stride;
     bool relinking; // its parent is settled at the end of this commit
     bool listed_moving, listed_news, listed_kept;
 
@@ -77,7 +76,7 @@ typedef struct entity {
     uint8_t kind, flags, teleports;
     ambit_leave_cause_t gone_cause;
     uint32_t worker_teleports;
-    uint32_t input;
+    uint32_t exact_tick; // with an input: when that or the pose last changed, however little
     uint32_t first_child, next_sibling;
     uint32_t next_owned, previous_owned;
     uint32_t far_seen_place; // plus 1

@@ -22,25 +22,27 @@ int motion_check(const entities_t *entities, const ambit_pose_t *pose, bool is_r
 }
 
 static uint64_t gap(int64_t a, int64_t b) {
-    return (uint64_t)(a > b ? a - b : b - a);
+    return (uint64_t)llabs(a - b);
 }
 
 static uint64_t larger(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
-// Two periods of STRIDE_TICKS each keep a maximum, so together they always cover the last STRIDE_TICKS.
-static uint16_t add_stride(entity_t *entity, uint32_t tick, bool same_tick, uint64_t steps) {
-    uint32_t period = tick - tick % STRIDE_TICKS;
-    if (period != entity->stride_period) {
-        entity->earlier_stride = period - entity->stride_period == STRIDE_TICKS ? entity->period_stride : 0;
+// A record's stride is the largest of this period of STRIDE_TICKS and the one before, so it always covers the
+// last STRIDE_TICKS. Call it before the record is marked as changed.
+static void add_stride(entity_t *entity, entity_record_t *record, uint32_t tick, uint64_t steps) {
+    uint32_t changed = record->changed_tick;
+    if (changed == tick) {
+        steps += entity->tick_stride;
+    } else if ((changed ^ tick) >= STRIDE_TICKS) {
+        record->stride =
+            (changed + STRIDE_TICKS) / STRIDE_TICKS == tick / STRIDE_TICKS ? entity->period_stride : 0;
         entity->period_stride = 0;
-        entity->stride_period = period;
     }
-    steps += same_tick ? entity->tick_stride : 0;
     entity->tick_stride = steps < STRIDE_UNKNOWN ? (uint16_t)steps : STRIDE_UNKNOWN;
     entity->period_stride = (uint16_t)larger(entity->period_stride, entity->tick_stride);
-    return (uint16_t)larger(entity->period_stride, entity->earlier_stride);
+    record->stride = (uint16_t)larger(record->stride, entity->tick_stride);
 }
 
 // Returns whether clients must hear of it.
@@ -48,7 +50,9 @@ static bool encode_layers(entities_t *entities, entity_t *entity, entity_record_
                           const ambit_pose_t *pose) {
     int64_t to[3], *from = entity->coded.steps;
     amb_position_steps(&entities->format, &pose->position, to);
-    uint64_t rotation = amb_rotation_encode(&entities->format, pose->rotation);
+    uint64_t rotation = entities->format.rotation == AMBIT_ROTATION_YAW
+                            ? amb_angle_encode(pose->rotation[0], entities->format.rotation_bits)
+                            : amb_rotation_encode(&entities->format, pose->rotation);
     unsigned drop = entities->format.vertical_drop;
     uint64_t steps = larger(larger(gap(from[0], to[0]), gap(from[2], to[2])), gap(from[1], to[1]) << drop);
     // Clients count from the entity record of a restated entity, so the way there is no stride.
@@ -59,7 +63,7 @@ static bool encode_layers(entities_t *entities, entity_t *entity, entity_record_
     for (int axis = 0; axis < 3; axis++)
         from[axis] = to[axis];
     entity->coded.rotation[0] = rotation;
-    record->stride = add_stride(entity, entities->tick, record->changed_tick == entities->tick, steps);
+    add_stride(entity, record, entities->tick, steps);
     record->layers = amb_layer_steps(to, drop);
     record->head = (rotation | record->layers << entities->rotation_width) << AMB_TAG_BITS;
     return true;
@@ -90,34 +94,49 @@ __attribute__((noinline)) static bool encode_whole(entities_t *entities, uint32_
     return true;
 }
 
-// A word at a time: a wider load of values that were just stored one by one would stall.
-static bool copy_if_different(void *to, const void *from, size_t size) {
-    uint64_t difference = 0;
-    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-        uint64_t before, after;
-        memcpy(&before, (char *)to + at, sizeof before);
-        memcpy(&after, (const char *)from + at, sizeof after);
-        memcpy((char *)to + at, &after, sizeof after);
-        difference |= before ^ after;
-    }
-    return difference != 0;
+static bool same_pose(const ambit_pose_t *a, const ambit_pose_t *b) {
+    return amb_vec3_equals(a->position, b->position) && a->rotation[0] == b->rotation[0] &&
+           a->rotation[1] == b->rotation[1] && a->rotation[2] == b->rotation[2] &&
+           a->rotation[3] == b->rotation[3];
 }
 
 void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
     entity_t *entity = entity_at(entities, index);
     entity_record_t *record = &entities->records.items[index];
-    if (copy_if_different(&entity->pose, pose, sizeof *pose))
+    if (entity->input && !same_pose(&entity->pose, pose))
         entity->exact_tick = entities->tick;
+    entity->pose = *pose;
     if (!(entities->format.codec == AMB_CODEC_CELL ? encode_layers(entities, entity, record, pose)
                                                    : encode_whole(entities, index, pose)))
         return;
     // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
     record->time_ns = amb_max_ns(record->time_ns, time_ns);
+    entities->moved += record->changed_tick != entities->tick;
     record->changed_tick = entities->tick;
     record->resting = false;
     if (!entity->listed_moving)
         entities->moving.items[entities->moving.count++] = index;
     entity->listed_moving = true;
+}
+
+static bool stays_in_region(const entities_t *entities, const entity_t *entity, const ambit_pose_t *pose) {
+    const float *rotation = pose->rotation;
+    const double max = entities->max_coordinate;
+    return entity->region && region_surely_holds(&entities->regions, entity->region, pose->position) &&
+           fabs(pose->position.x) <= max && fabs(pose->position.y) <= max && fabs(pose->position.z) <= max &&
+           isfinite(rotation[0] + rotation[1] + rotation[2] + rotation[3]);
+}
+
+__attribute__((flatten)) size_t motion_move_within_regions(entities_t *entities, const uint32_t *indices,
+                                                           const ambit_pose_t *poses, size_t count,
+                                                           int64_t time_ns) {
+    size_t i = 0;
+    for (; i < count && stays_in_region(entities, entity_at(entities, indices[i]), &poses[i]); i++) {
+        const entity_t *entity = entity_at(entities, indices[i]);
+        region_move_point(entity->region, entity->place, poses[i].position);
+        motion_set_pose(entities, indices[i], &poses[i], time_ns);
+    }
+    return i;
 }
 
 static bool has_stopped(const entity_t *entity, uint32_t still_ticks, int64_t now_ns, int64_t period_ns) {
@@ -129,6 +148,8 @@ static bool has_stopped(const entity_t *entity, uint32_t still_ticks, int64_t no
 }
 
 void motion_settle(entities_t *entities, int64_t now_ns, int64_t period_ns) {
+    if (entities->moved == entities->moving.count)
+        return;
     for (size_t i = entities->moving.count; i-- > 0;) {
         uint32_t index = entities->moving.items[i];
         entity_record_t *record = &entities->records.items[index];

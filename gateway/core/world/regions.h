@@ -54,6 +54,10 @@ static inline uint32_t region_block_count(const region_t *region) {
     return (region->points + BLOCK_POINTS - 1) / BLOCK_POINTS;
 }
 
+static inline uint32_t *region_entity(const region_t *region, uint32_t place) {
+    return &region->blocks[place / BLOCK_POINTS].entity[place % BLOCK_POINTS];
+}
+
 // True only for a finite position that has this region's key, and for nearly all of those.
 static inline bool region_surely_holds(const regions_t *regions, const region_t *region,
                                        ambit_vec3_t absolute) {

@@ -1,0 +1,89 @@
+#include "gateway/core/locality.h"
+
+#include "gateway/core/world/renumbering.h"
+
+enum {
+    CURVE_BITS = 12, // on each of two axes; together they are exact in a float
+    CLIENTS_SORTED_EVERY_TICKS = 64,
+    MIN_DISPLACED = 16,
+    MAX_RENUMBERED = 1 << 19, // more would hold up a tick for too long
+};
+
+static uint32_t curve_cell(double position, double edge) {
+    double cell = floor(position / edge);
+    return isfinite(cell) ? (uint32_t)(int32_t)fmod(cell, 1 << CURVE_BITS) : 0;
+}
+
+// The position along a Z-order curve over the ground, which repeats itself in a large world.
+static float curve_place(const ambit_grid_t *grid, ambit_vec3_t absolute) {
+    uint32_t x = curve_cell(absolute.x, grid->edge.x), z = curve_cell(absolute.z, grid->edge.z), place = 0;
+    for (unsigned bit = 0; bit < CURVE_BITS; bit++)
+        place |= (x >> bit & 1) << 2 * bit | (z >> bit & 1) << (2 * bit + 1);
+    return (float)place;
+}
+
+static void sort_clients(locality_t *locality, instance_t *instance) {
+    size_t count = instance->clients.count;
+    if (!amb_array_reserve(&locality->order, count) || !amb_array_reserve(&locality->clients, count))
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        client_t *client = locality->clients.items[i] = instance->clients.items[i];
+        ambit_vec3_t at = client->viewer.foci.sights[0].shape.core.min;
+        locality->order.items[i] = (ranked_t){curve_place(&instance->settings->grid, at), i};
+    }
+    ranking_sort(locality->order.items, count);
+    for (size_t i = 0; i < count; i++) {
+        instance->clients.items[i] = locality->clients.items[locality->order.items[i].index];
+        instance->clients.items[i]->place = i;
+    }
+}
+
+static bool sort_regions(locality_t *locality, const regions_t *regions) {
+    size_t most = regions->by_key.capacity, count = 0;
+    if (!amb_array_reserve(&locality->order, most) || !amb_array_reserve(&locality->regions, most) ||
+        !amb_array_reserve(&locality->sorted_regions, most))
+        return false;
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);) {
+        region_t *region = locality->regions.items[count] = amb_map_pointer(entry.value);
+        locality->order.items[count] =
+            (ranked_t){curve_place(&regions->grid, region->origin), (uint32_t)count};
+        count += region->points != 0;
+    }
+    ranking_sort(locality->order.items, count);
+    for (size_t i = 0; i < count; i++)
+        locality->sorted_regions.items[i] = locality->regions.items[locality->order.items[i].index];
+    locality->sorted_regions.count = count;
+    return true;
+}
+
+static void renumber_entities(locality_t *locality, instance_t *instance) {
+    if (!sort_regions(locality, &instance->entities.regions))
+        return;
+    const uint32_t *plan =
+        renumbering_plan(&instance->entities, locality->sorted_regions.items, locality->sorted_regions.count);
+    for (size_t i = 0; i < instance->clients.count; i++) {
+        view_t *view = &instance->clients.items[i]->viewer.view;
+        for (uint32_t handle = 0; handle < view->length; handle++)
+            view->entity[handle] = plan[view->entity[handle]];
+    }
+    renumbering_apply(&instance->entities);
+}
+
+void locality_restore(locality_t *locality, instance_t *instance) {
+    const entities_t *entities = &instance->entities;
+    if (!instance->clients.count)
+        return;
+    if (entities->tick % CLIENTS_SORTED_EVERY_TICKS == 0)
+        sort_clients(locality, instance);
+    else if (entities->displaced > MIN_DISPLACED + entities->all.count / 2 &&
+             entities->all.count <= MAX_RENUMBERED)
+        renumber_entities(locality, instance);
+}
+
+void locality_free(locality_t *locality) {
+    amb_array_free(&locality->order);
+    amb_array_free(&locality->clients);
+    amb_array_free(&locality->regions);
+    amb_array_free(&locality->sorted_regions);
+}

@@ -1,0 +1,107 @@
+#include "gateway/core/lookahead.h"
+
+enum {
+    MAX_REGIONS = 32,
+    MAX_HANDLES = 256, // the processor follows a longer array by itself
+};
+
+static size_t searched_regions(const client_t *client) {
+    size_t count = client->viewer.foci.sights[0].cover.searched;
+    return count < MAX_REGIONS ? count : MAX_REGIONS;
+}
+
+static size_t fetched_handles(const view_t *view) {
+    return view->length < MAX_HANDLES ? view->length : MAX_HANDLES;
+}
+
+void lookahead_foci(const client_t *client) {
+    amb_prefetch(&client->instance);
+    amb_prefetch_span(&client->viewer.foci, offsetof(foci_t, sights[1]));
+    amb_prefetch_span(&client->viewer.policy, offsetof(policy_t, groups));
+}
+
+void lookahead_followed_id(const client_t *client) {
+    amb_map_prefetch(&client->instance->entities.by_id, client->viewer.foci.sights[0].followed);
+}
+
+void lookahead_followed(const client_t *client) {
+    const entities_t *entities = &client->instance->entities;
+    uint32_t index = entities_find(entities, client->viewer.foci.sights[0].followed);
+    amb_prefetch(&entities->records.items[index]);
+    amb_prefetch_span(entity_at(entities, index), offsetof(entity_t, worker_teleports));
+}
+
+void lookahead_client(const client_t *client) {
+    amb_prefetch_span(&client->channel, offsetof(channel_t, out.window));
+    amb_prefetch_span(&client->progress,
+                      offsetof(client_t, viewer.foci.sights[1]) - offsetof(client_t, progress));
+    amb_prefetch_span(&client->viewer.policy, offsetof(policy_t, groups));
+}
+
+void lookahead_channel(const client_t *client) {
+    const channel_t *channel = &client->channel;
+    amb_prefetch(channel->connection);
+    amb_prefetch(channel->flight.payloads.items);
+    amb_prefetch(channel->flight.runs.items);
+    amb_prefetch(channel->out.bytes.items);
+    amb_prefetch(&channel->out.window[channel->out.next % AMB_STREAM_WINDOW]);
+    amb_prefetch(client->viewer.view.retired.items);
+    amb_prefetch_span(client->viewer.foci.sights[0].cover.regions.items,
+                      searched_regions(client) * sizeof(region_t *));
+    amb_map_prefetch(&client->instance->entities.by_owner, client->viewer.policy.player);
+}
+
+void lookahead_view(const client_t *client) {
+    const view_t *view = &client->viewer.view;
+    size_t handles = fetched_handles(view);
+    amb_prefetch_span(view->entity, handles * sizeof *view->entity);
+    amb_prefetch_span(view->acked_tick, handles * sizeof *view->acked_tick);
+    amb_prefetch_span(view->state, handles);
+}
+
+void lookahead_regions(const client_t *client) {
+    const channel_t *channel = &client->channel;
+    if (channel->transport->prefetch)
+        channel->transport->prefetch(channel->connection);
+    for (size_t i = 0; i < searched_regions(client); i++)
+        amb_prefetch(client->viewer.foci.sights[0].cover.regions.items[i]);
+}
+
+// The search's loops are short and their ends are mispredicted, so its cache misses would not overlap.
+void lookahead_points(const client_t *client) {
+    for (size_t i = 0, count = searched_regions(client); i < count; i++) {
+        const region_t *region = client->viewer.foci.sights[0].cover.regions.items[i];
+        if (!region->blocks)
+            continue;
+        const point_block_t *second = region->blocks + (region->points > BLOCK_POINTS);
+        amb_prefetch(region->blocks->x);
+        amb_prefetch(region->blocks->z);
+        amb_prefetch(second->x);
+        amb_prefetch(second->z);
+    }
+}
+
+// Handles that were unusual in the last tick will be looked at closely in this one.
+static void fetch_unsettled(const view_t *view, const entities_t *entities) {
+    for (uint32_t first = 0; first < fetched_handles(view); first += sizeof(uint64_t)) {
+        uint64_t states;
+        memcpy(&states, view->state + first, sizeof states);
+        for (states = amb_little_endian(states); states; states &= states - 1) {
+            uint32_t handle = first + (uint32_t)__builtin_ctzll(states) / 8;
+            const entity_t *entity = entity_at(entities, view->entity[handle]);
+            amb_prefetch(&view->slots[handle]);
+            amb_prefetch_span(&entity->pose.position, sizeof entity->pose.position);
+            amb_prefetch(&entity->range_m);
+        }
+    }
+}
+
+void lookahead_entities(const client_t *client) {
+    const view_t *view = &client->viewer.view;
+    const entity_record_t *records = client->instance->entities.records.items;
+    const uint32_t *held = view->entity;
+#pragma GCC unroll 4
+    for (size_t handle = 0, count = fetched_handles(view); handle < count; handle++)
+        amb_prefetch(&records[held[handle]]);
+    fetch_unsettled(view, &client->instance->entities);
+}

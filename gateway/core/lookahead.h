@@ -1,0 +1,18 @@
+// Between two ticks a client's state leaves the cache, so it is fetched while the clients before it are
+// served. Each step reads only what the step before it fetched. None changes anything.
+#pragma once
+
+#include "gateway/core/links/client.h"
+
+// The steps before foci are moved, from the earliest.
+void lookahead_foci(const client_t *client);
+void lookahead_followed_id(const client_t *client);
+void lookahead_followed(const client_t *client);
+
+// The steps before a turn, from the earliest. Each asks for about as much as a core can fetch at once.
+void lookahead_client(const client_t *client);
+void lookahead_channel(const client_t *client);
+void lookahead_view(const client_t *client);
+void lookahead_regions(const client_t *client);
+void lookahead_points(const client_t *client);
+void lookahead_entities(const client_t *client);
