@@ -116,8 +116,8 @@ START_TEST(sending_backs_off_before_a_bottlenecks_queue_grows_long) {
     C->down.weather.bytes_per_s = BOTTLENECK;
     run_for(10);
     uint64_t before = C->down.bytes;
-    for (int second = 0; second < 10; second++) {
-        run_for(1);
+    for (int tenth = 0; tenth < 100; tenth++) {
+        run_for(0.1);
         ck_assert_int_lt(C->down.busy_until_ns - fleet.now_ns, seconds(0.5));
     }
     ck_assert_uint_gt(C->down.bytes - before, 10 * BOTTLENECK / 2);

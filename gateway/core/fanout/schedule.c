@@ -3,25 +3,16 @@
 #include "gateway/core/fanout/turn.h"
 
 #include "gateway/core/world/family.h"
-#include "grid/base/durations.h"
 #include "proto/pose_section.h"
 
-enum {
-    PAYLOAD_OVERHEAD_BYTES = 48,
-    WHOLE_CELL_POSITION_BITS = 96,
-    NEAR_M = 8,
-    TIER_REVIEW_TICKS = 8,
-    SAMPLES = 4,
-    MAX_PATIENT_TICKS = 8
-};
+enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96, NEAR_M = 8, TIER_REVIEW_TICKS = 8 };
 
 // A record of n bits an axis reaches 2^(n-1) - 1 steps either way.
 static uint32_t reach_of(unsigned tag) {
     return (1u << (amb_axis_width(tag - AMB_TAG_FIRST_LAYERED + 1) - 1)) - 1;
 }
 
-// The narrowest that reaches from any value that the client may hold, `age` ticks after its baseline.
-static uint8_t tag_for(const entity_record_t *record, uint32_t age) {
+uint8_t schedule_tag(const entity_record_t *record, uint32_t age) {
     if (age > STRIDE_TICKS || record->stride == STRIDE_UNKNOWN)
         return AMB_TAG_WHOLE;
     uint8_t tag = AMB_TAG_FIRST_LAYERED;
@@ -66,7 +57,7 @@ static void list_due(turn_t *turn, size_t longest_run) {
         }
         if (!view->entity[handle] || view->state[handle] & SLOT_STALE_RECORD)
             continue;
-        uint8_t tag = tag_for(record, age);
+        uint8_t tag = schedule_tag(record, age);
         bool guarded = view->state[handle] & SLOT_UNCONFIRMED;
         if (longest_run > 1 && tag != AMB_TAG_WHOLE && !guarded && !record->resting)
             next = end_of_run(view, records, next,
@@ -190,7 +181,7 @@ static void note_sent_ticks(turn_t *turn) {
         turn->viewer->view.sent_tick[due->items[i].first] = turn->entities->tick;
 }
 
-static void choose_poses(turn_t *turn) {
+void schedule_poses(turn_t *turn) {
     progress_t *progress = turn->progress;
     turn->lane->due.count = 0;
     if (!amb_array_reserve(&turn->lane->due, turn->viewer->view.capacity + 1u)) {
@@ -217,31 +208,4 @@ static void choose_poses(turn_t *turn) {
     if (wanted_bits > room_bits)
         apply_budget(turn, room_bits, wanted_bits);
     note_sent_ticks(turn);
-}
-
-// Reading an acknowledgement costs a gateway a fifth of what a tick does, so a client is let off for as long
-// as its older baselines would not widen a sample of its records, and nothing in its stream is held up.
-static bool ack_may_wait(const turn_t *turn) {
-    const channel_t *channel = turn->channel;
-    const view_t *view = &turn->viewer->view;
-    int64_t period_ns = turn->instance->period_ns;
-    uint32_t waited = turn->progress->patient_ticks;
-    if (channel->transport->lossless || !turn->lane->due.count || !turn->progress->told_complete ||
-        channel_backlog(channel) > AMB_SEGMENT_BYTES || waited >= MAX_PATIENT_TICKS ||
-        (waited + 2) * period_ns > AMB_PATIENT_ACK_MS * AMB_MS)
-        return false;
-    uint32_t usual_age = (uint32_t)(channel->flight.round_trip_ns / period_ns) + 2;
-    for (uint32_t i = 0; waited && i < SAMPLES; i++) {
-        const entity_record_t *record =
-            &turn->entities->records.items[view->entity[view->length * i / SAMPLES]];
-        if (!record->resting && tag_for(record, usual_age + waited) != tag_for(record, usual_age))
-            return false;
-    }
-    return true;
-}
-
-void schedule_poses(turn_t *turn) {
-    choose_poses(turn);
-    turn->ack_may_wait = ack_may_wait(turn);
-    turn->progress->patient_ticks = turn->ack_may_wait ? turn->progress->patient_ticks + 1 : 0;
 }

@@ -18,6 +18,7 @@ typedef struct outgoing {
     size_t stream_bytes, event_bytes;
     size_t next_event, next_pose;
     int64_t retry_ns;
+    bool ack_may_wait;
 } outgoing_t;
 
 // The owned entities whose exact pose or applied input is newer than the client has acknowledged.
@@ -108,7 +109,7 @@ static bool send_payload(turn_t *turn, outgoing_t *outgoing) {
     uint8_t bytes[AMB_PAYLOAD_BYTES + 8];
     handle_run_t runs[MAX_RUNS_IN_PAYLOAD + 1];
     sent_payload_t sent = {
-        .sent_ns = turn->now_ns, .tick = turn->entities->tick, .ack_may_wait = turn->ack_may_wait};
+        .sent_ns = turn->now_ns, .tick = turn->entities->tick, .ack_may_wait = outgoing->ack_may_wait};
     amb_writer_t payload = channel_begin_payload(turn->channel, bytes, turn->instance->time_ns);
     sent.has_controls = write_controls(turn, &payload, outgoing->controls);
     outgoing->controls = 0;
@@ -142,6 +143,7 @@ void snapshot_send(turn_t *turn) {
         probe(turn, &outgoing);
         return;
     }
+    outgoing.ack_may_wait = patience_grant(turn);
     outgoing.controls = list_controls(turn);
     // The avatar's poses may use up a small budget, and the stream must still move.
     outgoing.stream_bytes =

@@ -62,7 +62,6 @@ typedef struct turn {
     bool stalled;                   // the client is silent or its transport is blocked
     bool congested;                 // it is stalled or far behind: its stream takes only what cannot wait
     size_t allowance, stream_share; // bytes
-    bool ack_may_wait;
 
     // The ENTITIES message being made in lane->message.
     int64_t record_time_ns;
@@ -90,9 +89,13 @@ void announce_last_fields(turn_t *turn, uint32_t handle);
 void announce_events_of_leavers(turn_t *turn, const uint32_t *handles, size_t count);
 void announce_events(turn_t *turn);
 
-// schedule.c: lists the poses that this tick sends in lane->due, by rising handle, and says
-// whether their acknowledgement may wait.
+// schedule.c: lists the poses that this tick sends in lane->due, by rising handle.
 void schedule_poses(turn_t *turn);
+// The narrowest tag that reaches from any value that a client may hold, `age` ticks after its baseline.
+uint8_t schedule_tag(const entity_record_t *record, uint32_t age);
+
+// patience.c: once the poses are listed, whether the client may take its time to acknowledge them.
+bool patience_grant(const turn_t *turn);
 
 // snapshot.c: packs and sends the tick's payloads.
 void snapshot_send(turn_t *turn);

@@ -1,0 +1,50 @@
+// Reading an acknowledgement costs a gateway a fifth of what the client's tick does. So a client is let off
+// for a few ticks, but only while that costs it neither bytes nor time.
+#include "gateway/core/fanout/turn.h"
+
+#include "grid/base/durations.h"
+
+enum { MAX_TICKS = 8, SAMPLES = 4, REPEATED_SHARE = 32 };
+
+static const entity_record_t *record_of(const turn_t *turn, uint32_t handle) {
+    return &turn->entities->records.items[turn->viewer->view.entity[handle]];
+}
+
+static bool is_flowing_freely(const turn_t *turn) {
+    const channel_t *channel = turn->channel;
+    return turn->progress->told_complete && channel_backlog(channel) <= AMB_SEGMENT_BYTES &&
+           turn->now_ns >= channel->budget.wary_until_ns;
+}
+
+// A pose that the next tick does not replace is repeated until it is acknowledged.
+static bool repeats_little(const turn_t *turn) {
+    const due_runs_t *due = &turn->lane->due;
+    size_t poses = 0, repeated = 0;
+    for (size_t i = 0; i < due->count; i++) {
+        const entity_record_t *record = record_of(turn, due->items[i].first);
+        poses += due->items[i].count;
+        repeated += record->resting || record->changed_tick != turn->entities->tick ? due->items[i].count : 0;
+    }
+    return repeated * REPEATED_SHARE < poses;
+}
+
+// A client that is not let off acknowledges every second tick.
+static bool keeps_widths(const turn_t *turn, uint32_t extra_ticks) {
+    uint32_t usual_age = (uint32_t)(turn->channel->flight.round_trip_ns / turn->instance->period_ns) + 2;
+    for (uint32_t i = 0; extra_ticks && i < SAMPLES; i++) {
+        const entity_record_t *record = record_of(turn, turn->viewer->view.length * i / SAMPLES);
+        if (!record->resting &&
+            schedule_tag(record, usual_age + extra_ticks) != schedule_tag(record, usual_age))
+            return false;
+    }
+    return true;
+}
+
+bool patience_grant(const turn_t *turn) {
+    uint8_t *waited = &turn->progress->patient_ticks;
+    bool granted = !turn->channel->transport->lossless && *waited < MAX_TICKS &&
+                   (*waited + 2) * turn->instance->period_ns <= AMB_PATIENT_ACK_MS * AMB_MS &&
+                   is_flowing_freely(turn) && repeats_little(turn) && keeps_widths(turn, *waited);
+    *waited = granted ? *waited + 1 : 0;
+    return granted;
+}
