@@ -362,6 +362,7 @@ START_TEST(entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume)
 // The client's packets of its first connection are late, and reach the gateway's successor.
 START_TEST(login_survives_a_restart_of_its_gateway_just_after_the_handshake) {
     stage_servers();
+    seed_chance((uint64_t)_i); // each connection's packet numbers start at random
     W->paused = true;
     C = add_client(free_claims(PLAYER));
     RUN_UNTIL(gateway_report(G->core).clients_waiting);
@@ -449,7 +450,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, client_leaves_a_gateway_that_has_lost_the_workers);
     tcase_add_test(tests, client_stays_and_needs_no_token_when_every_gateway_has_lost_the_workers);
     tcase_add_test(tests, entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume);
-    tcase_add_test(tests, login_survives_a_restart_of_its_gateway_just_after_the_handshake);
+    tcase_add_loop_test(tests, login_survives_a_restart_of_its_gateway_just_after_the_handshake, 0, 8);
     tcase_add_test(tests, join_that_its_holder_never_answers_is_asked_again);
     tcase_add_test(tests, seating_a_player_anew_does_not_replace_its_later_login);
     tcase_add_loop_test(tests, resume_goes_on_past_a_gateway_that_is_short_of_memory, 0, 16);

@@ -386,6 +386,24 @@ START_TEST(ending_a_rival_seat_of_one_session_spares_the_real_one) {
     ck_assert_uint_eq(worker_status(W).players, 1);
 }
 
+// No gateway wants the entity, so only the giver's claim can settle the race. Each run fails other
+// allocations.
+START_TEST(giver_that_is_short_of_memory_still_tells_a_lost_taker_that_it_took_the_entity_back) {
+    stage_servers();
+    add_colleagues();
+    spawn(W, E, 10, 0);
+    second->paused = true;
+    MUST(ambit_worker_hand_over(W->api, E, "second", NULL, 0));
+    run_for(fleet.gateway_options.limits.worker_timeout_s - 1);
+    seed_chance((uint64_t)_i);
+    W->heap.failure_rate = 0.3;
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_ENTITY_ARRIVED));
+    W->heap.failure_rate = 0;
+    second->paused = false;
+    settle();
+    ck_assert(ambit_worker_holds(W->api, E) && !ambit_worker_holds(second->api, E));
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, avatar_passes_through_three_workers_and_input_follows);
@@ -404,4 +422,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, workers_learn_of_each_other_at_a_cost_that_does_not_grow_with_the_fleet);
     tcase_add_test(tests, time_does_not_go_back_when_the_takers_clock_is_behind);
     tcase_add_test(tests, ending_a_rival_seat_of_one_session_spares_the_real_one);
+    tcase_add_loop_test(
+        tests, giver_that_is_short_of_memory_still_tells_a_lost_taker_that_it_took_the_entity_back, 0, 8);
 }

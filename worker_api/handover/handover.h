@@ -107,9 +107,9 @@ amb_parcel_t *amb_parcel_add(amb_handover_t *handover, amb_parcel_state_t state,
 // Removes its trails. It is freed by the next amb_handover_tend.
 void amb_parcel_finish(amb_handover_t *handover, amb_parcel_t *parcel);
 void amb_parcel_mark_taken(amb_handover_t *handover, amb_parcel_t *parcel);
-// Sends a claim until it is answered. False when out of memory.
-bool amb_handover_claim(amb_handover_t *handover, const char *world, const char *to,
-                        Amb__Handover__Claim claim);
+// Sends a claim until it is answered. NULL when out of memory.
+amb_parcel_t *amb_handover_claim(amb_handover_t *handover, const char *world, const char *to,
+                                 Amb__Handover__Claim claim);
 void amb_handover_on_answer(amb_handover_t *handover, const char *from, const Amb__Handover__Answer *answer);
 // Sends and repeats letters, takes back what must come back, and forgets what is old.
 void amb_handover_tend(amb_handover_t *handover);

@@ -80,18 +80,18 @@ void amb_parcel_mark_taken(amb_handover_t *handover, amb_parcel_t *parcel) {
     amb_array_free(&parcel->letter);
 }
 
-bool amb_handover_claim(amb_handover_t *handover, const char *world, const char *to,
-                        Amb__Handover__Claim claim) {
+amb_parcel_t *amb_handover_claim(amb_handover_t *handover, const char *world, const char *to,
+                                 Amb__Handover__Claim claim) {
     amb_parcel_t *parcel = amb_parcel_add(handover, AMB_PARCEL_CLAIMING, world, to);
     if (!parcel)
-        return false;
+        return NULL;
     parcel->id = claim.id;
     parcel->epoch = claim.epoch;
     Amb__Handover__Letter letter = amb_letter(world, AMB__HANDOVER__LETTER__BODY_CLAIM, &claim);
     if (amb_letter_pack(&parcel->letter, &letter))
-        return true;
+        return parcel;
     amb_parcel_finish(handover, parcel);
-    return false;
+    return NULL;
 }
 
 void amb_handover_on_answer(amb_handover_t *handover, const char *from, const Amb__Handover__Answer *answer) {
@@ -109,24 +109,32 @@ void amb_handover_on_answer(amb_handover_t *handover, const char *from, const Am
 }
 
 // A lost taker may have adopted the family before it was lost, and must hear of this if it returns.
-static void withdraw(amb_handover_t *handover, const amb_parcel_t *parcel) {
+static amb_parcel_t *withdraw(amb_handover_t *handover, const amb_parcel_t *parcel) {
     Amb__Handover__Claim claim = AMB__HANDOVER__CLAIM__INIT;
     claim.id = parcel->id;
     claim.epoch = parcel->epoch + 2;
     claim.worker = handover->fleet->dialler.name;
     claim.withdrawn = parcel->epoch;
-    amb_handover_claim(handover, parcel->world, parcel->to, claim);
+    return amb_handover_claim(handover, parcel->world, parcel->to, claim);
 }
 
-static void take_back(amb_handover_t *handover, amb_parcel_t *parcel) {
+static int adopt_own_offer(amb_handover_t *handover, const amb_parcel_t *parcel) {
     const Amb__Handover__Letter *letter = amb_unpack(&handover->arena, &amb__handover__letter__descriptor,
                                                      parcel->letter.items, parcel->letter.count);
     amb_world_t *world;
     int error = letter ? amb_worlds_open(handover->worlds, parcel->world, &world) : AMBIT_ENOMEM;
-    if (!error)
-        error = amb_handover_adopt(handover, world, letter->offer, parcel->to, parcel->refusal);
+    return error ? error : amb_handover_adopt(handover, world, letter->offer, parcel->to, parcel->refusal);
+}
+
+// Out of memory, it waits for the next poll: the family and the claim to it come both or neither.
+static void take_back(amb_handover_t *handover, amb_parcel_t *parcel) {
+    bool needs_claim = parcel->refusal == AMBIT_ENOTCONNECTED;
+    amb_parcel_t *claim = needs_claim ? withdraw(handover, parcel) : NULL;
+    int error = needs_claim && !claim ? AMBIT_ENOMEM : adopt_own_offer(handover, parcel);
+    if (error && claim)
+        amb_parcel_finish(handover, claim);
     if (error == AMBIT_ENOMEM)
-        return; // until the next poll
+        return;
     amb_log(&handover->report->log, error ? AMBIT_LOG_ERROR : AMBIT_LOG_WARNING,
             "entity %" PRIu64 " came back from %s (%s)%s%s", parcel->id, parcel->to,
             ambit_strerror(parcel->refusal), error ? " and is lost: " : "",
@@ -134,8 +142,6 @@ static void take_back(amb_handover_t *handover, amb_parcel_t *parcel) {
     amb_parcel_finish(handover, parcel);
     amb_parcel_return_followers(handover, parcel);
     amb_recent_add(&handover->returned, parcel->id, now(handover) + AMB_SECOND);
-    if (!error && parcel->refusal == AMBIT_ENOTCONNECTED)
-        withdraw(handover, parcel);
 }
 
 static bool knows_any_peers(const amb_fleet_t *fleet) {

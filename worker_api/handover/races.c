@@ -80,7 +80,7 @@ static bool contest(amb_handover_t *handover, amb_world_t *world, amb_slot_t slo
     counter.id = claim->id;
     counter.epoch = epoch;
     counter.worker = handover->fleet->dialler.name;
-    return amb_handover_claim(handover, world->name, claim->worker, counter);
+    return amb_handover_claim(handover, world->name, claim->worker, counter) != NULL;
 }
 
 // False if the claim cannot be dealt with yet.
@@ -98,7 +98,7 @@ static bool settle(amb_handover_t *handover, amb_world_t *world, const Amb__Hand
     onward.epoch = claim->epoch;
     onward.worker = claim->worker;
     onward.hops = claim->hops + 1;
-    return amb_handover_claim(handover, world->name, trail->to, onward);
+    return amb_handover_claim(handover, world->name, trail->to, onward) != NULL;
 }
 
 void amb_handover_on_claim(amb_handover_t *handover, amb_uplink_t *link, const char *from, const char *name,

@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""Plants faults in a copy of the source, one at a time, and fails unless the tests catch each."""
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Fault(NamedTuple):
+    name: str
+    file: str
+    right: str
+    wrong: str
+    suite: str = "sim_simulation_test"
+
+
+FAULTS = [
+    Fault("a hidden entity stays in view", "gateway/core/interest/interest.c",
+          "cause = AMBIT_LEAVE_HIDDEN;", "cause = 0;"),
+    Fault("the leash is three times as long", "gateway/core/interest/foci.c",
+          "distance_m <= leash_m", "distance_m <= 3 * leash_m"),
+    Fault("parents leave before their children", "gateway/core/fanout/announce.c", "rank--;", "rank++;"),
+    Fault("a view is complete before the workers answer", "gateway/core/world/instance.c",
+          "least = answered < least ? answered : least;", "least = answered > least ? answered : least;"),
+    Fault("an event for one group goes to all", "gateway/core/fanout/announce_events.c",
+          "event->group && !policy->trusted", "event->group && policy->trusted"),
+    Fault("a repeated input is passed on again", "worker_api/players/input_order.c",
+          "if (!is_after(input->number, order->last))", "if (!input->number)", "worker_players_test"),
+    Fault("a worker ignores subscriptions by owner", "worker_api/link/subscription.c",
+          "entity->owner && has(&feed->owners, entity->owner)", "false"),
+    Fault("a handover keeps the epoch", "worker_api/handover/take.c",
+          "entity->epoch += step;", "entity->epoch += step - 1;"),
+    Fault("a resumed client is shown stale state", "gateway/core/links/seats.c",
+          "if (client->is_returning)", "if (false)", "scenarios_connections_test"),
+    Fault("a client applies a pose from a late packet", "client_api/view_poses.c",
+          "PAST_TICKS = 1 << 20", "PAST_TICKS = 1"),
+]
+
+
+def failures(copy: Path, suite: str) -> list[str]:
+    build = subprocess.run(["cmake", "--build", "build", "--target", suite], cwd=copy, capture_output=True, text=True)
+    if build.returncode:
+        sys.exit(f"{suite} does not build:\n{build.stdout}")
+    run = subprocess.run([copy / "build/tests" / suite], capture_output=True, text=True)
+    return re.findall(r":[FE]:all:(.*)", run.stdout)
+
+
+def is_caught(copy: Path, fault: Fault) -> bool:
+    path = copy / fault.file
+    source = path.read_text()
+    if source.count(fault.right) != 1:
+        sys.exit(f'{fault.file} must hold "{fault.right}" once; mend the fault "{fault.name}"')
+    path.write_text(source.replace(fault.right, fault.wrong))
+    found = failures(copy, fault.suite)
+    path.write_text(source)
+    verdict = f"{len(found)} of {fault.suite} fail, such as {found[0]}" if found else "NOT CAUGHT"
+    print(f"{fault.name}: {verdict}", flush=True)
+    return bool(found)
+
+
+def plant(faults: list[Fault]) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "ambit"
+        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", "build", "build-*", "node_modules"))
+        subprocess.run(["cmake", "-B", "build", "-DAMBIT_TESTS=ON"], cwd=copy, check=True, stdout=subprocess.DEVNULL)
+        for suite in sorted({fault.suite for fault in faults}):
+            if failures(copy, suite):
+                sys.exit(f"{suite} fails with no fault planted")
+        return all([is_caught(copy, fault) for fault in faults])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="?", default="", help="only the faults whose name holds these")
+    words = parser.parse_args().words
+    chosen = [fault for fault in FAULTS if words in fault.name]
+    if not chosen:
+        parser.error(f'no fault\'s name holds "{words}"')
+    sys.exit(0 if plant(chosen) else 1)
