@@ -7,7 +7,7 @@
 enum {
     AMB_CLIENT_PROTOCOL_VERSION = 1,
     AMB_PAYLOAD_BYTES = 1200,
-    AMB_PAYLOAD_HEADER_BYTES = 16,
+
     AMB_PAYLOAD_LAST_OF_TICK = 1, // these two are in the header's first byte
     AMB_PAYLOAD_ACK_MAY_WAIT = 2,
     AMB_PATIENT_ACK_MS = 200, // how long it may

@@ -9,6 +9,7 @@
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *memory, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
 // NOLINTEND(bugprone-reserved-identifier)
 
 static _Atomic uint64_t before_start, *counter = &before_start;
@@ -34,4 +35,9 @@ __attribute__((visibility("default"))) void *calloc(size_t count, size_t size) {
 __attribute__((visibility("default"))) void *realloc(void *memory, size_t size) {
     ++*counter;
     return __libc_realloc(memory, size);
+}
+
+__attribute__((visibility("default"))) void *aligned_alloc(size_t alignment, size_t size) {
+    ++*counter;
+    return __libc_memalign(alignment, size);
 }

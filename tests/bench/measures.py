@@ -72,16 +72,21 @@ def counted_gateway(settings):
             yield gateway.wait_until_ready(), lambda: int.from_bytes(Path(counter.name).read_bytes(), "little")
 
 
-def load(scenario, seconds, *options, settings=None, beside=contextlib.nullcontext):
+def slowed(speed):
+    """The settings that keep a world's rules the same, counted in ticks, when it runs at that speed."""
+    return {"world.tick_rate": 20 * speed, "world.linger": 1 / speed, "world.region_linger": 3 / speed}
+
+
+def load(scenario, seconds, *options, speed=1, settings=None, beside=contextlib.nullcontext):
     """`ambit load` against a fresh gateway, whose cost is taken over a window inside the measured time."""
-    with counted_gateway({**WORKLOAD, **(settings or {})}) as (gateway, allocations):
+    with counted_gateway({**WORKLOAD, **slowed(speed), **(settings or {})}) as (gateway, allocations):
         address = gateway.settings.get("listen.public", gateway.clients)
         generator = Process("ambit", "load", "--dev", "--json", "--scenario", scenario, "--gateway", address,
-                            "--worker-gateway", gateway.workers, "--for", seconds + 600, *options)
+                            "--worker-gateway", gateway.workers, "--for", seconds + 600, "--speed", speed, *options)
         with contextlib.closing(generator):
             wait_for(lambda: "measuring" in generator.stderr or generator.popen.poll() is not None, "the joins", 300)
             with beside(gateway):
-                time.sleep(SETTLE_S)
+                time.sleep(SETTLE_S / speed)
                 before = gateway.stats()
                 cpu_before, allocated, start = thread_seconds(gateway.popen.pid), allocations(), time.monotonic()
                 time.sleep(seconds)
@@ -108,7 +113,8 @@ def load(scenario, seconds, *options, settings=None, beside=contextlib.nullconte
         "bytes_per_update": (after["client_bytes_sent_total"] - before["client_bytes_sent_total"]) / updates,
         "worker_bytes_per_s": (after["worker_bytes_received_total"] - before["worker_bytes_received_total"]) / elapsed,
         "megabytes": megabytes,
-        "allocations_per_tick": allocated / ticks,
+        "allocations": allocated,
+        "ticks": ticks,
         "clients": after["clients"],
         "entities": after["entities"],
     }

@@ -46,10 +46,12 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
         {"clients", "N", "this many clients", .integer = &call->clients, .min = 1, .max = MAX_CLIENTS},
         {"threads", "N", "threads for the clients (1)", .integer = &call->threads, .min = 1,
          .max = MAX_LOAD_THREADS},
+        {"speed", "X", "run slowly, for a machine that is too small: 0.25 is 5 ticks a second (1)",
+         .number = &trial->speed, .min = 0.05, .max = 1},
         {"seed", "N", "for the paths (1)", .integer = &trial->seed},
         {"exit-margin", "M", "the world's exit_margin, for checking views (16)",
          .number = &trial->leave.exit_margin_m, .max = 1e9},
-        {"linger", "S", "the world's linger, likewise (1)", .number = &trial->leave.linger_s,
+        {"linger", "S", "the world's linger times the speed, likewise (1)", .number = &trial->leave.linger_s,
          .max = REFEREE_MAX_LINGER_S},
         {.name = NULL},
     };
@@ -100,6 +102,7 @@ int load_command(int argc, char **argv) {
         .scale = 1,
         .threads = 1,
         .trial = {.seed = 1,
+                  .speed = 1,
                   .for_s = INFINITY,
                   .leave = {.exit_margin_m = 16, .linger_s = 1},
                   .publisher = {.wait_s = DEFAULT_GATEWAY_WAIT_S, .worker = ambit_worker_defaults()}}};

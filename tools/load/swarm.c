@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-    MAX_JOINING = 96, // at once
+    MAX_JOINING = 96, // at once, or else one in
+    JOINING_SHARE = 24,
     JOINS_PER_SWEEP = 12,
     SWEEP_MS = 10, // between two looks at the clients' timers
     READY_PER_WAIT = 256,
@@ -134,8 +135,10 @@ static void serve(loop_t *loop, member_t *member, double now_s) {
 static void sweep(loop_t *loop, phase_t phase, double now_s) {
     swarm_t *swarm = loop->swarm;
     loop->next_sweep_s = now_s + SWEEP_MS / 1000.0;
+    uint32_t most_joining =
+        swarm->count / JOINING_SHARE > MAX_JOINING ? swarm->count / JOINING_SHARE : MAX_JOINING;
     for (int joins = 0; phase == PHASE_JOINING && !swarm->status && joins < JOINS_PER_SWEEP &&
-                        loop->opened < swarm->count && loop->opened - swarm->joined < MAX_JOINING;
+                        loop->opened < swarm->count && loop->opened - swarm->joined < most_joining;
          joins++)
         swarm->status = open_member(loop, &loop->members[loop->opened++]);
     for (member_t *member = loop->members; member < loop->members + loop->opened && !swarm->status;

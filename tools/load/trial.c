@@ -29,6 +29,10 @@ static double cpu_seconds(void) {
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
+static int64_t period_ns(const trial_t *trial) {
+    return (int64_t)(LOAD_TICK_NS / trial->options->speed);
+}
+
 static int publish(trial_t *trial) {
     int64_t tick = trial->referee.ticks;
     ambit_worker_t *worker = trial->publisher.worker;
@@ -47,7 +51,7 @@ static int publish(trial_t *trial) {
     if (error || ambit_worker_commit(worker, trial->tick_ns))
         return fail("cannot publish the entities: %s", ambit_worker_error_text(worker));
     trial->tick_ns += LOAD_TICK_NS;
-    trial->due_ns += LOAD_TICK_NS;
+    trial->due_ns += period_ns(trial);
     return 0;
 }
 
@@ -57,11 +61,11 @@ static int tick(trial_t *trial) {
     herd_step(&trial->herd);
     int status = publisher_serve_until(&trial->publisher, trial->due_ns);
     int64_t behind_ns = ambit_worker_time_ns(trial->publisher.worker) - trial->due_ns;
-    if (behind_ns > MAX_TICKS_BEHIND * LOAD_TICK_NS)
+    if (behind_ns > MAX_TICKS_BEHIND * period_ns(trial))
         trial->due_ns += behind_ns;
     if (trial->phase == PHASE_MEASURING) {
         trial->outcome->ticks++;
-        trial->outcome->late_ticks += behind_ns > LOAD_TICK_NS;
+        trial->outcome->late_ticks += behind_ns > period_ns(trial);
     }
     return status ? status : publish(trial);
 }

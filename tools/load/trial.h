@@ -11,6 +11,7 @@ typedef struct trial_options {
     scenario_t scenario;
     uint64_t seed;
     uint32_t threads; // for the clients; at most one for each
+    double speed;     // of the simulation against the clock
     double for_s;     // or INFINITY
     leave_rule_t leave;
     publisher_options_t publisher;

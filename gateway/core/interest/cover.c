@@ -31,14 +31,22 @@ static void release_regions(cover_t *cover, size_t count, instance_t *instance, 
     amb_array_erase(&cover->regions, 0, count);
 }
 
-static void put_searched_first(cover_t *cover, const world_settings_t *world, double pad_m) {
+static bool is_within(const regions_t *regions, const region_t *region, ambit_vec3_t center, double reach_m) {
+    if (region->is_far)
+        return ambit_grid_distance_squared(&regions->grid, region->key, center) <= reach_m * reach_m;
+    ambit_vec3_t half = amb_vec3_scale(regions->grid.edge, 0.5 + 1e-6);
+    half.y = regions->grid.planar ? INFINITY : half.y;
+    shape_t bounds = {.core = {amb_vec3_subtract(region->origin, half), amb_vec3_add(region->origin, half)}};
+    return shape_distance_squared(&bounds, center) <= reach_m * reach_m;
+}
+
+static void put_searched_first(cover_t *cover, const regions_t *regions, double pad_m) {
     const shape_t *shape = &cover->shape;
-    double reach = shape->radius_m + world->exit_margin_m + pad_m;
+    bool is_disc = shape_is_disc(shape);
     cover->searched = 0;
     for (size_t i = 0; i < cover->regions.count; i++) {
         region_t *region = cover->regions.items[i];
-        if (shape_is_disc(shape) &&
-            ambit_grid_distance_squared(&world->grid, region->key, shape->core.min) > reach * reach)
+        if (is_disc && !is_within(regions, region, shape->core.min, shape->radius_m + pad_m))
             continue;
         cover->regions.items[i] = cover->regions.items[cover->searched];
         cover->regions.items[cover->searched++] = region;
@@ -46,8 +54,11 @@ static void put_searched_first(cover_t *cover, const world_settings_t *world, do
 }
 
 static int hold_regions(cover_t *cover, regions_t *regions, const uint64_t *keys, size_t count) {
-    if (!amb_array_reserve(&cover->regions, cover->regions.count + count))
+    // From the start there is room for an old cover beside a new one, each larger by the slack of travelling.
+    if (!amb_array_reserve(&cover->regions, cover->regions.count ? cover->regions.count + count : 3 * count))
         return AMBIT_ENOMEM;
+    for (size_t i = 0; i < count; i++)
+        amb_map_prefetch(&regions->by_key, keys[i]);
     for (size_t i = 0; i < count; i++) {
         region_t *region = regions_hold(regions, keys[i]);
         if (!region)
@@ -91,7 +102,8 @@ int cover_make(cover_t *cover, instance_t *instance, const shape_t *shape, size_
         error = add_regions(cover, instance, margins_m, max_regions);
     }
     release_regions(cover, error ? cover->regions.count : old_count, instance, now_ns);
-    put_searched_first(cover, world, cover->slack_m + rounding_m(shape));
+    put_searched_first(cover, &instance->entities.regions,
+                       world->exit_margin_m + cover->slack_m + rounding_m(shape));
     return error;
 }
 

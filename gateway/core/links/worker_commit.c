@@ -35,6 +35,7 @@ void committer_begin(committer_t *committer, worker_t *worker, int64_t time_ns) 
                                    .now_ns = clients->now_ns,
                                    .entity_room = &committer->entity_room,
                                    .counters = clients->counters,
+                                   .portable = clients->options->portable_kernel,
                                    .reject = reject};
     worker->rejections = 0;
 }

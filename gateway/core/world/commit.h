@@ -23,6 +23,7 @@ typedef struct commit {
     int64_t now_ns;
     ptrdiff_t *entity_room; // how many more the gateway may hold; below 0 while overdrawn
     counters_t *counters;
+    bool portable;      // do not use AVX2
     bool out_of_memory; // part of the commit is missing, so the link must start afresh
 
     void (*reject)(struct worker *worker, const rejection_t *rejection);

@@ -13,6 +13,7 @@ enum {
 typedef struct batch {
     const Amb__Link__Poses *columns;
     size_t floats; // of a rotation
+    motion_mover_t *mover;
     size_t count;
     uint32_t indices[BATCH];
     ambit_pose_t poses[BATCH]; // unused rotation floats stay 0
@@ -41,8 +42,7 @@ static void apply_batch(commit_t *commit, batch_t *batch) {
         }
     }
     for (size_t i = 0; i < batch->count; i++) {
-        i += motion_move_within_regions(entities, batch->indices + i, batch->poses + i, batch->count - i,
-                                        commit->time_ns);
+        i += batch->mover(entities, batch->indices + i, batch->poses + i, batch->count - i, commit->time_ns);
         if (i < batch->count)
             move(commit, batch->indices[i], &batch->poses[i]);
     }
@@ -119,7 +119,10 @@ bool commit_poses(commit_t *commit, const Amb__Link__Poses *poses) {
     if (poses->n_large != (large ? 3 * rows : 0) || poses->n_compact != (large ? 0 : 3 * rows) ||
         poses->n_rotations != floats * rows)
         return false;
-    batch_t batch = {.columns = poses, .floats = floats};
+    batch_t batch = {.columns = poses,
+                     .floats = floats,
+                     .mover = commit->portable ? motion_move_within_regions
+                                               : motion_fastest_mover(&entities->format)};
     if (rows > entities->all.count / DENSE_SHARE)
         gather_in_table_order(commit, &batch);
     else

@@ -1,9 +1,8 @@
 #include "gateway/core/world/motion.h"
 
-#include "grid/base/durations.h"
+#include "gateway/core/world/record_update.h"
 #include "grid/locate.h"
 #include "grid/vec3.h"
-#include "proto/pose_section.h"
 
 // A worker that misses this many ticks has stopped, and an unclaimed entity is no longer just between
 // workers.
@@ -29,30 +28,12 @@ static uint64_t larger(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
-// A record's stride is the largest of this period of STRIDE_TICKS and the one before, so it always covers the
-// last STRIDE_TICKS. Call it before the record is marked as changed.
-static void add_stride(entity_t *entity, entity_record_t *record, uint32_t tick, uint64_t steps) {
-    uint32_t changed = record->changed_tick;
-    if (changed == tick) {
-        steps += entity->tick_stride;
-    } else if ((changed ^ tick) >= STRIDE_TICKS) {
-        record->stride =
-            (changed + STRIDE_TICKS) / STRIDE_TICKS == tick / STRIDE_TICKS ? entity->period_stride : 0;
-        entity->period_stride = 0;
-    }
-    entity->tick_stride = steps < STRIDE_UNKNOWN ? (uint16_t)steps : STRIDE_UNKNOWN;
-    entity->period_stride = (uint16_t)larger(entity->period_stride, entity->tick_stride);
-    record->stride = (uint16_t)larger(record->stride, entity->tick_stride);
-}
-
 // Returns whether clients must hear of it.
 static bool encode_layers(entities_t *entities, entity_t *entity, entity_record_t *record,
                           const ambit_pose_t *pose) {
     int64_t to[3], *from = entity->coded.steps;
     amb_position_steps(&entities->format, &pose->position, to);
-    uint64_t rotation = entities->format.rotation == AMBIT_ROTATION_YAW
-                            ? amb_angle_encode(pose->rotation[0], entities->format.rotation_bits)
-                            : amb_rotation_encode(&entities->format, pose->rotation);
+    uint64_t rotation = record_rotation(&entities->format, pose->rotation);
     unsigned drop = entities->format.vertical_drop;
     uint64_t steps = larger(larger(gap(from[0], to[0]), gap(from[2], to[2])), gap(from[1], to[1]) << drop);
     // Clients count from the entity record of a restated entity, so the way there is no stride.
@@ -63,9 +44,8 @@ static bool encode_layers(entities_t *entities, entity_t *entity, entity_record_
     for (int axis = 0; axis < 3; axis++)
         from[axis] = to[axis];
     entity->coded.rotation[0] = rotation;
-    add_stride(entity, record, entities->tick, steps);
-    record->layers = amb_layer_steps(to, drop);
-    record->head = (rotation | record->layers << entities->rotation_width) << AMB_TAG_BITS;
+    record_add_stride(entity, record, entities->tick, steps);
+    record_set_layers(entities, record, rotation, amb_layer_steps(to, drop));
     return true;
 }
 
@@ -106,17 +86,9 @@ void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *p
     if (entity->input && !same_pose(&entity->pose, pose))
         entity->exact_tick = entities->tick;
     entity->pose = *pose;
-    if (!(entities->format.codec == AMB_CODEC_CELL ? encode_layers(entities, entity, record, pose)
-                                                   : encode_whole(entities, index, pose)))
-        return;
-    // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
-    record->time_ns = amb_max_ns(record->time_ns, time_ns);
-    entities->moved += record->changed_tick != entities->tick;
-    record->changed_tick = entities->tick;
-    record->resting = false;
-    if (!entity->listed_moving)
-        entities->moving.items[entities->moving.count++] = index;
-    entity->listed_moving = true;
+    if (entities->format.codec == AMB_CODEC_CELL ? encode_layers(entities, entity, record, pose)
+                                                 : encode_whole(entities, index, pose))
+        record_mark_changed(entities, index, entity, record, time_ns);
 }
 
 static bool stays_in_region(const entities_t *entities, const entity_t *entity, const ambit_pose_t *pose) {

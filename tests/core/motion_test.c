@@ -1,0 +1,106 @@
+#include "gateway/core/world/commit.h"
+#include "gateway/core/world/motion.h"
+#include "proto/pose_section.h"
+#include "tests/support/seeded.h"
+#include "tests/support/suite.h"
+
+enum { ENTITIES = 90, TICKS = 100 };
+
+typedef struct twin {
+    world_t world;
+    host_t host;
+    counters_t counters;
+    ptrdiff_t room;
+    commit_t commit;
+} twin_t;
+
+static void ignore(struct worker *worker, const rejection_t *rejection) {
+    (void)worker, (void)rejection;
+}
+
+static void open_twin(twin_t *twin, const world_settings_t *settings, bool portable) {
+    *twin = (twin_t){.world.settings = *settings, .host.name = "w", .room = ENTITIES};
+    twin->commit = (commit_t){.instance = instance_open(&twin->world, "default", UINT32_MAX - 40, 0),
+                              .host = &twin->host,
+                              .entity_room = &twin->room,
+                              .counters = &twin->counters,
+                              .portable = portable,
+                              .reject = ignore};
+    for (uint64_t id = 1; id <= ENTITIES; id++) {
+        Amb__Link__Entity entity = AMB__LINK__ENTITY__INIT;
+        entity.id = entity.epoch = id;
+        commit_entity(&twin->commit, &entity);
+    }
+    commit_families(&twin->commit);
+}
+
+// Mostly small steps; sometimes none, a leap, an exact half step, or a value that must be refused.
+static double stepped(uint64_t *seed, double from, double resolution_m) {
+    static const double WILD[] = {NAN, INFINITY, 1e300, -4e8, 6e7, -0.0};
+    uint64_t kind = seeded_below(seed, 200);
+    double step_m = (double)seeded_below(seed, 2001) / 4000 - 0.25;
+    if (!(fabs(from) < 1e9))
+        return 0;
+    return kind < 60    ? from
+           : kind < 190 ? from + step_m
+           : kind < 196 ? (round(from / resolution_m) + 0.5) * resolution_m
+           : kind < 199 ? from + 300 * step_m
+                        : WILD[seeded_below(seed, 6)];
+}
+
+static void assert_alike(const entities_t *a, const entities_t *b, uint32_t index) {
+    const entity_t *x = entity_at(a, index), *y = entity_at(b, index);
+    ck_assert_mem_eq(&x->pose, &y->pose, sizeof x->pose);
+    ck_assert_mem_eq(&x->coded, &y->coded, sizeof x->coded);
+    ck_assert_mem_eq(&a->records.items[index], &b->records.items[index], sizeof(entity_record_t));
+    ck_assert_mem_eq(x->region->blocks, y->region->blocks,
+                     region_block_count(x->region) * sizeof(point_block_t));
+
+    uint64_t key;
+    amb_coded_pose_t coded = amb_pose_encode(&a->format, &x->pose);
+    ck_assert_mem_eq(&x->coded, &coded, sizeof coded);
+    ck_assert(!ambit_grid_locate(&a->regions.grid, x->pose.position, &key) && key == x->region->key);
+}
+
+START_TEST(both_movers_leave_the_same_world_and_the_codecs_own_records) {
+    uint64_t seed = (uint64_t)_i, ids[ENTITIES];
+    world_settings_t settings = world_settings_defaults();
+    settings.grid.planar = _i % 2;
+    settings.rotation = (ambit_rotation_t)(AMBIT_ROTATION_NONE + _i / 2 % 4);
+    settings.resolution_m = _i / 8 ? 0.015625 : 0.001;
+    twin_t twins[2];
+    open_twin(&twins[0], &settings, false);
+    open_twin(&twins[1], &settings, true);
+
+    double positions[3 * ENTITIES] = {0};
+    float rotations[4 * ENTITIES] = {0};
+    Amb__Link__Poses poses = AMB__LINK__POSES__INIT;
+    poses.ids = ids, poses.large = positions, poses.rotations = rotations;
+    poses.n_ids = ENTITIES, poses.n_large = 3 * ENTITIES;
+    poses.n_rotations = ambit_rotation_floats(settings.rotation) * ENTITIES;
+    for (int round = 0; round < TICKS; round++) {
+        for (size_t i = 0; i < ENTITIES; i++)
+            ids[i] = ENTITIES - i;
+        for (size_t i = 0; i < poses.n_large; i++)
+            positions[i] = stepped(&seed, positions[i], settings.resolution_m);
+        for (size_t i = 0; i < poses.n_rotations; i++)
+            rotations[i] =
+                seeded_below(&seed, 2) ? (float)fmod(stepped(&seed, rotations[i], 1), 1e9) : rotations[i];
+        for (twin_t *twin = twins; twin < twins + 2; twin++) {
+            twin->commit.time_ns = round;
+            ck_assert(commit_poses(&twin->commit, &poses));
+            if (round % 5) // or else two commits fall in one tick
+                instance_end_tick(twin->commit.instance, 0);
+        }
+        for (uint32_t index = 1; index <= ENTITIES; index++)
+            assert_alike(&twins[0].commit.instance->entities, &twins[1].commit.instance->entities, index);
+    }
+    instance_close(twins[0].commit.instance);
+    instance_close(twins[1].commit.instance);
+}
+
+void add_tests(TCase *tests) {
+    if (motion_fastest_mover(&(amb_pose_format_t){.codec = AMB_CODEC_CELL}) == motion_move_within_regions)
+        puts("SKIPPED: the AVX2 mover, which this processor cannot run");
+    tcase_add_loop_test(tests, both_movers_leave_the_same_world_and_the_codecs_own_records, 0, 16);
+}
