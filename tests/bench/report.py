@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import statistics
 from pathlib import Path
 
 from harness import ROOT
@@ -19,38 +20,51 @@ def machine():
     return f"Measured on {os.cpu_count()} cores of {model[1] if model else 'an unnamed processor'}."
 
 
+def typical(rounds):
+    """The median of each figure."""
+    return {key: typical([each[key] for each in rounds]) if isinstance(value, dict)
+            else statistics.median_low(each[key] for each in rounds) for key, value in rounds[0].items()}
+
+
 def targets(figures):
-    city, crowd = figures["city"], figures["crowd"]
-    redis, nats = (figures[name] / city["ns_per_client_tick"] for name in ("redis", "nats"))
-    scaling = city["ns_per_update"] / figures["tenth"]["ns_per_update"]
+    rounds, city = figures["rounds"], figures["city"]
     p99_ms, poor = figures["libraries"]["latency_p99_ms"], figures["poor_network"]
+    allocations, ticks = (sum(run[key] for run in rounds["city"]) for key in ("allocations", "ticks"))
 
     def row(measure, figure, target, met):
         return measure, figure, target, "yes" if met else "**no**"
 
-    def ratio(result):
-        return f"{result['ratio']:.2f} (rounds: {min(result['ratios']):.2f} to {max(result['ratios']):.2f})"
+    def ratio(measure, scenario, of_round, target, is_met):
+        ratios = [of_round(run) for run in rounds[scenario]]
+        median = statistics.median(ratios)
+        return row(measure, f"{median:.2f} ({min(ratios):.2f} to {max(ratios):.2f})", target, is_met(median))
+
+    def against_floor(run):
+        return run["ns_per_client_tick"] / run["floor"]
 
     return table(
         ("Measure", "Figure", "Target", "Met"),
-        row("`city`, CPU against the baseline", ratio(city), "at most 1.25", city["ratio"] <= 1.25),
-        row("`crowd`, CPU against the baseline", ratio(crowd), "at most 0.8", crowd["ratio"] <= 0.8),
-        row("`city`, Redis's CPU against Ambit's", f"{redis:.2f}", "at least 2", redis >= 2),
-        row("`city`, NATS's CPU against Ambit's", f"{nats:.2f}", "at least 3", nats >= 3),
+        ratio("`city`, CPU against the baseline", "city", against_floor, "at most 1.25", lambda x: x <= 1.25),
+        ratio("`crowd`, CPU against the baseline", "crowd", against_floor, "at most 0.8", lambda x: x <= 0.8),
+        ratio("`city`, Redis's CPU against Ambit's", "city", lambda run: run["redis"] / run["ns_per_client_tick"],
+              "at least 2", lambda x: x >= 2),
+        ratio("`city`, NATS's CPU against Ambit's", "city", lambda run: run["nats"] / run["ns_per_client_tick"],
+              "at least 3", lambda x: x >= 3),
         row("`city`, UDP payload bytes per update", f"{city['bytes_per_update']:.2f}", "at most 5",
             city["bytes_per_update"] <= 5),
         row("The same at 2% loss and a 100 ms round trip", f"{poor:.2f}", "at most 5", poor <= 5),
         row("From a commit to a poll, 100 clients, p99", f"{p99_ms:.2f} ms", "under 5 ms", p99_ms < 5),
         row("`city`, peak memory", f"{city['megabytes']:.0f} MB", "under 150 MB", city["megabytes"] < 150),
-        row("`city`, allocations in a tick", f"{city['allocations_per_tick']:.1f}", "none",
-            not city["allocations_per_tick"]),
-        row("CPU per update, `city` against a tenth of it", f"{scaling:.2f}", "within 1.3", 1 / 1.3 <= scaling <= 1.3),
+        row("`city`, allocations", f"{allocations} in {ticks:.0f} ticks", "none", not allocations),
+        ratio("CPU per update, `city` against a tenth of it", "city",
+              lambda run: run["ns_per_update"] / run["tenth"]["ns_per_update"], "within 1.3",
+              lambda x: 1 / 1.3 <= x <= 1.3),
     )
 
 
 def scenarios(figures):
     names = {"city": "`city`", "threads": "`city`, 2 threads", "tenth": "A tenth of `city`", "crowd": "`crowd`",
-             "mixed": "Half of `mixed`"}
+             "mixed": "`mixed`, slowed", "metro": "`metro`, slowed"}
     return table(
         ("Scenario", "Clients", "Entities held", "Ticks a second", "Updates a second", "µs per client and tick",
          "ns per update", "Bytes per update", "MB"),
@@ -114,7 +128,7 @@ def plot(figures):
     city = figures["city"]
     bars = [("Only sealing and sending", city["floor"], "#8a94a6"),
             ("Ambit, encrypted", city["ns_per_client_tick"], "#1f7a5c"),
-            ("Redis, plain text", figures["redis"], "#8a94a6"), ("NATS, plain text", figures["nats"], "#8a94a6")]
+            ("Redis, plain text", city["redis"], "#8a94a6"), ("NATS, plain text", city["nats"], "#8a94a6")]
     scale = 380 / max(ns for _, ns, _ in bars)
     shapes = "".join(
         f'<text x="185" y="{63 + 32 * n}" text-anchor="end">{name}</text>'
@@ -126,8 +140,10 @@ def plot(figures):
             f'font-weight="bold">city: microseconds of CPU for each client and tick</text>\n{shapes}</svg>\n')
 
 
-def write(figures):
+def write(measured):
     """Replaces what stands between <!-- NAME --> and <!-- end --> in the two pages."""
+    city = typical(measured["city"])
+    figures = {**measured, "rounds": measured, "city": city, "tenth": city["tenth"], "crowd": typical(measured["crowd"])}
     parts = {part.__name__: part(figures)
              for part in (targets, scenarios, threads, unseen, libraries, bandwidth, million)}
     parts["machine"] = machine()
