@@ -49,21 +49,23 @@ START_TEST(commit_has_512_mib) {
         assert_taken();
 }
 
+// One tick's budget lets them all enter. The test ends before they are delivered.
 START_TEST(view_holds_4194304_entities) {
     enum { VIEW = 4194304 };
     fleet.gateway_options.limits.entities = 2 * VIEW;
     fleet.worlds[0].client_budget = 1 << 30;
+    fleet.worlds[0].tick_rate = 1;
     stage_servers();
     wiring(W, G)->buffer_bytes = (size_t)16 * MIB;
-    spawn_many(10, VIEW, 0);
+    spawn_many(1, (size_t)VIEW + (size_t)_i, 0);
     raw_connect(PLAYER);
     raw_say_hello();
     fleet.after_step = raw_acknowledge;
-    RUN_WITHIN(300, gateway_counters(G->core)->enters_sent == VIEW);
-    ck_assert_uint_eq(refusals(REFUSED_client_limit) + refusals(REFUSED_memory), 0);
-    spawn(W, E, 0, 0);
-    RUN_WITHIN(2, raw_was_told("4194304"));
-    ck_assert_uint_eq(refusals(REFUSED_client_limit), 1);
+    RUN_UNTIL(gateway_counters(G->core)->enters_sent >= VIEW);
+    run_for(0.2);
+    ck_assert_int_eq(raw_was_told("more than 4194304 entities are in view"), _i);
+    ck_assert_uint_eq(refusals(REFUSED_client_limit), (size_t)_i);
+    ck_assert_uint_eq(refusals(REFUSED_memory), 0);
 }
 
 void add_tests(TCase *tests) {
@@ -72,5 +74,5 @@ void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, gateway_holds_2097152_entities_unless_set_otherwise);
     tcase_add_loop_test(tests, commit_has_512_mib, 0, 2);
-    tcase_add_test(tests, view_holds_4194304_entities);
+    tcase_add_loop_test(tests, view_holds_4194304_entities, 0, 2);
 }
