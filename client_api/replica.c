@@ -75,12 +75,22 @@ static bool is_same_world(const amb_world_message_t *a, const amb_world_message_
            x->rotation_bits == y->rotation_bits;
 }
 
+static void swap_event_times(amb_replica_t *replica, const amb_world_message_t *world) {
+    amb_left_world_t *left = &replica->left_world;
+    bool is_back = !strcmp(left->name, world->name) && replica->now_ns - left->left_ns < amb_to_ns(ECHO_S);
+    int64_t event_time_ns = is_back ? left->event_time_ns : 0;
+    *left = (amb_left_world_t){.event_time_ns = replica->event_time_ns, .left_ns = replica->now_ns};
+    memcpy(left->name, replica->world.name, sizeof left->name);
+    replica->event_time_ns = event_time_ns;
+}
+
 static void change_world(amb_replica_t *replica, const amb_world_message_t *world) {
     amb_view_drop_stale(&replica->view, AMBIT_LEAVE_WORLD_CHANGED);
     replica->avatar = 0;
     replica->max_radius_m = 0;
     replica->free_focus = false;
-    replica->newest_time_ns = replica->observed_time_ns = replica->event_time_ns = 0;
+    replica->newest_time_ns = replica->observed_time_ns = 0;
+    swap_event_times(replica, world);
     replica->period_ns = amb_to_ns(fmin(fmax(1 / world->tick_rate, 0.001), 60));
     amb_scene_restart(&replica->scene, world->format.profile, world->format.rotation, replica->period_ns);
     amb_events_push(&replica->events,

@@ -5,6 +5,12 @@
 #include "client_api/foci.h"
 #include "client_api/view.h"
 
+// The world before this one, to which a resume or another move may lead back.
+typedef struct amb_left_world {
+    char name[AMB_NAME_BYTES];
+    int64_t event_time_ns, left_ns;
+} amb_left_world_t;
+
 typedef struct amb_replica {
     amb_events_t events;
     amb_view_t view;
@@ -27,6 +33,7 @@ typedef struct amb_replica {
     int64_t wait_until_ns;                 // for a gateway that trails the one before
     int64_t event_time_ns;                 // of the newest event in this world
     int64_t heard_until_ns, echoes_end_ns; // that time as it was at a resume; for how long it counts
+    amb_left_world_t left_world;
 } amb_replica_t;
 
 // The replica must not move afterwards.

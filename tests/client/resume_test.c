@@ -253,6 +253,23 @@ START_TEST(closing_tells_the_gateway) {
 }
 END_TEST
 
+START_TEST(events_are_not_repeated_in_a_world_that_was_just_left) {
+    static const uint8_t event[] = {0, 1, 100, 0, 0, 0, 0, 0, 0, 0}; // no entity, kind 1, time 100
+    connect_client(2);
+    send_message(A, AMB_MESSAGE_EVENT, event, sizeof event);
+    amb_world_message_t first = world;
+    world.name[0]++;
+    send_world(A);
+    send_message(A, AMB_MESSAGE_MOVE_ON, NULL, 0);
+    world = first;
+    resume_on(B);
+    send_message(B, AMB_MESSAGE_EVENT, event, sizeof event);
+    poll_client();
+    ck_assert_uint_eq(count_heard(AMBIT_CLIENT_WORLD), 3);
+    ck_assert_uint_eq(count_heard(AMBIT_CLIENT_EVENT), 1);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     use_script(tests);
     tcase_add_test(tests, no_gateway_is_named);
@@ -272,4 +289,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_game_is_asked_for_a_token_when_resuming_fails, 0, 2);
     tcase_add_test(tests, a_game_that_has_no_more_tokens_is_closed);
     tcase_add_test(tests, closing_tells_the_gateway);
+    tcase_add_test(tests, events_are_not_repeated_in_a_world_that_was_just_left);
 }

@@ -340,6 +340,23 @@ START_TEST(entity_that_could_not_be_global_becomes_so_once_there_is_room) {
     RUN_WITHIN(2, sees_at(C, F, 5000, 0));
 }
 
+START_TEST(entity_that_boards_a_refused_parent_is_not_shown_where_it_was_hidden) {
+    fleet.gateway_options.limits.entities = 2;
+    stage();
+    spawn(W, FIRST, 0, 0);
+    spawn(W, E, 10, 0);
+    hide_from(W, E, PLAYER);
+    settle();
+    spawn(W, F, 20, 0);
+    settle();
+    MUST(ambit_worker_set_parent(W->api, E, F, &(ambit_pose_t){0}));
+    MUST(ambit_worker_set_hidden_groups(W->api, E, NULL, 0));
+    settle();
+    ASSERT_STAYS(C, E, 0, 0);
+    destroy(W, FIRST);
+    RUN_WITHIN(3, sees_at(C, E, 20, 0));
+}
+
 void add_tests(TCase *tests) {
     cap_memory_and_time(2048, 120);
     use_fleet(tests);
@@ -362,4 +379,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, moves_of_a_client_that_takes_nothing_count_against_its_queue);
     tcase_add_test(tests, family_that_was_refused_at_the_limit_enters_whole_once_there_is_room);
     tcase_add_loop_test(tests, entity_that_could_not_be_global_becomes_so_once_there_is_room, 0, 2);
+    tcase_add_test(tests, entity_that_boards_a_refused_parent_is_not_shown_where_it_was_hidden);
 }

@@ -257,6 +257,17 @@ test("floats in a large world follow the policy, also when given before the worl
     assert.throws(() => client.posesAsFloats(), { code: "EFLOAT" });
 });
 
+test("events are not repeated in a world that the client has just left and come back to", async (t) => {
+    const { gateway, gateways, heard } = await connected(t);
+    const event = item(6, [0, 1], fixed(8, 1000));
+    gateway.say(event);
+    gateway.greet({ name: "other" });
+    gateway.hangUp();
+    await gateways[1].welcome();
+    gateways[1].say(event);
+    assert.equal(heard("event").length, 1);
+});
+
 test("a gateway that trails the one before does not repeat the game's events", async (t) => {
     const { gateway, gateways, heard } = await connected(t);
     const event = (kind) => item(6, [0, kind], fixed(8, 1000 + kind));

@@ -42,8 +42,8 @@ void commit_families(commit_t *commit);
 // 0, or the limit on numbers that the entity would pass unless the commit goes on to make room.
 shortage_t commit_overdraws(const commit_t *commit, const Amb__Link__Entity *message, const entity_t *old);
 bool commit_may_overdraw(const commit_t *commit);
-// After either, the entity is asked for again when there is room. Only the second tells the worker.
-void commit_remember_refusal(commit_t *commit, uint64_t id, shortage_t shortage);
+// After either, the worker is asked again when there is room. Evicting removes one with its descendants.
+void commit_evict(commit_t *commit, uint32_t index, shortage_t shortage);
 void commit_refuse_for_room(commit_t *commit, uint64_t id, shortage_t shortage);
 // Refuses the entities that no room was made for.
 void commit_settle_overdrafts(commit_t *commit);

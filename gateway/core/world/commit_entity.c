@@ -254,14 +254,10 @@ static bool link_or_go_back(commit_t *commit, const relink_t *relink, ambit_pose
                                     : 0;
     if (!error)
         return true;
-    if (!is_gone(entities, relink->entity)) {
-        uint64_t id = entity_at(entities, relink->entity)->id;
-        commit_remember_refusal(commit, id,
-                                (shortage_t)amb_map_get(&commit->host->refused, relink->parent_id));
-        commit_refuse(commit, id, REFUSED_entity_family, error,
+    if (!is_gone(entities, relink->entity))
+        commit_refuse(commit, entity_at(entities, relink->entity)->id, REFUSED_entity_family, error,
                       error == AMBIT_ELIMIT ? "a family has at most 1,024 members, 16 deep"
                                             : "the parent does not exist, or descends from the entity");
-    }
     *pose = relink->old_pose;
     // With part of the commit missing, the old place beside the new groups could show what neither state
     // does.
@@ -269,11 +265,27 @@ static bool link_or_go_back(commit_t *commit, const relink_t *relink, ambit_pose
            (!relink->old_parent || !family_link(entities, relink->entity, relink->old_parent));
 }
 
+// Its old place beside its new groups could show what neither state does, so it waits for room with the
+// parent.
+static bool follows_refused_parent(commit_t *commit, const relink_t *relink) {
+    entities_t *entities = &commit->instance->entities;
+    shortage_t shortage = (shortage_t)amb_map_get(&commit->host->refused, relink->parent_id);
+    if (!shortage || entities_find(entities, relink->parent_id))
+        return false;
+    if (is_gone(entities, relink->entity))
+        entity_at(entities, relink->entity)->gone_cause = AMBIT_LEAVE_HIDDEN;
+    else
+        commit_evict(commit, relink->entity, shortage);
+    return true;
+}
+
 static void finish_relink(commit_t *commit, const relink_t *relink) {
     entities_t *entities = &commit->instance->entities;
     entity_t *entity = entity_at(entities, relink->entity);
     entity->relinking = false;
     if (keeps_parent(entities, relink) && relink->old_parent)
+        return;
+    if (follows_refused_parent(commit, relink))
         return;
     ambit_pose_t pose = entity->pose;
     uint64_t key;

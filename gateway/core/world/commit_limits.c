@@ -16,15 +16,13 @@ shortage_t commit_overdraws(const commit_t *commit, const Amb__Link__Entity *mes
                : 0;
 }
 
-void commit_remember_refusal(commit_t *commit, uint64_t id, shortage_t shortage) {
-    host_t *host = commit->host;
-    if (shortage &&
-        (host->refused.count >= MAX_REMEMBERED_REFUSALS || !amb_map_put(&host->refused, id, shortage)))
+static void remember_refusal(host_t *host, uint64_t id, shortage_t shortage) {
+    if (host->refused.count >= MAX_REMEMBERED_REFUSALS || !amb_map_put(&host->refused, id, shortage))
         host->refused_more = true;
 }
 
 void commit_refuse_for_room(commit_t *commit, uint64_t id, shortage_t shortage) {
-    commit_remember_refusal(commit, id, shortage);
+    remember_refusal(commit->host, id, shortage);
     commit_refuse(commit, id, REFUSED_entity_limit, AMBIT_ELIMIT,
                   shortage == SHORT_OF_ENTITIES
                       ? "the gateway holds as many entities as limits.entities allows"
@@ -33,6 +31,15 @@ void commit_refuse_for_room(commit_t *commit, uint64_t id, shortage_t shortage) 
 
 bool commit_may_overdraw(const commit_t *commit) {
     return -*commit->entity_room < MAX_OVERDRAFT && commit->instance->overdrafts.count < MAX_OVERDRAFT;
+}
+
+void commit_evict(commit_t *commit, uint32_t index, shortage_t shortage) {
+    entities_t *entities = &commit->instance->entities;
+    for (uint32_t member = index; member; member = family_next(entities, index, member, true))
+        if (!(entity_traits(entities, member) & TRAIT_GONE))
+            remember_refusal(commit->host, entity_at(entities, member)->id, shortage);
+    entities_remove(entities, index, AMBIT_LEAVE_OUT_OF_RANGE);
+    ++*commit->entity_room;
 }
 
 static bool make_ordinary(entities_t *entities, uint32_t index) {
@@ -57,11 +64,7 @@ static void settle(commit_t *commit, overdraft_t overdraft) {
     if (!overdraft.is_new && make_ordinary(entities, index))
         return;
     commit->out_of_memory |= !overdraft.is_new;
-    for (uint32_t member = index; (member = family_next(entities, index, member, true));)
-        if (!(entity_traits(entities, member) & TRAIT_GONE))
-            commit_remember_refusal(commit, entity_at(entities, member)->id, shortage);
-    entities_remove(entities, index, AMBIT_LEAVE_OUT_OF_RANGE);
-    ++*commit->entity_room;
+    commit_evict(commit, index, shortage);
 }
 
 // The last to come is the first to go, so children go before their parents.

@@ -1,5 +1,6 @@
 #include "tests/sim/fleet.h"
 
+#include "gateway/core/state.h"
 #include "proto/token.h"
 
 #include <stdio.h>
@@ -133,6 +134,11 @@ void kill_gateway(sim_gateway_t *gateway) {
 void drain_gateway(sim_gateway_t *gateway, double clients_per_s) {
     gateway_drain(gateway->core, clients_per_s);
     gateway->due_ns = 0;
+}
+
+void cramp_gateway(sim_gateway_t *gateway, uint32_t entities) {
+    if (gateway->core)
+        gateway->core->options.limits.entities = entities ? entities : fleet.gateway_options.limits.entities;
 }
 
 void stop_gateway(sim_gateway_t *gateway) {

@@ -30,6 +30,8 @@ void kill_gateway(sim_gateway_t *gateway);
 // With the fleet's options as they are now. Kills it first if it runs.
 void restart_gateway(sim_gateway_t *gateway);
 void drain_gateway(sim_gateway_t *gateway, double clients_per_s);
+// As if other worlds had taken the rest of its room for entities. 0 gives the room back.
+void cramp_gateway(sim_gateway_t *gateway, uint32_t entities);
 // Says goodbye to workers and clients, and ends.
 void stop_gateway(sim_gateway_t *gateway);
 

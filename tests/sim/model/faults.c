@@ -86,8 +86,12 @@ static void rejoin_worker(void *worker) {
     stall_links(worker, NULL, false);
 }
 
+static void make_room(void *gateway) {
+    cramp_gateway(gateway, 0);
+}
+
 static void disturb_gateway(sim_gateway_t *gateway) {
-    size_t kind = random_below(5);
+    size_t kind = random_below(6);
     if (!gateway->core)
         return;
     if (kind == 0 && schedule(revive_gateway, gateway, "crash of gateway", gateway->index))
@@ -100,6 +104,8 @@ static void disturb_gateway(sim_gateway_t *gateway) {
         raise_flag(&gateway->paused, "pause of gateway", gateway->index);
     else if (kind == 4 && schedule(rejoin_gateway, gateway, "partition of gateway", gateway->index))
         stall_links(NULL, gateway, true);
+    else if (kind == 5 && schedule(make_room, gateway, "lack of room in gateway", gateway->index))
+        cramp_gateway(gateway, 1 + (uint32_t)random_below(IDS / 2));
 }
 
 static void revive_worker(void *worker) {

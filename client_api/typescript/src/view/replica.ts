@@ -42,6 +42,7 @@ export class Replica {
     private nowMs = 0;
     private waitUntilMs = 0;
     private eventTimeNs = 0n; // of the game's newest event
+    private leftWorld = { name: "", eventTimeNs: 0n, leftMs: 0 }; // a resume or another move may lead back to it
     private echoes = { heardUntilNs: 0n, endMs: -Infinity };
 
     constructor(
@@ -119,7 +120,10 @@ export class Replica {
         const { settings } = this;
         this.view.dropStale("worldChanged");
         this.seat = NO_SEAT;
-        this.newestTimeNs = this.eventTimeNs = 0n;
+        this.newestTimeNs = 0n;
+        const left = this.leftWorld;
+        this.leftWorld = { name: this.world?.name ?? "", eventTimeNs: this.eventTimeNs, leftMs: this.nowMs };
+        this.eventTimeNs = left.name === name && this.nowMs - left.leftMs < ECHO_MS ? left.eventTimeNs : 0n;
         this.periodMs = clamp(1000 / tickRate, 1, 60_000);
         const scene = settings.history ? new Scene(settings, rotation, this.periodMs) : undefined;
         this.view = new View(this.events, this.stats, settings.maxEntities, scene);
