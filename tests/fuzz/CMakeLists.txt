@@ -26,7 +26,14 @@ target_link_libraries(fuzz_bystanders PUBLIC ambit_fleet ambit_gateway_edge)
 target_link_options(fuzz_bystanders INTERFACE LINKER:--wrap=_ck_assert_failed LINKER:--wrap=_mark_point
                     LINKER:--wrap=protobuf_c_message_unpack LINKER:--undefined=__wrap_protobuf_c_message_unpack)
 
-ambit_fuzzer(packets ambit_proto)
+add_library(fuzz_websocket STATIC support/websocket_pieces.c)
+ambit_strict(fuzz_websocket)
+target_link_libraries(fuzz_websocket PUBLIC ambit_gateway_edge PkgConfig::LWS)
+foreach(symbol lws_is_final_fragment lws_frame_is_binary connection_close_with gateway_client_receive)
+    target_link_options(fuzz_websocket INTERFACE LINKER:--wrap=${symbol})
+endforeach()
+
+ambit_fuzzer(packets fuzz_websocket)
 ambit_fuzzer(tokens ambit_gateway_edge)
 ambit_fuzzer(snapshots ambit_client)
 ambit_fuzzer(client_payloads fuzz_bystanders)

@@ -1,8 +1,8 @@
 // Datagrams at both ends of netcode, at any point of three clients' handshakes with a server that has room
 // for two: raw, sealed with the right keys, or a real one again. Each may come from another client's port.
 // A token connects once, a payload arrives at most once and as it was sealed, and no reply is larger than
-// the datagram that asked for it.
-#include "tests/fuzz/support/fuzz.h"
+// the datagram that asked for it. After the byte OVER_WEBSOCKET, the input is a browser's messages instead.
+#include "tests/fuzz/support/websocket_pieces.h"
 
 #include "grid/base/durations.h"
 #include "proto/netcode/client.h"
@@ -23,6 +23,8 @@ typedef enum action {
 } action_t;
 
 enum { CLIENTS = 3, MAX_CONNECTIONS = 2, MAX_HANDSHAKES = 2, OTHER_PORT = 128, UNIX_S = 1800000000 };
+
+enum { OVER_WEBSOCKET = 255 };
 
 typedef struct datagram {
     size_t size;
@@ -204,7 +206,7 @@ static void start_clients(void) {
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void feed_datagrams(amb_reader_t *input) {
     amb_token_gate_options_t gate = {.protocol_id = AMB_PROTOCOL_ID,
                                      .keys.count = 1,
                                      .public_addresses = {1, {SERVER}},
@@ -220,8 +222,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     EXPECT(!amb_token_gate_create(&gate, &options.gate) && !amb_netcode_server_create(&options, &server));
     start_clients();
 
-    amb_reader_t input = amb_reader(data, size);
-    for (fuzz_record_t record; next_record(&input, &record);) {
+    for (fuzz_record_t record; next_record(input, &record);) {
         act(&record);
         size_t open = 0;
         for (const peer_t *peer = peers; peer < peers + CLIENTS; peer++)
@@ -230,13 +231,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     amb_netcode_server_destroy(server);
     amb_token_gate_destroy(options.gate);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    bool over_websocket = size && *data == OVER_WEBSOCKET;
+    amb_reader_t input = amb_reader(data + over_websocket, size - over_websocket);
+    (over_websocket ? feed_websocket_pieces : feed_datagrams)(&input);
     return 0;
 }
 
-// So many turns of each real handshake, and then one of everything.
+// So many turns of each real handshake, and then one of everything. Last, a message in two pieces.
 bool make_seed(unsigned number, amb_buffer_t *seed) {
+    static const char PIECES[] = "\xff\0\5\0\2\0ab\1\1\2\0\0c";
     if (number > 3)
-        return false;
+        return number == 4 && amb_buffer_append(seed, PIECES, sizeof PIECES - 1);
     for (unsigned turn = 0; turn < number * CLIENTS; turn++)
         append_record(seed, (uint8_t)(REAL_TURN + turn % CLIENTS * ACTIONS), NULL, 0);
     for (int action = 0; action < ACTIONS; action++)

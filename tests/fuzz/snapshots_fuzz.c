@@ -3,6 +3,7 @@
 
 #include "client_api/client.h"
 #include "grid/base/durations.h"
+#include "grid/vec3.h"
 #include "proto/token.h"
 
 #include <glob.h>
@@ -104,7 +105,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         ambit_client_frame_t frame = {.size = sizeof frame};
         EXPECT(!ambit_client_draw(client, &(ambit_camera_t){.size = sizeof(ambit_camera_t), .entity = 1},
                                   &frame));
-        EXPECT(ambit_client_poses(client, NULL, poses, 2 * MAX_ENTITIES) >= 0);
+        int count = ambit_client_poses(client, NULL, poses, 2 * MAX_ENTITIES);
+        EXPECT(count == (int)ambit_client_entity_count(client) && frame.count >= (uint32_t)count);
+        for (int i = 0; i < count; i++)
+            EXPECT(amb_vec3_is_finite(poses[i].position) && isfinite(poses[i].rotation[0]));
     }
     ambit_client_close(client);
     amb_map_free(&present);
@@ -129,7 +133,7 @@ static void append_payloads(const char *path, amb_buffer_t *seed) {
 
 bool make_seed(unsigned number, amb_buffer_t *seed) {
     glob_t files;
-    EXPECT(!glob(GOLDEN_FOLDER "/*-*-*.txt", 0, NULL, &files));
+    EXPECT(!glob(GOLDEN_FOLDER "/*.txt", 0, NULL, &files));
     bool found = number < files.gl_pathc;
     if (found)
         append_payloads(files.gl_pathv[number], seed);
