@@ -76,7 +76,7 @@ typedef struct amb_seat_message {
 } amb_seat_message_t;
 
 void amb_seat_to_message(amb_seat_t *seat, amb_seat_message_t *out);
-// Both are false for a message that is over a limit.
+// Both are false for a message that is over a limit, or holds a value that is not valid.
 bool amb_seat_from_message(amb_seat_t *seat, const char *world, const Amb__Link__Seat *message);
 bool amb_seat_set_claims(amb_seat_t *seat, const char *world, const Amb__Link__Claims *message);
 

@@ -1,6 +1,9 @@
 // A seat's policy to and from its message.
 #include "worker_api/players/seat.h"
 
+#include "grid/vec3.h"
+#include "proto/messages.h"
+
 #include <stdio.h>
 
 static void focus_to_message(const ambit_focus_t *focus, struct amb_focus_message *out) {
@@ -66,11 +69,12 @@ bool amb_seat_set_claims(amb_seat_t *seat, const char *world, const Amb__Link__C
     claims->max_radius_m = message->max_radius_m;
     claims->free_focus = message->free_focus;
     claims->start = amb_vec3_from_message(message->start);
-    return true;
+    return amb_vec3_is_finite(claims->start) && isfinite(claims->max_radius_m) && claims->max_radius_m >= 0;
 }
 
+// A gateway would end this worker's link over a seat that is not valid.
 bool amb_seat_from_message(amb_seat_t *seat, const char *world, const Amb__Link__Seat *message) {
-    if (!message || message->n_pins > AMB_MAX_PINS || message->n_foci > AMB_MAX_FOCI)
+    if (!message || !message->number || message->n_pins > AMB_MAX_PINS || message->n_foci > AMB_MAX_FOCI)
         return false;
     *seat = (amb_seat_t){.player = message->player,
                          .session = message->session,
@@ -79,7 +83,10 @@ bool amb_seat_from_message(amb_seat_t *seat, const char *world, const Amb__Link_
                          .avatar = message->avatar};
     for (; seat->pin_count < message->n_pins; seat->pin_count++)
         seat->pins[seat->pin_count] = message->pins[seat->pin_count];
-    for (; seat->focus_count < message->n_foci; seat->focus_count++)
+    for (; seat->focus_count < message->n_foci; seat->focus_count++) {
         seat->foci[seat->focus_count] = amb_focus_from_message(message->foci[seat->focus_count]);
+        if (amb_focus_check(&seat->foci[seat->focus_count]))
+            return false;
+    }
     return amb_seat_set_claims(seat, world, message->claims);
 }

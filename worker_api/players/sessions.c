@@ -96,7 +96,7 @@ static void log_in(amb_seating_t *seating, amb_world_t *world, amb_uplink_t *lin
                         .number = new_seat_number(&seating->dialler->io),
                         .connected = true};
     if (!amb_seat_set_claims(&fresh, world->name, join->claims)) {
-        amb_uplink_fail(link, AMBIT_EPROTOCOL, "a join's claims are over a token's limits");
+        amb_uplink_fail(link, AMBIT_EPROTOCOL, "a join's claims are over a token's limits, or not finite");
         return;
     }
     amb_seat_t *before = amb_seat_find(world, join->player);

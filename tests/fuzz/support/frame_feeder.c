@@ -1,6 +1,7 @@
 // Gives one end of a link the fuzzer's frames, and checks what that end then tells others.
 #include "tests/fuzz/support/frames.h"
 
+#include "gateway/core/links/seat_policy.h"
 #include "grid/vec3.h"
 
 enum { MAX_TICKS = 40, LONG_WAIT_TICKS = 30 };
@@ -47,6 +48,16 @@ static void check_client_event(sim_client_t *client, const ambit_client_event_t 
     forget_times(client);
 }
 
+// Nor does the library pass on a seat over which a gateway would end its link.
+static bool check_seats(Amb__Link__ToGateway *message) {
+    const Amb__Link__Commit *commit =
+        message->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT ? message->commit : NULL;
+    for (size_t i = 0; commit && i < commit->n_changes; i++)
+        for (size_t j = 0; j < commit->changes[i]->n_seats; j++)
+            EXPECT(!seat_policy(commit->changes[i]->seats[j], &(policy_t){0}));
+    return true;
+}
+
 static bool lose_to_worker(Amb__Link__ToWorker *message) {
     (void)message;
     return false;
@@ -58,7 +69,7 @@ static bool lose_to_gateway(Amb__Link__ToGateway *message) {
 }
 
 static void silence_other_end(link_end_t end, bool silent) {
-    wiring(W, G)->edit_to_gateway = silent && end == AT_GATEWAY ? lose_to_gateway : NULL;
+    wiring(W, G)->edit_to_gateway = end == AT_WORKER ? check_seats : silent ? lose_to_gateway : NULL;
     wiring(W, G)->edit_to_worker = silent && end == AT_WORKER ? lose_to_worker : NULL;
 }
 
