@@ -180,6 +180,17 @@ START_TEST(move_carries_64_kib) {
     ck_assert(_i || nth_news(W, AMBIT_WORKER_PLAYER_JOINED, 1)->data_size == size);
 }
 
+START_TEST(worker_is_told_of_64_rejections_in_a_commit) {
+    stage_for_forgery();
+    Amb__Link__Entity entities[65];
+    for (size_t i = 0; i < 65; i++)
+        entities[i] = plain_entity(0);
+    forge_entities(entities, 64 + (size_t)_i);
+    run_ticks(2);
+    ck_assert_uint_eq(answers.rejections, 64);
+    ck_assert_uint_eq(refusals(REFUSED_entity_value), 64 + (size_t)_i);
+}
+
 static bool has_come_back;
 
 static bool note_return(Amb__Link__ToWorker *message) {
@@ -241,6 +252,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, oldest_link_without_the_secret_makes_way_past_256_spare_ones, 0, 2);
     tcase_add_loop_test(tests, seat_has_16_groups_64_pins_and_8_foci, 0, 4);
     tcase_add_loop_test(tests, move_carries_64_kib, 0, 2);
+    tcase_add_loop_test(tests, worker_is_told_of_64_rejections_in_a_commit, 0, 2);
     tcase_add_loop_test(tests, relay_may_fill_half_of_its_receivers_queue, 0, 2);
     tcase_add_test(tests, worker_whose_game_takes_no_events_unlinks_and_holds_up_no_join);
 }
