@@ -133,7 +133,7 @@ static void append_payloads(const char *path, amb_buffer_t *seed) {
 
 bool make_seed(unsigned number, amb_buffer_t *seed) {
     glob_t files;
-    EXPECT(!glob(GOLDEN_FOLDER "/*.txt", 0, NULL, &files));
+    EXPECT(!glob(GOLDEN_FOLDER "/[a-z]*.txt", 0, NULL, &files));
     bool found = number < files.gl_pathc;
     if (found)
         append_payloads(files.gl_pathv[number], seed);

@@ -113,12 +113,10 @@ bool make_seed(unsigned number, amb_buffer_t *seed) {
         "%frame\tid\tx\ty\n10 \t3\t1.5\t2\n20\t3\t2.5\t2\n",
         "(time,mmsi,lat,lon\n2024-02-29T23:59:59.5Z,2,54.3,10.1\n2024-03-01 02:00+01:00,2,54,10\n",
         "&time id x y z\n13/02/2024 1 1 2 3\n14/02/2024 1 4 5 6\n",
-        " date|time|id|track_id|x/cm|y_km|z (ft)\n31 Jan 2024|1:02:03 PM|1|a|1|2|3\n"
-        "Feb 1, 2024|00:00:01|2|a|1|2|3\n",
+        " date|time|id|track_id|x/cm|y_km|z\n31 Jan 2024|1:02:03 PM|1|a|1|2|3\nFeb 1, 2024|0:0:1|2|a|1|2|3\n",
         " # PeTrack\n# framerate: 25 fps\n# id frame x/cm y/cm z/cm\n1 0 1 2 3\n1 1 2 2 3\n",
         " t,id,x,y,z\nms,,m,m,m\n-----\n1700000000000,7,1,2,3\n1700000000050,7,1,2,4\n",
-        " Output units: KM-S\nJDTDB, Calendar Date (TDB), X, Y, Z,\n*****\n$$SOE\n"
-        "2460000.5, A.D. 2023-Feb-25 00:00:00.0000, 1E+05, 2E+05, 3E+04,\n$$EOE\n",
+        " Output units: KM-S\nJDTDB, X, Y, Z,\n*****\n$$SOE\n2460000.5, 1E+05, 2E+05, 3E+04,\n$$EOE\n",
         "\xa0time=when,id=none,lat=north,lon=east,alt=up\nwhen,north,east,up\n0,1,2,3\n1,1,2,4\n",
     };
     return number < sizeof seeds / sizeof *seeds &&

@@ -294,7 +294,7 @@ static void fly(void) {
 static void player_sees_the_bird(void) {
     const float *look = seen(C, BIRD)->pose.rotation;
     ck_assert(sees_at(C, BIRD, 1, 2) && !sees(C, SHIP));
-    ck_assert(fabs(look[0] - 1) + fabs(look[1] + 0.5) + fabs(look[2] - 1.75) < 0.003);
+    ck_assert(fabs(look[0] - 1.0) + fabs(look[1] + 0.5) + fabs(look[2] - 1.75) < 0.003);
 }
 
 static void spawn_a_flock(void) {
