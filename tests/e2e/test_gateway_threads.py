@@ -7,6 +7,7 @@ from harness import PATIENCE_S, ProgramTest
 from plain_websocket import BINARY, WebSocket, dial, mint
 
 MOVERS = 80  # with as many clients, enough work that the gateway wakes its threads
+ROUNDS = 60  # of a message to each browser, after the other clients have their views
 
 
 class Threads(ProgramTest):
@@ -15,15 +16,17 @@ class Threads(ProgramTest):
             with self.subTest(threads=threads), contextlib.ExitStack() as stack:
                 gateway = self.gateway({"gateway.threads": threads, "gateway.overload_after": 0})
                 load = self.start("ambit", "load", "--dev", "--json", "--wait", PATIENCE_S, "--scenario", "crowd",
-                                  "--scale", MOVERS / 1000, "--for", 2, "--gateway", gateway.clients,
+                                  "--scale", MOVERS / 1000, "--gateway", gateway.clients,
                                   "--worker-gateway", gateway.workers)
                 browsers = [stack.enter_context(contextlib.closing(WebSocket(dial(gateway.clients))))
                             .join(mint(gateway, player=10**6 + number, free_focus=True)) for number in range(20)]
                 newest = {}
-                while load.popen.poll() is None:
+                measured_rounds = 0
+                while measured_rounds < ROUNDS and load.popen.poll() is None:
+                    measured_rounds += "measuring" in load.stderr
                     for browser in browsers:
                         self.expect_next_payloads(browser, newest)
-                outcome = load.wait().last_json()
+                outcome = load.stop().last_json()
                 self.assertEqual((outcome["clients"], outcome["view_errors"]), (MOVERS, 0))
                 self.assertGreater(outcome["view_checks"], 0)
                 self.assertEqual(len(newest), len(browsers))
