@@ -19,7 +19,7 @@ function(ambit_fuzzer name)
     endif()
 endfunction()
 
-add_library(fuzz_bystanders STATIC support/arena_guard.c support/bystanders.c support/frame_feeder.c
+add_library(fuzz_bystanders STATIC support/arena_guard.c support/bystanders.c support/company.c support/frame_feeder.c
             support/frame_seeds.c support/message_mutator.c)
 ambit_strict(fuzz_bystanders)
 target_link_libraries(fuzz_bystanders PUBLIC ambit_fleet ambit_gateway_edge)

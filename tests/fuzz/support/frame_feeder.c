@@ -6,6 +6,8 @@
 
 enum { MAX_TICKS = 40, LONG_WAIT_TICKS = 30 };
 
+static bool in_company;
+
 static link_t *link_of_w(void) {
     for (size_t i = 0; i < fleet.links.count; i++) {
         link_t *link = fleet.links.items[i];
@@ -15,9 +17,11 @@ static link_t *link_of_w(void) {
     return NULL;
 }
 
-// The game acts on whatever the library tells it.
+// The game acts on whatever the library tells it, and gives the avatar away as soon as it has a peer.
 static void publish_something(sim_worker_t *worker) {
     ambit_worker_move(worker->api, &(uint64_t){E}, &(ambit_pose_t){.position = at(now_s(), 0)}, 1);
+    if (!worker_status(worker).handovers_given_total)
+        ambit_worker_hand_over(worker->api, AVATAR, "third", "hp", 2);
 }
 
 // Whatever a gateway sends, the game gets events as the header describes them.
@@ -79,7 +83,11 @@ static void send_frame(link_t *link, const fuzz_record_t *record, link_end_t end
     silence_other_end(end, false);
     if ((record->action & FRAME_UNFRAMED) != FRAME_UNFRAMED)
         link_write(link, pipe, header, sizeof header);
-    link_write(link, pipe, record->bytes, record->size);
+    uint8_t *bytes = copy_bytes(record->bytes, record->size);
+    if (in_company)
+        replace_number(bytes, record->size, LATEST_SESSION, latest_session());
+    link_write(link, pipe, bytes, record->size);
+    free(bytes);
     silence_other_end(end, true);
 }
 
@@ -95,6 +103,10 @@ static void open_link_anew(link_end_t end) {
 
 void feed_frames(const uint8_t *data, size_t size, link_end_t end) {
     begin_scene();
+    in_company = size && *data & FRAME_IN_COMPANY && end == AT_GATEWAY;
+    if (in_company)
+        add_company();
+    size_t workers = gateway_report(G->core).workers;
     forget_times(C);
     C->on_event = check_client_event;
     W->on_event = check_worker_event;
@@ -114,7 +126,7 @@ void feed_frames(const uint8_t *data, size_t size, link_end_t end) {
         ticks += wait;
     }
     run_ticks(2);
-    EXPECT(!as_stranger || (end == AT_WORKER ? !is_linked(W) : gateway_report(G->core).workers == 1));
+    EXPECT(!as_stranger || (end == AT_WORKER ? !is_linked(W) : gateway_report(G->core).workers < workers));
     inspect("window=-99,-99,99,99&player=7&entity=2");
     end_scene();
 }

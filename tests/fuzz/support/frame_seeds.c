@@ -73,6 +73,26 @@ static void give_what_w_lacks(void) {
     MUST(ambit_worker_hand_over(third->api, 3, "first", "hp", 2));
 }
 
+static void answer_a_join(void) {
+    add_company();
+    recording->count = 0;
+    run_ticks(4);
+    replace_number(recording->items, recording->count, latest_session(), LATEST_SESSION);
+    if (recording->count)
+        recording->items[0] |= FRAME_IN_COMPANY;
+}
+
+static void forward_while_giving(void) {
+    sim_worker_t *third = add_worker("third");
+    RUN_UNTIL(worker_status(W).peers == 2);
+    third->paused = true;
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "third", NULL, 0));
+    MUST(ambit_client_send_input(C->api, 0, "up", 2));
+    MUST(ambit_client_send_message(C->api, 0, "use", 3));
+    run_ticks(2);
+    restart_worker(third);
+}
+
 static void link_anew(void) {
     cut_link(W, NULL);
     RUN_UNTIL(!is_linked(W));
@@ -82,8 +102,9 @@ static void link_anew(void) {
 }
 
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
-    static void (*const stories[])(void) = {change_entities,   serve_the_player, hand_over_and_back,
-                                            give_what_w_lacks, come_and_go,      link_anew};
+    static void (*const stories[])(void) = {change_entities,      serve_the_player, hand_over_and_back,
+                                            give_what_w_lacks,    come_and_go,      answer_a_join,
+                                            forward_while_giving, link_anew};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

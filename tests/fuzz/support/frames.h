@@ -9,9 +9,18 @@ enum {
     FRAME_TICKS = 0x07,         // a long wait follows; otherwise the lowest bit says if a tick does
     FRAME_UNFRAMED = 0x18,      // the bytes go as they are, without a length
     FRAME_FROM_STRANGER = 0xe0, // of the first record: the frames go to a link that has only just opened
+    FRAME_IN_COMPANY = 0x02,    // of the first record: W gets a colleague, and another player joins
 };
 
 typedef enum link_end { AT_GATEWAY, AT_WORKER } link_end_t;
+
+// A new session cannot be guessed, so in an input this stands for that of G's latest Join to W.
+#define LATEST_SESSION UINT64_C(0x4e4f49535345532a)
+
+void add_company(void);
+
+uint64_t latest_session(void);
+void replace_number(uint8_t *bytes, size_t size, uint64_t old, uint64_t fresh);
 
 // Runs a whole scene.
 void feed_frames(const uint8_t *data, size_t size, link_end_t end);
