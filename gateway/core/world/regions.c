@@ -24,7 +24,10 @@ static region_t *find_or_make(regions_t *regions, uint64_t key) {
     region_t *region = amb_map_get_pointer(&regions->by_key, key);
     if (region)
         return region;
-    if (!amb_map_reserve(&regions->by_key, regions->by_key.count + 1) ||
+    size_t count = regions->by_key.count + 1;
+    if (!amb_map_reserve(&regions->by_key, count) ||
+        !amb_array_reserve(&regions->lingering,
+                           count < MAX_LINGERING_REGIONS ? count : MAX_LINGERING_REGIONS) ||
         !(region = line_pool_take(&regions->pool, REGION_ORDER)))
         return NULL;
     ambit_box_t bounds = ambit_grid_bounds(&regions->grid, key);
@@ -67,8 +70,9 @@ void regions_release(regions_t *regions, region_t *region, int64_t keep_until_ns
     region->keep_until_ns = keep_until_ns;
     if (--region->holders || region->lingering)
         return;
-    if (regions->lingering.count < MAX_LINGERING_REGIONS && amb_array_push(&regions->lingering, region))
-        region->lingering = true;
+    region->lingering = regions->lingering.count < MAX_LINGERING_REGIONS;
+    if (region->lingering)
+        regions->lingering.items[regions->lingering.count++] = region;
     else
         unsubscribe(regions, region);
 }

@@ -33,7 +33,7 @@ typedef struct regions {
     ambit_vec3_t sure_reach; // from the origin of a near region, within which rounding cannot change the key
     amb_map_t by_key;
     key_set_t subscribed;
-    AMB_ARRAY(region_t *) lingering;
+    AMB_ARRAY(region_t *) lingering; // has room for every region, up to the limit
     line_pool_t pool;
 } regions_t;
 
