@@ -82,7 +82,7 @@ void amb_link_free(amb_link_t *link) {
         return;
     if (link->socket >= 0)
         link->io->close(link->io->context, link->socket);
-    link->stats->inputs_expired += link->inputs.count;
+    link->stats->inputs_expired_total += link->inputs.count;
     amb_stream_sender_free(&link->outgoing);
     amb_stream_receiver_free(&link->incoming);
     amb_array_free(&link->message_ends);
@@ -96,10 +96,10 @@ bool amb_link_unseal(amb_link_t *link, const amb_datagram_t *datagram, int64_t n
                      amb_netcode_packet_t *packet) {
     if (amb_netcode_client_receive(&link->netcode, &datagram->from, datagram->bytes, datagram->size, now_ns,
                                    packet)) {
-        link->stats->datagrams_dropped++;
+        link->stats->datagrams_dropped_total++;
         return false;
     }
-    link->stats->bytes_received += datagram->size;
+    link->stats->bytes_received_total += datagram->size;
     link->was_up |= amb_link_is_up(link);
     return packet->type == AMB_NETCODE_PAYLOAD;
 }
@@ -162,13 +162,13 @@ int amb_link_take_section(amb_link_t *link, uint8_t type, amb_reader_t *body, in
 
 // A late payload, which is not ahead, makes up for a loss that was counted.
 static void note_loss(ambit_client_stats_t *stats, int ahead) {
-    stats->payloads_received++;
-    if (ahead < 0 && stats->payloads_lost) {
-        stats->payloads_lost--;
+    stats->payloads_received_total++;
+    if (ahead < 0 && stats->payloads_missing) {
+        stats->payloads_missing--;
         stats->loss = stats->loss > LOSS_WEIGHT ? stats->loss - LOSS_WEIGHT : 0;
     }
     for (int i = 1; i <= ahead; i++) {
-        stats->payloads_lost += i < ahead;
+        stats->payloads_missing += i < ahead;
         stats->loss += ((i < ahead) - stats->loss) * LOSS_WEIGHT;
     }
 }
@@ -231,7 +231,7 @@ int amb_link_queue_message(amb_link_t *link, uint64_t entity, const void *data, 
 }
 
 int amb_link_queue_input(amb_link_t *link, const amb_input_t *input) {
-    link->stats->inputs_expired += amb_inputs_expire(&link->inputs, input->sent_ns);
+    link->stats->inputs_expired_total += amb_inputs_expire(&link->inputs, input->sent_ns);
     link->inputs_due_ns = input->sent_ns;
     return amb_array_push(&link->inputs, *input) ? 0 : AMBIT_ENOMEM;
 }
@@ -242,10 +242,10 @@ static void send_datagram(amb_link_t *link, const uint8_t *datagram, size_t size
     link->sent_ns = now_ns;
     if (link->io->send(link->io->context, link->socket, amb_netcode_client_server(&link->netcode), datagram,
                        size)) {
-        link->stats->bytes_sent += size;
+        link->stats->bytes_sent_total += size;
         link->failing_since_ns = AMB_NEVER;
     } else {
-        link->stats->send_failures++;
+        link->stats->send_failures_total++;
         link->failing_since_ns = amb_min_ns(link->failing_since_ns, now_ns);
     }
 }
@@ -299,7 +299,7 @@ static void send_payload(amb_link_t *link, int64_t now_ns) {
 
 void amb_link_flush(amb_link_t *link, int64_t now_ns) {
     if (link->inputs.count)
-        link->stats->inputs_expired += amb_inputs_expire(&link->inputs, now_ns);
+        link->stats->inputs_expired_total += amb_inputs_expire(&link->inputs, now_ns);
     for (int i = 0; i < MAX_PAYLOADS_PER_FLUSH && amb_link_is_up(link) && payload_is_due(link, now_ns); i++)
         send_payload(link, now_ns);
     bool awaits_answer = link->inputs.count || link->outgoing.delivered < link->outgoing.sent;

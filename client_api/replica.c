@@ -249,7 +249,7 @@ void amb_replica_take_header(amb_replica_t *replica, const amb_payload_header_t 
         (!replica->has_snapshot || amb_is_newer(header->tick, replica->snapshot_tick))) {
         replica->has_snapshot = true;
         replica->snapshot_tick = header->tick;
-        replica->view.stats->snapshots++;
+        replica->view.stats->snapshots_total++;
         amb_events_push(&replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_SNAPSHOT,
                                                                   .number = header->tick,
                                                                   .time_ns = header->time_ns});

@@ -80,7 +80,7 @@ bool amb_session_switch(amb_session_t *session, int64_t now_ns) {
     if (!session->replica->has_world)
         return false;
     ambit_client_stats_t *stats = session->stats;
-    stats->resumes++;
+    stats->resumes_total++;
     if (amb_to_seconds(now_ns - session->heard_ns) > stats->longest_gap_s)
         stats->longest_gap_s = amb_to_seconds(now_ns - session->heard_ns);
     amb_log(&session->log, AMBIT_LOG_INFO, "resumed at %s", gateway_of(session->playing).text);

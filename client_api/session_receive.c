@@ -119,7 +119,7 @@ static int take_payload(arrival_t *arrival, const amb_netcode_packet_t *packet, 
     if (error || payload.failed)
         return error ? error : AMBIT_EPROTOCOL;
     if (refusing) {
-        session->stats->payloads_unacknowledged++;
+        session->stats->payloads_unacknowledged_total++;
         return 0;
     }
     if (arrival->link == session->playing)

@@ -41,7 +41,7 @@ static void free_entity(amb_entity_t *entity) {
 static void leave(amb_view_t *view, amb_entity_t *entity, ambit_leave_cause_t cause, int64_t time_ns) {
     settle_update(view, entity);
     announce(view, entity, AMBIT_CLIENT_LEAVE, cause);
-    view->stats->leaves++;
+    view->stats->leaves_total++;
     if (entity->track)
         amb_scene_remove(view->scene, entity->track, cause == AMBIT_LEAVE_DESTROYED, time_ns);
     if (entity->stale) {
@@ -211,7 +211,7 @@ static int enter(amb_view_t *view, const statement_t *statement, amb_reader_t *b
         entity->track = amb_scene_add(view->scene, entity->id, track_of(statement->parent), &sample);
     }
     adopt(view, entity, statement);
-    view->stats->enters++;
+    view->stats->enters_total++;
     announce(view, entity, AMBIT_CLIENT_ENTER, 0);
     if (view->scene && !entity->track)
         return AMBIT_ENOMEM;

@@ -119,7 +119,7 @@ int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_h
     for (bool more = true; more && !error;) {
         batch.count = 0;
         more = fill_batch(view, &reader, header->tick, &batch);
-        view->stats->updates += batch.count;
+        view->stats->updates_total += batch.count;
         error = watched ? publish_batch(view, &batch, header->time_ns) : 0;
     }
     return reader.bits.failed ? AMBIT_EPROTOCOL : error;

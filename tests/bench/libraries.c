@@ -205,7 +205,7 @@ static double poses_sent(const stage_t *stage) {
 static double updates_decoded(const ambit_client_t *client) {
     ambit_client_stats_t stats = {.size = sizeof stats};
     must(ambit_client_get_stats(client, &stats), "read the client's statistics");
-    return (double)stats.updates;
+    return (double)stats.updates_total;
 }
 
 // The entities fly above the client's reach but within its regions, so all are sent and none is fanned out.

@@ -151,7 +151,7 @@ START_TEST(golden_payloads_give_the_source_world) {
     for (char line[LINE_BYTES]; (rest = fgets(line, sizeof line, file));)
         follow_line();
     fclose(file);
-    ck_assert_uint_eq(stats().enters, 6);
+    ck_assert_uint_eq(stats().enters_total, 6);
 }
 END_TEST
 
@@ -175,7 +175,7 @@ static int play_damaged(FILE *file, uint64_t seed) {
                          0);
     }
     int error = poll_client();
-    ck_assert_uint_eq(stats().enters - stats().leaves, ambit_client_entity_count(client));
+    ck_assert_uint_eq(stats().enters_total - stats().leaves_total, ambit_client_entity_count(client));
     ambit_client_close(client);
     client = NULL;
     return error;

@@ -112,7 +112,7 @@ START_TEST(a_gateway_that_revives_is_kept) {
     send_view(A, true, 0);
     run_ms(10);
     ASSERT_STATE(CONNECTED);
-    ck_assert_uint_eq(stats().resumes, 0);
+    ck_assert_uint_eq(stats().resumes_total, 0);
     ck_assert_int_eq(open_sockets, 1);
 }
 END_TEST
@@ -147,7 +147,7 @@ START_TEST(play_goes_on_after_sends_have_failed) {
         send_world(A);
     run_ms(10);
     ASSERT_STATE(CONNECTED);
-    ck_assert_uint_gt(stats().send_failures, 0);
+    ck_assert_uint_gt(stats().send_failures_total, 0);
 }
 END_TEST
 

@@ -41,7 +41,7 @@ START_TEST(a_burst_is_acknowledged_within_the_window_and_losses_are_counted) {
     }
     poll_client();
     ck_assert_uint_ge(A->acks - acks, 100 / 16);
-    ck_assert_uint_eq(stats().payloads_lost, 3);
+    ck_assert_uint_eq(stats().payloads_missing, 3);
 }
 END_TEST
 
@@ -115,7 +115,7 @@ START_TEST(unacknowledged_input_expires_and_is_counted) {
     size_t repeats = A->inputs.count;
     run_ms(3000);
     ck_assert_uint_eq(A->inputs.count, repeats);
-    ck_assert_uint_eq(stats().inputs_expired, 1);
+    ck_assert_uint_eq(stats().inputs_expired_total, 1);
     ck_assert_int_eq(ambit_client_state(client), AMBIT_CLIENT_STATE_CONNECTED);
 }
 END_TEST

@@ -31,7 +31,7 @@ START_TEST(updates_are_coalesced_and_show_the_latest_pose) {
     poll_client();
     ck_assert_str_eq(story(), "+1 ~1");
     ck_assert_double_eq(last_heard(AMBIT_CLIENT_UPDATE)->pose.position.x, 5);
-    ck_assert_uint_eq(stats().updates, 5);
+    ck_assert_uint_eq(stats().updates_total, 5);
 }
 END_TEST
 
@@ -83,7 +83,7 @@ START_TEST(a_full_queue_refuses_payloads_aloud_and_without_acks) {
     send_pose(A, 0, 3, world_ns());
     for (int i = 0; i < 20; i++, now_ns += 10 * AMB_MS)
         ambit_client_poll(client);
-    ck_assert_uint_eq(stats().payloads_unacknowledged, 1);
+    ck_assert_uint_eq(stats().payloads_unacknowledged_total, 1);
     ck_assert_uint_eq(A->ack.newest, taken);
     ck_assert_ptr_nonnull(strstr(last_log, "max_events"));
     poll_client();
@@ -228,11 +228,11 @@ END_TEST
 
 START_TEST(a_shorter_struct_is_not_overrun) {
     connect_client(1);
-    ambit_client_stats_t old = {.size = offsetof(ambit_client_stats_t, payloads_received),
-                                .payloads_received = 77};
+    ambit_client_stats_t old = {.size = offsetof(ambit_client_stats_t, payloads_received_total),
+                                .payloads_received_total = 77};
     ck_assert_int_eq(ambit_client_get_stats(client, &old), 0);
-    ck_assert_uint_gt(old.bytes_received, 0);
-    ck_assert_uint_eq(old.payloads_received, 77);
+    ck_assert_uint_gt(old.bytes_received_total, 0);
+    ck_assert_uint_eq(old.payloads_received_total, 77);
     ck_assert_int_eq(ambit_client_get_stats(client, &(ambit_client_stats_t){0}), AMBIT_EINVAL);
 }
 END_TEST

@@ -240,7 +240,7 @@ START_TEST(a_drain_does_not_show) {
     cut();
     drain_gateway(gateway_of(C), 100);
     run_for(3);
-    ck_assert_uint_eq(client_stats(C).resumes, 1);
+    ck_assert_uint_eq(client_stats(C).resumes_total, 1);
     ASSERT_STEADY(E);
 }
 END_TEST

@@ -202,7 +202,7 @@ START_TEST(a_change_of_physics_frame_never_reaches_the_client) {
     film.camera.position = place;
     start_filming();
     settle();
-    uint64_t updates = client_stats(C).updates;
+    uint64_t updates = client_stats(C).updates_total;
 
     // F flies off, and takes the frame of its group along.
     states[1].local.position.x += 300e3f;
@@ -211,7 +211,7 @@ START_TEST(a_change_of_physics_frame_never_reaches_the_client) {
     publish_from_frames(frames, E);
     run_for(1);
     ck_assert(amb_vec3_equals(worker_pose(W, E).position, place));
-    ck_assert_uint_eq(client_stats(C).updates, updates);
+    ck_assert_uint_eq(client_stats(C).updates_total, updates);
     ASSERT_STAYS(C, E, 1, 0);
     ck_assert(drawn_speeds(E).least == 0 && drawn_speeds(E).most == 0);
     ambit_frames_close(frames);

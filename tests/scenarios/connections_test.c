@@ -59,7 +59,7 @@ START_TEST(five_hundred_clients_joining_through_small_buffers_all_converge) {
         add_client_with(free_claims(player), G, options)->down.max_waiting = 4;
     RUN_UNTIL(all_see_everybody());
     for (size_t i = 0; i < fleet.clients.count; i++)
-        ck_assert_uint_eq(client_stats(fleet.clients.items[i]).enters, 500);
+        ck_assert_uint_eq(client_stats(fleet.clients.items[i]).enters_total, 500);
 }
 
 START_TEST(policy_set_by_a_worker_holds_from_the_first_tick_on_another_gateway) {
@@ -75,7 +75,7 @@ START_TEST(policy_set_by_a_worker_holds_from_the_first_tick_on_another_gateway) 
     settle();
 
     kill_gateway(G);
-    RUN_UNTIL(client_stats(C).resumes == 1);
+    RUN_UNTIL(client_stats(C).resumes_total == 1);
     settle();
     ck_assert_ptr_eq(gateway_of(C), other);
     ASSERT_STAYS(C, E, 0, 0);
@@ -107,7 +107,7 @@ START_TEST(play_continues_after_sends_fail_for_two_seconds) {
     RUN_UNTIL(count_news(W, AMBIT_WORKER_INPUT));
     ASSERT_STAYS(C, E, 1, 0);
     ASSERT_STAYS(C, AVATAR, 1, 0);
-    ck_assert_uint_gt(client_stats(C).send_failures, 0);
+    ck_assert_uint_gt(client_stats(C).send_failures_total, 0);
 }
 
 START_TEST(view_is_reconciled_after_returning_through_another_gateway) {
@@ -152,7 +152,7 @@ START_TEST(drain_moves_clients_away_at_its_rate_without_a_leave) {
     ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), CLIENTS);
     for (size_t i = 0; i < CLIENTS; i++) {
         ambit_client_stats_t stats = client_stats(fleet.clients.items[i]);
-        ck_assert(stats.resumes == 1 && stats.enters == CLIENTS && stats.leaves == 0);
+        ck_assert(stats.resumes_total == 1 && stats.enters_total == CLIENTS && stats.leaves_total == 0);
     }
 }
 
@@ -204,7 +204,7 @@ START_TEST(client_kicked_while_cut_off_cannot_resume) {
     run_for(3);
     set_blackout(C, false);
     run_for(10);
-    ck_assert_uint_eq(client_stats(C).resumes, 0);
+    ck_assert_uint_eq(client_stats(C).resumes_total, 0);
     ck_assert_int_ge(ambit_client_state(C->api), AMBIT_CLIENT_STATE_NEEDS_TOKEN);
     ck_assert_uint_eq(worker_status(W).players, 0);
 }
@@ -223,7 +223,7 @@ START_TEST(input_and_messages_arrive_at_most_once_across_a_resume) {
         run_ticks(1);
     }
     settle();
-    ck_assert_uint_eq(client_stats(C).resumes, 1);
+    ck_assert_uint_eq(client_stats(C).resumes_total, 1);
     for (ambit_worker_event_type_t type = AMBIT_WORKER_INPUT; type <= AMBIT_WORKER_MESSAGE; type++) {
         size_t count = count_news(W, type);
         for (size_t i = 1; i < count; i++)
@@ -243,7 +243,7 @@ START_TEST(event_is_not_heard_again_from_a_gateway_that_trails) {
     kill_gateway(G);
     run_for(2);
     wiring(W, other)->stalled = false;
-    RUN_UNTIL(client_stats(C).resumes == 1);
+    RUN_UNTIL(client_stats(C).resumes_total == 1);
     emission.kind = 1;
     MUST(ambit_worker_emit(W->api, &emission));
     settle();
@@ -257,7 +257,7 @@ START_TEST(restarted_gateway_is_refilled_by_the_worker) {
     set_text(W, E, 0, "kept");
     settle();
     restart_gateway(G);
-    RUN_UNTIL(client_stats(C).resumes == 1);
+    RUN_UNTIL(client_stats(C).resumes_total == 1);
     settle();
     ASSERT_STAYS(C, E, 1, 0);
     ck_assert(has_text(C, E, 0, "kept"));
@@ -314,7 +314,7 @@ START_TEST(nothing_goes_backwards_on_a_gateway_that_has_lost_touch_with_a_worker
     set_text(slow, E, 0, "new");
     run_for(_i ? fleet.gateway_options.limits.worker_timeout_s : 1);
     drain_gateway(G, 100);
-    RUN_UNTIL(client_stats(C).resumes == 1);
+    RUN_UNTIL(client_stats(C).resumes_total == 1);
     for (int tick = 0; tick < 60; tick++) {
         run_ticks(1);
         ck_assert(sees_at(C, E, 20, 0) && has_text(C, E, 0, "new"));
@@ -353,7 +353,7 @@ START_TEST(entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume)
     spawn(W, E, 11, 0);
     settle();
     kill_gateway(G);
-    RUN_UNTIL(client_stats(C).resumes == 1);
+    RUN_UNTIL(client_stats(C).resumes_total == 1);
     settle();
     ASSERT_STAYS(C, E, 1, 0);
     ASSERT_STAYS(C, AVATAR, 1, 0);
@@ -396,7 +396,7 @@ START_TEST(join_that_its_holder_never_answers_is_asked_again) {
     RUN_UNTIL(count_news(W, AMBIT_WORKER_PLAYER_RESUMED));
     run_ticks(2);
     wiring(W, other)->edit_to_gateway = NULL;
-    RUN_WITHIN(3, client_stats(C).resumes == 1);
+    RUN_WITHIN(3, client_stats(C).resumes_total == 1);
 }
 
 static bool stall_at_assignment(Amb__Link__ToWorker *message) {
@@ -425,7 +425,7 @@ START_TEST(resume_goes_on_past_a_gateway_that_is_short_of_memory) {
     starved->heap.failure_rate = 0.1;
     run_for(3);
     starved->heap.failure_rate = 0;
-    RUN_UNTIL(client_stats(C).resumes && ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
+    RUN_UNTIL(client_stats(C).resumes_total && ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
 }
 
 void add_tests(TCase *tests) {

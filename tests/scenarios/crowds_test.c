@@ -121,7 +121,7 @@ START_TEST(sending_backs_off_before_a_bottlenecks_queue_grows_long) {
         ck_assert_int_lt(C->down.busy_until_ns - fleet.now_ns, seconds(0.5));
     }
     ck_assert_uint_gt(C->down.bytes - before, 10 * BOTTLENECK / 2);
-    ck_assert_uint_eq(client_stats(C).resumes, 0);
+    ck_assert_uint_eq(client_stats(C).resumes_total, 0);
 }
 
 START_TEST(large_first_view_is_paced_nearest_first) {

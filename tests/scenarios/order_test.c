@@ -201,7 +201,7 @@ START_TEST(move_arrives_after_a_long_rest_across_every_wrap) {
     ck_assert(sees_at(C, E, 10.01, 0));
     ASSERT_STAYS(C, E, 1, 0);
     ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENT), 70000);
-    ck_assert_uint_eq(client_stats(C).resumes, 0);
+    ck_assert_uint_eq(client_stats(C).resumes_total, 0);
 }
 
 START_TEST(last_pose_is_kept_from_those_who_would_not_have_seen_it) {

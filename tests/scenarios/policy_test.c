@@ -183,7 +183,7 @@ START_TEST(move_takes_a_player_and_the_games_bytes_to_another_world) {
     ck_assert(sees_at(C, E, 510, 0) && C->journal.present == 1);
 
     change_ports(C);
-    RUN_UNTIL(client_stats(C).resumes);
+    RUN_UNTIL(client_stats(C).resumes_total);
     settle();
     ck_assert(sees_at(C, E, 510, 0) && C->journal.present == 1);
 }

@@ -28,9 +28,9 @@ static void start_walking(double resolution_m) {
 }
 
 static double bytes_per_update(double duration_s) {
-    uint64_t before = client_stats(C).updates;
+    uint64_t before = client_stats(C).updates_total;
     double bytes = (double)bytes_sent_during(C, duration_s);
-    return bytes / (double)(client_stats(C).updates - before);
+    return bytes / (double)(client_stats(C).updates_total - before);
 }
 
 // An input carries an acknowledgement with it.
@@ -41,9 +41,9 @@ static void acknowledge_at_once(sim_client_t *client) {
 START_TEST(steady_ticks_allocate_nothing) {
     start_walking(0.01);
     run_ticks(2 * LAP_TICKS);
-    uint64_t allocations = G->heap.allocations, enters = client_stats(C).enters;
+    uint64_t allocations = G->heap.allocations, enters = client_stats(C).enters_total;
     run_ticks(LAP_TICKS);
-    ck_assert_uint_gt(client_stats(C).enters, enters + 20);
+    ck_assert_uint_gt(client_stats(C).enters_total, enters + 20);
     ck_assert_uint_eq(G->heap.allocations, allocations);
 }
 

@@ -200,13 +200,13 @@ START_TEST(near_newcomer_displaces_a_far_entity_under_a_cap) {
     W->on_tick = jiggle_crowd;
     run_for(5);
     ck_assert_uint_eq(C->journal.present, CAP);
-    ck_assert_uint_eq(client_stats(C).leaves, 0);
+    ck_assert_uint_eq(client_stats(C).leaves_total, 0);
 
     spawn(W, E, 2, 0);
     run_for(5);
     ASSERT_STAYS(C, E, 1, 0);
     ck_assert_uint_eq(C->journal.present, CAP);
-    ck_assert_uint_eq(client_stats(C).leaves, 1);
+    ck_assert_uint_eq(client_stats(C).leaves_total, 1);
     for (uint64_t id = CROWD; id < CROWD + CROWD_SIZE; id++)
         if (seen(C, id)->leaves)
             ck_assert_double_gt(hypot(seen(C, id)->pose.position.x, seen(C, id)->pose.position.z), 80);

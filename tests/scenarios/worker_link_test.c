@@ -181,7 +181,7 @@ START_TEST(worker_holds_bounded_memory_for_a_stalled_gateway_and_then_refills_it
     ck_assert_uint_le(worker_status(W).queued_bytes, queued_early + 1024);
     wiring(W, G)->stalled = false;
     RUN_UNTIL(sees_all_in_place(C, W, 1, COUNT));
-    ck_assert_uint_eq(client_stats(C).leaves, 0);
+    ck_assert_uint_eq(client_stats(C).leaves_total, 0);
 }
 
 START_TEST(gateway_forgets_what_its_clients_no_longer_look_at) {

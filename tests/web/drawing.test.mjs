@@ -147,7 +147,7 @@ test("with too many events unread the client stops acknowledging, and loses none
     emit(20);
     clock.pass(200);
     assert.deepEqual(
-        [gateway.sections.length, warnings.length, client.stats.payloadsUnacknowledged > 10],
+        [gateway.sections.length, warnings.length, client.stats.payloadsUnacknowledgedTotal > 10],
         [0, 1, true],
     );
     assert.deepEqual(

@@ -103,8 +103,8 @@ test("on a drain the browser moves to the other gateway, and nothing enters twic
     await gateways[leaving].stop("SIGTERM");
     await until(() => window.heard.includes("resumed") && window.client.viewIsComplete);
     const stats = await page.evaluate(() => window.client.stats);
-    assert.deepEqual([stats.gateway, stats.enters, stats.leaves], [urls[1 - leaving], 3, 0]);
-    await until((before) => window.client.stats.updates > before, stats.updates);
+    assert.deepEqual([stats.gateway, stats.entersTotal, stats.leavesTotal], [urls[1 - leaving], 3, 0]);
+    await until((before) => window.client.stats.updatesTotal > before, stats.updatesTotal);
     t.diagnostic(`the gap was ${Math.round(stats.longestGapS * 1000)} ms`);
 });
 
@@ -113,13 +113,13 @@ test("a page that was frozen is still connected, and draws the present", async (
     const gateway = await startGateway(t, tls);
     replay(t, [gateway], WALKERS);
     const { page, until } = await playInChromium(t, tls, await gateway.grant({ free_focus: true }));
-    await until(() => window.client.stats.updates > 30);
+    await until(() => window.client.stats.updatesTotal > 30);
 
     // The debugger stops all of the page's code, as freezing does, while the browser keeps its socket.
     const tools = await page.context().newCDPSession(page);
     await tools.send("Debugger.enable");
     const beganMs = Date.now();
-    const before = await page.evaluate(() => window.client.stats.snapshots);
+    const before = await page.evaluate(() => window.client.stats.snapshotsTotal);
     await Promise.all([new Promise((resolve) => tools.once("Debugger.paused", resolve)), tools.send("Debugger.pause")]);
     await sleep(4000);
     const thawedMs = Date.now();
@@ -128,9 +128,9 @@ test("a page that was frozen is still connected, and draws the present", async (
     const drawsAfter = (ms) =>
         [...window.client.draw().timesNs].filter((timeNs) => timeNs / 1_000_000n > ms).length === 3;
     await until(drawsAfter, thawedMs);
-    const { resumes, enters, snapshots } = await page.evaluate(() => window.client.stats);
-    assert.deepEqual([resumes, enters], [0, 3]);
-    const ticksSkipped = (Date.now() - beganMs) / 50 - (snapshots - before);
+    const { resumesTotal, entersTotal, snapshotsTotal } = await page.evaluate(() => window.client.stats);
+    assert.deepEqual([resumesTotal, entersTotal], [0, 3]);
+    const ticksSkipped = (Date.now() - beganMs) / 50 - (snapshotsTotal - before);
     assert.ok(ticksSkipped > 20, "the gateway did not queue the 80 ticks of the freeze");
 });
 
@@ -161,7 +161,7 @@ test("in Node, a token that is used again is refused with the cause", async (t) 
     const options = { ...(await gateway.grant()), WebSocket, connectTimeoutS: 60 };
     const first = new Client(options);
     cleanUp(t, () => first.close());
-    await waitFor(() => first.stats.bytesSent, "the first client to be admitted");
+    await waitFor(() => first.stats.bytesSentTotal, "the first client to be admitted");
     const second = new Client(options);
     cleanUp(t, () => second.close());
     await waitFor(() => second.error, "a refusal");

@@ -45,7 +45,7 @@ test("options, statistics, worlds, entities and frames have the same members", a
         "tokenSize logContext socketOpened socketContext originMode originCellM originHysteresisM",
         "origin WebSocket",
     );
-    assertMembers("ambit_client_stats_t", client.stats, "payloadsLost datagramsDropped sendFailures loss");
+    assertMembers("ambit_client_stats_t", client.stats, "payloadsMissing datagramsDroppedTotal sendFailuresTotal loss");
     assertMembers("ambit_client_world_t", client.world, "");
     assertMembers("ambit_client_entity_t", client.entity(1n), "");
     assertMembers("ambit_client_frame_t", client.draw(), "render", "positions rotations");

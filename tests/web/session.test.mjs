@@ -89,7 +89,7 @@ test("input is repeated until it is acknowledged or a second old", async (t) => 
     gateway.sections.length = 0;
     clock.pass(2000);
     assert.deepEqual(new Set(gateway.received(4).map(({ body }) => body.readUInt32LE(0))), new Set([2]));
-    assert.equal(client.stats.inputsExpired, 1);
+    assert.equal(client.stats.inputsExpiredTotal, 1);
 });
 
 test("large messages arrive whole and in order, and the queue is bounded", async (t) => {
@@ -201,7 +201,7 @@ test("a silent gateway that revives first is kept", async (t) => {
     clock.pass(1100);
     assert.equal(client.state, "resuming");
     gateway.deliver([]);
-    assert.deepEqual([client.state, gateways[1].closedWith, client.stats.resumes], ["connected", 3000, 0]);
+    assert.deepEqual([client.state, gateways[1].closedWith, client.stats.resumesTotal], ["connected", 3000, 0]);
 });
 
 test("when the seat is gone the client asks for a token, and carries on with it", async (t) => {

@@ -172,14 +172,14 @@ static tally_t take_tally(const loop_t *loop) {
             continue;
         ambit_client_stats_t stats = {.size = sizeof stats};
         ambit_client_get_stats(loop->members[i].client, &stats);
-        tally.updates += stats.updates;
-        tally.enters += stats.enters;
-        tally.leaves += stats.leaves;
-        tally.snapshots += stats.snapshots;
-        tally.bytes += stats.bytes_received;
-        tally.payloads += stats.payloads_received;
-        tally.payloads_lost += stats.payloads_lost;
-        tally.resumes += stats.resumes;
+        tally.updates += stats.updates_total;
+        tally.enters += stats.enters_total;
+        tally.leaves += stats.leaves_total;
+        tally.snapshots += stats.snapshots_total;
+        tally.bytes += stats.bytes_received_total;
+        tally.payloads += stats.payloads_received_total;
+        tally.payloads_lost += stats.payloads_missing;
+        tally.resumes += stats.resumes_total;
     }
     return tally;
 }

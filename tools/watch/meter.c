@@ -10,10 +10,11 @@ bool meter_read(meter_t *meter, const ambit_client_t *client, double now_s) {
     double elapsed_s = now_s - meter->read_at_s;
     if (elapsed_s < 1)
         return false;
-    meter->updates = (double)(meter->totals.updates - meter->second_ago.updates) / elapsed_s;
-    meter->enters = (double)(meter->totals.enters - meter->second_ago.enters) / elapsed_s;
-    meter->leaves = (double)(meter->totals.leaves - meter->second_ago.leaves) / elapsed_s;
-    meter->bytes = (double)(meter->totals.bytes_received - meter->second_ago.bytes_received) / elapsed_s;
+    meter->updates = (double)(meter->totals.updates_total - meter->second_ago.updates_total) / elapsed_s;
+    meter->enters = (double)(meter->totals.enters_total - meter->second_ago.enters_total) / elapsed_s;
+    meter->leaves = (double)(meter->totals.leaves_total - meter->second_ago.leaves_total) / elapsed_s;
+    meter->bytes =
+        (double)(meter->totals.bytes_received_total - meter->second_ago.bytes_received_total) / elapsed_s;
     memmove(meter->update_history, meter->update_history + 1, (METER_HISTORY - 1) * sizeof(double));
     meter->update_history[METER_HISTORY - 1] = meter->updates;
     meter->second_ago = meter->totals;

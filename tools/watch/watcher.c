@@ -111,9 +111,9 @@ static void show_summary(const watcher_t *watcher) {
     const ambit_client_stats_t *totals = &watcher->meter.totals;
     printf("Watched for %s: up to %s entities in view; %s entered and %s left; %s updates; %s received.\n",
            duration_text(clock_seconds() - watcher->meter.started_s).text,
-           count_text((double)watcher->most_in_view).text, count_text((double)totals->enters).text,
-           count_text((double)totals->leaves).text, count_text((double)totals->updates).text,
-           bytes_text((double)totals->bytes_received).text);
+           count_text((double)watcher->most_in_view).text, count_text((double)totals->enters_total).text,
+           count_text((double)totals->leaves_total).text, count_text((double)totals->updates_total).text,
+           bytes_text((double)totals->bytes_received_total).text);
 }
 
 static double frame_rate_hz(const watcher_t *watcher) {

@@ -249,16 +249,16 @@ AMBIT_API int ambit_client_send_message(ambit_client_t *client, uint64_t entity,
 
 typedef struct ambit_client_stats {
     uint32_t size;
-    uint32_t resumes;
-    uint64_t updates; // poses decoded and applied
-    uint64_t enters, leaves, snapshots;
-    uint64_t bytes_received, bytes_sent; // whole UDP payloads
-    uint64_t payloads_received;
-    uint64_t payloads_lost;           // gaps in the gateway's sequence that have not been filled
-    uint64_t payloads_unacknowledged; // and not taken in, because max_events were unread
-    uint64_t datagrams_dropped;       // strays, forgeries and duplicates
-    uint64_t send_failures;
-    uint64_t inputs_expired; // never acknowledged
+    uint32_t resumes_total;
+    uint64_t updates_total; // poses decoded and applied
+    uint64_t enters_total, leaves_total, snapshots_total;
+    uint64_t bytes_received_total, bytes_sent_total; // whole UDP payloads
+    uint64_t payloads_received_total;
+    uint64_t payloads_missing; // gaps in the gateway's sequence; it falls when a late payload fills one
+    uint64_t payloads_unacknowledged_total; // and not taken in, because max_events were unread
+    uint64_t datagrams_dropped_total;       // strays, forgeries and duplicates
+    uint64_t send_failures_total;
+    uint64_t inputs_expired_total; // never acknowledged
     double round_trip_s;
     double loss;          // of recent payloads, from 0 to 1
     double jitter_s;      // how much later than the quickest a recent snapshot may come

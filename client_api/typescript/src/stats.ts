@@ -1,20 +1,20 @@
 // What a client counts.
 
 export interface Stats {
-    resumes: number;
+    resumesTotal: number;
     /** Poses decoded and applied. */
-    updates: number;
-    enters: number;
-    leaves: number;
-    snapshots: number;
+    updatesTotal: number;
+    entersTotal: number;
+    leavesTotal: number;
+    snapshotsTotal: number;
     /** Of WebSocket messages, without their framing. */
-    bytesReceived: number;
-    bytesSent: number;
-    payloadsReceived: number;
+    bytesReceivedTotal: number;
+    bytesSentTotal: number;
+    payloadsReceivedTotal: number;
     /** Left unacknowledged for a while, because `maxEvents` were unread. */
-    payloadsUnacknowledged: number;
+    payloadsUnacknowledgedTotal: number;
     /** Never acknowledged. */
-    inputsExpired: number;
+    inputsExpiredTotal: number;
     roundTripS: number;
     /** How much later than the quickest a recent snapshot may come. */
     jitterS: number;
@@ -26,16 +26,16 @@ export interface Stats {
 
 export function zeroStats(): Stats {
     return {
-        resumes: 0,
-        updates: 0,
-        enters: 0,
-        leaves: 0,
-        snapshots: 0,
-        bytesReceived: 0,
-        bytesSent: 0,
-        payloadsReceived: 0,
-        payloadsUnacknowledged: 0,
-        inputsExpired: 0,
+        resumesTotal: 0,
+        updatesTotal: 0,
+        entersTotal: 0,
+        leavesTotal: 0,
+        snapshotsTotal: 0,
+        bytesReceivedTotal: 0,
+        bytesSentTotal: 0,
+        payloadsReceivedTotal: 0,
+        payloadsUnacknowledgedTotal: 0,
+        inputsExpiredTotal: 0,
         roundTripS: 0,
         jitterS: 0,
         longestGapS: 0,

@@ -216,13 +216,13 @@ void assert_costs_nothing(sim_client_t *client) {
     sim_client_t *bystander = add_client(free_claims(BYSTANDER));
     LOOK(bystander, disc(-50000, -50000, 1));
     run_for(3);
-    uint64_t updates = client_stats(client).updates;
+    uint64_t updates = client_stats(client).updates_total;
     int dearer_seconds = 0;
     for (int second = 0; second < SECONDS; second++) {
         uint64_t before = bystander->down.bytes, bytes = bytes_sent_during(client, 1);
         dearer_seconds += bytes > bystander->down.bytes - before + ONE_KEEP_ALIVE_BYTES;
     }
-    REQUIRE(client_stats(client).updates == updates, "poses are still sent");
+    REQUIRE(client_stats(client).updates_total == updates, "poses are still sent");
     // One second may hold a fresh resume token.
     REQUIRE(dearer_seconds <= 1, "a resting view costs more than an empty one");
     quit_client(bystander);

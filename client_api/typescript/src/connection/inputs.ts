@@ -32,7 +32,7 @@ export class Inputs {
 
     expire(nowMs: number): void {
         const alive = this.pending.filter(({ sentMs }) => nowMs - sentMs < LIFE_MS).slice(-MAX_PENDING);
-        this.stats.inputsExpired += this.pending.length - alive.length;
+        this.stats.inputsExpiredTotal += this.pending.length - alive.length;
         this.pending = alive;
     }
 

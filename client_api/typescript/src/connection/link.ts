@@ -89,7 +89,7 @@ export class Link {
             message.u16(payload.size).append(payload.bytes);
         }
         if (message.size) this.channel.send(message.bytes);
-        this.stats.bytesSent += message.size;
+        this.stats.bytesSentTotal += message.size;
         const awaitsAnswer = this.inputs.count > 0 || this.outgoing.delivered < this.outgoing.sent;
         this.unansweredSinceMs = awaitsAnswer ? Math.min(this.unansweredSinceMs, nowMs) : Infinity;
     }

@@ -133,11 +133,11 @@ export class Session implements Recipient {
     private receive(link: Link, message: Uint8Array): void {
         const { replica, stats } = this;
         link.heardMs = this.awakeMs;
-        stats.bytesReceived += message.length;
+        stats.bytesReceivedTotal += message.length;
         const arrival = { session: this, replica, link, awakeMs: this.awakeMs };
         for (const payload of payloadsOf(message)) {
             takePayload(arrival, payload);
-            stats.payloadsReceived++;
+            stats.payloadsReceivedTotal++;
             if (replica.events.isFull) this.noteHeldPayload();
             else if (link.acks.isUrgent) link.flush(this.awakeMs, true);
         }
@@ -145,7 +145,7 @@ export class Session implements Recipient {
     }
 
     private noteHeldPayload(): void {
-        this.stats.payloadsUnacknowledged++;
+        this.stats.payloadsUnacknowledgedTotal++;
         if (this.warnedOfEvents) return;
         this.warnedOfEvents = true;
         this.settings.log(
@@ -196,7 +196,7 @@ export class Session implements Recipient {
 
     private noteResume(): void {
         const { stats } = this;
-        stats.resumes++;
+        stats.resumesTotal++;
         stats.longestGapS = Math.max(stats.longestGapS, (this.turnedMs - this.lastPlayedMs) / 1000);
         this.replica.events.push({ type: "resumed", unconfirmedMessages: this.unconfirmed });
         this.unconfirmed = 0;

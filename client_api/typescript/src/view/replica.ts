@@ -111,7 +111,7 @@ export class Replica {
         }
         if (lastOfTick && isNewer(tick, ticks.snapshot ?? tick - 1)) {
             ticks.snapshot = tick;
-            this.stats.snapshots++;
+            this.stats.snapshotsTotal++;
             this.events.push({ type: "snapshot", tick, timeNs });
         }
     }

@@ -81,7 +81,7 @@ export class View {
             if (section.guard !== undefined && section.guard !== entity.guard) continue;
             entity.steps = coded.steps;
             entity.tick = tick;
-            this.stats.updates++;
+            this.stats.updatesTotal++;
             const motion = { pose: decodePose(format, coded), timeNs: section.timeNs, resting: section.resting };
             if (this.behind.has(entity) && motion.timeNs < entity.shown.timeNs) this.behind.set(entity, motion);
             else this.show(entity, motion, timeNs);
@@ -143,7 +143,7 @@ export class View {
         entity.track = this.scene?.add(record.id, parent?.track, motion);
         this.entities.set(record.id, entity);
         this.adopt(entity, statement);
-        this.stats.enters++;
+        this.stats.entersTotal++;
         this.events.push({ type: "enter", ...entity.state() });
         this.fields.takeList(entity, record.fields, false);
     }
@@ -207,7 +207,7 @@ export class View {
             this.leave(child, cause === "worldChanged" ? cause : "missing", 0n);
         }
         this.events.push({ type: "leave", cause, ...entity.state() });
-        this.stats.leaves++;
+        this.stats.leavesTotal++;
         if (entity.track) this.scene?.remove(entity.track, cause === "destroyed", timeNs);
         if (entity.handle !== undefined) this.handles[entity.handle] = undefined;
         entity.setParent(undefined);
