@@ -332,9 +332,3 @@ int64_t amb_link_deadline_ns(const amb_link_t *link, int64_t now_ns) {
         deadline_ns = amb_min_ns(deadline_ns, now_ns + retry_ns(link) / 4);
     return deadline_ns;
 }
-
-bool amb_link_is_ailing(const amb_link_t *link, int64_t silence_ns, int64_t now_ns) {
-    // An answer takes a round trip and may be put off, so it gets twice as long.
-    return link->netcode.heard_ns <= now_ns - silence_ns || link->failing_since_ns <= now_ns - silence_ns ||
-           link->unanswered_since_ns <= now_ns - 2 * silence_ns;
-}

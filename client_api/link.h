@@ -7,6 +7,8 @@
 #include "client_api/io.h"
 #include "proto/netcode/client.h"
 
+enum { AMB_REASON_BYTES = AMB_TEXT_BYTES + 256 };
+
 typedef struct amb_link {
     const amb_client_io_t *io;
     ambit_client_stats_t *stats;
@@ -81,3 +83,13 @@ void amb_link_flush(amb_link_t *link, int64_t now_ns);
 int64_t amb_link_deadline_ns(const amb_link_t *link, int64_t now_ns);
 // Whether one direction or the other has shown no life for `silence_ns`.
 bool amb_link_is_ailing(const amb_link_t *link, int64_t silence_ns, int64_t now_ns);
+// Why it has ended, or 0.
+int amb_link_fate(const amb_link_t *link, char reason[AMB_REASON_BYTES]);
+// Whether another gateway, or another try, may do better than one that ended so.
+bool amb_is_worth_resuming(int error);
+
+typedef struct amb_address_text {
+    char text[AMB_ADDRESS_TEXT_BYTES];
+} amb_address_text_t;
+
+amb_address_text_t amb_link_gateway(const amb_link_t *link);

@@ -6,16 +6,13 @@
 #include "client_api/replica.h"
 #include "grid/base/log.h"
 
-enum { AMB_REASON_BYTES = AMB_TEXT_BYTES + 256 };
-
 // The search for a gateway, which may take several links.
 typedef struct amb_search {
     bool active;
     bool is_login;   // with the game's token, not a gateway's
     bool for_health; // the playing link only seemed dead, so it may call the search off
-
-    bool responded; // a gateway may have admitted us, and so replaced the playing link
-    bool refused;   // a gateway said that it is full
+    bool responded;  // a gateway may have admitted us, and so replaced the playing link
+    bool refused;    // a gateway said that it is full
     int64_t dial_ns, give_up_ns;
 } amb_search_t;
 
@@ -48,6 +45,12 @@ int64_t amb_session_deadline_ns(const amb_session_t *session, int64_t now_ns);
 void amb_session_close(amb_session_t *session, int error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+void amb_session_set_state(amb_session_t *session, ambit_client_state_t state, int error, const char *format,
+                           ...) __attribute__((format(printf, 4, 5)));
+void amb_session_drop_dialing(amb_session_t *session);
+void amb_session_drop_playing(amb_session_t *session);
+// Ends the search: the session is connected, through the playing link.
+void amb_session_settle(amb_session_t *session);
 // The dialing link has sent WORLD. Call it before the replica enters that world; it returns whether this is
 // a resume.
 bool amb_session_switch(amb_session_t *session, int64_t now_ns);

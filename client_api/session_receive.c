@@ -130,11 +130,9 @@ static int take_payload(arrival_t *arrival, const amb_netcode_packet_t *packet, 
 
 static void close_over(const arrival_t *arrival, int error) {
     amb_session_t *session = arrival->session;
-    char gateway[AMB_ADDRESS_TEXT_BYTES];
-    amb_address_format(amb_netcode_client_server(&arrival->link->netcode), gateway);
     if (error == AMBIT_EPROTOCOL)
         amb_session_close(session, error, "the gateway at %s broke the protocol, in or after a %s of type %u",
-                          gateway, arrival->part, arrival->part_type);
+                          amb_link_gateway(arrival->link).text, arrival->part, arrival->part_type);
     else if (error == AMBIT_ELIMIT)
         amb_session_close(session, error,
                           "the view has outgrown max_entities, which is %u; raise it or shrink the foci",
