@@ -143,7 +143,8 @@ def plot(figures):
 def write(measured):
     """Replaces what stands between <!-- NAME --> and <!-- end --> in the two pages."""
     city = typical(measured["city"])
-    figures = {**measured, "rounds": measured, "city": city, "tenth": city["tenth"], "crowd": typical(measured["crowd"])}
+    crowd = typical(measured["crowd"])
+    figures = {**measured, "rounds": measured, "city": city, "tenth": city["tenth"], "crowd": crowd}
     parts = {part.__name__: part(figures)
              for part in (targets, scenarios, threads, unseen, libraries, bandwidth, million)}
     parts["machine"] = machine()
