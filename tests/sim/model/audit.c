@@ -195,7 +195,9 @@ static void audit_close(uint64_t player, const ambit_client_event_t *event) {
     // A client whose clock is wrong blames the token for silence.
     bool was_unanswered =
         error == AMBIT_ETIMEOUT || (error == AMBIT_EEXPIRED && record->client->unix_offset_ns > 0);
-    bool was_turned_away = truth.faulty && (error == AMBIT_EFULL || error == AMBIT_ESHUTDOWN);
+    // A seat can die with its worker before the client has heard of it.
+    bool was_turned_away = truth.faulty && (error == AMBIT_EFULL || error == AMBIT_ESHUTDOWN ||
+                                            (error == AMBIT_ESEAT && truth.crashed));
     bool has_joined =
         ambit_client_get_world(record->client->api,
                                &(ambit_client_world_t){.size = sizeof(ambit_client_world_t)}) == 0;
