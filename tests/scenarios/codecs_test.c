@@ -119,9 +119,30 @@ START_TEST(exact_record_with_look_takes_30_or_42_bytes) {
     ck_assert_uint_eq(many - few, 16 * (_i ? 42 : 30) + 16 * 3 / 8);
 }
 
+// At its anchor and without a rotation, a source record is the shortest that there is. With a skip between
+// each two, a payload holds more runs of handles than in any other way.
+START_TEST(payload_full_of_the_shortest_records_arrives_and_is_acknowledged) {
+    enum { ROW = 2400 };
+    fleet.worlds[0].codec = AMB_CODEC_SOURCE;
+    fleet.worlds[0].rotation = AMBIT_ROTATION_NONE;
+    stage();
+    for (uint64_t id = 1; id <= ROW; id++)
+        spawn(W, id, (double)id / 32, 0);
+    settle();
+    for (int z = 1; z >= 0; z--) {
+        for (uint64_t id = 1; id <= ROW; id += 2)
+            move(W, id, (double)id / 32, z);
+        run_ticks(1);
+    }
+    settle();
+    ck_assert(sees_all_in_place(C, W, 1, ROW));
+    assert_costs_nothing(C);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_loop_test(tests, every_codec_profile_and_rotation_keeps_its_promise_near_and_far, 0,
                         AMB_CODECS * ROTATIONS * PROFILES);
     tcase_add_loop_test(tests, exact_record_with_look_takes_30_or_42_bytes, 0, 2);
+    tcase_add_test(tests, payload_full_of_the_shortest_records_arrives_and_is_acknowledged);
 }

@@ -7,7 +7,7 @@
 #include "gateway/core/interest/view.h"
 #include "proto/payload.h"
 
-enum { MAX_PAYLOADS_IN_FLIGHT = 2048, MAX_RUNS_IN_PAYLOAD = AMB_PAYLOAD_BYTES * 8 / 16 };
+enum { MAX_PAYLOADS_IN_FLIGHT = 2048 };
 
 typedef struct handle_run {
     uint32_t first, end;

@@ -2,7 +2,7 @@
 // It gathers bits in a register, since this loop runs once for every update that the gateway sends.
 #include "gateway/core/fanout/turn.h"
 
-#include "proto/pose_section.h"
+#include <assert.h>
 
 enum {
     OPERATION_BITS = 2 * AMB_TAG_BITS,
@@ -12,7 +12,7 @@ enum {
     MAX_LAYERED_BITS = 50 + 51, // the rotation and the layers
 };
 
-// Every put stores a whole word, so the buffer has 8 bytes to spare beyond the payload.
+// Every put stores a whole word, which may reach into PACKER_SPARE_BYTES.
 typedef struct bits {
     uint8_t *at;
     uint64_t word;
@@ -187,7 +187,6 @@ size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handl
     packer_t packer = {.turn = turn,
                        .bits = {.at = payload->bytes + amb_writer_size(payload)},
                        .end = payload->bytes + payload->capacity - 1,
-
                        .time_ns = turn->instance->time_ns,
                        .times_ns = {turn->instance->time_ns},
                        .time_count = 1,
@@ -198,6 +197,6 @@ size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handl
         ++*next;
     put_operation(&packer.bits, AMB_OPERATION_END);
     payload->bit = (size_t)(packer.bits.at - payload->bytes) * 8 + packer.bits.used;
-
+    assert(packer.last_run <= MAX_RUNS_IN_PAYLOAD);
     return packer.last_run;
 }

@@ -106,7 +106,7 @@ static bool has_more(const turn_t *turn, const outgoing_t *outgoing) {
 
 // Returns whether the tick needs another.
 static bool send_payload(turn_t *turn, outgoing_t *outgoing) {
-    uint8_t bytes[AMB_PAYLOAD_BYTES + 8];
+    uint8_t bytes[AMB_PAYLOAD_BYTES + PACKER_SPARE_BYTES];
     handle_run_t runs[MAX_RUNS_IN_PAYLOAD + 1];
     sent_payload_t sent = {
         .sent_ns = turn->now_ns, .tick = turn->entities->tick, .ack_may_wait = outgoing->ack_may_wait};

@@ -5,6 +5,7 @@
 #include "gateway/core/fanout/channel.h"
 #include "gateway/core/fanout/freshness.h"
 #include "gateway/core/interest/interest.h"
+#include "proto/pose_section.h"
 
 // A large field on its way to a client, a part at a time. It is a copy, so that a field that changes
 // faster than it can be sent still arrives.
@@ -49,6 +50,9 @@ typedef struct lane {
     amb_u32s_t unreliable_events; // grows
     amb_buffer_t message;         // grows
 } lane_t;
+
+bool lane_reserve(lane_t *lane, size_t entities);
+void lane_free(lane_t *lane);
 
 typedef struct turn {
     viewer_t *viewer;
@@ -100,12 +104,13 @@ bool patience_grant(const turn_t *turn);
 // snapshot.c: packs and sends the tick's payloads.
 void snapshot_send(turn_t *turn);
 
-// pose_packer.c: ends a payload, which has 8 spare bytes behind it, with the due poses that fit, from run
-// `*next` on, and takes them out of the runs. Logs their handles from runs[1] on, and returns how many those
-// are.
+// pose_packer.c
+enum {
+    // A skip, a tag, and the three flags of a source record that lies at its anchor and has no rotation.
+    MIN_RUN_BITS = 2 * AMB_TAG_BITS + 3,
+    MAX_RUNS_IN_PAYLOAD = AMB_PAYLOAD_BYTES * 8 / MIN_RUN_BITS,
+    PACKER_SPARE_BYTES = 8, // that a payload's buffer needs behind it
+};
+// Ends a payload with the due poses that fit, from run `*next` on, and takes them out of the runs.
+// Logs their handles in runs[1] to runs[n], and returns n.
 size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handle_run_t *runs);
-
-// turn.c
-
-bool lane_reserve(lane_t *lane, size_t entities);
-void lane_free(lane_t *lane);
