@@ -1,6 +1,6 @@
 // Keeps neighbours together: clients in the order of their turns, and entities in memory. A tick is bound by
 // cache misses, and this way each turn finds most of its entities where the one before it left them.
-// Nothing that a client can see depends on it.
+// To a client it changes only which of two equally distant entities comes first.
 #pragma once
 
 #include "gateway/core/links/client.h"

@@ -65,6 +65,25 @@ START_TEST(cap_keeps_the_nearest_and_never_drops_what_is_always_relevant) {
     ck_assert(C->journal.present == 16 && !sees(C, FIRST + 1));
 }
 
+static void scatter_crowd(sim_worker_t *worker) {
+    for (uint64_t id = FIRST; id < FIRST + crowd_size; id++)
+        move(worker, id, random_between(-90, 90), random_between(-90, 90));
+}
+
+// Inside a box all are at distance 0, and moving among regions makes the gateway renumber them.
+START_TEST(capped_crowd_in_a_box_does_not_take_turns) {
+    fleet.worlds[0].max_visible = 10;
+    stage();
+    LOOK(C, box(-100, -100, 100, 100));
+    settle();
+    crowd_size = 60;
+    spawn_ring(W, FIRST, crowd_size, 5, 90);
+    W->on_tick = scatter_crowd;
+    run_for(3);
+    ck_assert_uint_eq(C->journal.present, 10);
+    ck_assert_uint_eq(client_stats(C).leaves, 0);
+}
+
 START_TEST(budget_holds_and_nobody_starves_and_the_avatar_is_never_late) {
     enum { BUDGET = 8000, TICKS = 400 };
     fleet.worlds[0].client_budget = BUDGET;
@@ -177,6 +196,7 @@ void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, tiers_thin_updates_by_distance_and_still_deliver_the_last_pose);
     tcase_add_test(tests, cap_keeps_the_nearest_and_never_drops_what_is_always_relevant);
+    tcase_add_test(tests, capped_crowd_in_a_box_does_not_take_turns);
     tcase_add_test(tests, budget_holds_and_nobody_starves_and_the_avatar_is_never_late);
     tcase_add_test(tests, sending_backs_off_under_loss_and_recovers);
     tcase_add_test(tests, sending_backs_off_before_a_bottlenecks_queue_grows_long);

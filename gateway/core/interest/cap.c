@@ -1,6 +1,8 @@
 // The cap on a view: the nearest families stay, whole, and what is always relevant is never dropped.
 #include "gateway/core/interest/interest.h"
 
+#include <float.h>
+
 // Those in view count as this much nearer, so that equals do not take turns.
 #define INCUMBENT_SHARE 0.95
 
@@ -31,7 +33,8 @@ static void rank_by_distance(const viewer_t *viewer, const entities_t *entities,
         uint32_t mark = verdict_mark(verdict, root->index);
         bool incumbent = mark & MARK_HELD && !(viewer->view.state[mark & MARK_HANDLE] & SLOT_UNRANGED);
         double distance_m = foci_distance(&viewer->foci, entity_at(entities, root->index)->pose.position);
-        root->rank = (float)(distance_m * (incumbent ? INCUMBENT_SHARE : 1));
+        // All through a box the distance is 0, where a share of it is no advantage.
+        root->rank = incumbent ? (float)(distance_m * INCUMBENT_SHARE) - FLT_MIN : (float)distance_m;
     }
 }
 
