@@ -4,7 +4,8 @@
 #include "grid/base/durations.h"
 
 enum {
-    TURNS_PER_CLAIM = 64,
+    MAX_TURNS_PER_CLAIM = 64,
+    CLAIMS_PER_LANE = 2, // at least, so that a few clients with large views use every lane
     AIMS_AHEAD = 2,
     TURN_WEIGHT = 512,     // a turn costs about as much as this many entities in view
     WORTH_THREADS = 32768, // in the same unit; less work is done sooner than threads wake
@@ -108,13 +109,27 @@ static void take_turn(const ticker_t *ticker, lane_t *lane, client_t *const *que
 
 static void run_lane(void *argument, unsigned number) {
     ticker_t *ticker = argument;
-    size_t count = ticker->turns.count, claim = ticker->lane_count > 1 ? TURNS_PER_CLAIM : count, first;
+    size_t count = ticker->turns.count, claim = ticker->turns_per_claim, first;
     while ((first = atomic_fetch_add_explicit(&ticker->next_turn, claim, memory_order_relaxed)) < count)
         for (size_t i = first, end = first + claim < count ? first + claim : count; i < end; i++)
             take_turn(ticker, &ticker->lanes[number], &ticker->turns.items[i], end - i - 1);
 }
 
-static void end_ticks(ticker_t *ticker) {
+static void take_turns(ticker_t *ticker, size_t weight) {
+    const gateway_options_t *options = ticker->clients->options;
+    atomic_store(&ticker->next_turn, 0);
+    if (ticker->lane_count > 1 && weight >= WORTH_THREADS) {
+        size_t share = ticker->turns.count / ticker->lane_count / CLAIMS_PER_LANE + 1;
+        ticker->turns_per_claim = share < MAX_TURNS_PER_CLAIM ? share : MAX_TURNS_PER_CLAIM;
+        options->run_lanes(options->context, run_lane, ticker);
+    } else {
+        ticker->turns_per_claim = ticker->turns.count;
+        run_lane(ticker, 0);
+    }
+}
+
+// Returns when the first of these instances is due again.
+static int64_t end_ticks(ticker_t *ticker) {
     clients_t *clients = ticker->clients;
     for (unsigned i = 0; i < ticker->lane_count; i++)
         counters_absorb(clients->counters, &ticker->lanes[i].counters);
@@ -124,35 +139,34 @@ static void end_ticks(ticker_t *ticker) {
         if (client->channel.failure)
             client_fail(clients, client, client->channel.failure);
     }
+    int64_t next_ns = AMB_NEVER;
     for (size_t i = 0; i < ticker->due.count; i++) {
-        instance_end_tick(ticker->due.items[i], clients->now_ns);
-        locality_restore(&ticker->locality, ticker->due.items[i]);
+        instance_t *instance = ticker->due.items[i];
+        instance_end_tick(instance, clients->now_ns);
+        locality_restore(&ticker->locality, instance);
+        next_ns = amb_min_ns(next_ns, instance->due_ns);
     }
     clients->counters->ticks += ticker->due.count;
     ticker->due.count = ticker->turns.count = 0;
+    return next_ns;
 }
 
 int64_t ticker_run(ticker_t *ticker) {
     clients_t *clients = ticker->clients;
     const directory_t *directory = clients->directory;
     size_t weight = 0;
+    int64_t next_ns = AMB_NEVER;
     for (size_t i = 0; i < directory->instances.count; i++) {
         instance_t *instance = directory->instances.items[i];
         if (instance->due_ns <= clients->now_ns)
             weight += begin_tick(ticker, instance);
         else if (instance->has_newcomers)
             aim_clients(clients, instance, false);
+        if (instance->due_ns > clients->now_ns) // or else its tick has begun
+            next_ns = amb_min_ns(next_ns, instance->due_ns);
     }
-    if (ticker->due.count) {
-        atomic_store(&ticker->next_turn, 0);
-        if (ticker->lane_count > 1 && weight >= WORTH_THREADS)
-            clients->options->run_lanes(clients->options->context, run_lane, ticker);
-        else
-            run_lane(ticker, 0);
-        end_ticks(ticker);
-    }
-    int64_t next_ns = AMB_NEVER;
-    for (size_t i = 0; i < directory->instances.count; i++)
-        next_ns = amb_min_ns(next_ns, directory->instances.items[i]->due_ns);
-    return next_ns;
+    if (!ticker->due.count)
+        return next_ns;
+    take_turns(ticker, weight);
+    return amb_min_ns(next_ns, end_ticks(ticker));
 }

@@ -14,6 +14,7 @@ typedef struct ticker {
     AMB_ARRAY(instance_t *) due;
     AMB_ARRAY(client_t *) turns;
     atomic_size_t next_turn;
+    size_t turns_per_claim;
     locality_t locality;
 } ticker_t;
 

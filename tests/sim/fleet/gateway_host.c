@@ -37,10 +37,30 @@ static bool socket_has_room(const sim_gateway_t *gateway, size_t *packets) {
     return !gateway->socket_packets || ++*packets <= gateway->socket_packets;
 }
 
+// Lanes overlap without threads: each starts inside the one before it, in the middle of a client's turn.
+static struct {
+    void (*job)(void *argument, unsigned lane);
+    void *argument;
+    unsigned waiting;
+} lanes;
+
+static void start_waiting_lanes(void) {
+    while (lanes.waiting)
+        lanes.job(lanes.argument, --lanes.waiting);
+}
+
+static void run_lanes(void *context, void (*job)(void *argument, unsigned lane), void *argument) {
+    (void)context;
+    lanes.job = job;
+    lanes.argument = argument;
+    lanes.waiting = fleet.gateway_options.lanes;
+    start_waiting_lanes();
+}
+
 static void send_datagram(void *context, unsigned lane, const amb_route_t *route, const uint8_t *datagram,
                           size_t size) {
-    (void)lane;
     sim_gateway_t *gateway = context;
+    gateway->lanes_used |= (uint64_t)1 << lane;
     sim_client_t *client = client_at(&route->remote);
     heap_t *heap = use_heap(NULL);
     if (client->on_payload && amb_netcode_type(datagram) == AMB_NETCODE_PAYLOAD)
@@ -48,6 +68,7 @@ static void send_datagram(void *context, unsigned lane, const amb_route_t *route
     if (socket_has_room(gateway, &gateway->packets_out) && client_listens_on(client, route->remote.port))
         path_send(&client->down, &gateway->address, &route->remote, datagram, size);
     use_heap(heap);
+    start_waiting_lanes();
 }
 
 static void write_log(void *context, ambit_log_level_t level, const char *message) {
@@ -63,12 +84,6 @@ static void wake_worker(void *context, void *link) {
     (void)context, (void)link;
 }
 
-static void run_lanes_in_turn(void *context, void (*job)(void *argument, unsigned lane), void *argument) {
-    (void)context;
-    for (unsigned lane = fleet.gateway_options.lanes; lane--;)
-        job(argument, lane);
-}
-
 static void open_core(sim_gateway_t *gateway) {
     gateway_options_t options = fleet.gateway_options;
     options.worlds = fleet.worlds;
@@ -76,7 +91,7 @@ static void open_core(sim_gateway_t *gateway) {
     options.public_address = gateway->address;
     options.log = (amb_log_t){write_log, gateway};
     options.wake_worker = wake_worker;
-    options.run_lanes = run_lanes_in_turn;
+    options.run_lanes = run_lanes;
     MUST(gateway_open(&options, &gateway->core));
 }
 
