@@ -64,6 +64,26 @@ host_t *instance_add_host(instance_t *instance, struct worker *worker, const cha
     return host;
 }
 
+static int64_t expected_ns(const host_t *host) {
+    return host->ticked_ns + host->interval_ns;
+}
+
+// A host that is idle, or not due within a period, is not waited for.
+static bool is_worth_awaiting(const instance_t *instance, const host_t *host) {
+    return !host->has_ticked && host->entities && host->interval_ns &&
+           expected_ns(host) < instance->first_commit_ns + instance->period_ns;
+}
+
+static const host_t *last_expected_host(const instance_t *instance) {
+    const host_t *last = NULL;
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        const host_t *host = instance->hosts.items[i];
+        if (is_worth_awaiting(instance, host) && (!last || expected_ns(host) > expected_ns(last)))
+            last = host;
+    }
+    return last;
+}
+
 void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
     entities_t *entities = &instance->entities;
     for (uint32_t index = 1; host->entities && index < entities->all.count; index++) {
@@ -77,22 +97,28 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
             amb_array_swap_remove(&instance->hosts, i);
     amb_map_remove(&instance->hosts_by_serial, host->serial);
     instance->roster++;
+    if (instance->awaited == host)
+        instance->awaited = last_expected_host(instance);
     free_host(host);
 }
 
-// When to stop waiting for a host's commit. One that is idle, or not due within a period, is not waited for.
-static int64_t patience_ns(const instance_t *instance, const host_t *host) {
-    int64_t expected_ns = host->ticked_ns + host->interval_ns;
-    int64_t limit_ns = instance->first_commit_ns + instance->period_ns;
-    if (host->has_ticked || !host->entities || !host->interval_ns || expected_ns >= limit_ns)
-        return instance->first_commit_ns;
-    return amb_min_ns(limit_ns, expected_ns + instance->period_ns / 2);
+static int64_t fan_out_due_ns(const instance_t *instance) {
+    // Half a period of slack lets a worker at the tick rate be served at once, whatever its jitter.
+    int64_t slack_ns = instance->period_ns / 2;
+    int64_t due_ns = amb_max_ns(instance->beat_ns - slack_ns, instance->first_commit_ns);
+    if (!instance->awaited)
+        return due_ns;
+    return amb_max_ns(due_ns, amb_min_ns(instance->first_commit_ns + instance->period_ns,
+                                         expected_ns(instance->awaited) + slack_ns));
 }
 
+// With a thousand hosts, only a few of a tick's commits may look at all the others.
 void instance_note_commit(instance_t *instance, host_t *host, int64_t time_ns, bool is_tick, int64_t now_ns) {
+    bool is_first = instance->first_commit_ns == AMB_NEVER;
     host->time_ns = time_ns;
-    instance->time_ns = time_ns;
-    for (size_t i = 0; i < instance->hosts.count; i++)
+    // Taken afresh for each tick, so that a clock which ran ahead is forgotten with its host.
+    instance->time_ns = is_first ? time_ns : amb_max_ns(instance->time_ns, time_ns);
+    for (size_t i = 0; is_first && i < instance->hosts.count; i++)
         instance->time_ns = amb_max_ns(instance->time_ns, instance->hosts.items[i]->time_ns);
     if (!is_tick)
         return;
@@ -101,11 +127,9 @@ void instance_note_commit(instance_t *instance, host_t *host, int64_t time_ns, b
     host->ticked_ns = now_ns;
     host->has_ticked = true;
     instance->first_commit_ns = amb_min_ns(instance->first_commit_ns, now_ns);
-
-    // Half a period of slack lets a worker at the tick rate be served at once, whatever its jitter.
-    instance->due_ns = instance->beat_ns - instance->period_ns / 2;
-    for (size_t i = 0; i < instance->hosts.count; i++)
-        instance->due_ns = amb_max_ns(instance->due_ns, patience_ns(instance, instance->hosts.items[i]));
+    if (is_first || (instance->awaited && !is_worth_awaiting(instance, instance->awaited)))
+        instance->awaited = last_expected_host(instance);
+    instance->due_ns = fan_out_due_ns(instance);
 }
 
 static void expire_kept(entities_t *entities, int64_t now_ns) {
@@ -134,8 +158,7 @@ static void turn_graves(graves_t *graves, int64_t now_ns, int64_t grace_ns) {
     *graves = (graves_t){.recent = emptied, .older = graves->recent, .turn_ns = now_ns + grace_ns};
 }
 
-// A host is sent every version, so it is as many versions behind as it has subscriptions unanswered, or
-// fewer.
+// A host is sent every version, so it is at most as many behind as it has subscriptions unanswered.
 uint64_t instance_answered_version(const instance_t *instance, const host_t *host) {
     uint64_t behind = host->last_number - host->answered_number;
     return host->answered_number && behind < instance->version ? instance->version - behind : 0;
@@ -172,6 +195,7 @@ void instance_end_tick(instance_t *instance, int64_t now_ns) {
         instance->beat_ns =
             amb_max_ns(instance->beat_ns, now_ns) + instance->period_ns - instance->period_ns / 64;
     instance->first_commit_ns = AMB_NEVER;
+    instance->awaited = NULL;
     instance->fanned_out_ns = now_ns;
     // With commits flowing, a tick without one would only race the next.
     instance->due_ns = now_ns + instance->period_ns + (had_commits ? instance->period_ns / 2 : 0);

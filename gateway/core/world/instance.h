@@ -52,6 +52,7 @@ typedef struct instance {
     uint64_t answered_version;           // by every host, at the start of this fan-out; 0 without hosts
 
     int64_t first_commit_ns; // of those that wait for fan-out, or AMB_NEVER
+    const host_t *awaited;   // the last whose commit that fan-out waits for, or NULL
     int64_t fanned_out_ns, beat_ns, due_ns;
 
     AMB_ARRAY(struct client *) clients; // opaque to the world
