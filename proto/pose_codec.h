@@ -69,8 +69,7 @@ static inline uint64_t amb_angle_encode(float radians, unsigned width) {
 uint64_t amb_rotation_encode(const amb_pose_format_t *format, const float rotation[4]);
 void amb_rotation_decode(const amb_pose_format_t *format, uint64_t bits, float rotation[4]);
 
-// The whole form, which is not padded. Reading fails the reader on a value that is out of range or not
-// finite.
+// The whole form, which is not padded. A value that is out of range or not finite fails the reader.
 void amb_write_whole_pose(amb_writer_t *writer, const amb_pose_format_t *format,
                           const amb_coded_pose_t *coded);
 amb_coded_pose_t amb_read_whole_pose(amb_reader_t *reader, const amb_pose_format_t *format);

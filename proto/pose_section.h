@@ -23,7 +23,6 @@ enum {
     AMB_FIRST_LAYER_BITS = 5,
     AMB_LAYER_BITS = 3,
     AMB_MAX_HANDLES = 1 << 22,
-    AMB_MAX_WHOLE_RECORD_BYTES = 48,
 };
 
 // The bits of x or z in a record of so many layers.

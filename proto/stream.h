@@ -29,8 +29,7 @@ bool amb_stream_write(amb_stream_sender_t *sender, uint8_t type, const void *hea
                       const void *tail, size_t tail_size);
 // Whether amb_stream_fill has something for an empty payload.
 bool amb_stream_is_due(const amb_stream_sender_t *sender, int64_t now_ns, int64_t retry_ns);
-// Adds SEGMENT sections: repeats of those unanswered for `retry_ns`, then at most `max_new_bytes` of new
-// ones.
+// Adds SEGMENT sections: repeats of those unanswered for `retry_ns`, then a new one of up to `max_new_bytes`.
 void amb_stream_fill(amb_stream_sender_t *sender, amb_writer_t *payload, int64_t now_ns, int64_t retry_ns,
                      size_t max_new_bytes);
 // Takes the body of a STREAM_ACK. False if it is malformed or acknowledges what was never sent.

@@ -9,9 +9,10 @@
 #include "proto/address.h"
 
 // Room for the local address and a segment size.
+enum { UDP_CONTROL_BYTES = CMSG_SPACE(sizeof(struct in6_pktinfo)) + CMSG_SPACE(sizeof(uint16_t)) };
+
 typedef struct udp_control {
-    _Alignas(
-        struct cmsghdr) uint8_t bytes[CMSG_SPACE(sizeof(struct in6_pktinfo)) + CMSG_SPACE(sizeof(uint16_t))];
+    _Alignas(struct cmsghdr) uint8_t bytes[UDP_CONTROL_BYTES];
 } udp_control_t;
 
 typedef struct udp_socket {

@@ -1,6 +1,5 @@
 // Takes a sample of clients to the referee. A late packet or a byte budget can make any view lag, so an
-// entity that is missing, surplus or stale is an error only if a second of further snapshots changes nothing
-// about it.
+// entity that is missing, surplus or stale is an error only if it stays so for a second of snapshots.
 #pragma once
 
 #include "tools/load/referee.h"

@@ -1,5 +1,4 @@
-// One run of a scenario: the worker on this thread, the clients on others, and the phases that they go
-// through.
+// One run of a scenario: the worker on this thread, the clients on others, and its phases.
 #pragma once
 
 #include "tools/load/outcome.h"

@@ -32,8 +32,7 @@ static void gather_of_handle(turn_t *turn, uint32_t handle) {
     gather_chain(turn, entity_at(turn->entities, index)->last_event);
 }
 
-// Outside the stream, an event could pass its entity's enter or be passed by its leave, or by the WORLD
-// message.
+// Outside the stream, an event could pass the WORLD message or its entity's enter, or trail its leave.
 static bool needs_stream(const turn_t *turn, const event_t *event) {
     if (event->reliable || event->body_size > MAX_UNRELIABLE_BYTES ||
         turn->channel->out.delivered < turn->progress->world_message_end)

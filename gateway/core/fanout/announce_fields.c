@@ -47,8 +47,7 @@ static void send_stale(turn_t *turn, uint32_t handle, bool may_transfer) {
     const entity_t *entity = entity_at(turn->entities, view->entity[handle]);
     uint32_t readable = policy_fields(&turn->viewer->policy, entity);
     uint32_t due = (slot->stale_fields & readable) | (slot->held_fields ^ readable), waiting = 0;
-    // Starting after the field last transferred keeps one that changes all the time from shutting out the
-    // rest.
+    // It starts after the last that was transferred, or one that always changes would shut out the rest.
     for (uint32_t i = 1; due; i++) {
         uint32_t index = (slot->last_transferred + i) % AMB_MAX_FIELDS, bit = 1u << index;
         if (due & bit && !send_field(turn, handle, index, readable & bit ? entity_field(entity, index) : NULL,

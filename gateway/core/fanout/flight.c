@@ -4,10 +4,8 @@
 
 #define PATIENCE_NS AMB_SECOND
 
-enum {
-    USUAL_PAYLOADS = 16,
-    USUAL_RUNS = 192
-}; // room from the start, so that steady ticks need not grow the log
+// Room from the start, so that steady ticks need not grow the log.
+enum { USUAL_PAYLOADS = 16, USUAL_RUNS = 192 };
 
 static void drop_oldest(flight_t *flight, size_t count) {
     size_t runs = 0;
@@ -39,8 +37,7 @@ bool flight_record(flight_t *flight, sent_payload_t payload, const handle_run_t 
     return true;
 }
 
-// A handle's baseline is never older than its latest entity record, so an ack from before that changes
-// nothing.
+// A baseline is never older than its handle's latest entity record, so an earlier ack changes nothing.
 static void advance_baselines(view_t *view, const handle_run_t *runs, size_t count, uint32_t tick) {
     uint32_t *acked = view->acked_tick;
     for (size_t i = 0; i < count; i++)

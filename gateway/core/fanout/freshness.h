@@ -1,6 +1,5 @@
 // A client that comes from another gateway may know later state than this one has. So an entity enters its
-// view only once the entity's worker has answered a subscription that was sent after the client had left the
-// other.
+// view only once its worker has answered a subscription sent after the client had left the other.
 #pragma once
 
 #include "gateway/core/world/instance.h"

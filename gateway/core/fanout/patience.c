@@ -1,5 +1,5 @@
 // Reading an acknowledgement costs a gateway a fifth of what the client's tick does. So a client is let off
-// for a few ticks, but only while that costs it neither bytes nor time.
+// for a few ticks, but only while that widens no record and holds up no message.
 #include "gateway/core/fanout/turn.h"
 
 #include "grid/base/durations.h"

@@ -2,10 +2,7 @@
 // unless a rate tier or its budget puts some off.
 #include "gateway/core/fanout/turn.h"
 
-#include "gateway/core/world/family.h"
-#include "proto/pose_section.h"
-
-enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96, NEAR_M = 8, TIER_REVIEW_TICKS = 8 };
+enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96 };
 
 // A record of n bits an axis reaches 2^(n-1) - 1 steps either way.
 static uint32_t reach_of(unsigned tag) {
@@ -21,8 +18,7 @@ uint8_t schedule_tag(const entity_record_t *record, uint32_t age) {
     return tag;
 }
 
-// The first handle from `handle` on, up to `end`, that differs from the one before it in what shapes its
-// record.
+// The first handle from `handle` up to `end` that cannot share a run with the one before `handle`.
 __attribute__((noinline)) static size_t end_of_run(const view_t *view, const entity_record_t *records,
                                                    size_t handle, size_t end, unsigned tag, uint32_t age) {
     const uint32_t *held = view->entity, *acked = view->acked_tick, baseline = acked[handle - 1];
@@ -51,8 +47,8 @@ static void list_due(turn_t *turn, size_t longest_run) {
         uint32_t age = tick - view->acked_tick[handle];
         next = handle + 1;
         if (tick - record->changed_tick >= age) {
-            view->acked_tick[handle] =
-                tick; // unchanged since its baseline, it is as good as acknowledged now
+            // Unchanged since its baseline, it is as good as acknowledged now.
+            view->acked_tick[handle] = tick;
             continue;
         }
         if (!view->entity[handle] || view->state[handle] & SLOT_STALE_RECORD)
@@ -78,86 +74,6 @@ static size_t record_bits(const turn_t *turn, due_run_t due) {
            (layers > AMB_LAYERS ? WHOLE_CELL_POSITION_BITS : amb_layers_width(layers, format->vertical_drop));
 }
 
-static double distance_to(const turn_t *turn, uint32_t index) {
-    return foci_distance(&turn->viewer->foci,
-                         entity_at(turn->entities, family_root(turn->entities, index))->pose.position);
-}
-
-// The client's own entities, and whatever carries them, are never put off.
-static bool is_own(const turn_t *turn, uint32_t index) {
-    return verdict_mark(&turn->lane->verdict, index) & MARK_OWN;
-}
-
-// When nothing has been put off, every pose was as good as sent in the last tick.
-static void start_keeping_sent_ticks(turn_t *turn) {
-    view_t *view = &turn->viewer->view;
-    for (uint32_t handle = 0; !turn->progress->keeps_sent_ticks && handle < view->length; handle++)
-        view->sent_tick[handle] = turn->entities->tick - 1;
-    turn->progress->keeps_sent_ticks = true;
-}
-
-static uint8_t tier_interval(const turn_t *turn, uint32_t index) {
-    const world_settings_t *world = turn->instance->settings;
-    double distance_m = distance_to(turn, index);
-    uint32_t interval = 1;
-    for (uint32_t i = 0; i < world->tier_count && distance_m > world->tiers[i].distance_m; i++)
-        interval = world->tiers[i].interval;
-    return (uint8_t)interval;
-}
-
-// A distance costs a cache miss, so each handle's tier is looked at only every few ticks.
-static void apply_tiers(turn_t *turn) {
-    view_t *view = &turn->viewer->view;
-    due_runs_t *due = &turn->lane->due;
-    uint32_t tick = turn->entities->tick;
-    for (uint32_t handle = tick % TIER_REVIEW_TICKS; handle < view->length; handle += TIER_REVIEW_TICKS) {
-        view->interval[handle] = 0;
-        amb_prefetch(&entity_at(turn->entities, view->entity[handle])->pose);
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < due->count; i++) {
-        uint32_t handle = due->items[i].first, index = view->entity[handle];
-        if (!view->interval[handle])
-            view->interval[handle] = tier_interval(turn, index);
-        due->items[kept] = due->items[i];
-        kept += (tick - view->sent_tick[handle] >= view->interval[handle]) | is_own(turn, index);
-    }
-    due->count = kept;
-}
-
-// Priority grows with waiting, so whatever is put off is sent in the end.
-static float urgency(const turn_t *turn, uint32_t handle) {
-    const view_t *view = &turn->viewer->view;
-    uint32_t index = view->entity[handle];
-    if (is_own(turn, index))
-        return INFINITY;
-    double waited = turn->entities->tick - view->sent_tick[handle];
-    double distance_m = distance_to(turn, index), most_m = turn->instance->settings->radius_m;
-    return (float)(waited * waited * entity_at(turn->entities, index)->priority /
-                   (most_m / NEAR_M + (distance_m < most_m ? distance_m : most_m)));
-}
-
-static void apply_budget(turn_t *turn, size_t room_bits, size_t wanted_bits) {
-    due_runs_t *due = &turn->lane->due;
-    ranking_t *order = &turn->lane->verdict.ranking;
-    size_t own = 0;
-    order->count = 0;
-    for (uint32_t i = 0; i < due->count; i++) {
-        append(order, (ranked_t){-urgency(turn, due->items[i].first), i});
-        own += order->items[i].rank == -INFINITY;
-    }
-    size_t fitting = (size_t)((double)due->count * (double)room_bits / (double)wanted_bits);
-    fitting = fitting > own ? fitting : own + (room_bits && own < due->count);
-    ranking_select(order->items, order->count, fitting);
-    for (size_t i = fitting; i < order->count; i++)
-        due->items[order->items[i].index].count = 0;
-    turn->lane->counters.updates_deferred += due->count - fitting;
-    due->count = 0;
-    for (size_t i = 0; i < order->count; i++)
-        if (due->items[i].count)
-            append(due, due->items[i]);
-}
-
 // What the stream leaves of the tick's allowance, but half even if the stream was promised more before these
 // poses were known. The next tick pays the difference.
 static size_t pose_room_bytes(const turn_t *turn) {
@@ -173,6 +89,14 @@ static size_t due_bits(const turn_t *turn) {
     for (size_t i = 0; i < due->count; i++)
         bits += due->items[i].count * record_bits(turn, due->items[i]);
     return bits;
+}
+
+// When nothing has been put off, every pose was as good as sent in the last tick.
+static void start_keeping_sent_ticks(turn_t *turn) {
+    view_t *view = &turn->viewer->view;
+    for (uint32_t handle = 0; !turn->progress->keeps_sent_ticks && handle < view->length; handle++)
+        view->sent_tick[handle] = turn->entities->tick - 1;
+    turn->progress->keeps_sent_ticks = true;
 }
 
 static void note_sent_ticks(turn_t *turn) {
@@ -203,9 +127,9 @@ void schedule_poses(turn_t *turn) {
     start_keeping_sent_ticks(turn);
     list_due(turn, 1);
     if (has_tiers)
-        apply_tiers(turn);
+        defer_by_tiers(turn);
     progress->pose_bytes = (wanted_bits = due_bits(turn)) / 8;
     if (wanted_bits > room_bits)
-        apply_budget(turn, room_bits, wanted_bits);
+        defer_by_budget(turn, room_bits, wanted_bits);
     note_sent_ticks(turn);
 }

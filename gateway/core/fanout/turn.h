@@ -75,8 +75,7 @@ typedef struct turn {
 // turn.c: shares out the tick's bytes, and has interest decide what the client sees.
 void turn_decide(turn_t *turn, const kernel_t *kernel);
 
-// announce.c: tells the client of enters, restated entities, fields, events and leaves, in the reliable
-// stream.
+// announce.c: puts enters, restated entities, fields, events and leaves in the reliable stream.
 void announce_changes(turn_t *turn);
 
 // announce_records.c
@@ -97,6 +96,10 @@ void announce_events(turn_t *turn);
 void schedule_poses(turn_t *turn);
 // The narrowest tag that reaches from any value that a client may hold, `age` ticks after its baseline.
 uint8_t schedule_tag(const entity_record_t *record, uint32_t age);
+
+// deferral.c: each takes runs of one handle out of lane->due.
+void defer_by_tiers(turn_t *turn);
+void defer_by_budget(turn_t *turn, size_t room_bits, size_t wanted_bits);
 
 // patience.c: once the poses are listed, whether the client may take its time to acknowledge them.
 bool patience_grant(const turn_t *turn);

@@ -74,8 +74,7 @@ static bool follow(sight_t *sight, uint64_t id, const update_t *update) {
     if (sight->followed)
         key_set_drop(&update->instance->wanted_ids, sight->followed);
     sight->followed = id;
-    // A focus on the avatar waits where it is for the next one; any other has no place until its entity
-    // comes.
+    // A focus on the avatar waits where it is for the next one; any other waits for its entity.
     sight->located = sight->located && !sight->asked.entity;
     if (id)
         jump(update->foci);

@@ -234,26 +234,6 @@ static void note_changes(view_t *view, uint32_t handle, const entities_t *entiti
     }
 }
 
-static bool is_always_relevant(const policy_t *policy, const entity_t *entity) {
-    for (uint32_t i = 0; i < policy->pin_count; i++)
-        if (policy->pins[i] == entity->id)
-            return true;
-    return entity->global || entity->owner == policy->player;
-}
-
-bool interest_may_see_last_state(const viewer_t *viewer, const instance_t *instance, uint32_t index) {
-    const entities_t *entities = &instance->entities;
-    const world_settings_t *world = instance->settings;
-    if (foci_excess(&viewer->foci, entity_at(entities, family_root(entities, index))) <=
-        world->exit_margin_m + world->subscribe_margin_m)
-        return true;
-    for (uint32_t member = index; member; member = family_next(entities, index, member, true))
-        if (is_always_relevant(&viewer->policy, entity_at(entities, member)) &&
-            policy_allows(&viewer->policy, entities, member))
-            return true;
-    return false;
-}
-
 static void judge(const inquiry_t *inquiry, uint32_t handle) {
     view_t *view = &inquiry->viewer->view;
     const entities_t *entities = inquiry->entities;
@@ -313,4 +293,24 @@ void interest_decide(viewer_t *viewer, const instance_t *instance, const kernel_
         judge(&inquiry, verdict->unusual.items[i]);
     rank_arrivals(&inquiry);
     viewer->view.policy_changed = false;
+}
+
+static bool is_always_relevant(const policy_t *policy, const entity_t *entity) {
+    for (uint32_t i = 0; i < policy->pin_count; i++)
+        if (policy->pins[i] == entity->id)
+            return true;
+    return entity->global || entity->owner == policy->player;
+}
+
+bool interest_may_see_last_state(const viewer_t *viewer, const instance_t *instance, uint32_t index) {
+    const entities_t *entities = &instance->entities;
+    const world_settings_t *world = instance->settings;
+    if (foci_excess(&viewer->foci, entity_at(entities, family_root(entities, index))) <=
+        world->exit_margin_m + world->subscribe_margin_m)
+        return true;
+    for (uint32_t member = index; member; member = family_next(entities, index, member, true))
+        if (is_always_relevant(&viewer->policy, entity_at(entities, member)) &&
+            policy_allows(&viewer->policy, entities, member))
+            return true;
+    return false;
 }

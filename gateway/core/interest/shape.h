@@ -12,7 +12,7 @@ static inline double axis_gap(double min, double max, double at) {
     return at < min ? min - at : at > max ? at - max : 0;
 }
 
-// From the core. The kernels round in this same order.
+// From the core.
 static inline double shape_distance_squared(const shape_t *shape, ambit_vec3_t point) {
     const ambit_box_t *core = &shape->core;
     double x = axis_gap(core->min.x, core->max.x, point.x), y = axis_gap(core->min.y, core->max.y, point.y),

@@ -39,6 +39,9 @@ void commit_removal(commit_t *commit, const Amb__Link__Removal *removal);
 // Settles parents and overdrafts, once all of the commit is in.
 void commit_families(commit_t *commit);
 
+// Notes the parent that commit_families is to give an entity. False without memory.
+bool commit_plan_relink(commit_t *commit, uint32_t index, uint64_t parent_id, bool is_new);
+
 // 0, or the limit on numbers that the entity would pass unless the commit goes on to make room.
 shortage_t commit_overdraws(const commit_t *commit, const Amb__Link__Entity *message, const entity_t *old);
 bool commit_may_overdraw(const commit_t *commit);

@@ -25,7 +25,7 @@ typedef struct entities {
 
     amb_map_t by_id;    // without the gone
     amb_map_t by_owner; // the first of each owner's list
-    size_t moved;       // of the moving, in this tick
+    size_t moved;       // how many of the moving have moved in this tick
     regions_t regions;
     size_t displaced; // how often an entity has come into a region since they were numbered in that order
 

@@ -1,4 +1,5 @@
 // What the gateway knows of one entity. Entities are named by their index in their world's table; 0 is none.
+// Renumbering changes indices between ticks, so only that table and clients' views may keep one.
 #pragma once
 
 #include "gateway/core/world/host.h"

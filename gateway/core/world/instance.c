@@ -16,7 +16,7 @@ instance_t *instance_open(world_t *world, const char *name, uint32_t first_tick,
     instance->period_ns = amb_to_ns(1 / world->settings.tick_rate);
     instance->version = 1;
     instance->first_commit_ns = AMB_NEVER;
-    instance->fanned_out_ns = instance->beat_ns = instance->used_ns = now_ns;
+    instance->beat_ns = instance->used_ns = now_ns;
     instance->due_ns = now_ns + instance->period_ns;
     amb_pose_format_t format = world_pose_format(&world->settings);
     if (!entities_init(&instance->entities, &world->settings.grid, &format, first_tick)) {
@@ -196,7 +196,6 @@ void instance_end_tick(instance_t *instance, int64_t now_ns) {
             amb_max_ns(instance->beat_ns, now_ns) + instance->period_ns - instance->period_ns / 64;
     instance->first_commit_ns = AMB_NEVER;
     instance->awaited = NULL;
-    instance->fanned_out_ns = now_ns;
     // With commits flowing, a tick without one would only race the next.
     instance->due_ns = now_ns + instance->period_ns + (had_commits ? instance->period_ns / 2 : 0);
 }

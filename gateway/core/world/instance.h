@@ -53,7 +53,7 @@ typedef struct instance {
 
     int64_t first_commit_ns; // of those that wait for fan-out, or AMB_NEVER
     const host_t *awaited;   // the last whose commit that fan-out waits for, or NULL
-    int64_t fanned_out_ns, beat_ns, due_ns;
+    int64_t beat_ns, due_ns;
 
     AMB_ARRAY(struct client *) clients; // opaque to the world
     size_t joins;                       // clients on their way in

@@ -4,9 +4,10 @@
 #include "grid/locate.h"
 #include "grid/vec3.h"
 
-// A worker that misses this many ticks has stopped, and an unclaimed entity is no longer just between
-// workers.
-enum { IDLE_TICKS = 3, UNCLAIMED_TICKS = 6 };
+enum {
+    IDLE_TICKS = 3,      // a worker that misses so many has stopped
+    UNCLAIMED_TICKS = 6, // after so many, an entity is no longer just between workers
+};
 
 int motion_check(const entities_t *entities, const ambit_pose_t *pose, bool is_root, uint64_t *key) {
     const float *rotation = pose->rotation;

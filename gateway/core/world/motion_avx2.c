@@ -114,7 +114,8 @@ AVX2 static size_t move_with_avx2(entities_t *entities, const uint32_t *indices,
 }
 
 motion_mover_t *motion_fastest_mover(const amb_pose_format_t *format) {
-    bool is_able = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    bool is_able =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     return is_able && format->codec == AMB_CODEC_CELL ? move_with_avx2 : motion_move_within_regions;
 }
 

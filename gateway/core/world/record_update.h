@@ -1,5 +1,5 @@
-// What a new pose does to an entity's record, once the arithmetic is done. Inline, for the loops over a
-// commit.
+// What a new pose does to an entity's record, once the arithmetic is done.
+// Both movers share it, inline.
 #pragma once
 
 #include "gateway/core/world/entities.h"

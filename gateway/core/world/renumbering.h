@@ -4,8 +4,8 @@
 
 #include "gateway/core/world/entities.h"
 
-// Returns the new index of each old one, for whoever else holds indices. `regions` lists all that have
-// points.
+// Returns the new index of each old one, for whoever else holds indices.
+// `regions` lists all that have points, in the order wanted.
 const uint32_t *renumbering_plan(entities_t *entities, region_t *const *regions, size_t count);
 // Carries the plan out, and uses it up.
 void renumbering_apply(entities_t *entities);
