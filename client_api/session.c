@@ -44,10 +44,7 @@ static void judge_playing(amb_session_t *session, int64_t now_ns) {
                                       : "is draining");
         amb_search_resume(session, link->asked_to_move ? AMBIT_ESHUTDOWN : AMBIT_ETIMEOUT, reason, now_ns);
     } else if (session->search.for_health && !ailing && !session->search.responded) {
-        // The resume token may by now be tied to the socket that is given up.
-        amb_stream_write(&link->outgoing, AMB_MESSAGE_RENEW, NULL, 0, NULL, 0);
-        amb_session_drop_dialing(session);
-        amb_session_settle(session);
+        amb_search_call_off(session);
     }
 }
 

@@ -60,6 +60,13 @@ int amb_session_log_in(amb_session_t *session, const uint8_t *token, int64_t now
     return 0;
 }
 
+void amb_search_call_off(amb_session_t *session) {
+    // The resume token may by now be spent, or tied to the socket that is given up.
+    amb_stream_write(&session->playing->outgoing, AMB_MESSAGE_RENEW, NULL, 0, NULL, 0);
+    amb_session_drop_dialing(session);
+    amb_session_settle(session);
+}
+
 void amb_search_fail(amb_session_t *session, int error, const char *reason) {
     session->search.active = false;
     amb_session_drop_dialing(session);
@@ -73,7 +80,7 @@ void amb_search_fail(amb_session_t *session, int error, const char *reason) {
     } else if (session->playing && !session->search.for_health) {
         // With nowhere to send us, the gateway still serves for as long as it can.
         session->playing->asked_to_move = false;
-        amb_session_settle(session);
+        amb_search_call_off(session);
     } else {
         amb_session_close(session, error, "%s", reason);
     }

@@ -202,10 +202,8 @@ static int enter(amb_view_t *view, const statement_t *statement, amb_reader_t *b
         return AMBIT_ENOMEM;
     }
     view->entities.items[view->entities.count++] = entity;
-    *entity = (amb_entity_t){.id = statement->record.id,
-
-                             .place = (uint32_t)count,
-                             .entered_tick = statement->tick};
+    *entity =
+        (amb_entity_t){.id = statement->record.id, .place = (uint32_t)count, .entered_tick = statement->tick};
     if (view->scene) {
         amb_sample_t sample = first_sample(view, statement);
         entity->track = amb_scene_add(view->scene, entity->id, track_of(statement->parent), &sample);

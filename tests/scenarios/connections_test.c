@@ -345,6 +345,41 @@ START_TEST(client_stays_and_needs_no_token_when_every_gateway_has_lost_the_worke
     ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), 2);
 }
 
+START_TEST(client_that_stayed_can_still_resume_where_it_showed_its_token) {
+    sim_gateway_t *other = stage_two_gateways();
+    wiring(W, G)->stalled = wiring(W, other)->stalled = true;
+    cut_link(W, NULL);
+    RUN_UNTIL(ambit_client_state(C->api) == AMBIT_CLIENT_STATE_RESUMING);
+    RUN_WITHIN(14, ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
+    wiring(W, G)->stalled = wiring(W, other)->stalled = false;
+    RUN_UNTIL(is_linked(W) && sees(C, AVATAR));
+    settle();
+    kill_gateway(G);
+    RUN_WITHIN(3, client_stats(C).resumes_total == 1);
+}
+
+static unsigned allocation_to_fail;
+
+static bool fail_after_a_seat(Amb__Link__ToGateway *message) {
+    for (size_t i = 0;
+         message->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT && i < message->commit->n_changes; i++)
+        if (message->commit->changes[i]->n_seats && !G->heap.failures)
+            G->heap.fails_in = allocation_to_fail;
+    return true;
+}
+
+START_TEST(worker_keeps_no_player_whose_login_failed_for_lack_of_memory) {
+    stage_servers();
+    allocation_to_fail = (unsigned)_i;
+    wiring(W, G)->edit_to_gateway = fail_after_a_seat;
+    C = add_client(free_claims(PLAYER));
+    run_for(3);
+    ck_assert_uint_eq(G->heap.failures, 1);
+    ambit_worker_player_t player = {.size = sizeof player};
+    ambit_worker_get_player(W->api, NULL, PLAYER, &player);
+    ck_assert_int_eq(player.connected, ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
+}
+
 START_TEST(entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume) {
     stage_two_gateways();
     spawn(W, E, 10, 0);
@@ -449,6 +484,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, nothing_goes_backwards_on_a_gateway_that_has_lost_touch_with_a_worker, 0, 2);
     tcase_add_test(tests, client_leaves_a_gateway_that_has_lost_the_workers);
     tcase_add_test(tests, client_stays_and_needs_no_token_when_every_gateway_has_lost_the_workers);
+    tcase_add_test(tests, client_that_stayed_can_still_resume_where_it_showed_its_token);
+    tcase_add_loop_test(tests, worker_keeps_no_player_whose_login_failed_for_lack_of_memory, 1, 7);
     tcase_add_test(tests, entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume);
     tcase_add_loop_test(tests, login_survives_a_restart_of_its_gateway_just_after_the_handshake, 0, 8);
     tcase_add_test(tests, join_that_its_holder_never_answers_is_asked_again);

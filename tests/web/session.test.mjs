@@ -183,6 +183,7 @@ test("a gateway that has lost the worker is kept when no other has the seat", as
     assert.deepEqual(hellos[1], [...hellos[0], 1], "it says that it has been in a world");
     gateways[1].closeWith(Wire.ESEAT);
     assert.deepEqual([client.state, heard("needToken").length], ["connected", 0]);
+    assert.equal(gateway.messages(4).length, 1, "it asks for a token in place of the one that it has spent");
 });
 
 test("an entity that is made anew in view stays through a later resume", async (t) => {

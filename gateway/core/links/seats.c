@@ -34,16 +34,18 @@ void seats_depart(clients_t *clients, client_t *client, Amb__Link__Departure dep
     leave_seat(clients, client, departure);
 }
 
-static void start_playing(clients_t *clients, client_t *client, instance_t *instance) {
+// False if it had to be closed.
+static bool start_playing(clients_t *clients, client_t *client, instance_t *instance) {
     if (!client_enter_world(clients, client, instance)) {
         client_fail(clients, client, AMBIT_ENOMEM);
-        return;
+        return false;
     }
     if (client->is_returning)
         client->progress.freshness =
             (freshness_t){.version = VERSION_TO_COME, .holder = client->seat.holder_host};
     resume_send_token(clients, client);
     instance->has_newcomers = true;
+    return true;
 }
 
 void seats_begin(clients_t *clients, client_t *client) {
@@ -180,9 +182,10 @@ void seats_take_seat(clients_t *clients, host_t *host, const Amb__Link__Seat *me
     if (!client_set_policy(client, &policy)) {
         client_fail(clients, client, AMBIT_ENOMEM);
     } else if (!client->instance) {
-        start_playing(clients, client, instance);
-
-        forward_early_messages(clients, client);
+        if (start_playing(clients, client, instance))
+            forward_early_messages(clients, client);
+        else // a client that is in no world has no holder to tell of its end
+            seats_disown(host->worker, instance->name, message);
     } else if (renumbered) {
         client->viewer.foci.has_anchor = false; // a new seat has its own start
         resume_send_token(clients, client);

@@ -23,7 +23,10 @@ heap_t *use_heap(heap_t *heap) {
 }
 
 static bool is_refused(void) {
-    if (!current || !chance(current->failure_rate))
+    if (!current)
+        return false;
+    bool is_due = current->fails_in && !--current->fails_in;
+    if (!is_due && !chance(current->failure_rate))
         return false;
     current->failures++;
     return true;

@@ -9,6 +9,7 @@ typedef struct heap {
     int64_t bytes; // held now
     uint64_t allocations, failures;
     double failure_rate;
+    unsigned fails_in; // if not 0, the allocation that counts it down to 0 fails
 } heap_t;
 
 // Returns the heap that was in use. NULL is the test's own, which is not counted and never fails.

@@ -70,6 +70,10 @@ export class Link {
         return true;
     }
 
+    askForResumeToken(): void {
+        this.outgoing.write(ClientMessage.RENEW, new Writer());
+    }
+
     /** Mere moves go out once a period. */
     queueFoci(foci: Foci, periodMs: number, nowMs: number): void {
         const { outgoing, sentFoci: last } = this;

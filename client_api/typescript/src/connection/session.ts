@@ -276,6 +276,7 @@ export class Session implements Recipient {
             this.replica.events.push({ type: "needToken", error });
         } else if (draining) {
             draining.askedToMove = false; // with nowhere to send us, it still serves until it goes
+            if (this.presented) draining.askForResumeToken(); // the last may be spent
             this.settle();
         } else {
             this.close(error);

@@ -25,7 +25,7 @@ export const Section = {
     POSES: 9,
 } as const;
 
-export const ClientMessage = { HELLO: 1, FOCI: 2, MESSAGE: 3 } as const;
+export const ClientMessage = { HELLO: 1, FOCI: 2, MESSAGE: 3, RENEW: 4 } as const;
 
 export const GatewayMessage = {
     WORLD: 1,
