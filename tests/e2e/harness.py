@@ -149,6 +149,7 @@ class Process:
     def frozen(self):
         self.popen.send_signal(signal.SIGSTOP)
         try:
+            self.wait_until(lambda: "State:\tT" in Path(f"/proc/{self.popen.pid}/status").read_text(), "it to stop")
             yield
         finally:
             self.popen.send_signal(signal.SIGCONT)

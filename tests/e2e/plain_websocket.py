@@ -1,6 +1,7 @@
 """A WebSocket client that takes each step of Ambit's handshake by hand, so that a test can take a wrong one."""
 
 import base64
+import contextlib
 import hmac
 import json
 import socket
@@ -27,6 +28,13 @@ def certify(certificate, key, *algorithm):
                     "-addext", "subjectAltName=DNS:localhost", "-out", certificate, "-keyout", key],
                    check=True, capture_output=True)
     return ssl.create_default_context(cafile=certificate)
+
+
+def client_hello():
+    written = ssl.MemoryBIO()
+    with contextlib.suppress(ssl.SSLWantReadError):
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_bio(ssl.MemoryBIO(), written, server_hostname="a").do_handshake()
+    return written.read()
 
 
 def dial(address, receive_bytes=None):

@@ -3,23 +3,15 @@
 import contextlib
 import random
 import socket
-import ssl
 import struct
 import subprocess
 
 from flooding import Crowd, FloodTest
-from plain_websocket import mint, read_to_end, upgrade_request
+from plain_websocket import client_hello, mint, read_to_end, upgrade_request
 
 NOISE = random.Random(1).randbytes(1 << 16)
 UPGRADE = upgrade_request()
 ANOTHER_MOVER = "time,id,x,y,z\n0,99,5000,0,0\n"
-
-
-def client_hello():
-    written = ssl.MemoryBIO()
-    with contextlib.suppress(ssl.SSLWantReadError):
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_bio(ssl.MemoryBIO(), written, server_hostname="a").do_handshake()
-    return written.read()
 
 
 def burst(address, count, *messages):

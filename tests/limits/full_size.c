@@ -63,7 +63,7 @@ START_TEST(view_holds_4194304_entities) {
     fleet.after_step = raw_acknowledge;
     RUN_UNTIL(gateway_counters(G->core)->enters_sent >= VIEW);
     run_for(0.2);
-    ck_assert_int_eq(raw_was_told("more than 4194304 entities are in view"), _i);
+    ck_assert_int_eq(raw_count_told("more than 4194304 entities are in view") > 0, _i);
     ck_assert_uint_eq(refusals(REFUSED_client_limit), (size_t)_i);
     ck_assert_uint_eq(refusals(REFUSED_memory), 0);
 }

@@ -18,7 +18,7 @@ static void stage_raw_client(void) {
 
 static void expect(int is_past, refusal_t reason, const char *limit) {
     run_ticks(4);
-    ck_assert_int_eq(raw_was_told(limit), is_past);
+    ck_assert_int_eq(raw_count_told(limit) > 0, is_past);
     ck_assert_uint_eq(refusals(reason), (size_t)is_past);
 }
 
@@ -99,6 +99,20 @@ START_TEST(messages_of_256_kib_wait_for_the_seat) {
     ck_assert_uint_eq(count_news(W, AMBIT_WORKER_MESSAGE), 4);
 }
 
+static void ask_for_a_token(void) {
+    raw_acknowledge();
+    raw_say(AMB_MESSAGE_RENEW, NULL, 0);
+}
+
+// Every token starts with netcode's version. The gateway looks every 50 ms for those that are due.
+START_TEST(resume_tokens_come_once_a_second_however_often_they_are_asked_for) {
+    stage_raw_client();
+    fleet.after_step = ask_for_a_token;
+    RUN_UNTIL(raw_count_told(AMB_NETCODE_VERSION) == 2);
+    run_for(_i ? 1.06 : 0.98);
+    ck_assert_uint_eq(raw_count_told(AMB_NETCODE_VERSION), 2 + (size_t)_i);
+}
+
 START_TEST(player_and_group_go_up_to_2_to_the_63_less_1) {
     uint64_t player = (uint64_t)INT64_MAX + (_i == 1), group = (uint64_t)INT64_MAX + (_i == 2);
     ambit_claims_t claims = claims_in_group(player, group);
@@ -157,6 +171,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, client_has_8_foci, 0, 2);
     tcase_add_loop_test(tests, upload_counts_64_bytes_more_for_each_payload, 0, 2);
     tcase_add_loop_test(tests, messages_of_256_kib_wait_for_the_seat, 0, 2);
+    tcase_add_loop_test(tests, resume_tokens_come_once_a_second_however_often_they_are_asked_for, 0, 2);
     tcase_add_loop_test(tests, player_and_group_go_up_to_2_to_the_63_less_1, 0, 3);
     tcase_add_loop_test(tests, reason_is_cut_at_511_bytes, 0, 2);
     tcase_add_loop_test(tests, exact_poses_come_back_for_the_16_entities_steered_last, 0, 2);

@@ -74,8 +74,12 @@ void raw_say_hello(void) {
     raw_say(AMB_MESSAGE_HELLO, HELLO, sizeof HELLO);
 }
 
-bool raw_was_told(const char *text) {
-    return memmem(raw.latest, sizeof raw.latest, text, strlen(text));
+size_t raw_count_told(const char *text) {
+    size_t count = 0;
+    const uint8_t *end = raw.latest + sizeof raw.latest;
+    for (const uint8_t *at = raw.latest; (at = memmem(at, (size_t)(end - at), text, strlen(text))); at++)
+        count++;
+    return count;
 }
 
 void raw_acknowledge(void) {

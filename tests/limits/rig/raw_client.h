@@ -12,7 +12,7 @@ void raw_send(const uint8_t *payload, size_t size);
 // A message of the stream, in as many payloads as it takes.
 void raw_say(uint8_t type, const void *body, size_t size);
 void raw_say_hello(void);
-// Whether the text was in a payload from the gateway.
-bool raw_was_told(const char *text);
+// How often the text was in the gateway's latest 64 KiB of payloads.
+size_t raw_count_told(const char *text);
 // For fleet.after_step.
 void raw_acknowledge(void);
