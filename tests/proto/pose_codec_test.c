@@ -54,7 +54,7 @@ END_TEST
 START_TEST(an_exact_look_record_is_30_or_42_bytes) {
     amb_pose_format_t format =
         format_of(AMB_CODEC_EXACT, _i ? AMBIT_PROFILE_LARGE : AMBIT_PROFILE_COMPACT, AMBIT_ROTATION_LOOK);
-    uint8_t bytes[AMB_MAX_WHOLE_RECORD_BYTES];
+    uint8_t bytes[64];
     amb_writer_t writer = amb_writer(bytes, sizeof bytes);
     amb_write_whole_record(&writer, &format, &(amb_whole_record_t){.pose = &(amb_coded_pose_t){0}});
     ck_assert_uint_eq(writer.bit, 8 * (_i ? 42 : 30));

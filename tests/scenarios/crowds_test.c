@@ -81,7 +81,7 @@ START_TEST(capped_crowd_in_a_box_does_not_take_turns) {
     W->on_tick = scatter_crowd;
     run_for(3);
     ck_assert_uint_eq(C->journal.present, 10);
-    ck_assert_uint_eq(client_stats(C).leaves, 0);
+    ck_assert_uint_eq(client_stats(C).leaves_total, 0);
 }
 
 START_TEST(budget_holds_and_nobody_starves_and_the_avatar_is_never_late) {
