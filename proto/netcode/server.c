@@ -1,24 +1,14 @@
 #include "proto/netcode/server.h"
 
-#include "grid/base/array.h"
-#include "grid/base/map.h"
+#include "grid/base/durations.h"
+#include "proto/netcode/handshakes.h"
 #include "proto/netcode/keyed_hash.h"
-
-enum { NS_PER_S = 1000000000, MAX_HANDSHAKE_S = 10 };
-
-// A request that has been challenged.
-typedef struct handshake {
-    amb_ticket_t ticket;
-    uint64_t address_hash;
-    int64_t lapses_ns;
-    size_t position;
-} handshake_t;
 
 typedef struct slot {
     amb_connection_t connection; // first, so that one pointer stands for both
     amb_netcode_receiver_t receiver;
     int64_t heard_ns, timeout_ns;
-    handshake_t *unconfirmed; // kept for its token until the owner hears of the connection
+    amb_handshake_t *unconfirmed; // kept for its token until the owner hears of the connection
     uint64_t address_hash, client_id;
     size_t position;
 } slot_t;
@@ -29,11 +19,7 @@ struct amb_netcode_server {
     AMB_ARRAY(slot_t *) slots;
     amb_map_t slot_by_address, slot_by_client_id;
     size_t unconfirmed_count;
-    AMB_ARRAY(handshake_t *) handshakes;
-    amb_map_t handshake_by_address;
-    uint8_t challenge_key[AMB_NETCODE_KEY_BYTES];
-    uint64_t challenge_counter;
-    uint64_t handshake_sequence; // from 2^63 up, clear of every connection's numbers under the same key
+    amb_handshakes_t handshakes;
     int64_t next_update_ns;
 };
 
@@ -47,24 +33,8 @@ int amb_netcode_server_create(const amb_netcode_server_options_t *options, amb_n
     made->options = *options;
     made->secret = amb_hash_secret();
     made->next_update_ns = INT64_MIN;
-    randombytes_buf(made->challenge_key, sizeof made->challenge_key);
-    randombytes_buf(&made->handshake_sequence, sizeof made->handshake_sequence);
-    made->handshake_sequence = (uint64_t)1 << 63 | made->handshake_sequence >> 2;
+    amb_handshakes_init(&made->handshakes, options->protocol_id, options->max_handshakes);
     return 0;
-}
-
-static void wipe_and_free(void *secrets, size_t size) {
-    if (secrets)
-        sodium_memzero(secrets, size);
-    free(secrets);
-}
-
-// Hands the handshake over to the caller.
-static handshake_t *unlist_handshake(amb_netcode_server_t *server, handshake_t *handshake) {
-    amb_map_remove(&server->handshake_by_address, handshake->address_hash);
-    server->handshakes.items[server->handshakes.count - 1]->position = handshake->position;
-    amb_array_swap_remove(&server->handshakes, handshake->position);
-    return handshake;
 }
 
 static void unlist_slot(amb_netcode_server_t *server, const slot_t *slot) {
@@ -76,8 +46,9 @@ static void unlist_slot(amb_netcode_server_t *server, const slot_t *slot) {
 }
 
 static void free_slot(slot_t *slot) {
-    wipe_and_free(slot->unconfirmed, sizeof *slot->unconfirmed);
-    wipe_and_free(slot, sizeof *slot);
+    amb_handshake_free(slot->unconfirmed);
+    sodium_memzero(slot, sizeof *slot);
+    free(slot);
 }
 
 static void close_slot(amb_netcode_server_t *server, slot_t *slot, amb_close_cause_t cause) {
@@ -92,56 +63,30 @@ void amb_netcode_server_destroy(amb_netcode_server_t *server) {
         return;
     for (size_t at = 0; at < server->slots.count; at++)
         free_slot(server->slots.items[at]);
-    for (size_t at = 0; at < server->handshakes.count; at++)
-        wipe_and_free(server->handshakes.items[at], sizeof(handshake_t));
     amb_array_free(&server->slots);
-    amb_array_free(&server->handshakes);
     amb_map_free(&server->slot_by_address);
     amb_map_free(&server->slot_by_client_id);
-    amb_map_free(&server->handshake_by_address);
-    wipe_and_free(server, sizeof *server);
+    amb_handshakes_free(&server->handshakes);
+    sodium_memzero(server, sizeof *server);
+    free(server);
 }
 
-static void send_packet(const amb_netcode_server_t *server, const amb_route_t *route,
-                        amb_netcode_sender_t *sender, amb_netcode_type_t type, const uint8_t *body,
-                        size_t size) {
-    uint8_t datagram[AMB_CHALLENGE_BYTES + AMB_NETCODE_OVERHEAD_BYTES];
-    size = amb_netcode_seal(sender, type, body, size, datagram);
+static void send_datagram(const amb_netcode_server_t *server, const amb_route_t *route,
+                          const uint8_t *datagram, size_t size) {
     server->options.hooks.send(server->options.hooks.context, route, datagram, size);
 }
 
-static void send_before_connection(amb_netcode_server_t *server, const amb_route_t *route,
-                                   const amb_ticket_t *ticket, amb_netcode_type_t type, const uint8_t *body,
-                                   size_t size) {
-    amb_netcode_sender_t sender = {.protocol_id = server->options.protocol_id,
-                                   .sequence = server->handshake_sequence++};
-    memcpy(sender.key, ticket->token.session.server_to_client_key, sizeof sender.key);
-    send_packet(server, route, &sender, type, body, size);
+static void send_packet(const amb_netcode_server_t *server, amb_connection_t *connection,
+                        amb_netcode_type_t type, const uint8_t *body, size_t size) {
+    uint8_t datagram[AMB_KEEP_ALIVE_BYTES + AMB_NETCODE_OVERHEAD_BYTES];
+    send_datagram(server, &connection->route, datagram,
+                  amb_netcode_seal(&connection->sender, type, body, size, datagram));
 }
 
 // The standard's slot index and count would tell every player how busy the server is. Ours are 0 and 1.
 static void send_keep_alive(const amb_netcode_server_t *server, amb_connection_t *connection) {
     static const uint8_t body[AMB_KEEP_ALIVE_BYTES] = {[4] = 1};
-    send_packet(server, &connection->route, &connection->sender, AMB_NETCODE_KEEP_ALIVE, body, sizeof body);
-}
-
-// The claims stay here with the handshake. In their place goes the ticket's id: a token is tied to one
-// address, so only who receives at that address can answer.
-static void send_challenge(amb_netcode_server_t *server, const amb_route_t *route,
-                           const amb_ticket_t *ticket) {
-    amb_challenge_token_t challenge = {.client_id = ticket->token.client_id};
-    memcpy(challenge.user_data, &ticket->id, sizeof ticket->id);
-    uint8_t body[AMB_CHALLENGE_BYTES];
-    amb_challenge_seal(&challenge, server->challenge_counter++, server->challenge_key, body);
-    send_before_connection(server, route, ticket, AMB_NETCODE_CHALLENGE, body, sizeof body);
-}
-
-static bool answers_challenge(const amb_netcode_server_t *server, const amb_ticket_t *ticket,
-                              const uint8_t body[AMB_CHALLENGE_BYTES]) {
-    amb_challenge_token_t challenge;
-    return amb_challenge_open(body, server->challenge_key, &challenge) &&
-           challenge.client_id == ticket->token.client_id &&
-           memcmp(challenge.user_data, &ticket->id, sizeof ticket->id) == 0;
+    send_packet(server, connection, AMB_NETCODE_KEEP_ALIVE, body, sizeof body);
 }
 
 // One datagram on its way through the server.
@@ -162,27 +107,11 @@ static amb_drop_t admit(amb_netcode_server_t *server, const arrival_t *arrival, 
     bool full = !arrival->slot && server->slots.count >= server->options.max_connections;
     amb_drop_t drop =
         full ? AMB_DROP_DENIED : server->options.hooks.admit(server->options.hooks.context, &ticket->token);
+    uint8_t denial[AMB_HANDSHAKE_DATAGRAM_BYTES];
     if (drop == AMB_DROP_DENIED)
-        send_before_connection(server, arrival->route, ticket, AMB_NETCODE_DENIED, NULL, 0);
+        send_datagram(server, arrival->route, denial,
+                      amb_handshakes_write_denial(&server->handshakes, ticket, denial));
     return drop;
-}
-
-static handshake_t *find_or_add_handshake(amb_netcode_server_t *server, uint64_t address_hash) {
-    handshake_t *handshake = amb_map_get_pointer(&server->handshake_by_address, address_hash);
-    if (handshake)
-        return handshake;
-    size_t wanted = server->handshakes.count + 1;
-    if (wanted > server->options.max_handshakes || !amb_array_reserve(&server->handshakes, wanted) ||
-        !amb_map_reserve(&server->handshake_by_address, wanted))
-        return NULL;
-    handshake = malloc(sizeof *handshake);
-    if (!handshake)
-        return NULL;
-    handshake->address_hash = address_hash;
-    handshake->position = server->handshakes.count;
-    server->handshakes.items[server->handshakes.count++] = handshake;
-    amb_map_put_pointer(&server->handshake_by_address, address_hash, handshake);
-    return handshake;
 }
 
 static amb_drop_t receive_request(amb_netcode_server_t *server, const arrival_t *arrival) {
@@ -196,14 +125,11 @@ static amb_drop_t receive_request(amb_netcode_server_t *server, const arrival_t 
         drop = admit(server, arrival, &ticket);
     if (drop)
         return drop;
-    handshake_t *handshake = find_or_add_handshake(server, arrival->address_hash);
-    if (!handshake)
+    if (!amb_handshakes_begin(&server->handshakes, arrival->address_hash, &ticket, arrival->now_ns))
         return AMB_DROP_BUSY;
-    int64_t timeout_s = ticket.token.session.timeout_s;
-    handshake->ticket = ticket;
-    handshake->lapses_ns =
-        arrival->now_ns + (timeout_s < MAX_HANDSHAKE_S ? timeout_s : MAX_HANDSHAKE_S) * NS_PER_S;
-    send_challenge(server, arrival->route, &ticket);
+    uint8_t challenge[AMB_HANDSHAKE_DATAGRAM_BYTES];
+    send_datagram(server, arrival->route, challenge,
+                  amb_handshakes_write_challenge(&server->handshakes, &ticket, challenge));
     return AMB_DROP_NONE;
 }
 
@@ -215,7 +141,7 @@ static slot_t *allocate_slot(amb_netcode_server_t *server) {
     return has_room ? malloc(sizeof(slot_t)) : NULL;
 }
 
-static void fill_slot(amb_netcode_server_t *server, const arrival_t *arrival, handshake_t *handshake,
+static void fill_slot(amb_netcode_server_t *server, const arrival_t *arrival, amb_handshake_t *handshake,
                       slot_t *slot) {
     const amb_private_token_t *token = &handshake->ticket.token;
     uint64_t protocol_id = server->options.protocol_id;
@@ -224,8 +150,8 @@ static void fill_slot(amb_netcode_server_t *server, const arrival_t *arrival, ha
                        .route = *arrival->route},
         .receiver = amb_netcode_receiver(protocol_id, token->session.client_to_server_key),
         .heard_ns = arrival->now_ns,
-        .timeout_ns = (int64_t)token->session.timeout_s * NS_PER_S,
-        .unconfirmed = unlist_handshake(server, handshake),
+        .timeout_ns = (int64_t)token->session.timeout_s * AMB_SECOND,
+        .unconfirmed = amb_handshakes_take(&server->handshakes, handshake),
         .address_hash = arrival->address_hash,
         .client_id = token->client_id,
         .position = server->slots.count,
@@ -237,7 +163,7 @@ static void fill_slot(amb_netcode_server_t *server, const arrival_t *arrival, ha
 }
 
 static amb_drop_t connect_client(amb_netcode_server_t *server, const arrival_t *arrival,
-                                 handshake_t *handshake) {
+                                 amb_handshake_t *handshake) {
     slot_t *slot = allocate_slot(server);
     amb_drop_t drop =
         slot ? amb_token_gate_spend(server->options.gate, &handshake->ticket, arrival->now_unix_s)
@@ -255,31 +181,25 @@ static amb_drop_t connect_client(amb_netcode_server_t *server, const arrival_t *
 }
 
 static amb_drop_t receive_response(amb_netcode_server_t *server, const arrival_t *arrival) {
-    handshake_t *handshake = amb_map_get_pointer(&server->handshake_by_address, arrival->address_hash);
+    amb_handshake_t *handshake = amb_handshakes_find(&server->handshakes, arrival->address_hash);
     if (!handshake)
         return arrival->slot ? AMB_DROP_UNEXPECTED : AMB_DROP_STRANGER;
-    const amb_ticket_t *ticket = &handshake->ticket;
-    amb_netcode_receiver_t receiver =
-        amb_netcode_receiver(server->options.protocol_id, ticket->token.session.client_to_server_key);
-    amb_netcode_packet_t packet;
-    amb_drop_t drop = amb_netcode_open(&receiver, arrival->datagram, arrival->size, &packet);
-    if (drop)
-        return drop;
-    if (!answers_challenge(server, ticket, packet.body))
-        return AMB_DROP_CHALLENGE;
-    drop = admit(server, arrival, ticket);
+    amb_drop_t drop = amb_handshakes_check_response(&server->handshakes, &handshake->ticket,
+                                                    arrival->datagram, arrival->size);
+    if (!drop)
+        drop = admit(server, arrival, &handshake->ticket);
     return drop ? drop : connect_client(server, arrival, handshake);
 }
 
 // Returns false if the owner disconnected it at once.
 static bool confirm(amb_netcode_server_t *server, slot_t *slot) {
-    handshake_t *handshake = slot->unconfirmed;
+    amb_handshake_t *handshake = slot->unconfirmed;
     slot->unconfirmed = NULL;
     server->unconfirmed_count--;
     server->options.hooks.connected(server->options.hooks.context, &slot->connection,
                                     &handshake->ticket.token);
     bool open = amb_map_get(&server->slot_by_address, handshake->address_hash) != 0;
-    wipe_and_free(handshake, sizeof *handshake);
+    amb_handshake_free(handshake);
     return open;
 }
 
@@ -348,15 +268,13 @@ int64_t amb_netcode_server_update(amb_netcode_server_t *server, int64_t now_ns) 
     for (size_t at = server->slots.count; at--;)
         if (at < server->slots.count)
             update_slot(server, server->slots.items[at], now_ns);
-    for (size_t at = server->handshakes.count; at--;)
-        if (now_ns >= server->handshakes.items[at]->lapses_ns)
-            wipe_and_free(unlist_handshake(server, server->handshakes.items[at]), sizeof(handshake_t));
+    amb_handshakes_lapse(&server->handshakes, now_ns);
     return server->next_update_ns = now_ns + AMB_NETCODE_UPDATE_INTERVAL_NS;
 }
 
 void amb_netcode_server_disconnect(amb_netcode_server_t *server, amb_connection_t *connection) {
     for (int repeat = 0; repeat < AMB_DISCONNECT_REPEATS; repeat++)
-        send_packet(server, &connection->route, &connection->sender, AMB_NETCODE_DISCONNECT, NULL, 0);
+        send_packet(server, connection, AMB_NETCODE_DISCONNECT, NULL, 0);
     slot_t *slot = (slot_t *)connection;
     unlist_slot(server, slot);
     free_slot(slot);
@@ -367,5 +285,5 @@ size_t amb_netcode_server_connections(const amb_netcode_server_t *server) {
 }
 
 size_t amb_netcode_server_handshakes(const amb_netcode_server_t *server) {
-    return server->handshakes.count + server->unconfirmed_count;
+    return server->handshakes.list.count + server->unconfirmed_count;
 }
