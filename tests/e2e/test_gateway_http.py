@@ -48,15 +48,19 @@ class Pages(ProgramTest):
             (400, post + b"Content-Length: 0\r\n\r\n"),
             (411, post + b"Transfer-Encoding: chunked\r\n\r\n"),
             (411, post + b"Content-Length: -1\r\n\r\n"),
+            (200, post + b"Content-Length: 16384\r\n\r\n" + b'{"player":1}'.ljust(16384)),
             (413, post + b"Content-Length: 16385\r\n\r\n"),
-            (414, b"GET /" + b"a" * 300 + b" HTTP/1.1\r\n\r\n"),
-            (414, b"GET /stats?" + b"a=1&" * 17 + b" HTTP/1.1\r\n\r\n"),
+            (200, b"GET /healthz HTTP/1.1\r\nCookie: " + b"a" * 8100 + b"\r\n\r\n"),
+            (404, b"GET /" + b"a" * 254 + b" HTTP/1.1\r\n\r\n"),
+            (414, b"GET /" + b"a" * 255 + b" HTTP/1.1\r\n\r\n"),
+            (200, b"GET /healthz?" + b"a=1&" * 15 + b"a=1 HTTP/1.1\r\n\r\n"),
+            (414, b"GET /healthz?" + b"a=1&" * 16 + b"a=1 HTTP/1.1\r\n\r\n"),
             (400, b"GET /stats HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"),
         ):
             with self.subTest(request[:100]):
                 self.assertEqual(exchange(gateway, request)[:12], b"HTTP/1.1 %d" % status)
         for junk in (bytes(range(256)), b"CONNECT a:1 HTTP/1.1\r\n\r\nabc",
-                     b"GET /healthz HTTP/1.1\r\nCookie: " + b"a" * 9000 + b"\r\n\r\n"):
+                     b"GET /healthz HTTP/1.1\r\nCookie: " + b"a" * 8200 + b"\r\n\r\n"):
             with self.subTest(junk[:30]):
                 self.assertNotIn(b" 200 ", exchange(gateway, junk))
         self.assertTrue(exchange(gateway, b"HEAD /healthz HTTP/1.1\r\n\r\n").endswith(b"\r\n\r\n"))

@@ -16,6 +16,18 @@ START_TEST(bad_options_are_refused_and_logged) {
     free_rig(rig);
 }
 
+START_TEST(gateways_may_list_1024_addresses) {
+    static char list[1025 * sizeof "127.0.0.1:65535,"];
+    for (int port = 1, length = 0; port <= 1024 + _i; port++)
+        length += snprintf(list + length, sizeof list - (size_t)length, "127.0.0.1:%d,", port);
+    ambit_worker_options_t options = rig_options("a");
+    options.gateways = list;
+    rig_t *rig = make_rig();
+    ck_assert_int_eq(start(rig, options), _i ? AMBIT_ELIMIT : 0);
+    free_rig(rig);
+}
+END_TEST
+
 START_TEST(only_a_pattern_that_a_gateway_would_take_is_declared) {
     static const char *const names[] = {"dungeon/*", "dungeon/4/*", "/*", "dungeon*", "dun geon/*"};
     rig_t *rig = linked_rig(rig_options("a"));
@@ -214,6 +226,7 @@ START_TEST(a_commit_larger_than_a_frame_goes_in_parts) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, gateways_may_list_1024_addresses, 0, 2);
     tcase_add_loop_test(tests, only_a_pattern_that_a_gateway_would_take_is_declared, 0, 5);
     tcase_add_loop_test(tests, bad_options_are_refused_and_logged, 0, 5);
     tcase_add_test(tests, another_grid_is_refused_for_good_naming_both);
