@@ -404,6 +404,26 @@ START_TEST(giver_that_is_short_of_memory_still_tells_a_lost_taker_that_it_took_t
     ck_assert(ambit_worker_holds(W->api, E) && !ambit_worker_holds(second->api, E));
 }
 
+START_TEST(rider_that_got_off_keeps_its_fields_when_the_takers_news_overtakes_the_givers) {
+    stage();
+    add_colleagues();
+    add_gateway(); // for the offer
+    spawn(W, SHIP, 10, 0);
+    spawn_child(W, RIDER, SHIP, 1, 0);
+    set_text(W, RIDER, 0, "a name");
+    settle();
+
+    wiring(W, G)->stalled = true;
+    MUST(ambit_worker_set_parent(W->api, RIDER, 0, NULL));
+    MUST(ambit_worker_hand_over(W->api, SHIP, "second", NULL, 0));
+    RUN_UNTIL(ambit_worker_holds(second->api, SHIP));
+    destroy(second, SHIP);
+    RUN_UNTIL(!sees(C, SHIP));
+    wiring(W, G)->stalled = false;
+    RUN_WITHIN(3, sees(C, RIDER));
+    ck_assert(has_text(C, RIDER, 0, "a name"));
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, avatar_passes_through_three_workers_and_input_follows);
@@ -424,4 +444,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, ending_a_rival_seat_of_one_session_spares_the_real_one);
     tcase_add_loop_test(
         tests, giver_that_is_short_of_memory_still_tells_a_lost_taker_that_it_took_the_entity_back, 0, 8);
+    tcase_add_test(tests, rider_that_got_off_keeps_its_fields_when_the_takers_news_overtakes_the_givers);
 }

@@ -88,7 +88,9 @@ static void finish_relink(commit_t *commit, const relink_t *relink) {
     }
     if (is_gone(entities, relink->entity))
         return;
-    if (!linked || motion_check(entities, &pose, !entity->parent, &key)) {
+    if (!linked && relink->parent_id && !entities_find(entities, relink->parent_id)) {
+        commit_evict(commit, relink->entity, SHORT_OF_ENTITIES);
+    } else if (!linked || motion_check(entities, &pose, !entity->parent, &key)) {
         entities_remove(entities, relink->entity, AMBIT_LEAVE_OUT_OF_RANGE);
     } else if (!entities_place(entities, relink->entity, key)) {
         entities_remove(entities, relink->entity, AMBIT_LEAVE_OUT_OF_RANGE);

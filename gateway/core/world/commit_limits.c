@@ -5,7 +5,7 @@
 #include "gateway/core/world/family.h"
 #include "gateway/core/world/motion.h"
 
-enum { MAX_OVERDRAFT = 65536, MAX_REMEMBERED_REFUSALS = 1 << 20 };
+enum { MAX_OVERDRAFT = 65536 };
 
 shortage_t commit_overdraws(const commit_t *commit, const Amb__Link__Entity *message, const entity_t *old) {
     if (!old->id && *commit->entity_room <= 0)
@@ -16,13 +16,8 @@ shortage_t commit_overdraws(const commit_t *commit, const Amb__Link__Entity *mes
                : 0;
 }
 
-static void remember_refusal(host_t *host, uint64_t id, shortage_t shortage) {
-    if (host->refused.count >= MAX_REMEMBERED_REFUSALS || !amb_map_put(&host->refused, id, shortage))
-        host->refused_more = true;
-}
-
 void commit_refuse_for_room(commit_t *commit, uint64_t id, shortage_t shortage) {
-    remember_refusal(commit->host, id, shortage);
+    host_ask_again(commit->host, id, shortage);
     commit_refuse(commit, id, REFUSED_entity_limit, AMBIT_ELIMIT,
                   shortage == SHORT_OF_ENTITIES
                       ? "the gateway holds as many entities as limits.entities allows"
@@ -37,7 +32,7 @@ void commit_evict(commit_t *commit, uint32_t index, shortage_t shortage) {
     entities_t *entities = &commit->instance->entities;
     for (uint32_t member = index; member; member = family_next(entities, index, member, true))
         if (!(entity_traits(entities, member) & TRAIT_GONE))
-            remember_refusal(commit->host, entity_at(entities, member)->id, shortage);
+            host_ask_again(commit->host, entity_at(entities, member)->id, shortage);
     entities_remove(entities, index, AMBIT_LEAVE_OUT_OF_RANGE);
     ++*commit->entity_room;
 }

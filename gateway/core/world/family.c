@@ -90,6 +90,11 @@ static bool remove_children_of_gone(entities_t *entities) {
         for (uint32_t child = parent->first_child; child; child = entity_at(entities, child)->next_sibling) {
             if (entity_traits(entities, child) & TRAIT_GONE)
                 continue;
+            // Another worker may have taken the parent away, while the news that this one has left it is
+            // late.
+            const entity_t *orphan = entity_at(entities, child);
+            if (orphan->host && !orphan->keep_until_ns)
+                host_ask_again(orphan->host, orphan->id, SHORT_OF_ENTITIES);
             entities_remove(entities, child, parent->gone_cause);
             removed = true;
         }

@@ -28,3 +28,6 @@ typedef struct host {
     bool in_commit;
     bool has_ticked; // since the last fan-out
 } host_t;
+
+// For an entity that the gateway lacks, though the worker has sent it.
+void host_ask_again(host_t *host, uint64_t id, shortage_t shortage);
