@@ -41,6 +41,16 @@ static void check_kernel(kernel_t kernel, const search_t *search) {
     }
 }
 
+static void check_both_kernels(const entities_t *entities, const shape_t *shape, double margin_m) {
+    region_t *regions[POINTS];
+    search_t search = {entities, regions, 0, shape, margin_m};
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(&entities->regions.by_key, &cursor, &entry);)
+        regions[search.region_count++] = amb_map_pointer(entry.value);
+    check_kernel(kernel_portable(), &search);
+    check_kernel(kernel_fastest(), &search);
+}
+
 START_TEST(both_kernels_find_what_brute_force_finds) {
     static const double origins[] = {0, 6e6, -8388608, 2e8};
     uint64_t seed = (uint64_t)_i;
@@ -61,14 +71,36 @@ START_TEST(both_kernels_find_what_brute_force_finds) {
     for (uint32_t index = 1; _i % 2 && index <= POINTS; index++)
         if (seeded_below(&seed, 5))
             entities_remove(&entities, index, AMBIT_LEAVE_DESTROYED);
+    check_both_kernels(&entities, &shape, _i % 7 ? MARGIN_M : 0);
+    entities_free(&entities);
+}
+END_TEST
 
-    region_t *regions[POINTS];
-    search_t search = {&entities, regions, 0, &shape, _i % 7 ? MARGIN_M : 0};
-    amb_map_entry_t entry;
-    for (size_t cursor = 0; amb_map_next(&entities.regions.by_key, &cursor, &entry);)
-        regions[search.region_count++] = amb_map_pointer(entry.value);
-    check_kernel(kernel_portable(), &search);
-    check_kernel(kernel_fastest(), &search);
+// From a millionth of the reach to nothing, on either side of it.
+static ambit_vec3_t about_so_far(uint64_t *seed, ambit_vec3_t from, double reach_m) {
+    ambit_vec3_t way = {near_whole_metres(seed, 3), near_whole_metres(seed, 3), 1};
+    double error = ldexp((double)seeded_below(seed, 3) - 1, -20 - (int)seeded_below(seed, 30));
+    return amb_vec3_add(from, amb_vec3_scale(way, reach_m * (1 + error) / amb_vec3_length(way)));
+}
+
+START_TEST(both_kernels_are_exact_for_any_edge_and_size_of_shape) {
+    static const double edges_m[] = {0.001, 0.1, 64, 1e7, 1e12}, shares[] = {0, 1e-9, 1e-3, 1.7, 1e4};
+    uint64_t seed = (uint64_t)_i;
+    double edge_m = edges_m[_i % 5], size_m = edge_m * shares[_i / 5 % 5];
+    bool is_box = _i / 25 % 2, is_far = _i / 50;
+    ambit_grid_t grid = {.edge = {edge_m, edge_m / 3, edge_m}, .offset = {1e9 / 3, 0, -7}, .planar = _i % 2};
+    double away_m = edge_m * (is_far ? 2.1 * AMBIT_CELL_MAX : 0.3);
+    ambit_vec3_t corner = amb_vec3_add(grid.offset, (ambit_vec3_t){away_m, away_m / 7, -away_m});
+    shape_t shape = {{corner, corner}, is_box ? 0 : size_m};
+    if (is_box)
+        shape.core.min = amb_vec3_subtract(corner, (ambit_vec3_t){size_m, size_m, size_m});
+
+    entities_t entities;
+    ck_assert(entities_init(&entities, &grid, &(amb_pose_format_t){.resolution_m = 1}, 1));
+    double margin_m = size_m / 8;
+    for (uint32_t i = 0; i < POINTS; i++)
+        add_root(&entities, about_so_far(&seed, corner, shape.radius_m + (i % 2 ? margin_m : 0)));
+    check_both_kernels(&entities, &shape, margin_m);
     entities_free(&entities);
 }
 END_TEST
@@ -106,5 +138,6 @@ void add_tests(TCase *tests) {
     if (!strcmp(kernel_fastest().name, kernel_portable().name))
         puts("SKIPPED: the AVX2 kernel, which this processor cannot run");
     tcase_add_loop_test(tests, both_kernels_find_what_brute_force_finds, 0, 105);
+    tcase_add_loop_test(tests, both_kernels_are_exact_for_any_edge_and_size_of_shape, 0, 100);
     tcase_add_loop_test(tests, a_region_surely_holds_only_positions_with_its_key, 0, 16);
 }
