@@ -24,16 +24,18 @@ static void walk(int tick) {
 
 static void play(unsigned lanes, bool is_rationed, uint64_t digests[PLAYERS]) {
     fleet.gateway_options.lanes = lanes;
+    // Its turns take several payloads, so that one lane starts while another still has poses to pack.
+    fleet.worlds[0].codec = AMB_CODEC_EXACT;
     if (is_rationed) {
-        fleet.worlds[0].max_visible = 25;
-        fleet.worlds[0].client_budget = 4000;
+        fleet.worlds[0].max_visible = 70;
+        fleet.worlds[0].client_budget = 36000;
     }
     stage_servers();
     spawn_ring(W, FIRST, WALKERS, 5, 95);
     spawn_child(W, E, FIRST, 1, 0);
     for (int i = 0; i < PLAYERS; i++) {
         sim_client_t *client = add_client(free_claims(1 + (uint64_t)i));
-        LOOK(client, disc(4 * i - 140, 0, 80));
+        LOOK(client, disc(2 * i - 70, 0, 100));
         client->context = &digests[i];
         client->on_payload = digest_payload;
     }
