@@ -81,21 +81,6 @@ void lookahead_points(const client_t *client) {
     }
 }
 
-// Handles that were unusual in the last tick will be looked at closely in this one.
-static void fetch_unsettled(const view_t *view, const entities_t *entities) {
-    for (uint32_t first = 0; first < fetched_handles(view); first += sizeof(uint64_t)) {
-        uint64_t states;
-        memcpy(&states, view->state + first, sizeof states);
-        for (states = amb_little_endian(states); states; states &= states - 1) {
-            uint32_t handle = first + (uint32_t)__builtin_ctzll(states) / 8;
-            const entity_t *entity = entity_at(entities, view->entity[handle]);
-            amb_prefetch(&view->slots[handle]);
-            amb_prefetch_span(&entity->pose.position, sizeof entity->pose.position);
-            amb_prefetch(&entity->range_m);
-        }
-    }
-}
-
 void lookahead_entities(const client_t *client) {
     const view_t *view = &client->viewer.view;
     const entity_record_t *records = client->instance->entities.records.items;
@@ -103,5 +88,4 @@ void lookahead_entities(const client_t *client) {
 #pragma GCC unroll 4
     for (size_t handle = 0, count = fetched_handles(view); handle < count; handle++)
         amb_prefetch(&records[held[handle]]);
-    fetch_unsettled(view, &client->instance->entities);
 }

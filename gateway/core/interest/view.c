@@ -32,7 +32,6 @@ static bool grow(view_t *view) {
     view->acked_tick = move_column(&next, view->acked_tick, sizeof(uint32_t), length, capacity);
     view->state = move_column(&next, view->state, 1, length, capacity);
     view->interval = move_column(&next, view->interval, 1, length, capacity);
-    memset(view->state + length, 0, capacity - length);
     view->capacity = (uint32_t)capacity;
     free(old_block);
     return true;

@@ -34,7 +34,7 @@ typedef struct view {
     uint32_t *acked_tick; // the client holds the pose of this tick, or of a later one
     uint32_t *sent_tick;  // kept only while tiers or the budget put poses off
     uint8_t *interval;    // in ticks, of its rate tier when last looked at; 0 if it is not known
-    uint8_t *state;       // 0 from the length up to the capacity, which is a multiple of 8
+    uint8_t *state;
     slot_t *slots;
     uint32_t length, capacity;
 
