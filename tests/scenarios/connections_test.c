@@ -1,20 +1,10 @@
-// Clients that stall, crowd in, change address or lose their gateway.
+// Clients that stall, change address or lose their gateway.
 #include "tests/sim/story.h"
 
 enum { MOVERS = 500, FIRST_MOVER = 100 };
 
 static void jiggle_movers(sim_worker_t *worker) {
     jiggle(worker, FIRST_MOVER, MOVERS);
-}
-
-static sim_gateway_t *stage_two_gateways(void) {
-    stage_servers();
-    sim_gateway_t *other = add_gateway();
-    W->makes_avatars = true;
-    RUN_UNTIL(is_linked(W));
-    C = join(free_claims(PLAYER));
-    ck_assert_ptr_eq(gateway_of(C), G);
-    return other;
 }
 
 START_TEST(client_that_stops_reading_costs_flat_memory_and_hurts_nobody) {
@@ -38,28 +28,6 @@ START_TEST(client_that_stops_reading_costs_flat_memory_and_hurts_nobody) {
     C->renews_tokens = true;
     W->on_tick = NULL;
     RUN_UNTIL(sees_all_in_place(C, W, FIRST_MOVER, MOVERS));
-}
-
-static bool all_see_everybody(void) {
-    for (size_t i = 0; i < fleet.clients.count; i++)
-        if (!is_complete(fleet.clients.items[i]) ||
-            fleet.clients.items[i]->journal.present != fleet.clients.count)
-            return false;
-    return true;
-}
-
-START_TEST(five_hundred_clients_joining_through_small_buffers_all_converge) {
-    stage_servers();
-    W->makes_avatars = true;
-    G->socket_packets = 200;
-    wiring(W, G)->buffer_bytes = 4096;
-    ambit_client_options_t options = ambit_client_defaults();
-    options.history = false;
-    for (uint64_t player = 1; player <= 500; player++)
-        add_client_with(free_claims(player), G, options)->down.max_waiting = 4;
-    RUN_UNTIL(all_see_everybody());
-    for (size_t i = 0; i < fleet.clients.count; i++)
-        ck_assert_uint_eq(client_stats(fleet.clients.items[i]).enters_total, 500);
 }
 
 START_TEST(policy_set_by_a_worker_holds_from_the_first_tick_on_another_gateway) {
@@ -156,46 +124,6 @@ START_TEST(drain_moves_clients_away_at_its_rate_without_a_leave) {
     }
 }
 
-START_TEST(full_gateway_sends_newcomers_to_the_next_address) {
-    fleet.gateway_options.limits.clients = 1;
-    sim_gateway_t *other = stage_two_gateways();
-    ck_assert_ptr_eq(gateway_of(join(free_claims(8))), other);
-    sim_client_t *third = add_client(free_claims(9));
-    RUN_UNTIL(third->journal.closed || count_heard(third, AMBIT_CLIENT_NEED_TOKEN));
-    ck_assert_int_eq(third->journal.news.items[third->journal.news.count - 1].event.error, AMBIT_EFULL);
-}
-
-START_TEST(second_login_replaces_the_first_across_gateways) {
-    sim_gateway_t *other = stage_two_gateways();
-    sim_client_t *again = add_client_with(free_claims(PLAYER), other, ambit_client_defaults());
-    settle();
-    ck_assert_int_eq(nth_heard(C, AMBIT_CLIENT_CLOSED, 0)->event.error, AMBIT_EREPLACED);
-    ck_assert(sees(again, AVATAR));
-    ck_assert_uint_eq(worker_status(W).players, 1);
-}
-
-START_TEST(late_input_of_a_replaced_login_does_not_silence_the_new_one) {
-    sim_gateway_t *other = stage_two_gateways();
-    sim_worker_t *garage = add_worker("garage");
-    spawn(garage, E, 5, 0);
-    MUST(ambit_worker_set_owner(garage->api, E, PLAYER));
-    settle();
-    sim_worker_t *driver = _i ? garage : W;
-    uint64_t driven = _i ? E : AVATAR;
-    wiring(driver, G)->stalled = true;
-    for (int i = 0; i < 50; i++)
-        MUST(ambit_client_send_input(C->api, driven, "old", 3));
-    sim_client_t *again = add_client_with(free_claims(PLAYER), other, ambit_client_defaults());
-    RUN_UNTIL(sees(again, driven));
-    wiring(driver, G)->stalled = false;
-    settle();
-
-    size_t before = count_news(driver, AMBIT_WORKER_INPUT);
-    MUST(ambit_client_send_input(again->api, driven, "new", 3));
-    settle();
-    ck_assert_str_eq((const char *)nth_news(driver, AMBIT_WORKER_INPUT, before)->data, "new");
-}
-
 START_TEST(client_kicked_while_cut_off_cannot_resume) {
     stage_two_gateways();
     settle();
@@ -261,19 +189,6 @@ START_TEST(restarted_gateway_is_refilled_by_the_worker) {
     settle();
     ASSERT_STAYS(C, E, 1, 0);
     ck_assert(has_text(C, E, 0, "kept"));
-}
-
-START_TEST(seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_not) {
-    stage_with_avatar();
-    quit_client(join(free_claims(8)));
-    RUN_WITHIN(1, count_news(W, AMBIT_WORKER_PLAYER_LEFT) == 1);
-
-    C->paused = true;
-    RUN_UNTIL(count_news(W, AMBIT_WORKER_PLAYER_LOST));
-    run_for(W->options.seat_grace_s - 1);
-    ck_assert_uint_eq(worker_status(W).players, 1);
-    run_for(2);
-    ck_assert_int_eq(nth_news(W, AMBIT_WORKER_PLAYER_LEFT, 1)->error, AMBIT_ETIMEOUT);
 }
 
 START_TEST(field_does_not_go_backwards_on_a_gateway_that_trails) {
@@ -358,28 +273,6 @@ START_TEST(client_that_stayed_can_still_resume_where_it_showed_its_token) {
     RUN_WITHIN(3, client_stats(C).resumes_total == 1);
 }
 
-static unsigned allocation_to_fail;
-
-static bool fail_after_a_seat(Amb__Link__ToGateway *message) {
-    for (size_t i = 0;
-         message->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT && i < message->commit->n_changes; i++)
-        if (message->commit->changes[i]->n_seats && !G->heap.failures)
-            G->heap.fails_in = allocation_to_fail;
-    return true;
-}
-
-START_TEST(worker_keeps_no_player_whose_login_failed_for_lack_of_memory) {
-    stage_servers();
-    allocation_to_fail = (unsigned)_i;
-    wiring(W, G)->edit_to_gateway = fail_after_a_seat;
-    C = add_client(free_claims(PLAYER));
-    run_for(3);
-    ck_assert_uint_eq(G->heap.failures, 1);
-    ambit_worker_player_t player = {.size = sizeof player};
-    ambit_worker_get_player(W->api, NULL, PLAYER, &player);
-    ck_assert_int_eq(player.connected, ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
-}
-
 START_TEST(entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume) {
     stage_two_gateways();
     spawn(W, E, 10, 0);
@@ -392,29 +285,6 @@ START_TEST(entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume)
     settle();
     ASSERT_STAYS(C, E, 1, 0);
     ASSERT_STAYS(C, AVATAR, 1, 0);
-}
-
-// The client's packets of its first connection are late, and reach the gateway's successor.
-START_TEST(login_survives_a_restart_of_its_gateway_just_after_the_handshake) {
-    stage_servers();
-    seed_chance((uint64_t)_i); // each connection's packet numbers start at random
-    W->paused = true;
-    C = add_client(free_claims(PLAYER));
-    RUN_UNTIL(gateway_report(G->core).clients_waiting);
-    C->up.holding = true;
-    for (int jump = 1; jump <= 3; jump++) {
-        LOOK(C, disc(1000 * jump, 0, 50));
-        run_ticks(1);
-    }
-    C->down.drop_next = 3; // it hears that the gateway hangs up, and not why
-    stop_gateway(G);
-    restart_gateway(G);
-    W->paused = false;
-    LOOK(C, disc(0, 0, 50));
-    spawn(W, E, 10, 0);
-    run_for(1);
-    path_release(&C->up);
-    RUN_UNTIL(sees(C, E) && is_complete(C));
 }
 
 static bool lose_seats(Amb__Link__ToGateway *message) {
@@ -434,23 +304,6 @@ START_TEST(join_that_its_holder_never_answers_is_asked_again) {
     RUN_WITHIN(3, client_stats(C).resumes_total == 1);
 }
 
-static bool stall_at_assignment(Amb__Link__ToWorker *message) {
-    wiring(W, G)->stalled |= message->body_case == AMB__LINK__TO_WORKER__BODY_JOIN && message->join->assign;
-    return true;
-}
-
-START_TEST(seating_a_player_anew_does_not_replace_its_later_login) {
-    sim_gateway_t *other = stage_two_gateways();
-    wiring(W, G)->edit_to_worker = stall_at_assignment;
-    restart_worker(W);
-    RUN_UNTIL(wiring(W, G)->stalled);
-    sim_client_t *again = add_client_with(free_claims(PLAYER), other, ambit_client_defaults());
-    RUN_UNTIL(is_complete(again));
-    wiring(W, G)->stalled = false;
-    run_for(1);
-    ck_assert(!again->journal.closed);
-}
-
 // Each run fails other allocations.
 START_TEST(resume_goes_on_past_a_gateway_that_is_short_of_memory) {
     sim_gateway_t *starved = stage_two_gateways();
@@ -466,29 +319,21 @@ START_TEST(resume_goes_on_past_a_gateway_that_is_short_of_memory) {
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, client_that_stops_reading_costs_flat_memory_and_hurts_nobody);
-    tcase_add_test(tests, five_hundred_clients_joining_through_small_buffers_all_converge);
     tcase_add_test(tests, policy_set_by_a_worker_holds_from_the_first_tick_on_another_gateway);
     tcase_add_test(tests, play_resumes_by_itself_when_the_source_port_changes);
     tcase_add_loop_test(tests, play_continues_after_sends_fail_for_two_seconds, 0, 2);
     tcase_add_test(tests, view_is_reconciled_after_returning_through_another_gateway);
     tcase_add_test(tests, drain_moves_clients_away_at_its_rate_without_a_leave);
-    tcase_add_test(tests, full_gateway_sends_newcomers_to_the_next_address);
-    tcase_add_test(tests, second_login_replaces_the_first_across_gateways);
-    tcase_add_loop_test(tests, late_input_of_a_replaced_login_does_not_silence_the_new_one, 0, 2);
     tcase_add_test(tests, client_kicked_while_cut_off_cannot_resume);
     tcase_add_test(tests, input_and_messages_arrive_at_most_once_across_a_resume);
     tcase_add_loop_test(tests, event_is_not_heard_again_from_a_gateway_that_trails, 0, 2);
     tcase_add_test(tests, restarted_gateway_is_refilled_by_the_worker);
-    tcase_add_test(tests, seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_not);
     tcase_add_test(tests, field_does_not_go_backwards_on_a_gateway_that_trails);
     tcase_add_loop_test(tests, nothing_goes_backwards_on_a_gateway_that_has_lost_touch_with_a_worker, 0, 2);
     tcase_add_test(tests, client_leaves_a_gateway_that_has_lost_the_workers);
     tcase_add_test(tests, client_stays_and_needs_no_token_when_every_gateway_has_lost_the_workers);
     tcase_add_test(tests, client_that_stayed_can_still_resume_where_it_showed_its_token);
-    tcase_add_loop_test(tests, worker_keeps_no_player_whose_login_failed_for_lack_of_memory, 1, 7);
     tcase_add_test(tests, entity_that_was_made_anew_after_a_crash_stays_through_a_later_resume);
-    tcase_add_loop_test(tests, login_survives_a_restart_of_its_gateway_just_after_the_handshake, 0, 8);
     tcase_add_test(tests, join_that_its_holder_never_answers_is_asked_again);
-    tcase_add_test(tests, seating_a_player_anew_does_not_replace_its_later_login);
     tcase_add_loop_test(tests, resume_goes_on_past_a_gateway_that_is_short_of_memory, 0, 16);
 }

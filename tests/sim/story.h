@@ -21,6 +21,8 @@ void stage_servers(void);
 void stage(void);
 // The same, but the worker makes avatars, and the client's default focus follows its own.
 void stage_with_avatar(void);
+// The same with a second gateway, which it returns. The client is on G.
+sim_gateway_t *stage_two_gateways(void);
 // Adds a client, and waits until its view is complete.
 sim_client_t *join(ambit_claims_t claims);
 ambit_claims_t claims_in_group(uint64_t player, uint64_t group);

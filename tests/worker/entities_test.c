@@ -1,5 +1,5 @@
 // What a gateway is sent of the entities, and what the library refuses.
-#include "tests/worker/scripted_gateway.h"
+#include "tests/worker/rig.h"
 
 #include <math.h>
 

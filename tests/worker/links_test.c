@@ -1,5 +1,5 @@
 // Dialling, proving, agreeing, and gateways that are slow or gone.
-#include "tests/worker/scripted_gateway.h"
+#include "tests/worker/rig.h"
 
 static const char other_secret[] = "1111111111111111111111111111111111111111111111111111111111111111";
 

@@ -1,5 +1,5 @@
 // Seats and inputs, at one worker and across a handover between two.
-#include "tests/worker/scripted_gateway.h"
+#include "tests/worker/rig.h"
 
 #include <math.h>
 

@@ -37,6 +37,16 @@ void stage_with_avatar(void) {
     RUN_UNTIL(sees(C, AVATAR));
 }
 
+sim_gateway_t *stage_two_gateways(void) {
+    stage_servers();
+    sim_gateway_t *other = add_gateway();
+    W->makes_avatars = true;
+    RUN_UNTIL(is_linked(W));
+    C = join(free_claims(PLAYER));
+    ck_assert_ptr_eq(gateway_of(C), G);
+    return other;
+}
+
 sim_client_t *join(ambit_claims_t claims) {
     sim_client_t *client = add_client(claims);
     RUN_UNTIL(is_complete(client));
