@@ -53,10 +53,6 @@ void amb_token_gate_set_keys(amb_token_gate_t *gate, const amb_key_ring_t *keys)
     gate->options.keys = *keys;
 }
 
-void amb_token_gate_set_addresses(amb_token_gate_t *gate, const amb_address_list_t *public_addresses) {
-    gate->options.public_addresses = *public_addresses;
-}
-
 static history_entry_t *find(const amb_token_gate_t *gate, uint64_t id) {
     uint64_t position = amb_map_get(&gate->position_by_id, id);
     return position ? &gate->history.items[position - 1] : NULL;

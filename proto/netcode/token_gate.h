@@ -30,7 +30,6 @@ void amb_token_gate_destroy(amb_token_gate_t *gate);
 
 // Connections, and handshakes past their request, do not notice.
 void amb_token_gate_set_keys(amb_token_gate_t *gate, const amb_key_ring_t *keys);
-void amb_token_gate_set_addresses(amb_token_gate_t *gate, const amb_address_list_t *public_addresses);
 
 // Checks a request of any size and changes nothing.
 amb_drop_t amb_token_gate_open(const amb_token_gate_t *gate, const uint8_t *request, size_t size,

@@ -24,6 +24,15 @@ static amb_drop_t present(amb_connect_token_t token, uint64_t unix_s) {
     return amb_token_gate_open(gate, request, sizeof request, unix_s, &ticket);
 }
 
+static amb_drop_t present_at(amb_address_list_t public_addresses, amb_connect_token_t token) {
+    amb_token_gate_options_t options = {AMB_PROTOCOL_ID, net.keys, public_addresses, 1};
+    ck_assert_int_eq(amb_token_gate_create(&options, &gate), 0);
+    amb_drop_t drop = present(token, START_UNIX_S);
+    amb_token_gate_destroy(gate);
+    gate = net.hosts[0].gate;
+    return drop;
+}
+
 static amb_drop_t spend(amb_connect_token_t token) {
     amb_drop_t drop = present(token, now_unix_s());
     return drop ? drop : amb_token_gate_spend(gate, &ticket, now_unix_s());
@@ -38,11 +47,9 @@ START_TEST(each_refusal_has_its_own_reason) {
     ck_assert_int_eq(present(changed, START_UNIX_S), AMB_DROP_KEY);
     changed.request.protocol_id++;
     ck_assert_int_eq(present(changed, START_UNIX_S), AMB_DROP_PROTOCOL);
-    amb_token_gate_set_addresses(gate, &(amb_address_list_t){1, {net.hosts[1].address}});
-    ck_assert_int_eq(present(token, START_UNIX_S), AMB_DROP_ADDRESS);
-    amb_token_gate_set_addresses(gate,
-                                 &(amb_address_list_t){2, {net.hosts[1].address, net.hosts[0].address}});
-    ck_assert_int_eq(present(token, START_UNIX_S), AMB_DROP_NONE);
+    ck_assert_int_eq(present_at((amb_address_list_t){1, {net.hosts[1].address}}, token), AMB_DROP_ADDRESS);
+    ck_assert_int_eq(present_at((amb_address_list_t){2, {net.hosts[1].address, net.hosts[0].address}}, token),
+                     AMB_DROP_NONE);
 }
 END_TEST
 
