@@ -56,6 +56,7 @@ void gateway_close(gateway_t *gateway) {
 
     amb_array_free(&gateway->clients.roll);
     amb_map_free(&gateway->clients.by_session);
+    amb_map_free(&gateway->clients.waiting_logins);
     directory_free(&gateway->directory);
     frames_free(&gateway->frames);
     ticker_free(&gateway->ticker);

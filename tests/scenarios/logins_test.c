@@ -41,6 +41,22 @@ START_TEST(second_login_replaces_the_first_across_gateways) {
     ck_assert_uint_eq(worker_status(W).players, 1);
 }
 
+START_TEST(later_of_two_logins_that_wait_for_a_worker_gets_the_seat) {
+    G = add_gateway();
+    sim_client_t *earlier = add_client(free_claims(PLAYER));
+    run_for(1);
+    sim_client_t *later = add_client(free_claims(PLAYER));
+    run_for(1);
+    W = add_worker("late");
+    W->makes_avatars = true;
+    RUN_UNTIL(worker_status(W).players);
+    settle();
+    ck_assert_uint_eq(count_heard(later, AMBIT_CLIENT_CLOSED), 0);
+    ck_assert(sees(later, AVATAR));
+    ck_assert_int_eq(nth_heard(earlier, AMBIT_CLIENT_CLOSED, 0)->event.error, AMBIT_EREPLACED);
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_PLAYER_JOINED), 1);
+}
+
 START_TEST(late_input_of_a_replaced_login_does_not_silence_the_new_one) {
     sim_gateway_t *other = stage_two_gateways();
     sim_worker_t *garage = add_worker("garage");
@@ -143,6 +159,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, five_hundred_clients_joining_through_small_buffers_all_converge);
     tcase_add_test(tests, full_gateway_sends_newcomers_to_the_next_address);
     tcase_add_test(tests, second_login_replaces_the_first_across_gateways);
+    tcase_add_test(tests, later_of_two_logins_that_wait_for_a_worker_gets_the_seat);
     tcase_add_loop_test(tests, late_input_of_a_replaced_login_does_not_silence_the_new_one, 0, 2);
     tcase_add_test(tests, seat_of_a_lost_player_is_kept_for_the_grace_and_that_of_a_quitter_is_not);
     tcase_add_loop_test(tests, worker_keeps_no_player_whose_login_failed_for_lack_of_memory, 1, 7);

@@ -77,6 +77,7 @@ struct client {
 typedef struct clients {
     AMB_ARRAY(client_t *) roll;
     amb_map_t by_session;
+    amb_map_t waiting_logins; // the clients with a JOIN_LOGIN, by player
     directory_t *directory;
     const gateway_options_t *options;
     counters_t *counters;

@@ -27,16 +27,30 @@ const char *join_open_world(clients_t *clients, const client_t *client, const ch
                                     : "the gateway is out of memory";
 }
 
+// A worker seats the login that it hears of last, and those that wait are asked about in any order.
+static void queue_login(clients_t *clients, client_t *client) {
+    uint64_t player = client->viewer.policy.player;
+    client_t *earlier = amb_map_get_pointer(&clients->waiting_logins, player);
+    if (earlier)
+        client_close(clients, earlier, REFUSED_client_seat, AMBIT_EREPLACED,
+                     "the player has logged in somewhere else");
+    amb_map_put_pointer(&clients->waiting_logins, player, client);
+}
+
 join_t *join_start(clients_t *clients, client_t *client, join_kind_t kind, instance_t *instance) {
     uint64_t session = client->seat.session;
     while (kind != JOIN_AGAIN && (!session || amb_map_get(&clients->by_session, session)))
         randombytes_buf(&session, sizeof session);
     join_t *join = malloc(sizeof *join);
     if (!join || !amb_map_reserve(&clients->by_session, clients->by_session.count + 1) ||
+        (kind == JOIN_LOGIN &&
+         !amb_map_reserve(&clients->waiting_logins, clients->waiting_logins.count + 1)) ||
         !key_set_hold(&instance->wanted_owners, client->viewer.policy.player)) {
         free(join);
         return NULL;
     }
+    if (kind == JOIN_LOGIN)
+        queue_login(clients, client);
     amb_map_put_pointer(&clients->by_session, session, client);
     *join = (join_t){.kind = kind,
                      .instance = instance,
@@ -57,6 +71,8 @@ void join_end(clients_t *clients, client_t *client) {
         return;
     if (join->session != client->seat.session)
         amb_map_remove(&clients->by_session, join->session);
+    if (join->kind == JOIN_LOGIN)
+        amb_map_remove(&clients->waiting_logins, client->viewer.policy.player);
     key_set_drop(&join->instance->wanted_owners, client->viewer.policy.player);
     join->instance->joins--;
     join->instance->used_ns = clients->now_ns;

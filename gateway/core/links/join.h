@@ -6,7 +6,7 @@
 // Finds or makes the instance that a client is to join. NULL, or why it cannot.
 const char *join_open_world(clients_t *clients, const client_t *client, const char *name,
                             instance_t **instance, refusal_t *reason, int *error);
-// NULL without memory.
+// NULL without memory. A login closes the player's earlier one, if that still waits for its seat.
 join_t *join_start(clients_t *clients, client_t *client, join_kind_t kind, instance_t *instance);
 void join_ask(clients_t *clients, client_t *client);
 // True when every worker has answered and a resume can only fail.
