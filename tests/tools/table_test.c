@@ -55,6 +55,8 @@ static const example_t readable[] = {
      CLEAN},
     {"| t | id | x | y | z |\n|---|---|---|---|---|\n|0|1|1.5|2|-3|\n|0|2|0|0|0|\n|.25|1|4|5|6|\n", CLEAN},
     {CLEAN CLEAN, CLEAN},
+    {"Time,ActorName,Location.X,Location.Y,Location.Z\n0,Hero,0,0,0\n2,Hero,0,0,0\n", TWO_ROWS("2")},
+    {"time,player,x,y,z\n0,1,0,0,0\n2,1,0,0,0\n", TWO_ROWS("2")},
     {"# time id x y z\n0 1 0 0 0\n# time id x y z\n2 1 0 0 0\n", TWO_ROWS("2")},
     {HEADER "0,1,0,0,0,,\n2,1,0,0,0\n", TWO_ROWS("2")},
     {"time,id,x,y,z,note\n0,1,0,0,0,a,\n2,1,0,0,0,,\n", TWO_ROWS("2")},
@@ -116,7 +118,7 @@ static const example_t unreadable[] = {
     {"# time id x y z\n0 1 0 0 0\n# id time x y z\n2 5 0 0 0\n",
      "3: this header orders the columns otherwise"},
     {CLEAN "id,time,x,y,z\n2,5,0,0,0\n", "5: this header orders", .options = {.skip_bad_rows = true}},
-    {CLEAN "1,1,,0,0\n", "5: x is empty"},
+    {CLEAN "1,1,,0,0\n", "5: x is empty; correct the row, or pass --skip-bad-rows"},
     {CLEAN "1,1,0,nan,0\n", "5: y is 'nan'"},
     {CLEAN "1,1,0,0,1e999\n", "5: z is '1e999'"},
     {CLEAN "1,1,0x10,0,0\n", "5: x is '0x10'"},
@@ -184,7 +186,8 @@ START_TEST(a_row_over_the_size_limit_is_refused) {
     char *text = malloc(size);
     snprintf(text, size, "%s", CLEAN);
     memset(text + strlen(CLEAN), '7', MAX_RECORD_BYTES);
-    ck_assert_str_eq(understand(text, size, &(example_t){0}), "5: the row is over the limit of 1 MiB");
+    ck_assert_str_eq(understand(text, size, &(example_t){0}),
+                     "5: the row is over the limit of 1 MiB; correct the row, or pass --skip-bad-rows");
     free(text);
 }
 END_TEST

@@ -14,11 +14,13 @@ static const char *const common_names[ROLE_COUNT] = {
     [ROLE_TIME] = "time timestamp t datetime basedatetime seconds timeutc utc unixtime epoch jdtdb jdut",
     [ROLE_FRAME] = "frame frameid framenumber frameno tick",
     [ROLE_DATE] = "date",
-    [ROLE_ID] = ("id mmsi icao24 entityid entity moverid objectid vehicleid vesselid shipid agentid agent "
-                 "personid pedestrianid playerid deviceid trackid trajectoryid"),
-    [ROLE_X] = "x posx xpos positionx",
-    [ROLE_Y] = "y posy ypos positiony",
-    [ROLE_Z] = "z posz zpos positionz",
+    [ROLE_ID] =
+        ("id mmsi icao24 entityid entity moverid objectid vehicleid vesselid shipid agentid agent "
+         "personid pedestrianid playerid deviceid trackid trajectoryid player playername actorid actor "
+         "actorname"),
+    [ROLE_X] = "x posx xpos positionx locationx",
+    [ROLE_Y] = "y posy ypos positiony locationy",
+    [ROLE_Z] = "z posz zpos positionz locationz",
     [ROLE_LAT] = "lat latitude",
     [ROLE_LON] = "lon longitude lng long",
     [ROLE_ALT] = "alt",

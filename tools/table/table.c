@@ -20,10 +20,19 @@ typedef struct reading {
     complaint_t first_skipped;
 } reading_t;
 
-static bool may_skip(reading_t *reading, const complaint_t *complaint) {
-    if (reading->options->skip_bad_rows && !reading->skipped++)
+// A complaint that has a better way out gives it after a semicolon.
+static bool advise_skipping(complaint_t *complaint) {
+    complaint_t cause = *complaint;
+    return !strchr(cause.text, ';') &&
+           complain(complaint, "%s; correct the row, or pass --skip-bad-rows", cause.text);
+}
+
+static bool may_skip(reading_t *reading, complaint_t *complaint) {
+    if (!reading->options->skip_bad_rows)
+        return advise_skipping(complaint);
+    if (!reading->skipped++)
         reading->first_skipped = *complaint;
-    return reading->options->skip_bad_rows;
+    return true;
 }
 
 // Until the roster has numbered its movers, a sample's id is its index there.
