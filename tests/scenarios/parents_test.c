@@ -86,6 +86,30 @@ START_TEST(cycle_is_refused_and_changes_nothing) {
     ck_assert(sees_at(C, RIDER, 12, 0));
 }
 
+static bool name_a_missing_parent(Amb__Link__ToGateway *message) {
+    for (size_t i = 0;
+         message->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT && i < message->commit->n_changes; i++)
+        for (size_t e = 0; e < message->commit->changes[i]->n_entities; e++)
+            if (message->commit->changes[i]->entities[e]->parent)
+                message->commit->changes[i]->entities[e]->parent = TURRET;
+    return true;
+}
+
+START_TEST(child_whose_parent_the_gateway_lacks_is_not_shown_as_a_root_and_returns_with_it) {
+    stage();
+    spawn(W, SHIP, 50, 0);
+    spawn(W, RIDER, 40, 0);
+    settle();
+    wiring(W, G)->edit_to_gateway = name_a_missing_parent;
+    MUST(ambit_worker_set_parent(W->api, RIDER, SHIP, &(ambit_pose_t){0}));
+    run_ticks(2);
+    move(W, RIDER, 1, 0);
+    run_ticks(4);
+    ck_assert(!sees(C, RIDER));
+    wiring(W, G)->edit_to_gateway = NULL;
+    RUN_WITHIN(5, sees_at(C, RIDER, 51, 0));
+}
+
 START_TEST(parent_and_child_can_trade_places_in_one_tick) {
     stage();
     spawn(W, SHIP, 10, 0);
@@ -186,6 +210,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, family_made_youngest_first_enters_root_first);
     tcase_add_test(tests, largest_family_enters_in_one_poll_under_loss);
     tcase_add_test(tests, cycle_is_refused_and_changes_nothing);
+    tcase_add_test(tests, child_whose_parent_the_gateway_lacks_is_not_shown_as_a_root_and_returns_with_it);
     tcase_add_test(tests, parent_and_child_can_trade_places_in_one_tick);
     tcase_add_test(tests, rider_that_jumps_off_outlives_its_ship);
     tcase_add_test(tests, hiding_a_parent_hides_even_an_owned_child);

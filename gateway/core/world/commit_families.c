@@ -53,6 +53,9 @@ static bool link_or_go_back(commit_t *commit, const relink_t *relink, ambit_pose
                       error == AMBIT_ELIMIT ? "a family has at most 1,024 members, 16 deep"
                                             : "the parent does not exist, or descends from the entity");
     *pose = relink->old_pose;
+    // Its worker may well have that parent, and then its next poses are relative to it.
+    if (!parent && !is_gone(entities, relink->entity))
+        return false;
     // In half a commit, the old place beside the new groups could show what neither state does.
     return !relink->is_new && !commit->out_of_memory &&
            (!relink->old_parent || !family_link(entities, relink->entity, relink->old_parent));
