@@ -51,6 +51,23 @@ START_TEST(a_resume_needs_the_seats_number_and_ends_the_old_session_for_good) {
     free_rig(rig);
 }
 
+// While this worker was cut off, the player tried to resume, stayed, and was seated anew by another worker.
+START_TEST(a_lost_seat_does_not_shut_out_its_own_session_that_has_been_seated_anew) {
+    rig_t *rig = seated_rig(rig_options("a"));
+    gateway_t *gateway = rig->gateways;
+    uint64_t number = gateway->seat_number;
+    join(gateway, PLAYER, 101, _i ? 0 : number);
+    run_for(rig, 10);
+    skip_events(rig);
+    cut(gateway);
+    run_for(rig, 2000);
+    gateway->transcript[0] = 0;
+    join(gateway, PLAYER, SESSION, number + 1);
+    run_for(rig, 10);
+    HEARD(gateway, _i ? "unseat 100 EREPLACED" : "no seat");
+    free_rig(rig);
+}
+
 START_TEST(a_kicked_player_cannot_resume) {
     rig_t *rig = seated_rig(rig_options("a"));
     gateway_t *gateway = rig->gateways;
@@ -267,6 +284,7 @@ START_TEST(an_id_that_may_come_back_is_busy_in_every_world) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_seat_waits_for_the_game_and_carries_its_policy, 0, 2);
     tcase_add_test(tests, a_resume_needs_the_seats_number_and_ends_the_old_session_for_good);
+    tcase_add_loop_test(tests, a_lost_seat_does_not_shut_out_its_own_session_that_has_been_seated_anew, 0, 2);
     tcase_add_test(tests, a_kicked_player_cannot_resume);
     tcase_add_test(tests, a_seat_outlasts_its_link_by_the_grace);
     tcase_add_test(tests, inputs_come_once_across_the_wrap_and_are_applied_by_the_next_commit);

@@ -19,6 +19,7 @@ typedef struct amb_seat {
     uint64_t player, session, number, version;
     uint64_t gateway;
     uint64_t ended[AMB_ENDED_SESSIONS]; // a gateway that missed their end may still ask for them
+    unsigned resumed_from;              // the first so many of those were this seat's own
     int64_t lost_at_ns;
     bool admitted, connected;
     bool unsent;      // it is in world->unsent

@@ -55,11 +55,17 @@ static void reconnect(amb_seating_t *seating, amb_world_t *world, amb_seat_t *se
     amb_seat_touch(world, seat);
 }
 
-static bool has_ended(const amb_seat_t *seat, uint64_t session) {
-    for (size_t i = 0; i < AMB_ENDED_SESSIONS; i++)
+static bool is_among_ended(const amb_seat_t *seat, size_t count, uint64_t session) {
+    for (size_t i = 0; i < count; i++)
         if (seat->ended[i] == session && session)
             return true;
     return false;
+}
+
+// A session of this seat that comes with another number has been seated anew while this worker was cut off.
+static bool is_outlived(const amb_seat_t *seat, const Amb__Link__Join *join) {
+    return !seat->connected && join->seat && join->seat != seat->number &&
+           is_among_ended(seat, seat->resumed_from, join->session);
 }
 
 static void follow_session(amb_seat_t *seat, const amb_seat_t *before) {
@@ -75,6 +81,7 @@ static void resume(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat,
                "the player has resumed on another connection");
         amb_seat_lose(seating, world, seat);
         follow_session(seat, seat);
+        seat->resumed_from += seat->resumed_from < AMB_ENDED_SESSIONS;
     }
     seat->session = session;
     seat->gateway = link->gateway;
@@ -136,9 +143,13 @@ static void answer_no_seat(amb_world_t *world, amb_uplink_t *link, const Amb__Li
 void amb_seats_on_join(amb_seating_t *seating, amb_world_t *world, amb_uplink_t *link,
                        const Amb__Link__Join *join, bool in_transit) {
     amb_seat_t *seat = amb_seat_find(world, join->player);
+    if (seat && is_outlived(seat, join)) {
+        amb_seat_vacate(seating, world, seat, AMBIT_EREPLACED, false);
+        seat = NULL;
+    }
     if (join->seat && amb_recent_has(&seating->kicked, join->seat))
         refuse_join(world, link, join, AMBIT_EKICKED);
-    else if (seat && has_ended(seat, join->session))
+    else if (seat && is_among_ended(seat, AMB_ENDED_SESSIONS, join->session))
         refuse_join(world, link, join, join->seat == seat->number ? AMBIT_ESHUTDOWN : AMBIT_EREPLACED);
     else if (seat && (join->session == seat->session || join->seat == seat->number))
         resume(seating, world, seat, link, join->session);
