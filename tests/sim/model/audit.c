@@ -278,6 +278,11 @@ void audit_numbered(const sim_worker_t *worker, const ambit_worker_event_t *even
     *last = number;
 }
 
+void audit_restarted(const sim_worker_t *worker) {
+    for (uint64_t player = 1; player <= PLAYERS; player++)
+        memset(ledgers[player].last_numbers[index_of(worker)], 0, sizeof *ledgers[player].last_numbers);
+}
+
 static bool is_owed(uint64_t player, size_t world, const true_event_t *sent) {
     const ambit_emission_t *emission = &sent->emission;
     if (!emission->reliable || emission->group || sent->world != world)

@@ -10,6 +10,9 @@ void audit_client(sim_client_t *client);
 void send_numbered(sim_client_t *client, uint64_t entity, bool reliable);
 void audit_numbered(const sim_worker_t *worker, const ambit_worker_event_t *event);
 
+// Order is promised to a process, and a new one may be offered again what its predecessor never answered.
+void audit_restarted(const sim_worker_t *worker);
+
 // At a rest: NULL, or a reliable event or message that should have arrived since the rest before.
 const char *undelivered(uint64_t player, size_t world);
 void audit_mark_rest(void);

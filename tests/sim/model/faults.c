@@ -1,5 +1,7 @@
 #include "tests/sim/model/faults.h"
 
+#include "tests/sim/model/audit.h"
+
 #include "tests/sim/model/truth.h"
 
 enum { MAX_FAULTS = 8 };
@@ -112,6 +114,7 @@ static void revive_worker(void *worker) {
     trace("%s starts again", ((sim_worker_t *)worker)->name);
     reset_clock(&((sim_worker_t *)worker)->unix_offset_ns); // workers must start on one clock
     restart_worker(worker);
+    audit_restarted(worker);
     declare_instances(worker);
 }
 
