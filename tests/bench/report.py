@@ -76,9 +76,10 @@ def scenarios(figures):
 
 
 def threads(figures):
-    one, two = figures["city"], figures["threads"]
-    return (f"With two threads, the main one spends {two['main_thread_ms_per_tick']:.0f} ms on a tick of `city` "
-            f"instead of {one['main_thread_ms_per_tick']:.0f} ms. The serial share is {two['serial_share']:.0%},\n"
+    two = figures["threads"]
+    both_ms = two["ns_per_client_tick"] * two["clients"] / 1e6
+    return (f"With two threads, a tick of `city` takes {both_ms:.0f} ms of CPU, and the main one spends "
+            f"{two['main_thread_ms_per_tick']:.0f} ms of that. The serial share is {two['serial_share']:.0%},\n"
             f"so no number of threads makes one process more than {1 / two['serial_share']:.1f} times as fast.")
 
 
