@@ -61,8 +61,10 @@ static inline void amb_position_steps(const amb_pose_format_t *format, const amb
     steps[2] = amb_nearest(position->z / format->resolution_m);
 }
 
+#define AMB_PLAIN_RADIANS 1e6f // a larger angle is first brought within a turn
+
 static inline uint64_t amb_angle_encode(float radians, unsigned width) {
-    double angle = fabsf(radians) < 1e6f ? radians : remainder(radians, AMB_TURN);
+    double angle = fabsf(radians) < AMB_PLAIN_RADIANS ? radians : remainder(radians, AMB_TURN);
     return amb_low_bits((uint64_t)amb_nearest(angle * ((double)(1u << width) * (1 / AMB_TURN))), width);
 }
 

@@ -57,16 +57,20 @@ static bool sort_regions(locality_t *locality, const regions_t *regions) {
     return true;
 }
 
+static void renumber_viewer(viewer_t *viewer, const uint32_t *plan) {
+    for (uint32_t handle = 0; handle < viewer->view.length; handle++)
+        viewer->view.entity[handle] = plan[viewer->view.entity[handle]];
+    for (size_t i = 0; i < viewer->lookout.outsiders.count; i++)
+        viewer->lookout.outsiders.items[i].entity = plan[viewer->lookout.outsiders.items[i].entity];
+}
+
 static void renumber_entities(locality_t *locality, instance_t *instance) {
     if (!sort_regions(locality, &instance->entities.regions))
         return;
     const uint32_t *plan =
         renumbering_plan(&instance->entities, locality->sorted_regions.items, locality->sorted_regions.count);
-    for (size_t i = 0; i < instance->clients.count; i++) {
-        view_t *view = &instance->clients.items[i]->viewer.view;
-        for (uint32_t handle = 0; handle < view->length; handle++)
-            view->entity[handle] = plan[view->entity[handle]];
-    }
+    for (size_t i = 0; i < instance->clients.count; i++)
+        renumber_viewer(&instance->clients.items[i]->viewer, plan);
     renumbering_apply(&instance->entities);
 }
 

@@ -6,7 +6,8 @@ enum {
 };
 
 static size_t searched_regions(const client_t *client) {
-    size_t count = client->viewer.foci.sights[0].cover.searched;
+    size_t count =
+        client->instance->entities.pace.has_strays ? client->viewer.foci.sights[0].cover.searched : 0;
     return count < MAX_REGIONS ? count : MAX_REGIONS;
 }
 
@@ -28,7 +29,9 @@ void lookahead_followed(const client_t *client) {
     const entities_t *entities = &client->instance->entities;
     uint32_t index = entities_find(entities, client->viewer.foci.sights[0].followed);
     amb_prefetch(&entities->records.items[index]);
-    amb_prefetch_span(entity_at(entities, index), offsetof(entity_t, worker_teleports));
+    amb_prefetch(&entity_at(entities, index)->teleports);
+    amb_prefetch(&entity_at(entities, index)->owner);
+    amb_prefetch_span(body_at(entities, index), sizeof(ambit_pose_t));
 }
 
 void lookahead_client(const client_t *client) {
@@ -56,29 +59,16 @@ void lookahead_view(const client_t *client) {
     size_t handles = fetched_handles(view);
     amb_prefetch_span(view->entity, handles * sizeof *view->entity);
     amb_prefetch_span(view->acked_tick, handles * sizeof *view->acked_tick);
+    amb_prefetch_span(view->look_at, handles * sizeof *view->look_at);
     amb_prefetch_span(view->state, handles);
+    amb_prefetch_span(client->viewer.lookout.outsiders.items,
+                      client->viewer.lookout.outsiders.count * sizeof(outsider_t));
 }
 
 void lookahead_regions(const client_t *client) {
     const channel_t *channel = &client->channel;
     if (channel->transport->prefetch)
         channel->transport->prefetch(channel->connection);
-    for (size_t i = 0; i < searched_regions(client); i++)
-        amb_prefetch(client->viewer.foci.sights[0].cover.regions.items[i]);
-}
-
-// The search's loops are short and their ends are mispredicted, so its cache misses would not overlap.
-void lookahead_points(const client_t *client) {
-    for (size_t i = 0, count = searched_regions(client); i < count; i++) {
-        const region_t *region = client->viewer.foci.sights[0].cover.regions.items[i];
-        if (!region->blocks)
-            continue;
-        const point_block_t *second = region->blocks + (region->points > BLOCK_POINTS);
-        amb_prefetch(region->blocks->x);
-        amb_prefetch(region->blocks->z);
-        amb_prefetch(second->x);
-        amb_prefetch(second->z);
-    }
 }
 
 void lookahead_entities(const client_t *client) {

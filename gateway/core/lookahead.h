@@ -14,5 +14,4 @@ void lookahead_client(const client_t *client);
 void lookahead_channel(const client_t *client);
 void lookahead_view(const client_t *client);
 void lookahead_regions(const client_t *client);
-void lookahead_points(const client_t *client);
 void lookahead_entities(const client_t *client);

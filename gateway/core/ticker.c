@@ -1,5 +1,6 @@
 #include "gateway/core/ticker.h"
 
+#include "gateway/core/fanout/blocks.h"
 #include "gateway/core/lookahead.h"
 #include "grid/base/durations.h"
 
@@ -18,7 +19,8 @@ bool ticker_init(ticker_t *ticker, clients_t *clients) {
     unsigned count = options->run_lanes && options->lanes > 1 ? options->lanes : 1;
     ticker->lanes = calloc(count, sizeof *ticker->lanes);
     for (; ticker->lanes && ticker->lane_count < count; ticker->lane_count++)
-        ticker->lanes[ticker->lane_count].number = ticker->lane_count;
+        ticker->lanes[ticker->lane_count] = (lane_t){
+            .number = ticker->lane_count, .uses_blocks = !options->portable_kernel && blocks_are_available()};
     return ticker->lanes != NULL;
 }
 
@@ -73,6 +75,10 @@ static size_t begin_tick(ticker_t *ticker, instance_t *instance) {
     return weight;
 }
 
+static void prepare_turn(const ticker_t *ticker, lane_t *lane, client_t *client) {
+    agenda_make(&lane->verdict.agenda, &client->viewer, &client->instance->entities, ticker->clients->now_ns);
+}
+
 // `waiting` more clients of this lane stand behind `*queue`. Fetching for them is spread between the steps,
 // since a core that is asked for too much at once stalls.
 static void take_turn(const ticker_t *ticker, lane_t *lane, client_t *const *queue, size_t waiting) {
@@ -88,19 +94,19 @@ static void take_turn(const ticker_t *ticker, lane_t *lane, client_t *const *que
     if (waiting >= 2)
         lookahead_channel(queue[2]);
     turn_decide(&turn, &ticker->kernel);
-    if (waiting >= 1)
+    if (waiting >= 1) {
         lookahead_regions(queue[1]);
+        lookahead_entities(queue[1]);
+    }
     announce_changes(&turn);
     if (waiting >= 2)
         lookahead_view(queue[2]);
     if (!client->channel.failure)
         schedule_poses(&turn);
     if (waiting >= 1)
-        lookahead_entities(queue[1]);
+        prepare_turn(ticker, lane, queue[1]);
     if (!client->channel.failure)
         snapshot_send(&turn);
-    if (waiting >= 1)
-        lookahead_points(queue[1]);
     if (waiting >= 4)
         lookahead_client(queue[4]);
     histogram_add(&lane->counters.view_size, VIEW_SIZE_FIRST_BOUND, client->viewer.view.held);
@@ -110,9 +116,11 @@ static void take_turn(const ticker_t *ticker, lane_t *lane, client_t *const *que
 static void run_lane(void *argument, unsigned number) {
     ticker_t *ticker = argument;
     size_t count = ticker->turns.count, claim = ticker->turns_per_claim, first;
-    while ((first = atomic_fetch_add_explicit(&ticker->next_turn, claim, memory_order_relaxed)) < count)
+    while ((first = atomic_fetch_add_explicit(&ticker->next_turn, claim, memory_order_relaxed)) < count) {
+        prepare_turn(ticker, &ticker->lanes[number], ticker->turns.items[first]);
         for (size_t i = first, end = first + claim < count ? first + claim : count; i < end; i++)
             take_turn(ticker, &ticker->lanes[number], &ticker->turns.items[i], end - i - 1);
+    }
 }
 
 static void take_turns(ticker_t *ticker, size_t weight) {

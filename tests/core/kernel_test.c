@@ -1,4 +1,5 @@
 #include "gateway/core/interest/kernel.h"
+#include "gateway/core/world/entities.h"
 #include "tests/support/seeded.h"
 #include "tests/support/suite.h"
 
@@ -19,36 +20,39 @@ static double gap(double min, double max, double at) {
 static void add_root(entities_t *entities, ambit_vec3_t position) {
     uint32_t index = entities_add(entities, entities->all.count);
     uint64_t key;
-    entity_at(entities, index)->pose.position = position;
+    body_at(entities, index)->pose.position = position;
     ck_assert_int_eq(ambit_grid_locate(&entities->regions.grid, position, &key), 0);
     ck_assert(entities_place(entities, index, key));
 }
 
-static void check_kernel(kernel_t kernel, const search_t *search) {
-    uint32_t listed[POINTS + BLOCK_POINTS], found[POINTS + 1] = {0};
-    for (size_t i = 0, count = kernel.search(search, listed); i < count; i++)
-        found[listed[i] & ~FOUND_INSIDE] += listed[i] & FOUND_INSIDE ? 2 : 1;
-    const ambit_box_t *core = &search->shape->core;
-    double inner = search->shape->radius_m, outer = inner + search->margin_m;
+// Floats may blur a boundary by a few millionths of the distances between the shape and the region's origin.
+static void check_kernel(kernel_t kernel, const entities_t *entities, const shape_t *shape, double margin_m) {
+    uint32_t listed[POINTS + BLOCK_POINTS], *end = listed, found[POINTS + 1] = {0};
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(&entities->regions.by_key, &cursor, &entry);)
+        end = kernel.search(amb_map_pointer(entry.value), shape, margin_m, end);
+    for (const uint32_t *index = listed; index < end; index++)
+        found[*index]++;
+    const ambit_box_t *core = &shape->core;
+    double reach_m = shape->radius_m + margin_m;
     for (uint32_t index = 1; index <= POINTS; index++) {
-        const entity_t *entity = entity_at(search->entities, index);
-        ambit_vec3_t at = entity->pose.position;
-        double squared = pow(gap(core->min.x, core->max.x, at.x), 2) +
-                         pow(gap(core->min.y, core->max.y, at.y), 2) +
-                         pow(gap(core->min.z, core->max.z, at.z), 2);
-        ck_assert_uint_eq(found[index],
-                          entity->region ? (squared <= inner * inner) + (squared <= outer * outer) : 0);
+        const region_t *region = body_at(entities, index)->region;
+        ambit_vec3_t at = entity_position(entities, index);
+        double distance_m =
+            hypot(hypot(gap(core->min.x, core->max.x, at.x), gap(core->min.y, core->max.y, at.y)),
+                  gap(core->min.z, core->max.z, at.z));
+        if (!region || distance_m <= reach_m)
+            ck_assert_uint_eq(found[index], region != NULL);
+        else if (distance_m - reach_m >
+                 1e-17 + 2e-6 * (reach_m + amb_vec3_distance(region->origin, core->min) +
+                                 amb_vec3_distance(region->origin, core->max)))
+            ck_assert_uint_eq(found[index], 0);
     }
 }
 
 static void check_both_kernels(const entities_t *entities, const shape_t *shape, double margin_m) {
-    region_t *regions[POINTS];
-    search_t search = {entities, regions, 0, shape, margin_m};
-    amb_map_entry_t entry;
-    for (size_t cursor = 0; amb_map_next(&entities->regions.by_key, &cursor, &entry);)
-        regions[search.region_count++] = amb_map_pointer(entry.value);
-    check_kernel(kernel_portable(), &search);
-    check_kernel(kernel_fastest(), &search);
+    check_kernel(kernel_portable(), entities, shape, margin_m);
+    check_kernel(kernel_fastest(), entities, shape, margin_m);
 }
 
 START_TEST(both_kernels_find_what_brute_force_finds) {
@@ -83,7 +87,7 @@ static ambit_vec3_t about_so_far(uint64_t *seed, ambit_vec3_t from, double reach
     return amb_vec3_add(from, amb_vec3_scale(way, reach_m * (1 + error) / amb_vec3_length(way)));
 }
 
-START_TEST(both_kernels_are_exact_for_any_edge_and_size_of_shape) {
+START_TEST(both_kernels_miss_nothing_for_any_edge_and_size_of_shape) {
     static const double edges_m[] = {0.001, 0.1, 64, 1e7, 1e12}, shares[] = {0, 1e-9, 1e-3, 1.7, 1e4};
     uint64_t seed = (uint64_t)_i;
     double edge_m = edges_m[_i % 5], size_m = edge_m * shares[_i / 5 % 5];
@@ -138,6 +142,6 @@ void add_tests(TCase *tests) {
     if (!strcmp(kernel_fastest().name, kernel_portable().name))
         puts("SKIPPED: the AVX2 kernel, which this processor cannot run");
     tcase_add_loop_test(tests, both_kernels_find_what_brute_force_finds, 0, 105);
-    tcase_add_loop_test(tests, both_kernels_are_exact_for_any_edge_and_size_of_shape, 0, 100);
+    tcase_add_loop_test(tests, both_kernels_miss_nothing_for_any_edge_and_size_of_shape, 0, 100);
     tcase_add_loop_test(tests, a_region_surely_holds_only_positions_with_its_key, 0, 16);
 }

@@ -49,17 +49,35 @@ static double stepped(uint64_t *seed, double from, double resolution_m) {
 }
 
 static void assert_alike(const entities_t *a, const entities_t *b, uint32_t index) {
-    const entity_t *x = entity_at(a, index), *y = entity_at(b, index);
+    const body_t *x = body_at(a, index), *y = body_at(b, index);
+    const entity_record_t *record = &a->records.items[index];
     ck_assert_mem_eq(&x->pose, &y->pose, sizeof x->pose);
-    ck_assert_mem_eq(&x->coded, &y->coded, sizeof x->coded);
-    ck_assert_mem_eq(&a->records.items[index], &b->records.items[index], sizeof(entity_record_t));
+    ck_assert_mem_eq(&x->place, &y->place, sizeof *x - offsetof(body_t, place));
+    ck_assert_mem_eq(record, &b->records.items[index], sizeof *record);
     ck_assert_mem_eq(x->region->blocks, y->region->blocks,
                      region_block_count(x->region) * sizeof(point_block_t));
 
     uint64_t key;
     amb_coded_pose_t coded = amb_pose_encode(&a->format, &x->pose);
-    ck_assert_mem_eq(&x->coded, &coded, sizeof coded);
+    ck_assert_uint_eq(record->layers, amb_layer_steps(coded.steps, a->format.vertical_drop));
+    ck_assert_uint_eq(amb_low_bits(record->head >> AMB_TAG_BITS, a->rotation_width), coded.rotation[0]);
     ck_assert(!ambit_grid_locate(&a->regions.grid, x->pose.position, &key) && key == x->region->key);
+}
+
+// All of the tick's way, however many poses it took, is within the drift.
+static void assert_paced(const entities_t *entities, uint32_t index, ambit_vec3_t at_last_tick) {
+    double way_m = amb_vec3_distance(at_last_tick, entity_position(entities, index));
+    ck_assert(entity_traits(entities, index) & TRAIT_STRAYED ||
+              way_m * entities->pace.units_per_m <= entities->pace.drift + 1e-9);
+}
+
+// A whole commit, or one so small that it is applied row by row, in which an id may come twice.
+static size_t choose_ids(uint64_t *seed, uint64_t *ids) {
+    size_t rows = seeded_below(seed, 4) ? ENTITIES : ENTITIES / 9;
+    for (size_t i = 0; i < rows; i++)
+        ids[i] = rows == ENTITIES || !i || seeded_below(seed, 4) ? ENTITIES - i
+                                                                 : ids[seeded_below(seed, (uint32_t)i)];
+    return rows;
 }
 
 START_TEST(both_movers_leave_the_same_world_and_the_codecs_own_records) {
@@ -76,11 +94,13 @@ START_TEST(both_movers_leave_the_same_world_and_the_codecs_own_records) {
     float rotations[4 * ENTITIES] = {0};
     Amb__Link__Poses poses = AMB__LINK__POSES__INIT;
     poses.ids = ids, poses.large = positions, poses.rotations = rotations;
-    poses.n_ids = ENTITIES, poses.n_large = 3 * ENTITIES;
-    poses.n_rotations = ambit_rotation_floats(settings.rotation) * ENTITIES;
+    const entities_t *fast = &twins[0].commit.instance->entities,
+                     *portable = &twins[1].commit.instance->entities;
+    ambit_vec3_t at_last_tick[ENTITIES + 1] = {0};
     for (int round = 0; round < TICKS; round++) {
-        for (size_t i = 0; i < ENTITIES; i++)
-            ids[i] = ENTITIES - i;
+        poses.n_ids = choose_ids(&seed, ids);
+        poses.n_large = 3 * poses.n_ids;
+        poses.n_rotations = ambit_rotation_floats(settings.rotation) * poses.n_ids;
         for (size_t i = 0; i < poses.n_large; i++)
             positions[i] = stepped(&seed, positions[i], settings.resolution_m);
         for (size_t i = 0; i < poses.n_rotations; i++)
@@ -89,11 +109,18 @@ START_TEST(both_movers_leave_the_same_world_and_the_codecs_own_records) {
         for (twin_t *twin = twins; twin < twins + 2; twin++) {
             twin->commit.time_ns = round;
             ck_assert(commit_poses(&twin->commit, &poses));
-            if (round % 5) // or else two commits fall in one tick
-                instance_end_tick(twin->commit.instance, 0);
         }
+        ck_assert_uint_eq(fast->pace.drift, portable->pace.drift);
+        for (uint32_t index = 1; index <= ENTITIES; index++) {
+            assert_alike(fast, portable, index);
+            assert_paced(fast, index, at_last_tick[index]);
+        }
+        if (round % 5 == 0)
+            continue; // two commits fall in one tick
         for (uint32_t index = 1; index <= ENTITIES; index++)
-            assert_alike(&twins[0].commit.instance->entities, &twins[1].commit.instance->entities, index);
+            at_last_tick[index] = entity_position(fast, index);
+        instance_end_tick(twins[0].commit.instance, 0);
+        instance_end_tick(twins[1].commit.instance, 0);
     }
     instance_close(twins[0].commit.instance);
     instance_close(twins[1].commit.instance);

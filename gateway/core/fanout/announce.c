@@ -32,7 +32,7 @@ static void enter_family(turn_t *turn, uint32_t root) {
          (member = interest_next_wanted(turn->viewer, turn->entities, verdict, root, member));) {
         if (!may_enter(turn, member))
             continue;
-        uint32_t handle = view_add(view, member);
+        uint32_t handle = view_add(view, member, turn->viewer->lookout.odometer);
         if (handle == NO_HANDLE) {
             turn->channel->failure = AMBIT_ENOMEM;
             return;
@@ -167,6 +167,7 @@ static void write_leaves(turn_t *turn, const ranked_t *handles, size_t count) {
         verdict_set_mark(&turn->lane->verdict, index,
                          verdict_mark(&turn->lane->verdict, index) & ~(uint32_t)(MARK_HELD | MARK_HANDLE));
         view_retire(view, handle, turn->channel->out.written);
+        lookout_watch(&turn->viewer->lookout, index, 0);
         if (turn->progress->transfer.handle == handle)
             amb_array_free(&turn->progress->transfer.value);
     }

@@ -22,7 +22,7 @@ static amb_entity_record_t describe(const turn_t *turn, uint32_t handle) {
             (uint8_t)((motion->resting ? AMB_TRAIT_RESTING : 0) | (entity->parent ? AMB_TRAIT_CHILD : 0) |
                       (entity->owner == turn->viewer->policy.player ? AMB_TRAIT_OWNED : 0)),
         .time_ns = motion->time_ns,
-        .pose = entity->coded,
+        .pose = entity_coded_pose(turn->entities, index),
     };
     if (turn->entities->format.codec == AMB_CODEC_SOURCE)
         memcpy(record.anchor, turn->entities->wholes.items[index].anchor, sizeof record.anchor);

@@ -7,7 +7,7 @@ enum { NEAR_SHARE = 8, TIER_REVIEW_TICKS = 8 };
 
 static double distance_to(const turn_t *turn, uint32_t index) {
     return foci_distance(&turn->viewer->foci,
-                         entity_at(turn->entities, family_root(turn->entities, index))->pose.position);
+                         entity_position(turn->entities, family_root(turn->entities, index)));
 }
 
 // The client's own entities, and whatever carries them, are never put off.
@@ -31,7 +31,7 @@ void defer_by_tiers(turn_t *turn) {
     uint32_t tick = turn->entities->tick;
     for (uint32_t handle = tick % TIER_REVIEW_TICKS; handle < view->length; handle += TIER_REVIEW_TICKS) {
         view->interval[handle] = 0;
-        amb_prefetch(&entity_at(turn->entities, view->entity[handle])->pose);
+        amb_prefetch(body_at(turn->entities, view->entity[handle]));
     }
     size_t kept = 0;
     for (size_t i = 0; i < due->count; i++) {

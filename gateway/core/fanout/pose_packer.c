@@ -12,14 +12,7 @@ enum {
     MAX_LAYERED_BITS = 50 + 51, // the rotation and the layers
 };
 
-// Every put stores a whole word, which may reach into PACKER_SPARE_BYTES.
-typedef struct bits {
-    uint8_t *at;
-    uint64_t word;
-    unsigned used;
-} bits_t;
-
-// `value` has no bits above `count`, which is at most AMB_MAX_BITS.
+// `value` has no bits above `count`, which is at most AMB_MAX_BITS. It may reach into PACKER_SPARE_BYTES.
 static inline void put(bits_t *bits, uint64_t value, unsigned count) {
     bits->word |= value << bits->used;
     uint64_t stored = amb_little_endian(bits->word);
@@ -53,7 +46,7 @@ typedef struct packer {
     bits_t bits;
     const uint8_t *end; // of the payload, less a byte for the end mark
     uint32_t cursor;
-    int64_t time_ns, times_ns[AMB_LISTED_TIMES];
+    int64_t time_ns, *times_ns;
     unsigned time_count;
     handle_run_t *runs; // runs[0] is a blank, so that there is always a last one
     size_t last_run;
@@ -100,13 +93,11 @@ static void put_prefix(packer_t *packer, const due_run_t *due, const entity_reco
     }
 }
 
-// The loop that every ordinary update goes through. `width` is at most AMB_MAX_BITS.
-__attribute__((noinline)) static void put_heads(bits_t *to, const entity_record_t *records,
-                                                const uint32_t *held, size_t count, uint64_t tag,
-                                                unsigned width) {
+// `width` is at most AMB_MAX_BITS.
+static void put_heads(bits_t *to, const entity_record_t *records, const uint32_t *held, size_t count,
+                      uint64_t tag, unsigned width) {
     const uint64_t mask = amb_low_bits(UINT64_MAX, width);
     bits_t bits = *to;
-#pragma GCC unroll 2
     for (size_t i = 0; i < count; i++)
         put(&bits, (records[held[i]].head & mask) | tag, width);
     *to = bits;
@@ -123,7 +114,10 @@ static size_t put_layered(packer_t *packer, const due_run_t *due) {
     if (count * (before + layers) > room)
         count = room / (before + layers);
     if (before + layers <= AMB_MAX_BITS) {
-        put_heads(&packer->bits, records, held, count, due->tag, before + layers);
+        size_t done = packer->turn->lane->uses_blocks && count > 2
+                          ? blocks_put_heads(&packer->bits, records, held, count, due->tag, before + layers)
+                          : 0;
+        put_heads(&packer->bits, records, held + done, count - done, due->tag, before + layers);
         return count;
     }
     bits_t bits = packer->bits;
@@ -139,7 +133,8 @@ static whole_record_t whole_record(const entities_t *entities, uint32_t index, u
     whole_record_t whole;
     amb_writer_t writer = amb_writer(whole.bytes, sizeof whole.bytes);
     if (entities->format.codec == AMB_CODEC_CELL) {
-        amb_write_whole_pose(&writer, &entities->format, &entity_at(entities, index)->coded);
+        amb_coded_pose_t coded = entity_coded_pose(entities, index);
+        amb_write_whole_pose(&writer, &entities->format, &coded);
         whole.bits = (uint16_t)writer.bit;
         return whole;
     }
@@ -184,11 +179,13 @@ static bool pack_run(packer_t *packer, due_run_t *due) {
 
 size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handle_run_t *runs) {
     amb_write_u8(payload, AMB_SECTION_POSES);
+    int64_t times_ns[AMB_LISTED_TIMES];
+    times_ns[0] = turn->instance->time_ns;
     packer_t packer = {.turn = turn,
                        .bits = {.at = payload->bytes + amb_writer_size(payload)},
                        .end = payload->bytes + payload->capacity - 1,
-                       .time_ns = turn->instance->time_ns,
-                       .times_ns = {turn->instance->time_ns},
+                       .time_ns = times_ns[0],
+                       .times_ns = times_ns,
                        .time_count = 1,
                        .runs = runs};
     runs[0] = (handle_run_t){.end = NO_HANDLE};

@@ -19,18 +19,26 @@ uint8_t schedule_tag(const entity_record_t *record, uint32_t age) {
 }
 
 // The first handle from `handle` up to `end` that cannot share a run with the one before `handle`.
-__attribute__((noinline)) static size_t end_of_run(const view_t *view, const entity_record_t *records,
-                                                   size_t handle, size_t end, unsigned tag, uint32_t age) {
-    const uint32_t *held = view->entity, *acked = view->acked_tick, baseline = acked[handle - 1];
-    const uint8_t *state = view->state;
-    const entity_record_t first = records[held[handle - 1]];
-    uint32_t least = tag == AMB_TAG_FIRST_LAYERED ? 0 : reach_of(tag - 1) / age + 1;
-    uint32_t most = reach_of(tag) / age, span = (most < STRIDE_UNKNOWN ? most : STRIDE_UNKNOWN - 1) - least;
+static size_t end_of_run(const turn_t *turn, size_t handle, size_t end, unsigned tag, uint32_t age) {
+    const view_t *view = &turn->viewer->view;
+    const entity_record_t *records = turn->entities->records.items,
+                          *first = &records[view->entity[handle - 1]];
+    uint32_t most = reach_of(tag) / age;
+    const likeness_t like = {.time_ns = first->time_ns,
+                             .changed_tick = first->changed_tick,
+                             .acked_tick = view->acked_tick[handle - 1],
+                             .least_stride =
+                                 (uint16_t)(tag == AMB_TAG_FIRST_LAYERED ? 0 : reach_of(tag - 1) / age + 1),
+                             .most_stride = (uint16_t)(most < STRIDE_UNKNOWN ? most : STRIDE_UNKNOWN - 1),
+                             .barred_states = SLOT_UNCONFIRMED | SLOT_STALE_RECORD};
+    if (turn->lane->uses_blocks && handle + BLOCK_HANDLES <= end)
+        handle += blocks_count_alike(&like, records, view->entity + handle, view->acked_tick + handle,
+                                     view->state + handle, end - handle);
     for (; handle < end; handle++) {
-        const entity_record_t *record = &records[held[handle]];
-        if (acked[handle] != baseline || state[handle] & (SLOT_UNCONFIRMED | SLOT_STALE_RECORD) ||
-            record->changed_tick != first.changed_tick || record->time_ns != first.time_ns ||
-            record->stride - least > span || record->resting)
+        const entity_record_t *record = &records[view->entity[handle]];
+        if (view->acked_tick[handle] != like.acked_tick || view->state[handle] & like.barred_states ||
+            record->changed_tick != like.changed_tick || record->time_ns != like.time_ns ||
+            record->stride < like.least_stride || record->stride > like.most_stride || record->resting)
             break;
     }
     return handle;
@@ -56,8 +64,8 @@ static void list_due(turn_t *turn, size_t longest_run) {
         uint8_t tag = schedule_tag(record, age);
         bool guarded = view->state[handle] & SLOT_UNCONFIRMED;
         if (longest_run > 1 && tag != AMB_TAG_WHOLE && !guarded && !record->resting)
-            next = end_of_run(view, records, next,
-                              length - handle < longest_run ? length : handle + longest_run, tag, age);
+            next = end_of_run(turn, next, length - handle < longest_run ? length : handle + longest_run, tag,
+                              age);
         *due++ = (due_run_t){(uint32_t)handle, (uint16_t)(next - handle), tag, guarded};
     }
     turn->lane->due.count = (size_t)(due - turn->lane->due.items);

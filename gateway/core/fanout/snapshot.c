@@ -28,10 +28,9 @@ static size_t list_controls(turn_t *turn) {
     uint32_t tick = turn->entities->tick, *acked = &turn->channel->flight.controls_tick;
     verdict->ranking.count = 0;
     for (size_t i = 0; i < verdict->owned.count; i++) {
-        const entity_t *entity = entity_at(turn->entities, verdict->owned.items[i]);
-        if (entity->input && tick - entity->exact_tick < tick - *acked)
-            append(&verdict->ranking, (ranked_t){(float)(int32_t)(turn->channel->last_input - entity->input),
-                                                 verdict->owned.items[i]});
+        uint32_t index = verdict->owned.items[i], input = body_at(turn->entities, index)->input;
+        if (input && tick - entity_at(turn->entities, index)->exact_tick < tick - *acked)
+            append(&verdict->ranking, (ranked_t){(float)(int32_t)(turn->channel->last_input - input), index});
     }
     if (!verdict->ranking.count)
         *acked = tick;
@@ -47,21 +46,20 @@ static bool write_controls(turn_t *turn, amb_writer_t *payload, size_t count) {
     bool sure = count > 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t index = verdict->ranking.items[i].index, mark = verdict_mark(verdict, index);
-        const entity_t *entity = entity_at(turn->entities, index);
         sure &= mark & MARK_HELD && !(turn->viewer->view.state[mark & MARK_HANDLE] & SLOT_UNCONFIRMED);
         if (!(mark & MARK_HELD))
             continue;
-        bool is_hosted = entity->host && !entity->keep_until_ns;
-        amb_coded_pose_t pose = amb_pose_encode(&exact, &entity->pose);
+        const body_t *body = body_at(turn->entities, index);
+        amb_coded_pose_t pose = amb_pose_encode(&exact, &body->pose);
         uint8_t bytes[MAX_CONTROL_BYTES];
-        amb_writer_t body = amb_writer(bytes, sizeof bytes);
-        amb_write_varint(&body, entity->id);
-        amb_write_u32(&body, entity->input);
-        amb_write_u64(&body, (uint64_t)(is_hosted ? entity->host->time_ns
-                                                  : turn->entities->records.items[index].time_ns));
-        amb_write_whole_pose(&body, &exact, &pose);
-        if (amb_begin_section(payload, AMB_SECTION_CONTROL, amb_writer_size(&body)))
-            amb_write_bytes(payload, bytes, amb_writer_size(&body));
+        amb_writer_t control = amb_writer(bytes, sizeof bytes);
+        amb_write_varint(&control, entity_at(turn->entities, index)->id);
+        amb_write_u32(&control, body->input);
+        amb_write_u64(&control, (uint64_t)(body->author ? body->author->time_ns
+                                                        : turn->entities->records.items[index].time_ns));
+        amb_write_whole_pose(&control, &exact, &pose);
+        if (amb_begin_section(payload, AMB_SECTION_CONTROL, amb_writer_size(&control)))
+            amb_write_bytes(payload, bytes, amb_writer_size(&control));
     }
     return sure;
 }

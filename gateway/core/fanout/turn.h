@@ -2,6 +2,7 @@
 // A turn reads a world that does not change meanwhile, and writes only to its client and its lane.
 #pragma once
 
+#include "gateway/core/fanout/blocks.h"
 #include "gateway/core/fanout/channel.h"
 #include "gateway/core/fanout/freshness.h"
 #include "gateway/core/interest/interest.h"
@@ -42,6 +43,7 @@ typedef AMB_ARRAY(due_run_t) due_runs_t;
 // One thread's scratch space. Arrays have room for every entity unless they are said to grow.
 typedef struct lane {
     unsigned number;
+    bool uses_blocks; // of blocks.h
     counters_t counters;
     verdict_t verdict;
     amb_u32s_t stated;            // handles that got an entity record in this turn
@@ -112,7 +114,7 @@ enum {
     // A skip, a tag, and the three flags of a source record that lies at its anchor and has no rotation.
     MIN_RUN_BITS = 2 * AMB_TAG_BITS + 3,
     MAX_RUNS_IN_PAYLOAD = AMB_PAYLOAD_BYTES * 8 / MIN_RUN_BITS,
-    PACKER_SPARE_BYTES = 8, // that a payload's buffer needs behind it
+    PACKER_SPARE_BYTES = BLOCK_SPARE_BYTES, // that a payload's buffer needs behind it
 };
 // Ends a payload with the due poses that fit, from run `*next` on, and takes them out of the runs.
 // Logs their handles in runs[1] to runs[n], and returns n.

@@ -113,15 +113,15 @@ static phrase_t measure(const question_t *question) {
     const foci_t *foci = &question->client->viewer.foci;
     const entity_t *root = entity_at(question->entities, question->root);
     explanation_t *answer = question->answer;
-    double least_m = foci_excess(foci, root);
+    double least_m = foci_excess(foci, question->entities, question->root);
     bool is_box = false;
     for (uint32_t at = 0; at < foci->count && !answer->has_distance && isfinite(least_m); at++) {
         foci_t one = {.count = 1, .sights = {foci->sights[at]}};
-        if (foci_excess(&one, root) != least_m)
+        if (foci_excess(&one, question->entities, question->root) != least_m)
             continue;
         is_box = one.sights[0].asked.kind == AMBIT_FOCUS_BOX;
         answer->has_distance = true;
-        answer->distance_m = foci_distance(&one, root->pose.position);
+        answer->distance_m = foci_distance(&one, entity_position(question->entities, question->root));
         answer->radius_m = answer->distance_m - least_m;
     }
     phrase_t phrase, who = subject(question, question->root);
@@ -150,8 +150,7 @@ static bool is_capped(const question_t *question) {
 static bool by_range(const question_t *question, phrase_t where) {
     explanation_t *answer = question->answer;
     const world_settings_t *world = question->client->instance->settings;
-    double excess_m =
-        foci_excess(&question->client->viewer.foci, entity_at(question->entities, question->root));
+    double excess_m = foci_excess(&question->client->viewer.foci, question->entities, question->root);
     if (!answer->has_distance)
         return decide(answer, "no_focus",
                       "The client has no focus in effect: it has set none and has no avatar, or "

@@ -32,7 +32,7 @@ static void rank_by_distance(const viewer_t *viewer, const entities_t *entities,
         ranked_t *root = &verdict->ranking.items[i];
         uint32_t mark = verdict_mark(verdict, root->index);
         bool incumbent = mark & MARK_HELD && !(viewer->view.state[mark & MARK_HANDLE] & SLOT_UNRANGED);
-        double distance_m = foci_distance(&viewer->foci, entity_at(entities, root->index)->pose.position);
+        double distance_m = foci_distance(&viewer->foci, entity_position(entities, root->index));
         // All through a box the distance is 0, where a share of it is no advantage.
         root->rank = incumbent ? (float)(distance_m * INCUMBENT_SHARE) - FLT_MIN : (float)distance_m;
     }

@@ -2,7 +2,13 @@
 
 #include "grid/base/durations.h"
 
-enum { USUAL_REGIONS = 512 };
+enum { USUAL_REGIONS = 512, HORIZONS_PER_RADIUS = 8 };
+
+double cover_horizon_m(const world_settings_t *world) {
+    double margins_m = world->exit_margin_m + world->subscribe_margin_m;
+    double wanted_m = world->radius_m / HORIZONS_PER_RADIUS;
+    return wanted_m < margins_m ? wanted_m : margins_m;
+}
 
 bool cover_fits(const cover_t *cover, const shape_t *shape) {
     return cover->made && cover->shape.radius_m == shape->radius_m &&
@@ -103,7 +109,7 @@ int cover_make(cover_t *cover, instance_t *instance, const shape_t *shape, size_
     }
     release_regions(cover, error ? cover->regions.count : old_count, instance, now_ns);
     put_searched_first(cover, &instance->entities.regions,
-                       world->exit_margin_m + cover->slack_m + rounding_m(shape));
+                       cover_horizon_m(world) + cover->slack_m + rounding_m(shape));
     return error;
 }
 

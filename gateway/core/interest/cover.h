@@ -7,11 +7,14 @@
 
 typedef struct cover {
     AMB_ARRAY(region_t *) regions;
-    size_t searched; // the first so many can hold an entity that is within the exit margin
+    size_t searched; // the first so many can hold an entity that is within the horizon
     bool made;
     shape_t shape; // that it was made for
     double slack_m;
 } cover_t;
+
+// How far beyond a focus's boundary its searches reach.
+double cover_horizon_m(const world_settings_t *world);
 
 bool cover_fits(const cover_t *cover, const shape_t *shape);
 // AMBIT_ECAPACITY, with the cover left empty, if the shape needs more than `max_regions`; AMBIT_ENOMEM.

@@ -90,6 +90,8 @@ static bool take_asked(const update_t *update, const foci_request_t *request) {
     }
     ambit_focus_t asked[AMB_MAX_FOCI];
     uint32_t count = list_asked(update, request, asked);
+    if (foci->count > count)
+        foci->shift_m = INFINITY;
     while (foci->count > count)
         release_sight(&foci->sights[--foci->count], update->instance, update->now_ns);
     foci->count = count;
@@ -131,9 +133,11 @@ static bool may_follow(const sight_t *sight, const update_t *update, uint32_t in
     if (sight->from_worker || policy->free_focus)
         return true;
     const world_settings_t *world = update->instance->settings;
-    const entity_t *root = entity_at(entities, family_root(entities, index));
-    double range_m = root->range_m > 0 ? root->range_m : foci_max_radius(policy, world);
-    return amb_vec3_distance(root->pose.position, update->foci->anchor) <= world->focus_leash_m + range_m;
+    uint32_t root = family_root(entities, index);
+    double own_m = entity_at(entities, root)->range_m,
+           range_m = own_m > 0 ? own_m : foci_max_radius(policy, world);
+    return amb_vec3_distance(entity_position(entities, root), update->foci->anchor) <=
+           world->focus_leash_m + range_m;
 }
 
 // Returns whether the sight's entity has teleported.
@@ -234,14 +238,16 @@ static bool aim(sight_t *sight, const update_t *update) {
 static bool aim_again(sight_t *sight, const update_t *update) {
     if (regions_left(update->foci, sight) > sight->tried_regions && !make_cover(sight, update))
         return false;
-    if (sight->active)
+    if (sight->active) {
+        update->foci->shift_m = INFINITY;
         jump(update->foci);
-    else
+    } else {
         complain(
             update, TOO_MANY_REGIONS, AMBIT_ELIMIT,
             "the foci touch more than %d regions of edge %g, so one sees nothing; make it smaller or raise "
             "world.edge",
             AMB_MAX_CLIENT_REGIONS, update->instance->settings->grid.edge.x);
+    }
     return true;
 }
 
@@ -261,9 +267,18 @@ bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *po
     if (foci->changed && !take_asked(&update, request))
         return false;
     move_anchor(foci, policy, &instance->entities);
-    for (uint32_t i = 0; i < foci->count; i++)
-        if (!aim(&foci->sights[i], &update))
+    double shift_m = 0;
+    for (sight_t *sight = foci->sights; sight < foci->sights + foci->count; sight++) {
+        const shape_t before = sight->shape;
+        bool was_active = sight->active;
+        if (!aim(sight, &update))
             return false;
+        double moved_m = sight->active != was_active ? INFINITY
+                                                     : shape_shift(&before, &sight->shape) +
+                                                           fabs(before.radius_m - sight->shape.radius_m);
+        shift_m = moved_m <= shift_m ? shift_m : moved_m;
+    }
+    foci->shift_m += shift_m;
     for (sight_t *sight = foci->sights; sight < foci->sights + foci->count; sight++)
         if (sight->located && !sight->active && !aim_again(sight, &update))
             return false;
@@ -286,15 +301,16 @@ double foci_distance(const foci_t *foci, ambit_vec3_t absolute) {
     return sqrt(nearest);
 }
 
-double foci_excess(const foci_t *foci, const entity_t *root) {
-    double least = INFINITY;
+double foci_excess(const foci_t *foci, const entities_t *entities, uint32_t root) {
+    const body_t *body = body_at(entities, root);
+    double least = INFINITY, range_m = body->region ? 0 : entity_at(entities, root)->range_m;
     for (uint32_t i = 0; i < foci->count; i++) {
         const sight_t *sight = &foci->sights[i];
         if (!sight->active)
             continue;
         double reach_m =
-            root->range_m > 0 && sight->asked.kind != AMBIT_FOCUS_BOX ? root->range_m : sight->shape.radius_m;
-        double excess_m = sqrt(shape_distance_squared(&sight->shape, root->pose.position)) - reach_m;
+            range_m > 0 && sight->asked.kind != AMBIT_FOCUS_BOX ? range_m : sight->shape.radius_m;
+        double excess_m = sqrt(shape_distance_squared(&sight->shape, body->pose.position)) - reach_m;
         least = excess_m < least ? excess_m : least;
     }
     return least;

@@ -36,6 +36,7 @@ typedef struct foci {
     uint64_t awaited_version; // 0 while the view is complete
     bool has_anchor;
     ambit_vec3_t anchor; // of the leash: the avatar's last position
+    double shift_m;      // no focus's boundary has moved further since interest last set this to 0
     unsigned complaints; // already made about this request
     sight_t sights[AMB_MAX_FOCI];
 } foci_t;
@@ -58,4 +59,4 @@ void foci_release(foci_t *foci, instance_t *instance, int64_t now_ns);
 // From the nearest focus's centre or box. Infinite without foci.
 double foci_distance(const foci_t *foci, ambit_vec3_t absolute);
 // How far a root lies outside the nearest focus: 0 or less is in range.
-double foci_excess(const foci_t *foci, const entity_t *root);
+double foci_excess(const foci_t *foci, const entities_t *entities, uint32_t root);

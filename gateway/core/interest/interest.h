@@ -2,16 +2,9 @@
 // only that client's view and the verdict; fan-out then tells the client.
 #pragma once
 
-#include "gateway/core/interest/foci.h"
 #include "gateway/core/interest/kernel.h"
 #include "gateway/core/interest/verdict.h"
-#include "gateway/core/interest/view.h"
-
-typedef struct viewer {
-    view_t view;
-    foci_t foci;
-    policy_t policy;
-} viewer_t;
+#include "gateway/core/interest/viewer.h"
 
 void interest_decide(viewer_t *viewer, const instance_t *instance, const kernel_t *kernel, int64_t now_ns,
                      verdict_t *verdict);

@@ -1,25 +1,15 @@
-// The search of regions for the entities in and around a shape. Every kernel gives the same answers as
-// shape_distance_squared on the entities' doubles, though it looks at those only where floats leave doubt.
+// The search of regions for the entities in and around a shape. It works in floats, so it only filters:
+// it finds all that are within reach, and perhaps some that are a hair further.
 #pragma once
 
 #include "gateway/core/interest/shape.h"
-#include "gateway/core/world/entities.h"
-
-#define FOUND_INSIDE ((uint32_t)1 << 31)
-
-typedef struct search {
-    const entities_t *entities;
-    region_t *const *regions;
-    size_t region_count;
-    const shape_t *shape;
-    double margin_m;
-} search_t;
+#include "gateway/core/world/regions.h"
 
 typedef struct kernel {
     const char *name;
-    // Lists the entities within the margin of the shape, with FOUND_INSIDE added to those in it, and returns
-    // how many. `found` needs room for every point of the regions, and BLOCK_POINTS more.
-    size_t (*search)(const search_t *search, uint32_t *found);
+    // Appends the region's entities that are within `margin_m` of the shape to `found`, and returns its new
+    // end. It needs room for every point of the region, and BLOCK_POINTS more.
+    uint32_t *(*search)(const region_t *region, const shape_t *shape, double margin_m, uint32_t *found);
 } kernel_t;
 
 kernel_t kernel_portable(void);

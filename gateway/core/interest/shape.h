@@ -9,7 +9,8 @@ typedef struct shape {
 } shape_t;
 
 static inline double axis_gap(double min, double max, double at) {
-    return at < min ? min - at : at > max ? at - max : 0;
+    double nearest = at > min ? at : min; // written so that it compiles without branches
+    return at - (nearest < max ? nearest : max);
 }
 
 // From the core.

@@ -13,8 +13,8 @@ bool verdict_reserve(verdict_t *verdict, size_t entities) {
     // An entity that leaves and enters in one tick has two handles among the unusual.
     return amb_array_reserve(&verdict->unusual, 2 * room) && amb_array_reserve(&verdict->leaving, room) &&
            amb_array_reserve(&verdict->owned, room) && amb_array_reserve(&verdict->arrivals, room) &&
-           amb_array_reserve(&verdict->found, room) && amb_array_reserve(&verdict->near, room) &&
-           amb_array_reserve(&verdict->ranking, room);
+           amb_array_reserve(&verdict->found, room) && amb_array_reserve(&verdict->ranking, room) &&
+           agenda_reserve(&verdict->agenda, room);
 }
 
 void verdict_clear(verdict_t *verdict) {
@@ -23,16 +23,26 @@ void verdict_clear(verdict_t *verdict) {
         verdict->stamp = 1;
     }
     verdict->unusual.count = verdict->leaving.count = verdict->owned.count = 0;
-    verdict->arrivals.count = verdict->near.count = verdict->inside_count = 0;
+    verdict->arrivals.count = 0;
+    verdict->marks_whole_view = false;
+}
+
+void verdict_add_arrival(verdict_t *verdict, const entities_t *entities, uint32_t root) {
+    if (verdict_mark(verdict, root) & MARK_ARRIVING)
+        return;
+    verdict_add_mark(verdict, root, MARK_ARRIVING);
+    amb_prefetch_span(entity_at(entities, root), sizeof(entity_t));
+    amb_prefetch(&entities->records.items[root]);
+    append(&verdict->arrivals, (ranked_t){.index = root});
 }
 
 void verdict_free(verdict_t *verdict) {
+    agenda_free(&verdict->agenda);
     amb_array_free(&verdict->marks);
     amb_array_free(&verdict->unusual);
     amb_array_free(&verdict->leaving);
     amb_array_free(&verdict->owned);
     amb_array_free(&verdict->arrivals);
     amb_array_free(&verdict->found);
-    amb_array_free(&verdict->near);
     amb_array_free(&verdict->ranking);
 }

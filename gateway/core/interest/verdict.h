@@ -1,20 +1,19 @@
 // What interest decided for one client in one tick. Each lane has one, and reuses it from client to client.
 #pragma once
 
+#include "gateway/core/interest/agenda.h"
 #include "gateway/core/interest/ranking.h"
 
 // A mark is an entity's handle below these flags.
 enum {
     MARK_HANDLE = (1 << 22) - 1,
-    MARK_NEAR = 1 << 22,   // within a focus or its exit margin
-    MARK_INSIDE = 1 << 23, // within a focus
-    MARK_HELD = 1 << 24,   // in the view: the handle is valid
-    MARK_RANGED = 1 << 25, // a root that brings its whole family
-    MARK_ALWAYS = 1 << 26, // owned, pinned or global, or an ancestor of one
-    MARK_ARRIVING = 1 << 27,
-    MARK_OWN = 1 << 28,         // the avatar, one of the few that the client owns, or an ancestor of one
-    MARK_UNUSUAL = 1 << 29,     // set by the cap alone
-    MARK_EVENTS_SENT = 1 << 30, // so that one that leaves and enters in a tick has them once
+    MARK_HELD = 1 << 22,   // in the view: the handle is valid
+    MARK_RANGED = 1 << 23, // a root that brings its whole family
+    MARK_ALWAYS = 1 << 24, // owned, pinned or global, or an ancestor of one
+    MARK_ARRIVING = 1 << 25,
+    MARK_OWN = 1 << 26,         // the avatar, one of the few that the client owns, or an ancestor of one
+    MARK_UNUSUAL = 1 << 27,     // set by the cap alone
+    MARK_EVENTS_SENT = 1 << 28, // so that one that leaves and enters in a tick has them once
 };
 
 // A mark counts only under the current stamp, which saves clearing them for each client.
@@ -24,6 +23,7 @@ typedef struct mark {
 
 // Every array has room for every entity of the world.
 typedef struct verdict {
+    agenda_t agenda; // the next client's, once this one's is decided
     uint32_t stamp;
     AMB_ARRAY(mark_t) marks; // by entity
 
@@ -32,8 +32,7 @@ typedef struct verdict {
     amb_u32s_t owned;   // entities that the client owns and may see
     ranking_t arrivals; // roots of families with members to enter, by distance; below 0 they may not wait
 
-    amb_u32s_t near; // roots with MARK_NEAR, some with FOUND_INSIDE added; emptied if none of them can enter
-    size_t inside_count; // of those, with MARK_INSIDE
+    bool marks_whole_view; // or else a plain entity in view may have no mark
 
     amb_u32s_t found; // scratch
     ranking_t ranking;
@@ -42,6 +41,8 @@ typedef struct verdict {
 bool verdict_reserve(verdict_t *verdict, size_t entities);
 void verdict_clear(verdict_t *verdict);
 void verdict_free(verdict_t *verdict);
+// Once for each root.
+void verdict_add_arrival(verdict_t *verdict, const entities_t *entities, uint32_t root);
 
 static inline uint32_t verdict_mark(const verdict_t *verdict, uint32_t entity) {
     const mark_t *mark = &verdict->marks.items[entity];
@@ -55,6 +56,3 @@ static inline void verdict_set_mark(verdict_t *verdict, uint32_t entity, uint32_
 static inline void verdict_add_mark(verdict_t *verdict, uint32_t entity, uint32_t bits) {
     verdict_set_mark(verdict, entity, verdict_mark(verdict, entity) | bits);
 }
-
-// For arrays that are known to have room.
-#define append(array, ...) ((array)->items[(array)->count++] = (__VA_ARGS__))

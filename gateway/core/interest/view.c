@@ -13,7 +13,7 @@ static void *move_column(uint8_t **next, const void *column, size_t item_size, s
     void *moved = *next;
     if (length)
         memcpy(moved, column, length * item_size);
-    *next += capacity * item_size;
+    *next += (capacity + VIEW_BLOCK) * item_size;
     return moved;
 }
 
@@ -22,7 +22,8 @@ static bool grow(view_t *view) {
     size_t length = view->length, capacity = next_capacity(view->capacity);
     if (length >= AMB_MAX_HANDLES || !amb_array_reserve(&view->retired, capacity))
         return false;
-    uint8_t *next = malloc(capacity * (sizeof(slot_t) + 3 * sizeof(uint32_t) + 2));
+    uint8_t *next =
+        calloc(capacity + VIEW_BLOCK, sizeof(slot_t) + 3 * sizeof(uint32_t) + sizeof(uint16_t) + 2);
     if (!next)
         return false;
     slot_t *old_block = view->slots;
@@ -30,6 +31,7 @@ static bool grow(view_t *view) {
     view->sent_tick = move_column(&next, view->sent_tick, sizeof(uint32_t), length, capacity);
     view->entity = move_column(&next, view->entity, sizeof(uint32_t), length, capacity);
     view->acked_tick = move_column(&next, view->acked_tick, sizeof(uint32_t), length, capacity);
+    view->look_at = move_column(&next, view->look_at, sizeof(uint16_t), length, capacity);
     view->state = move_column(&next, view->state, 1, length, capacity);
     view->interval = move_column(&next, view->interval, 1, length, capacity);
     view->capacity = (uint32_t)capacity;
@@ -41,7 +43,7 @@ static bool is_free(const view_t *view, uint32_t handle) {
     return !view->entity[handle] && !view->state[handle];
 }
 
-uint32_t view_add(view_t *view, uint32_t entity) {
+uint32_t view_add(view_t *view, uint32_t entity, uint16_t look_at) {
     uint32_t handle = view->lowest_free;
     while (handle < view->length && !is_free(view, handle))
         handle++;
@@ -51,6 +53,7 @@ uint32_t view_add(view_t *view, uint32_t entity) {
     view->lowest_free = handle + 1;
     view->held++;
     view->entity[handle] = entity;
+    view->look_at[handle] = look_at;
     view->state[handle] = 0;
     view->slots[handle] = (slot_t){.parent_handle = NO_HANDLE};
     return handle;

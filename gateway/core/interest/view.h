@@ -18,9 +18,12 @@ enum {
 
 #define NO_HANDLE UINT32_MAX
 
+// A loop may read so many handles past the view's length. They are free, whatever their baselines.
+enum { VIEW_BLOCK = 16 };
+
 typedef struct slot {
     uint64_t message_end; // in the stream, of its entity record or leave
-    int64_t beyond_since_ns;
+    int64_t linger_end_ns;
     uint32_t record_tick;
     uint32_t parent_handle; // as the client knows it
     uint32_t held_fields, stale_fields;
@@ -33,6 +36,7 @@ typedef struct view {
     uint32_t *entity;     // 0 if there is none
     uint32_t *acked_tick; // the client holds the pose of this tick, or of a later one
     uint32_t *sent_tick;  // kept only while tiers or the budget put poses off
+    uint16_t *look_at;    // the lookout's odometer by which the entity could have left the exit margin
     uint8_t *interval;    // in ticks, of its rate tier when last looked at; 0 if it is not known
     uint8_t *state;
     slot_t *slots;
@@ -45,7 +49,7 @@ typedef struct view {
 } view_t;
 
 // NO_HANDLE without memory.
-uint32_t view_add(view_t *view, uint32_t entity);
+uint32_t view_add(view_t *view, uint32_t entity, uint16_t look_at);
 void view_retire(view_t *view, uint32_t handle, uint64_t message_end);
 // Frees the handles whose leaves lie within the first `delivered` bytes of the stream.
 void view_reclaim(view_t *view, uint64_t delivered);

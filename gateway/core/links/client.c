@@ -140,6 +140,8 @@ void client_leave_world(clients_t *clients, client_t *client) {
     foci_release(&client->viewer.foci, instance, clients->now_ns);
     drop_wants(instance, &client->viewer.policy, client->viewer.policy.pin_count);
     view_free(&client->viewer.view);
+    amb_array_free(&client->viewer.lookout.outsiders);
+    client->viewer.lookout = (lookout_t){0};
     amb_array_free(&client->progress.transfer.value);
     client->progress = (progress_t){0};
     instance->clients.items[instance->clients.count - 1]->place = client->place;

@@ -22,11 +22,11 @@ void commit_refuse_pose(commit_t *commit, uint64_t id, int error) {
 void commit_applied(commit_t *commit, const Amb__Link__Applied *applied) {
     entities_t *entities = &commit->instance->entities;
     uint32_t index = entities_find(entities, applied->id);
-    entity_t *entity = entity_at(entities, index);
-    if (!commit_has_authority(commit, index) || entity->input == applied->input)
+    body_t *body = body_at(entities, index);
+    if (!commit_has_authority(commit, index) || body->input == applied->input)
         return;
-    entity->input = applied->input;
-    entity->exact_tick = entities->tick;
+    body->input = applied->input;
+    entity_at(entities, index)->exact_tick = entities->tick;
 }
 
 void commit_event(commit_t *commit, const Amb__Link__Event *message) {

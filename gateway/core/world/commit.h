@@ -53,8 +53,7 @@ void commit_settle_overdrafts(commit_t *commit);
 
 // The blank entity has no host, so an unknown id fails this too.
 static inline bool commit_has_authority(const commit_t *commit, uint32_t index) {
-    const entity_t *entity = entity_at(&commit->instance->entities, index);
-    return entity->host == commit->host && !entity->keep_until_ns;
+    return body_at(&commit->instance->entities, index)->author == commit->host;
 }
 
 void commit_refuse(commit_t *commit, uint64_t id, refusal_t reason, int error, const char *text);

@@ -15,8 +15,9 @@ bool commit_plan_relink(commit_t *commit, uint32_t index, uint64_t parent_id, bo
     }
     if (!parent_id && !entity->parent)
         return true;
-    entity->relinking = amb_array_push(&instance->relinks,
-                                       (relink_t){index, entity->parent, parent_id, is_new, entity->pose});
+    entity->relinking =
+        amb_array_push(&instance->relinks, (relink_t){index, entity->parent, parent_id, is_new,
+                                                      body_at(&instance->entities, index)->pose});
     return entity->relinking;
 }
 
@@ -82,7 +83,7 @@ static void finish_relink(commit_t *commit, const relink_t *relink) {
         return;
     if (follows_refused_parent(commit, relink))
         return;
-    ambit_pose_t pose = entity->pose;
+    ambit_pose_t pose = body_at(entities, relink->entity)->pose;
     uint64_t key;
     bool linked = link_or_go_back(commit, relink, &pose);
     if (linked) {

@@ -41,7 +41,7 @@ static bool make_ordinary(entities_t *entities, uint32_t index) {
     const entity_t *entity = entity_at(entities, index);
     uint64_t key;
     entities_set_far_seen(entities, index, false, 0);
-    return !motion_check(entities, &entity->pose, !entity->parent, &key) &&
+    return !motion_check(entities, &body_at(entities, index)->pose, !entity->parent, &key) &&
            entities_place(entities, index, key);
 }
 

@@ -8,7 +8,8 @@
 static bool grow(entities_t *entities) {
     size_t count = entities->all.count + 1;
     bool has_wholes = entities->format.codec != AMB_CODEC_CELL;
-    if (!amb_array_reserve(&entities->all, count) || !amb_array_reserve(&entities->records, count) ||
+    if (!amb_array_reserve(&entities->all, count) || !amb_array_reserve(&entities->bodies, count) ||
+        !amb_array_reserve(&entities->records, count) || !id_cache_reserve(&entities->recent, count) ||
         (has_wholes && !amb_array_reserve(&entities->wholes, count)))
         return false;
     amb_u32s_t *lists[] = {&entities->unused, &entities->far_seen, &entities->moving,
@@ -17,6 +18,7 @@ static bool grow(entities_t *entities) {
         if (!amb_array_reserve(lists[i], count))
             return false;
     entities->all.items[entities->all.count++] = (entity_t){0};
+    entities->bodies.items[entities->bodies.count++] = (body_t){0};
     entities->records.items[entities->records.count++] = (entity_record_t){.resting = true};
     if (has_wholes)
         entities->wholes.items[entities->wholes.count++] = (entity_whole_t){0};
@@ -42,9 +44,11 @@ void entities_free(entities_t *entities) {
     for (size_t i = 0; i < entities->all.count; i++)
         details_free(&entities->all.items[i]);
     amb_array_free(&entities->all);
+    amb_array_free(&entities->bodies);
     amb_array_free(&entities->records);
     amb_array_free(&entities->wholes);
     amb_map_free(&entities->by_id);
+    id_cache_free(&entities->recent);
     amb_map_free(&entities->by_owner);
     regions_free(&entities->regions);
     amb_array_free(&entities->unused);
@@ -69,32 +73,36 @@ uint32_t entities_add(entities_t *entities, uint64_t id) {
     return index;
 }
 
-static void unplace(entities_t *entities, entity_t *entity) {
-    if (!entity->region)
+static void unplace(entities_t *entities, body_t *body) {
+    if (!body->region)
         return;
-    uint32_t moved = regions_remove_point(&entities->regions, entity->region, entity->place);
+    uint32_t moved = regions_remove_point(&entities->regions, body->region, body->place);
     if (moved)
-        entity_at(entities, moved)->place = entity->place;
-    entity->region = NULL;
+        body_at(entities, moved)->place = body->place;
+    body->region = NULL;
 }
 
 bool entities_place(entities_t *entities, uint32_t index, uint64_t key) {
-    entity_t *entity = entity_at(entities, index);
-    if (entity->parent || entity->relinking || entity->range_m > 0) {
-        unplace(entities, entity);
+    const entity_t *entity = entity_at(entities, index);
+    body_t *body = body_at(entities, index);
+    bool belongs = !entity->parent && !entity->relinking && entity->range_m <= 0;
+    if (belongs != (body->region != NULL))
+        entities_note(entities, index, TRAIT_STRAYED);
+    if (!belongs) {
+        unplace(entities, body);
         return true;
     }
-    if (entity->region && entity->region->key == key) {
-        region_move_point(entity->region, entity->place, entity->pose.position);
+    if (body->region && body->region->key == key) {
+        region_move_point(body->region, body->place, body->pose.position);
         return true;
     }
-    region_t *region = regions_add_point(&entities->regions, key, index, entity->pose.position);
+    region_t *region = regions_add_point(&entities->regions, key, index, body->pose.position);
     if (!region)
         return false;
-    unplace(entities, entity);
+    unplace(entities, body);
     entities->displaced++;
-    entity->region = region;
-    entity->place = region->points - 1;
+    body->region = region;
+    body->place = region->points - 1;
     return true;
 }
 
@@ -110,7 +118,7 @@ void entities_set_host(entities_t *entities, uint32_t index, host_t *host) {
     entity_t *entity = entity_at(entities, index);
     if (entity->host)
         entity->host->entities--;
-    entity->host = host;
+    body_at(entities, index)->author = entity->host = host;
     if (host)
         host->entities++;
 }
@@ -138,7 +146,7 @@ bool entities_set_owner(entities_t *entities, uint32_t index, uint64_t owner) {
         return false;
     unlist_owned(entities, entity);
     entity->owner = owner;
-    entity->input = 0;
+    body_at(entities, index)->input = 0;
     entity->next_owned = first;
     if (first)
         entity_at(entities, first)->previous_owned = index;
@@ -169,7 +177,8 @@ void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, fl
 void entities_remove(entities_t *entities, uint32_t index, ambit_leave_cause_t cause) {
     entity_t *entity = entity_at(entities, index);
     amb_map_remove(&entities->by_id, entity->id);
-    unplace(entities, entity);
+    id_cache_forget(&entities->recent, entity->id);
+    unplace(entities, body_at(entities, index));
     unlist_owned(entities, entity);
     unlist_far_seen(entities, entity);
     entities_set_host(entities, index, NULL);
@@ -182,6 +191,7 @@ void entities_keep(entities_t *entities, uint32_t index, int64_t until_ns) {
     entity_t *entity = entity_at(entities, index);
     if (!entity->keep_until_ns)
         entity->keep_until_ns = until_ns;
+    body_at(entities, index)->author = NULL;
     if (!entity->listed_kept)
         list(&entities->kept, index);
     entity->listed_kept = true;
@@ -192,8 +202,19 @@ static void free_index(entities_t *entities, uint32_t index) {
     entity_t *entity = entity_at(entities, index);
     details_free(entity);
     *entity = (entity_t){.listed_moving = entity->listed_moving, .listed_kept = entity->listed_kept};
+    *body_at(entities, index) = (body_t){0};
     entities->records.items[index] = (entity_record_t){.resting = true};
     list(&entities->unused, index);
+}
+
+void entities_mark_strays(entities_t *entities) {
+    for (size_t i = 0; i < entities->news.count; i++) {
+        uint32_t index = entities->news.items[i];
+        if (entity_traits(entities, index) & TRAIT_STRAYED && body_at(entities, index)->region) {
+            body_at(entities, index)->region->stray_tick = entities->tick;
+            entities->pace.has_strays = true;
+        }
+    }
 }
 
 void entities_end_tick(entities_t *entities) {
@@ -211,6 +232,7 @@ void entities_end_tick(entities_t *entities) {
         if (entity_traits(entities, index) & TRAIT_GONE)
             free_index(entities, index);
     }
+    pace_end_tick(&entities->pace, entities->moved);
     entities->news.count = entities->moved = 0;
     entities->tick++;
 }

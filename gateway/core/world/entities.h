@@ -3,11 +3,14 @@
 #pragma once
 
 #include "gateway/core/world/entity.h"
+#include "gateway/core/world/id_cache.h"
+#include "gateway/core/world/pace.h"
 
 #include <ambit/grid.h>
 
 // What only the codecs without layers need.
 typedef struct entity_whole {
+    amb_coded_pose_t coded;
     whole_record_t record;
     int64_t anchor[3];
 } entity_whole_t;
@@ -20,13 +23,16 @@ typedef struct entities {
 
     // Side by side, by index. Index 0 is a blank that never changes.
     AMB_ARRAY(entity_t) all;
+    AMB_ARRAY(body_t) bodies;
     AMB_ARRAY(entity_record_t) records;
     AMB_ARRAY(entity_whole_t) wholes; // empty for the cell codec
 
     amb_map_t by_id;    // without the gone
+    id_cache_t recent;  // a part of by_id
     amb_map_t by_owner; // the first of each owner's list
     size_t moved;       // how many of the moving have moved in this tick
     regions_t regions;
+    pace_t pace;
     size_t displaced; // how often an entity has come into a region since they were numbered in that order
 
     // Each has room for every entity.
@@ -39,6 +45,19 @@ void entities_free(entities_t *entities);
 
 static inline entity_t *entity_at(const entities_t *entities, uint32_t index) {
     return &entities->all.items[index];
+}
+
+static inline body_t *body_at(const entities_t *entities, uint32_t index) {
+    return &entities->bodies.items[index];
+}
+
+static inline ambit_vec3_t entity_position(const entities_t *entities, uint32_t index) {
+    return body_at(entities, index)->pose.position;
+}
+
+static inline amb_coded_pose_t entity_coded_pose(const entities_t *entities, uint32_t index) {
+    return entities->wholes.count ? entities->wholes.items[index].coded
+                                  : amb_pose_encode(&entities->format, &body_at(entities, index)->pose);
 }
 
 static inline uint8_t entity_traits(const entities_t *entities, uint32_t index) {
@@ -64,5 +83,7 @@ void entities_note(entities_t *entities, uint32_t index, uint8_t traits);
 // Files a root under the region `key`; takes any other entity, or one with a range, out of the regions.
 bool entities_place(entities_t *entities, uint32_t index, uint64_t key);
 
+// Before fan-out: marks the regions that hold an entity which has strayed.
+void entities_mark_strays(entities_t *entities);
 // Forgets this tick's news and the entities that are gone, and starts the next tick.
 void entities_end_tick(entities_t *entities);

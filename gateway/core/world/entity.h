@@ -1,5 +1,5 @@
 // What the gateway knows of one entity. Entities are named by their index in their world's table; 0 is none.
-// Renumbering changes indices between ticks, so only that table and clients' views may keep one.
+// Renumbering changes indices between ticks, so only that table and viewers may keep one.
 #pragma once
 
 #include "gateway/core/world/host.h"
@@ -11,11 +11,12 @@ enum {
     TRAIT_RULED = 1, // restricted to groups or hidden from some
     TRAIT_CHILD = 2,
     TRAIT_PARENT = 4,
-    TRAIT_RESTATED = 8, // these three last for one tick
+    TRAIT_RESTATED = 8, // these four last for one tick
     TRAIT_FIELDS_CHANGED = 16,
-    TRAIT_EVENTS = 32, // its own, or in its family if it is a root
-    TRAIT_GONE = 64,
-    TRAIT_NEWS = TRAIT_RESTATED | TRAIT_FIELDS_CHANGED | TRAIT_EVENTS,
+    TRAIT_EVENTS = 32,  // its own, or in its family if it is a root
+    TRAIT_STRAYED = 64, // it has outrun the pace, or has come into the regions or left them
+    TRAIT_GONE = 128,
+    TRAIT_NEWS = TRAIT_RESTATED | TRAIT_FIELDS_CHANGED | TRAIT_EVENTS | TRAIT_STRAYED,
 };
 
 enum { STRIDE_TICKS = 32, STRIDE_UNKNOWN = UINT16_MAX };
@@ -58,18 +59,28 @@ typedef struct entity_details {
     AMB_ARRAY(field_t *) fields;             // by index, up to the highest used
 } entity_details_t;
 
+// All that an ordinary pose from a worker touches, beside the record and the region.
+typedef struct body {
+    ambit_pose_t pose;
+    region_t *region;     // of a root without a range of its own
+    const host_t *author; // the entity's host, except while it is kept
+    uint32_t place;
+    uint32_t input;               // the number of the last that was applied
+    uint16_t travel, travel_tick; // in the pace's units, during the tick that has these low bits
+    uint16_t tick_stride, period_stride;
+} body_t;
+
+// What a distance needs.
+static inline void body_fetch(const body_t *body) {
+    amb_prefetch(&body->pose);
+    amb_prefetch(&body->region);
+}
+
 typedef struct entity {
-    // Every pose from a worker touches these.
     uint64_t id;           // 0 while the index is free
     host_t *host;          // NULL once its worker is lost
     int64_t keep_until_ns; // not 0 while it waits for another worker to claim it
-    region_t *region;      // of a root without a range of its own
-    uint32_t place;
     uint32_t parent;
-    ambit_pose_t pose;
-    amb_coded_pose_t coded;
-    uint32_t input; // the number of the last that was applied
-    uint16_t tick_stride, period_stride;
     bool relinking; // its parent is settled at the end of this commit
     bool listed_moving, listed_news, listed_kept;
 

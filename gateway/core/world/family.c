@@ -14,11 +14,10 @@ uint32_t family_depth(const entities_t *entities, uint32_t index) {
 }
 
 ambit_vec3_t family_absolute_position(const entities_t *entities, uint32_t index) {
-    const entity_t *entity = entity_at(entities, index);
-    ambit_pose_t pose = entity->pose;
-    while (entity->parent) {
-        entity = entity_at(entities, entity->parent);
-        pose = ambit_pose_compose(entities->format.rotation, &entity->pose, &pose);
+    ambit_pose_t pose = body_at(entities, index)->pose;
+    while (entity_traits(entities, index) & TRAIT_CHILD) {
+        index = entity_at(entities, index)->parent;
+        pose = ambit_pose_compose(entities->format.rotation, &body_at(entities, index)->pose, &pose);
     }
     return pose.position;
 }

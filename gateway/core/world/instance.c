@@ -23,6 +23,7 @@ instance_t *instance_open(world_t *world, const char *name, uint32_t first_tick,
         instance_close(instance);
         return NULL;
     }
+    instance->entities.pace = pace_start(world->settings.radius_m);
     return instance;
 }
 
@@ -178,6 +179,7 @@ void instance_begin_tick(instance_t *instance, int64_t now_ns) {
     turn_graves(&instance->graves, now_ns, amb_to_ns(instance->settings->worker_grace_s));
     regions_expire(&instance->entities.regions, now_ns);
     motion_settle(&instance->entities, now_ns, instance->period_ns);
+    entities_mark_strays(&instance->entities);
     events_mark_families(&instance->events, &instance->entities);
     instance->answered_version = answered_version(instance);
 }

@@ -30,9 +30,10 @@ static uint64_t larger(uint64_t a, uint64_t b) {
 }
 
 // Returns whether clients must hear of it.
-static bool encode_layers(entities_t *entities, entity_t *entity, entity_record_t *record,
+static bool encode_layers(entities_t *entities, body_t *body, entity_record_t *record,
                           const ambit_pose_t *pose) {
-    int64_t to[3], *from = entity->coded.steps;
+    int64_t from[3], to[3];
+    amb_position_steps(&entities->format, &body->pose.position, from);
     amb_position_steps(&entities->format, &pose->position, to);
     uint64_t rotation = record_rotation(&entities->format, pose->rotation);
     unsigned drop = entities->format.vertical_drop;
@@ -40,24 +41,21 @@ static bool encode_layers(entities_t *entities, entity_t *entity, entity_record_
     // Clients count from the entity record of a restated entity, so the way there is no stride.
     if (record->traits & TRAIT_RESTATED)
         steps = 0;
-    else if (!steps && rotation == entity->coded.rotation[0])
+    else if (!steps && rotation == record_coded_rotation(entities, record))
         return false;
-    for (int axis = 0; axis < 3; axis++)
-        from[axis] = to[axis];
-    entity->coded.rotation[0] = rotation;
-    record_add_stride(entity, record, entities->tick, steps);
+    record_add_stride(body, record, entities->tick, steps);
     record_set_layers(entities, record, rotation, amb_layer_steps(to, drop));
     return true;
 }
 
 __attribute__((noinline)) static bool encode_whole(entities_t *entities, uint32_t index,
                                                    const ambit_pose_t *pose) {
-    entity_t *entity = entity_at(entities, index);
-    amb_coded_pose_t *coded = &entity->coded, fresh = amb_pose_encode(&entities->format, pose);
+    const entity_t *entity = entity_at(entities, index);
+    entity_whole_t *whole = &entities->wholes.items[index];
+    amb_coded_pose_t *coded = &whole->coded, fresh = amb_pose_encode(&entities->format, pose);
     if (!memcmp(coded, &fresh, sizeof fresh) && !(entity_traits(entities, index) & TRAIT_RESTATED))
         return false;
     *coded = fresh;
-    entity_whole_t *whole = &entities->wholes.items[index];
     if (entities->format.codec == AMB_CODEC_SOURCE) {
         for (int axis = 0; axis < 3; axis++)
             if (gap(whole->anchor[axis], coded->steps[axis]) > AMB_SOURCE_REACH_STEPS)
@@ -82,20 +80,24 @@ static bool same_pose(const ambit_pose_t *a, const ambit_pose_t *b) {
 }
 
 void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
-    entity_t *entity = entity_at(entities, index);
+    body_t *body = body_at(entities, index);
     entity_record_t *record = &entities->records.items[index];
-    if (entity->input && !same_pose(&entity->pose, pose))
-        entity->exact_tick = entities->tick;
-    entity->pose = *pose;
-    if (entities->format.codec == AMB_CODEC_CELL ? encode_layers(entities, entity, record, pose)
+    if (body->input && !same_pose(&body->pose, pose))
+        entity_at(entities, index)->exact_tick = entities->tick;
+    if (body->region)
+        record_add_travel(
+            entities, index, body,
+            pace_units(&entities->pace, amb_vec3_distance(body->pose.position, pose->position)));
+    if (entities->format.codec == AMB_CODEC_CELL ? encode_layers(entities, body, record, pose)
                                                  : encode_whole(entities, index, pose))
-        record_mark_changed(entities, index, entity, record, time_ns);
+        record_mark_changed(entities, index, record, time_ns);
+    body->pose = *pose;
 }
 
-static bool stays_in_region(const entities_t *entities, const entity_t *entity, const ambit_pose_t *pose) {
+static bool stays_in_region(const entities_t *entities, const body_t *body, const ambit_pose_t *pose) {
     const float *rotation = pose->rotation;
     const double max = entities->max_coordinate;
-    return entity->region && region_surely_holds(&entities->regions, entity->region, pose->position) &&
+    return region_surely_holds(&entities->regions, body->region, pose->position) &&
            fabs(pose->position.x) <= max && fabs(pose->position.y) <= max && fabs(pose->position.z) <= max &&
            isfinite(rotation[0] + rotation[1] + rotation[2] + rotation[3]);
 }
@@ -104,9 +106,9 @@ __attribute__((flatten)) size_t motion_move_within_regions(entities_t *entities,
                                                            const ambit_pose_t *poses, size_t count,
                                                            int64_t time_ns) {
     size_t i = 0;
-    for (; i < count && stays_in_region(entities, entity_at(entities, indices[i]), &poses[i]); i++) {
-        const entity_t *entity = entity_at(entities, indices[i]);
-        region_move_point(entity->region, entity->place, poses[i].position);
+    for (; i < count && stays_in_region(entities, body_at(entities, indices[i]), &poses[i]); i++) {
+        const body_t *body = body_at(entities, indices[i]);
+        region_move_point(body->region, body->place, poses[i].position);
         motion_set_pose(entities, indices[i], &poses[i], time_ns);
     }
     return i;

@@ -11,6 +11,10 @@ void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *p
 
 // Nearly every pose is of a root that stays in its region, which spares working out its key. A mover checks,
 // sets and places such poses, and returns how many it took before it met one that it leaves to the caller.
+// Their bodies must suit it.
+static inline bool motion_suits_mover(const body_t *body) {
+    return body->region && !body->region->is_far && !body->input;
+}
 typedef size_t motion_mover_t(entities_t *entities, const uint32_t *indices, const ambit_pose_t *poses,
                               size_t count, int64_t time_ns);
 motion_mover_t motion_move_within_regions;

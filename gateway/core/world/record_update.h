@@ -11,20 +11,39 @@ static inline uint64_t record_rotation(const amb_pose_format_t *format, const fl
                                                   : amb_rotation_encode(format, rotation);
 }
 
+// The rotation that record_set_layers was last given.
+static inline uint64_t record_coded_rotation(const entities_t *entities, const entity_record_t *record) {
+    return amb_low_bits(record->head >> AMB_TAG_BITS, entities->rotation_width);
+}
+
+// For an entity in the regions.
+static inline void record_add_travel(entities_t *entities, uint32_t index, body_t *body, uint32_t units) {
+    pace_t *pace = &entities->pace;
+    uint32_t travel = units + (body->travel_tick == (uint16_t)entities->tick ? body->travel : 0);
+    pace->brisk += travel > pace->limit / 2;
+    if (travel > pace->limit) {
+        pace->outran += !(entity_traits(entities, index) & TRAIT_STRAYED);
+        entities_note(entities, index, TRAIT_STRAYED);
+        return;
+    }
+    pace->drift = travel > pace->drift ? travel : pace->drift;
+    body->travel = (uint16_t)travel;
+    body->travel_tick = (uint16_t)entities->tick;
+}
+
 // A record's stride is the largest of this period of STRIDE_TICKS and the one before, so it always covers the
 // last STRIDE_TICKS.
-static inline void record_add_stride(entity_t *entity, entity_record_t *record, uint32_t tick,
-                                     uint64_t steps) {
+static inline void record_add_stride(body_t *body, entity_record_t *record, uint32_t tick, uint64_t steps) {
     uint32_t changed = record->changed_tick;
     if (changed == tick) {
-        steps += entity->tick_stride;
+        steps += body->tick_stride;
     } else if ((changed ^ tick) >= STRIDE_TICKS) {
         record->stride =
-            (changed + STRIDE_TICKS) / STRIDE_TICKS == tick / STRIDE_TICKS ? entity->period_stride : 0;
-        entity->period_stride = 0;
+            (changed + STRIDE_TICKS) / STRIDE_TICKS == tick / STRIDE_TICKS ? body->period_stride : 0;
+        body->period_stride = 0;
     }
-    uint16_t stride = entity->tick_stride = steps < STRIDE_UNKNOWN ? (uint16_t)steps : STRIDE_UNKNOWN;
-    entity->period_stride = stride > entity->period_stride ? stride : entity->period_stride;
+    uint16_t stride = body->tick_stride = steps < STRIDE_UNKNOWN ? (uint16_t)steps : STRIDE_UNKNOWN;
+    body->period_stride = stride > body->period_stride ? stride : body->period_stride;
     record->stride = stride > record->stride ? stride : record->stride;
 }
 
@@ -35,15 +54,15 @@ static inline void record_set_layers(const entities_t *entities, entity_record_t
 }
 
 // Comes last.
-static inline void record_mark_changed(entities_t *entities, uint32_t index, entity_t *entity,
-                                       entity_record_t *record, int64_t time_ns) {
+static inline void record_mark_changed(entities_t *entities, uint32_t index, entity_record_t *record,
+                                       int64_t time_ns) {
     // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
     record->time_ns = amb_max_ns(record->time_ns, time_ns);
     entities->moved += record->changed_tick != entities->tick;
     record->changed_tick = entities->tick;
-    record->resting = false;
-    if (!entity->listed_moving) {
+    if (record->resting && !entity_at(entities, index)->listed_moving) {
         entities->moving.items[entities->moving.count++] = index;
-        entity->listed_moving = true;
+        entity_at(entities, index)->listed_moving = true;
     }
+    record->resting = false;
 }

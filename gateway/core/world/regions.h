@@ -10,8 +10,8 @@
 
 enum { BLOCK_POINTS = 8, MAX_LINGERING_REGIONS = 1 << 18 };
 
-// Positions from the region's origin, by column. They only filter: whatever is too close to call is settled
-// by the entity's own doubles. An unused place has NaN for x, so that a vector kernel needs no tail.
+// Positions from the region's origin, by column. They only filter: the entity's own doubles decide.
+// An unused place has NaN for x, so that a vector kernel needs no tail.
 typedef struct point_block {
     float x[BLOCK_POINTS], y[BLOCK_POINTS], z[BLOCK_POINTS];
     uint32_t entity[BLOCK_POINTS];
@@ -23,8 +23,9 @@ typedef struct region {
     uint64_t key;
     int64_t keep_until_ns;
     uint32_t points;
-    uint32_t holders; // foci
-    uint8_t order;    // of `blocks` in the pool
+    uint32_t holders;    // foci
+    uint32_t stray_tick; // when it last held an entity with TRAIT_STRAYED
+    uint8_t order;       // of `blocks` in the pool
     bool is_far, subscribed, lingering;
 } region_t;
 

@@ -42,8 +42,9 @@ static void renumber_links(entities_t *entities, const uint32_t *plan) {
         entity->next_sibling = plan[entity->next_sibling];
         entity->next_owned = plan[entity->next_owned];
         entity->previous_owned = plan[entity->previous_owned];
-        if (entity->region)
-            *region_entity(entity->region, entity->place) = plan[index];
+        const body_t *body = body_at(entities, index);
+        if (body->region)
+            *region_entity(body->region, body->place) = plan[index];
         if (entity->listed_moving)
             entities->moving.items[entities->moving.count++] = plan[index];
     }
@@ -60,7 +61,9 @@ static void move_entities(entities_t *entities, uint32_t *plan) {
     for (uint32_t index = 1; index < entities->all.count; index++) {
         for (uint32_t to; (to = plan[index]) != index;) {
             amb_prefetch_span(entity_at(entities, plan[plan[to]]), sizeof(entity_t));
+            amb_prefetch_span(body_at(entities, plan[plan[to]]), sizeof(body_t));
             SWAP(entity_t, entities->all.items[index], entities->all.items[to]);
+            SWAP(body_t, entities->bodies.items[index], entities->bodies.items[to]);
             SWAP(entity_record_t, entities->records.items[index], entities->records.items[to]);
             if (entities->wholes.count)
                 SWAP(entity_whole_t, entities->wholes.items[index], entities->wholes.items[to]);
@@ -73,6 +76,8 @@ void renumbering_apply(entities_t *entities) {
     uint32_t *plan = entities->scratch.items;
     renumber_links(entities, plan);
     renumber_map(&entities->by_id, plan);
+    for (size_t i = 0; i < entities->recent.capacity; i++)
+        entities->recent.places[i].index = plan[entities->recent.places[i].index];
     renumber_map(&entities->by_owner, plan);
     renumber_list(&entities->unused, plan);
     renumber_list(&entities->far_seen, plan);

@@ -1,0 +1,21 @@
+// The first step of a client's tick: where the entities are that need thought. Most of a view is plain
+// entities that cannot have reached a boundary yet, and those get no mark and no look.
+#pragma once
+
+#include "gateway/core/interest/kernel.h"
+#include "gateway/core/interest/verdict.h"
+#include "gateway/core/interest/viewer.h"
+
+// One client's tick.
+typedef struct inquiry {
+    viewer_t *viewer;
+    const instance_t *instance;
+    const entities_t *entities;
+    verdict_t *verdict;
+    int64_t now_ns;
+} inquiry_t;
+
+// Lists and marks the verdict's unusual handles and its entrants.
+void nearness_mark(const inquiry_t *inquiry, const kernel_t *kernel);
+// Marks the rest of the view, after which an entity without MARK_HELD is surely not in it.
+void nearness_mark_whole_view(const inquiry_t *inquiry);
