@@ -28,16 +28,18 @@ static inline void stamp(amb_motion_t *motion, uint32_t tick, int64_t time_ns, b
 // Nearly all of a busy view is runs of skips and of layered records that one load holds. This takes those
 // until the batch is full, and stops before anything else.
 static void take_plain_records(amb_view_t *view, amb_pose_reader_t *reader, uint32_t tick, batch_t *batch) {
-    const unsigned drop = view->format.vertical_drop, word_at = AMB_TAG_BITS + reader->rotation_width;
+    const unsigned drop = view->format.vertical_drop, rotation_width = reader->rotation_width;
     const size_t known = view->motions.count;
     amb_reader_t bits = reader->bits;
     uint32_t handle = reader->cursor;
+    unsigned run_left = reader->run_left;
     size_t count = batch->count;
-    for (; count < BATCH && handle < known; handle++) {
+    for (; count < BATCH && handle < known && amb_reader_left(&bits) >= sizeof(uint64_t); handle++) {
         amb_reader_t peek = bits;
-        uint64_t word = amb_read_bits(&peek, AMB_MAX_BITS); // zero, and so an operation, near the end
-        unsigned tag = (unsigned)amb_low_bits(word, AMB_TAG_BITS), layers = tag - AMB_TAG_FIRST_LAYERED + 1;
-        unsigned width = word_at + amb_layers_width(layers, drop);
+        uint64_t word = amb_read_bits(&peek, AMB_MAX_BITS);
+        unsigned tag = run_left ? reader->run_tag : (unsigned)amb_low_bits(word, AMB_TAG_BITS),
+                 tag_width = run_left ? 0 : AMB_TAG_BITS, layers = tag - AMB_TAG_FIRST_LAYERED + 1;
+        unsigned width = tag_width + rotation_width + amb_layers_width(layers, drop);
         amb_motion_t *motion = &view->motions.items[handle];
         if (tag == AMB_TAG_SKIP) {
             bits.bit += AMB_TAG_BITS;
@@ -48,14 +50,17 @@ static void take_plain_records(amb_view_t *view, amb_pose_reader_t *reader, uint
         if (known - handle > LOOK_AHEAD)
             amb_prefetch(motion + LOOK_AHEAD);
         bits.bit += width;
-        motion->coded.rotation[0] = amb_low_bits(word, word_at) >> AMB_TAG_BITS;
+        run_left -= run_left != 0;
+        word >>= tag_width;
+        motion->coded.rotation[0] = amb_low_bits(word, rotation_width);
         stamp(motion, tick, reader->time_ns, false);
-        amb_apply_layers(motion->coded.steps, word >> word_at, layers, drop);
+        amb_apply_layers(motion->coded.steps, word >> rotation_width, layers, drop);
         batch->handles[count++] = handle;
     }
     batch->count = count;
     reader->bits.bit = bits.bit;
     reader->cursor = handle;
+    reader->run_left = run_left;
 }
 
 static void take_record(amb_view_t *view, const amb_pose_record_t *record, uint32_t tick, batch_t *batch) {

@@ -106,17 +106,29 @@ static bool read_operation(amb_pose_reader_t *reader, amb_pose_record_t *record)
         record->guarded = true;
         record->guard = amb_read_u16(bits);
         break;
+    case AMB_OPERATION_RUN:
+        reader->run_tag = (unsigned)amb_read_bits(bits, AMB_TAG_BITS);
+        reader->run_left = (unsigned)amb_read_bits(bits, AMB_RUN_COUNT_BITS) + 1;
+        bits->failed |= reader->run_tag < AMB_TAG_FIRST_LAYERED;
+        break;
     default:
         bits->failed = true;
     }
     return !bits->failed;
 }
 
+static unsigned next_tag(amb_pose_reader_t *reader) {
+    if (!reader->run_left)
+        return (unsigned)amb_read_bits(&reader->bits, AMB_TAG_BITS);
+    reader->run_left--;
+    return reader->run_tag;
+}
+
 bool amb_next_pose_record(amb_pose_reader_t *reader, amb_pose_record_t *record) {
     amb_reader_t *bits = &reader->bits;
     record->resting = record->guarded = false;
     unsigned tag;
-    while ((tag = (unsigned)amb_read_bits(bits, AMB_TAG_BITS)) < AMB_TAG_FIRST_LAYERED) {
+    while ((tag = next_tag(reader)) < AMB_TAG_FIRST_LAYERED) {
         if (tag == AMB_TAG_SKIP)
             reader->cursor++;
         else if (!read_operation(reader, record))

@@ -17,7 +17,9 @@ enum {
     AMB_OPERATION_LISTED_TIME = 3,
     AMB_OPERATION_RESTING = 4,
     AMB_OPERATION_GUARD = 5,
+    AMB_OPERATION_RUN = 6,
 
+    AMB_RUN_COUNT_BITS = 10,
     AMB_LISTED_TIMES = 8,
     AMB_LAYERS = 5,
     AMB_FIRST_LAYER_BITS = 5,
@@ -83,6 +85,7 @@ typedef struct amb_pose_reader {
     const amb_pose_format_t *format;
     unsigned rotation_width;
     uint32_t cursor;
+    unsigned run_tag, run_left; // so many more records come without a tag
     int64_t time_ns;
     int64_t times_ns[AMB_LISTED_TIMES];
     unsigned time_count;

@@ -15,6 +15,16 @@ static size_t fetched_handles(const view_t *view) {
     return view->length < MAX_HANDLES ? view->length : MAX_HANDLES;
 }
 
+void lookahead_upkeep(const client_t *client) {
+    amb_prefetch(&client->phase);
+    amb_prefetch(&client->seat.session);
+    amb_prefetch_span(&client->seat.holder_host,
+                      offsetof(client_t, early_messages) - offsetof(client_t, seat.holder_host));
+    amb_prefetch(&client->instance);
+    amb_prefetch(&client->progress.freshness);
+    amb_prefetch(&client->resume_token_ns);
+}
+
 void lookahead_foci(const client_t *client) {
     amb_prefetch(&client->instance);
     amb_prefetch_span(&client->viewer.foci, offsetof(foci_t, sights[1]));
@@ -28,7 +38,7 @@ void lookahead_followed_id(const client_t *client) {
 void lookahead_followed(const client_t *client) {
     const entities_t *entities = &client->instance->entities;
     uint32_t index = entities_find(entities, client->viewer.foci.sights[0].followed);
-    amb_prefetch(&entities->records.items[index]);
+    amb_prefetch(&entities->gists.items[index]);
     amb_prefetch(&entity_at(entities, index)->teleports);
     amb_prefetch(&entity_at(entities, index)->owner);
     amb_prefetch_span(body_at(entities, index), sizeof(ambit_pose_t));
@@ -58,24 +68,19 @@ void lookahead_view(const client_t *client) {
     const view_t *view = &client->viewer.view;
     size_t handles = fetched_handles(view);
     amb_prefetch_span(view->entity, handles * sizeof *view->entity);
-    amb_prefetch_span(view->acked_tick, handles * sizeof *view->acked_tick);
     amb_prefetch_span(view->look_at, handles * sizeof *view->look_at);
     amb_prefetch_span(view->state, handles);
     amb_prefetch_span(client->viewer.lookout.outsiders.items,
                       client->viewer.lookout.outsiders.count * sizeof(outsider_t));
 }
 
-void lookahead_regions(const client_t *client) {
+void lookahead_baselines(const client_t *client) {
+    const view_t *view = &client->viewer.view;
+    amb_prefetch_span(view->acked_tick, fetched_handles(view) * sizeof *view->acked_tick);
+}
+
+void lookahead_connection(const client_t *client) {
     const channel_t *channel = &client->channel;
     if (channel->transport->prefetch)
         channel->transport->prefetch(channel->connection);
-}
-
-void lookahead_entities(const client_t *client) {
-    const view_t *view = &client->viewer.view;
-    const entity_record_t *records = client->instance->entities.records.items;
-    const uint32_t *held = view->entity;
-#pragma GCC unroll 4
-    for (size_t handle = 0, count = fetched_handles(view); handle < count; handle++)
-        amb_prefetch(&records[held[handle]]);
 }

@@ -4,6 +4,8 @@
 
 #include "gateway/core/links/client.h"
 
+void lookahead_upkeep(const client_t *client);
+
 // The steps before foci are moved, from the earliest.
 void lookahead_foci(const client_t *client);
 void lookahead_followed_id(const client_t *client);
@@ -13,5 +15,5 @@ void lookahead_followed(const client_t *client);
 void lookahead_client(const client_t *client);
 void lookahead_channel(const client_t *client);
 void lookahead_view(const client_t *client);
-void lookahead_regions(const client_t *client);
-void lookahead_entities(const client_t *client);
+void lookahead_baselines(const client_t *client);
+void lookahead_connection(const client_t *client);

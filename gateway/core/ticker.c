@@ -48,9 +48,9 @@ static bool aim_clients(clients_t *clients, instance_t *instance, bool all) {
     return subscriber_publish(&clients->directory->subscriber, instance);
 }
 
-static bool make_room(ticker_t *ticker, const instance_t *instance) {
+static bool make_room(ticker_t *ticker, const instance_t *instance, size_t handles) {
     for (unsigned i = 0; i < ticker->lane_count; i++)
-        if (!lane_reserve(&ticker->lanes[i], instance->entities.all.count))
+        if (!lane_reserve(&ticker->lanes[i], instance->entities.all.count, handles))
             return false;
     return amb_array_reserve(&ticker->due, ticker->due.count + 1) &&
            amb_array_reserve(&ticker->turns, ticker->turns.count + instance->clients.count);
@@ -59,7 +59,14 @@ static bool make_room(ticker_t *ticker, const instance_t *instance) {
 // Returns the weight of the turns that it adds. Without memory the tick is put off, and nothing is lost.
 static size_t begin_tick(ticker_t *ticker, instance_t *instance) {
     clients_t *clients = ticker->clients;
-    if (!make_room(ticker, instance) || !aim_clients(clients, instance, true)) {
+    bool is_aimed = aim_clients(clients, instance, true);
+    size_t weight = 0, handles = 0;
+    for (size_t i = 0; i < instance->clients.count; i++) {
+        size_t length = instance->clients.items[i]->viewer.view.length;
+        weight += TURN_WEIGHT + length;
+        handles = length > handles ? length : handles;
+    }
+    if (!is_aimed || !make_room(ticker, instance, handles)) {
         clients->counters->refusals[REFUSED_memory]++;
         instance->due_ns = clients->now_ns + instance->period_ns;
         return 0;
@@ -67,11 +74,8 @@ static size_t begin_tick(ticker_t *ticker, instance_t *instance) {
     instance_begin_tick(instance, clients->now_ns);
 
     append(&ticker->due, instance);
-    size_t weight = 0;
-    for (size_t i = 0; i < instance->clients.count; i++) {
+    for (size_t i = 0; i < instance->clients.count; i++)
         append(&ticker->turns, instance->clients.items[i]);
-        weight += TURN_WEIGHT + instance->clients.items[i]->viewer.view.length;
-    }
     return weight;
 }
 
@@ -91,24 +95,24 @@ static void take_turn(const ticker_t *ticker, lane_t *lane, client_t *const *que
                    .lane = lane,
                    .now_ns = ticker->clients->now_ns};
     uint64_t before = lane->counters.updates_sent;
+    if (waiting >= 1) {
+        lookahead_baselines(queue[1]);
+        lookahead_connection(queue[1]);
+    }
+    turn_decide(&turn, &ticker->kernel);
     if (waiting >= 2)
         lookahead_channel(queue[2]);
-    turn_decide(&turn, &ticker->kernel);
-    if (waiting >= 1) {
-        lookahead_regions(queue[1]);
-        lookahead_entities(queue[1]);
-    }
     announce_changes(&turn);
+    if (!client->channel.failure)
+        schedule_poses(&turn);
+    if (waiting >= 4)
+        lookahead_client(queue[4]);
+    if (waiting >= 1)
+        prepare_turn(ticker, lane, queue[1]);
     if (waiting >= 2)
         lookahead_view(queue[2]);
     if (!client->channel.failure)
-        schedule_poses(&turn);
-    if (waiting >= 1)
-        prepare_turn(ticker, lane, queue[1]);
-    if (!client->channel.failure)
         snapshot_send(&turn);
-    if (waiting >= 4)
-        lookahead_client(queue[4]);
     histogram_add(&lane->counters.view_size, VIEW_SIZE_FIRST_BOUND, client->viewer.view.held);
     client->progress.updates = (uint32_t)(lane->counters.updates_sent - before);
 }

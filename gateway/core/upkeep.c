@@ -4,6 +4,7 @@
 #include "gateway/core/links/resend.h"
 #include "gateway/core/links/resume.h"
 #include "gateway/core/links/seats.h"
+#include "gateway/core/lookahead.h"
 #include "grid/base/durations.h"
 
 #define ROUND_NS (50 * AMB_MS)
@@ -11,7 +12,10 @@
 #define CLOSING_NS AMB_SECOND
 #define MOVING_ON_NS (2 * AMB_SECOND)
 
-enum { LAST_WORDS = 3 }; // copies of a final CLOSE
+enum {
+    LAST_WORDS = 3, // copies of a final CLOSE
+    CLIENTS_AHEAD = 6,
+};
 
 static void drain_client(upkeep_t *upkeep, clients_t *clients, client_t *client) {
     if (client->phase == CLIENT_PLAYING && !client->asked_to_move_ns && upkeep->drain_credit >= 1) {
@@ -70,8 +74,11 @@ int64_t upkeep_run(upkeep_t *upkeep, clients_t *clients) {
     upkeep->drain_credit = fmod(upkeep->drain_credit, 1) +
                            upkeep->drain_rate * amb_to_seconds(amb_min_ns(elapsed_ns, 2 * ROUND_NS));
     upkeep->done_ns = clients->now_ns;
-    for (size_t i = clients->roll.count; i-- > 0;)
+    for (size_t i = clients->roll.count; i-- > 0;) {
+        if (i >= CLIENTS_AHEAD)
+            lookahead_upkeep(clients->roll.items[i - CLIENTS_AHEAD]);
         tend_client(upkeep, clients, clients->roll.items[i]);
+    }
     tend_workers(upkeep, clients->directory);
     directory_tend_instances(clients->directory, clients->now_ns);
     if (clients->now_ns >= upkeep->resend_ns) {

@@ -78,6 +78,7 @@ static void set_alarm(engine_t *engine) {
 static void before_waiting(uv_prepare_t *prepare) {
     engine_t *engine = prepare->data;
     int64_t now_ns = (int64_t)uv_hrtime();
+    huge_pages_tend(&engine->huge_pages);
     judge_load(engine, now_ns);
     if (engine->links.changed || now_ns >= engine->due_ns)
         advance(engine, now_ns);
@@ -160,6 +161,7 @@ static void start_driving(engine_t *engine, uv_loop_t *loop, double overload_aft
 bool engine_start(engine_t *engine, uv_loop_t *loop, const settings_t *settings, ports_t *ports,
                   amb_log_t log) {
     engine->log = log;
+    engine->huge_pages = huge_pages_start();
     engine->links.loop = loop;
     engine->lanes = lanes_start(settings->threads);
     if (!engine->lanes) {

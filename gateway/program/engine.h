@@ -8,6 +8,7 @@
 #include "gateway/edge/worker_links.h"
 #include "gateway/http/websocket.h"
 #include "gateway/overload.h"
+#include "gateway/program/huge_pages.h"
 
 // Zero it. It must stay in place until engine_finish.
 typedef struct engine {
@@ -20,6 +21,7 @@ typedef struct engine {
     amb_log_t log;
 
     bool driving;
+    huge_pages_t huge_pages;
     uv_prepare_t before_waiting;
     uv_timer_t alarm;
     int64_t due_ns, ticking_ns;

@@ -1,6 +1,6 @@
 #include "grid/base/bytes.h"
 
-void amb_write_bits(amb_writer_t *writer, uint64_t value, unsigned count) {
+__attribute__((noinline)) static void write_with_care(amb_writer_t *writer, uint64_t value, unsigned count) {
     if (writer->failed || writer->bit + count > writer->capacity * 8) {
         writer->failed = true;
         return;
@@ -16,6 +16,19 @@ void amb_write_bits(amb_writer_t *writer, uint64_t value, unsigned count) {
     else
         memcpy(writer->bytes + at, &word, writer->capacity - at);
     writer->bit += count;
+}
+
+// Most writes begin at a whole byte, with room to spare.
+inline void amb_write_bits(amb_writer_t *writer, uint64_t value, unsigned count) {
+    size_t at = writer->bit / 8;
+    unsigned used = writer->bit % 8;
+    if (!used && !writer->failed && at + 8 <= writer->capacity) {
+        uint64_t word = amb_little_endian(amb_low_bits(value, count));
+        writer->bit += count;
+        memcpy(writer->bytes + at, &word, 8);
+    } else {
+        write_with_care(writer, value, count);
+    }
 }
 
 uint8_t amb_read_u8(amb_reader_t *reader) {

@@ -53,14 +53,16 @@ static void assert_alike(const entities_t *a, const entities_t *b, uint32_t inde
     const entity_record_t *record = &a->records.items[index];
     ck_assert_mem_eq(&x->pose, &y->pose, sizeof x->pose);
     ck_assert_mem_eq(&x->place, &y->place, sizeof *x - offsetof(body_t, place));
-    ck_assert_mem_eq(record, &b->records.items[index], sizeof *record);
+    ck_assert_mem_eq(record, &b->records.items[index], offsetof(entity_record_t, resting) + 1);
+    ck_assert_mem_eq(&a->gists.items[index], &b->gists.items[index], offsetof(gist_t, moment));
+    ck_assert_uint_eq(a->heads.items[index], b->heads.items[index]);
     ck_assert_mem_eq(x->region->blocks, y->region->blocks,
                      region_block_count(x->region) * sizeof(point_block_t));
 
     uint64_t key;
     amb_coded_pose_t coded = amb_pose_encode(&a->format, &x->pose);
     ck_assert_uint_eq(record->layers, amb_layer_steps(coded.steps, a->format.vertical_drop));
-    ck_assert_uint_eq(amb_low_bits(record->head >> AMB_TAG_BITS, a->rotation_width), coded.rotation[0]);
+    ck_assert_uint_eq(amb_low_bits(a->heads.items[index], a->rotation_width), coded.rotation[0]);
     ck_assert(!ambit_grid_locate(&a->regions.grid, x->pose.position, &key) && key == x->region->key);
 }
 
@@ -110,7 +112,8 @@ START_TEST(both_movers_leave_the_same_world_and_the_codecs_own_records) {
             twin->commit.time_ns = round;
             ck_assert(commit_poses(&twin->commit, &poses));
         }
-        ck_assert_uint_eq(fast->pace.drift, portable->pace.drift);
+        ck_assert(fast->pace.drift == portable->pace.drift && fast->pace.brisk == portable->pace.brisk &&
+                  fast->moved == portable->moved);
         for (uint32_t index = 1; index <= ENTITIES; index++) {
             assert_alike(fast, portable, index);
             assert_paced(fast, index, at_last_tick[index]);

@@ -106,10 +106,13 @@ class Codec:
                 return layers
         return 0
 
-    def put_record(self, bits, entity):
+    def tag_for(self, entity):
         layers = self.layers_for(entity) if self.name == "cell" else 0
+        return 1 + layers if layers else 7
+
+    def put_record(self, bits, entity, tag):
+        layers = 0 if tag == 7 else tag - 1
         entity.sent_steps.append(self.steps(entity))
-        bits.put(1 + layers if layers else 7, 3)
         if layers:
             self.put_rotation(bits, entity.rotation)
             rest = self.steps(entity)
@@ -191,8 +194,20 @@ class Gateway:
                 bits.put(4 << 3, 6)
             if guarded:
                 bits.put(5 << 3, 6).put(entity.stated_tick, 16)
-            self.codec.put_record(bits, entity)
+            tag = self.codec.tag_for(entity)
+            self.codec.put_record(bits.put(tag, 3), entity, tag)
             cursor, time = entity.handle + 1, entity.time
+        return b"\x09" + bits.put(0, 6).bytes()
+
+    def runs(self, *runs):
+        """Each is a list of entities whose handles follow one another. All have the payload's time."""
+        bits, cursor = Bits(), 0
+        for run in runs:
+            tag = max(map(self.codec.tag_for, run))
+            bits.put(1 << 3, 6).raw(varint(run[0].handle - cursor)).put(6 << 3, 6).put(tag, 3).put(len(run) - 1, 10)
+            for entity in run:
+                self.codec.put_record(bits, entity, tag)
+            cursor = run[-1].handle + 1
         return b"\x09" + bits.put(0, 6).bytes()
 
     def payload(self, *sections, serial=SERIAL):

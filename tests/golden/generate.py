@@ -118,6 +118,22 @@ def leave(gateway):
     gateway.expect_view()
 
 
+def herd(gateway):
+    gateway.say("# Runs of records without tags. The first time, the client lacks one entity in the middle")
+    herd = [gateway.add(Entity(100 + i, 8 + i, [i, 0.5, -i], 30 if i < 5 else 3)) for i in range(7)]
+    late = herd[2]
+    for newcomers in [e for e in herd if e is not late], [late]:
+        gateway.next_tick()
+        gateway.entities = [e for e in gateway.entities if e not in newcomers] + newcomers
+        late.sent_steps, late.anchor = [gateway.codec.steps(late)], [0, 0, 0]
+        gateway.deliver(*gateway.stream(gateway.state(*newcomers)))
+        for entity in newcomers:
+            gateway.say("heard enter", entity.id)
+        gateway.step()
+        gateway.deliver(gateway.payload(gateway.runs(herd[:1], herd[1:5], herd[5:])))
+    gateway.expect_view()
+
+
 def golden_text(codec):
     gateway = Gateway(codec)
     gateway.say("# Made by generate.py, which describes the format")
@@ -125,7 +141,7 @@ def golden_text(codec):
     position = 0 if codec.name == "exact" else codec.resolution / 2 + (1e-7 if codec.profile == "large" else 1e-4)
     rotation = 0 if codec.name == "exact" else 0.0008
     gateway.say("tolerance", position, rotation, round(5 * position + 20 * rotation + 1e-5, 6))
-    for scene in join, reorder, restate, fields_and_events, leave:
+    for scene in join, reorder, restate, fields_and_events, leave, herd:
         scene(gateway)
     return "\n".join(gateway.lines) + "\n"
 

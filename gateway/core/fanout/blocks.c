@@ -11,19 +11,20 @@ bool blocks_are_available(void) {
     return __builtin_cpu_supports("avx2");
 }
 
-// All but the pose, as 16-bit numbers: four of the time, two of the tick, the stride, and the two flags.
-AVX2_INLINE __m128i load_facts(const entity_record_t *record) {
-    _Static_assert(offsetof(entity_record_t, resting) == offsetof(entity_record_t, time_ns) + 15, "as above");
-    return _mm_loadu_si128((const __m128i *)&record->time_ns);
-}
-
-// How many handles from the first have the baseline and no barred state.
-AVX2_INLINE size_t count_in_step(const likeness_t *likeness, const uint32_t *acked, const uint8_t *state,
-                                 size_t count) {
+// Without its traits, a gist is its moment and then its stride, so like ones lie in one range.
+AVX2 size_t blocks_count_alike(const likeness_t *likeness, const gist_t *gists, const uint32_t *acked,
+                               const uint8_t *state, size_t count) {
+    _Static_assert(offsetof(gist_t, traits) == 2 && offsetof(gist_t, moment) == 3 && MOMENTS <= 128,
+                   "as above");
     const __m256i baseline = _mm256_set1_epi32((int)likeness->acked_tick),
-                  barred = _mm256_set1_epi32(likeness->barred_states);
+                  barred = _mm256_set1_epi32(likeness->barred_states),
+                  least = _mm256_set1_epi32(likeness->moment << 24 | likeness->least_stride),
+                  most = _mm256_set1_epi32(likeness->moment << 24 | likeness->most_stride);
     for (size_t first = 0; first < count; first += BLOCK_HANDLES) {
-        __m256i flaws = (_mm256_loadu_si256((const __m256i *)(acked + first)) ^ baseline) |
+        __m256i gist = _mm256_andnot_si256(_mm256_set1_epi32(0xff0000),
+                                           _mm256_loadu_si256((const __m256i *)(gists + first)));
+        __m256i flaws = _mm256_cmpgt_epi32(least, gist) | _mm256_cmpgt_epi32(gist, most) |
+                        (_mm256_loadu_si256((const __m256i *)(acked + first)) ^ baseline) |
                         (_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(state + first))) & barred);
         int lanes =
             _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(flaws, _mm256_setzero_si256())));
@@ -35,38 +36,9 @@ AVX2_INLINE size_t count_in_step(const likeness_t *likeness, const uint32_t *ack
     return count;
 }
 
-// Like records lie between two bounds in each of those numbers. The last block overlaps the one before it.
-AVX2 size_t blocks_count_alike(const likeness_t *likeness, const entity_record_t *records,
-                               const uint32_t *held, const uint32_t *acked, const uint8_t *state,
-                               size_t count) {
-    count = count_in_step(likeness, acked, state, count);
-    if (count < BLOCK_HANDLES)
-        return 0;
-    const uint64_t top =
-        likeness->changed_tick | (uint64_t)likeness->most_stride << 32 | (uint64_t)UINT8_MAX << 48;
-    const uint64_t widths =
-        (uint64_t)(likeness->most_stride - likeness->least_stride) << 32 | (uint64_t)UINT8_MAX << 48;
-    const __m128i most = _mm_set_epi64x((int64_t)top, likeness->time_ns),
-                  spans = _mm_set_epi64x((int64_t)widths, 0);
-    for (size_t first = 0; first < count; first += BLOCK_HANDLES) {
-        const uint32_t *block = held + (first < count - BLOCK_HANDLES ? first : count - BLOCK_HANDLES);
-        __m128i gaps = _mm_setzero_si128();
-#pragma GCC unroll 8
-        for (size_t i = 0; i < BLOCK_HANDLES; i++)
-            gaps = _mm_max_epu16(gaps, _mm_sub_epi16(most, load_facts(&records[block[i]])));
-        gaps = _mm_subs_epu16(gaps, spans);
-        if (!_mm_testz_si128(gaps, gaps))
-            return first;
-    }
-    return count;
-}
-
-AVX2_INLINE __m256i load_heads(const entity_record_t *records, const uint32_t *held) {
-    __m256i even = _mm256_loadu2_m128i((const __m128i *)&records[held[2]].head,
-                                       (const __m128i *)&records[held[0]].head),
-            odd = _mm256_loadu2_m128i((const __m128i *)&records[held[3]].head,
-                                      (const __m128i *)&records[held[1]].head);
-    return _mm256_unpacklo_epi64(even, odd);
+AVX2_INLINE __m256i load_heads(const uint64_t *heads, const uint32_t *held) {
+    return _mm256_setr_epi64x((int64_t)heads[held[0]], (int64_t)heads[held[1]], (int64_t)heads[held[2]],
+                              (int64_t)heads[held[3]]);
 }
 
 // Where four records lie in a block's bytes.
@@ -98,21 +70,20 @@ AVX2_INLINE void put_four(uint8_t *at, const places_t *places, __m256i values, _
 }
 
 // A block fills `width` whole bytes, so its records have the same places in every one.
-AVX2 size_t blocks_put_heads(bits_t *bits, const entity_record_t *records, const uint32_t *held, size_t count,
-                             uint64_t tag, unsigned width) {
+AVX2 void blocks_put_heads(bits_t *bits, const uint64_t *heads, const uint32_t *held, size_t count,
+                           unsigned width) {
     const places_t early = places_from(bits->used, width), late = places_from(bits->used + 4 * width, width);
     const int64_t mask = (int64_t)amb_low_bits(UINT64_MAX, width);
     __m256i last = _mm256_set1_epi64x((int64_t)(bits->word << (width - bits->used)));
     uint8_t *at = bits->at;
     for (size_t first = 0; first < count; first += BLOCK_HANDLES, at += width) {
-        put_four(at, &early, (load_heads(records, held + first) & mask) | (int64_t)tag, &last);
-        put_four(at, &late, (load_heads(records, held + first + 4) & mask) | (int64_t)tag, &last);
+        put_four(at, &early, load_heads(heads, held + first) & mask, &last);
+        put_four(at, &late, load_heads(heads, held + first + 4) & mask, &last);
     }
     size_t end = bits->used + count * width;
     bits->at += end / 8;
     bits->used = end % 8;
     bits->word = amb_low_bits(*bits->at, bits->used);
-    return count;
 }
 
 #else
@@ -121,16 +92,15 @@ bool blocks_are_available(void) {
     return false;
 }
 
-size_t blocks_count_alike(const likeness_t *likeness, const entity_record_t *records, const uint32_t *held,
-                          const uint32_t *acked, const uint8_t *state, size_t count) {
-    (void)likeness, (void)records, (void)held, (void)acked, (void)state, (void)count;
+size_t blocks_count_alike(const likeness_t *likeness, const gist_t *gists, const uint32_t *acked,
+                          const uint8_t *state, size_t count) {
+    (void)likeness, (void)gists, (void)acked, (void)state, (void)count;
     return 0;
 }
 
-size_t blocks_put_heads(bits_t *bits, const entity_record_t *records, const uint32_t *held, size_t count,
-                        uint64_t tag, unsigned width) {
-    (void)bits, (void)records, (void)held, (void)count, (void)tag, (void)width;
-    return 0;
+void blocks_put_heads(bits_t *bits, const uint64_t *heads, const uint32_t *held, size_t count,
+                      unsigned width) {
+    (void)bits, (void)heads, (void)held, (void)count, (void)width;
 }
 
 #endif

@@ -37,13 +37,49 @@ bool flight_record(flight_t *flight, sent_payload_t payload, const handle_run_t 
     return true;
 }
 
+typedef struct handle_runs {
+    const handle_run_t *next, *end;
+} handle_runs_t;
+
 // A baseline is never older than its handle's latest entity record, so an earlier ack changes nothing.
-static void advance_baselines(view_t *view, const handle_run_t *runs, size_t count, uint32_t tick) {
+static void advance_span(view_t *view, uint32_t first, uint32_t end, uint32_t tick) {
     uint32_t *acked = view->acked_tick;
-    for (size_t i = 0; i < count; i++)
-        for (uint32_t h = runs[i].first, end = runs[i].end < view->length ? runs[i].end : view->length;
-             h < end; h++)
-            acked[h] = amb_is_newer(tick, acked[h]) ? tick : acked[h];
+    for (size_t handle = first, last = end < view->length ? end : view->length; handle < last; handle++)
+        acked[handle] = amb_is_newer(tick, acked[handle]) ? tick : acked[handle];
+}
+
+// Passes over the handles of `later`, which have been advanced at least as far. They are most of them.
+static void advance_baselines(view_t *view, handle_runs_t runs, handle_runs_t later, uint32_t tick) {
+    for (; runs.next < runs.end; runs.next++) {
+        for (uint32_t first = runs.next->first, end = runs.next->end; first < end;) {
+            while (later.next < later.end && later.next->end <= first)
+                later.next++;
+            bool overlaps = later.next < later.end && later.next->first < end;
+            if (!overlaps || first < later.next->first)
+                advance_span(view, first, overlaps ? later.next->first : end, tick);
+            first = overlaps ? later.next->end : end;
+        }
+    }
+}
+
+// From the newest back.
+static void take_covered(flight_t *flight, const amb_ack_t *ack, size_t newest, view_t *view) {
+    size_t run = flight->runs.count;
+    handle_runs_t later = {0};
+    for (size_t i = flight->payloads.count; i-- > 0;) {
+        sent_payload_t *payload = &flight->payloads.items[i];
+        run -= payload->runs;
+        if (i > newest || payload->acked || !amb_ack_covers(ack, (uint16_t)(ack->newest - (newest - i))))
+            continue;
+        payload->acked = true;
+        if (payload->runs) {
+            handle_runs_t runs = {flight->runs.items + run, flight->runs.items + run + payload->runs};
+            advance_baselines(view, runs, later, payload->tick);
+            later = runs;
+        }
+        if (payload->has_controls && amb_is_newer(payload->tick, flight->controls_tick))
+            flight->controls_tick = payload->tick;
+    }
 }
 
 static void measure(flight_t *flight, int64_t sample_ns) {
@@ -87,16 +123,7 @@ bool flight_take_ack(flight_t *flight, const amb_ack_t *ack, view_t *view, budge
         flight->waiting_since_ns = now_ns;
         flight->answered_ns = amb_max_ns(flight->answered_ns, flight->payloads.items[newest].sent_ns);
     }
-    for (size_t i = 0, run = 0; i <= newest; run += flight->payloads.items[i++].runs) {
-        sent_payload_t *payload = &flight->payloads.items[i];
-        if (payload->acked || !amb_ack_covers(ack, (uint16_t)(ack->newest - (newest - i))))
-            continue;
-        payload->acked = true;
-        if (payload->runs)
-            advance_baselines(view, flight->runs.items + run, payload->runs, payload->tick);
-        if (payload->has_controls && amb_is_newer(payload->tick, flight->controls_tick))
-            flight->controls_tick = payload->tick;
-    }
+    take_covered(flight, ack, newest, view);
     retire_settled(flight, newest, budget, counters, now_ns);
     return true;
 }

@@ -6,10 +6,6 @@
 
 enum { MAX_TICKS = 8, SAMPLES = 4, REPEATED_SHARE = 32 };
 
-static const entity_record_t *record_of(const turn_t *turn, uint32_t handle) {
-    return &turn->entities->records.items[turn->viewer->view.entity[handle]];
-}
-
 static bool is_flowing_freely(const turn_t *turn) {
     const channel_t *channel = turn->channel;
     return turn->progress->told_complete && channel_backlog(channel) <= AMB_SEGMENT_BYTES &&
@@ -21,9 +17,9 @@ static bool repeats_little(const turn_t *turn) {
     const due_runs_t *due = &turn->lane->due;
     size_t poses = 0, repeated = 0;
     for (size_t i = 0; i < due->count; i++) {
-        const entity_record_t *record = record_of(turn, due->items[i].first);
+        moment_t change = entity_last_change(turn->entities, turn->viewer->view.entity[due->items[i].first]);
         poses += due->items[i].count;
-        repeated += record->resting || record->changed_tick != turn->entities->tick ? due->items[i].count : 0;
+        repeated += change.resting || change.tick != turn->entities->tick ? due->items[i].count : 0;
     }
     return repeated * REPEATED_SHARE < poses;
 }
@@ -32,9 +28,10 @@ static bool repeats_little(const turn_t *turn) {
 static bool keeps_widths(const turn_t *turn, uint32_t extra_ticks) {
     uint32_t usual_age = (uint32_t)(turn->channel->flight.round_trip_ns / turn->instance->period_ns) + 2;
     for (uint32_t i = 0; extra_ticks && i < SAMPLES; i++) {
-        const entity_record_t *record = record_of(turn, turn->viewer->view.length * i / SAMPLES);
-        if (!record->resting &&
-            schedule_tag(record, usual_age + extra_ticks) != schedule_tag(record, usual_age))
+        uint32_t index = turn->viewer->view.entity[turn->viewer->view.length * i / SAMPLES];
+        uint16_t stride = turn->entities->gists.items[index].stride;
+        if (schedule_tag(stride, usual_age + extra_ticks) != schedule_tag(stride, usual_age) &&
+            !entity_last_change(turn->entities, index).resting)
             return false;
     }
     return true;

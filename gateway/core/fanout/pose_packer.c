@@ -7,10 +7,15 @@
 enum {
     OPERATION_BITS = 2 * AMB_TAG_BITS,
     MAX_SKIPS = 4, // a seek is shorter than more skips
-    // A seek, a new time, the marks for rest and guard, and a tag.
-    MAX_PREFIX_BITS = 4 * OPERATION_BITS + 32 + 80 + 16 + AMB_TAG_BITS,
+    RUN_BITS = OPERATION_BITS + AMB_TAG_BITS + AMB_RUN_COUNT_BITS,
+    // A seek, a new time, the marks for rest and guard, and a run or a tag.
+    MAX_PREFIX_BITS = 4 * OPERATION_BITS + 32 + 80 + 16 + RUN_BITS,
+    MIN_LAYERED_BITS = 3 * AMB_FIRST_LAYER_BITS - AMB_MAX_VERTICAL_DROP,
     MAX_LAYERED_BITS = 50 + 51, // the rotation and the layers
 };
+
+_Static_assert(8 * AMB_PAYLOAD_BYTES / MIN_LAYERED_BITS <= 1 << AMB_RUN_COUNT_BITS,
+               "a run can fill a payload");
 
 // `value` has no bits above `count`, which is at most AMB_MAX_BITS. It may reach into PACKER_SPARE_BYTES.
 static inline void put(bits_t *bits, uint64_t value, unsigned count) {
@@ -74,7 +79,7 @@ static inline void put_skips(bits_t *bits, uint32_t count) {
     put(bits, amb_low_bits(01111, count * AMB_TAG_BITS), count * AMB_TAG_BITS);
 }
 
-static void put_prefix(packer_t *packer, const due_run_t *due, const entity_record_t *record) {
+static void put_prefix(packer_t *packer, const due_run_t *due, moment_t moment) {
     uint32_t handle = due->first;
     uint32_t gap = packer->turn->entities->format.codec == AMB_CODEC_EXACT ? 0 : handle - packer->cursor;
     if (gap > MAX_SKIPS) {
@@ -83,9 +88,9 @@ static void put_prefix(packer_t *packer, const due_run_t *due, const entity_reco
     } else {
         put_skips(&packer->bits, gap);
     }
-    if (record->time_ns != packer->time_ns)
-        put_time(packer, record->time_ns);
-    if (record->resting)
+    if (moment.time_ns != packer->time_ns)
+        put_time(packer, moment.time_ns);
+    if (moment.resting)
         put_operation(&packer->bits, AMB_OPERATION_RESTING);
     if (due->guarded) {
         put_operation(&packer->bits, AMB_OPERATION_GUARD);
@@ -93,39 +98,46 @@ static void put_prefix(packer_t *packer, const due_run_t *due, const entity_reco
     }
 }
 
-// `width` is at most AMB_MAX_BITS.
-static void put_heads(bits_t *to, const entity_record_t *records, const uint32_t *held, size_t count,
-                      uint64_t tag, unsigned width) {
-    const uint64_t mask = amb_low_bits(UINT64_MAX, width);
+// The bits of `count` records, each with its tag if `tag_width` is not 0.
+static void put_records(bits_t *to, const entities_t *entities, const uint32_t *held, size_t count,
+                        uint64_t tag, unsigned tag_width, unsigned width) {
+    const uint64_t *heads = entities->heads.items;
+    const unsigned rotation_width = entities->rotation_width;
     bits_t bits = *to;
-    for (size_t i = 0; i < count; i++)
-        put(&bits, (records[held[i]].head & mask) | tag, width);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t head = heads[held[i]];
+        if (tag_width + width <= AMB_MAX_BITS) {
+            put(&bits, amb_low_bits(head, width) << tag_width | tag, tag_width + width);
+        } else {
+            put(&bits, amb_low_bits(head, rotation_width) << tag_width | tag, tag_width + rotation_width);
+            put(&bits, amb_low_bits(entities->records.items[held[i]].layers, width - rotation_width),
+                width - rotation_width);
+        }
+    }
     *to = bits;
 }
 
 // Returns how many of the run fit: at least one.
 static size_t put_layered(packer_t *packer, const due_run_t *due) {
     const entities_t *entities = packer->turn->entities;
-    const entity_record_t *records = entities->records.items;
     const uint32_t *held = packer->turn->viewer->view.entity + due->first;
-    unsigned before = AMB_TAG_BITS + entities->rotation_width;
-    unsigned layers = amb_layers_width(due->tag - AMB_TAG_FIRST_LAYERED + 1u, entities->format.vertical_drop);
+    unsigned width = entities->rotation_width +
+                     amb_layers_width(due->tag - AMB_TAG_FIRST_LAYERED + 1u, entities->format.vertical_drop);
     size_t room = 8 * (size_t)(packer->end - packer->bits.at - 1), count = due->count;
-    if (count * (before + layers) > room)
-        count = room / (before + layers);
-    if (before + layers <= AMB_MAX_BITS) {
-        size_t done = packer->turn->lane->uses_blocks && count > 2
-                          ? blocks_put_heads(&packer->bits, records, held, count, due->tag, before + layers)
-                          : 0;
-        put_heads(&packer->bits, records, held + done, count - done, due->tag, before + layers);
+    if (count * AMB_TAG_BITS <= RUN_BITS) {
+        if (count * (AMB_TAG_BITS + width) > room)
+            count = room / (AMB_TAG_BITS + width);
+        put_records(&packer->bits, entities, held, count, due->tag, AMB_TAG_BITS, width);
         return count;
     }
-    bits_t bits = packer->bits;
-    for (size_t i = 0; i < count; i++) {
-        put(&bits, amb_low_bits(records[held[i]].head, before) | due->tag, before);
-        put(&bits, amb_low_bits(records[held[i]].layers, layers), layers);
-    }
-    packer->bits = bits;
+    if (RUN_BITS + count * width > room)
+        count = (room - RUN_BITS) / width;
+    put_operation(&packer->bits, AMB_OPERATION_RUN);
+    put(&packer->bits, due->tag | (count - 1) << AMB_TAG_BITS, AMB_TAG_BITS + AMB_RUN_COUNT_BITS);
+    if (packer->turn->lane->uses_blocks && width <= AMB_MAX_BITS)
+        blocks_put_heads(&packer->bits, entities->heads.items, held, count, width);
+    else
+        put_records(&packer->bits, entities, held, count, 0, 0, width);
     return count;
 }
 
@@ -161,7 +173,7 @@ static bool pack_run(packer_t *packer, due_run_t *due) {
         whole = whole_record(entities, index, due->first);
     if (packer->end - packer->bits.at < (MAX_PREFIX_BITS + whole.bits) / 8 + 3)
         return false;
-    put_prefix(packer, due, &entities->records.items[index]);
+    put_prefix(packer, due, entity_last_change(entities, index));
     if (due->tag == AMB_TAG_WHOLE) {
         put(&packer->bits, AMB_TAG_WHOLE, AMB_TAG_BITS);
         put_bytes(&packer->bits, whole.bytes, whole.bits);

@@ -9,63 +9,64 @@ static uint32_t reach_of(unsigned tag) {
     return (1u << (amb_axis_width(tag - AMB_TAG_FIRST_LAYERED + 1) - 1)) - 1;
 }
 
-uint8_t schedule_tag(const entity_record_t *record, uint32_t age) {
-    if (age > STRIDE_TICKS || record->stride == STRIDE_UNKNOWN)
+uint8_t schedule_tag(uint16_t stride, uint32_t age) {
+    if (age > STRIDE_TICKS || stride == STRIDE_UNKNOWN)
         return AMB_TAG_WHOLE;
     uint8_t tag = AMB_TAG_FIRST_LAYERED;
-    while (tag < AMB_TAG_WHOLE && record->stride * age > reach_of(tag))
+    while (tag < AMB_TAG_WHOLE && stride * age > reach_of(tag))
         tag++;
     return tag;
 }
 
-// The first handle from `handle` up to `end` that cannot share a run with the one before `handle`.
-static size_t end_of_run(const turn_t *turn, size_t handle, size_t end, unsigned tag, uint32_t age) {
+static bool is_alike(const likeness_t *like, gist_t gist, uint32_t acked_tick, uint8_t state) {
+    return !(state & like->barred_states) && acked_tick == like->acked_tick && gist.moment == like->moment &&
+           gist.stride >= like->least_stride && gist.stride <= like->most_stride;
+}
+
+// The first handle after `first`, up to `end`, that cannot share a run with it. The agenda lacks the handles
+// that have been taken or given up in this tick, but their states bar them.
+static size_t end_of_run(const turn_t *turn, size_t first, size_t end, unsigned tag, uint32_t age) {
     const view_t *view = &turn->viewer->view;
-    const entity_record_t *records = turn->entities->records.items,
-                          *first = &records[view->entity[handle - 1]];
+    const gist_t *gists = turn->lane->verdict.agenda.gists.items;
     uint32_t most = reach_of(tag) / age;
-    const likeness_t like = {.time_ns = first->time_ns,
-                             .changed_tick = first->changed_tick,
-                             .acked_tick = view->acked_tick[handle - 1],
+    const likeness_t like = {.acked_tick = view->acked_tick[first],
                              .least_stride =
                                  (uint16_t)(tag == AMB_TAG_FIRST_LAYERED ? 0 : reach_of(tag - 1) / age + 1),
                              .most_stride = (uint16_t)(most < STRIDE_UNKNOWN ? most : STRIDE_UNKNOWN - 1),
-                             .barred_states = SLOT_UNCONFIRMED | SLOT_STALE_RECORD};
-    if (turn->lane->uses_blocks && handle + BLOCK_HANDLES <= end)
-        handle += blocks_count_alike(&like, records, view->entity + handle, view->acked_tick + handle,
-                                     view->state + handle, end - handle);
-    for (; handle < end; handle++) {
-        const entity_record_t *record = &records[view->entity[handle]];
-        if (view->acked_tick[handle] != like.acked_tick || view->state[handle] & like.barred_states ||
-            record->changed_tick != like.changed_tick || record->time_ns != like.time_ns ||
-            record->stride < like.least_stride || record->stride > like.most_stride || record->resting)
-            break;
-    }
+                             .moment = gists[first].moment,
+                             .barred_states = SLOT_UNCONFIRMED | SLOT_STALE_RECORD | SLOT_RETIRED};
+    size_t handle = first + 1;
+    if (turn->lane->uses_blocks)
+        return handle + blocks_count_alike(&like, gists + handle, view->acked_tick + handle,
+                                           view->state + handle, end - handle);
+    while (handle < end && is_alike(&like, gists[handle], view->acked_tick[handle], view->state[handle]))
+        handle++;
     return handle;
 }
 
 // Tiers and the budget choose among single handles, so they want no runs.
 static void list_due(turn_t *turn, size_t longest_run) {
-    const view_t *view = &turn->viewer->view;
-    const entity_record_t *records = turn->entities->records.items;
-    const uint32_t tick = turn->entities->tick;
+    const view_t view = turn->viewer->view;
+    const entities_t *entities = turn->entities;
+    const uint32_t tick = entities->tick;
     due_run_t *due = turn->lane->due.items;
-    for (size_t handle = 0, next, length = view->length; handle < length; handle = next) {
-        const entity_record_t *record = &records[view->entity[handle]];
-        uint32_t age = tick - view->acked_tick[handle];
+    for (size_t handle = 0, next; handle < view.length; handle = next) {
+        uint32_t index = view.entity[handle], age = tick - view.acked_tick[handle];
         next = handle + 1;
-        if (tick - record->changed_tick >= age) {
+        if (!index || tick - entity_last_change(entities, index).tick >= age) {
             // Unchanged since its baseline, it is as good as acknowledged now.
-            view->acked_tick[handle] = tick;
+            view.acked_tick[handle] = tick;
             continue;
         }
-        if (!view->entity[handle] || view->state[handle] & SLOT_STALE_RECORD)
+        if (view.state[handle] & SLOT_STALE_RECORD)
             continue;
-        uint8_t tag = schedule_tag(record, age);
-        bool guarded = view->state[handle] & SLOT_UNCONFIRMED;
-        if (longest_run > 1 && tag != AMB_TAG_WHOLE && !guarded && !record->resting)
-            next = end_of_run(turn, next, length - handle < longest_run ? length : handle + longest_run, tag,
-                              age);
+        gist_t gist = entities->gists.items[index];
+        uint8_t tag = schedule_tag(gist.stride, age);
+        bool guarded = view.state[handle] & SLOT_UNCONFIRMED;
+        if (longest_run > 1 && tag != AMB_TAG_WHOLE && !guarded && gist.moment)
+            next =
+                end_of_run(turn, handle,
+                           view.length - handle < longest_run ? view.length : handle + longest_run, tag, age);
         *due++ = (due_run_t){(uint32_t)handle, (uint16_t)(next - handle), tag, guarded};
     }
     turn->lane->due.count = (size_t)(due - turn->lane->due.items);

@@ -19,9 +19,11 @@ void turn_decide(turn_t *turn, const kernel_t *kernel) {
     interest_decide(turn->viewer, turn->instance, kernel, turn->now_ns, &turn->lane->verdict);
 }
 
-bool lane_reserve(lane_t *lane, size_t entities) {
+bool lane_reserve(lane_t *lane, size_t entities, size_t handles) {
     // An entity can be stated twice in a turn: as it is, and once more as it leaves.
-    return verdict_reserve(&lane->verdict, entities) && amb_array_reserve(&lane->stated, 2 * entities);
+    return verdict_reserve(&lane->verdict, entities) &&
+           agenda_reserve(&lane->verdict.agenda, entities, handles) &&
+           amb_array_reserve(&lane->stated, 2 * entities);
 }
 
 void lane_free(lane_t *lane) {

@@ -53,7 +53,7 @@ typedef struct lane {
     amb_buffer_t message;         // grows
 } lane_t;
 
-bool lane_reserve(lane_t *lane, size_t entities);
+bool lane_reserve(lane_t *lane, size_t entities, size_t handles);
 void lane_free(lane_t *lane);
 
 typedef struct turn {
@@ -97,7 +97,7 @@ void announce_events(turn_t *turn);
 // schedule.c: lists the poses that this tick sends in lane->due, by rising handle.
 void schedule_poses(turn_t *turn);
 // The narrowest tag that reaches from any value that a client may hold, `age` ticks after its baseline.
-uint8_t schedule_tag(const entity_record_t *record, uint32_t age);
+uint8_t schedule_tag(uint16_t stride, uint32_t age);
 
 // deferral.c: each takes runs of one handle out of lane->due.
 void defer_by_tiers(turn_t *turn);

@@ -1,15 +1,21 @@
 #include "gateway/core/interest/agenda.h"
 
-#include "grid/base/bytes.h"
 #include "grid/base/durations.h"
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
 
 enum { HANDLES_AT_ONCE = 64, REGIONS_FETCHED = 48 };
 
-bool agenda_reserve(agenda_t *agenda, size_t entities) {
-    return amb_array_reserve(&agenda->handles, entities) && amb_array_reserve(&agenda->outsiders, entities);
+bool agenda_reserve(agenda_t *agenda, size_t entities, size_t handles) {
+    // The view may grow by every entity in the tick, and its new handles are read though they never count.
+    return amb_array_reserve(&agenda->gists, handles + entities + VIEW_BLOCK) &&
+           amb_array_reserve(&agenda->handles, entities) && amb_array_reserve(&agenda->outsiders, entities);
 }
 
 void agenda_free(agenda_t *agenda) {
+    amb_array_free(&agenda->gists);
     amb_array_free(&agenda->handles);
     amb_array_free(&agenda->outsiders);
 }
@@ -24,47 +30,64 @@ static bool advance(viewer_t *viewer, const pace_t *pace) {
     return shift > PACE_MAX_LIMIT;
 }
 
-// A bit for each of 8 bytes that is not 0.
-static uint64_t nonzero_bits(const uint8_t *bytes) {
-    const uint64_t low = 0x7f7f7f7f7f7f7f7f;
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return (amb_little_endian(((word & low) + low) | word) & ~low) * 0x0002040810204081 >> 56;
+#if defined(__SSE2__)
+
+static __m128i load(const void *memory) {
+    return _mm_loadu_si128(memory);
 }
 
-// By bit, of `count` handles from `first` on, which is rounded up to whole blocks.
-static uint64_t find_notable(const viewer_t *viewer, const entity_record_t *records, uint8_t states,
-                             size_t first, size_t count) {
-    const view_t *view = &viewer->view;
-    const uint32_t *held = view->entity + first;
-    const uint16_t *look_at = view->look_at + first;
-    const uint8_t *state = view->state + first;
-    const lookout_t lookout = viewer->lookout;
-    uint8_t reasons[HANDLES_AT_ONCE];
-    uint64_t bits = 0;
-    for (size_t block = 0; block < count; block += VIEW_BLOCK)
+// By bit, of a block of handles: those with traits, with some state, or due a look.
+static unsigned find_notable(const gist_t *gists, const uint8_t *state, const uint16_t *look_at,
+                             uint8_t states, uint16_t odometer) {
+    _Static_assert(VIEW_BLOCK == 16 && offsetof(gist_t, traits) == 2, "one vector of bytes");
+    const __m128i zero = _mm_setzero_si128(), traits = _mm_set1_epi32(0xff0000),
+                  now = _mm_set1_epi16((int16_t)odometer);
+    __m128i has_traits =
+        _mm_packs_epi16(_mm_packs_epi32(load(gists) & traits, load(gists + 4) & traits),
+                        _mm_packs_epi32(load(gists + 8) & traits, load(gists + 12) & traits));
+    __m128i ahead = _mm_packs_epi16(_mm_sub_epi16(load(look_at), now), _mm_sub_epi16(load(look_at + 8), now));
+    __m128i plain = _mm_cmpeq_epi8(has_traits | (load(state) & _mm_set1_epi8((char)states)), zero);
+    return (uint16_t)~_mm_movemask_epi8(plain & _mm_cmpgt_epi8(ahead, zero));
+}
+
+#else
+
+static unsigned find_notable(const gist_t *gists, const uint8_t *state, const uint16_t *look_at,
+                             uint8_t states, uint16_t odometer) {
+    unsigned bits = 0;
+    for (unsigned i = 0; i < VIEW_BLOCK; i++)
+        bits |=
+            (unsigned)((gists[i].traits | (state[i] & states) | lookout_is_due(odometer, look_at[i])) != 0)
+            << i;
+    return bits;
+}
+
+#endif
+
+static void gather_gists(agenda_t *agenda, const view_t *view, const entities_t *entities) {
+    const gist_t *gists = entities->gists.items;
+    const uint32_t *held = view->entity;
+    gist_t *gathered = agenda->gists.items;
+    for (size_t block = 0, length = view->length; block < length; block += VIEW_BLOCK)
         for (size_t i = block; i < block + VIEW_BLOCK; i++)
-            reasons[i] = records[held[i]].traits;
-    for (size_t block = 0; block < count; block += VIEW_BLOCK) {
-#pragma GCC unroll 1
-        for (size_t i = block; i < block + VIEW_BLOCK; i++)
-            reasons[i] |= (state[i] & states) | lookout_is_due(&lookout, look_at[i]);
-        bits |= (nonzero_bits(reasons + block) | nonzero_bits(reasons + block + 8) << 8) << block;
-    }
-    return count < HANDLES_AT_ONCE ? amb_low_bits(bits, (unsigned)count) : bits;
+            memcpy(&gathered[i], &gists[held[i]], sizeof *gists);
 }
 
 static void list_notable(agenda_t *agenda, viewer_t *viewer, const entities_t *entities, uint8_t states) {
     const view_t view = viewer->view;
+    const uint16_t odometer = viewer->lookout.odometer;
     const body_t *bodies = entities->bodies.items;
     uint32_t *listed = agenda->handles.items;
     for (size_t first = 0; first < view.length; first += HANDLES_AT_ONCE) {
-        size_t count = view.length - first < HANDLES_AT_ONCE ? view.length - first : HANDLES_AT_ONCE;
-        for (uint64_t bits = find_notable(viewer, entities->records.items, states, first, count); bits;
-             bits &= bits - 1) {
+        uint64_t bits = 0;
+        for (size_t at = first; at < first + HANDLES_AT_ONCE && at < view.length; at += VIEW_BLOCK)
+            bits |= (uint64_t)find_notable(agenda->gists.items + at, view.state + at, view.look_at + at,
+                                           states, odometer)
+                    << (at - first);
+        for (; bits; bits &= bits - 1) {
             uint32_t handle = (uint32_t)first + (uint32_t)__builtin_ctzll(bits);
             if (!view.entity[handle]) {
-                view.look_at[handle] = (uint16_t)(viewer->lookout.odometer + MAX_LOOK_AHEAD);
+                view.look_at[handle] = (uint16_t)(odometer + MAX_LOOK_AHEAD);
                 continue;
             }
             *listed++ = handle;
@@ -93,7 +116,7 @@ static void take_due_outsiders(agenda_t *agenda, lookout_t *lookout, const entit
         outsider_t outsider = listed[i];
         due[i - kept] = outsider.entity;
         listed[kept] = outsider;
-        kept += !lookout_is_due(&now, outsider.look_at);
+        kept += !lookout_is_due(now.odometer, outsider.look_at);
     }
     agenda->outsiders.count = now.outsiders.count - kept;
     lookout->outsiders.count = kept;
@@ -107,6 +130,7 @@ void agenda_make(agenda_t *agenda, viewer_t *viewer, const entities_t *entities,
     if (linger_ends)
         lookout->linger_end_ns = AMB_NEVER;
     agenda->handles.count = agenda->outsiders.count = 0;
+    gather_gists(agenda, &viewer->view, entities);
     if (advance(viewer, &entities->pace) || viewer->view.policy_changed)
         list_all(agenda, viewer);
     else

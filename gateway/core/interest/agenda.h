@@ -5,14 +5,15 @@
 
 #include "gateway/core/interest/viewer.h"
 
-// Each array has room for every entity of the world.
+// Each array has room for every entity of the world, or for every handle.
 typedef struct agenda {
-    amb_u32s_t handles;   // that are due a look, or are not plain and settled
-    amb_u32s_t outsiders; // taken off the lookout's list
-    bool searches;        // the regions, in place of any outsiders
+    AMB_ARRAY(gist_t) gists; // by handle, as the view was before the tick. Fan-out reads them too
+    amb_u32s_t handles;      // that are due a look, or are not plain and settled
+    amb_u32s_t outsiders;    // taken off the lookout's list
+    bool searches;           // the regions, in place of any outsiders
 } agenda_t;
 
-bool agenda_reserve(agenda_t *agenda, size_t entities);
+bool agenda_reserve(agenda_t *agenda, size_t entities, size_t handles);
 void agenda_free(agenda_t *agenda);
 
 // Once in each tick: it advances the viewer's odometer.

@@ -11,15 +11,11 @@ static size_t mark_always(const inquiry_t *inquiry, uint32_t index) {
         return 0;
     size_t count = 0;
     for (; index; index = entity_at(inquiry->entities, index)->parent, count++) {
-        if (!verdict_mark(inquiry->verdict, index))
-            nearness_mark_whole_view(inquiry);
-        uint32_t mark = verdict_mark(inquiry->verdict, index);
+        uint32_t mark = nearness_mark_of(inquiry, index);
         if (mark & MARK_ALWAYS)
             break;
         verdict_add_mark(inquiry->verdict, index, MARK_ALWAYS);
-        if (mark & MARK_HELD) // a look gives it a mark in the next tick, and spares marking the whole view
-            inquiry->viewer->view.look_at[mark & MARK_HANDLE] = inquiry->viewer->lookout.odometer;
-        else
+        if (!(mark & MARK_HELD))
             verdict_add_arrival(inquiry->verdict, inquiry->entities, family_root(inquiry->entities, index));
     }
     return count;

@@ -23,8 +23,8 @@ typedef struct lookout {
     AMB_ARRAY(outsider_t) outsiders;
 } lookout_t;
 
-static inline bool lookout_is_due(const lookout_t *lookout, uint16_t look_at) {
-    return (int16_t)(uint16_t)(look_at - lookout->odometer) <= 0;
+static inline bool lookout_is_due(uint16_t odometer, uint16_t look_at) {
+    return (int16_t)(uint16_t)(look_at - odometer) <= 0;
 }
 
 // Rounded down, and at most MAX_LOOK_AHEAD.

@@ -4,7 +4,8 @@
 
 enum {
     REGIONS_FETCHED = 48,
-    MIN_OUTSIDERS = 64, // room from the start, so that steady ticks need not grow the list
+    MAX_VIEW_SEARCHES = 8, // marking the whole view costs more than so many
+    MIN_OUTSIDERS = 64,    // room from the start, so that steady ticks need not grow the list
 };
 
 // Of a root beyond the exit margin: whether it stays for now.
@@ -27,7 +28,7 @@ static bool stays_in_range(const inquiry_t *inquiry, uint32_t handle, uint8_t tr
     uint32_t index = viewer->view.entity[handle];
     uint16_t *look_at = &viewer->view.look_at[handle];
     uint8_t state = viewer->view.state[handle];
-    if (!lookout_is_due(&viewer->lookout, *look_at) &&
+    if (!lookout_is_due(viewer->lookout.odometer, *look_at) &&
         !(traits & (TRAIT_STRAYED | TRAIT_CHILD | TRAIT_GONE)) && !(state & (SLOT_UNRANGED | SLOT_LINGERING)))
         return true;
     *look_at = viewer->lookout.odometer;
@@ -82,6 +83,20 @@ void nearness_mark_whole_view(const inquiry_t *inquiry) {
     marks[0] = (mark_t){0}; // of the free handles
 }
 
+uint32_t nearness_mark_of(const inquiry_t *inquiry, uint32_t index) {
+    verdict_t *verdict = inquiry->verdict;
+    if (verdict_mark(verdict, index) || verdict->marks_whole_view)
+        return verdict_mark(verdict, index);
+    uint32_t handle = NO_HANDLE;
+    if (verdict->view_searches++ < MAX_VIEW_SEARCHES)
+        handle = view_find(&inquiry->viewer->view, index);
+    else
+        nearness_mark_whole_view(inquiry);
+    if (handle != NO_HANDLE)
+        verdict_set_mark(verdict, index, MARK_HELD | MARK_RANGED | handle);
+    return verdict_mark(verdict, index);
+}
+
 static void list_entrant(const inquiry_t *inquiry, uint32_t root) {
     verdict_set_mark(inquiry->verdict, root, MARK_RANGED);
     verdict_add_arrival(inquiry->verdict, inquiry->entities, root);
@@ -90,12 +105,11 @@ static void list_entrant(const inquiry_t *inquiry, uint32_t root) {
 // One that is inside stays on the list, since it may be hidden, or have to wait.
 static void look_at_outsider(const inquiry_t *inquiry, uint32_t index) {
     viewer_t *viewer = inquiry->viewer;
-    if (verdict_mark(inquiry->verdict, index) || !body_at(inquiry->entities, index)->region)
+    if (!body_at(inquiry->entities, index)->region)
         return;
     double excess_m = foci_excess(&viewer->foci, inquiry->entities, index);
     if (excess_m <= 0 && policy_permits(&viewer->policy, inquiry->entities, index)) {
-        nearness_mark_whole_view(inquiry);
-        if (verdict_mark(inquiry->verdict, index))
+        if (nearness_mark_of(inquiry, index))
             return;
         list_entrant(inquiry, index);
     }
@@ -123,8 +137,8 @@ static void search_sight(const inquiry_t *inquiry, const kernel_t *kernel, const
     size_t count = 0;
     for (const uint32_t *index = found; index < end; index++) {
         found[count] = *index;
-        count += all ? !verdict_mark(inquiry->verdict, *index)
-                     : (entity_traits(entities, *index) & TRAIT_STRAYED) != 0;
+        count += (all || entity_traits(entities, *index) & TRAIT_STRAYED) &&
+                 !verdict_mark(inquiry->verdict, *index);
     }
     for (size_t i = 0; i < count; i++)
         body_fetch(body_at(entities, found[i]));

@@ -19,3 +19,5 @@ typedef struct inquiry {
 void nearness_mark(const inquiry_t *inquiry, const kernel_t *kernel);
 // Marks the rest of the view, after which an entity without MARK_HELD is surely not in it.
 void nearness_mark_whole_view(const inquiry_t *inquiry);
+// An entity's mark, which surely has MARK_HELD if it is in view.
+uint32_t nearness_mark_of(const inquiry_t *inquiry, uint32_t index);

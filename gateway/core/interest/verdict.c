@@ -13,8 +13,7 @@ bool verdict_reserve(verdict_t *verdict, size_t entities) {
     // An entity that leaves and enters in one tick has two handles among the unusual.
     return amb_array_reserve(&verdict->unusual, 2 * room) && amb_array_reserve(&verdict->leaving, room) &&
            amb_array_reserve(&verdict->owned, room) && amb_array_reserve(&verdict->arrivals, room) &&
-           amb_array_reserve(&verdict->found, room) && amb_array_reserve(&verdict->ranking, room) &&
-           agenda_reserve(&verdict->agenda, room);
+           amb_array_reserve(&verdict->found, room) && amb_array_reserve(&verdict->ranking, room);
 }
 
 void verdict_clear(verdict_t *verdict) {
@@ -24,6 +23,7 @@ void verdict_clear(verdict_t *verdict) {
     }
     verdict->unusual.count = verdict->leaving.count = verdict->owned.count = 0;
     verdict->arrivals.count = 0;
+    verdict->view_searches = 0;
     verdict->marks_whole_view = false;
 }
 

@@ -32,6 +32,7 @@ typedef struct verdict {
     amb_u32s_t owned;   // entities that the client owns and may see
     ranking_t arrivals; // roots of families with members to enter, by distance; below 0 they may not wait
 
+    unsigned view_searches;
     bool marks_whole_view; // or else a plain entity in view may have no mark
 
     amb_u32s_t found; // scratch

@@ -2,6 +2,8 @@
 
 #include "proto/pose_section.h"
 
+#include <wchar.h>
+
 // Few sizes, so that a view which goes up and down soon has the last one that it will need.
 static size_t next_capacity(size_t capacity) {
     return !capacity ? 32 : capacity < 256 ? 256 : 2 * capacity;
@@ -84,11 +86,12 @@ void view_reclaim(view_t *view, uint64_t delivered) {
     view->lowest_free = view->length < view->lowest_free ? view->length : view->lowest_free;
 }
 
+// The C library's search of wide characters is its only one for 32-bit numbers, and uses vectors.
 uint32_t view_find(const view_t *view, uint32_t entity) {
-    for (uint32_t handle = 0; entity && handle < view->length; handle++)
-        if (view->entity[handle] == entity)
-            return handle;
-    return NO_HANDLE;
+    _Static_assert(sizeof(wchar_t) == sizeof entity, "as on Linux");
+    const wchar_t *held = (const wchar_t *)view->entity,
+                  *found = entity && view->length ? wmemchr(held, (wchar_t)entity, view->length) : NULL;
+    return found ? (uint32_t)(found - held) : NO_HANDLE;
 }
 
 void view_free(view_t *view) {

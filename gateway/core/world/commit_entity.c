@@ -141,7 +141,7 @@ static bool describe(entities_t *entities, uint32_t index, const Amb__Link__Enti
     if (details_set_groups(entity, message->only_groups, message->n_only_groups, message->hidden_groups,
                            message->n_hidden_groups) < 0)
         return false;
-    uint8_t *traits = &entities->records.items[index].traits;
+    uint8_t *traits = &entities->gists.items[index].traits;
     *traits &= (uint8_t)~TRAIT_RULED;
     *traits |= message->n_only_groups || message->n_hidden_groups ? TRAIT_RULED : 0;
     return entities_set_owner(entities, index, message->owner) && set_fields(entities, index, message);

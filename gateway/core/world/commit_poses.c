@@ -10,6 +10,8 @@ enum {
     DENSE_SHARE = 8 // with fewer rows than that share of the table, ordering them does not pay
 };
 
+#define NO_ROW UINT32_MAX
+
 typedef struct batch {
     size_t count;
     uint32_t indices[BATCH], rows[BATCH];
@@ -40,58 +42,79 @@ static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
     commit->out_of_memory |= !entities_place(entities, index, key);
 }
 
-static inline void read_row(const Amb__Link__Poses *columns, size_t floats, size_t row, ambit_pose_t *pose) {
+// A loop for each layout, since copies of fixed sizes are single moves.
+static void read_rows(const Amb__Link__Poses *columns, size_t floats, const batch_t *batch,
+                      ambit_pose_t *poses) {
+    const uint32_t *rows = batch->rows;
+    const size_t count = batch->count;
+    const double *large = columns->large;
+    const float *compact = columns->compact, *rotations = columns->rotations;
     if (columns->n_large)
-        memcpy(&pose->position, &columns->large[3 * row], sizeof pose->position);
+        for (size_t i = 0; i < count; i++)
+            memcpy(&poses[i].position, &large[3 * (size_t)rows[i]], sizeof poses[i].position);
     else
-        pose->position = (ambit_vec3_t){columns->compact[3 * row], columns->compact[3 * row + 1],
-                                        columns->compact[3 * row + 2]};
-    // Copies of fixed sizes are single moves.
-    if (floats == 1)
-        pose->rotation[0] = columns->rotations[row];
-    else if (floats == 3)
-        memcpy(pose->rotation, &columns->rotations[3 * row], 3 * sizeof(float));
-    else if (floats == 4)
-        memcpy(pose->rotation, &columns->rotations[4 * row], 4 * sizeof(float));
+        for (size_t i = 0; i < count; i++) {
+            const float *at = &compact[3 * (size_t)rows[i]];
+            poses[i].position = (ambit_vec3_t){at[0], at[1], at[2]};
+        }
+    for (size_t i = 0; floats == 1 && i < count; i++)
+        poses[i].rotation[0] = rotations[rows[i]];
+    for (size_t i = 0; floats == 3 && i < count; i++)
+        memcpy(poses[i].rotation, &rotations[3 * (size_t)rows[i]], 3 * sizeof(float));
+    for (size_t i = 0; floats == 4 && i < count; i++)
+        memcpy(poses[i].rotation, &rotations[4 * (size_t)rows[i]], 4 * sizeof(float));
 }
 
-// Applies the rows that do not suit the mover, and leaves the others in `indices` and the intake's poses.
-static size_t sift(intake_t *intake, const batch_t *batch, uint32_t *indices) {
-    const Amb__Link__Poses columns = *intake->columns;
+// Applies the poses that do not suit the mover, and leaves the others at the front. Returns how many.
+static size_t sift(intake_t *intake, batch_t *batch) {
     const body_t *bodies = intake->entities->bodies.items;
     const host_t *host = intake->commit->host;
-    size_t count = 0;
-    for (size_t i = 0, floats = intake->floats, end = batch->count; i < end; i++) {
+    size_t kept = 0;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
         const body_t *body = &bodies[batch->indices[i]];
         if (body->author != host)
             continue;
-        read_row(&columns, floats, batch->rows[i], &intake->poses[count]);
         if (!motion_suits_mover(body)) {
-            move(intake->commit, batch->indices[i], &intake->poses[count]);
+            move(intake->commit, batch->indices[i], &intake->poses[i]);
             continue;
         }
         amb_prefetch(body->region->blocks[body->place / BLOCK_POINTS].x);
         amb_prefetch(body->region->blocks[body->place / BLOCK_POINTS].z);
-        indices[count++] = batch->indices[i];
+        if (kept < i) {
+            batch->indices[kept] = batch->indices[i];
+            intake->poses[kept] = intake->poses[i];
+        }
+        kept++;
     }
-    return count;
+    return kept;
 }
 
-static void fetch(const intake_t *intake, const batch_t *batch) {
+static void fetch_rows(const intake_t *intake, const batch_t *batch) {
     const Amb__Link__Poses *columns = intake->columns;
     const char *positions = columns->n_large ? (const char *)columns->large : (const char *)columns->compact;
     size_t size = 3 * (columns->n_large ? sizeof(double) : sizeof(float));
     const float *rotations = intake->floats ? columns->rotations : intake->poses[0].rotation;
-    const body_t *bodies = intake->entities->bodies.items;
-    const entity_record_t *records = intake->entities->records.items;
     for (size_t i = 0, count = batch->count, floats = intake->floats; i < count; i++) {
         amb_prefetch(positions + size * batch->rows[i]);
         amb_prefetch(positions + size * batch->rows[i] + size - 1);
         amb_prefetch(rotations + floats * batch->rows[i]);
-        amb_prefetch(&bodies[batch->indices[i]].pose);
-        amb_prefetch(&bodies[batch->indices[i]].period_stride);
-        amb_prefetch(&records[batch->indices[i]]);
     }
+}
+
+static inline void fetch_entities(const entities_t *entities, uint32_t first, size_t count) {
+    amb_prefetch_span(body_at(entities, first), count * sizeof(body_t));
+    amb_prefetch_span(&entities->gists.items[first], count * sizeof(gist_t));
+    amb_prefetch_span(&entities->heads.items[first], count * sizeof(uint64_t));
+    amb_prefetch_span(&entities->records.items[first], count * sizeof(entity_record_t));
+}
+
+static void fetch_batch(const intake_t *intake, const batch_t *batch) {
+    fetch_rows(intake, batch);
+    if (batch->count == BATCH && batch->indices[BATCH - 1] - batch->indices[0] == BATCH - 1)
+        fetch_entities(intake->entities, batch->indices[0], BATCH);
+    else
+        for (size_t i = 0; i < batch->count; i++)
+            fetch_entities(intake->entities, batch->indices[i], 1);
 }
 
 // To be filled before each step.
@@ -100,14 +123,17 @@ static batch_t *next_batch(intake_t *intake) {
 }
 
 static void take_step(intake_t *intake) {
-    const batch_t *newest = next_batch(intake), *waiting = &intake->batches[(intake->step - 2) % STEPS];
+    const batch_t *newest = next_batch(intake);
+    const batch_t *waiting = &intake->batches[(intake->step - 2) % STEPS];
     for (size_t i = 0; i < waiting->count; i++)
         amb_prefetch(body_at(intake->entities, waiting->indices[i])->region);
     intake->step++;
-    uint32_t indices[BATCH];
-    size_t count = sift(intake, next_batch(intake), indices);
-    next_batch(intake)->count = 0;
-    fetch(intake, newest);
+    batch_t *oldest = next_batch(intake);
+    const uint32_t *indices = oldest->indices;
+    read_rows(intake->columns, intake->floats, oldest, intake->poses);
+    size_t count = sift(intake, oldest);
+    oldest->count = 0;
+    fetch_batch(intake, newest);
     for (size_t i = 0; i < count; i++) {
         i += intake->mover(intake->entities, indices + i, intake->poses + i, count - i,
                            intake->commit->time_ns);
@@ -116,50 +142,69 @@ static void take_step(intake_t *intake) {
     }
 }
 
-// The next rows from `first` on, with their indices: 0 for an unknown id.
-static inline void look_up(const intake_t *intake, size_t first, batch_t *batch) {
-    const uint64_t *ids = intake->columns->ids + first;
-    const id_cache_t recent = intake->entities->recent;
-    size_t left = intake->columns->n_ids - first, count = left < BATCH ? left : BATCH, misses = 0;
-    for (size_t i = 0; i < count; i++) {
-        batch->rows[i] = (uint32_t)(first + i);
-        if (!(batch->indices[i] = id_cache_get(&recent, ids[i]))) {
-            amb_map_prefetch(&intake->entities->by_id, ids[i]);
-            misses++;
-        }
-    }
-    for (size_t i = 0; misses && i < count; i++)
-        if (!batch->indices[i] && (batch->indices[i] = entities_find(intake->entities, ids[i])))
-            *id_cache_place(&recent, ids[i]) = (cached_id_t){ids[i], batch->indices[i]};
-    batch->count = count;
+// Fetches the map's entry for an id that is not cached.
+static inline uint32_t look_up_quickly(const entities_t *entities, const id_cache_t *recent, uint64_t id) {
+    uint32_t index = id_cache_get(recent, id);
+    if (!index)
+        amb_map_prefetch(&entities->by_id, id);
+    return index;
+}
+
+// 0 for an unknown id.
+static uint32_t look_up(entities_t *entities, uint64_t id) {
+    uint32_t index = entities_find(entities, id);
+    if (index)
+        *id_cache_place(&entities->recent, id) = (cached_id_t){id, index};
+    return index;
 }
 
 static void take_in_row_order(intake_t *intake) {
-    for (size_t row = 0; row < intake->columns->n_ids; row += BATCH) {
-        look_up(intake, row, next_batch(intake));
+    const uint64_t *ids = intake->columns->ids;
+    for (size_t first = 0, count = intake->columns->n_ids; first < count; first += BATCH) {
+        batch_t *batch = next_batch(intake);
+        batch->count = count - first < BATCH ? count - first : BATCH;
+        for (size_t i = 0; i < batch->count; i++) {
+            batch->rows[i] = (uint32_t)(first + i);
+            batch->indices[i] = look_up_quickly(intake->entities, &intake->entities->recent, ids[first + i]);
+        }
+        for (size_t i = 0; i < batch->count; i++)
+            if (!batch->indices[i])
+                batch->indices[i] = look_up(intake->entities, ids[first + i]);
         take_step(intake);
     }
 }
 
-static void take_in_table_order(intake_t *intake) {
-    uint32_t *rows = intake->entities->scratch.items,
-             count = (uint32_t)intake->entities->all.count; // by index
-    batch_t batch;
-    memset(rows, 0xff, count * sizeof *rows);
-    for (size_t row = 0; row < intake->columns->n_ids; row += BATCH) {
-        look_up(intake, row, &batch);
-        for (size_t i = 0; i < batch.count; i++)
-            rows[batch.indices[i]] = (uint32_t)(row + i);
+// Gives each index its row, or NO_ROW.
+static void place_rows(entities_t *entities, const uint64_t *ids, size_t count, uint32_t *rows) {
+    const id_cache_t recent = entities->recent;
+    memset(rows, 0xff, entities->all.count * sizeof *rows);
+    for (uint32_t row = 0; row < count;) {
+        uint32_t missed[BATCH];
+        size_t misses = 0;
+        for (; row < count && misses < BATCH; row++) {
+            uint32_t index = look_up_quickly(entities, &recent, ids[row]);
+            if (index)
+                rows[index] = row;
+            else
+                missed[misses++] = row;
+        }
+        for (size_t i = 0; i < misses; i++)
+            rows[look_up(entities, ids[missed[i]])] = missed[i];
     }
+}
+
+static void take_in_table_order(intake_t *intake) {
+    uint32_t *rows = intake->entities->scratch.items, count = (uint32_t)intake->entities->all.count;
+    place_rows(intake->entities, intake->columns->ids, intake->columns->n_ids, rows);
     for (uint32_t index = 1; index < count;) {
-        batch_t *next = next_batch(intake);
+        batch_t *batch = next_batch(intake);
         size_t taken = 0;
         for (; index < count && taken < BATCH; index++) {
-            next->indices[taken] = index;
-            next->rows[taken] = rows[index];
-            taken += rows[index] != UINT32_MAX;
+            batch->indices[taken] = index;
+            batch->rows[taken] = rows[index];
+            taken += rows[index] != NO_ROW;
         }
-        next->count = taken;
+        batch->count = taken;
         take_step(intake);
     }
 }

@@ -9,6 +9,7 @@ static bool grow(entities_t *entities) {
     size_t count = entities->all.count + 1;
     bool has_wholes = entities->format.codec != AMB_CODEC_CELL;
     if (!amb_array_reserve(&entities->all, count) || !amb_array_reserve(&entities->bodies, count) ||
+        !amb_array_reserve(&entities->gists, count) || !amb_array_reserve(&entities->heads, count) ||
         !amb_array_reserve(&entities->records, count) || !id_cache_reserve(&entities->recent, count) ||
         (has_wholes && !amb_array_reserve(&entities->wholes, count)))
         return false;
@@ -19,6 +20,8 @@ static bool grow(entities_t *entities) {
             return false;
     entities->all.items[entities->all.count++] = (entity_t){0};
     entities->bodies.items[entities->bodies.count++] = (body_t){0};
+    entities->gists.items[entities->gists.count++] = (gist_t){0};
+    entities->heads.items[entities->heads.count++] = 0;
     entities->records.items[entities->records.count++] = (entity_record_t){.resting = true};
     if (has_wholes)
         entities->wholes.items[entities->wholes.count++] = (entity_whole_t){0};
@@ -45,6 +48,8 @@ void entities_free(entities_t *entities) {
         details_free(&entities->all.items[i]);
     amb_array_free(&entities->all);
     amb_array_free(&entities->bodies);
+    amb_array_free(&entities->gists);
+    amb_array_free(&entities->heads);
     amb_array_free(&entities->records);
     amb_array_free(&entities->wholes);
     amb_map_free(&entities->by_id);
@@ -108,7 +113,7 @@ bool entities_place(entities_t *entities, uint32_t index, uint64_t key) {
 
 void entities_note(entities_t *entities, uint32_t index, uint8_t traits) {
     entity_t *entity = entity_at(entities, index);
-    entities->records.items[index].traits |= traits;
+    entities->gists.items[index].traits |= traits;
     if (!entity->listed_news)
         list(&entities->news, index);
     entity->listed_news = true;
@@ -203,6 +208,7 @@ static void free_index(entities_t *entities, uint32_t index) {
     details_free(entity);
     *entity = (entity_t){.listed_moving = entity->listed_moving, .listed_kept = entity->listed_kept};
     *body_at(entities, index) = (body_t){0};
+    entities->gists.items[index] = (gist_t){0};
     entities->records.items[index] = (entity_record_t){.resting = true};
     list(&entities->unused, index);
 }
@@ -224,7 +230,7 @@ void entities_end_tick(entities_t *entities) {
     for (size_t i = 0; i < entities->news.count; i++) {
         uint32_t index = entities->news.items[i];
         entity_t *entity = entity_at(entities, index);
-        entities->records.items[index].traits &= (uint8_t)~TRAIT_NEWS;
+        entities->gists.items[index].traits &= (uint8_t)~TRAIT_NEWS;
         entity->listed_news = false;
         entity->last_event = 0;
         if (entity->details)

@@ -4,6 +4,7 @@
 
 #include "gateway/core/world/entity.h"
 #include "gateway/core/world/id_cache.h"
+#include "gateway/core/world/moments.h"
 #include "gateway/core/world/pace.h"
 
 #include <ambit/grid.h>
@@ -24,6 +25,8 @@ typedef struct entities {
     // Side by side, by index. Index 0 is a blank that never changes.
     AMB_ARRAY(entity_t) all;
     AMB_ARRAY(body_t) bodies;
+    AMB_ARRAY(gist_t) gists;
+    amb_u64s_t heads; // the first 64 bits of the widest layered record
     AMB_ARRAY(entity_record_t) records;
     AMB_ARRAY(entity_whole_t) wholes; // empty for the cell codec
 
@@ -37,6 +40,8 @@ typedef struct entities {
 
     // Each has room for every entity.
     amb_u32s_t unused, far_seen, moving, news, kept, scratch;
+
+    moments_t moments;
 } entities_t;
 
 bool entities_init(entities_t *entities, const ambit_grid_t *grid, const amb_pose_format_t *format,
@@ -61,7 +66,15 @@ static inline amb_coded_pose_t entity_coded_pose(const entities_t *entities, uin
 }
 
 static inline uint8_t entity_traits(const entities_t *entities, uint32_t index) {
-    return entities->records.items[index].traits;
+    return entities->gists.items[index].traits;
+}
+
+// Only during fan-out. It spares a cache miss for most entities that move.
+static inline moment_t entity_last_change(const entities_t *entities, uint32_t index) {
+    uint8_t number = entities->gists.items[index].moment;
+    const entity_record_t *record = &entities->records.items[index];
+    return number ? entities->moments.items[number]
+                  : (moment_t){record->time_ns, record->changed_tick, record->resting};
 }
 
 static inline uint32_t entities_find(const entities_t *entities, uint64_t id) {

@@ -21,14 +21,18 @@ enum {
 
 enum { STRIDE_TICKS = 32, STRIDE_UNKNOWN = UINT16_MAX };
 
-// All that fan-out reads of an ordinary entity, in half a cache line. Encoded once, for every client.
+// With its head, all that fan-out reads of an entity that is simply on the move.
+typedef struct gist {
+    uint16_t stride; // no tick of the last STRIDE_TICKS moved it by more steps, with y scaled by its drop
+    uint8_t traits;
+    uint8_t moment; // in fan-out, if not 0: it is moving, and this moment has its record's time and tick
+} gist_t;
+
+// Its pose as clients get it. Encoded once, for all of them.
 typedef struct entity_record {
-    uint64_t head; // the first 64 bits of its widest layered record, with 0 for the tag
     uint64_t layers;
     int64_t time_ns;
     uint32_t changed_tick;
-    uint16_t stride; // no tick of the last STRIDE_TICKS moved it by more steps, with y scaled by its drop
-    uint8_t traits;
     bool resting;
 } entity_record_t;
 
@@ -59,7 +63,7 @@ typedef struct entity_details {
     AMB_ARRAY(field_t *) fields;             // by index, up to the highest used
 } entity_details_t;
 
-// All that an ordinary pose from a worker touches, beside the record and the region.
+// All that an ordinary pose from a worker touches, beside what clients get and the region.
 typedef struct body {
     ambit_pose_t pose;
     region_t *region;     // of a root without a range of its own

@@ -58,8 +58,8 @@ int family_link(entities_t *entities, uint32_t child, uint32_t parent) {
     entity_at(entities, child)->parent = parent;
     entity_at(entities, child)->next_sibling = entity_at(entities, parent)->first_child;
     entity_at(entities, parent)->first_child = child;
-    entities->records.items[child].traits |= TRAIT_CHILD;
-    entities->records.items[parent].traits |= TRAIT_PARENT;
+    entities->gists.items[child].traits |= TRAIT_CHILD;
+    entities->gists.items[parent].traits |= TRAIT_PARENT;
     return 0;
 }
 
@@ -73,8 +73,8 @@ void family_unlink(entities_t *entities, uint32_t child) {
         link = &entity_at(entities, *link)->next_sibling;
     *link = entity->next_sibling;
     if (!parent->first_child)
-        entities->records.items[entity->parent].traits &= (uint8_t)~TRAIT_PARENT;
-    entities->records.items[child].traits &= (uint8_t)~TRAIT_CHILD;
+        entities->gists.items[entity->parent].traits &= (uint8_t)~TRAIT_PARENT;
+    entities->gists.items[child].traits &= (uint8_t)~TRAIT_CHILD;
     entity->parent = entity->next_sibling = 0;
 }
 

@@ -1,8 +1,9 @@
 #include "gateway/core/world/motion.h"
 
-#include "gateway/core/world/record_update.h"
+#include "grid/base/durations.h"
 #include "grid/locate.h"
 #include "grid/vec3.h"
+#include "proto/pose_section.h"
 
 enum {
     IDLE_TICKS = 3,      // a worker that misses so many has stopped
@@ -29,22 +30,74 @@ static uint64_t larger(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+static uint64_t encode_rotation(const amb_pose_format_t *format, const float rotation[4]) {
+    return format->rotation == AMBIT_ROTATION_YAW ? amb_angle_encode(rotation[0], format->rotation_bits)
+                                                  : amb_rotation_encode(format, rotation);
+}
+
+// For an entity in the regions.
+static void add_travel(entities_t *entities, uint32_t index, body_t *body, uint32_t units) {
+    pace_t *pace = &entities->pace;
+    uint32_t travel = units + (body->travel_tick == (uint16_t)entities->tick ? body->travel : 0);
+    pace->brisk += travel > pace->limit / 2;
+    if (travel > pace->limit) {
+        pace->outran += !(entity_traits(entities, index) & TRAIT_STRAYED);
+        entities_note(entities, index, TRAIT_STRAYED);
+        return;
+    }
+    pace->drift = travel > pace->drift ? travel : pace->drift;
+    body->travel = (uint16_t)travel;
+    body->travel_tick = (uint16_t)entities->tick;
+}
+
+// A gist's stride is the largest of this period of STRIDE_TICKS and the one before, so it always covers the
+// last STRIDE_TICKS.
+static void add_stride(entities_t *entities, uint32_t index, uint64_t steps) {
+    body_t *body = body_at(entities, index);
+    gist_t *gist = &entities->gists.items[index];
+    uint32_t changed = entities->records.items[index].changed_tick, tick = entities->tick;
+    if (changed == tick) {
+        steps += body->tick_stride;
+    } else if ((changed ^ tick) >= STRIDE_TICKS) {
+        gist->stride =
+            (changed + STRIDE_TICKS) / STRIDE_TICKS == tick / STRIDE_TICKS ? body->period_stride : 0;
+        body->period_stride = 0;
+    }
+    uint16_t stride = body->tick_stride = steps < STRIDE_UNKNOWN ? (uint16_t)steps : STRIDE_UNKNOWN;
+    body->period_stride = stride > body->period_stride ? stride : body->period_stride;
+    gist->stride = stride > gist->stride ? stride : gist->stride;
+}
+
+static void mark_changed(entities_t *entities, uint32_t index, int64_t time_ns) {
+    entity_record_t *record = &entities->records.items[index];
+    // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
+    record->time_ns = amb_max_ns(record->time_ns, time_ns);
+    entities->gists.items[index].moment = moments_note(&entities->moments, record->time_ns, entities->tick);
+    entities->moved += record->changed_tick != entities->tick;
+    record->changed_tick = entities->tick;
+    if (record->resting && !entity_at(entities, index)->listed_moving) {
+        entities->moving.items[entities->moving.count++] = index;
+        entity_at(entities, index)->listed_moving = true;
+    }
+    record->resting = false;
+}
+
 // Returns whether clients must hear of it.
-static bool encode_layers(entities_t *entities, body_t *body, entity_record_t *record,
-                          const ambit_pose_t *pose) {
+static bool encode_layers(entities_t *entities, uint32_t index, const ambit_pose_t *pose) {
     int64_t from[3], to[3];
-    amb_position_steps(&entities->format, &body->pose.position, from);
+    amb_position_steps(&entities->format, &body_at(entities, index)->pose.position, from);
     amb_position_steps(&entities->format, &pose->position, to);
-    uint64_t rotation = record_rotation(&entities->format, pose->rotation);
+    uint64_t rotation = encode_rotation(&entities->format, pose->rotation);
     unsigned drop = entities->format.vertical_drop;
     uint64_t steps = larger(larger(gap(from[0], to[0]), gap(from[2], to[2])), gap(from[1], to[1]) << drop);
     // Clients count from the entity record of a restated entity, so the way there is no stride.
-    if (record->traits & TRAIT_RESTATED)
+    if (entity_traits(entities, index) & TRAIT_RESTATED)
         steps = 0;
-    else if (!steps && rotation == record_coded_rotation(entities, record))
+    else if (!steps && rotation == amb_low_bits(entities->heads.items[index], entities->rotation_width))
         return false;
-    record_add_stride(body, record, entities->tick, steps);
-    record_set_layers(entities, record, rotation, amb_layer_steps(to, drop));
+    add_stride(entities, index, steps);
+    uint64_t layers = entities->records.items[index].layers = amb_layer_steps(to, drop);
+    entities->heads.items[index] = rotation | layers << entities->rotation_width;
     return true;
 }
 
@@ -69,7 +122,7 @@ __attribute__((noinline)) static bool encode_whole(entities_t *entities, uint32_
         &(amb_whole_record_t){
             .kind = entity->kind, .flags = entity->flags, .anchor = whole->anchor, .pose = coded});
     whole->record.bits = (uint16_t)writer.bit;
-    entities->records.items[index].stride = STRIDE_UNKNOWN;
+    entities->gists.items[index].stride = STRIDE_UNKNOWN;
     return true;
 }
 
@@ -81,16 +134,14 @@ static bool same_pose(const ambit_pose_t *a, const ambit_pose_t *b) {
 
 void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
     body_t *body = body_at(entities, index);
-    entity_record_t *record = &entities->records.items[index];
     if (body->input && !same_pose(&body->pose, pose))
         entity_at(entities, index)->exact_tick = entities->tick;
     if (body->region)
-        record_add_travel(
-            entities, index, body,
-            pace_units(&entities->pace, amb_vec3_distance(body->pose.position, pose->position)));
-    if (entities->format.codec == AMB_CODEC_CELL ? encode_layers(entities, body, record, pose)
+        add_travel(entities, index, body,
+                   pace_units(&entities->pace, amb_vec3_distance(body->pose.position, pose->position)));
+    if (entities->format.codec == AMB_CODEC_CELL ? encode_layers(entities, index, pose)
                                                  : encode_whole(entities, index, pose))
-        record_mark_changed(entities, index, record, time_ns);
+        mark_changed(entities, index, time_ns);
     body->pose = *pose;
 }
 
@@ -131,7 +182,12 @@ void motion_settle(entities_t *entities, int64_t now_ns, int64_t period_ns) {
         entity_t *entity = entity_at(entities, index);
         if (!record->resting) {
             uint32_t still_ticks = entities->tick - record->changed_tick;
-            if (!still_ticks || !has_stopped(entity, still_ticks, now_ns, period_ns))
+            uint8_t *number = &entities->gists.items[index].moment;
+            bool stops = still_ticks && has_stopped(entity, still_ticks, now_ns, period_ns);
+            // The ring may have given its moment to a later tick.
+            if (stops || entities->moments.items[*number].tick != record->changed_tick)
+                *number = 0;
+            if (!stops)
                 continue;
             record->resting = true;
             record->changed_tick = entities->tick;

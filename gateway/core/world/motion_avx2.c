@@ -4,11 +4,11 @@
 
 #if defined(__x86_64__)
 
-#include "gateway/core/world/record_update.h"
+#include "proto/pose_section.h"
 
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2,bmi,bmi2")))
+#define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define AVX2_INLINE AVX2 __attribute__((always_inline)) static inline
 
 // Adding it to a whole number of up to 51 bits leaves that number in the low bits.
@@ -20,12 +20,25 @@ typedef struct vec3s {
     __m256d x, y, z;
 } vec3s_t;
 
-// What the arithmetic gives, by lane.
-typedef struct moves {
-    float x[LANES], y[LANES], z[LANES]; // from the region's origin
-    uint32_t travel[LANES], stride[LANES];
-    uint64_t rotation[LANES], layers[LANES];
-} moves_t;
+// Comparisons of these give all ones or 0.
+typedef int32_t ints_t __attribute__((vector_size(LANES * sizeof(int32_t))));
+
+typedef struct lanes {
+    body_t *bodies[LANES];
+    entity_record_t *records[LANES];
+    const uint32_t *indices;
+    const ambit_pose_t *poses;
+    int fit;        // by bit: those that need no more than this mover does
+    __m128 x, y, z; // from the region's origin
+    ints_t travel, stride;
+    __m256i head, layers;
+    ints_t gist, changed_tick;
+    ints_t travel_word, stride_word; // of the bodies
+} lanes_t;
+
+_Static_assert(offsetof(gist_t, traits) == 2 && offsetof(gist_t, moment) == 3 &&
+                   offsetof(body_t, period_stride) == offsetof(body_t, travel) + 6,
+               "the words that a lane loads and stores");
 
 AVX2_INLINE __m256d all(double value) {
     return _mm256_set1_pd(value);
@@ -99,72 +112,143 @@ AVX2_INLINE __m128i stride_of(vec3s_t steps, unsigned vertical_drop) {
     return _mm256_cvttpd_epi32(_mm256_min_pd(most, all(STRIDE_UNKNOWN)));
 }
 
-// Returns a bit for each lane whose rotation it could encode.
-AVX2_INLINE int encode_rotations(const amb_pose_format_t *format, const ambit_pose_t *poses,
-                                 uint64_t *coded) {
-    if (format->rotation == AMBIT_ROTATION_YAW) {
+AVX2_INLINE __m256i encode_rotations(lanes_t *lanes, const amb_pose_format_t *format) {
+    const ambit_pose_t *poses = lanes->poses;
+    if (__builtin_expect(format->rotation == AMBIT_ROTATION_YAW, 1)) {
         __m256d yaw = _mm256_cvtps_pd(_mm_setr_ps(poses[0].rotation[0], poses[1].rotation[0],
                                                   poses[2].rotation[0], poses[3].rotation[0]));
         const int64_t turn = (int64_t)1 << format->rotation_bits;
-        _mm256_storeu_si256((__m256i *)coded,
-                            low_bits(nearest(yaw * ((double)turn * (1 / AMB_TURN)))) & (turn - 1));
-        return _mm256_movemask_pd(is_below(yaw, AMB_PLAIN_RADIANS));
+        lanes->fit &= _mm256_movemask_pd(is_below(yaw, AMB_PLAIN_RADIANS));
+        return low_bits(nearest(yaw * ((double)turn * (1 / AMB_TURN)))) & (turn - 1);
     }
-    int lanes = 0;
+    uint64_t coded[LANES] = {0};
     for (int i = 0; i < LANES; i++) {
         const float *rotation = poses[i].rotation;
-        bool is_finite = isfinite(rotation[0] + rotation[1] + rotation[2] + rotation[3]);
-        coded[i] = is_finite ? amb_rotation_encode(format, rotation) : 0;
-        lanes |= is_finite << i;
+        if (isfinite(rotation[0] + rotation[1] + rotation[2] + rotation[3]))
+            coded[i] = amb_rotation_encode(format, rotation);
+        else
+            lanes->fit &= ~(1 << i);
     }
-    return lanes;
+    return _mm256_loadu_si256((const __m256i *)coded);
 }
 
-// Returns a bit for each lane whose pose is good and stays in its region.
-AVX2_INLINE int work_out(const entities_t *entities, body_t *const *bodies, const ambit_pose_t *poses,
-                         moves_t *moves) {
+// stays_in_region, and the arithmetic of a pose.
+AVX2_INLINE void encode(lanes_t *lanes, const entities_t *entities, __m256i rotations) {
     const amb_pose_format_t *format = &entities->format;
+    const ambit_pose_t *poses = lanes->poses;
+    body_t *const *bodies = lanes->bodies;
     vec3s_t to = load_vec3s(&poses[0].position, &poses[1].position, &poses[2].position, &poses[3].position);
     vec3s_t local = subtract(to, load_vec3s(&bodies[0]->region->origin, &bodies[1]->region->origin,
                                             &bodies[2]->region->origin, &bodies[3]->region->origin));
     const ambit_vec3_t reach = entities->regions.sure_reach;
     __m256d largest = _mm256_max_pd(_mm256_max_pd(magnitude(to.x), magnitude(to.y)), magnitude(to.z));
-    int lanes = _mm256_movemask_pd(_mm256_and_pd(
+    lanes->fit &= _mm256_movemask_pd(_mm256_and_pd(
         _mm256_and_pd(is_below(local.x, reach.x), is_below(local.y, reach.y)),
         _mm256_and_pd(is_below(local.z, reach.z), is_below(largest, entities->max_coordinate))));
-    _mm_storeu_ps(moves->x, _mm256_cvtpd_ps(local.x));
-    _mm_storeu_ps(moves->y, _mm256_cvtpd_ps(local.y));
-    _mm_storeu_ps(moves->z, _mm256_cvtpd_ps(local.z));
+    lanes->x = _mm256_cvtpd_ps(local.x);
+    lanes->y = _mm256_cvtpd_ps(local.y);
+    lanes->z = _mm256_cvtpd_ps(local.z);
 
     vec3s_t from = load_vec3s(&bodies[0]->pose.position, &bodies[1]->pose.position, &bodies[2]->pose.position,
                               &bodies[3]->pose.position);
     vec3s_t steps = steps_of(to, format->resolution_m);
-    _mm_storeu_si128((__m128i *)moves->travel, travel_of(subtract(from, to), entities->pace.units_per_m));
-    _mm_storeu_si128((__m128i *)moves->stride,
-                     stride_of(subtract(steps, steps_of(from, format->resolution_m)), format->vertical_drop));
-    _mm256_storeu_si256((__m256i *)moves->layers, layers_of(steps, format->vertical_drop));
-    return lanes & encode_rotations(format, poses, moves->rotation);
+    lanes->travel = (ints_t)travel_of(subtract(from, to), entities->pace.units_per_m);
+    lanes->stride =
+        (ints_t)stride_of(subtract(steps, steps_of(from, format->resolution_m)), format->vertical_drop);
+    lanes->layers = layers_of(steps, format->vertical_drop);
+    lanes->head = rotations | lanes->layers << entities->rotation_width;
 }
 
-// False, with nothing changed, for an entity that needs more than this.
-AVX2_INLINE bool apply(entities_t *entities, uint32_t index, body_t *body, const ambit_pose_t *pose,
-                       const moves_t *moves, int lane, int64_t time_ns) {
-    entity_record_t *record = &entities->records.items[index];
-    if (record->traits & TRAIT_RESTATED)
-        return false;
-    point_block_t *block = &body->region->blocks[body->place / BLOCK_POINTS];
-    uint32_t place = body->place % BLOCK_POINTS;
-    block->x[place] = moves->x[lane];
-    block->y[place] = moves->y[lane];
-    block->z[place] = moves->z[lane];
-    body->pose = *pose;
-    record_add_travel(entities, index, body, moves->travel[lane]);
-    if (moves->stride[lane] || moves->rotation[lane] != record_coded_rotation(entities, record)) {
-        record_add_stride(body, record, entities->tick, moves->stride[lane]);
-        record_set_layers(entities, record, moves->rotation[lane], moves->layers[lane]);
-        record_mark_changed(entities, index, record, time_ns);
+AVX2_INLINE ints_t larger(ints_t a, ints_t b) {
+    return (ints_t)_mm_max_epi32((__m128i)a, (__m128i)b);
+}
+
+AVX2_INLINE uint32_t largest_of(ints_t values) {
+    values = larger(values, (ints_t)_mm_shuffle_epi32((__m128i)values, _MM_SHUFFLE(1, 0, 3, 2)));
+    return (uint32_t)(values[0] > values[1] ? values[0] : values[1]);
+}
+
+AVX2_INLINE int bits_of(ints_t truths) {
+    return _mm_movemask_ps((__m128)truths);
+}
+
+AVX2_INLINE int32_t word_at(const void *memory) {
+    int32_t word;
+    memcpy(&word, memory, sizeof word);
+    return word;
+}
+
+#define BY_LANE(value)                                                                                       \
+    { value(0), value(1), value(2), value(3) }
+
+// Unfit are the entities that are restated, have changed by too little for clients to hear of it, have a
+// later time, or have no moment, as at rest.
+AVX2_INLINE void load_state(lanes_t *lanes, const entities_t *entities, int64_t time_ns) {
+#define GIST(i) word_at(&entities->gists.items[lanes->indices[i]])
+#define HEAD(i) (long long)entities->heads.items[lanes->indices[i]]
+#define TICK(i) (int32_t) lanes->records[i]->changed_tick
+#define TIME(i) lanes->records[i]->time_ns
+#define TRAVEL(i) word_at(&lanes->bodies[i]->travel)
+#define STRIDE(i) word_at(&lanes->bodies[i]->tick_stride)
+    lanes->gist = (ints_t)BY_LANE(GIST);
+    lanes->changed_tick = (ints_t)BY_LANE(TICK);
+    lanes->travel_word = (ints_t)BY_LANE(TRAVEL);
+    lanes->stride_word = (ints_t)BY_LANE(STRIDE);
+    __m256i unfit = ((__m256i)BY_LANE(HEAD) == lanes->head) | ((__m256i)BY_LANE(TIME) > time_ns);
+    lanes->fit &= bits_of(((lanes->gist & TRAIT_RESTATED << 16) == 0) & (lanes->gist >> 24 != 0)) &
+                  ~_mm256_movemask_pd((__m256d)unfit);
+}
+
+// add_travel. An entity that strays is unfit.
+AVX2_INLINE void add_travel(lanes_t *lanes, const entities_t *entities) {
+    const int32_t stamp = (int32_t)(entities->tick << 16);
+    lanes->travel += lanes->travel_word & 0xffff & ((lanes->travel_word & ~0xffff) == stamp);
+    lanes->travel_word = lanes->travel | stamp;
+    lanes->fit &= bits_of(lanes->travel <= (int32_t)entities->pace.limit);
+}
+
+// add_stride. Returns a bit for each lane that has not moved before in this tick.
+AVX2_INLINE int add_stride(lanes_t *lanes, uint32_t tick) {
+    const uint32_t period = tick & ~(STRIDE_TICKS - 1u);
+    ints_t again = lanes->changed_tick == (int32_t)tick;
+    ints_t same_period = (lanes->changed_tick & -STRIDE_TICKS) == (int32_t)period,
+           last_period = (lanes->changed_tick & -STRIDE_TICKS) == (int32_t)(period - STRIDE_TICKS);
+    ints_t period_stride = (ints_t)_mm_srli_epi32((__m128i)lanes->stride_word, 16);
+    ints_t stride = (ints_t)_mm_min_epi32((__m128i)(lanes->stride + (lanes->stride_word & 0xffff & again)),
+                                          _mm_set1_epi32(STRIDE_UNKNOWN));
+    ints_t kept = (lanes->gist & 0xffff & same_period) | (period_stride & last_period);
+    lanes->stride_word =
+        stride | (ints_t)_mm_slli_epi32((__m128i)larger(stride, period_stride & same_period), 16);
+    lanes->gist = (lanes->gist & ~0xffff) | larger(stride, kept);
+    return ~bits_of(again);
+}
+
+AVX2_INLINE void store(const lanes_t *lanes, int count, const entities_t *entities, uint8_t moment,
+                       int64_t time_ns) {
+    const ints_t gists = (lanes->gist & 0xffffff) | moment << 24;
+    gist_t *gist_at = entities->gists.items;
+    uint64_t *head_at = entities->heads.items;
+    const uint32_t tick = entities->tick;
+#pragma GCC unroll 4
+    for (int i = 0; i < LANES; i++) {
+        if (i == count)
+            break;
+        body_t *body = lanes->bodies[i];
+        size_t index = lanes->indices[i];
+        point_block_t *block = &body->region->blocks[body->place / BLOCK_POINTS];
+        uint32_t place = body->place % BLOCK_POINTS;
+        block->x[place] = lanes->x[i];
+        block->y[place] = lanes->y[i];
+        block->z[place] = lanes->z[i];
+        body->pose = lanes->poses[i];
+        memcpy(&body->travel, &(int32_t){lanes->travel_word[i]}, sizeof(int32_t));
+        memcpy(&body->tick_stride, &(int32_t){lanes->stride_word[i]}, sizeof(int32_t));
+        memcpy(&gist_at[index], &(int32_t){gists[i]}, sizeof(int32_t));
+        head_at[index] = (uint64_t)lanes->head[i];
+        lanes->records[i]->layers = (uint64_t)lanes->layers[i];
+        lanes->records[i]->time_ns = time_ns;
+        lanes->records[i]->changed_tick = tick;
     }
-    return true;
 }
 
 // The second pose of one entity must start from the first.
@@ -174,22 +258,42 @@ AVX2_INLINE bool are_distinct(const uint32_t *indices) {
                               _mm_cmpeq_epi32(lanes, _mm_shuffle_epi32(lanes, _MM_SHUFFLE(1, 0, 3, 2))));
 }
 
+// Returns how many of the four it took.
+AVX2_INLINE int move_four(entities_t *entities, const uint32_t *indices, const ambit_pose_t *poses,
+                          uint8_t moment, int64_t time_ns) {
+    lanes_t lanes;
+    lanes.indices = indices;
+    lanes.poses = poses;
+    lanes.fit = (1 << LANES) - 1;
+    __m256i rotations = encode_rotations(&lanes, &entities->format);
+    for (int i = 0; i < LANES; i++) {
+        lanes.bodies[i] = body_at(entities, indices[i]);
+        lanes.records[i] = &entities->records.items[indices[i]];
+    }
+    encode(&lanes, entities, rotations);
+    load_state(&lanes, entities, time_ns);
+    add_travel(&lanes, entities);
+    int first_moves = add_stride(&lanes, entities->tick);
+    int count = __builtin_ctz((unsigned)~lanes.fit), taken = (1 << count) - 1;
+
+    pace_t *pace = &entities->pace;
+    entities->moved += (size_t)__builtin_popcount((unsigned)(first_moves & taken));
+    pace->brisk +=
+        (size_t)__builtin_popcount((unsigned)(bits_of(lanes.travel > (int32_t)pace->limit / 2) & taken));
+    if (bits_of(lanes.travel > (int32_t)pace->drift) & taken)
+        pace->drift = largest_of(lanes.travel & ((ints_t){0, 1, 2, 3} < count));
+    store(&lanes, count, entities, moment, time_ns);
+    return count;
+}
+
 AVX2 static size_t move_with_avx2(entities_t *restrict entities, const uint32_t *indices,
                                   const ambit_pose_t *poses, size_t count, int64_t time_ns) {
+    const uint8_t moment = moments_note(&entities->moments, time_ns, entities->tick);
     size_t first = 0;
     for (; first + LANES <= count && are_distinct(indices + first); first += LANES) {
-        body_t *bodies[LANES];
-        for (int lane = 0; lane < LANES; lane++)
-            bodies[lane] = body_at(entities, indices[first + (size_t)lane]);
-        moves_t moves;
-        int lanes = work_out(entities, bodies, poses + first, &moves);
-#pragma GCC unroll 4
-        for (int lane = 0; lane < LANES; lane++) {
-            size_t i = first + (size_t)lane;
-            if (!(lanes >> lane & 1) ||
-                !apply(entities, indices[i], bodies[lane], &poses[i], &moves, lane, time_ns))
-                return i;
-        }
+        int taken = move_four(entities, indices + first, poses + first, moment, time_ns);
+        if (taken < LANES)
+            return first + (size_t)taken;
     }
     return first +
            motion_move_within_regions(entities, indices + first, poses + first, count - first, time_ns);

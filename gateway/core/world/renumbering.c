@@ -64,6 +64,8 @@ static void move_entities(entities_t *entities, uint32_t *plan) {
             amb_prefetch_span(body_at(entities, plan[plan[to]]), sizeof(body_t));
             SWAP(entity_t, entities->all.items[index], entities->all.items[to]);
             SWAP(body_t, entities->bodies.items[index], entities->bodies.items[to]);
+            SWAP(gist_t, entities->gists.items[index], entities->gists.items[to]);
+            SWAP(uint64_t, entities->heads.items[index], entities->heads.items[to]);
             SWAP(entity_record_t, entities->records.items[index], entities->records.items[to]);
             if (entities->wholes.count)
                 SWAP(entity_whole_t, entities->wholes.items[index], entities->wholes.items[to]);

@@ -7,9 +7,10 @@ import { MAX_HANDLES } from "./protocol.js";
 import type { Reader } from "./reader.js";
 
 const TAG_BITS = 3;
+const RUN_COUNT_BITS = 10;
 const LISTED_TIMES = 8;
 const Tag = { OPERATION: 0, SKIP: 1, FIRST_LAYERED: 2, WHOLE: 7 };
-const Operation = { END: 0, SEEK: 1, NEW_TIME: 2, LISTED_TIME: 3, RESTING: 4, GUARD: 5 };
+const Operation = { END: 0, SEEK: 1, NEW_TIME: 2, LISTED_TIME: 3, RESTING: 4, GUARD: 5, RUN: 6 };
 
 /** What the records of a handle are read against. */
 export interface Baseline {
@@ -23,6 +24,8 @@ export class PoseSection {
     resting = false;
     guard: number | undefined;
     private cursor = 0;
+    private runTag = 0;
+    private runLeft = 0;
     private readonly timesNs: bigint[];
 
     constructor(
@@ -38,7 +41,7 @@ export class PoseSection {
         this.resting = false;
         this.guard = undefined;
         let tag;
-        while ((tag = this.bits.bits(TAG_BITS)) < Tag.FIRST_LAYERED) {
+        while ((tag = this.nextTag()) < Tag.FIRST_LAYERED) {
             if (tag === Tag.SKIP) this.cursor++;
             else if (!this.operate()) return undefined;
         }
@@ -46,6 +49,12 @@ export class PoseSection {
         const pose = tag === Tag.WHOLE ? this.readWhole() : this.readLayered(tag - Tag.FIRST_LAYERED + 1);
         if (this.handle >= MAX_HANDLES) throw malformed(`a pose has the handle ${this.handle}`);
         return pose;
+    }
+
+    private nextTag(): number {
+        if (this.runLeft === 0) return this.bits.bits(TAG_BITS);
+        this.runLeft--;
+        return this.runTag;
     }
 
     // False at the end.
@@ -56,8 +65,15 @@ export class PoseSection {
         else if (operation === Operation.LISTED_TIME) this.recallTime();
         else if (operation === Operation.RESTING) this.resting = true;
         else if (operation === Operation.GUARD) this.guard = this.bits.u16();
+        else if (operation === Operation.RUN) this.beginRun();
         else if (operation !== Operation.END) throw malformed(`there is no pose operation ${operation}`);
         return operation !== Operation.END;
+    }
+
+    private beginRun(): void {
+        this.runTag = this.bits.bits(TAG_BITS);
+        this.runLeft = this.bits.bits(RUN_COUNT_BITS) + 1;
+        if (this.runTag < Tag.FIRST_LAYERED) throw malformed(`a run of poses has the tag ${this.runTag}`);
     }
 
     private addTime(): void {
