@@ -111,8 +111,8 @@ static void on_read_timer(uv_timer_t *timer) {
     read_turn(timer->data);
 }
 
-static void wait_for_more(udp_edge_t *edge) {
-    if (edge->busy && !edge->behind) {
+static void wait_for_more(udp_edge_t *edge, bool got) {
+    if (edge->busy && !edge->behind && got) {
         if (uv_is_active((uv_handle_t *)&edge->poll))
             uv_poll_stop(&edge->poll);
         uv_timer_start(&edge->read_timer, on_read_timer, READ_INTERVAL_MS, 0);
@@ -123,14 +123,14 @@ static void wait_for_more(udp_edge_t *edge) {
 
 static void read_turn(udp_edge_t *edge) {
     size_t requests_left = edge->behind ? REQUESTS_PER_TURN_WHEN_BEHIND : DATAGRAMS_PER_TURN;
-    size_t count = DATAGRAMS_PER_CALL;
-    for (size_t total = 0; count == DATAGRAMS_PER_CALL && total < DATAGRAMS_PER_TURN; total += count) {
+    size_t count = DATAGRAMS_PER_CALL, total = 0;
+    for (; count == DATAGRAMS_PER_CALL && total < DATAGRAMS_PER_TURN; total += count) {
         count = fill_inbox(edge);
         dispatch(edge, count, &requests_left);
     }
     edge->behind = count == DATAGRAMS_PER_CALL;
     udp_edge_flush(edge, 0);
-    wait_for_more(edge);
+    wait_for_more(edge, total > 0);
 }
 
 // Returns the errno of a send that failed, if any has.
@@ -228,7 +228,7 @@ int udp_edge_start(const udp_edge_options_t *options, udp_edge_t **edge) {
     made->poll.data = made->read_timer.data = made->update_timer.data = made;
     made->open_handles = 3;
     uv_timer_start(&made->update_timer, on_update_timer, 0, 0);
-    wait_for_more(made);
+    wait_for_more(made, false);
     *edge = made;
     return 0;
 }

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    MAX_MESSAGES = 64,
+    MAX_MESSAGES = 256,
     MAX_SEGMENTS = 48, // the kernel takes 64, within 64 KiB
-    BUFFER_BYTES = 96 << 10,
+    BUFFER_BYTES = 192 << 10,
     FULL_SOCKET_WAIT_MS = 2,
 };
 
