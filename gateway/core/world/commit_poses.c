@@ -6,7 +6,7 @@
 
 enum {
     STEPS = 4,
-    BATCH = 16,     // rows that go through each step together, so that their cache misses overlap
+    BATCH = 8,      // rows that go through each step together, so that their cache misses overlap
     DENSE_SHARE = 8 // with fewer rows than that share of the table, ordering them does not pay
 };
 
@@ -101,20 +101,14 @@ static void fetch_rows(const intake_t *intake, const batch_t *batch) {
     }
 }
 
-static inline void fetch_entities(const entities_t *entities, uint32_t first, size_t count) {
-    amb_prefetch_span(body_at(entities, first), count * sizeof(body_t));
-    amb_prefetch_span(&entities->gists.items[first], count * sizeof(gist_t));
-    amb_prefetch_span(&entities->heads.items[first], count * sizeof(uint64_t));
-    amb_prefetch_span(&entities->records.items[first], count * sizeof(entity_record_t));
-}
-
-static void fetch_batch(const intake_t *intake, const batch_t *batch) {
-    fetch_rows(intake, batch);
-    if (batch->count == BATCH && batch->indices[BATCH - 1] - batch->indices[0] == BATCH - 1)
-        fetch_entities(intake->entities, batch->indices[0], BATCH);
-    else
-        for (size_t i = 0; i < batch->count; i++)
-            fetch_entities(intake->entities, batch->indices[i], 1);
+static void fetch_entities(const entities_t *entities, const batch_t *batch) {
+    for (size_t i = 0; i < batch->count; i++) {
+        uint32_t index = batch->indices[i];
+        amb_prefetch_span(body_at(entities, index), sizeof(body_t));
+        amb_prefetch(&entities->gists.items[index]);
+        amb_prefetch(&entities->heads.items[index]);
+        amb_prefetch_span(&entities->records.items[index], sizeof(entity_record_t));
+    }
 }
 
 // To be filled before each step.
@@ -133,7 +127,8 @@ static void take_step(intake_t *intake) {
     read_rows(intake->columns, intake->floats, oldest, intake->poses);
     size_t count = sift(intake, oldest);
     oldest->count = 0;
-    fetch_batch(intake, newest);
+    fetch_rows(intake, newest);
+    fetch_entities(intake->entities, newest);
     for (size_t i = 0; i < count; i++) {
         i += intake->mover(intake->entities, indices + i, intake->poses + i, count - i,
                            intake->commit->time_ns);
