@@ -5,8 +5,8 @@
 
 // The protocol wants an ack within 100 ms, and the application may be a frame late.
 static const int64_t ACK_DELAY_NS = 80 * AMB_MS;
-// Longer than netcode's 100 ms, which an ack every second tick would just miss.
-static const int64_t KEEP_ALIVE_NS = 250 * AMB_MS;
+// Longer than netcode's 100 ms, so that it does not come between two acks.
+static const int64_t KEEP_ALIVE_NS = (AMB_PATIENT_ACK_MS + 50) * AMB_MS;
 static const int64_t INPUT_REPEAT_NS = 40 * AMB_MS;
 static const int64_t MIN_RETRY_NS = 100 * AMB_MS, MAX_RETRY_NS = 400 * AMB_MS;
 static const double LOSS_WEIGHT = 1.0 / 64;

@@ -1,5 +1,6 @@
 #include "gateway/netcode_service.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "grid/base/prefetch.h"
@@ -180,6 +181,23 @@ static void note_drop(netcode_service_t *service, const amb_route_t *route, amb_
     char peer[AMB_ADDRESS_TEXT_BYTES];
     amb_log(&service->options.log, AMBIT_LOG_WARNING, "ignored the client at %s: %s",
             amb_address_format(&route->remote, peer), amb_drop_meaning(drop));
+}
+
+// Each loop reads what the one before it fetched.
+void netcode_service_foresee(const netcode_service_t *service, const amb_route_t *routes, size_t count) {
+    assert(count <= NETCODE_MAX_FORESEEN);
+    const amb_connection_t *connections[NETCODE_MAX_FORESEEN];
+    const session_t *sessions[NETCODE_MAX_FORESEEN];
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        connections[i] = amb_netcode_server_foresee(service->server, &routes[i].remote);
+    for (size_t i = 0; i < count; i++)
+        if (connections[i] && connections[i]->owner)
+            amb_prefetch(sessions[known++] = connections[i]->owner);
+    for (size_t i = 0; i < known; i++)
+        gateway_client_foresee(sessions[i]->client, false);
+    for (size_t i = 0; i < known; i++)
+        gateway_client_foresee(sessions[i]->client, true);
 }
 
 void netcode_service_receive(netcode_service_t *service, const amb_route_t *route, const uint8_t *datagram,

@@ -31,6 +31,11 @@ int netcode_service_open(const netcode_service_options_t *options, netcode_servi
 // Touches neither the core nor the network. The core's clients point into it, so call it after gateway_close.
 void netcode_service_close(netcode_service_t *service);
 
+enum { NETCODE_MAX_FORESEEN = 64 };
+
+// Before a bunch of datagrams is received. Clients answer in no useful order, so this fetches the memory of
+// all of them together, and changes nothing.
+void netcode_service_foresee(const netcode_service_t *service, const amb_route_t *routes, size_t count);
 void netcode_service_receive(netcode_service_t *service, const amb_route_t *route, const uint8_t *datagram,
                              size_t size, int64_t now_ns, int64_t unix_s);
 // Sends keep-alives and applies timeouts. Returns when to call it next; an earlier call is cheap.

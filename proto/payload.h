@@ -10,7 +10,7 @@ enum {
 
     AMB_PAYLOAD_LAST_OF_TICK = 1, // these two are in the header's first byte
     AMB_PAYLOAD_ACK_MAY_WAIT = 2,
-    AMB_PATIENT_ACK_MS = 200, // how long it may
+    AMB_PATIENT_ACK_MS = 250, // how long it may
     AMB_ACK_WINDOW = 32,
     AMB_MAX_INPUT_BYTES = 256,
 };

@@ -2,6 +2,7 @@
 #include "gateway/core/links/seats.h"
 #include "gateway/core/links/upstream.h"
 #include "gateway/core/links/worker_greeting.h"
+#include "gateway/core/lookahead.h"
 #include "gateway/core/state.h"
 #include "grid/base/durations.h"
 
@@ -176,6 +177,13 @@ client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, 
     gateway->counters.clients_joined++;
     gateway->counters.clients_resumed += admission->seat != 0;
     return client;
+}
+
+void gateway_client_foresee(const client_t *client, bool again) {
+    if (again)
+        lookahead_flight(client);
+    else
+        lookahead_upstream(client);
 }
 
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,

@@ -86,6 +86,8 @@ void gateway_worker_close(gateway_t *gateway, worker_t *worker, int64_t now_ns);
 
 // NULL without memory or past the limit. A client that cannot be served is told why, and then closed.
 client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, int64_t now_ns);
+// Fetches the memory that receiving will touch: first the client's own, and `again` what that points to.
+void gateway_client_foresee(const client_t *client, bool again);
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
                             int64_t now_ns);
 // While its transport is backed up a client is sent nothing; afterwards it gets the latest state.

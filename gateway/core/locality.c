@@ -4,6 +4,9 @@
 
 enum {
     CURVE_BITS = 12, // on each of two axes; together they are exact in a float
+    // Clients in one tile of so many regions each way share enough of the cache, and keep the order of their
+    // own memory.
+    CLIENT_TILE_REGIONS = 16,
     CLIENTS_SORTED_EVERY_TICKS = 64,
     MIN_DISPLACED = 16,
     MAX_RENUMBERED = 1 << 19, // more would hold up a tick for too long
@@ -15,8 +18,8 @@ static uint32_t curve_cell(double position, double edge) {
 }
 
 // The position along a Z-order curve over the ground, which repeats itself in a large world.
-static float curve_place(const ambit_grid_t *grid, ambit_vec3_t absolute) {
-    uint32_t x = curve_cell(absolute.x, grid->edge.x), z = curve_cell(absolute.z, grid->edge.z), place = 0;
+static float curve_place(ambit_vec3_t edge, ambit_vec3_t absolute) {
+    uint32_t x = curve_cell(absolute.x, edge.x), z = curve_cell(absolute.z, edge.z), place = 0;
     for (unsigned bit = 0; bit < CURVE_BITS; bit++)
         place |= (x >> bit & 1) << 2 * bit | (z >> bit & 1) << (2 * bit + 1);
     return (float)place;
@@ -29,7 +32,8 @@ static void sort_clients(locality_t *locality, instance_t *instance) {
     for (uint32_t i = 0; i < count; i++) {
         client_t *client = locality->clients.items[i] = instance->clients.items[i];
         ambit_vec3_t at = client->viewer.foci.sights[0].shape.core.min;
-        locality->order.items[i] = (ranked_t){curve_place(&instance->settings->grid, at), i};
+        locality->order.items[i] = (ranked_t){
+            curve_place(amb_vec3_scale(instance->settings->grid.edge, CLIENT_TILE_REGIONS), at), i};
     }
     ranking_sort(locality->order.items, count);
     for (size_t i = 0; i < count; i++) {
@@ -47,7 +51,7 @@ static bool sort_regions(locality_t *locality, const regions_t *regions) {
     for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);) {
         region_t *region = locality->regions.items[count] = amb_map_pointer(entry.value);
         locality->order.items[count] =
-            (ranked_t){curve_place(&regions->grid, region->origin), (uint32_t)count};
+            (ranked_t){curve_place(regions->grid.edge, region->origin), (uint32_t)count};
         count += region->points != 0;
     }
     ranking_sort(locality->order.items, count);

@@ -25,6 +25,22 @@ void lookahead_upkeep(const client_t *client) {
     amb_prefetch(&client->resume_token_ns);
 }
 
+void lookahead_upstream(const client_t *client) {
+    amb_prefetch(&client->upload_credit);
+    amb_prefetch(&client->phase);
+    amb_prefetch(&client->progress.freshness);
+    amb_prefetch_span(&client->viewer.view, sizeof(view_t));
+    amb_prefetch_span(&client->channel, offsetof(channel_t, out.window));
+}
+
+void lookahead_flight(const client_t *client) {
+    const channel_t *channel = &client->channel;
+    amb_prefetch_span(channel->flight.payloads.items, 2 * AMB_CACHE_LINE_BYTES);
+    amb_prefetch_span(channel->flight.runs.items, 2 * AMB_CACHE_LINE_BYTES);
+    amb_prefetch(&channel->out.window[channel->out.first % AMB_STREAM_WINDOW]);
+    lookahead_baselines(client);
+}
+
 void lookahead_foci(const client_t *client) {
     amb_prefetch(&client->instance);
     amb_prefetch_span(&client->viewer.foci, offsetof(foci_t, sights[1]));
@@ -47,7 +63,7 @@ void lookahead_followed(const client_t *client) {
 void lookahead_client(const client_t *client) {
     amb_prefetch_span(&client->channel, offsetof(channel_t, out.window));
     amb_prefetch_span(&client->progress,
-                      offsetof(client_t, viewer.foci.sights[1]) - offsetof(client_t, progress));
+                      offsetof(client_t, viewer.foci.sights[0].cover.made) - offsetof(client_t, progress));
     amb_prefetch_span(&client->viewer.policy, offsetof(policy_t, groups));
 }
 

@@ -8,7 +8,7 @@
 #include "gateway/edge/udp_batch.h"
 
 enum {
-    DATAGRAMS_PER_CALL = 64,
+    DATAGRAMS_PER_CALL = NETCODE_MAX_FORESEEN,
     DATAGRAMS_PER_TURN = 4096,
     REQUESTS_PER_TURN_WHEN_BEHIND = 128,
     // A wake-up costs several times what a datagram does. From this many datagrams between two updates of the
@@ -73,19 +73,23 @@ static void prepare_slot(udp_edge_t *edge, size_t at) {
 // Opening a token is the dearest thing that a stranger can ask for, so requests go first when time is short.
 static void dispatch(udp_edge_t *edge, size_t count, size_t *requests_left) {
     int64_t now_ns = (int64_t)uv_hrtime(), unix_s = time(NULL);
+    amb_route_t routes[DATAGRAMS_PER_CALL];
+    for (size_t at = 0; at < count; at++) {
+        routes[at] = (amb_route_t){.local = udp_control_read_local(&edge->messages[at].msg_hdr)};
+        amb_address_from_sockaddr((const struct sockaddr *)&edge->inbox[at].source, &routes[at].remote);
+        prepare_slot(edge, at);
+    }
+    netcode_service_foresee(edge->service, routes, count);
     for (size_t at = 0; at < count; at++) {
         const inbox_slot_t *slot = &edge->inbox[at];
         size_t size = edge->messages[at].msg_len;
-        amb_route_t route = {.local = udp_control_read_local(&edge->messages[at].msg_hdr)};
-        amb_address_from_sockaddr((const struct sockaddr *)&slot->source, &route.remote);
-        prepare_slot(edge, at);
         bool is_request = size == AMB_REQUEST_BYTES && amb_netcode_type(slot->bytes) == AMB_NETCODE_REQUEST;
         if (is_request && !*requests_left) {
             edge->options.drops[AMB_DROP_BUSY]++;
             continue;
         }
         *requests_left -= is_request;
-        netcode_service_receive(edge->service, &route, slot->bytes, size, now_ns, unix_s);
+        netcode_service_receive(edge->service, &routes[at], slot->bytes, size, now_ns, unix_s);
     }
 }
 

@@ -252,6 +252,17 @@ amb_drop_t amb_netcode_server_receive(amb_netcode_server_t *server, const amb_ro
     }
 }
 
+const amb_connection_t *amb_netcode_server_foresee(const amb_netcode_server_t *server,
+                                                   const amb_address_t *remote) {
+    const slot_t *slot = amb_map_get_pointer(&server->slot_by_address,
+                                             amb_keyed_hash(&server->secret, remote, sizeof *remote));
+    if (!slot)
+        return NULL;
+    amb_prefetch_span(&slot->connection.owner,
+                      offsetof(slot_t, address_hash) - offsetof(amb_connection_t, owner));
+    return &slot->connection;
+}
+
 static void update_slot(amb_netcode_server_t *server, slot_t *slot, int64_t now_ns) {
     if (now_ns - slot->heard_ns >= slot->timeout_ns)
         close_slot(server, slot, AMB_CLOSED_BY_TIMEOUT);

@@ -7,16 +7,16 @@
 
 // One focus in effect.
 typedef struct sight {
-    ambit_focus_t asked;
     bool from_worker;
     bool located; // `center` is known; a followed entity may not have come yet
     bool active;  // `shape` is in effect
     uint8_t teleports;
     uint32_t tried_regions; // the room that its cover was last made in
-    uint64_t followed;      // the id that it keeps subscribed
-    ambit_vec3_t center;
     shape_t shape;
     cover_t cover;
+    ambit_focus_t asked;
+    uint64_t followed; // the id that it keeps subscribed
+    ambit_vec3_t center;
 } sight_t;
 
 typedef struct foci_request {

@@ -145,15 +145,6 @@ static bool pay_for_upload(clients_t *clients, client_t *client, size_t size) {
 }
 
 void upstream_take_payload(clients_t *clients, client_t *client, const uint8_t *bytes, size_t size) {
-    // Clients answer in no useful order, so all that an ack touches is fetched at once and not miss by miss.
-    const view_t *view = &client->viewer.view;
-    amb_prefetch(&client->upload_credit);
-    amb_prefetch(&client->phase);
-    amb_prefetch_span(&client->channel, offsetof(channel_t, out.window));
-    amb_prefetch(client->channel.flight.payloads.items);
-    amb_prefetch_span(client->channel.flight.runs.items,
-                      client->channel.flight.runs.count ? 2 * AMB_CACHE_LINE_BYTES : 0);
-    amb_prefetch_span(view->acked_tick, (view->length < 256 ? view->length : 256) * sizeof *view->acked_tick);
     clients->counters->client_packets_received++;
     bool within_rate = pay_for_upload(clients, client, size);
     amb_reader_t payload = amb_reader(bytes, size), body;

@@ -29,6 +29,11 @@ client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, 
     return gateway->out_of_memory ? NULL : (client_t *)gateway;
 }
 
+void gateway_client_foresee(const client_t *client, bool again) {
+    (void)again;
+    ck_assert_ptr_nonnull(client);
+}
+
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
                             int64_t now_ns) {
     (void)client, (void)payload, (void)size, (void)now_ns;
