@@ -47,11 +47,11 @@ START_TEST(steady_ticks_allocate_nothing) {
     ck_assert_uint_eq(G->heap.allocations, allocations);
 }
 
-START_TEST(client_acknowledges_every_fourth_tick_where_that_costs_no_bytes) {
+START_TEST(client_acknowledges_every_fifth_tick_where_that_costs_no_bytes) {
     start_walking(0.01);
     uint64_t before = C->up.payloads;
     double patient_bytes = bytes_per_update(10);
-    ck_assert_uint_le(C->up.payloads - before, 200 / 4 + 5);
+    ck_assert_uint_le(C->up.payloads - before, 200 / 5 + 5);
     C->after_poll = acknowledge_at_once;
     ck_assert_double_le(patient_bytes, bytes_per_update(10) * 1.01);
 }
@@ -118,7 +118,7 @@ START_TEST(renumbering_entities_changes_nothing_that_a_client_sees) {
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, steady_ticks_allocate_nothing);
-    tcase_add_test(tests, client_acknowledges_every_fourth_tick_where_that_costs_no_bytes);
+    tcase_add_test(tests, client_acknowledges_every_fifth_tick_where_that_costs_no_bytes);
     tcase_add_test(tests, client_acknowledges_every_second_tick_where_waiting_would_widen_records);
     tcase_add_loop_test(tests, lost_enter_is_repeated_within_two_ticks_though_acknowledgements_may_wait, 0,
                         4);
