@@ -1,15 +1,6 @@
 #include "gateway/core/lookahead.h"
 
-enum {
-    MAX_REGIONS = 32,
-    MAX_HANDLES = 256, // the processor follows a longer array by itself
-};
-
-static size_t searched_regions(const client_t *client) {
-    size_t count =
-        client->instance->entities.pace.has_strays ? client->viewer.foci.sights[0].cover.searched : 0;
-    return count < MAX_REGIONS ? count : MAX_REGIONS;
-}
+enum { MAX_HANDLES = 256 }; // the processor follows a longer array by itself
 
 static size_t fetched_handles(const view_t *view) {
     return view->length < MAX_HANDLES ? view->length : MAX_HANDLES;
@@ -75,8 +66,8 @@ void lookahead_channel(const client_t *client) {
     amb_prefetch(channel->out.bytes.items);
     amb_prefetch(&channel->out.window[channel->out.next % AMB_STREAM_WINDOW]);
     amb_prefetch(client->viewer.view.retired.items);
-    amb_prefetch_span(client->viewer.foci.sights[0].cover.regions.items,
-                      searched_regions(client) * sizeof(region_t *));
+    if (client->instance->entities.pace.has_strays)
+        cover_fetch_list(&client->viewer.foci.sights[0].cover);
     amb_map_prefetch(&client->instance->entities.by_owner, client->viewer.policy.player);
 }
 

@@ -13,7 +13,7 @@ enum {
     REQUESTS_PER_TURN_WHEN_BEHIND = 128,
     // A wake-up costs several times what a datagram does. From this many datagrams between two updates of the
     // service, a timer reads them in bunches, which delays each by READ_INTERVAL_MS at most.
-    BUSY_DATAGRAMS = 300,
+    BUSY_DATAGRAMS = 64,
     READ_INTERVAL_MS = 2,
     NS_PER_MS = 1000000,
 };

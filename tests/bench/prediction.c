@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { HISTORY = 8, AGES = 4, LINE_TICKS = 2, TICKS = 60, DROP = 2, ROTATION_BITS = 8 };
+enum { HISTORY = 8, AGES = 5, LINE_TICKS = 2, TICKS = 60, DROP = 2, ROTATION_BITS = 8 };
 
 typedef struct steps {
     int32_t axis[3];
@@ -42,7 +42,7 @@ static bool decodes(const steps_t *guess, const steps_t *actual, unsigned layers
 }
 
 static double record_bytes(unsigned layers) {
-    return (AMB_TAG_BITS + ROTATION_BITS + amb_layers_width(layers, DROP)) / 8.0;
+    return (ROTATION_BITS + amb_layers_width(layers, DROP)) / 8.0;
 }
 
 enum { ENTITIES = 50000 };

@@ -2,11 +2,11 @@
 #include "gateway/core/state.h"
 #include "tests/sim/story.h"
 
-enum { FIRST = 100, WALKERS = 400, LAP_TICKS = 400, ORBIT_M = 16, CHILDREN = 1000 };
+enum { FIRST = 100, WALKERS = 400, LAP_TICKS = 400, ORBIT_M = 15, CHILDREN = 1000 };
 
 static int64_t ticks;
 
-// Each goes round a circle of its own, at 5 m/s.
+// Each goes round a circle of its own, at 4.7 m/s.
 static void walk(sim_worker_t *worker) {
     ticks++;
     for (uint64_t i = 0; i < WALKERS; i++) {

@@ -41,6 +41,8 @@ FAULTS = [
           "if (client->is_returning)", "if (false)", "scenarios_connections_test"),
     Fault("a client applies a pose from a late packet", "client_api/view_poses.c",
           "PAST_TICKS = 1 << 20", "PAST_TICKS = 1"),
+    Fault("an entity is looked at too late", "gateway/core/interest/agenda.c",
+          "shift + pace->drift;", "shift + pace->drift * 3 / 4;", "core_lookout_test"),
 ]
 
 

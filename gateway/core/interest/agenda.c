@@ -6,7 +6,7 @@
 #include <emmintrin.h>
 #endif
 
-enum { HANDLES_AT_ONCE = 64, REGIONS_FETCHED = 48 };
+enum { HANDLES_AT_ONCE = 64 };
 
 bool agenda_reserve(agenda_t *agenda, size_t entities, size_t handles) {
     // The view may grow by every entity in the tick, and its new handles are read though they never count.
@@ -141,8 +141,6 @@ void agenda_make(agenda_t *agenda, viewer_t *viewer, const entities_t *entities,
                        lookout->outsiders.count > agenda->outsiders.capacity;
     if (!agenda->searches)
         take_due_outsiders(agenda, lookout, entities);
-    const cover_t *cover = &viewer->foci.sights[0].cover;
-    for (size_t i = 0;
-         (agenda->searches || entities->pace.has_strays) && i < cover->searched && i < REGIONS_FETCHED; i++)
-        amb_prefetch(cover->regions.items[i]);
+    if (agenda->searches || entities->pace.has_strays)
+        cover_fetch_regions(&viewer->foci.sights[0].cover);
 }

@@ -2,7 +2,7 @@
 
 #include "grid/base/durations.h"
 
-enum { USUAL_REGIONS = 512, HORIZONS_PER_RADIUS = 8 };
+enum { USUAL_REGIONS = 512, HORIZONS_PER_RADIUS = 8, MAX_FETCHED_REGIONS = 48 };
 
 double cover_horizon_m(const world_settings_t *world) {
     double margins_m = world->exit_margin_m + world->subscribe_margin_m;
@@ -117,4 +117,25 @@ void cover_release(cover_t *cover, instance_t *instance, int64_t now_ns) {
     release_regions(cover, cover->regions.count, instance, now_ns);
     amb_array_free(&cover->regions);
     *cover = (cover_t){0};
+}
+
+static size_t fetched_regions(const cover_t *cover) {
+    return cover->searched < MAX_FETCHED_REGIONS ? cover->searched : MAX_FETCHED_REGIONS;
+}
+
+void cover_fetch_list(const cover_t *cover) {
+    amb_prefetch_span(cover->regions.items, fetched_regions(cover) * sizeof(region_t *));
+}
+
+void cover_fetch_regions(const cover_t *cover) {
+    for (size_t i = 0; i < fetched_regions(cover); i++)
+        amb_prefetch(cover->regions.items[i]);
+}
+
+void cover_fetch_points(const cover_t *cover) {
+    for (size_t i = 0; i < fetched_regions(cover); i++) {
+        const region_t *region = cover->regions.items[i];
+        uint32_t blocks = region_block_count(region);
+        amb_prefetch_span(region->blocks, (blocks < 2 ? blocks : 2) * sizeof *region->blocks);
+    }
 }

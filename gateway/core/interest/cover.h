@@ -21,3 +21,8 @@ bool cover_fits(const cover_t *cover, const shape_t *shape);
 int cover_make(cover_t *cover, instance_t *instance, const shape_t *shape, size_t max_regions,
                int64_t now_ns);
 void cover_release(cover_t *cover, instance_t *instance, int64_t now_ns);
+
+// The steps of fetching what a search reads. Each reads what the one before it fetched.
+void cover_fetch_list(const cover_t *cover);
+void cover_fetch_regions(const cover_t *cover);
+void cover_fetch_points(const cover_t *cover);

@@ -3,7 +3,6 @@
 #include "grid/base/durations.h"
 
 enum {
-    REGIONS_FETCHED = 48,
     MAX_VIEW_SEARCHES = 8, // marking the whole view costs more than so many
     MIN_OUTSIDERS = 64,    // room from the start, so that steady ticks need not grow the list
 };
@@ -116,21 +115,13 @@ static void look_at_outsider(const inquiry_t *inquiry, uint32_t index) {
     lookout_watch(&viewer->lookout, index, lookout_leeway(&inquiry->entities->pace, excess_m));
 }
 
-static void fetch_points(const cover_t *cover) {
-    for (size_t i = 0; i < cover->searched && i < REGIONS_FETCHED; i++) {
-        const region_t *region = cover->regions.items[i];
-        amb_prefetch_span(region->blocks,
-                          (region->points > BLOCK_POINTS ? 2 : region->points > 0) * sizeof *region->blocks);
-    }
-}
-
 // Looks at what lies within the horizon of a focus and has no mark: all of it, or only what has strayed.
 static void search_sight(const inquiry_t *inquiry, const kernel_t *kernel, const sight_t *sight, bool all) {
     const entities_t *entities = inquiry->entities;
     double horizon_m = cover_horizon_m(inquiry->instance->settings);
     uint32_t *found = inquiry->verdict->found.items, *end = found;
     if (all)
-        fetch_points(&sight->cover);
+        cover_fetch_points(&sight->cover);
     for (size_t i = 0; i < sight->cover.searched; i++)
         if (all || sight->cover.regions.items[i]->stray_tick == entities->tick)
             end = kernel->search(sight->cover.regions.items[i], &sight->shape, horizon_m, end);

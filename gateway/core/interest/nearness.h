@@ -15,7 +15,7 @@ typedef struct inquiry {
     int64_t now_ns;
 } inquiry_t;
 
-// Lists and marks the verdict's unusual handles and its entrants.
+// Lists and marks the verdict's unusual handles, and the roots that arrive by range.
 void nearness_mark(const inquiry_t *inquiry, const kernel_t *kernel);
 // Marks the rest of the view, after which an entity without MARK_HELD is surely not in it.
 void nearness_mark_whole_view(const inquiry_t *inquiry);

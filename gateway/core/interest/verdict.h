@@ -23,7 +23,7 @@ typedef struct mark {
 
 // Every array has room for every entity of the world.
 typedef struct verdict {
-    agenda_t agenda; // the next client's, once this one's is decided
+    agenda_t agenda; // the next client's, once this one's poses are scheduled
     uint32_t stamp;
     AMB_ARRAY(mark_t) marks; // by entity
 
@@ -32,8 +32,8 @@ typedef struct verdict {
     amb_u32s_t owned;   // entities that the client owns and may see
     ranking_t arrivals; // roots of families with members to enter, by distance; below 0 they may not wait
 
-    unsigned view_searches;
-    bool marks_whole_view; // or else a plain entity in view may have no mark
+    unsigned view_searches; // for an entity without a mark
+    bool marks_whole_view;  // or else a plain entity in view may have no mark
 
     amb_u32s_t found; // scratch
     ranking_t ranking;

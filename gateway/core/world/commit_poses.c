@@ -17,7 +17,7 @@ typedef struct batch {
     uint32_t indices[BATCH], rows[BATCH];
 } batch_t;
 
-// A batch has its rows and bodies fetched, a step later its regions, and after another it is applied.
+// A batch has its rows and bodies fetched, two steps later what those point to, and then it is applied.
 typedef struct intake {
     commit_t *commit;
     entities_t *entities;
@@ -111,6 +111,15 @@ static void fetch_entities(const entities_t *entities, const batch_t *batch) {
     }
 }
 
+static void fetch_places(const entities_t *entities, const batch_t *batch) {
+    for (size_t i = 0; i < batch->count; i++) {
+        const body_t *body = body_at(entities, batch->indices[i]);
+        amb_prefetch(body->region);
+        if (!body->region || body->input)
+            amb_prefetch_span(entity_at(entities, batch->indices[i]), sizeof(entity_t));
+    }
+}
+
 // To be filled before each step.
 static batch_t *next_batch(intake_t *intake) {
     return &intake->batches[intake->step % STEPS];
@@ -118,9 +127,7 @@ static batch_t *next_batch(intake_t *intake) {
 
 static void take_step(intake_t *intake) {
     const batch_t *newest = next_batch(intake);
-    const batch_t *waiting = &intake->batches[(intake->step - 2) % STEPS];
-    for (size_t i = 0; i < waiting->count; i++)
-        amb_prefetch(body_at(intake->entities, waiting->indices[i])->region);
+    fetch_places(intake->entities, &intake->batches[(intake->step - 2) % STEPS]);
     intake->step++;
     batch_t *oldest = next_batch(intake);
     const uint32_t *indices = oldest->indices;

@@ -18,5 +18,6 @@ typedef struct moments {
     uint8_t newest;
 } moments_t;
 
-// The number of that moment, which may replace one of an earlier tick. 0 if this tick has used them all.
+// The number of the newest moment if that is it, or else of a new one in place of an earlier tick's.
+// 0 if this tick has used them all.
 uint8_t moments_note(moments_t *moments, int64_t time_ns, uint32_t tick);
