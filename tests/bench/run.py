@@ -1,6 +1,6 @@
 """Measures the gateway, the send-only baseline, Redis and NATS in one run, and writes docs/performance.md.
 
-It takes about ten minutes, and needs ../shared and an otherwise idle machine.
+It takes about a quarter of an hour, and needs ../shared and an otherwise idle machine.
 """
 
 import argparse
@@ -55,7 +55,7 @@ def measure_all(rounds, seconds):
 
 def main():
     parser = argparse.ArgumentParser(prog="tests/bench/run.sh", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5, help="of city and crowd (default 5)")
+    parser.add_argument("--rounds", type=int, default=9, help="of city and crowd (default 9)")
     parser.add_argument("--seconds", type=int, default=6, help="that each measurement lasts (default 6)")
     options = parser.parse_args()
     if not (SHARED / "bench/floor.c").exists():
