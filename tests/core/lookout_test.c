@@ -14,7 +14,7 @@ typedef struct mover {
     ambit_vec3_t at, velocity; // a tick
     uint64_t birth, parent, owner;
     float range_m;
-    bool alive, hidden;
+    bool alive, hidden, global;
 } mover_t;
 
 typedef struct hold {
@@ -107,7 +107,7 @@ static void state_entity(uint64_t id) {
     Amb__Link__Entity entity = AMB__LINK__ENTITY__INIT;
     entity.id = id, entity.epoch = entity.birth = mover->birth;
     entity.position = &position, entity.parent = mover->parent;
-    entity.owner = mover->owner, entity.range_m = mover->range_m;
+    entity.owner = mover->owner, entity.range_m = mover->range_m, entity.global = mover->global;
     entity.only_groups = (uint64_t[]){GROUP}, entity.n_only_groups = mover->hidden;
     Amb__Link__Removal removal = AMB__LINK__REMOVAL__INIT;
     removal.id = id, removal.epoch = mover->birth, removal.cause = AMB__LINK__CAUSE__CAUSE_DESTROYED;
@@ -268,13 +268,16 @@ static void check_poses_sent(const client_t *client, uint32_t tick) {
                     ck_abort_msg("the free handle %u got a pose", handle);
 }
 
-static void begin_story(int variant, double speed_m) {
+static void choose_world(int variant) {
     static const double margins_m[][3] = {{16, 32, 1}, {3, 4, 0.2}, {0, 0, 0}, {16, 32, 0}}; // and the linger
     seed = (uint64_t)variant, now_ns = 1000 * (int64_t)TICK_NS, changes = 0;
     world = world_settings_defaults();
     world.exit_margin_m = margins_m[variant % 4][0], world.subscribe_margin_m = margins_m[variant % 4][1];
     world.linger_s = margins_m[variant % 4][2];
     world.grid.planar = variant % 5, world.resolution_m = variant % 7 ? 0.01 : 0.001;
+}
+
+static void begin_story(double speed_m) {
     open_twin(&twins[0], false);
     open_twin(&twins[1], true);
     memset(watchers, 0, sizeof watchers);
@@ -289,7 +292,8 @@ START_TEST(views_are_those_of_brute_force_on_every_tick_and_portable_code_sends_
     static const double speeds_m[] = {0.25, 0.25, 2, 0}; // a tick
     double speed_m = speeds_m[_i / 4 % 4];
     int commits = _i % 3 ? 1 : 3; // in a tick
-    begin_story(_i, speed_m);
+    choose_world(_i);
+    begin_story(speed_m);
     for (int tick = 0; tick < TICKS; tick++) {
         now_ns += TICK_NS;
         for (int commit = 0; commit < commits; commit++) {
@@ -315,7 +319,72 @@ START_TEST(views_are_those_of_brute_force_on_every_tick_and_portable_code_sends_
 }
 END_TEST
 
+static void change_a_policy(void) {
+    size_t number = seeded_below(&seed, CLIENTS);
+    policy_t policy = twins[0].clients[number]->viewer.policy;
+    policy.groups[0] = GROUP, policy.group_count = one_in(2);
+    policy.pin_count = seeded_below(&seed, 16);
+    for (uint32_t i = 0; i < policy.pin_count; i++)
+        policy.pins[i] = 1 + seeded_below(&seed, ENTITIES);
+    policy.foci[0] = (ambit_focus_t){
+        .kind = AMBIT_FOCUS_FOLLOW, .entity = 1 + seeded_below(&seed, 4 * RIDERS), .radius_m = 60};
+    policy.focus_count = one_in(2);
+    for (twin_t *twin = twins; twin < twins + 2; twin++)
+        ck_assert(client_set_policy(twin->clients[number], &policy));
+}
+
+static void toggle_a_global(void) {
+    uint64_t id = 1 + seeded_below(&seed, ENTITIES);
+    movers[id].global = !movers[id].global;
+    state_entity(id);
+}
+
+// The model knows none of these rules, so here the second gateway is made to look at everything.
+START_TEST(spared_looks_change_no_byte_under_caps_tiers_budgets_pins_and_silence) {
+    double speed_m = _i / 4 % 2 ? 0.25 : 1.5;
+    choose_world(_i);
+    world.max_visible = _i % 3 ? 0 : 30;
+    world.client_budget = _i % 5 == 1 ? 4000 : world.client_budget;
+    world.tiers[0] = (rate_tier_t){40, 3}, world.tier_count = _i % 7 == 2;
+    begin_story(speed_m);
+    for (int tick = 0; tick < TICKS; tick++) {
+        now_ns += TICK_NS;
+        for (twin_t *twin = twins; twin < twins + 2; twin++)
+            twin->commit.now_ns = twin->commit.time_ns = now_ns;
+        if (tick % 50 < 44)
+            commit_moves(1);
+        if (one_in(3))
+            upset_a_mover(speed_m);
+        if (one_in(20))
+            toggle_a_global();
+        if (one_in(20))
+            change_a_policy();
+        for (size_t i = 0; i < CLIENTS; i++) {
+            move_foci(&watchers[i], speed_m);
+            twins[1].clients[i]->viewer.foci.shift_m = INFINITY;
+        }
+        for (twin_t *twin = twins; twin < twins + 2; twin++)
+            fan_out(twin, tick % 2 && tick % 130 < 100);
+        ck_assert_msg(twins[0].digest == twins[1].digest, "the payloads of tick %d differ", tick);
+    }
+    ck_assert_uint_gt(twins[0].gateway->counters.leaves_sent, 50);
+    gateway_close(twins[0].gateway);
+    gateway_close(twins[1].gateway);
+}
+END_TEST
+
+START_TEST(a_client_that_was_sent_nothing_can_be_foreseen) {
+    choose_world(0);
+    open_twin(&twins[0], false);
+    gateway_client_foresee(twins[0].clients[0], false);
+    gateway_client_foresee(twins[0].clients[0], true);
+    gateway_close(twins[0].gateway);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_client_that_was_sent_nothing_can_be_foreseen);
+    tcase_add_loop_test(tests, spared_looks_change_no_byte_under_caps_tiers_budgets_pins_and_silence, 0, 24);
     tcase_add_loop_test(
         tests, views_are_those_of_brute_force_on_every_tick_and_portable_code_sends_the_same_bytes, 0, 48);
 }
