@@ -151,7 +151,7 @@ START_TEST(golden_payloads_give_the_source_world) {
     for (char line[LINE_BYTES]; (rest = fgets(line, sizeof line, file));)
         follow_line();
     fclose(file);
-    ck_assert_uint_eq(stats().enters_total, 13);
+    ck_assert_uint_eq(stats().enters_total, 14);
 }
 END_TEST
 

@@ -178,6 +178,13 @@ class Gateway:
             time = e.time
         return typed(3, body)
 
+    @staticmethod
+    def put_marks(bits, entity, guarded):
+        if entity.resting:
+            bits.put(4 << 3, 6)
+        if guarded:
+            bits.put(5 << 3, 6).put(entity.stated_tick, 16)
+
     def poses(self, entities, guarded=False):
         bits, cursor, times, time = Bits(), 0, [self.time], self.time
         for entity in sorted(entities, key=lambda e: e.handle):
@@ -190,29 +197,29 @@ class Gateway:
                 times.append(entity.time)
             elif entity.time != time:
                 bits.put(3 << 3, 6).put(times.index(entity.time), 3)
-            if entity.resting:
-                bits.put(4 << 3, 6)
-            if guarded:
-                bits.put(5 << 3, 6).put(entity.stated_tick, 16)
+            self.put_marks(bits, entity, guarded)
             tag = self.codec.tag_for(entity)
             self.codec.put_record(bits.put(tag, 3), entity, tag)
             cursor, time = entity.handle + 1, entity.time
         return b"\x09" + bits.put(0, 6).bytes()
 
-    def runs(self, *runs):
+    def runs(self, *runs, guarded=()):
         """Each is a list of entities whose handles follow one another. All have the payload's time."""
         bits, cursor = Bits(), 0
         for run in runs:
+            if self.codec.name != "exact":  # whose records name their handles
+                bits.put(1 << 3, 6).raw(varint(run[0].handle - cursor))
+            self.put_marks(bits, run[0], run[0] in guarded)
             tag = max(map(self.codec.tag_for, run))
-            bits.put(1 << 3, 6).raw(varint(run[0].handle - cursor)).put(6 << 3, 6).put(tag, 3).put(len(run) - 1, 10)
+            bits.put(6 << 3, 6).put(tag, 3).put(len(run) - 1, 10)
             for entity in run:
                 self.codec.put_record(bits, entity, tag)
             cursor = run[-1].handle + 1
         return b"\x09" + bits.put(0, 6).bytes()
 
-    def payload(self, *sections, serial=SERIAL):
+    def payload(self, *sections, serial=SERIAL, flags=1):
         self.sequence = (self.sequence + 1) % 2**16
-        return struct.pack("<BHIBq", 1, self.sequence, self.tick, serial, self.time) + b"".join(sections)
+        return struct.pack("<BHIBq", flags, self.sequence, self.tick, serial, self.time) + b"".join(sections)
 
     def stream(self, *messages, segment_bytes=1100):
         data, payloads = b"".join(messages), []
@@ -240,9 +247,10 @@ class Gateway:
             position = [o + p + turn[3] * t + c for o, p, t, c in terms]
         return position
 
-    def expect_view(self):
-        self.say("view", len(self.entities), 1)
-        for e in self.entities:
+    def expect_view(self, entities=None):
+        entities = entities or self.entities
+        self.say("view", len(entities), 1)
+        for e in entities:
             self.say("entity", e.id, e.parent.id if e.parent else 0, e.kind, e.flags, int(e.resting), e.time,
                      len(e.fields), *e.position, *(e.rotation + [0] * 4)[:4], *(round(p, 6) for p in self.absolute(e)))
             for index, value in e.fields.items():

@@ -16,12 +16,14 @@ are hex ("-" if none).
     field ID INDEX HEX
 """
 
+import copy
+import dataclasses
 import os
 import struct
 import sys
 from pathlib import Path
 
-from encoder import PROFILES, ROTATION_BITS, ROTATIONS, SERIAL, VERTICAL_DROP, Codec, Entity, Gateway
+from encoder import PROFILES, ROTATION_BITS, ROTATIONS, SERIAL, VERTICAL_DROP, Bits, Codec, Entity, Gateway
 from session import session_text
 from wire import sized, typed, varint
 
@@ -67,6 +69,7 @@ def reorder(gateway):
 def restate(gateway):
     gateway.say("# A rider gets off and a mover teleports. A guarded record overtakes the news, and is ignored")
     _, flier, _, rider, _ = gateway.entities
+    held = copy.deepcopy(gateway.entities)
     gateway.next_tick()
     off, rider.parent, rider.kind, rider.speed = gateway.absolute(rider), None, 9, 300
     gateway.place(rider, off)
@@ -75,7 +78,9 @@ def restate(gateway):
     news = gateway.stream(gateway.state(rider, flier))
     before = [(e, e.position, e.rotation, e.time) for e in gateway.entities]
     gateway.step()
-    gateway.deliver(gateway.payload(gateway.poses([rider, flier], guarded=True)), *news)
+    gateway.deliver(gateway.payload(gateway.poses([rider, flier], guarded=True)))
+    gateway.expect_view(held)
+    gateway.deliver(*news)
     for entity, *state in before:
         entity.position, entity.rotation, entity.time = state
     gateway.expect_view()
@@ -133,6 +138,32 @@ def herd(gateway):
         gateway.deliver(gateway.payload(gateway.runs(herd[:1], herd[1:5], herd[5:])))
     gateway.expect_view()
 
+    gateway.say("# A guard and a rest hold for the first of a run alone. This payload's acknowledgement may wait")
+    held = copy.copy(herd[0])
+    gateway.step()
+    herd[0].stated_tick += 1
+    herd[5].resting = True
+    gateway.deliver(gateway.payload(gateway.runs(herd[:5], herd[5:], guarded=herd[:1]), flags=3))
+    vars(herd[0]).update(vars(held))
+    gateway.expect_view()
+
+
+def long_run(gateway):
+    gateway.say("# A run that fills a payload, of which the client holds only the last")
+    gateway.next_tick()
+    last = gateway.add(Entity(200, 1000, [1.0, 2.0, 3.0], 3))
+    gateway.deliver(*gateway.stream(gateway.state(last)))
+    gateway.say("heard enter", last.id)
+    gateway.entities, others = [last], gateway.entities[:-1]
+    gateway.step()
+    gateway.entities += others
+    record = Bits()
+    gateway.codec.put_record(record, copy.deepcopy(last), gateway.codec.tag_for(last))
+    unheld = [dataclasses.replace(copy.deepcopy(last), handle=last.handle - n)
+              for n in range(1100 * 8 // record.count, 0, -1)]
+    gateway.deliver(gateway.payload(gateway.runs([*unheld, last])))
+    gateway.expect_view()
+
 
 def golden_text(codec):
     gateway = Gateway(codec)
@@ -141,7 +172,7 @@ def golden_text(codec):
     position = 0 if codec.name == "exact" else codec.resolution / 2 + (1e-7 if codec.profile == "large" else 1e-4)
     rotation = 0 if codec.name == "exact" else 0.0008
     gateway.say("tolerance", position, rotation, round(5 * position + 20 * rotation + 1e-5, 6))
-    for scene in join, reorder, restate, fields_and_events, leave, herd:
+    for scene in join, reorder, restate, fields_and_events, leave, herd, long_run:
         scene(gateway)
     return "\n".join(gateway.lines) + "\n"
 

@@ -75,7 +75,7 @@ for (const name of FILES) {
         await gateways[0].admit();
         const checks = checksFor(client, gateways[0]);
         for (const [word, ...rest] of linesOf(name)) checks[word](...rest);
-        assert.equal(client.stats.entersTotal, 6);
+        assert.equal(client.stats.entersTotal, 14);
     });
 }
 
