@@ -168,9 +168,9 @@ static void stop_watching_signals(server_t *server) {
 static void log_setup(const server_t *server) {
     const settings_t *settings = server->settings;
     char text[AMBIT_GRID_TEXT_BYTES];
-    amb_log(&server->log, AMBIT_LOG_INFO, "ambit-gateway " AMBIT_VERSION ": %u threads, %s kernel%s",
-            settings->threads, gateway_report(server->engine.gateway).kernel,
-            settings->dev ? ", --dev (loopback only)" : "");
+    amb_log(&server->log, AMBIT_LOG_INFO, "ambit-gateway " AMBIT_VERSION ": %u thread%s, %s kernel%s",
+            settings->threads, settings->threads == 1 ? "" : "s",
+            gateway_report(server->engine.gateway).kernel, settings->dev ? ", --dev (loopback only)" : "");
     for (size_t at = 0; at < settings->worlds.count; at++)
         amb_log(&server->log, at < 16 ? AMBIT_LOG_INFO : AMBIT_LOG_DEBUG, "world %s: %s, %s codec",
                 settings->worlds.items[at].name,

@@ -1,9 +1,5 @@
-"""Measures the gateway, the send-only baseline, Redis and NATS in one run, and writes docs/performance.md.
+"""The order of the benchmark's measurements. run.sh starts it, with the rounds and the seconds of each."""
 
-It takes about a quarter of an hour, and needs ../shared and an otherwise idle machine.
-"""
-
-import argparse
 import json
 import sys
 
@@ -54,13 +50,9 @@ def measure_all(rounds, seconds):
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="tests/bench/run.sh", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=9, help="of city and crowd (default 9)")
-    parser.add_argument("--seconds", type=int, default=6, help="that each measurement lasts (default 6)")
-    options = parser.parse_args()
     if not (SHARED / "bench/floor.c").exists():
         sys.exit(f"tests/bench/run.sh: the baseline, {SHARED}/bench/floor.c, is missing")
-    report.write(measure_all(options.rounds, options.seconds))
+    report.write(measure_all(*map(int, sys.argv[1:])))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,43 @@
 #!/usr/bin/env bash
-# Runs the benchmark, and rewrites the tables and the plot of docs/performance.md. See --help.
+# Runs the benchmark, and rewrites the tables and the plot of the docs.
 set -euo pipefail
 # shellcheck source=deploy/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../deploy/setup.sh"
+
+usage() {
+    cat <<EOF
+Usage: tests/bench/run.sh [--rounds N] [--seconds N]
+
+Measures the gateway, the send-only baseline, Redis and NATS in one run, and rewrites the figures of
+docs/performance.md and docs/sizing.md. It first installs what is missing, Debian's redis-server and
+nats-server too, and builds. It takes about a quarter of an hour, and needs ../shared and an idle machine.
+
+  --rounds N   of city and crowd (default 9)
+  --seconds N  that each measurement lasts (default 6)
+EOF
+}
+
+fail() {
+    echo "tests/bench/run.sh: $1" >&2
+    exit 2
+}
+
+declare -A counts=([--rounds]=9 [--seconds]=6)
+while (($#)); do
+    case $1 in
+    -h | --help) usage && exit ;;
+    --rounds | --seconds)
+        [[ ${2:-} =~ ^[1-9][0-9]{0,2}$ ]] || fail "$1 needs a number from 1 to 999"
+        counts[$1]=$2
+        shift 2
+        ;;
+    *) fail "unknown option $1; see --help" ;;
+    esac
+done
 
 if [[ -z ${AMBIT_BIN:-} ]]; then
     ambit_setup test bench
     ambit_build "$AMBIT_ROOT/build" -DAMBIT_TESTS=ON "-DPython3_EXECUTABLE=$AMBIT_PYTHON"
 fi
 export PYTHONPATH=$AMBIT_ROOT/tests/e2e PYTHONDONTWRITEBYTECODE=1
-exec "${AMBIT_PYTHON:-python3}" "$AMBIT_ROOT/tests/bench/run.py" "$@"
+exec "${AMBIT_PYTHON:-python3}" "$AMBIT_ROOT/tests/bench/run.py" "${counts[--rounds]}" "${counts[--seconds]}"
