@@ -90,17 +90,19 @@ def load(scenario, seconds, *options, speed=1, settings=None, beside=contextlib.
                 before = gateway.stats()
                 cpu_before, allocated, start = thread_seconds(gateway.popen.pid), allocations(), time.monotonic()
                 time.sleep(seconds)
-                cpu = [now - then for now, then in zip(thread_seconds(gateway.popen.pid), cpu_before)]
-                allocated, elapsed = allocations() - allocated, time.monotonic() - start
+                allocated = allocations() - allocated  # before the stats, which allocate
                 after = gateway.stats()
+                cpu = [now - then for now, then in zip(thread_seconds(gateway.popen.pid), cpu_before)]
+                elapsed = time.monotonic() - start
             result = generator.stop(signal.SIGINT).last_json()
         megabytes = peak_megabytes(gateway.popen.pid)
 
     assert result["view_checks"] and not result["view_errors"], result
     updates = after["updates_sent_total"] - before["updates_sent_total"]
-    # By what the clients got, so that neither an idle fan-out nor a slow generator flatters the figure.
-    client_ticks = updates / (result["measured_updates"] / result["snapshots"])
-    ticks = client_ticks / result["clients"]
+    # The lesser of two counts, so that neither an idle fan-out nor views that grew during the run flatter the figure.
+    client_ticks = min(updates / (result["measured_updates"] / result["snapshots"]),
+                       (after["ticks_total"] - before["ticks_total"]) * after["clients"])
+    ticks = client_ticks / after["clients"]
     return {
         "ns_per_client_tick": sum(cpu) * 1e9 / client_ticks,
         "ns_per_update": sum(cpu) * 1e9 / updates,
