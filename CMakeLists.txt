@@ -5,6 +5,7 @@ project(ambit VERSION 0.1.0 LANGUAGES C
 option(AMBIT_PROGRAMS "Build ambit-gateway and the ambit command" ${PROJECT_IS_TOP_LEVEL})
 option(AMBIT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(AMBIT_INSTALL "Add the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
+option(AMBIT_IPSEC_MB "Let the gateway seal with Intel's Multi-Buffer Crypto library, if it is found" ON)
 option(AMBIT_TESTS "Build the tests" OFF)
 option(AMBIT_WERROR "Treat warnings as errors" OFF)
 set(AMBIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")

@@ -23,6 +23,8 @@ ambit_missing() {
     local group package command
     while read -r group package command; do
         [[ -n $package && " $* " == *" $group "* ]] || continue
+        [[ $package != *:* || ${package#*:} == "$(dpkg --print-architecture 2>/dev/null)" ]] || continue
+        package=${package%:*}
         [[ -n $command ]] && ambit_has "$command" && continue
         ambit_is_installed "$package" || ambit_prefix_holds "$package" || echo "$package"
     done <"$AMBIT_ROOT/deploy/packages.txt"

@@ -5,6 +5,19 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 find_package(Threads REQUIRED)
 
+# Empty where the library is missing or unwanted.
+add_library(ambit_ipsec_mb INTERFACE)
+find_path(IPSEC_MB_HEADERS intel-ipsec-mb.h)
+find_library(IPSEC_MB_LIBRARY IPSec_MB)
+if(AMBIT_IPSEC_MB AND IPSEC_MB_HEADERS AND IPSEC_MB_LIBRARY AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    file(STRINGS ${IPSEC_MB_HEADERS}/intel-ipsec-mb.h is_recent REGEX "define IMB_CPUFLAGS_AVX512 ")
+    if(is_recent)
+        target_compile_definitions(ambit_ipsec_mb INTERFACE AMBIT_HAS_IPSEC_MB)
+        target_include_directories(ambit_ipsec_mb SYSTEM INTERFACE ${IPSEC_MB_HEADERS})
+        target_link_libraries(ambit_ipsec_mb INTERFACE ${IPSEC_MB_LIBRARY})
+    endif()
+endif()
+
 # No socket and no clock, so that a simulation can run whole fleets of it.
 ambit_library(gateway_core . core core/*)
 target_link_libraries(ambit_gateway_core PUBLIC ambit_proto)
@@ -24,7 +37,7 @@ ambit_library(gateway_edge edge http)
 target_sources(ambit_gateway_edge PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/map_assets.c)
 target_compile_definitions(ambit_gateway_edge PUBLIC AMBIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ambit_gateway_edge PUBLIC ambit_gateway_settings PkgConfig::LIBUV PkgConfig::JANSSON
-                      PRIVATE PkgConfig::LWS PkgConfig::OPENSSL Threads::Threads)
+                      PRIVATE PkgConfig::LWS PkgConfig::OPENSSL ambit_ipsec_mb Threads::Threads)
 
 file(GLOB program_sources CONFIGURE_DEPENDS program/*.c)
 ambit_program(ambit-gateway ${program_sources})

@@ -62,7 +62,8 @@ static void transport_send(void *connection, unsigned lane, const uint8_t *paylo
     const datagram_sink_t *sink = &session->service->options.sink;
     uint8_t own_room[AMB_NETCODE_MAX_DATAGRAM_BYTES];
     uint8_t *datagram = sink->room ? sink->room(sink->context, lane) : own_room;
-    size = amb_connection_seal(session->connection, payload, size, datagram);
+    size = amb_connection_seal(session->service->options.ciphers[lane], session->connection, payload, size,
+                               datagram);
     emit(session->service, lane, &session->connection->route, datagram, size);
 }
 

@@ -1,6 +1,10 @@
 #include "gateway/core/lookahead.h"
 
-enum { MAX_HANDLES = 256 }; // the processor follows a longer array by itself
+enum {
+    MAX_HANDLES = 256, // the processor follows a longer array by itself
+    MAX_RUNS = 128,    // likewise
+    USUAL_RUNS_IN_PAYLOAD = 12,
+};
 
 static size_t fetched_handles(const view_t *view) {
     return view->length < MAX_HANDLES ? view->length : MAX_HANDLES;
@@ -27,7 +31,9 @@ void lookahead_upstream(const client_t *client) {
 void lookahead_flight(const client_t *client) {
     const channel_t *channel = &client->channel;
     amb_prefetch_span(channel->flight.payloads.items, 2 * AMB_CACHE_LINE_BYTES);
-    amb_prefetch_span(channel->flight.runs.items, 2 * AMB_CACHE_LINE_BYTES);
+    amb_prefetch_span(channel->flight.runs.items,
+                      (channel->flight.runs.count < MAX_RUNS ? channel->flight.runs.count : MAX_RUNS) *
+                          sizeof(handle_run_t));
     amb_prefetch(&channel->out.window[channel->out.first % AMB_STREAM_WINDOW]);
     lookahead_baselines(client);
 }
@@ -61,8 +67,14 @@ void lookahead_client(const client_t *client) {
 void lookahead_channel(const client_t *client) {
     const channel_t *channel = &client->channel;
     amb_prefetch(channel->connection);
-    amb_prefetch(channel->flight.payloads.items);
-    amb_prefetch(channel->flight.runs.items);
+    const flight_t *flight = &channel->flight;
+    if (flight->payloads.count)
+        amb_prefetch_span(&flight->payloads.items[flight->payloads.count - 1], 2 * sizeof(sent_payload_t));
+    else
+        amb_prefetch(flight->payloads.items);
+    if (flight->runs.items)
+        amb_prefetch_span(flight->runs.items + flight->runs.count,
+                          USUAL_RUNS_IN_PAYLOAD * sizeof(handle_run_t));
     amb_prefetch(channel->out.bytes.items);
     amb_prefetch(&channel->out.window[channel->out.next % AMB_STREAM_WINDOW]);
     amb_prefetch(client->viewer.view.retired.items);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "gateway/edge/cipher.h"
 #include "gateway/edge/udp_batch.h"
 
 enum {
@@ -30,6 +31,7 @@ struct udp_edge {
     udp_edge_options_t options;
     netcode_service_t *service;
     udp_batch_t *batches[GATEWAY_MAX_LANES];
+    amb_cipher_t ciphers[GATEWAY_MAX_LANES];
     uv_poll_t poll;
     uv_timer_t read_timer, update_timer;
     int open_handles;
@@ -188,8 +190,10 @@ udp_stats_t udp_edge_stats(udp_edge_t *edge) {
 
 static void destroy(udp_edge_t *edge) {
     netcode_service_close(edge->service);
-    for (unsigned lane = 0; lane < edge->options.lanes; lane++)
+    for (unsigned lane = 0; lane < edge->options.lanes; lane++) {
         udp_batch_destroy(edge->batches[lane]);
+        cipher_close(edge->ciphers[lane]);
+    }
     free(edge);
 }
 
@@ -199,6 +203,8 @@ static int build(udp_edge_t *edge) {
         edge->batches[lane] = udp_batch_create(options->socket);
         if (!edge->batches[lane])
             return AMBIT_ENOMEM;
+        if (!options->portable)
+            edge->ciphers[lane] = cipher_open_fastest();
     }
     for (size_t at = 0; at < DATAGRAMS_PER_CALL; at++)
         prepare_slot(edge, at);
@@ -210,6 +216,7 @@ static int build(udp_edge_t *edge) {
         .sink = {.context = edge, .send = sink_send, .room = sink_room},
         .log = options->log,
     };
+    memcpy(service.ciphers, edge->ciphers, sizeof service.ciphers);
     int error = netcode_service_open(&service, &edge->service);
     if (error)
         return error;

@@ -17,6 +17,7 @@ typedef struct udp_edge_options {
     uint32_t max_clients;
     unsigned lanes;  // as in gateway_options_t
     uint64_t *drops; // AMB_DROP_COUNT counters, which it adds to
+    bool portable;   // seal with libsodium
     amb_log_t log;
 } udp_edge_options_t;
 

@@ -124,6 +124,7 @@ static int start_udp(engine_t *engine, const settings_t *settings, const ports_t
                                   .max_clients = settings->limits.clients,
                                   .lanes = settings->threads,
                                   .drops = engine->drops,
+                                  .portable = settings->portable_kernel,
                                   .log = engine->log};
     return udp_edge_start(&options, &engine->udp);
 }

@@ -57,7 +57,8 @@ const setting_t SETTINGS[] = {
 
     ROW("gateway", "threads", WHOLE, threads, "Threads that share the fan-out.", 1, GATEWAY_MAX_LANES,
         .shown_default = "the cores available"),
-    ROW("gateway", "portable_kernel", FLAG, portable_kernel, "Do not use AVX2, even where the CPU has it."),
+    ROW("gateway", "portable_kernel", FLAG, portable_kernel,
+        "Use none of the gateway's vector code, and seal with libsodium."),
     ROW("gateway", "worker_timeout", REAL, limits.worker_timeout_s,
         "Seconds of silence that end a worker's link.", 0.1, MAX_S),
     ROW("gateway", "resume_lifetime", REAL, limits.resume_lifetime_s,

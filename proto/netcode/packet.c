@@ -5,7 +5,7 @@
 
 // What binds a ciphertext to its protocol, its prefix byte and its sequence number.
 typedef struct binding {
-    uint8_t nonce[crypto_aead_chacha20poly1305_IETF_NPUBBYTES];
+    uint8_t nonce[AMB_NETCODE_PACKET_NONCE_BYTES];
     uint8_t associated[sizeof AMB_NETCODE_VERSION + 8 + 1];
 } binding_t;
 
@@ -14,12 +14,13 @@ static void put_u64(uint8_t *bytes, uint64_t value) {
     memcpy(bytes, &value, sizeof value);
 }
 
-static binding_t bind_packet(uint64_t protocol_id, uint8_t prefix, uint64_t sequence) {
-    binding_t binding = {.associated = AMB_NETCODE_VERSION};
-    put_u64(binding.nonce + 4, sequence);
-    put_u64(binding.associated + sizeof AMB_NETCODE_VERSION, protocol_id);
-    binding.associated[sizeof binding.associated - 1] = prefix;
-    return binding;
+// In place: a copy would have to wait for every store before it.
+static void bind_packet(binding_t *binding, uint64_t protocol_id, uint8_t prefix, uint64_t sequence) {
+    memset(binding->nonce, 0, 4);
+    put_u64(binding->nonce + 4, sequence);
+    memcpy(binding->associated, AMB_NETCODE_VERSION, sizeof AMB_NETCODE_VERSION);
+    put_u64(binding->associated + sizeof AMB_NETCODE_VERSION, protocol_id);
+    binding->associated[sizeof binding->associated - 1] = prefix;
 }
 
 amb_netcode_sender_t amb_netcode_sender(uint64_t protocol_id, const uint8_t key[AMB_NETCODE_KEY_BYTES]) {
@@ -55,8 +56,15 @@ static bool suits_type(amb_netcode_type_t type, size_t body_size) {
     }
 }
 
-size_t amb_netcode_seal(amb_netcode_sender_t *sender, amb_netcode_type_t type, const uint8_t *body,
-                        size_t size, uint8_t *datagram) {
+static void seal_with_libsodium(void *context, const amb_sealing_t *sealing) {
+    (void)context;
+    crypto_aead_chacha20poly1305_ietf_encrypt(sealing->sealed, NULL, sealing->plain, sealing->size,
+                                              sealing->associated, sealing->associated_size, NULL,
+                                              sealing->nonce, sealing->key);
+}
+
+size_t amb_netcode_seal_with(amb_cipher_t cipher, amb_netcode_sender_t *sender, amb_netcode_type_t type,
+                             const uint8_t *body, size_t size, uint8_t *datagram) {
     assert(suits_type(type, size));
     uint64_t sequence = sender->sequence++;
     size_t sequence_bytes = 8;
@@ -64,10 +72,16 @@ size_t amb_netcode_seal(amb_netcode_sender_t *sender, amb_netcode_type_t type, c
         sequence_bytes--;
     datagram[0] = (uint8_t)(sequence_bytes << 4 | type);
     put_u64(datagram + 1, sequence); // the ciphertext overwrites the bytes that are not needed
-    binding_t binding = bind_packet(sender->protocol_id, datagram[0], sequence);
-    crypto_aead_chacha20poly1305_ietf_encrypt(datagram + 1 + sequence_bytes, NULL, body, size,
-                                              binding.associated, sizeof binding.associated, NULL,
-                                              binding.nonce, sender->key);
+    binding_t binding;
+    bind_packet(&binding, sender->protocol_id, datagram[0], sequence);
+    amb_sealing_t sealing = {.key = sender->key,
+                             .nonce = binding.nonce,
+                             .associated = binding.associated,
+                             .associated_size = sizeof binding.associated,
+                             .plain = body,
+                             .size = size,
+                             .sealed = datagram + 1 + sequence_bytes};
+    (cipher.seal ? cipher.seal : seal_with_libsodium)(cipher.context, &sealing);
     return 1 + sequence_bytes + size + AMB_NETCODE_TAG_BYTES;
 }
 
@@ -89,7 +103,8 @@ amb_drop_t amb_netcode_open(amb_netcode_receiver_t *receiver, const uint8_t *dat
     if (once_only && amb_replay_window_refuses(&receiver->window, sequence))
         return AMB_DROP_REPLAYED;
 
-    binding_t binding = bind_packet(receiver->protocol_id, datagram[0], sequence);
+    binding_t binding;
+    bind_packet(&binding, receiver->protocol_id, datagram[0], sequence);
     if (crypto_aead_chacha20poly1305_ietf_decrypt(
             packet->body, NULL, NULL, datagram + header_bytes, size - header_bytes, binding.associated,
             sizeof binding.associated, binding.nonce, receiver->key) != 0)

@@ -10,6 +10,7 @@ enum {
     AMB_NETCODE_MAX_PAYLOAD_BYTES = 1200,
     AMB_NETCODE_OVERHEAD_BYTES = 25, // exactly, for the sequence numbers that we send
     AMB_NETCODE_MAX_DATAGRAM_BYTES = AMB_NETCODE_MAX_PAYLOAD_BYTES + AMB_NETCODE_OVERHEAD_BYTES,
+    AMB_NETCODE_PACKET_NONCE_BYTES = 12,
     AMB_KEEP_ALIVE_BYTES = 8,
     AMB_KEEP_ALIVE_INTERVAL_NS = 100000000,
     AMB_DISCONNECT_REPEATS = 5,
@@ -43,6 +44,19 @@ typedef struct amb_netcode_packet {
     uint8_t body[AMB_NETCODE_MAX_PAYLOAD_BYTES];
 } amb_netcode_packet_t;
 
+// One use of ChaCha20-Poly1305, as in RFC 8439.
+typedef struct amb_sealing {
+    const uint8_t *key, *nonce, *associated, *plain;
+    size_t associated_size, size;
+    uint8_t *sealed; // gets `size` bytes and then the tag
+} amb_sealing_t;
+
+// An implementation of it, for one thread at a time. A zeroed one is libsodium's.
+typedef struct amb_cipher {
+    void *context;
+    void (*seal)(void *context, const amb_sealing_t *sealing);
+} amb_cipher_t;
+
 // Starts at a random number from 2^56 to 2^62. Every server of a token has the same keys, so counters must
 // not meet; and every header gets one length, which segmentation offload needs.
 amb_netcode_sender_t amb_netcode_sender(uint64_t protocol_id, const uint8_t key[AMB_NETCODE_KEY_BYTES]);
@@ -54,7 +68,13 @@ static inline amb_netcode_type_t amb_netcode_type(const uint8_t *datagram) {
 }
 
 // `datagram` needs room for size + AMB_NETCODE_OVERHEAD_BYTES. Returns its size.
-size_t amb_netcode_seal(amb_netcode_sender_t *sender, amb_netcode_type_t type, const uint8_t *body,
-                        size_t size, uint8_t *datagram);
+size_t amb_netcode_seal_with(amb_cipher_t cipher, amb_netcode_sender_t *sender, amb_netcode_type_t type,
+                             const uint8_t *body, size_t size, uint8_t *datagram);
+
+static inline size_t amb_netcode_seal(amb_netcode_sender_t *sender, amb_netcode_type_t type,
+                                      const uint8_t *body, size_t size, uint8_t *datagram) {
+    return amb_netcode_seal_with((amb_cipher_t){0}, sender, type, body, size, datagram);
+}
+
 amb_drop_t amb_netcode_open(amb_netcode_receiver_t *receiver, const uint8_t *datagram, size_t size,
                             amb_netcode_packet_t *packet);

@@ -71,8 +71,8 @@ size_t amb_netcode_server_connections(const amb_netcode_server_t *server);
 size_t amb_netcode_server_handshakes(const amb_netcode_server_t *server);
 
 // Touches only this connection, so threads may seal for different ones while the server is otherwise idle.
-static inline size_t amb_connection_seal(amb_connection_t *connection, const uint8_t *payload, size_t size,
-                                         uint8_t *datagram) {
+static inline size_t amb_connection_seal(amb_cipher_t cipher, amb_connection_t *connection,
+                                         const uint8_t *payload, size_t size, uint8_t *datagram) {
     connection->sent_payload = true;
-    return amb_netcode_seal(&connection->sender, AMB_NETCODE_PAYLOAD, payload, size, datagram);
+    return amb_netcode_seal_with(cipher, &connection->sender, AMB_NETCODE_PAYLOAD, payload, size, datagram);
 }

@@ -92,7 +92,7 @@ static inline void on_payload(void *context, amb_connection_t *connection, const
     host_t *host = context;
     host->payloads++;
     uint8_t datagram[AMB_NETCODE_MAX_DATAGRAM_BYTES];
-    size = amb_connection_seal(connection, payload, size, datagram);
+    size = amb_connection_seal((amb_cipher_t){0}, connection, payload, size, datagram);
     transmit(host->address, connection->route.remote, datagram, size);
 }
 

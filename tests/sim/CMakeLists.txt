@@ -4,7 +4,7 @@ endif()
 
 ambit_library(fleet fleet)
 target_link_libraries(ambit_fleet PUBLIC ambit_gateway_core ambit_worker ambit_client PkgConfig::CHECK m)
-foreach(symbol malloc calloc realloc aligned_alloc strdup free amb_netcode_seal)
+foreach(symbol malloc calloc realloc aligned_alloc strdup free amb_netcode_seal_with)
     target_link_options(ambit_fleet INTERFACE LINKER:--wrap=${symbol} LINKER:--undefined=__wrap_${symbol})
 endforeach()
 

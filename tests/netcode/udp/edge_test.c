@@ -63,7 +63,7 @@ static void serve(const char *bound, const char *dialled) {
     ck_assert_int_eq(amb_key_ring_parse(ambit_dev_key(), &gate_options.keys), 0);
     ck_assert_int_eq(amb_token_gate_create(&gate_options, &gate), 0);
     ck_assert_int_eq(uv_loop_init(&loop), 0);
-    udp_edge_options_t options = {&loop, &server_socket, &core, gate, 8, 2, drops, LOG};
+    udp_edge_options_t options = {&loop, &server_socket, &core, gate, 8, 2, drops, false, LOG};
     ck_assert_int_eq(udp_edge_start(&options, &edge), 0);
 }
 

@@ -14,14 +14,16 @@ static struct {
 } sealed;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
-size_t __real_amb_netcode_seal(amb_netcode_sender_t *sender, amb_netcode_type_t type, const uint8_t *body,
-                               size_t size, uint8_t *datagram);
+size_t __real_amb_netcode_seal_with(amb_cipher_t cipher, amb_netcode_sender_t *sender,
+                                    amb_netcode_type_t type, const uint8_t *body, size_t size,
+                                    uint8_t *datagram);
 
-size_t __wrap_amb_netcode_seal(amb_netcode_sender_t *sender, amb_netcode_type_t type, const uint8_t *body,
-                               size_t size, uint8_t *datagram) {
+size_t __wrap_amb_netcode_seal_with(amb_cipher_t cipher, amb_netcode_sender_t *sender,
+                                    amb_netcode_type_t type, const uint8_t *body, size_t size,
+                                    uint8_t *datagram) {
     sealed.bytes = body;
     sealed.size = size;
-    return __real_amb_netcode_seal(sender, type, body, size, datagram);
+    return __real_amb_netcode_seal_with(cipher, sender, type, body, size, datagram);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
