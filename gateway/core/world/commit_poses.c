@@ -101,14 +101,19 @@ static void fetch_rows(const intake_t *intake, const batch_t *batch) {
     }
 }
 
+static inline void fetch_neighbours(const entities_t *entities, uint32_t first, size_t count) {
+    amb_prefetch_span(body_at(entities, first), count * sizeof(body_t));
+    amb_prefetch(&entities->gists.items[first + count - 1]);
+    amb_prefetch(&entities->heads.items[first + count - 1]);
+    amb_prefetch_span(&entities->records.items[first], count * sizeof(entity_record_t));
+}
+
 static void fetch_entities(const entities_t *entities, const batch_t *batch) {
-    for (size_t i = 0; i < batch->count; i++) {
-        uint32_t index = batch->indices[i];
-        amb_prefetch_span(body_at(entities, index), sizeof(body_t));
-        amb_prefetch(&entities->gists.items[index]);
-        amb_prefetch(&entities->heads.items[index]);
-        amb_prefetch_span(&entities->records.items[index], sizeof(entity_record_t));
-    }
+    if (batch->count == BATCH && batch->indices[BATCH - 1] - batch->indices[0] == BATCH - 1)
+        fetch_neighbours(entities, batch->indices[0], BATCH);
+    else
+        for (size_t i = 0; i < batch->count; i++)
+            fetch_neighbours(entities, batch->indices[i], 1);
 }
 
 static void fetch_places(const entities_t *entities, const batch_t *batch) {
