@@ -32,25 +32,26 @@ static void take_plain_records(amb_view_t *view, amb_pose_reader_t *reader, uint
     const size_t known = view->motions.count;
     amb_reader_t bits = reader->bits;
     uint32_t handle = reader->cursor;
-    unsigned run_left = reader->run_left;
+    amb_pose_run_t run = reader->run;
     size_t count = batch->count;
     for (; count < BATCH && handle < known && amb_reader_left(&bits) >= sizeof(uint64_t); handle++) {
         amb_reader_t peek = bits;
         uint64_t word = amb_read_bits(&peek, AMB_MAX_BITS);
-        unsigned tag = run_left ? reader->run_tag : (unsigned)amb_low_bits(word, AMB_TAG_BITS),
-                 tag_width = run_left ? 0 : AMB_TAG_BITS, layers = tag - AMB_TAG_FIRST_LAYERED + 1;
+        unsigned tag =
+                     run.handles ? amb_run_tag(&run, bits.bytes) : (unsigned)amb_low_bits(word, AMB_TAG_BITS),
+                 tag_width = run.handles ? 0 : AMB_TAG_BITS, layers = tag - AMB_TAG_FIRST_LAYERED + 1;
         unsigned width = tag_width + rotation_width + amb_layers_width(layers, drop);
         amb_motion_t *motion = &view->motions.items[handle];
-        if (tag == AMB_TAG_SKIP) {
-            bits.bit += AMB_TAG_BITS;
-            continue;
-        }
-        if (layers - 1 >= AMB_LAYERS || width > AMB_MAX_BITS || !is_open_to(motion, tick))
+        bool skips = tag == AMB_TAG_SKIP;
+        if (!skips && (layers - 1 >= AMB_LAYERS || width > AMB_MAX_BITS || !is_open_to(motion, tick)))
             break;
+        if (run.handles)
+            amb_run_advance(&run);
+        bits.bit += skips ? tag_width : width;
+        if (skips)
+            continue;
         if (known - handle > LOOK_AHEAD)
             amb_prefetch(motion + LOOK_AHEAD);
-        bits.bit += width;
-        run_left -= run_left != 0;
         word >>= tag_width;
         motion->coded.rotation[0] = amb_low_bits(word, rotation_width);
         stamp(motion, tick, reader->time_ns, false);
@@ -60,7 +61,7 @@ static void take_plain_records(amb_view_t *view, amb_pose_reader_t *reader, uint
     batch->count = count;
     reader->bits.bit = bits.bit;
     reader->cursor = handle;
-    reader->run_left = run_left;
+    reader->run = run;
 }
 
 static void take_record(amb_view_t *view, const amb_pose_record_t *record, uint32_t tick, batch_t *batch) {

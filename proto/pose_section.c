@@ -77,6 +77,19 @@ amb_pose_reader_t amb_pose_reader(amb_reader_t body, const amb_pose_format_t *fo
                                .time_count = 1};
 }
 
+static void begin_run(amb_pose_reader_t *reader) {
+    amb_reader_t *bits = &reader->bits;
+    amb_pose_run_t run = {.tag = (unsigned)amb_read_bits(bits, AMB_TAG_BITS)};
+    run.handles = (unsigned)amb_read_bits(bits, AMB_RUN_COUNT_BITS) + 1;
+    size_t map_bits = amb_read_bits(bits, 1) ? run.handles : 0;
+    bits->failed |= run.tag < AMB_TAG_FIRST_LAYERED || map_bits > 8 * bits->size - bits->bit;
+    if (bits->failed)
+        return;
+    run.map_bit = map_bits ? bits->bit : 0;
+    bits->bit += map_bits;
+    reader->run = run;
+}
+
 // False at the end.
 static bool read_operation(amb_pose_reader_t *reader, amb_pose_record_t *record) {
     amb_reader_t *bits = &reader->bits;
@@ -107,9 +120,7 @@ static bool read_operation(amb_pose_reader_t *reader, amb_pose_record_t *record)
         record->guard = amb_read_u16(bits);
         break;
     case AMB_OPERATION_RUN:
-        reader->run_tag = (unsigned)amb_read_bits(bits, AMB_TAG_BITS);
-        reader->run_left = (unsigned)amb_read_bits(bits, AMB_RUN_COUNT_BITS) + 1;
-        bits->failed |= reader->run_tag < AMB_TAG_FIRST_LAYERED;
+        begin_run(reader);
         break;
     default:
         bits->failed = true;
@@ -118,10 +129,11 @@ static bool read_operation(amb_pose_reader_t *reader, amb_pose_record_t *record)
 }
 
 static unsigned next_tag(amb_pose_reader_t *reader) {
-    if (!reader->run_left)
+    if (!reader->run.handles)
         return (unsigned)amb_read_bits(&reader->bits, AMB_TAG_BITS);
-    reader->run_left--;
-    return reader->run_tag;
+    unsigned tag = amb_run_tag(&reader->run, reader->bits.bytes);
+    amb_run_advance(&reader->run);
+    return tag;
 }
 
 bool amb_next_pose_record(amb_pose_reader_t *reader, amb_pose_record_t *record) {

@@ -80,12 +80,28 @@ typedef struct amb_pose_record {
     amb_coded_pose_t pose; // the rotation; the steps too if self-contained (from the anchor, for source)
 } amb_pose_record_t;
 
+// What is left of a run.
+typedef struct amb_pose_run {
+    unsigned tag, handles;
+    size_t map_bit; // where the section says whether the next handle has a record; 0 if all have
+} amb_pose_run_t;
+
+// Of the run's next handle. `bytes` are the section's.
+static inline unsigned amb_run_tag(const amb_pose_run_t *run, const uint8_t *bytes) {
+    return !run->map_bit || bytes[run->map_bit / 8] >> run->map_bit % 8 & 1 ? run->tag : AMB_TAG_SKIP;
+}
+
+static inline void amb_run_advance(amb_pose_run_t *run) {
+    run->map_bit += run->map_bit != 0;
+    run->handles--;
+}
+
 typedef struct amb_pose_reader {
     amb_reader_t bits;
     const amb_pose_format_t *format;
     unsigned rotation_width;
     uint32_t cursor;
-    unsigned run_tag, run_left; // so many more records come without a tag
+    amb_pose_run_t run;
     int64_t time_ns;
     int64_t times_ns[AMB_LISTED_TIMES];
     unsigned time_count;

@@ -256,18 +256,6 @@ static void check_view(size_t number, int tick) {
     ck_assert_uint_eq(view->held, held);
 }
 
-// A pose for a handle that has just been given up would move its entity before the leave arrives.
-static void check_poses_sent(const client_t *client, uint32_t tick) {
-    const flight_t *flight = &client->channel.flight;
-    const handle_run_t *run = flight->runs.items;
-    for (size_t i = 0; i < flight->payloads.count; i++)
-        for (size_t left = flight->payloads.items[i].runs; left; left--, run++)
-            for (uint32_t handle = run->first; flight->payloads.items[i].tick == tick && handle < run->end;
-                 handle++)
-                if (!client->viewer.view.entity[handle])
-                    ck_abort_msg("the free handle %u got a pose", handle);
-}
-
 static void choose_world(int variant) {
     static const double margins_m[][3] = {{16, 32, 1}, {3, 4, 0.2}, {0, 0, 0}, {16, 32, 0}}; // and the linger
     seed = (uint64_t)variant, now_ns = 1000 * (int64_t)TICK_NS, changes = 0;
@@ -307,10 +295,8 @@ START_TEST(views_are_those_of_brute_force_on_every_tick_and_portable_code_sends_
             move_foci(&watchers[i], speed_m);
         fan_out(&twins[0], tick % 3 == 0);
         fan_out(&twins[1], tick % 3 == 0);
-        for (size_t i = 0; i < CLIENTS; i++) {
+        for (size_t i = 0; i < CLIENTS; i++)
             check_view(i, tick);
-            check_poses_sent(twins[0].clients[i], twins[0].commit.instance->entities.tick - 1);
-        }
         ck_assert_uint_eq(twins[0].digest, twins[1].digest);
     }
     ck_assert_uint_gt(changes, 100);

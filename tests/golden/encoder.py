@@ -204,14 +204,16 @@ class Gateway:
         return b"\x09" + bits.put(0, 6).bytes()
 
     def runs(self, *runs, guarded=()):
-        """Each is a list of entities whose handles follow one another. All have the payload's time."""
+        """Each is a list of entities, by rising handle. All have the payload's time."""
         bits, cursor = Bits(), 0
         for run in runs:
             if self.codec.name != "exact":  # whose records name their handles
                 bits.put(1 << 3, 6).raw(varint(run[0].handle - cursor))
             self.put_marks(bits, run[0], run[0] in guarded)
-            tag = max(map(self.codec.tag_for, run))
-            bits.put(6 << 3, 6).put(tag, 3).put(len(run) - 1, 10)
+            tag, span = max(map(self.codec.tag_for, run)), run[-1].handle + 1 - run[0].handle
+            bits.put(6 << 3, 6).put(tag, 3).put(span - 1, 10).put(span > len(run), 1)
+            if span > len(run):
+                bits.put(sum(1 << entity.handle - run[0].handle for entity in run), span)
             for entity in run:
                 self.codec.put_record(bits, entity, tag)
             cursor = run[-1].handle + 1

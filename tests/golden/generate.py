@@ -147,6 +147,13 @@ def herd(gateway):
     vars(herd[0]).update(vars(held))
     gateway.expect_view()
 
+    gateway.say("# A run with a map of the handles that it has records for, and then one without")
+    gateway.entities, others = [herd[0], herd[3], herd[4], herd[6]], [e for e in gateway.entities if e not in herd]
+    gateway.step()
+    gateway.deliver(gateway.payload(gateway.runs(gateway.entities[:3], gateway.entities[3:])))
+    gateway.entities = others + herd
+    gateway.expect_view()
+
 
 def long_run(gateway):
     gateway.say("# A run that fills a payload, of which the client holds only the last")

@@ -2,38 +2,75 @@
 
 #if defined(__x86_64__)
 
-#include <immintrin.h>
+#include "gateway/core/simd.h"
 
-#define AVX2 __attribute__((target("avx2")))
-#define AVX2_INLINE AVX2 __attribute__((always_inline)) static inline
+enum { ALL_LANES = (1 << BLOCK_HANDLES) - 1 };
 
 bool blocks_are_available(void) {
     return __builtin_cpu_supports("avx2");
 }
 
+// Of bits that are in their bytes already.
+static void pass_over(bits_t *bits, size_t count) {
+    size_t end = bits->used + count;
+    bits->at += end / 8;
+    bits->used = end % 8;
+    bits->word = amb_low_bits(*bits->at, bits->used);
+}
+
+AVX2_INLINE __m256i load(const void *memory) {
+    return _mm256_loadu_si256(memory);
+}
+
+// By bit.
+AVX2_INLINE unsigned zero_lanes(__m256i values) {
+    return (unsigned)_mm256_movemask_ps(
+        _mm256_castsi256_ps(_mm256_cmpeq_epi32(values, _mm256_setzero_si256())));
+}
+
 // Without its traits, a gist is its moment and then its stride, so like ones lie in one range.
-AVX2 size_t blocks_count_alike(const likeness_t *likeness, const gist_t *gists, const uint32_t *acked,
-                               const uint8_t *state, size_t count) {
+AVX2 stretch_t blocks_find_alike(const likeness_t *likeness, columns_t columns, size_t count) {
     _Static_assert(offsetof(gist_t, traits) == 2 && offsetof(gist_t, moment) == 3 && MOMENTS <= 128,
                    "as above");
     const __m256i baseline = _mm256_set1_epi32((int)likeness->acked_tick),
                   barred = _mm256_set1_epi32(likeness->barred_states),
                   least = _mm256_set1_epi32(likeness->moment << 24 | likeness->least_stride),
                   most = _mm256_set1_epi32(likeness->moment << 24 | likeness->most_stride);
-    for (size_t first = 0; first < count; first += BLOCK_HANDLES) {
-        __m256i gist = _mm256_andnot_si256(_mm256_set1_epi32(0xff0000),
-                                           _mm256_loadu_si256((const __m256i *)(gists + first)));
-        __m256i flaws = _mm256_cmpgt_epi32(least, gist) | _mm256_cmpgt_epi32(gist, most) |
-                        (_mm256_loadu_si256((const __m256i *)(acked + first)) ^ baseline) |
-                        (_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(state + first))) & barred);
-        int lanes =
-            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(flaws, _mm256_setzero_si256())));
-        if (lanes != 0xff) {
-            first += (size_t)__builtin_ctz((unsigned)~lanes);
-            return first < count ? first : count;
+    for (size_t first = 0, holes = 0;; first += BLOCK_HANDLES) {
+        __m256i gist = _mm256_andnot_si256(_mm256_set1_epi32(0xff0000), load(columns.gists + first));
+        __m256i flaws =
+            _mm256_cmpgt_epi32(least, gist) | _mm256_cmpgt_epi32(gist, most) |
+            (load(columns.acked + first) ^ baseline) |
+            (_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(columns.state + first))) & barred);
+        unsigned empty = zero_lanes(load(columns.held + first)),
+                 taken = empty == ALL_LANES ? 0 : empty | zero_lanes(flaws);
+        if (taken != ALL_LANES || count - first <= BLOCK_HANDLES) {
+            size_t last = (size_t)__builtin_ctz(~taken);
+            last = last < count - first ? last : count - first;
+            return (stretch_t){first + last, holes + (size_t)__builtin_popcount(empty & ((1u << last) - 1))};
         }
+        holes += (size_t)__builtin_popcount(empty);
     }
-    return count;
+}
+
+AVX2 size_t blocks_put_map(bits_t *bits, const uint32_t *held, size_t count, uint32_t *listed) {
+    const unsigned used = bits->used;
+    uint8_t *at = bits->at;
+    uint32_t *end = listed;
+    unsigned word = (unsigned)bits->word;
+    for (size_t first = 0; first < count; first += BLOCK_HANDLES, word >>= 8) {
+        __m256i entities = load(held + first);
+        size_t left = count - first;
+        unsigned present =
+            ~zero_lanes(entities) & ALL_LANES >> (left < BLOCK_HANDLES ? BLOCK_HANDLES - left : 0);
+        end = simd_append_lanes(end, entities, present);
+        word |= present << used;
+        *at++ = (uint8_t)word;
+    }
+    *at = (uint8_t)word;
+    _mm256_storeu_si256((__m256i *)end, _mm256_setzero_si256()); // for the block that is read past them
+    pass_over(bits, count);
+    return (size_t)(end - listed);
 }
 
 AVX2_INLINE __m256i load_heads(const uint64_t *heads, const uint32_t *held) {
@@ -80,10 +117,7 @@ AVX2 void blocks_put_heads(bits_t *bits, const uint64_t *heads, const uint32_t *
         put_four(at, &early, load_heads(heads, held + first) & mask, &last);
         put_four(at, &late, load_heads(heads, held + first + 4) & mask, &last);
     }
-    size_t end = bits->used + count * width;
-    bits->at += end / 8;
-    bits->used = end % 8;
-    bits->word = amb_low_bits(*bits->at, bits->used);
+    pass_over(bits, count * width);
 }
 
 #else
@@ -92,9 +126,13 @@ bool blocks_are_available(void) {
     return false;
 }
 
-size_t blocks_count_alike(const likeness_t *likeness, const gist_t *gists, const uint32_t *acked,
-                          const uint8_t *state, size_t count) {
-    (void)likeness, (void)gists, (void)acked, (void)state, (void)count;
+stretch_t blocks_find_alike(const likeness_t *likeness, columns_t columns, size_t count) {
+    (void)likeness, (void)columns, (void)count;
+    return (stretch_t){0};
+}
+
+size_t blocks_put_map(bits_t *bits, const uint32_t *held, size_t count, uint32_t *listed) {
+    (void)bits, (void)held, (void)count, (void)listed;
     return 0;
 }
 

@@ -1,4 +1,4 @@
-// The two loops that every ordinary update goes through, in AVX2. They may read a block of handles past
+// The loops that every ordinary update goes through, in AVX2. They may read a block of handles past
 // `count`, and write BLOCK_SPARE_BYTES past what they put.
 #pragma once
 
@@ -10,6 +10,17 @@ typedef struct likeness {
     uint16_t least_stride, most_stride;
     uint8_t moment, barred_states;
 } likeness_t;
+
+// A view's columns, from one handle on.
+typedef struct columns {
+    const uint32_t *held, *acked;
+    const gist_t *gists;
+    const uint8_t *state;
+} columns_t;
+
+typedef struct stretch {
+    size_t count, holes; // of handles; of those among them that hold nothing
+} stretch_t;
 
 // Bits on their way into bytes. Every put stores a whole word.
 typedef struct bits {
@@ -23,9 +34,10 @@ enum { BLOCK_HANDLES = 8, BLOCK_SPARE_BYTES = BLOCK_HANDLES * AMB_MAX_BITS / 8 +
 // Whether this processor can run the rest.
 bool blocks_are_available(void);
 
-// How many handles from the first are alike.
-size_t blocks_count_alike(const likeness_t *likeness, const gist_t *gists, const uint32_t *acked,
-                          const uint8_t *state, size_t count);
+// The handles from the first that are alike or holes, up to a block of nothing but holes.
+stretch_t blocks_find_alike(const likeness_t *likeness, columns_t columns, size_t count);
+// Puts a bit for each handle, set unless it is a hole, and lists those entities. Returns how many.
+size_t blocks_put_map(bits_t *bits, const uint32_t *held, size_t count, uint32_t *listed);
 // Puts the low `width` bits of the heads of those entities, from 8 to AMB_MAX_BITS.
 void blocks_put_heads(bits_t *bits, const uint64_t *heads, const uint32_t *held, size_t count,
                       unsigned width);

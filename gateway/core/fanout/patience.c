@@ -18,8 +18,9 @@ static bool repeats_little(const turn_t *turn) {
     size_t poses = 0, repeated = 0;
     for (size_t i = 0; i < due->count; i++) {
         moment_t change = entity_last_change(turn->entities, turn->viewer->view.entity[due->items[i].first]);
-        poses += due->items[i].count;
-        repeated += change.resting || change.tick != turn->entities->tick ? due->items[i].count : 0;
+        size_t records = due->items[i].count - due->items[i].holes;
+        poses += records;
+        repeated += change.resting || change.tick != turn->entities->tick ? records : 0;
     }
     return repeated * REPEATED_SHARE < poses;
 }

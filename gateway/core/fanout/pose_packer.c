@@ -7,15 +7,15 @@
 enum {
     OPERATION_BITS = 2 * AMB_TAG_BITS,
     MAX_SKIPS = 4, // a seek is shorter than more skips
-    RUN_BITS = OPERATION_BITS + AMB_TAG_BITS + AMB_RUN_COUNT_BITS,
+    RUN_BITS = OPERATION_BITS + AMB_TAG_BITS + AMB_RUN_COUNT_BITS + 1,
+    MAX_RUN_HANDLES = 1 << AMB_RUN_COUNT_BITS,
     // A seek, a new time, the marks for rest and guard, and a run or a tag.
     MAX_PREFIX_BITS = 4 * OPERATION_BITS + 32 + 80 + 16 + RUN_BITS,
     MIN_LAYERED_BITS = 3 * AMB_FIRST_LAYER_BITS - AMB_MAX_VERTICAL_DROP,
     MAX_LAYERED_BITS = 50 + 51, // the rotation and the layers
 };
 
-_Static_assert(8 * AMB_PAYLOAD_BYTES / MIN_LAYERED_BITS <= 1 << AMB_RUN_COUNT_BITS,
-               "a run can fill a payload");
+_Static_assert(8 * AMB_PAYLOAD_BYTES / MIN_LAYERED_BITS <= MAX_RUN_HANDLES, "a run can fill a payload");
 
 // `value` has no bits above `count`, which is at most AMB_MAX_BITS. It may reach into PACKER_SPARE_BYTES.
 static inline void put(bits_t *bits, uint64_t value, unsigned count) {
@@ -117,28 +117,64 @@ static void put_records(bits_t *to, const entities_t *entities, const uint32_t *
     *to = bits;
 }
 
-// Returns how many of the run fit: at least one.
-static size_t put_layered(packer_t *packer, const due_run_t *due) {
+// As blocks_put_map does.
+static size_t put_map(bits_t *bits, const uint32_t *held, size_t count, uint32_t *listed) {
+    size_t records = 0;
+    for (size_t i = 0; i < count; i++) {
+        put(bits, held[i] != 0, 1);
+        listed[records] = held[i];
+        records += held[i] != 0;
+    }
+    return records;
+}
+
+// The most handles from the first whose bits in a map, and whose records, fit in `room` bits.
+static size_t mapped_handles_within(const uint32_t *held, const due_run_t *due, unsigned width, size_t room) {
+    size_t count = due->count, bits = count + (count - due->holes) * width;
+    if (bits <= room && count <= MAX_RUN_HANDLES)
+        return count;
+    // So many fit even without holes. Those among them leave room for more.
+    count = room / (1 + width);
+    bits = count;
+    for (size_t i = 0; i < count; i++)
+        bits += held[i] ? width : 0;
+    while (count < MAX_RUN_HANDLES && (bits += 1 + (held[count] ? width : 0)) <= room)
+        count++;
+    return count;
+}
+
+// Returns what fitted of the run: at least one record.
+static stretch_t put_layered(packer_t *packer, const due_run_t *due) {
     const entities_t *entities = packer->turn->entities;
+    const bool uses_blocks = packer->turn->lane->uses_blocks;
     const uint32_t *held = packer->turn->viewer->view.entity + due->first;
     unsigned width = entities->rotation_width +
                      amb_layers_width(due->tag - AMB_TAG_FIRST_LAYERED + 1u, entities->format.vertical_drop);
     size_t room = 8 * (size_t)(packer->end - packer->bits.at - 1), count = due->count;
-    if (count * AMB_TAG_BITS <= RUN_BITS) {
+    if (count * AMB_TAG_BITS <= RUN_BITS && !due->holes) {
         if (count * (AMB_TAG_BITS + width) > room)
             count = room / (AMB_TAG_BITS + width);
         put_records(&packer->bits, entities, held, count, due->tag, AMB_TAG_BITS, width);
-        return count;
+        return (stretch_t){count, 0};
     }
-    if (RUN_BITS + count * width > room)
+    if (due->holes)
+        count = mapped_handles_within(held, due, width, room - RUN_BITS);
+    else if (RUN_BITS + count * width > room)
         count = (room - RUN_BITS) / width;
     put_operation(&packer->bits, AMB_OPERATION_RUN);
     put(&packer->bits, due->tag | (count - 1) << AMB_TAG_BITS, AMB_TAG_BITS + AMB_RUN_COUNT_BITS);
-    if (packer->turn->lane->uses_blocks && width <= AMB_MAX_BITS)
-        blocks_put_heads(&packer->bits, entities->heads.items, held, count, width);
+    put(&packer->bits, due->holes != 0, 1);
+    uint32_t listed[MAX_RUN_HANDLES + BLOCK_HANDLES];
+    size_t records = count;
+    if (due->holes) {
+        records = (uses_blocks ? blocks_put_map : put_map)(&packer->bits, held, count, listed);
+        held = listed;
+    }
+    if (uses_blocks && width <= AMB_MAX_BITS)
+        blocks_put_heads(&packer->bits, entities->heads.items, held, records, width);
     else
-        put_records(&packer->bits, entities, held, count, 0, 0, width);
-    return count;
+        put_records(&packer->bits, entities, held, records, 0, 0, width);
+    return (stretch_t){count, count - records};
 }
 
 static whole_record_t whole_record(const entities_t *entities, uint32_t index, uint32_t handle) {
@@ -166,7 +202,8 @@ static void log_handles(packer_t *packer, uint32_t first, uint32_t count) {
 // Takes what fits out of the run, and returns whether that was all of it.
 static bool pack_run(packer_t *packer, due_run_t *due) {
     const entities_t *entities = packer->turn->entities;
-    uint32_t index = packer->turn->viewer->view.entity[due->first], count = 1;
+    const uint32_t *held = packer->turn->viewer->view.entity, index = held[due->first];
+    stretch_t taken = {1, 0};
     whole_record_t whole;
     whole.bits = MAX_LAYERED_BITS;
     if (due->tag == AMB_TAG_WHOLE)
@@ -178,14 +215,19 @@ static bool pack_run(packer_t *packer, due_run_t *due) {
         put(&packer->bits, AMB_TAG_WHOLE, AMB_TAG_BITS);
         put_bytes(&packer->bits, whole.bytes, whole.bits);
     } else {
-        count = (uint32_t)put_layered(packer, due);
+        taken = put_layered(packer, due);
     }
-    // The client ignores a guarded record if it lacks the entity record, so its ack proves nothing.
+    // The client ignores a guarded record if it lacks the entity record, so its ack proves nothing. That of a
+    // hole does no harm, since an entity that takes the handle starts from a later baseline.
     if (!due->guarded)
-        log_handles(packer, due->first, count);
-    packer->turn->lane->counters.updates_sent += count;
-    packer->cursor = due->first += count;
-    due->count = (uint16_t)(due->count - count);
+        log_handles(packer, due->first, (uint32_t)taken.count);
+    packer->turn->lane->counters.updates_sent += taken.count - taken.holes;
+    packer->cursor = due->first + (uint32_t)taken.count;
+    for (; taken.count < due->count && !held[due->first + taken.count]; taken.holes++)
+        taken.count++;
+    due->first += (uint32_t)taken.count;
+    due->count = (uint16_t)(due->count - taken.count);
+    due->holes = (uint16_t)(due->holes - taken.holes);
     return !due->count;
 }
 

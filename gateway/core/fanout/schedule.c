@@ -23,9 +23,24 @@ static bool is_alike(const likeness_t *like, gist_t gist, uint32_t acked_tick, u
            gist.stride >= like->least_stride && gist.stride <= like->most_stride;
 }
 
-// The first handle after `first`, up to `end`, that cannot share a run with it. The agenda lacks the handles
-// that have been taken or given up in this tick, but their states bar them.
-static size_t end_of_run(const turn_t *turn, size_t first, size_t end, unsigned tag, uint32_t age) {
+// As blocks_find_alike does.
+static stretch_t find_alike(const likeness_t *like, columns_t columns, size_t count) {
+    static const uint32_t NOTHING[BLOCK_HANDLES];
+    size_t at = 0, holes = 0;
+    for (; at < count && (at % BLOCK_HANDLES || memcmp(columns.held + at, NOTHING, sizeof NOTHING) != 0);
+         at++) {
+        if (columns.held[at] && !is_alike(like, columns.gists[at], columns.acked[at], columns.state[at]))
+            break;
+        holes += !columns.held[at];
+    }
+    return (stretch_t){at, holes};
+}
+
+// Adds the handles before `end` that can share a run of one. The agenda lacks the handles that have been
+// taken in this tick, but their states bar them.
+static void extend_run(const turn_t *turn, due_run_t *run, size_t end, uint32_t age) {
+    const size_t first = run->first, next = first + 1;
+    const unsigned tag = run->tag;
     const view_t *view = &turn->viewer->view;
     const gist_t *gists = turn->lane->verdict.agenda.gists.items;
     uint32_t most = reach_of(tag) / age;
@@ -34,14 +49,15 @@ static size_t end_of_run(const turn_t *turn, size_t first, size_t end, unsigned 
                                  (uint16_t)(tag == AMB_TAG_FIRST_LAYERED ? 0 : reach_of(tag - 1) / age + 1),
                              .most_stride = (uint16_t)(most < STRIDE_UNKNOWN ? most : STRIDE_UNKNOWN - 1),
                              .moment = gists[first].moment,
-                             .barred_states = SLOT_UNCONFIRMED | SLOT_STALE_RECORD | SLOT_RETIRED};
-    size_t handle = first + 1;
-    if (turn->lane->uses_blocks)
-        return handle + blocks_count_alike(&like, gists + handle, view->acked_tick + handle,
-                                           view->state + handle, end - handle);
-    while (handle < end && is_alike(&like, gists[handle], view->acked_tick[handle], view->state[handle]))
-        handle++;
-    return handle;
+                             .barred_states = SLOT_UNCONFIRMED | SLOT_STALE_RECORD};
+    const columns_t columns = {view->entity + next, view->acked_tick + next, gists + next,
+                               view->state + next};
+    stretch_t more = turn->lane->uses_blocks ? blocks_find_alike(&like, columns, end - next)
+                                             : find_alike(&like, columns, end - next);
+    for (; more.holes && !columns.held[more.count - 1]; more.holes--)
+        more.count--;
+    run->count = (uint16_t)(1 + more.count);
+    run->holes = (uint16_t)more.holes;
 }
 
 // Tiers and the budget choose among single handles, so they want no runs.
@@ -63,11 +79,11 @@ static void list_due(turn_t *turn, size_t longest_run) {
         gist_t gist = entities->gists.items[index];
         uint8_t tag = schedule_tag(gist.stride, age);
         bool guarded = view.state[handle] & SLOT_UNCONFIRMED;
+        *due = (due_run_t){.first = (uint32_t)handle, .count = 1, .tag = tag, .guarded = guarded};
         if (longest_run > 1 && tag != AMB_TAG_WHOLE && !guarded && gist.moment)
-            next =
-                end_of_run(turn, handle,
-                           view.length - handle < longest_run ? view.length : handle + longest_run, tag, age);
-        *due++ = (due_run_t){(uint32_t)handle, (uint16_t)(next - handle), tag, guarded};
+            extend_run(turn, due, view.length - handle < longest_run ? view.length : handle + longest_run,
+                       age);
+        next = handle + due++->count;
     }
     turn->lane->due.count = (size_t)(due - turn->lane->due.items);
 }
@@ -96,7 +112,8 @@ static size_t due_bits(const turn_t *turn) {
     const due_runs_t *due = &turn->lane->due;
     size_t bits = 0;
     for (size_t i = 0; i < due->count; i++)
-        bits += due->items[i].count * record_bits(turn, due->items[i]);
+        bits += (size_t)(due->items[i].count - due->items[i].holes) * record_bits(turn, due->items[i]) +
+                due->items[i].holes;
     return bits;
 }
 

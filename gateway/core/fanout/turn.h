@@ -30,10 +30,11 @@ typedef struct progress {
 } progress_t;
 
 // Handles in a row whose poses are to be sent. Several share a run only if their records are layered, of one
-// time, moving and not guarded.
+// time, moving and not guarded. Leaves riddle a view with handles that hold nothing, so a run spans such
+// holes.
 typedef struct due_run {
     uint32_t first;
-    uint16_t count;
+    uint16_t count, holes; // neither end is a hole
     uint8_t tag;
     bool guarded;
 } due_run_t;

@@ -45,31 +45,13 @@ kernel_t kernel_portable(void) {
 
 #if defined(__x86_64__)
 
-#include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2,popcnt")))
-#define AVX2_INLINE AVX2 __attribute__((always_inline)) static inline
-
-// For each 4-bit mask, the lanes that it has, moved to the front.
-static const _Alignas(16) int32_t gathered_lanes[16][4] = {
-    {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
-    {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},
-};
+#include "gateway/core/simd.h"
 
 AVX2_INLINE __m256 squared_gaps(float min, float max, const float *column) {
     __m256 at = _mm256_load_ps(column);
     __m256 gap =
         _mm256_sub_ps(at, _mm256_min_ps(_mm256_max_ps(at, _mm256_set1_ps(min)), _mm256_set1_ps(max)));
     return _mm256_mul_ps(gap, gap);
-}
-
-AVX2_INLINE uint32_t *append_lanes(uint32_t *found, __m256 values, unsigned lanes) {
-    __m256 gathered =
-        _mm256_permutevar_ps(values, _mm256_loadu2_m128i((const __m128i *)gathered_lanes[lanes >> 4],
-                                                         (const __m128i *)gathered_lanes[lanes & 15]));
-    _mm_storeu_ps((float *)found, _mm256_castps256_ps128(gathered));
-    _mm_storeu_ps((float *)found + __builtin_popcount(lanes & 15), _mm256_extractf128_ps(gathered, 1));
-    return found + __builtin_popcount(lanes);
 }
 
 AVX2 static uint32_t *search_avx2(const region_t *region, const shape_t *shape, double margin_m,
@@ -81,8 +63,8 @@ AVX2 static uint32_t *search_avx2(const region_t *region, const shape_t *shape, 
                                                      squared_gaps(gauge.min.y, gauge.max.y, block->y)),
                                        squared_gaps(gauge.min.z, gauge.max.z, block->z));
         __m256 near = _mm256_cmp_ps(squared, _mm256_set1_ps(gauge.reach_squared), _CMP_LE_OQ);
-        found = append_lanes(found, _mm256_load_ps((const float *)block->entity),
-                             (unsigned)_mm256_movemask_ps(near));
+        found = simd_append_lanes(found, _mm256_load_si256((const __m256i *)block->entity),
+                                  (unsigned)_mm256_movemask_ps(near));
     }
     return found;
 }

@@ -26,6 +26,7 @@ export class PoseSection {
     private cursor = 0;
     private runTag = 0;
     private runLeft = 0;
+    private runMap: number[] | undefined; // from the last handle to the next
     private readonly timesNs: bigint[];
 
     constructor(
@@ -54,7 +55,7 @@ export class PoseSection {
     private nextTag(): number {
         if (this.runLeft === 0) return this.bits.bits(TAG_BITS);
         this.runLeft--;
-        return this.runTag;
+        return this.runMap?.pop() === 0 ? Tag.SKIP : this.runTag;
     }
 
     // False at the end.
@@ -74,6 +75,8 @@ export class PoseSection {
         this.runTag = this.bits.bits(TAG_BITS);
         this.runLeft = this.bits.bits(RUN_COUNT_BITS) + 1;
         if (this.runTag < Tag.FIRST_LAYERED) throw malformed(`a run of poses has the tag ${this.runTag}`);
+        const hasMap = this.bits.bits(1) === 1;
+        this.runMap = hasMap ? Array.from({ length: this.runLeft }, () => this.bits.bits(1)).reverse() : undefined;
     }
 
     private addTime(): void {

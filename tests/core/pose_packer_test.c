@@ -1,0 +1,126 @@
+// Views of every shape are scheduled and packed, and then read back as a client reads them.
+#include "gateway/core/fanout/turn.h"
+#include "tests/support/seeded.h"
+#include "tests/support/suite.h"
+
+enum { HANDLES = 3000, TICK = 100, TIME_NS = 5000 };
+
+static uint64_t seed;
+static world_settings_t world;
+static instance_t instance;
+static viewer_t viewer;
+static lane_t lane;
+static bool is_due[HANDLES], was_logged[HANDLES];
+
+// All are on the move. Every `odd`th is faster than the rest.
+static void make_entities(uint32_t odd) {
+    entities_t *entities = &instance.entities;
+    amb_pose_format_t format = {.codec = AMB_CODEC_CELL, .resolution_m = 0.01, .rotation_bits = 12};
+    format.rotation = (ambit_rotation_t)(AMBIT_ROTATION_NONE + seeded_below(&seed, 4));
+    format.vertical_drop = (uint8_t)seeded_below(&seed, 4);
+    ck_assert(entities_init(entities, &world.grid, &format, TICK));
+    uint8_t moment = moments_note(&entities->moments, TIME_NS, TICK);
+    uint16_t stride = (uint16_t)(1 << seeded_below(&seed, 11));
+    for (uint64_t id = 1; id <= HANDLES; id++) {
+        uint32_t index = entities_add(entities, id);
+        uint64_t layers = entities->records.items[index].layers = amb_mix64(id) >> 13;
+        entities->heads.items[index] =
+            amb_low_bits(amb_mix64(~id), entities->rotation_width) | layers << entities->rotation_width;
+        entities->gists.items[index] =
+            (gist_t){seeded_below(&seed, odd) ? stride : (uint16_t)(8 * stride), 0, moment};
+    }
+}
+
+// The agenda is from before the leaves, as in a turn. Their density changes along the view.
+static void make_view(uint32_t length, uint32_t odd) {
+    view_t *view = &viewer.view;
+    ck_assert(lane_reserve(&lane, HANDLES + 1, HANDLES));
+    for (uint32_t handle = 0; handle < length; handle++) {
+        ck_assert_uint_eq(view_add(view, HANDLES - handle, 0), handle);
+        lane.verdict.agenda.gists.items[handle] = instance.entities.gists.items[HANDLES - handle];
+        view->acked_tick[handle] = seeded_below(&seed, odd) ? TICK - 2 : TICK - seeded_below(&seed, 2);
+        view->state[handle] = seeded_below(&seed, odd) ? 0 : SLOT_UNCONFIRMED;
+    }
+    static const uint32_t PERCENTS[] = {0, 1, 10, 50, 80, 95};
+    for (uint32_t handle = 0, percent = 0; handle < length; handle++) {
+        if (handle % 1500 == 0 || !seeded_below(&seed, odd))
+            percent = PERCENTS[seeded_below(&seed, 6)];
+        if (seeded_below(&seed, 100) < percent)
+            view_retire(view, handle, 1);
+        is_due[handle] = view->entity[handle] && view->acked_tick[handle] != TICK;
+    }
+}
+
+static size_t read_back(amb_reader_t body) {
+    const entities_t *entities = &instance.entities;
+    const view_t *view = &viewer.view;
+    ck_assert_uint_eq(amb_read_u8(&body), AMB_SECTION_POSES);
+    amb_pose_reader_t reader = amb_pose_reader(body, &entities->format, TIME_NS);
+    size_t count = 0;
+    for (amb_pose_record_t record; amb_next_pose_record(&reader, &record); count++) {
+        uint32_t handle = record.handle;
+        if (handle >= view->length || !is_due[handle])
+            ck_abort_msg("handle %u got a pose that was not due", handle);
+        uint32_t index = view->entity[handle];
+        uint8_t tag = schedule_tag(entities->gists.items[index].stride, TICK - view->acked_tick[handle]);
+        if (record.layers != (tag == AMB_TAG_WHOLE ? 0 : tag - 1u) ||
+            record.guarded != (view->state[handle] != 0) || record.guarded == was_logged[handle])
+            ck_abort_msg("handle %u has the wrong width, guard or log", handle);
+        unsigned width = amb_layers_width(record.layers, entities->format.vertical_drop);
+        if (record.layers &&
+            (record.word != amb_low_bits(entities->records.items[index].layers, width) ||
+             record.pose.rotation[0] != amb_low_bits(entities->heads.items[index], entities->rotation_width)))
+            ck_abort_msg("handle %u got another's record", handle);
+        is_due[handle] = was_logged[handle] = false;
+    }
+    ck_assert(!reader.bits.failed);
+    return count;
+}
+
+// Returns a digest of the bytes.
+static uint64_t send_a_view(uint64_t variant, bool uses_blocks) {
+    seed = variant, world = world_settings_defaults();
+    instance = (instance_t){.settings = &world, .time_ns = TIME_NS};
+    lane = (lane_t){.uses_blocks = uses_blocks};
+    uint32_t odd = variant % 2 ? 40 : 100000;
+    make_entities(odd);
+    make_view(1 + seeded_below(&seed, variant % 3 ? HANDLES : 40), odd);
+    turn_t turn = {&viewer, &(channel_t){0},     &(progress_t){0}, &instance, &instance.entities,
+                   &lane,   .allowance = 1 << 20};
+    schedule_poses(&turn);
+
+    uint64_t digest = 0, records = 0;
+    for (size_t next = 0; next < lane.due.count;) {
+        uint8_t bytes[AMB_PAYLOAD_BYTES + PACKER_SPARE_BYTES];
+        handle_run_t runs[MAX_RUNS_IN_PAYLOAD + 1];
+        amb_writer_t payload =
+            amb_writer(bytes, seeded_below(&seed, 2) ? AMB_PAYLOAD_BYTES : 80 + seeded_below(&seed, 200));
+        size_t logged = pack_poses(&turn, &payload, &next, runs), size = amb_writer_size(&payload);
+        ck_assert_uint_le(size, payload.capacity);
+        for (const handle_run_t *run = runs + 1; run <= runs + logged; run++)
+            for (uint32_t handle = run->first; handle < run->end; handle++)
+                was_logged[handle] = viewer.view.entity[handle];
+        size_t count = read_back(amb_reader(bytes, size));
+        ck_assert_msg(count && !memchr(was_logged, true, HANDLES), "a handle was logged but not sent");
+        records += count;
+        for (size_t i = 0; i < size; i++)
+            digest = amb_mix64(digest + bytes[i]);
+    }
+    ck_assert_msg(!memchr(is_due, true, HANDLES), "a pose was left out");
+    ck_assert_uint_eq(lane.counters.updates_sent, records);
+    view_free(&viewer.view);
+    lane_free(&lane);
+    entities_free(&instance.entities);
+    return digest;
+}
+
+START_TEST(every_due_pose_is_sent_once_and_no_other_by_portable_and_vector_code_alike) {
+    for (uint64_t variant = 50 * (uint64_t)_i; variant < 50 * (uint64_t)_i + 50; variant++)
+        ck_assert_uint_eq(send_a_view(variant, false), send_a_view(variant, blocks_are_available()));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, every_due_pose_is_sent_once_and_no_other_by_portable_and_vector_code_alike, 0,
+                        8);
+}
