@@ -127,6 +127,11 @@ static void wait_for_more(udp_edge_t *edge, bool got) {
     }
 }
 
+void udp_edge_expect_sends(udp_edge_t *edge) {
+    if (uv_is_active((uv_handle_t *)&edge->poll))
+        wait_for_more(edge, true);
+}
+
 static void read_turn(udp_edge_t *edge) {
     size_t requests_left = edge->behind ? REQUESTS_PER_TURN_WHEN_BEHIND : DATAGRAMS_PER_TURN;
     size_t count = DATAGRAMS_PER_CALL, total = 0;

@@ -42,6 +42,10 @@ int udp_edge_start(const udp_edge_options_t *options, udp_edge_t **edge);
 // loop next runs: after this call, the only call into the core may be gateway_close.
 void udp_edge_stop(udp_edge_t *edge);
 
+// Before fan-out. A busy edge stops watching its socket until its next read, since the kernel tells a watcher
+// of every datagram that leaves.
+void udp_edge_expect_sends(udp_edge_t *edge);
+
 // Sends what a lane has gathered. Call it on the lane's thread when its job ends, and for lane 0 also after
 // every gateway_advance.
 void udp_edge_flush(udp_edge_t *edge, unsigned lane);

@@ -5,7 +5,7 @@
 #include "gateway/core/world/motion.h"
 
 enum {
-    STEPS = 4,
+    STEPS = 8,
     BATCH = 8,      // rows that go through each step together, so that their cache misses overlap
     DENSE_SHARE = 8 // with fewer rows than that share of the table, ordering them does not pay
 };
@@ -17,7 +17,8 @@ typedef struct batch {
     uint32_t indices[BATCH], rows[BATCH];
 } batch_t;
 
-// A batch has its rows and bodies fetched, two steps later what those point to, and then it is applied.
+// A batch has its rows and bodies fetched, halfway through its steps what those point to, and then it is
+// applied.
 typedef struct intake {
     commit_t *commit;
     entities_t *entities;
@@ -132,7 +133,7 @@ static batch_t *next_batch(intake_t *intake) {
 
 static void take_step(intake_t *intake) {
     const batch_t *newest = next_batch(intake);
-    fetch_places(intake->entities, &intake->batches[(intake->step - 2) % STEPS]);
+    fetch_places(intake->entities, &intake->batches[(intake->step - STEPS / 2) % STEPS]);
     intake->step++;
     batch_t *oldest = next_batch(intake);
     const uint32_t *indices = oldest->indices;
