@@ -18,6 +18,7 @@ void lookahead_upkeep(const client_t *client) {
     amb_prefetch(&client->instance);
     amb_prefetch(&client->progress.freshness);
     amb_prefetch(&client->resume_token_ns);
+    amb_prefetch(&client->wants_resume_token);
 }
 
 void lookahead_upstream(const client_t *client) {
@@ -76,6 +77,7 @@ void lookahead_channel(const client_t *client) {
         amb_prefetch_span(flight->runs.items + flight->runs.count,
                           USUAL_RUNS_IN_PAYLOAD * sizeof(handle_run_t));
     amb_prefetch(channel->out.bytes.items);
+    amb_prefetch(&channel->out.window[channel->out.first % AMB_STREAM_WINDOW]);
     amb_prefetch(&channel->out.window[channel->out.next % AMB_STREAM_WINDOW]);
     amb_prefetch(client->viewer.view.retired.items);
     if (client->instance->entities.pace.has_strays)

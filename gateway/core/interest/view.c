@@ -65,21 +65,24 @@ void view_retire(view_t *view, uint32_t handle, uint64_t message_end) {
     view->entity[handle] = 0;
     view->state[handle] = SLOT_RETIRED;
     view->slots[handle].message_end = message_end;
+    if (!view->retired.count)
+        view->first_leave_end = message_end;
     view->retired.items[view->retired.count++] = handle;
     view->held--;
 }
 
 void view_reclaim(view_t *view, uint64_t delivered) {
+    if (!view->retired.count || view->first_leave_end > delivered)
+        return;
     size_t count = 0;
     for (; count < view->retired.count; count++) {
         uint32_t handle = view->retired.items[count];
-        if (view->slots[handle].message_end > delivered)
+        view->first_leave_end = view->slots[handle].message_end;
+        if (view->first_leave_end > delivered)
             break;
         view->state[handle] = 0;
         view->lowest_free = handle < view->lowest_free ? handle : view->lowest_free;
     }
-    if (!count)
-        return;
     amb_array_erase(&view->retired, 0, count);
     while (view->length && is_free(view, view->length - 1))
         view->length--;

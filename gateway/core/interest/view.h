@@ -44,7 +44,8 @@ typedef struct view {
 
     uint32_t held;
     uint32_t lowest_free;
-    amb_u32s_t retired; // in the order of their leaves
+    amb_u32s_t retired;       // in the order of their leaves
+    uint64_t first_leave_end; // a copy from the first one's slot, which most ticks need not fetch
     bool policy_changed;
 } view_t;
 
