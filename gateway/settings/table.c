@@ -55,7 +55,8 @@ const setting_t SETTINGS[] = {
     ROW("websocket", "urls", URLS, websocket.urls, "The URLs that POST /v1/tokens hands out by default.",
         .shown_default = "made from listen.public"),
 
-    ROW("gateway", "threads", WHOLE, threads, "Threads that share the fan-out.", 1, GATEWAY_MAX_LANES,
+    ROW("gateway", "threads", WHOLE, threads,
+        "Threads that share the fan-out. More than the cores only cost memory.", 1, GATEWAY_MAX_LANES,
         .shown_default = "the cores available"),
     ROW("gateway", "portable_kernel", FLAG, portable_kernel,
         "Use none of the gateway's vector code, and seal with libsodium."),

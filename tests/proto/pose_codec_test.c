@@ -3,6 +3,7 @@
 #include "tests/support/suite.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static amb_pose_format_t format_of(amb_codec_t codec, ambit_profile_t profile, ambit_rotation_t rotation) {
     return (amb_pose_format_t){profile, codec, 0.001, rotation, 12, 2};
@@ -85,9 +86,43 @@ START_TEST(layers_follow_the_protocol_and_reach_half_their_range) {
 }
 END_TEST
 
+START_TEST(a_run_that_is_cut_short_is_malformed_and_gives_no_record_that_it_lacks) {
+    enum { HANDLES = 200, FIRST = 190, SECOND = 199 };
+    amb_pose_format_t format = format_of(AMB_CODEC_CELL, AMBIT_PROFILE_LARGE, AMBIT_ROTATION_YAW);
+    uint8_t whole[64];
+    amb_writer_t bits = amb_writer(whole, sizeof whole);
+    amb_write_bits(&bits, AMB_OPERATION_RUN << AMB_TAG_BITS, 2 * AMB_TAG_BITS);
+    amb_write_bits(&bits, AMB_TAG_FIRST_LAYERED, AMB_TAG_BITS);
+    amb_write_bits(&bits, HANDLES - 1, AMB_RUN_COUNT_BITS);
+    amb_write_bits(&bits, 1, 1);
+    for (int handle = 0; handle < HANDLES; handle++)
+        amb_write_bits(&bits, handle == FIRST || handle == SECOND, 1);
+    size_t ends[2];
+    for (int i = 0; i < 2; i++) {
+        amb_write_bits(&bits, 0, format.rotation_bits + amb_layers_width(1, format.vertical_drop));
+        ends[i] = amb_writer_size(&bits);
+    }
+    amb_write_bits(&bits, AMB_OPERATION_END << AMB_TAG_BITS, 2 * AMB_TAG_BITS);
+
+    for (size_t size = 1; size <= amb_writer_size(&bits); size++) {
+        uint8_t *cut = malloc(size); // so that a sanitizer sees any read past it
+        ck_assert_ptr_nonnull(cut);
+        memcpy(cut, whole, size);
+        amb_pose_reader_t reader = amb_pose_reader(amb_reader(cut, size), &format, 0);
+        int records = 0;
+        for (amb_pose_record_t record; amb_next_pose_record(&reader, &record); records++)
+            ck_assert_uint_eq(record.handle, records ? SECOND : FIRST);
+        ck_assert_int_eq(records, (size >= ends[0]) + (size >= ends[1]));
+        ck_assert_int_eq(reader.bits.failed, size < amb_writer_size(&bits));
+        free(cut);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, cell_is_within_half_a_step_from_a_room_to_the_edge_of_the_far_band);
     tcase_add_test(tests, a_quaternion_keeps_its_turn_and_the_identity_is_exact);
     tcase_add_loop_test(tests, an_exact_look_record_is_30_or_42_bytes, 0, 2);
     tcase_add_test(tests, layers_follow_the_protocol_and_reach_half_their_range);
+    tcase_add_test(tests, a_run_that_is_cut_short_is_malformed_and_gives_no_record_that_it_lacks);
 }
