@@ -63,11 +63,11 @@ def targets(figures):
 
 
 def scenarios(figures):
-    names = {"city": "`city`", "threads": "`city`, 2 threads", "tenth": "A tenth of `city`", "crowd": "`crowd`",
-             "mixed": "`mixed`, slowed", "metro": "`metro`, slowed"}
+    names = {"city": "`city`", "threads": "`city`, 2 threads", "portable": "`city`, portable",
+             "tenth": "A tenth of `city`", "crowd": "`crowd`", "mixed": "`mixed`, slowed", "metro": "`metro`, slowed"}
     return table(
         ("Scenario", "Clients", "Entities held", "Ticks a second", "Updates a second", "µs per client and tick",
-         "ns per update", "Bytes per update", "MB"),
+         "ns per update", "Bytes per update", "Peak MB"),
         *((name, f"{run['clients']:,}", f"{run['entities']:,}", f"{run['ticks_per_s']:.1f}",
            f"{run['updates_per_s'] / 1e6:.1f} million", f"{run['ns_per_client_tick'] / 1e3:.1f}",
            f"{run['ns_per_update']:.0f}", f"{run['bytes_per_update']:.2f}", f"{run['megabytes']:.0f}")
@@ -85,7 +85,7 @@ def threads(figures):
 
 def unseen(figures):
     return table(
-        ("Movers in the world", "Entities held", "Share of a core", "MB"),
+        ("Movers in the world", "Entities held", "Share of a core", "Peak MB"),
         *((movers, f"{run['entities']:,}", f"{run['cores']:.1%}", f"{run['megabytes']:.1f}")
           for movers, run in (("20,000", figures["small_world"]), ("200,000", figures["large_world"]))),
     )
@@ -117,7 +117,7 @@ def million(figures):
     link_bits = city["worker_bytes_per_s"] / city["ticks_per_s"] * 20 * 8
     return table(
         ("Calculated", f"One gateway, {each:,} clients", f"{gateways} gateways"),
-        ("Cores, at most half busy", f"{cores}", f"{cores * gateways:,}"),
+        ("Whole cores, at most half busy", f"{cores}", f"{cores * gateways:,}"),
         ("Memory", f"{city['megabytes']:.0f} MB", f"{city['megabytes'] * gateways / 1e3:.0f} GB"),
         ("To clients, with IP headers", f"{client_bits * each / 1e6:.0f} Mbit/s",
          f"{client_bits * clients / 1e9:.0f} Gbit/s"),
@@ -145,7 +145,8 @@ def write(measured):
     """Replaces what stands between <!-- NAME --> and <!-- end --> in the two pages."""
     city = typical(measured["city"])
     crowd = typical(measured["crowd"])
-    figures = {**measured, "rounds": measured, "city": city, "tenth": city["tenth"], "crowd": crowd}
+    figures = {**measured, "rounds": measured, "city": city, "crowd": crowd,
+               "tenth": city["tenth"], "portable": city["portable"]}
     parts = {part.__name__: part(figures)
              for part in (targets, scenarios, threads, unseen, libraries, bandwidth, million)}
     parts["machine"] = machine()

@@ -23,7 +23,8 @@ def city_round(seconds):
     result = against_floor("city", seconds)
     nats = step("NATS", measures.broker, "nats")
     tenth = step("a tenth of city", measures.load, "city", seconds, "--scale", 0.1)
-    return {**result, "redis": redis, "nats": nats, "tenth": tenth}
+    portable = step("city, portable", measures.load, "city", seconds, settings={"gateway.portable_kernel": "true"})
+    return {**result, "redis": redis, "nats": nats, "tenth": tenth, "portable": portable}
 
 
 def against_floor(scenario, seconds):
