@@ -11,7 +11,7 @@ static void seal(void *manager, const amb_sealing_t *sealing) {
     job->hash_alg = IMB_AUTH_CHACHA20_POLY1305;
     job->cipher_direction = IMB_DIR_ENCRYPT;
     job->chain_order = IMB_ORDER_CIPHER_HASH;
-    job->enc_keys = sealing->key;
+    job->enc_keys = sealing->key; // the AVX2 code reads 16 bytes past it, which lie within the connection
     job->key_len_in_bytes = AMB_NETCODE_KEY_BYTES;
     job->iv = sealing->nonce;
     job->iv_len_in_bytes = AMB_NETCODE_PACKET_NONCE_BYTES;
@@ -28,16 +28,27 @@ static void seal(void *manager, const amb_sealing_t *sealing) {
     assert(job->status == IMB_STATUS_COMPLETED);
 }
 
+static bool has_all(const IMB_MGR *manager, uint64_t features) {
+    return (manager->features & features) == features;
+}
+
+static bool start(IMB_MGR *manager) {
+    // Without AES-NI, version 1.3 does not report an error: it tests itself through null pointers.
+    if (!has_all(manager, IMB_CPUFLAGS_AVX2))
+        return false;
+    if (__builtin_cpu_supports("avx512f") && has_all(manager, IMB_CPUFLAGS_AVX512))
+        init_mb_mgr_avx512(manager);
+    else
+        init_mb_mgr_avx2(manager);
+    return !imb_get_errno(manager);
+}
+
 amb_cipher_t cipher_open_fastest(void) {
     // The library asks only the CPU. The compiler's tests also ask whether the system has enabled them.
     IMB_MGR *manager = __builtin_cpu_supports("avx2") ? alloc_mb_mgr(0) : NULL;
     if (!manager)
         return (amb_cipher_t){0};
-    if (__builtin_cpu_supports("avx512f") && (manager->features & IMB_CPUFLAGS_AVX512) == IMB_CPUFLAGS_AVX512)
-        init_mb_mgr_avx512(manager);
-    else
-        init_mb_mgr_avx2(manager);
-    if (!imb_get_errno(manager))
+    if (start(manager))
         return (amb_cipher_t){manager, seal};
     free_mb_mgr(manager);
     return (amb_cipher_t){0};

@@ -1,5 +1,5 @@
-// Seals payloads with Intel's Multi-Buffer Crypto library, where the build has it and the CPU has AVX2.
-// The bytes are libsodium's, sooner. Whatever comes from outside is still opened by libsodium.
+// Seals payloads with Intel's Multi-Buffer Crypto library, where the build has it and the CPU has AVX2 and
+// AES-NI. The bytes are libsodium's, sooner. Whatever comes from outside is still opened by libsodium.
 #pragma once
 
 #include "proto/netcode/packet.h"
