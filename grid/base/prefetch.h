@@ -8,7 +8,7 @@ enum { AMB_CACHE_LINE_BYTES = 64 };
 
 static inline void amb_prefetch(const void *memory) {
     __builtin_prefetch(memory, 0, 2); // to the second level of the cache, which lets more be on their way
-    __asm__ volatile(""); // GCC deletes a function that only prefetches, as having no effect
+    __asm__ volatile("");             // GCC deletes a function that only prefetches, as having no effect
 }
 
 // It adds to integers, since adding to NULL is undefined.

@@ -3,7 +3,7 @@
 #include "tests/support/seeded.h"
 #include "tests/support/suite.h"
 
-enum { HANDLES = 3000, TICK = 100, TIME_NS = 5000 };
+enum { HANDLES = 3000, TICK = 100, TIME_NS = 5000, NEVER_ODD = 100000 };
 
 static uint64_t seed;
 static world_settings_t world;
@@ -31,8 +31,7 @@ static void make_entities(uint32_t odd) {
     }
 }
 
-// The agenda is from before the leaves, as in a turn. Their density changes along the view.
-static void make_view(uint32_t length, uint32_t odd) {
+static void fill_view(uint32_t length, uint32_t odd) {
     view_t *view = &viewer.view;
     ck_assert(lane_reserve(&lane, HANDLES + 1, HANDLES));
     for (uint32_t handle = 0; handle < length; handle++) {
@@ -41,6 +40,12 @@ static void make_view(uint32_t length, uint32_t odd) {
         view->acked_tick[handle] = seeded_below(&seed, odd) ? TICK - 2 : TICK - seeded_below(&seed, 2);
         view->state[handle] = seeded_below(&seed, odd) ? 0 : SLOT_UNCONFIRMED;
     }
+}
+
+// The agenda is from before the leaves, as in a turn. Their density changes along the view.
+static void make_view(uint32_t length, uint32_t odd) {
+    view_t *view = &viewer.view;
+    fill_view(length, odd);
     static const uint32_t PERCENTS[] = {0, 1, 10, 50, 80, 95};
     for (uint32_t handle = 0, percent = 0; handle < length; handle++) {
         if (handle % 1500 == 0 || !seeded_below(&seed, odd))
@@ -77,16 +82,27 @@ static size_t read_back(amb_reader_t body) {
     return count;
 }
 
-// Returns a digest of the bytes.
-static uint64_t send_a_view(uint64_t variant, bool uses_blocks) {
-    seed = variant, world = world_settings_defaults();
+static turn_t begin(uint64_t variant, bool uses_blocks, uint32_t odd) {
+    static channel_t channel;
+    static progress_t progress;
+    seed = variant, world = world_settings_defaults(), progress = (progress_t){0};
     instance = (instance_t){.settings = &world, .time_ns = TIME_NS};
     lane = (lane_t){.uses_blocks = uses_blocks};
-    uint32_t odd = variant % 2 ? 40 : 100000;
     make_entities(odd);
+    return (turn_t){&viewer, &channel, &progress, &instance, &instance.entities, &lane, .allowance = 1 << 20};
+}
+
+static void end(void) {
+    view_free(&viewer.view);
+    lane_free(&lane);
+    entities_free(&instance.entities);
+}
+
+// Returns a digest of the bytes.
+static uint64_t send_a_view(uint64_t variant, bool uses_blocks) {
+    uint32_t odd = variant % 2 ? 40 : NEVER_ODD;
+    turn_t turn = begin(variant, uses_blocks, odd);
     make_view(1 + seeded_below(&seed, variant % 3 ? HANDLES : 40), odd);
-    turn_t turn = {&viewer, &(channel_t){0},     &(progress_t){0}, &instance, &instance.entities,
-                   &lane,   .allowance = 1 << 20};
     schedule_poses(&turn);
 
     uint64_t digest = 0, records = 0;
@@ -108,9 +124,7 @@ static uint64_t send_a_view(uint64_t variant, bool uses_blocks) {
     }
     ck_assert_msg(!memchr(is_due, true, HANDLES), "a pose was left out");
     ck_assert_uint_eq(lane.counters.updates_sent, records);
-    view_free(&viewer.view);
-    lane_free(&lane);
-    entities_free(&instance.entities);
+    end();
     return digest;
 }
 
@@ -120,7 +134,51 @@ START_TEST(every_due_pose_is_sent_once_and_no_other_by_portable_and_vector_code_
 }
 END_TEST
 
+// The pattern repeats: 'x' is due, '.' a hole and '-' up to date. All that is due must fit one payload.
+// Returns the bits that it takes besides the records.
+static size_t framing_bits(const char *pattern, uint32_t length) {
+    turn_t turn = begin(1, false, NEVER_ODD);
+    for (uint32_t index = 1; index <= HANDLES; index++)
+        instance.entities.gists.items[index].stride = 1;
+    instance.entities.rotation_width = 0;
+    fill_view(length, NEVER_ODD);
+    for (uint32_t handle = 0; handle < length; handle++) {
+        char kind = pattern[handle % strlen(pattern)];
+        viewer.view.acked_tick[handle] = kind == '-' ? TICK : TICK - 2;
+        if (kind == '.')
+            view_retire(&viewer.view, handle, 1);
+    }
+    schedule_poses(&turn);
+    uint8_t bytes[AMB_PAYLOAD_BYTES + PACKER_SPARE_BYTES];
+    handle_run_t runs[MAX_RUNS_IN_PAYLOAD + 1];
+    amb_writer_t payload = amb_writer(bytes, AMB_PAYLOAD_BYTES);
+    size_t next = 0, width = amb_layers_width(1, instance.entities.format.vertical_drop);
+    pack_poses(&turn, &payload, &next, runs);
+    ck_assert_uint_eq(next, lane.due.count);
+    size_t bits = payload.bit - lane.counters.updates_sent * width;
+    end();
+    return bits;
+}
+
+START_TEST(a_run_with_holes_takes_no_more_than_a_tag_for_each_handle) {
+    enum { TYPE_AND_END_BITS = 8 + 2 * AMB_TAG_BITS, REPEATS = 10 };
+    char pattern[32] = "x.";
+    for (size_t length = 4; length < sizeof pattern; length++) {
+        memcpy(pattern + length - 2, "x-", 2);
+        ck_assert_uint_le(framing_bits(pattern, REPEATS * (uint32_t)length),
+                          TYPE_AND_END_BITS + REPEATS * length * AMB_TAG_BITS);
+    }
+}
+END_TEST
+
+START_TEST(a_payload_goes_on_after_the_longest_run) {
+    ck_assert_uint_lt(framing_bits("x.......", 2400), 2400 + 100);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_run_with_holes_takes_no_more_than_a_tag_for_each_handle);
+    tcase_add_test(tests, a_payload_goes_on_after_the_longest_run);
     tcase_add_loop_test(tests, every_due_pose_is_sent_once_and_no_other_by_portable_and_vector_code_alike, 0,
                         8);
 }

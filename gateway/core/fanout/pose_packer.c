@@ -199,7 +199,7 @@ static void log_handles(packer_t *packer, uint32_t first, uint32_t count) {
     packer->runs[packer->last_run].end = first + count;
 }
 
-// Takes what fits out of the run, and returns whether that was all of it.
+// Takes what it can out of the run. False if there is no room for any of it.
 static bool pack_run(packer_t *packer, due_run_t *due) {
     const entities_t *entities = packer->turn->entities;
     const uint32_t *held = packer->turn->viewer->view.entity, index = held[due->first];
@@ -228,7 +228,7 @@ static bool pack_run(packer_t *packer, due_run_t *due) {
     due->first += (uint32_t)taken.count;
     due->count = (uint16_t)(due->count - taken.count);
     due->holes = (uint16_t)(due->holes - taken.holes);
-    return !due->count;
+    return true;
 }
 
 size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handle_run_t *runs) {
@@ -245,7 +245,7 @@ size_t pack_poses(const turn_t *turn, amb_writer_t *payload, size_t *next, handl
     runs[0] = (handle_run_t){.end = NO_HANDLE};
     due_runs_t *due = &turn->lane->due;
     while (*next < due->count && pack_run(&packer, &due->items[*next]))
-        ++*next;
+        *next += !due->items[*next].count;
     put_operation(&packer.bits, AMB_OPERATION_END);
     payload->bit = (size_t)(packer.bits.at - payload->bytes) * 8 + packer.bits.used;
     assert(packer.last_run <= MAX_RUNS_IN_PAYLOAD);

@@ -2,7 +2,11 @@
 // unless a rate tier or its budget puts some off.
 #include "gateway/core/fanout/turn.h"
 
-enum { PAYLOAD_OVERHEAD_BYTES = 48, WHOLE_CELL_POSITION_BITS = 96 };
+enum {
+    PAYLOAD_OVERHEAD_BYTES = 48,
+    WHOLE_CELL_POSITION_BITS = 96,
+    MIN_MAPPED_HANDLES = 10, // for fewer, a tag each is shorter than a run's head and map
+};
 
 // A record of n bits an axis reaches 2^(n-1) - 1 steps either way.
 static uint32_t reach_of(unsigned tag) {
@@ -56,6 +60,9 @@ static void extend_run(const turn_t *turn, due_run_t *run, size_t end, uint32_t 
                                              : find_alike(&like, columns, end - next);
     for (; more.holes && !columns.held[more.count - 1]; more.holes--)
         more.count--;
+    if (more.holes && 1 + more.count < MIN_MAPPED_HANDLES)
+        for (more = (stretch_t){0}; columns.held[more.count];)
+            more.count++;
     run->count = (uint16_t)(1 + more.count);
     run->holes = (uint16_t)more.holes;
 }
