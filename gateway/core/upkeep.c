@@ -8,6 +8,7 @@
 #include "grid/base/durations.h"
 
 #define ROUND_NS (50 * AMB_MS)
+#define ROUND_SLACK_NS (5 * AMB_MS) // either way, so that rounds fall in with ticks and need no wake-up
 #define GREETING_NS (10 * AMB_SECOND)
 #define CLOSING_NS AMB_SECOND
 #define MOVING_ON_NS (2 * AMB_SECOND)
@@ -69,8 +70,8 @@ static void tend_workers(const upkeep_t *upkeep, directory_t *directory) {
 
 int64_t upkeep_run(upkeep_t *upkeep, clients_t *clients) {
     int64_t elapsed_ns = clients->now_ns - upkeep->done_ns;
-    if (elapsed_ns < ROUND_NS && !upkeep->dismissed)
-        return upkeep->done_ns + ROUND_NS;
+    if (elapsed_ns < ROUND_NS - ROUND_SLACK_NS && !upkeep->dismissed)
+        return upkeep->done_ns + ROUND_NS + ROUND_SLACK_NS;
     upkeep->drain_credit = fmod(upkeep->drain_credit, 1) +
                            upkeep->drain_rate * amb_to_seconds(amb_min_ns(elapsed_ns, 2 * ROUND_NS));
     upkeep->done_ns = clients->now_ns;
@@ -85,5 +86,5 @@ int64_t upkeep_run(upkeep_t *upkeep, clients_t *clients) {
         upkeep->resend_ns = clients->now_ns + AMB_SECOND;
         resend_ask(clients->directory, clients->options->limits.entities);
     }
-    return upkeep->done_ns + ROUND_NS;
+    return upkeep->done_ns + ROUND_NS + ROUND_SLACK_NS;
 }

@@ -15,6 +15,7 @@ enum {
     // A wake-up costs several times what a datagram does. From this many datagrams between two updates of the
     // service, a timer reads them in bunches, which delays each by READ_INTERVAL_MS at most.
     BUSY_DATAGRAMS = 64,
+    BUSY_UPDATES = 8, // that the count is averaged over, since acknowledgements come in waves
     READ_INTERVAL_MS = 2,
     NS_PER_MS = 1000000,
 };
@@ -38,7 +39,7 @@ struct udp_edge {
     bool busy;   // many datagrams arrive
     bool behind; // the last turn left some unread
     udp_stats_t stats;
-    uint64_t received_at_update, send_errors_logged;
+    uint64_t received_at_update, received_lately, send_errors_logged;
     uint32_t overflows_seen;
     int64_t next_log_ns;
     struct mmsghdr messages[DATAGRAMS_PER_CALL];
@@ -171,7 +172,9 @@ static void log_send_errors(udp_edge_t *edge, int64_t now_ns) {
 
 static void on_update_timer(uv_timer_t *timer) {
     udp_edge_t *edge = timer->data;
-    edge->busy = edge->stats.udp_datagrams_received - edge->received_at_update >= BUSY_DATAGRAMS;
+    edge->received_lately -= edge->received_lately / BUSY_UPDATES;
+    edge->received_lately += edge->stats.udp_datagrams_received - edge->received_at_update;
+    edge->busy = edge->received_lately / BUSY_UPDATES >= BUSY_DATAGRAMS;
     edge->received_at_update = edge->stats.udp_datagrams_received;
     // After a stall of our own, signs of life wait in the socket: read them before timing anybody out.
     int64_t now_ns = (int64_t)uv_hrtime();

@@ -51,8 +51,9 @@ static void judge_load(engine_t *engine, int64_t now_ns) {
 static void advance(engine_t *engine, int64_t now_ns) {
     const counters_t *counters = gateway_counters(engine->gateway);
     uint64_t ticks_before = counters->ticks;
+    if (engine->links.changed) // a tick follows its commits
+        udp_edge_expect_sends(engine->udp);
     engine->links.changed = false;
-    udp_edge_expect_sends(engine->udp);
     engine->due_ns = gateway_advance(engine->gateway, now_ns, time(NULL));
     udp_edge_flush(engine->udp, 0);
     if (engine->websocket)
