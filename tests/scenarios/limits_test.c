@@ -238,12 +238,13 @@ static void send_empty_messages(sim_client_t *client) {
         ambit_client_send_message(client->api, 0, NULL, 0); // the library may refuse some itself
 }
 
+// Segments that came early are passed on together and paid for afterwards, so it takes several bursts to
+// tell.
 START_TEST(tiny_messages_cost_a_worker_no_more_than_the_upload_rate) {
-    enum { RATE = 16 * KIB, SECONDS = 4 };
+    enum { RATE = 16 * KIB, SECONDS = 20 };
     fleet.gateway_options.limits.client_upload = RATE;
     stage_with_avatar();
     C->after_poll = send_empty_messages;
-    run_for(2);
     uint64_t before = gateway_counters(G->core)->worker_bytes_sent;
     size_t messages = count_news(W, AMBIT_WORKER_MESSAGE);
     run_for(SECONDS);
