@@ -57,7 +57,7 @@ def targets(figures):
         row("`city`, peak memory", f"{city['megabytes']:.0f} MB", "under 150 MB", city["megabytes"] < 150),
         row("`city`, allocations", f"{allocations} in {ticks:.0f} ticks", "none", not allocations),
         ratio("CPU per update, `city` against a tenth of it", "city",
-              lambda run: run["ns_per_update"] / run["tenth"]["ns_per_update"], "within 1.3",
+              lambda run: run["ns_per_update"] / run["tenth"]["ns_per_update"], "within 1.3, either way",
               lambda x: 1 / 1.3 <= x <= 1.3),
     )
 
@@ -66,10 +66,11 @@ def scenarios(figures):
     names = {"city": "`city`", "threads": "`city`, 2 threads", "portable": "`city`, portable",
              "tenth": "A tenth of `city`", "crowd": "`crowd`", "mixed": "`mixed`, slowed", "metro": "`metro`, slowed"}
     return table(
-        ("Scenario", "Clients", "Entities held", "Ticks a second", "Updates a second", "µs per client and tick",
-         "ns per update", "Bytes per update", "Peak MB"),
+        ("Scenario", "Clients", "Entities held", "Ticks a second", "Updates a second",
+         "Updates per client and tick", "µs per client and tick", "ns per update", "Bytes per update", "Peak MB"),
         *((name, f"{run['clients']:,}", f"{run['entities']:,}", f"{run['ticks_per_s']:.1f}",
-           f"{run['updates_per_s'] / 1e6:.1f} million", f"{run['ns_per_client_tick'] / 1e3:.1f}",
+           f"{run['updates_per_s'] / 1e6:.1f} million", f"{run['ns_per_client_tick'] / run['ns_per_update']:.0f}",
+           f"{run['ns_per_client_tick'] / 1e3:.1f}",
            f"{run['ns_per_update']:.0f}", f"{run['bytes_per_update']:.2f}", f"{run['megabytes']:.0f}")
           for name, run in ((name, figures[key]) for key, name in names.items())),
     )
@@ -80,7 +81,7 @@ def threads(figures):
     both_ms = two["ns_per_client_tick"] * two["clients"] / 1e6
     return (f"With two threads, a tick of `city` takes {both_ms:.0f} ms of CPU, and the main one spends "
             f"{two['main_thread_ms_per_tick']:.0f} ms of that. The serial share is {two['serial_share']:.0%},\n"
-            f"so no number of threads makes one process more than {1 / two['serial_share']:.1f} times as fast.")
+            f"so no number of threads takes a tick below {both_ms * two['serial_share']:.0f} ms.")
 
 
 def unseen(figures):
@@ -126,10 +127,14 @@ def million(figures):
 
 
 def plot(figures):
-    city = figures["city"]
-    bars = [("Only sealing and sending", city["floor"], "#8a94a6"),
-            ("Ambit, encrypted", city["ns_per_client_tick"], "#1f7a5c"),
-            ("Redis, plain text", city["redis"], "#8a94a6"), ("NATS, plain text", city["nats"], "#8a94a6")]
+    """Ambit's median, and the others at their median ratios to it, as in the table of targets."""
+    ambit = figures["city"]["ns_per_client_tick"]
+
+    def beside(key):
+        return ambit * statistics.median(run[key] / run["ns_per_client_tick"] for run in figures["rounds"]["city"])
+
+    bars = [("Only sealing and sending", beside("floor"), "#8a94a6"), ("Ambit, encrypted", ambit, "#1f7a5c"),
+            ("Redis, plain text", beside("redis"), "#8a94a6"), ("NATS, plain text", beside("nats"), "#8a94a6")]
     scale = 380 / max(ns for _, ns, _ in bars)
     shapes = "".join(
         f'<text x="185" y="{63 + 32 * n}" text-anchor="end">{name}</text>'

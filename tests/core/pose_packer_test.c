@@ -164,7 +164,7 @@ START_TEST(a_run_with_holes_takes_no_more_than_a_tag_for_each_handle) {
     enum { TYPE_AND_END_BITS = 8 + 2 * AMB_TAG_BITS, REPEATS = 10 };
     char pattern[32] = "x.";
     for (size_t length = 4; length < sizeof pattern; length++) {
-        memcpy(pattern + length - 2, "x-", 2);
+        memcpy(pattern + length - 2, "x-", sizeof "x-");
         ck_assert_uint_le(framing_bits(pattern, REPEATS * (uint32_t)length),
                           TYPE_AND_END_BITS + REPEATS * length * AMB_TAG_BITS);
     }
