@@ -182,8 +182,7 @@ static uint64_t setting(const char *name, uint64_t otherwise) {
     return text ? strtoull(text, NULL, 10) : otherwise;
 }
 
-START_TEST(fleet_agrees_with_the_model) {
-    uint64_t seed = setting("AMBIT_SEED", 1) + (uint64_t)_i;
+static void play_seed(uint64_t seed) {
     trial = (trial_t)(setting("AMBIT_TRIAL", seed) % TRIALS);
     fleet_begin(seed);
     build_fleet();
@@ -200,6 +199,15 @@ START_TEST(fleet_agrees_with_the_model) {
     truth_free();
 }
 
+START_TEST(fleet_agrees_with_the_model) {
+    play_seed(setting("AMBIT_SEED", 1) + (uint64_t)_i);
+}
+
+START_TEST(a_seat_given_up_to_a_dead_worker_is_made_anew) {
+    play_seed(1266);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_seat_given_up_to_a_dead_worker_is_made_anew);
     tcase_add_loop_test(tests, fleet_agrees_with_the_model, 0, (int)setting("AMBIT_SEEDS", QUICK_SEEDS));
 }

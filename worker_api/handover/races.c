@@ -37,7 +37,7 @@ void amb_handover_lose(amb_handover_t *handover, amb_world_t *world, amb_slot_t 
         ambit_worker_event_t event = amb_seat_event(world, seat, AMBIT_WORKER_PLAYER_DEPARTED);
         event.peer = winner;
         amb_report_event(report, event);
-        amb_seat_remove(world, seat);
+        amb_seat_yield(world, seat);
     }
     // Gateways keep it for the winner, whose own commit may not have reached them yet.
     amb_worlds_remove_entity(handover->worlds, world, root, AMB__LINK__CAUSE__CAUSE_HANDED_OVER);

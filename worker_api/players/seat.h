@@ -98,4 +98,6 @@ void amb_seats_expire(amb_seating_t *seating, amb_world_t *world);
 void amb_seat_end(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, int error, const char *text);
 // Ends the seat, and tells only the game.
 void amb_seat_vacate(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat, int error, bool moved);
+// Gives a seat up to its twin. Its gateway looks for the holder again, since the twin's may have died.
+void amb_seat_yield(amb_world_t *world, amb_seat_t *seat);
 void amb_seat_lose(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat);

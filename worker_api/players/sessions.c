@@ -129,15 +129,22 @@ static void log_in(amb_seating_t *seating, amb_world_t *world, amb_uplink_t *lin
     amb_report_event(seating->report, event);
 }
 
-static void answer_no_seat(amb_world_t *world, amb_uplink_t *link, const Amb__Link__Join *join,
-                           bool in_transit) {
+static void send_no_seat(amb_world_t *world, amb_uplink_t *link, uint64_t player, uint64_t session,
+                         bool in_transit) {
     Amb__Link__NoSeat message = AMB__LINK__NO_SEAT__INIT;
     message.world = world->name;
-    message.player = join->player;
-    message.session = join->session;
+    message.player = player;
+    message.session = session;
     message.hosting = world->seats.count > 0;
     message.in_transit = in_transit;
     amb_uplink_send(link, AMB__LINK__TO_GATEWAY__BODY_NO_SEAT, &message);
+}
+
+void amb_seat_yield(amb_world_t *world, amb_seat_t *seat) {
+    const amb_feed_t *feed = amb_world_feed(world, seat->gateway);
+    if (feed)
+        send_no_seat(world, feed->link, seat->player, seat->session, false);
+    amb_seat_remove(world, seat);
 }
 
 void amb_seats_on_join(amb_seating_t *seating, amb_world_t *world, amb_uplink_t *link,
@@ -158,7 +165,7 @@ void amb_seats_on_join(amb_seating_t *seating, amb_world_t *world, amb_uplink_t 
     else if (seat || (join->assign && !in_transit))
         log_in(seating, world, link, join);
     else
-        answer_no_seat(world, link, join, in_transit);
+        send_no_seat(world, link, join->player, join->session, in_transit);
 }
 
 void amb_seat_on_leave(amb_seating_t *seating, amb_world_t *world, amb_seat_t *seat,

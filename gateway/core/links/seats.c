@@ -212,7 +212,13 @@ void seats_take_unseat(clients_t *clients, const Amb__Link__Unseat *message) {
 
 void seats_take_no_seat(clients_t *clients, const worker_t *worker, const Amb__Link__NoSeat *message) {
     client_t *client = clients_find(clients, message->session, message->player);
-    if (client && client->join && client->join->session == message->session &&
-        join_take_no_seat(clients, client, worker, message))
-        client_close(clients, client, REFUSED_client_seat, AMBIT_ESEAT, "no worker holds the player's seat");
+    if (!client)
+        return;
+    if (client->join && client->join->session == message->session) {
+        if (join_take_no_seat(clients, client, worker, message))
+            client_close(clients, client, REFUSED_client_seat, AMBIT_ESEAT,
+                         "no worker holds the player's seat");
+    } else if (worker == client_seat_holder(client) && !message->in_transit) {
+        client->seat.holder_host = 0; // so the next round of upkeep looks for the holder
+    }
 }
