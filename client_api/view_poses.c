@@ -51,7 +51,7 @@ static void take_plain_records(amb_view_t *view, amb_pose_reader_t *reader, uint
         if (skips)
             continue;
         if (known - handle > LOOK_AHEAD)
-            amb_prefetch(motion + LOOK_AHEAD);
+            amb_prefetch(AMB_L2, motion + LOOK_AHEAD);
         word >>= tag_width;
         motion->coded.rotation[0] = amb_low_bits(word, rotation_width);
         stamp(motion, tick, reader->time_ns, false);
@@ -108,7 +108,7 @@ int amb_view_publish(amb_view_t *view, uint32_t handle, int64_t header_time_ns) 
 
 static int publish_batch(amb_view_t *view, const batch_t *batch, int64_t header_time_ns) {
     for (size_t i = 0; view->scene && i < batch->count; i++)
-        amb_prefetch_span(view->tracks.items[batch->handles[i]], offsetof(amb_track_t, kind));
+        amb_prefetch_span(AMB_L2, view->tracks.items[batch->handles[i]], offsetof(amb_track_t, kind));
     for (size_t i = 0; view->scene && i < batch->count; i++)
         amb_samples_prefetch(&view->tracks.items[batch->handles[i]]->leg.samples, &view->scene->rules.layout);
     int error = 0;

@@ -74,7 +74,7 @@ static void transport_close(void *connection) {
 }
 
 static void transport_prefetch(const void *connection) {
-    amb_prefetch_span(((const session_t *)connection)->connection, sizeof(amb_connection_t));
+    amb_prefetch_span(AMB_L1, ((const session_t *)connection)->connection, sizeof(amb_connection_t));
 }
 
 static const transport_t UDP_TRANSPORT = {
@@ -194,7 +194,7 @@ void netcode_service_foresee(const netcode_service_t *service, const amb_route_t
         connections[i] = amb_netcode_server_foresee(service->server, &routes[i].remote);
     for (size_t i = 0; i < count; i++)
         if (connections[i] && connections[i]->owner)
-            amb_prefetch(sessions[known++] = connections[i]->owner);
+            amb_prefetch(AMB_L2, sessions[known++] = connections[i]->owner);
     for (size_t i = 0; i < known; i++)
         gateway_client_foresee(sessions[i]->client, false);
     for (size_t i = 0; i < known; i++)

@@ -11,38 +11,38 @@ static size_t fetched_handles(const view_t *view) {
 }
 
 void lookahead_upkeep(const client_t *client) {
-    amb_prefetch(&client->phase);
-    amb_prefetch(&client->seat.session);
-    amb_prefetch_span(&client->seat.holder_host,
+    amb_prefetch(AMB_L2, &client->phase);
+    amb_prefetch(AMB_L2, &client->seat.session);
+    amb_prefetch_span(AMB_L2, &client->seat.holder_host,
                       offsetof(client_t, early_messages) - offsetof(client_t, seat.holder_host));
-    amb_prefetch(&client->instance);
-    amb_prefetch(&client->progress.freshness);
-    amb_prefetch(&client->resume_token_ns);
-    amb_prefetch(&client->wants_resume_token);
+    amb_prefetch(AMB_L2, &client->instance);
+    amb_prefetch(AMB_L2, &client->progress.freshness);
+    amb_prefetch(AMB_L2, &client->resume_token_ns);
+    amb_prefetch(AMB_L2, &client->wants_resume_token);
 }
 
 void lookahead_upstream(const client_t *client) {
-    amb_prefetch(&client->upload_credit);
-    amb_prefetch(&client->phase);
-    amb_prefetch(&client->progress.freshness);
-    amb_prefetch_span(&client->viewer.view, sizeof(view_t));
-    amb_prefetch_span(&client->channel, offsetof(channel_t, out.window));
+    amb_prefetch(AMB_L2, &client->upload_credit);
+    amb_prefetch(AMB_L2, &client->phase);
+    amb_prefetch(AMB_L2, &client->progress.freshness);
+    amb_prefetch_span(AMB_L2, &client->viewer.view, sizeof(view_t));
+    amb_prefetch_span(AMB_L2, &client->channel, offsetof(channel_t, out.window));
 }
 
 void lookahead_flight(const client_t *client) {
     const channel_t *channel = &client->channel;
-    amb_prefetch_span(channel->flight.payloads.items, 2 * AMB_CACHE_LINE_BYTES);
-    amb_prefetch_span(channel->flight.runs.items,
+    amb_prefetch_span(AMB_L2, channel->flight.payloads.items, 2 * AMB_CACHE_LINE_BYTES);
+    amb_prefetch_span(AMB_L2, channel->flight.runs.items,
                       (channel->flight.runs.count < MAX_RUNS ? channel->flight.runs.count : MAX_RUNS) *
                           sizeof(handle_run_t));
-    amb_prefetch(&channel->out.window[channel->out.first % AMB_STREAM_WINDOW]);
+    amb_prefetch(AMB_L2, &channel->out.window[channel->out.first % AMB_STREAM_WINDOW]);
     lookahead_baselines(client);
 }
 
 void lookahead_foci(const client_t *client) {
-    amb_prefetch(&client->instance);
-    amb_prefetch_span(&client->viewer.foci, offsetof(foci_t, sights[1]));
-    amb_prefetch_span(&client->viewer.policy, offsetof(policy_t, groups));
+    amb_prefetch(AMB_L2, &client->instance);
+    amb_prefetch_span(AMB_L2, &client->viewer.foci, offsetof(foci_t, sights[1]));
+    amb_prefetch_span(AMB_L2, &client->viewer.policy, offsetof(policy_t, groups));
 }
 
 void lookahead_followed_id(const client_t *client) {
@@ -52,52 +52,53 @@ void lookahead_followed_id(const client_t *client) {
 void lookahead_followed(const client_t *client) {
     const entities_t *entities = &client->instance->entities;
     uint32_t index = entities_find(entities, client->viewer.foci.sights[0].followed);
-    amb_prefetch(&entities->gists.items[index]);
-    amb_prefetch(&entity_at(entities, index)->teleports);
-    amb_prefetch(&entity_at(entities, index)->owner);
-    amb_prefetch_span(body_at(entities, index), sizeof(ambit_pose_t));
+    amb_prefetch(AMB_L1, &entities->gists.items[index]);
+    amb_prefetch(AMB_L1, &entity_at(entities, index)->teleports);
+    amb_prefetch(AMB_L1, &entity_at(entities, index)->owner);
+    amb_prefetch_span(AMB_L1, body_at(entities, index), sizeof(ambit_pose_t));
 }
 
-void lookahead_client(const client_t *client) {
-    amb_prefetch_span(&client->channel, offsetof(channel_t, out.window));
-    amb_prefetch_span(&client->progress,
+void lookahead_client(amb_cache_level_t level, const client_t *client) {
+    amb_prefetch_span(level, &client->channel, offsetof(channel_t, out.window));
+    amb_prefetch_span(level, &client->progress,
                       offsetof(client_t, viewer.foci.sights[0].cover.made) - offsetof(client_t, progress));
-    amb_prefetch_span(&client->viewer.policy, offsetof(policy_t, groups));
+    amb_prefetch_span(level, &client->viewer.policy, offsetof(policy_t, groups));
 }
 
 void lookahead_channel(const client_t *client) {
     const channel_t *channel = &client->channel;
-    amb_prefetch(channel->connection);
+    amb_prefetch(AMB_L1, channel->connection);
     const flight_t *flight = &channel->flight;
     if (flight->payloads.count)
-        amb_prefetch_span(&flight->payloads.items[flight->payloads.count - 1], 2 * sizeof(sent_payload_t));
+        amb_prefetch_span(AMB_L1, &flight->payloads.items[flight->payloads.count - 1],
+                          2 * sizeof(sent_payload_t));
     else
-        amb_prefetch(flight->payloads.items);
+        amb_prefetch(AMB_L1, flight->payloads.items);
     if (flight->runs.items)
-        amb_prefetch_span(flight->runs.items + flight->runs.count,
+        amb_prefetch_span(AMB_L1, flight->runs.items + flight->runs.count,
                           USUAL_RUNS_IN_PAYLOAD * sizeof(handle_run_t));
-    amb_prefetch(channel->out.bytes.items);
-    amb_prefetch(&channel->out.window[channel->out.first % AMB_STREAM_WINDOW]);
-    amb_prefetch(&channel->out.window[channel->out.next % AMB_STREAM_WINDOW]);
-    amb_prefetch(client->viewer.view.retired.items);
+    amb_prefetch(AMB_L1, channel->out.bytes.items);
+    amb_prefetch(AMB_L1, &channel->out.window[channel->out.first % AMB_STREAM_WINDOW]);
+    amb_prefetch(AMB_L1, &channel->out.window[channel->out.next % AMB_STREAM_WINDOW]);
+    amb_prefetch(AMB_L1, client->viewer.view.retired.items);
     if (client->instance->entities.pace.has_strays)
         cover_fetch_list(&client->viewer.foci.sights[0].cover);
     amb_map_prefetch(&client->instance->entities.by_owner, client->viewer.policy.player);
 }
 
-void lookahead_view(const client_t *client) {
+void lookahead_view(amb_cache_level_t level, const client_t *client) {
     const view_t *view = &client->viewer.view;
     size_t handles = fetched_handles(view);
-    amb_prefetch_span(view->entity, handles * sizeof *view->entity);
-    amb_prefetch_span(view->look_at, handles * sizeof *view->look_at);
-    amb_prefetch_span(view->state, handles);
-    amb_prefetch_span(client->viewer.lookout.outsiders.items,
+    amb_prefetch_span(level, view->entity, handles * sizeof *view->entity);
+    amb_prefetch_span(level, view->look_at, handles * sizeof *view->look_at);
+    amb_prefetch_span(level, view->state, handles);
+    amb_prefetch_span(level, client->viewer.lookout.outsiders.items,
                       client->viewer.lookout.outsiders.count * sizeof(outsider_t));
 }
 
 void lookahead_baselines(const client_t *client) {
     const view_t *view = &client->viewer.view;
-    amb_prefetch_span(view->acked_tick, fetched_handles(view) * sizeof *view->acked_tick);
+    amb_prefetch_span(AMB_L1, view->acked_tick, fetched_handles(view) * sizeof *view->acked_tick);
 }
 
 void lookahead_connection(const client_t *client) {

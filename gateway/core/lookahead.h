@@ -15,9 +15,10 @@ void lookahead_foci(const client_t *client);
 void lookahead_followed_id(const client_t *client);
 void lookahead_followed(const client_t *client);
 
-// The steps before a turn. Each asks for about as much as a core can fetch at once.
-void lookahead_client(const client_t *client);
+// The steps before a turn. Each asks for about as much as a core can fetch at once. The two largest are
+// taken twice, a turn apart: to the second level, and then to the first.
+void lookahead_client(amb_cache_level_t level, const client_t *client);
 void lookahead_channel(const client_t *client);
-void lookahead_view(const client_t *client);
+void lookahead_view(amb_cache_level_t level, const client_t *client);
 void lookahead_baselines(const client_t *client);
 void lookahead_connection(const client_t *client);

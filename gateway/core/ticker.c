@@ -105,12 +105,16 @@ static void take_turn(const ticker_t *ticker, lane_t *lane, client_t *const *que
     announce_changes(&turn);
     if (!client->channel.failure)
         schedule_poses(&turn);
+    if (waiting >= 5)
+        lookahead_client(AMB_L2, queue[5]);
     if (waiting >= 4)
-        lookahead_client(queue[4]);
+        lookahead_client(AMB_L1, queue[4]);
     if (waiting >= 1)
         prepare_turn(ticker, lane, queue[1]);
     if (waiting >= 2)
-        lookahead_view(queue[2]);
+        lookahead_view(AMB_L1, queue[2]);
+    if (waiting >= 3)
+        lookahead_view(AMB_L2, queue[3]);
     if (!client->channel.failure)
         snapshot_send(&turn);
     histogram_add(&lane->counters.view_size, VIEW_SIZE_FIRST_BOUND, client->viewer.view.held);

@@ -37,7 +37,7 @@ static inline uint64_t amb_map_get(const amb_map_t *map, uint64_t key) {
 // For a loop that will look the key up a few turns later.
 static inline void amb_map_prefetch(const amb_map_t *map, uint64_t key) {
     if (map->count)
-        amb_prefetch(&map->entries[(size_t)amb_mix64(key) & (map->capacity - 1)]);
+        amb_prefetch(AMB_L1, &map->entries[(size_t)amb_mix64(key) & (map->capacity - 1)]);
 }
 
 // Returns false, and changes nothing, when out of memory. Replacing a value never fails.

@@ -258,7 +258,7 @@ const amb_connection_t *amb_netcode_server_foresee(const amb_netcode_server_t *s
                                              amb_keyed_hash(&server->secret, remote, sizeof *remote));
     if (!slot)
         return NULL;
-    amb_prefetch_span(&slot->connection.owner,
+    amb_prefetch_span(AMB_L2, &slot->connection.owner,
                       offsetof(slot_t, address_hash) - offsetof(amb_connection_t, owner));
     return &slot->connection;
 }

@@ -31,7 +31,7 @@ void defer_by_tiers(turn_t *turn) {
     uint32_t tick = turn->entities->tick;
     for (uint32_t handle = tick % TIER_REVIEW_TICKS; handle < view->length; handle += TIER_REVIEW_TICKS) {
         view->interval[handle] = 0;
-        amb_prefetch(body_at(turn->entities, view->entity[handle]));
+        amb_prefetch(AMB_L2, body_at(turn->entities, view->entity[handle]));
     }
     size_t kept = 0;
     for (size_t i = 0; i < due->count; i++) {

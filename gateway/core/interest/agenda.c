@@ -92,7 +92,7 @@ static void list_notable(agenda_t *agenda, viewer_t *viewer, const entities_t *e
             }
             *listed++ = handle;
             body_fetch(&bodies[view.entity[handle]]);
-            amb_prefetch(view.state[handle] ? (const void *)&view.slots[handle] : listed);
+            amb_prefetch(AMB_L1, view.state[handle] ? (const void *)&view.slots[handle] : listed);
         }
     }
     agenda->handles.count = (size_t)(listed - agenda->handles.items);

@@ -124,18 +124,18 @@ static size_t fetched_regions(const cover_t *cover) {
 }
 
 void cover_fetch_list(const cover_t *cover) {
-    amb_prefetch_span(cover->regions.items, fetched_regions(cover) * sizeof(region_t *));
+    amb_prefetch_span(AMB_L2, cover->regions.items, fetched_regions(cover) * sizeof(region_t *));
 }
 
 void cover_fetch_regions(const cover_t *cover) {
     for (size_t i = 0; i < fetched_regions(cover); i++)
-        amb_prefetch(cover->regions.items[i]);
+        amb_prefetch(AMB_L2, cover->regions.items[i]);
 }
 
 void cover_fetch_points(const cover_t *cover) {
     for (size_t i = 0; i < fetched_regions(cover); i++) {
         const region_t *region = cover->regions.items[i];
         uint32_t blocks = region_block_count(region);
-        amb_prefetch_span(region->blocks, (blocks < 2 ? blocks : 2) * sizeof *region->blocks);
+        amb_prefetch_span(AMB_L2, region->blocks, (blocks < 2 ? blocks : 2) * sizeof *region->blocks);
     }
 }

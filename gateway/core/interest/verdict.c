@@ -31,8 +31,8 @@ void verdict_add_arrival(verdict_t *verdict, const entities_t *entities, uint32_
     if (verdict_mark(verdict, root) & MARK_ARRIVING)
         return;
     verdict_add_mark(verdict, root, MARK_ARRIVING);
-    amb_prefetch_span(entity_at(entities, root), sizeof(entity_t));
-    amb_prefetch(&entities->records.items[root]);
+    amb_prefetch_span(AMB_L2, entity_at(entities, root), sizeof(entity_t));
+    amb_prefetch(AMB_L2, &entities->records.items[root]);
     append(&verdict->arrivals, (ranked_t){.index = root});
 }
 

@@ -17,8 +17,8 @@ typedef struct batch {
     uint32_t indices[BATCH], rows[BATCH];
 } batch_t;
 
-// A batch has its rows and bodies fetched, halfway through its steps what those point to, and then it is
-// applied.
+// A batch has its rows and bodies fetched, then the bodies brought nearer, halfway through its steps what
+// those point to, and then it is applied.
 typedef struct intake {
     commit_t *commit;
     entities_t *entities;
@@ -79,8 +79,8 @@ static size_t sift(intake_t *intake, batch_t *batch) {
             move(intake->commit, batch->indices[i], &intake->poses[i]);
             continue;
         }
-        amb_prefetch(body->region->blocks[body->place / BLOCK_POINTS].x);
-        amb_prefetch(body->region->blocks[body->place / BLOCK_POINTS].z);
+        amb_prefetch(AMB_L1, body->region->blocks[body->place / BLOCK_POINTS].x);
+        amb_prefetch(AMB_L1, body->region->blocks[body->place / BLOCK_POINTS].z);
         if (kept < i) {
             batch->indices[kept] = batch->indices[i];
             intake->poses[kept] = intake->poses[i];
@@ -96,33 +96,34 @@ static void fetch_rows(const intake_t *intake, const batch_t *batch) {
     size_t size = 3 * (columns->n_large ? sizeof(double) : sizeof(float));
     const float *rotations = intake->floats ? columns->rotations : intake->poses[0].rotation;
     for (size_t i = 0, count = batch->count, floats = intake->floats; i < count; i++) {
-        amb_prefetch(positions + size * batch->rows[i]);
-        amb_prefetch(positions + size * batch->rows[i] + size - 1);
-        amb_prefetch(rotations + floats * batch->rows[i]);
+        amb_prefetch(AMB_L2, positions + size * batch->rows[i]);
+        amb_prefetch(AMB_L2, positions + size * batch->rows[i] + size - 1);
+        amb_prefetch(AMB_L2, rotations + floats * batch->rows[i]);
     }
 }
 
-static inline void fetch_neighbours(const entities_t *entities, uint32_t first, size_t count) {
-    amb_prefetch_span(body_at(entities, first), count * sizeof(body_t));
-    amb_prefetch(&entities->gists.items[first + count - 1]);
-    amb_prefetch(&entities->heads.items[first + count - 1]);
-    amb_prefetch_span(&entities->records.items[first], count * sizeof(entity_record_t));
+static inline void fetch_neighbours(amb_cache_level_t level, const entities_t *entities, uint32_t first,
+                                    size_t count) {
+    amb_prefetch_span(level, body_at(entities, first), count * sizeof(body_t));
+    amb_prefetch(level, &entities->gists.items[first + count - 1]);
+    amb_prefetch(level, &entities->heads.items[first + count - 1]);
+    amb_prefetch_span(level, &entities->records.items[first], count * sizeof(entity_record_t));
 }
 
-static void fetch_entities(const entities_t *entities, const batch_t *batch) {
+static inline void fetch_entities(amb_cache_level_t level, const entities_t *entities, const batch_t *batch) {
     if (batch->count == BATCH && batch->indices[BATCH - 1] - batch->indices[0] == BATCH - 1)
-        fetch_neighbours(entities, batch->indices[0], BATCH);
+        fetch_neighbours(level, entities, batch->indices[0], BATCH);
     else
         for (size_t i = 0; i < batch->count; i++)
-            fetch_neighbours(entities, batch->indices[i], 1);
+            fetch_neighbours(level, entities, batch->indices[i], 1);
 }
 
 static void fetch_places(const entities_t *entities, const batch_t *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         const body_t *body = body_at(entities, batch->indices[i]);
-        amb_prefetch(body->region);
+        amb_prefetch(AMB_L1, body->region);
         if (!body->region || body->input)
-            amb_prefetch_span(entity_at(entities, batch->indices[i]), sizeof(entity_t));
+            amb_prefetch_span(AMB_L1, entity_at(entities, batch->indices[i]), sizeof(entity_t));
     }
 }
 
@@ -134,6 +135,7 @@ static batch_t *next_batch(intake_t *intake) {
 static void take_step(intake_t *intake) {
     const batch_t *newest = next_batch(intake);
     fetch_places(intake->entities, &intake->batches[(intake->step - STEPS / 2) % STEPS]);
+    fetch_entities(AMB_L1, intake->entities, &intake->batches[(intake->step - STEPS / 4) % STEPS]);
     intake->step++;
     batch_t *oldest = next_batch(intake);
     const uint32_t *indices = oldest->indices;
@@ -141,7 +143,7 @@ static void take_step(intake_t *intake) {
     size_t count = sift(intake, oldest);
     oldest->count = 0;
     fetch_rows(intake, newest);
-    fetch_entities(intake->entities, newest);
+    fetch_entities(AMB_L2, intake->entities, newest);
     for (size_t i = 0; i < count; i++) {
         i += intake->mover(intake->entities, indices + i, intake->poses + i, count - i,
                            intake->commit->time_ns);

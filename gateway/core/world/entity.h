@@ -76,8 +76,8 @@ typedef struct body {
 
 // What a distance needs.
 static inline void body_fetch(const body_t *body) {
-    amb_prefetch(&body->pose);
-    amb_prefetch(&body->region);
+    amb_prefetch(AMB_L2, &body->pose);
+    amb_prefetch(AMB_L2, &body->region);
 }
 
 typedef struct entity {

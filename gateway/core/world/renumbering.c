@@ -60,8 +60,8 @@ static void renumber_links(entities_t *entities, const uint32_t *plan) {
 static void move_entities(entities_t *entities, uint32_t *plan) {
     for (uint32_t index = 1; index < entities->all.count; index++) {
         for (uint32_t to; (to = plan[index]) != index;) {
-            amb_prefetch_span(entity_at(entities, plan[plan[to]]), sizeof(entity_t));
-            amb_prefetch_span(body_at(entities, plan[plan[to]]), sizeof(body_t));
+            amb_prefetch_span(AMB_L2, entity_at(entities, plan[plan[to]]), sizeof(entity_t));
+            amb_prefetch_span(AMB_L2, body_at(entities, plan[plan[to]]), sizeof(body_t));
             SWAP(entity_t, entities->all.items[index], entities->all.items[to]);
             SWAP(body_t, entities->bodies.items[index], entities->bodies.items[to]);
             SWAP(gist_t, entities->gists.items[index], entities->gists.items[to]);
