@@ -1,6 +1,6 @@
-// What the two libraries cost inside a game's frame, in both profiles, and how long a commit takes to reach
+// What the two libraries cost inside a game's frame, in both profiles, or how long a commit takes to reach
 // a client's poll. It needs a --dev gateway with the worlds "default" and "compact", and prints one JSON
-// line.
+// line. The profiles take turns within each tick, so that both meet the same machine.
 #include "tools/cli/arguments.h"
 #include "tools/cli/credentials.h"
 
@@ -20,7 +20,9 @@ enum {
     WATCHED = 1000,
     PLAYERS = 100,
     TOWN = 2500, // entities around the players, at the density of `city`
-    TICKS = 100,
+    PROFILES = 2,
+    COST_TICKS = 400,
+    LATENCY_TICKS = 100,
     WARM_TICKS = 20,
     PATIENCE_TICKS = 600,
     TICK_NS = 50000000,
@@ -36,13 +38,23 @@ typedef struct world {
 typedef struct stage {
     const world_t *world;
     ambit_worker_t *worker;
+    uint64_t first_id;
     size_t count;
     double side_m, height_m;
     int tick;
-    int64_t next_tick_ns;
+    int64_t turn_ns, turn_end_ns; // its part of a tick
     ambit_client_t *clients[PLAYERS];
     size_t client_count;
 } stage_t;
+
+static const world_t WORLDS[PROFILES] = {{"default", AMBIT_PROFILE_LARGE, "large"},
+                                         {"compact", AMBIT_PROFILE_COMPACT, "compact"}};
+
+// Of one profile, for each entity.
+typedef struct costs {
+    double publish_ns[COST_TICKS], decode_ns[COST_TICKS], interpolate_ns[COST_TICKS];
+    double worker_bytes, client_bytes;
+} costs_t;
 
 static const char *gateway = "127.0.0.1:7400", *worker_gateway = "127.0.0.1:7401";
 static uint64_t ids[PUBLISHED];
@@ -72,9 +84,9 @@ static int compare(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double quantile(double *values, size_t count, double share) {
-    qsort(values, count, sizeof *values, compare);
-    return values[(size_t)(share * (double)(count - 1))];
+static double median(double values[COST_TICKS]) {
+    qsort(values, COST_TICKS, sizeof *values, compare);
+    return values[COST_TICKS / 2];
 }
 
 // At 5 m/s, each around its own point of a lattice.
@@ -87,35 +99,50 @@ static void simulate(const stage_t *stage) {
                            stage->height_m + sin(angle),
                            (double)line * spacing_m - stage->side_m / 2 + 10 * sin(angle)};
         float yaw = (float)remainder(angle, 2 * M_PI);
+        ids[i] = stage->first_id + i;
         poses[i] = (ambit_pose_t){at, {yaw}};
         float_poses[i] = (ambit_posef_t){{(float)at.x, (float)at.y, (float)at.z}, {yaw}};
     }
 }
 
-static stage_t open_stage(const world_t *world, size_t count, double side_m, double height_m) {
-    static uint64_t last_id;
-    stage_t stage = {.world = world, .count = count, .side_m = side_m, .height_m = height_m};
+static stage_t open_stage(const world_t *world, size_t count, double side_m, double height_m, int turns) {
+    static uint64_t next_id = 1;
+    stage_t stage = {.world = world,
+                     .first_id = next_id,
+                     .count = count,
+                     .side_m = side_m,
+                     .height_m = height_m,
+                     .turn_ns = TICK_NS / turns};
+    next_id += count;
     ambit_worker_options_t options = ambit_worker_defaults();
     options.gateways = worker_gateway;
     options.secret = ambit_dev_secret();
     options.world = world->name;
     options.profile = world->profile;
     must(ambit_worker_open(&options, &stage.worker), "start a worker");
-    for (size_t i = 0; i < count; i++)
-        ids[i] = ++last_id;
     simulate(&stage);
     must(ambit_worker_spawn(stage.worker, NULL, ids, NULL, poses, count), "spawn");
-    stage.next_tick_ns = ambit_worker_time_ns(stage.worker);
     return stage;
 }
 
-static void close_stage(stage_t *stage) {
-    for (size_t i = 0; i < stage->client_count; i++)
-        ambit_client_close(stage->clients[i]);
+// Returns the bytes of heap that they held.
+static double close_clients(stage_t *stage) {
+    double heap_before = heap_bytes();
+    while (stage->client_count)
+        ambit_client_close(stage->clients[--stage->client_count]);
+    return heap_before - heap_bytes();
+}
+
+// Returns the bytes of heap that the worker held.
+static double close_stage(stage_t *stage) {
+    close_clients(stage);
+    double heap_before = heap_bytes();
+    simulate(stage); // for its ids
     must(ambit_worker_destroy(stage->worker, ids, stage->count), "destroy");
     must(ambit_worker_commit(stage->worker, 0), "commit");
     must(ambit_worker_flush(stage->worker, 5000), "flush");
     ambit_worker_close(stage->worker);
+    return heap_before - heap_bytes();
 }
 
 static void watch_socket(void *slot, int descriptor) {
@@ -125,7 +152,7 @@ static void watch_socket(void *slot, int descriptor) {
 
 static ambit_client_t *add_client(stage_t *stage, ambit_focus_t focus) {
     ambit_claims_t claims = ambit_claims_defaults();
-    claims.player = stage->client_count + 1;
+    claims.player = stage->first_id + stage->client_count; // a second login would replace the first
     claims.free_focus = true;
     claims.max_radius_m = (float)focus.radius_m;
     snprintf(claims.world, sizeof claims.world, "%s", stage->world->name);
@@ -157,8 +184,8 @@ static int64_t poll_client(ambit_client_t *client) {
     return time_ns;
 }
 
-static void sleep_until_tick(stage_t *stage) {
-    for (int64_t left_ns; (left_ns = stage->next_tick_ns - ambit_worker_time_ns(stage->worker)) > 0;) {
+static void finish_turn(stage_t *stage) {
+    for (int64_t left_ns; (left_ns = stage->turn_end_ns - ambit_worker_time_ns(stage->worker)) > 0;) {
         ambit_worker_wait(stage->worker, (uint32_t)(left_ns / 1000000 + 1));
         for (ambit_worker_event_t event; ambit_worker_next_event(stage->worker, &event);)
             continue; // an unread event would end every wait at once
@@ -171,7 +198,7 @@ static double publish(stage_t *stage) {
     for (ambit_worker_event_t event; ambit_worker_next_event(stage->worker, &event);)
         continue;
     stage->tick++;
-    stage->next_tick_ns = ambit_worker_time_ns(stage->worker) + TICK_NS;
+    stage->turn_end_ns = ambit_worker_time_ns(stage->worker) + stage->turn_ns;
     simulate(stage);
     double began_ns = cpu_ns();
     if (stage->world->profile == AMBIT_PROFILE_COMPACT)
@@ -183,15 +210,17 @@ static double publish(stage_t *stage) {
     return cpu_ns() - began_ns;
 }
 
-static void warm_up(stage_t *stage) {
+static void warm_up(stage_t *stages, size_t count) {
     for (int calm = 0; calm < WARM_TICKS;) {
-        must(stage->tick < PATIENCE_TICKS ? 0 : AMBIT_ETIMEOUT, "complete every view");
-        publish(stage);
-        sleep_until_tick(stage);
+        must(stages->tick < PATIENCE_TICKS ? 0 : AMBIT_ETIMEOUT, "complete every view");
         calm++;
-        for (size_t i = 0; i < stage->client_count; i++) {
-            poll_client(stage->clients[i]);
-            calm = ambit_client_view_is_complete(stage->clients[i]) ? calm : 0;
+        for (stage_t *stage = stages; stage < stages + count; stage++) {
+            publish(stage);
+            finish_turn(stage);
+            for (size_t i = 0; i < stage->client_count; i++) {
+                poll_client(stage->clients[i]);
+                calm = ambit_client_view_is_complete(stage->clients[i]) ? calm : 0;
+            }
         }
     }
 }
@@ -209,85 +238,108 @@ static double updates_decoded(const ambit_client_t *client) {
 }
 
 // The entities fly above the client's reach but within its regions, so all are sent and none is fanned out.
-static void measure_publishing(const world_t *world) {
-    double heap_before = heap_bytes(), costs_ns[TICKS];
-    stage_t stage = open_stage(world, PUBLISHED, 1400, 2000);
-    add_client(&stage, (ambit_focus_t){.kind = AMBIT_FOCUS_DISC, .radius_m = 1024});
-    warm_up(&stage);
-    double sent_before = poses_sent(&stage);
-    for (int i = 0; i < TICKS; i++) {
-        costs_ns[i] = publish(&stage) / PUBLISHED;
-        sleep_until_tick(&stage);
-        poll_client(stage.clients[0]);
+static void measure_publishing(costs_t costs[PROFILES]) {
+    stage_t stages[PROFILES];
+    for (size_t n = 0; n < PROFILES; n++) {
+        stages[n] = open_stage(&WORLDS[n], PUBLISHED, 1400, 2000, PROFILES);
+        add_client(&stages[n], (ambit_focus_t){.kind = AMBIT_FOCUS_DISC, .radius_m = 1024});
     }
-    printf("\"%s\": {\"publish_ns\": %.1f, \"published_share\": %.3f, \"worker_bytes\": %.0f, ", world->label,
-           quantile(costs_ns, TICKS, 0.5), (poses_sent(&stage) - sent_before) / TICKS / PUBLISHED,
-           (heap_bytes() - heap_before) / PUBLISHED);
-    close_stage(&stage);
+    warm_up(stages, PROFILES);
+    for (int i = 0; i < COST_TICKS; i++) {
+        for (size_t n = 0; n < PROFILES; n++) {
+            double sent_before = poses_sent(&stages[n]);
+            costs[n].publish_ns[i] = publish(&stages[n]) / PUBLISHED;
+            must(poses_sent(&stages[n]) - sent_before == PUBLISHED ? 0 : AMBIT_ENOTFOUND,
+                 "send every entity");
+            finish_turn(&stages[n]);
+            poll_client(stages[n].clients[0]);
+        }
+    }
+    for (size_t n = 0; n < PROFILES; n++)
+        costs[n].worker_bytes = close_stage(&stages[n]) / PUBLISHED;
 }
 
 // Decoding is the whole poll: the socket, decryption, the history and the ack.
-static void measure_drawing(const world_t *world) {
-    double decoding_ns[TICKS], drawing_ns[TICKS];
-    stage_t stage = open_stage(world, WATCHED, 100, 0);
-    ambit_client_t *client = add_client(&stage, (ambit_focus_t){.kind = AMBIT_FOCUS_DISC, .radius_m = 120});
-    warm_up(&stage);
-    for (int i = 0; i < TICKS; i++) {
-        publish(&stage);
-        sleep_until_tick(&stage);
-        ambit_client_frame_t frame = {.size = sizeof frame};
-        double updates = updates_decoded(client), began_ns = cpu_ns();
-        poll_client(client);
-        double polled_ns = cpu_ns();
-        must(ambit_client_draw(client, &(ambit_camera_t){.size = sizeof(ambit_camera_t)}, &frame), "draw");
-        drawing_ns[i] = (cpu_ns() - polled_ns) / WATCHED;
-        decoding_ns[i] = (polled_ns - began_ns) / fmax(updates_decoded(client) - updates, 1);
-        must(frame.count == WATCHED ? 0 : AMBIT_ENOTFOUND, "draw every entity");
+static void time_frame(ambit_client_t *client, double *decode_ns, double *interpolate_ns) {
+    ambit_client_frame_t frame = {.size = sizeof frame};
+    double updates = updates_decoded(client), began_ns = cpu_ns();
+    poll_client(client);
+    double polled_ns = cpu_ns();
+    must(ambit_client_draw(client, &(ambit_camera_t){.size = sizeof(ambit_camera_t)}, &frame), "draw");
+    *interpolate_ns = (cpu_ns() - polled_ns) / WATCHED;
+    *decode_ns = (polled_ns - began_ns) / fmax(updates_decoded(client) - updates, 1);
+    must(frame.count == WATCHED ? 0 : AMBIT_ENOTFOUND, "draw every entity");
+}
+
+static void measure_drawing(costs_t costs[PROFILES]) {
+    stage_t stages[PROFILES];
+    for (size_t n = 0; n < PROFILES; n++) {
+        stages[n] = open_stage(&WORLDS[n], WATCHED, 100, 0, PROFILES);
+        add_client(&stages[n], (ambit_focus_t){.kind = AMBIT_FOCUS_DISC, .radius_m = 120});
     }
-    double heap_before = heap_bytes();
-    ambit_client_close(stage.clients[--stage.client_count]);
-    printf("\"decode_ns\": %.1f, \"interpolate_ns\": %.1f, \"client_bytes\": %.0f}, ",
-           quantile(decoding_ns, TICKS, 0.5), quantile(drawing_ns, TICKS, 0.5),
-           (heap_before - heap_bytes()) / WATCHED);
-    close_stage(&stage);
+    warm_up(stages, PROFILES);
+    for (int i = 0; i < COST_TICKS; i++) {
+        for (size_t n = 0; n < PROFILES; n++) {
+            publish(&stages[n]);
+            finish_turn(&stages[n]);
+            time_frame(stages[n].clients[0], &costs[n].decode_ns[i], &costs[n].interpolate_ns[i]);
+        }
+    }
+    for (size_t n = 0; n < PROFILES; n++) {
+        costs[n].client_bytes = close_clients(&stages[n]) / WATCHED;
+        close_stage(&stages[n]);
+    }
+}
+
+static void print_costs(void) {
+    static costs_t costs[PROFILES];
+    measure_publishing(costs);
+    measure_drawing(costs);
+    for (size_t n = 0; n < PROFILES; n++)
+        printf("%s\"%s\": {\"publish_ns\": %.1f, \"worker_bytes\": %.0f, \"decode_ns\": %.1f, "
+               "\"interpolate_ns\": %.1f, \"client_bytes\": %.0f}",
+               n ? ", " : "{", WORLDS[n].label, median(costs[n].publish_ns), costs[n].worker_bytes,
+               median(costs[n].decode_ns), median(costs[n].interpolate_ns), costs[n].client_bytes);
+    puts("}");
 }
 
 // One thread polls all the clients, so the last one's figure includes the decoding of the others.
-static void measure_latency(const world_t *world) {
-    static double latencies_ms[TICKS * PLAYERS];
+static void print_latencies(void) {
+    static double latencies_ms[LATENCY_TICKS * PLAYERS];
     size_t count = 0;
-    stage_t stage = open_stage(world, TOWN, 916, 0);
+    stage_t stage = open_stage(&WORLDS[0], TOWN, 916, 0, 1);
     for (size_t i = 0; i < PLAYERS; i++)
         add_client(&stage,
                    (ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW, .entity = ids[i * 24 + 51], .radius_m = 120});
-    warm_up(&stage);
-    for (int i = 0; i < TICKS; i++) {
+    warm_up(&stage, 1);
+    for (int i = 0; i < LATENCY_TICKS; i++) {
         publish(&stage);
-        for (struct epoll_event ready; ambit_worker_time_ns(stage.worker) < stage.next_tick_ns;) {
+        for (struct epoll_event ready; ambit_worker_time_ns(stage.worker) < stage.turn_end_ns;) {
             int64_t committed_ns =
                 epoll_wait(poller, &ready, 1, 1) == 1 ? poll_client(*(ambit_client_t **)ready.data.ptr) : 0;
-            if (committed_ns && count < TICKS * PLAYERS)
+            if (committed_ns && count < LATENCY_TICKS * PLAYERS)
                 latencies_ms[count++] = (double)(ambit_worker_time_ns(stage.worker) - committed_ns) / 1e6;
         }
     }
     must(count ? 0 : AMBIT_ETIMEOUT, "get a snapshot");
-    printf("\"latency_p50_ms\": %.2f, \"latency_p99_ms\": %.2f, \"latency_samples\": %zu",
-           quantile(latencies_ms, count, 0.5), quantile(latencies_ms, count, 0.99), count);
+    for (size_t i = 0; i < count; i++)
+        printf("%s%.3f", i ? ", " : "{\"latencies_ms\": [", latencies_ms[i]);
+    puts("]}");
     close_stage(&stage);
 }
 
 int main(int argc, char **argv) {
-    static const world_t worlds[] = {{"default", AMBIT_PROFILE_LARGE, "large"},
-                                     {"compact", AMBIT_PROFILE_COMPACT, "compact"}};
+    bool latency = false;
     const option_spec_t options[] = {
         {"gateway", "HOST:PORT", "the gateway's address for clients", .text = &gateway},
         {"worker-gateway", "HOST:PORT", "its address for workers", .text = &worker_gateway},
+        {"latency", NULL, "print the time from a commit to each of 100 clients' polls instead",
+         .flag = &latency},
         {0},
     };
-    command_spec_t command = {
-        .usage = "ambit-bench-libraries [OPTION]...",
-        .options = options,
-        .description = "Prints medians of CPU per entity, bytes of heap per entity, and latencies."};
+    command_spec_t command = {.usage = "ambit-bench-libraries [OPTION]...",
+                              .options = options,
+                              .description = "Prints medians of CPU, and bytes of heap, for each entity."};
     int status;
     if (!arguments_parse(&command, argc, argv, &status))
         return status;
@@ -298,13 +350,10 @@ int main(int argc, char **argv) {
         return status;
     poller = epoll_create1(EPOLL_CLOEXEC);
     must(poller < 0 ? AMBIT_ESYSTEM : 0, "make an epoll set");
-    putchar('{');
-    for (size_t i = 0; i < 2; i++) {
-        measure_publishing(&worlds[i]);
-        measure_drawing(&worlds[i]);
-    }
-    measure_latency(&worlds[0]);
-    puts("}");
+    if (latency)
+        print_latencies();
+    else
+        print_costs();
     close(poller);
     return 0;
 }

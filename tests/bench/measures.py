@@ -139,11 +139,16 @@ def crowd_trace(seconds):
     return sent / updates
 
 
-def libraries():
+def libraries(*options):
     with contextlib.closing(Gateway({**WORKLOAD, "world.compact.profile": "compact"})) as gateway:
         gateway.wait_until_ready()
         return Process("ambit-bench-libraries", "--gateway", gateway.clients, "--worker-gateway",
-                       gateway.workers).wait(timeout_s=300).last_json()
+                       gateway.workers, *options).wait(timeout_s=300).last_json()
+
+
+def latencies():
+    """In ms, from each commit of 100 ticks to each of 100 clients' polls."""
+    return libraries("--latency")["latencies_ms"]
 
 
 def prediction():
