@@ -63,7 +63,7 @@ static void pace_tracks(amb_scene_t *scene, const pace_t *pace) {
     bool any_children = false;
     for (size_t i = 0; i < scene->tracks.count; i++) {
         if (i + LOOK_AHEAD < scene->tracks.count)
-            amb_prefetch_span(AMB_L2, scene->tracks.items[i + LOOK_AHEAD], sizeof(amb_track_t));
+            amb_prefetch_span(AMB_L1, scene->tracks.items[i + LOOK_AHEAD], sizeof(amb_track_t));
         amb_track_t *track = scene->tracks.items[i];
         if (track->leg.parent)
             any_children = true;

@@ -37,5 +37,5 @@ void amb_samples_free(amb_samples_t *samples);
 // All of a mover's ring, unless a long delay has made that large.
 static inline void amb_samples_prefetch(const amb_samples_t *samples, const amb_sample_layout_t *layout) {
     if (samples->capacity <= 16)
-        amb_prefetch_span(AMB_L2, samples->bytes, samples->capacity * layout->size);
+        amb_prefetch_span(AMB_L1, samples->bytes, samples->capacity * layout->size);
 }
