@@ -68,10 +68,8 @@ static void tend_workers(const upkeep_t *upkeep, directory_t *directory) {
     peers_send(directory);
 }
 
-int64_t upkeep_run(upkeep_t *upkeep, clients_t *clients) {
+static void run_round(upkeep_t *upkeep, clients_t *clients) {
     int64_t elapsed_ns = clients->now_ns - upkeep->done_ns;
-    if (elapsed_ns < ROUND_NS - ROUND_SLACK_NS && !upkeep->dismissed)
-        return upkeep->done_ns + ROUND_NS + ROUND_SLACK_NS;
     upkeep->drain_credit = fmod(upkeep->drain_credit, 1) +
                            upkeep->drain_rate * amb_to_seconds(amb_min_ns(elapsed_ns, 2 * ROUND_NS));
     upkeep->done_ns = clients->now_ns;
@@ -86,5 +84,10 @@ int64_t upkeep_run(upkeep_t *upkeep, clients_t *clients) {
         upkeep->resend_ns = clients->now_ns + AMB_SECOND;
         resend_ask(clients->directory, clients->options->limits.entities);
     }
+}
+
+int64_t upkeep_run(upkeep_t *upkeep, clients_t *clients) {
+    if (clients->now_ns - upkeep->done_ns >= ROUND_NS - ROUND_SLACK_NS || upkeep->dismissed)
+        run_round(upkeep, clients);
     return upkeep->done_ns + ROUND_NS + ROUND_SLACK_NS;
 }

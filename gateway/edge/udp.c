@@ -36,7 +36,6 @@ struct udp_edge {
     uv_poll_t poll;
     uv_timer_t read_timer, update_timer;
     int open_handles;
-    bool busy;   // many datagrams arrive
     bool behind; // the last turn left some unread
     udp_stats_t stats;
     uint64_t received_at_update, received_lately, send_errors_logged;
@@ -119,7 +118,8 @@ static void on_read_timer(uv_timer_t *timer) {
 }
 
 static void wait_for_more(udp_edge_t *edge, bool got) {
-    if (edge->busy && !edge->behind && got) {
+    bool busy = edge->received_lately / BUSY_UPDATES >= BUSY_DATAGRAMS;
+    if (busy && !edge->behind && got) {
         if (uv_is_active((uv_handle_t *)&edge->poll))
             uv_poll_stop(&edge->poll);
         uv_timer_start(&edge->read_timer, on_read_timer, READ_INTERVAL_MS, 0);
@@ -174,7 +174,6 @@ static void on_update_timer(uv_timer_t *timer) {
     udp_edge_t *edge = timer->data;
     edge->received_lately -= edge->received_lately / BUSY_UPDATES;
     edge->received_lately += edge->stats.udp_datagrams_received - edge->received_at_update;
-    edge->busy = edge->received_lately / BUSY_UPDATES >= BUSY_DATAGRAMS;
     edge->received_at_update = edge->stats.udp_datagrams_received;
     // After a stall of our own, signs of life wait in the socket: read them before timing anybody out.
     int64_t now_ns = (int64_t)uv_hrtime();
