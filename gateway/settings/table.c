@@ -56,7 +56,7 @@ const setting_t SETTINGS[] = {
         .shown_default = "made from listen.public"),
 
     ROW("gateway", "threads", WHOLE, threads,
-        "Threads that share the fan-out. More than the cores only cost memory.", 1, GATEWAY_MAX_LANES,
+        "Threads that share the fan-out. More than the cores gain nothing.", 1, GATEWAY_MAX_LANES,
         .shown_default = "the cores available"),
     ROW("gateway", "portable_kernel", FLAG, portable_kernel,
         "Use none of the gateway's vector code, and seal with libsodium."),
