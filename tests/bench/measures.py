@@ -57,6 +57,10 @@ def thread_seconds(pid):
     return [int((task / "schedstat").read_text().split()[0]) / 1e9 for task in tasks]
 
 
+def stolen_seconds():
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def peak_megabytes(pid):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
 
@@ -147,8 +151,10 @@ def libraries(*options):
 
 
 def latencies():
-    """In ms, from each commit of 100 ticks to each of 100 clients' polls."""
-    return libraries("--latency")["latencies_ms"]
+    """From each commit of 100 ticks to each of 100 clients' polls, and what a virtual machine's host took meanwhile."""
+    stolen, start = stolen_seconds(), time.monotonic()
+    result = libraries("--latency")
+    return {**result, "stolen_share": (stolen_seconds() - stolen) / (time.monotonic() - start) / os.cpu_count()}
 
 
 def prediction():

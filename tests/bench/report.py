@@ -26,9 +26,15 @@ def typical(rounds):
             else statistics.median_low(each[key] for each in rounds) for key, value in rounds[0].items()}
 
 
+def percentile(rank, *rounds):
+    """Of the latencies of all those rounds together."""
+    return statistics.quantiles((ms for each in rounds for ms in each["latencies_ms"]), n=100)[rank - 1]
+
+
 def targets(figures):
     rounds, city = figures["rounds"], figures["city"]
-    p99_ms, poor = figures["libraries"]["latency_p99_ms"], figures["poor_network"]
+    p99_ms, poor = percentile(99, *figures["latencies"]), figures["poor_network"]
+    compact = max(cost / figures["libraries"]["large"][key] for key, cost in figures["libraries"]["compact"].items())
     allocations, ticks = (sum(run[key] for run in rounds["city"]) for key in ("allocations", "ticks"))
 
     def row(measure, figure, target, met):
@@ -59,7 +65,17 @@ def targets(figures):
         ratio("CPU per update, `city` against a tenth of it", "city",
               lambda run: run["ns_per_update"] / run["tenth"]["ns_per_update"], "within 1.3, either way",
               lambda x: 1 / 1.3 <= x <= 1.3),
+        row("The libraries' time and memory, `compact` against `large`, at worst", f"{compact:.3f}", "at most 1",
+            compact <= 1),
     )
+
+
+def latency(figures):
+    rounds = figures["latencies"]
+    p99s_ms, stolen = [percentile(99, each) for each in rounds], [each["stolen_share"] for each in rounds]
+    return (f"The median of {sum(len(each['latencies_ms']) for each in rounds):,} snapshots is "
+            f"{percentile(50, *rounds):.1f} ms. The p99 of a single round was {min(p99s_ms):.1f} to {max(p99s_ms):.1f} "
+            f"ms,\nwhile the machine's host took {min(stolen):.1%} to {max(stolen):.1%} of the cores' time.")
 
 
 def scenarios(figures):
@@ -153,7 +169,7 @@ def write(measured):
     figures = {**measured, "rounds": measured, "city": city, "crowd": crowd,
                "tenth": city["tenth"], "portable": city["portable"]}
     parts = {part.__name__: part(figures)
-             for part in (targets, scenarios, threads, unseen, libraries, bandwidth, million)}
+             for part in (targets, latency, scenarios, threads, unseen, libraries, bandwidth, million)}
     parts["machine"] = machine()
     for page in (DOCS / "performance.md", DOCS / "sizing.md"):
         page.write_text(re.sub(r"<!-- (\w+) -->\n.*?<!-- end -->",

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import textwrap
 
 import measures
 import report
@@ -13,7 +14,7 @@ TIERS = {"world.tiers": "60:2, 90:4"}
 def step(name, measure, *arguments, **options):
     print(f"{name}...", file=sys.stderr, flush=True)
     result = measure(*arguments, **options)
-    print(f"  {json.dumps(result)}", file=sys.stderr, flush=True)
+    print(f"  {textwrap.shorten(json.dumps(result), 1000)}", file=sys.stderr, flush=True)
     return result
 
 
@@ -34,8 +35,10 @@ def against_floor(scenario, seconds):
 
 
 def measure_all(rounds, seconds):
+    city, latencies = zip(*((city_round(seconds), step("latency", measures.latencies)) for _ in range(rounds)))
     return {
-        "city": [city_round(seconds) for _ in range(rounds)],
+        "city": city,
+        "latencies": latencies,
         "crowd": [against_floor("crowd", seconds) for _ in range(rounds)],
         "threads": step("two threads", measures.load, "city", seconds, settings={"gateway.threads": 2}),
         "mixed": step("mixed", measures.load, "mixed", seconds, speed=0.5, settings=TIERS,

@@ -12,7 +12,7 @@ Measures the gateway, the send-only baseline, Redis and NATS in one run, and rew
 docs/performance.md and docs/sizing.md. It first installs what is missing, Debian's redis-server and
 nats-server too, and builds. It takes about a quarter of an hour, and needs ../shared and an idle machine.
 
-  --rounds N   of city and crowd (default 9)
+  --rounds N   of city, crowd and latency (default 9)
   --seconds N  that each measurement lasts (default 6)
 EOF
 }
