@@ -86,7 +86,7 @@ static bool means_busy(const swarm_t *swarm, int error) {
 // As a player would, a newcomer that is turned away comes back a little later.
 static void come_back_later(loop_t *loop, member_t *member, const char *why, double now_s) {
     if (!loop->swarm->turned_away++)
-        note("client %u: %s; trying again (gateway.overload_after=0 admits everybody)",
+        note("client %u: %s; trying again (see limits.clients and gateway.overload_after)",
              number_of(loop, member), why);
     ambit_client_close(member->client);
     member->client = NULL;
