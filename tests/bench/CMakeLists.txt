@@ -9,6 +9,7 @@ target_link_libraries(ambit-bench-prediction PRIVATE ambit_tools)
 
 if(NOT AMBIT_SANITIZE)
     add_library(ambit-count-allocations MODULE count_allocations.c)
+    add_library(ambit-hide-ipsec-mb MODULE hide_ipsec_mb.c)
 endif()
 
 ambit_program(ambit-bench-libraries libraries.c)

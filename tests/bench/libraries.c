@@ -43,6 +43,7 @@ typedef struct stage {
     double side_m, height_m;
     int tick;
     int64_t turn_ns, turn_end_ns; // its part of a tick
+    int64_t committed_ns;
     ambit_client_t *clients[PLAYERS];
     size_t client_count;
 } stage_t;
@@ -55,6 +56,13 @@ typedef struct costs {
     double publish_ns[COST_TICKS], decode_ns[COST_TICKS], interpolate_ns[COST_TICKS];
     double worker_bytes, client_bytes;
 } costs_t;
+
+typedef struct latencies {
+    int64_t commits_ns[LATENCY_TICKS];
+    size_t commits, reached[PLAYERS]; // how many of them each client has
+    double ms[LATENCY_TICKS * PLAYERS];
+    size_t count;
+} latencies_t;
 
 static const char *gateway = "127.0.0.1:7400", *worker_gateway = "127.0.0.1:7401";
 static uint64_t ids[PUBLISHED];
@@ -205,7 +213,8 @@ static double publish(stage_t *stage) {
         must(ambit_worker_movef(stage->worker, ids, float_poses, stage->count), "move");
     else
         must(ambit_worker_move(stage->worker, ids, poses, stage->count), "move");
-    must(ambit_worker_commit(stage->worker, 0), "commit");
+    stage->committed_ns = ambit_worker_time_ns(stage->worker);
+    must(ambit_worker_commit(stage->worker, stage->committed_ns), "commit");
     must(ambit_worker_flush(stage->worker, 5000) == AMBIT_ETIMEOUT ? AMBIT_ETIMEOUT : 0, "flush");
     return cpu_ns() - began_ns;
 }
@@ -303,27 +312,34 @@ static void print_costs(void) {
     puts("}");
 }
 
+// A commit has reached a client with the first snapshot that is not older, so ticks that a stall swallows
+// count.
+static void take_snapshot(latencies_t *latencies, stage_t *stage, ambit_client_t **slot) {
+    int64_t snapshot_ns = poll_client(*slot), now_ns = ambit_worker_time_ns(stage->worker);
+    size_t *reached = &latencies->reached[slot - stage->clients];
+    for (; *reached < latencies->commits && latencies->commits_ns[*reached] <= snapshot_ns; ++*reached)
+        latencies->ms[latencies->count++] = (double)(now_ns - latencies->commits_ns[*reached]) / 1e6;
+}
+
 // One thread polls all the clients, so the last one's figure includes the decoding of the others.
 static void print_latencies(void) {
-    static double latencies_ms[LATENCY_TICKS * PLAYERS];
-    size_t count = 0;
+    static latencies_t latencies;
     stage_t stage = open_stage(&WORLDS[0], TOWN, 916, 0, 1);
     for (size_t i = 0; i < PLAYERS; i++)
         add_client(&stage,
                    (ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW, .entity = ids[i * 24 + 51], .radius_m = 120});
     warm_up(&stage, 1);
-    for (int i = 0; i < LATENCY_TICKS; i++) {
+    for (int i = 0; latencies.count < LATENCY_TICKS * PLAYERS; i++) {
+        must(i < PATIENCE_TICKS ? 0 : AMBIT_ETIMEOUT, "get a snapshot to every client");
         publish(&stage);
-        for (struct epoll_event ready; ambit_worker_time_ns(stage.worker) < stage.turn_end_ns;) {
-            int64_t committed_ns =
-                epoll_wait(poller, &ready, 1, 1) == 1 ? poll_client(*(ambit_client_t **)ready.data.ptr) : 0;
-            if (committed_ns && count < LATENCY_TICKS * PLAYERS)
-                latencies_ms[count++] = (double)(ambit_worker_time_ns(stage.worker) - committed_ns) / 1e6;
-        }
+        if (latencies.commits < LATENCY_TICKS)
+            latencies.commits_ns[latencies.commits++] = stage.committed_ns;
+        for (struct epoll_event ready; ambit_worker_time_ns(stage.worker) < stage.turn_end_ns;)
+            if (epoll_wait(poller, &ready, 1, 1) == 1)
+                take_snapshot(&latencies, &stage, ready.data.ptr);
     }
-    must(count ? 0 : AMBIT_ETIMEOUT, "get a snapshot");
-    for (size_t i = 0; i < count; i++)
-        printf("%s%.3f", i ? ", " : "{\"latencies_ms\": [", latencies_ms[i]);
+    for (size_t i = 0; i < latencies.count; i++)
+        printf("%s%.3f", i ? ", " : "{\"latencies_ms\": [", latencies.ms[i]);
     puts("]}");
     close_stage(&stage);
 }

@@ -21,13 +21,13 @@ SETTLE_S = 3  # after the joins, so that their allocations and bursts are not co
 
 
 def floor(scenario):
-    """The send-only baseline, in ns per client and tick."""
+    """The send-only baseline."""
     program = BIN / "floor"
     if not program.exists():
         flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "libsodium"], text=True).split()
         subprocess.check_call(["cc", "-O2", SHARED / "bench/floor.c", *flags, "-o", program])
     output = subprocess.check_output([program, *FLOORS[scenario].split()], text=True)
-    return float(re.search(r"floor_ns_per_client_tick=(\d+)", output)[1])
+    return {"ns_per_client_tick": float(re.search(r"floor_ns_per_client_tick=(\d+)", output)[1])}
 
 
 def accepts(port):
@@ -48,7 +48,7 @@ def broker(name):
     finally:
         server.stop(status=None)
     assert result["view_checks"] and not result["view_errors"], result
-    return result["ns_per_client_tick"]
+    return result
 
 
 def thread_seconds(pid):
@@ -66,14 +66,17 @@ def peak_megabytes(pid):
 
 
 @contextlib.contextmanager
-def counted_gateway(settings):
+def counted_gateway(settings, preloads):
     """A gateway, and a function that reads how many allocations it has made."""
+    modules = [str((BIN.parent / f"lib/libambit-{name}.so").resolve()) for name in ("count-allocations", *preloads)]
     with tempfile.NamedTemporaryFile() as counter:
         counter.truncate(8)
-        preload = {"LD_PRELOAD": str(BIN.parent / "lib/libambit-count-allocations.so"),
-                   "AMBIT_BENCH_COUNTER": counter.name}
-        with contextlib.closing(Gateway(settings, env=preload)) as gateway:
-            yield gateway.wait_until_ready(), lambda: int.from_bytes(Path(counter.name).read_bytes(), "little")
+        env = {"LD_PRELOAD": ":".join(modules), "AMBIT_BENCH_COUNTER": counter.name}
+        with contextlib.closing(Gateway(settings, env=env)) as gateway:
+            gateway.wait_until_ready()
+            for module in modules:  # the loader only warns
+                assert module in Path(f"/proc/{gateway.popen.pid}/maps").read_text(), f"{module} is not loaded"
+            yield gateway, lambda: int.from_bytes(Path(counter.name).read_bytes(), "little")
 
 
 def slowed(speed):
@@ -81,9 +84,9 @@ def slowed(speed):
     return {"world.tick_rate": 20 * speed, "world.linger": 1 / speed, "world.region_linger": 3 / speed}
 
 
-def load(scenario, seconds, *options, speed=1, settings=None, beside=contextlib.nullcontext):
+def load(scenario, seconds, *options, speed=1, settings=None, preloads=(), beside=contextlib.nullcontext):
     """`ambit load` against a fresh gateway, whose cost is taken over a window inside the measured time."""
-    with counted_gateway({**WORKLOAD, **slowed(speed), **(settings or {})}) as (gateway, allocations):
+    with counted_gateway({**WORKLOAD, **slowed(speed), **(settings or {})}, preloads) as (gateway, allocations):
         address = gateway.settings.get("listen.public", gateway.clients)
         generator = Process("ambit", "load", "--dev", "--json", "--scenario", scenario, "--gateway", address,
                             "--worker-gateway", gateway.workers, "--for", seconds + 600, "--speed", speed, *options)
@@ -102,7 +105,8 @@ def load(scenario, seconds, *options, speed=1, settings=None, beside=contextlib.
         megabytes = peak_megabytes(gateway.popen.pid)
 
     assert result["view_checks"] and not result["view_errors"], result
-    updates = after["updates_sent_total"] - before["updates_sent_total"]
+    sent = after["updates_sent_total"] - before["updates_sent_total"]
+    updates = sent * result["payloads"] / (result["payloads"] + result["payloads_lost"])  # that arrived
     # The lesser of two counts, so that neither an idle fan-out nor views that grew during the run flatter the figure.
     client_ticks = min(updates / (result["measured_updates"] / result["snapshots"]),
                        (after["ticks_total"] - before["ticks_total"]) * after["clients"])
@@ -116,7 +120,7 @@ def load(scenario, seconds, *options, speed=1, settings=None, beside=contextlib.
         "serial_share": (cpu[0] - max(cpu[1:], default=0)) / sum(cpu),
         "ticks_per_s": ticks / elapsed,
         "updates_per_s": updates / elapsed,
-        "bytes_per_update": (after["client_bytes_sent_total"] - before["client_bytes_sent_total"]) / updates,
+        "bytes_per_update": (after["client_bytes_sent_total"] - before["client_bytes_sent_total"]) / sent,
         "worker_bytes_per_s": (after["worker_bytes_received_total"] - before["worker_bytes_received_total"]) / elapsed,
         "megabytes": megabytes,
         "allocations": allocated,

@@ -1,18 +1,15 @@
 """Turns the benchmark's figures into the tables of docs/performance.md and docs/sizing.md, and their plot."""
 
-import math
 import os
 import re
 import statistics
 from pathlib import Path
 
+import sizing
 from harness import ROOT
+from pages import fill, table
 
 DOCS = ROOT / "docs"
-
-
-def table(header, *rows):
-    return "\n".join("| " + " | ".join(row) + " |" for row in (header, ["---"] * len(header), *rows))
 
 
 def machine():
@@ -31,11 +28,17 @@ def percentile(rank, *rounds):
     return statistics.quantiles((ms for each in rounds for ms in each["latencies_ms"]), n=100)[rank - 1]
 
 
+def against_floor(run):
+    return run["ns_per_client_tick"] / run["floor"]
+
+
 def targets(figures):
     rounds, city = figures["rounds"], figures["city"]
     p99_ms, poor = percentile(99, *figures["latencies"]), figures["poor_network"]
     compact = max(cost / figures["libraries"]["large"][key] for key, cost in figures["libraries"]["compact"].items())
     allocations, ticks = (sum(run[key] for run in rounds["city"]) for key in ("allocations", "ticks"))
+    megabytes = max(run["megabytes"] for run in rounds["city"])
+    delivered = min(run["updates_per_s"] for run in rounds["city"])
 
     def row(measure, figure, target, met):
         return measure, figure, target, "yes" if met else "**no**"
@@ -45,9 +48,6 @@ def targets(figures):
         median = statistics.median(ratios)
         return row(measure, f"{median:.2f} ({min(ratios):.2f} to {max(ratios):.2f})", target, is_met(median))
 
-    def against_floor(run):
-        return run["ns_per_client_tick"] / run["floor"]
-
     return table(
         ("Measure", "Figure", "Target", "Met"),
         ratio("`city`, CPU against the baseline", "city", against_floor, "at most 1.25", lambda x: x <= 1.25),
@@ -56,11 +56,13 @@ def targets(figures):
               "at least 2", lambda x: x >= 2),
         ratio("`city`, NATS's CPU against Ambit's", "city", lambda run: run["nats"] / run["ns_per_client_tick"],
               "at least 3", lambda x: x >= 3),
+        row("`city`, updates delivered in a second of the worst round", f"{delivered / 1e6:.1f} million",
+            "at least 5.3 million", delivered >= 5.3e6),
         row("`city`, UDP payload bytes per update", f"{city['bytes_per_update']:.2f}", "at most 5",
             city["bytes_per_update"] <= 5),
         row("The same at 2% loss and a 100 ms round trip", f"{poor:.2f}", "at most 5", poor <= 5),
         row("From a commit to a poll, 100 clients, p99", f"{p99_ms:.2f} ms", "under 5 ms", p99_ms < 5),
-        row("`city`, peak memory", f"{city['megabytes']:.0f} MB", "under 150 MB", city["megabytes"] < 150),
+        row("`city`, peak memory", f"{megabytes:.0f} MB", "under 150 MB", megabytes < 150),
         row("`city`, allocations", f"{allocations} in {ticks:.0f} ticks", "none", not allocations),
         ratio("CPU per update, `city` against a tenth of it", "city",
               lambda run: run["ns_per_update"] / run["tenth"]["ns_per_update"], "within 1.3, either way",
@@ -70,17 +72,27 @@ def targets(figures):
     )
 
 
+def libsodium(figures):
+    def median(scenario, of_round):
+        return statistics.median(of_round({**run, **run["libsodium"]}) for run in figures["rounds"][scenario])
+
+    return (f"With libsodium, Ambit costs {median('city', against_floor):.2f} times the baseline on `city` and "
+            f"{median('crowd', against_floor):.2f} on `crowd`, and Redis costs "
+            f"{median('city', lambda run: run['redis'] / run['ns_per_client_tick']):.2f} times Ambit.")
+
+
 def latency(figures):
     rounds = figures["latencies"]
     p99s_ms, stolen = [percentile(99, each) for each in rounds], [each["stolen_share"] for each in rounds]
     return (f"The median of {sum(len(each['latencies_ms']) for each in rounds):,} snapshots is "
             f"{percentile(50, *rounds):.1f} ms. The p99 of a single round was {min(p99s_ms):.1f} to {max(p99s_ms):.1f} "
-            f"ms,\nwhile the machine's host took {min(stolen):.1%} to {max(stolen):.1%} of the cores' time.")
+            f"ms,\nwhile the machine's host took at most {max(stolen):.1%} of the cores' time.")
 
 
 def scenarios(figures):
     names = {"city": "`city`", "threads": "`city`, 2 threads", "portable": "`city`, portable",
-             "tenth": "A tenth of `city`", "crowd": "`crowd`", "mixed": "`mixed`, slowed", "metro": "`metro`, slowed"}
+             "tenth": "A tenth of `city`", "scattered": "`city`, a tenth of the clients", "crowd": "`crowd`",
+             "mixed": "`mixed`, slowed", "metro": "`metro`, slowed"}
     return table(
         ("Scenario", "Clients", "Entities held", "Ticks a second", "Updates a second",
          "Updates per client and tick", "µs per client and tick", "ns per update", "Bytes per update", "Peak MB"),
@@ -121,25 +133,8 @@ def bandwidth(figures):
     model = figures["prediction"]
     return (f"The recorded crowd costs {figures['crowd_trace']:.2f} bytes per update at 1 cm, for one client that sees "
             f"all of it.\n\nIn a model of prediction on `city`, records shrink from {model['plain_bytes']:.2f} to "
-            f"{model['predicted_bytes']:.2f} bytes, and keeping and sizing the histories\nalone adds "
+            f"{model['predicted_bytes']:.2f} bytes, and keeping and sizing the histories\nalone would add "
             f"{model['ns_per_client_tick'] / figures['city']['ns_per_client_tick']:.0%} to the gateway's CPU.")
-
-
-def million(figures):
-    city, clients, each, load = figures["city"], 1_000_000, 2000, 0.5
-    gateways = clients // each
-    cores = math.ceil(city["ns_per_client_tick"] * 20 * each / 1e9 / load)
-    updates = city["updates_per_s"] / city["ticks_per_s"] / city["clients"]
-    client_bits = (updates * city["bytes_per_update"] + 28) * 20 * 8
-    link_bits = city["worker_bytes_per_s"] / city["ticks_per_s"] * 20 * 8
-    return table(
-        ("Calculated", f"One gateway, {each:,} clients", f"{gateways} gateways"),
-        ("Whole cores, at most half busy", f"{cores}", f"{cores * gateways:,}"),
-        ("Memory", f"{city['megabytes']:.0f} MB", f"{city['megabytes'] * gateways / 1e3:.0f} GB"),
-        ("To clients, with IP headers", f"{client_bits * each / 1e6:.0f} Mbit/s",
-         f"{client_bits * clients / 1e9:.0f} Gbit/s"),
-        ("From workers", f"{link_bits / 1e6:.0f} Mbit/s", f"{link_bits * gateways / 1e9:.0f} Gbit/s"),
-    )
 
 
 def plot(figures):
@@ -163,18 +158,15 @@ def plot(figures):
 
 
 def write(measured):
-    """Replaces what stands between <!-- NAME --> and <!-- end --> in the two pages."""
     city = typical(measured["city"])
-    crowd = typical(measured["crowd"])
-    figures = {**measured, "rounds": measured, "city": city, "crowd": crowd,
-               "tenth": city["tenth"], "portable": city["portable"]}
+    figures = {**measured, "rounds": measured, "city": city, "crowd": typical(measured["crowd"]),
+               "tenth": city["tenth"], "scattered": city["scattered"]}
     parts = {part.__name__: part(figures)
-             for part in (targets, latency, scenarios, threads, unseen, libraries, bandwidth, million)}
+             for part in (targets, libsodium, latency, scenarios, threads, unseen, libraries, bandwidth,
+                          sizing.prices, sizing.example, sizing.million)}
     parts["machine"] = machine()
     for page in (DOCS / "performance.md", DOCS / "sizing.md"):
-        page.write_text(re.sub(r"<!-- (\w+) -->\n.*?<!-- end -->",
-                               lambda match: f"<!-- {match[1]} -->\n{parts[match[1]]}\n<!-- end -->",
-                               page.read_text(), flags=re.DOTALL))
+        fill(page, parts)
     (DOCS / "images").mkdir(exist_ok=True)
     (DOCS / "images/cpu.svg").write_text(plot(figures))
     print(parts["targets"])

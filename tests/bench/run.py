@@ -1,8 +1,6 @@
 """The order of the benchmark's measurements. run.sh starts it, with the rounds and the seconds of each."""
 
-import json
 import sys
-import textwrap
 
 import measures
 import report
@@ -12,26 +10,33 @@ TIERS = {"world.tiers": "60:2, 90:4"}
 
 
 def step(name, measure, *arguments, **options):
-    print(f"{name}...", file=sys.stderr, flush=True)
+    print(f"{name}...", end="", file=sys.stderr, flush=True)
     result = measure(*arguments, **options)
-    print(f"  {textwrap.shorten(json.dumps(result), 1000)}", file=sys.stderr, flush=True)
+    ns = result.get("ns_per_client_tick") if isinstance(result, dict) else None
+    print(f" {ns / 1e3:.1f} µs per client and tick" if ns else "", file=sys.stderr, flush=True)
     return result
+
+
+def cost(name, measure, subject):
+    return step(name, measure, subject)["ns_per_client_tick"]
 
 
 def city_round(seconds):
     """The brokers run beside the gateway in every round, since a machine's speed drifts."""
-    redis = step("Redis", measures.broker, "redis")
+    redis = cost("Redis", measures.broker, "redis")
     result = against_floor("city", seconds)
-    nats = step("NATS", measures.broker, "nats")
+    nats = cost("NATS", measures.broker, "nats")
     tenth = step("a tenth of city", measures.load, "city", seconds, "--scale", 0.1)
-    portable = step("city, portable", measures.load, "city", seconds, settings={"gateway.portable_kernel": "true"})
-    return {**result, "redis": redis, "nats": nats, "tenth": tenth, "portable": portable}
+    scattered = step("a tenth of city's clients", measures.load, "city", seconds, "--clients", 200)
+    return {**result, "redis": redis, "nats": nats, "tenth": tenth, "scattered": scattered}
 
 
 def against_floor(scenario, seconds):
-    before = step(f"{scenario}'s baseline", measures.floor, scenario)
+    before = cost(f"{scenario}'s baseline", measures.floor, scenario)
     result = step(scenario, measures.load, scenario, seconds)
-    return {**result, "floor": (before + step(f"{scenario}'s baseline", measures.floor, scenario)) / 2}
+    after = cost(f"{scenario}'s baseline", measures.floor, scenario)
+    libsodium = step(f"{scenario} with libsodium", measures.load, scenario, seconds, preloads=["hide-ipsec-mb"])
+    return {**result, "floor": (before + after) / 2, "libsodium": libsodium}
 
 
 def measure_all(rounds, seconds):
@@ -41,6 +46,7 @@ def measure_all(rounds, seconds):
         "latencies": latencies,
         "crowd": [against_floor("crowd", seconds) for _ in range(rounds)],
         "threads": step("two threads", measures.load, "city", seconds, settings={"gateway.threads": 2}),
+        "portable": step("portable", measures.load, "city", seconds, settings={"gateway.portable_kernel": "true"}),
         "mixed": step("mixed", measures.load, "mixed", seconds, speed=0.5, settings=TIERS,
                       beside=measures.web_clients),
         "metro": step("metro", measures.load, "metro", seconds, speed=0.2),

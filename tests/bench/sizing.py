@@ -1,0 +1,92 @@
+"""The blocks of docs/sizing.md: a linear model of a gateway's cost, fitted to the benchmark, and plans made with it."""
+
+import math
+
+from pages import table
+
+FITTED = ("tenth", "scattered", "city", "crowd")  # one scenario for each term
+LOAD = 0.5  # of a core, which leaves room for another gateway's clients
+
+
+def solve(rows):
+    """Gauss-Jordan elimination. Each row ends with its right-hand side."""
+    rows = [list(row) for row in rows]
+    for column in range(len(rows)):
+        rows[column:] = sorted(rows[column:], key=lambda row: -abs(row[column]))
+        pivot = [value / rows[column][column] for value in rows[column]]
+        rows = [pivot if n == column else [value - row[column] * part for value, part in zip(row, pivot)]
+                for n, row in enumerate(rows)]
+    return [row[-1] for row in rows]
+
+
+def terms(clients, view, held, gateways=1):
+    return gateways, clients, clients * view, held
+
+
+def terms_of(run):
+    return terms(run["clients"], run["ns_per_client_tick"] / run["ns_per_update"], run["entities"])
+
+
+def tick_ns(run):
+    return run["ns_per_client_tick"] * run["clients"]
+
+
+def peak_bytes(run):
+    return run["megabytes"] * 1e6
+
+
+def fit(figures, cost):
+    """The price of each term. Noise can make a small one negative, and that counts as 0."""
+    return [max(price, 0) for price in solve((*terms_of(figures[name]), cost(figures[name])) for name in FITTED)]
+
+
+def estimate(figures, cost, amounts):
+    return sum(price * amount for price, amount in zip(fit(figures, cost), amounts))
+
+
+def prices(figures):
+    cpu, memory = fit(figures, tick_ns), fit(figures, peak_bytes)
+    cpu_error, memory_error = (estimate(figures, cost, terms_of(figures["metro"])) / cost(figures["metro"])
+                               for cost in (tick_ns, peak_bytes))
+    return table(
+        ("For each", "CPU in a tick", "Memory"),
+        ("Gateway", f"{cpu[0] / 1e3:.0f} µs", f"{memory[0] / 1e6:.0f} MB"),
+        ("Client (C)", f"{cpu[1] / 1e3:.1f} µs", f"{memory[1] / 1e3:.0f} kB"),
+        ("Entity in a view (C × V)", f"{cpu[2]:.0f} ns", f"{memory[2]:.0f} bytes"),
+        ("Entity held (E)", f"{cpu[3]:.0f} ns", f"{memory[3]:.0f} bytes"),
+    ) + (f"\n\nFor `metro`, which is slowed and not in the fit, these give {cpu_error:.0%} of the measured CPU and "
+         f"{memory_error:.0%} of the measured memory.")
+
+
+def example(figures):
+    clients, view, rate = 3000, 60, 30
+
+    def plan(name, held):
+        def cores(gateways):
+            return estimate(figures, tick_ns, terms(clients, view, held, gateways)) * rate / 1e9
+
+        gateways = next((count for count in range(2, clients) if cores(count) <= count * LOAD), clients)
+        return (name, f"{held:,}", f"{cores(gateways):.1f}", f"{gateways}",
+                f"{estimate(figures, peak_bytes, terms(clients, view, held, gateways)) / 1e6:.0f} MB",
+                f"{clients * rate * (view * 4 + 70) * 8 / 1e6:.0f} Mbit/s", f"{held * rate * 36 * 8 / 1e6:,.0f} Mbit/s")
+
+    return table(("Calculated, in all", "E", "Busy cores", "Gateways", "Memory used", "To clients", "From workers"),
+                 plan("Players together in towns", 20_000), plan("Each player alone", 3 * view * clients))
+
+
+def million(figures):
+    city, clients, each = figures["city"], 1_000_000, 2000
+    gateways = clients // each
+    cores = math.ceil(city["ns_per_client_tick"] * 20 * each / 1e9 / LOAD)
+    updates = city["updates_per_s"] / city["ticks_per_s"] / city["clients"]
+    client_bits = (updates * city["bytes_per_update"] + 28) * 20 * 8
+    link_bits = city["worker_bytes_per_s"] / city["ticks_per_s"] * 20 * 8
+    megabytes = city["megabytes"] / LOAD
+    return table(
+        ("Calculated", f"One gateway, {each:,} clients", f"{gateways} gateways"),
+        ("Whole cores, at most half busy", f"{cores}", f"{cores * gateways:,}"),
+        ("Memory, half used", f"{megabytes:.0f} MB", f"{megabytes * gateways / 1e3:.0f} GB"),
+        ("To clients, with IP headers", f"{client_bits * each / 1e6:.0f} Mbit/s",
+         f"{client_bits * clients / 1e9:.0f} Gbit/s"),
+        ("From workers", f"{link_bits / 1e6:.0f} Mbit/s", f"{link_bits * gateways / 1e9:.0f} Gbit/s"),
+    )
