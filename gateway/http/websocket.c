@@ -23,6 +23,14 @@ static void on_sweep(uv_timer_t *timer) {
         next = LIST_NEXT(connection, in_clients);
         connection_keep_alive(connection);
     }
+    if (!edge->client_count)
+        uv_timer_stop(timer);
+}
+
+void websocket_add_client(websocket_t *edge, connection_t *connection) {
+    LIST_INSERT_HEAD(&edge->clients, connection, in_clients);
+    if (edge->client_count++ == 0)
+        uv_timer_start(&edge->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
 }
 
 websocket_t *websocket_start(const websocket_options_t *options) {
@@ -50,7 +58,6 @@ websocket_t *websocket_start(const websocket_options_t *options) {
     }
     uv_timer_init(options->loop, &edge->sweep);
     edge->sweep.data = edge;
-    uv_timer_start(&edge->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
     return edge;
 }
 

@@ -44,6 +44,9 @@ static inline uint64_t connection_now_ms(const connection_t *connection) {
     return uv_now(connection->edge->options.loop);
 }
 
+// From now on it is kept alive. Without clients, the edge does not wake the loop.
+void websocket_add_client(websocket_t *edge, connection_t *connection);
+
 // For host_options_t.on_event.
 int connection_on_event(guest_t *guest, enum lws_callback_reasons reason, void *data, size_t size);
 

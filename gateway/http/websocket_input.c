@@ -56,8 +56,7 @@ static int admit(connection_t *connection) {
         return refuse(connection, AMB_DROP_DENIED);
     connection->timeout_ms = (uint64_t)session->timeout_s * 1000;
     connection->incoming_size = 0;
-    LIST_INSERT_HEAD(&edge->clients, connection, in_clients);
-    edge->client_count++;
+    websocket_add_client(edge, connection);
     host_vouch_for(edge->host, &connection->guest);
     connection_write_short(connection, NULL, 0, LWS_WRITE_BINARY);
     return 0;
