@@ -32,6 +32,10 @@ def against_floor(run):
     return run["ns_per_client_tick"] / run["floor"]
 
 
+def redis_against_ambit(run):
+    return run["redis"] / run["ns_per_client_tick"]
+
+
 def targets(figures):
     rounds, city = figures["rounds"], figures["city"]
     p99_ms, poor = percentile(99, *figures["latencies"]), figures["poor_network"]
@@ -52,8 +56,7 @@ def targets(figures):
         ("Measure", "Figure", "Target", "Met"),
         ratio("`city`, CPU against the baseline", "city", against_floor, "at most 1.25", lambda x: x <= 1.25),
         ratio("`crowd`, CPU against the baseline", "crowd", against_floor, "at most 0.8", lambda x: x <= 0.8),
-        ratio("`city`, Redis's CPU against Ambit's", "city", lambda run: run["redis"] / run["ns_per_client_tick"],
-              "at least 2", lambda x: x >= 2),
+        ratio("`city`, Redis's CPU against Ambit's", "city", redis_against_ambit, "at least 2", lambda x: x >= 2),
         ratio("`city`, NATS's CPU against Ambit's", "city", lambda run: run["nats"] / run["ns_per_client_tick"],
               "at least 3", lambda x: x >= 3),
         row("`city`, updates delivered in a second of the worst round", f"{delivered / 1e6:.1f} million",
@@ -78,7 +81,7 @@ def libsodium(figures):
 
     return (f"With libsodium, Ambit costs {median('city', against_floor):.2f} times the baseline on `city` and "
             f"{median('crowd', against_floor):.2f} on `crowd`, and Redis costs "
-            f"{median('city', lambda run: run['redis'] / run['ns_per_client_tick']):.2f} times Ambit.")
+            f"{median('city', redis_against_ambit):.2f} times Ambit.")
 
 
 def latency(figures):

@@ -40,34 +40,36 @@ def fit(figures, cost):
     return [max(price, 0) for price in solve((*terms_of(figures[name]), cost(figures[name])) for name in FITTED)]
 
 
-def estimate(figures, cost, amounts):
-    return sum(price * amount for price, amount in zip(fit(figures, cost), amounts))
+def estimate(fitted, amounts):
+    return sum(price * amount for price, amount in zip(fitted, amounts))
 
 
 def prices(figures):
     cpu, memory = fit(figures, tick_ns), fit(figures, peak_bytes)
-    cpu_error, memory_error = (estimate(figures, cost, terms_of(figures["metro"])) / cost(figures["metro"])
-                               for cost in (tick_ns, peak_bytes))
+    metro = figures["metro"]
+    cpu_share = estimate(cpu, terms_of(metro)) / tick_ns(metro)
+    memory_share = estimate(memory, terms_of(metro)) / peak_bytes(metro)
     return table(
         ("For each", "CPU in a tick", "Memory"),
         ("Gateway", f"{cpu[0] / 1e3:.0f} µs", f"{memory[0] / 1e6:.0f} MB"),
         ("Client (C)", f"{cpu[1] / 1e3:.1f} µs", f"{memory[1] / 1e3:.0f} kB"),
         ("Entity in a view (C × V)", f"{cpu[2]:.0f} ns", f"{memory[2]:.0f} bytes"),
         ("Entity held (E)", f"{cpu[3]:.0f} ns", f"{memory[3]:.0f} bytes"),
-    ) + (f"\n\nFor `metro`, which is slowed and not in the fit, these give {cpu_error:.0%} of the measured CPU and "
-         f"{memory_error:.0%} of the measured memory.")
+    ) + (f"\n\nFor `metro`, which is slowed and not in the fit, these give {cpu_share:.0%} of the measured CPU and "
+         f"{memory_share:.0%} of the measured memory.")
 
 
 def example(figures):
     clients, view, rate = 3000, 60, 30
+    cpu, memory = fit(figures, tick_ns), fit(figures, peak_bytes)
 
     def plan(name, held):
         def cores(gateways):
-            return estimate(figures, tick_ns, terms(clients, view, held, gateways)) * rate / 1e9
+            return estimate(cpu, terms(clients, view, held, gateways)) * rate / 1e9
 
         gateways = next((count for count in range(2, clients) if cores(count) <= count * LOAD), clients)
         return (name, f"{held:,}", f"{cores(gateways):.1f}", f"{gateways}",
-                f"{estimate(figures, peak_bytes, terms(clients, view, held, gateways)) / 1e6:.0f} MB",
+                f"{estimate(memory, terms(clients, view, held, gateways)) / 1e6:.0f} MB",
                 f"{clients * rate * (view * 4 + 70) * 8 / 1e6:.0f} Mbit/s", f"{held * rate * 36 * 8 / 1e6:,.0f} Mbit/s")
 
     return table(("Calculated, in all", "E", "Busy cores", "Gateways", "Memory used", "To clients", "From workers"),
