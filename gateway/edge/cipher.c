@@ -11,7 +11,7 @@ static void seal(void *manager, const amb_sealing_t *sealing) {
     job->hash_alg = IMB_AUTH_CHACHA20_POLY1305;
     job->cipher_direction = IMB_DIR_ENCRYPT;
     job->chain_order = IMB_ORDER_CIPHER_HASH;
-    job->enc_keys = sealing->key; // the AVX2 code reads 16 bytes past it, which lie within the connection
+    job->enc_keys = sealing->key; // the AVX2 code reads 16 bytes past it, which lie within its owner
     job->key_len_in_bytes = AMB_NETCODE_KEY_BYTES;
     job->iv = sealing->nonce;
     job->iv_len_in_bytes = AMB_NETCODE_PACKET_NONCE_BYTES;

@@ -207,11 +207,11 @@ static void destroy(udp_edge_t *edge) {
 static int build(udp_edge_t *edge) {
     const udp_edge_options_t *options = &edge->options;
     for (unsigned lane = 0; lane < options->lanes; lane++) {
-        edge->batches[lane] = udp_batch_create(options->socket);
-        if (!edge->batches[lane])
-            return AMBIT_ENOMEM;
         if (!options->portable)
             edge->ciphers[lane] = cipher_open_fastest();
+        edge->batches[lane] = udp_batch_create(options->socket, edge->ciphers[lane]);
+        if (!edge->batches[lane])
+            return AMBIT_ENOMEM;
     }
     for (size_t at = 0; at < DATAGRAMS_PER_CALL; at++)
         prepare_slot(edge, at);
@@ -223,7 +223,8 @@ static int build(udp_edge_t *edge) {
         .sink = {.context = edge, .send = sink_send, .room = sink_room},
         .log = options->log,
     };
-    memcpy(service.ciphers, edge->ciphers, sizeof service.ciphers);
+    for (unsigned lane = 0; lane < options->lanes; lane++)
+        service.ciphers[lane] = udp_batch_cipher(edge->batches[lane]);
     int error = netcode_service_open(&service, &edge->service);
     if (error)
         return error;

@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <stdlib.h>
 
+#include "gateway/edge/seal_queue.h"
+
 enum {
     MAX_MESSAGES = 256,
     MAX_SEGMENTS = 48, // the kernel takes 64, within 64 KiB
@@ -30,27 +32,43 @@ struct udp_batch {
     bool can_segment;
     udp_send_counts_t counts;
     size_t train_count, used_bytes;
+    seal_queue_t seals;
     train_t trains[MAX_MESSAGES];
     envelope_t envelopes[MAX_MESSAGES];
     struct mmsghdr messages[MAX_MESSAGES];
     uint8_t buffer[BUFFER_BYTES];
 };
 
-udp_batch_t *udp_batch_create(const udp_socket_t *udp) {
+udp_batch_t *udp_batch_create(const udp_socket_t *udp, amb_cipher_t cipher) {
     udp_batch_t *batch = calloc(1, sizeof *batch);
     if (batch) {
         batch->udp = udp;
         batch->can_segment = udp->can_segment;
+        batch->seals.cipher = cipher;
     }
     return batch;
 }
 
 void udp_batch_destroy(udp_batch_t *batch) {
+    if (batch)
+        seal_queue_run(&batch->seals); // for its keys
     free(batch);
 }
 
 uint8_t *udp_batch_room(udp_batch_t *batch) {
     return batch->buffer + batch->used_bytes;
+}
+
+static void seal_later(void *context, const amb_sealing_t *sealing) {
+    udp_batch_t *batch = context;
+    assert(sealing->sealed >= udp_batch_room(batch) &&
+           sealing->sealed + sealing->size + AMB_NETCODE_TAG_BYTES <=
+               udp_batch_room(batch) + AMB_NETCODE_MAX_DATAGRAM_BYTES);
+    seal_queue_add(&batch->seals, sealing);
+}
+
+amb_cipher_t udp_batch_cipher(udp_batch_t *batch) {
+    return (amb_cipher_t){batch, seal_later};
 }
 
 static bool can_join(const train_t *train, const amb_route_t *route, size_t size) {
@@ -127,6 +145,7 @@ static void recover(udp_batch_t *batch, const train_t *train, int error) {
 }
 
 void udp_batch_flush(udp_batch_t *batch) {
+    seal_queue_run(&batch->seals);
     size_t count = batch->train_count;
     for (size_t at = 0; at < count; at++)
         batch->messages[at].msg_hdr = describe(batch->udp, &batch->trains[at], &batch->envelopes[at]);

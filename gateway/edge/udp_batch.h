@@ -13,12 +13,14 @@ typedef struct udp_send_counts {
     int last_error;    // errno
 } udp_send_counts_t;
 
-// Borrows the socket. NULL without memory.
-udp_batch_t *udp_batch_create(const udp_socket_t *udp);
+// Borrows the socket and the cipher. NULL without memory.
+udp_batch_t *udp_batch_create(const udp_socket_t *udp, amb_cipher_t cipher);
 void udp_batch_destroy(udp_batch_t *batch);
 
 // AMB_NETCODE_MAX_DATAGRAM_BYTES. A datagram that is built there is added without a copy.
 uint8_t *udp_batch_room(udp_batch_t *batch);
+// Seals into that room only, and not until the batch is flushed. The datagram must be the next to be added.
+amb_cipher_t udp_batch_cipher(udp_batch_t *batch);
 // Flushes when the batch is full.
 void udp_batch_add(udp_batch_t *batch, const amb_route_t *route, const uint8_t *datagram, size_t size);
 void udp_batch_flush(udp_batch_t *batch);

@@ -6,7 +6,7 @@
 // What binds a ciphertext to its protocol, its prefix byte and its sequence number.
 typedef struct binding {
     uint8_t nonce[AMB_NETCODE_PACKET_NONCE_BYTES];
-    uint8_t associated[sizeof AMB_NETCODE_VERSION + 8 + 1];
+    uint8_t associated[AMB_NETCODE_ASSOCIATED_BYTES];
 } binding_t;
 
 static void put_u64(uint8_t *bytes, uint64_t value) {
@@ -56,11 +56,13 @@ static bool suits_type(amb_netcode_type_t type, size_t body_size) {
     }
 }
 
-static void seal_with_libsodium(void *context, const amb_sealing_t *sealing) {
-    (void)context;
-    crypto_aead_chacha20poly1305_ietf_encrypt(sealing->sealed, NULL, sealing->plain, sealing->size,
-                                              sealing->associated, sealing->associated_size, NULL,
-                                              sealing->nonce, sealing->key);
+void amb_cipher_seal(amb_cipher_t cipher, const amb_sealing_t *sealing) {
+    if (cipher.seal)
+        cipher.seal(cipher.context, sealing);
+    else
+        crypto_aead_chacha20poly1305_ietf_encrypt(sealing->sealed, NULL, sealing->plain, sealing->size,
+                                                  sealing->associated, sealing->associated_size, NULL,
+                                                  sealing->nonce, sealing->key);
 }
 
 size_t amb_netcode_seal_with(amb_cipher_t cipher, amb_netcode_sender_t *sender, amb_netcode_type_t type,
@@ -81,7 +83,7 @@ size_t amb_netcode_seal_with(amb_cipher_t cipher, amb_netcode_sender_t *sender, 
                              .plain = body,
                              .size = size,
                              .sealed = datagram + 1 + sequence_bytes};
-    (cipher.seal ? cipher.seal : seal_with_libsodium)(cipher.context, &sealing);
+    amb_cipher_seal(cipher, &sealing);
     return 1 + sequence_bytes + size + AMB_NETCODE_TAG_BYTES;
 }
 

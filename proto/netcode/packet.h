@@ -11,6 +11,7 @@ enum {
     AMB_NETCODE_OVERHEAD_BYTES = 25, // exactly, for the sequence numbers that we send
     AMB_NETCODE_MAX_DATAGRAM_BYTES = AMB_NETCODE_MAX_PAYLOAD_BYTES + AMB_NETCODE_OVERHEAD_BYTES,
     AMB_NETCODE_PACKET_NONCE_BYTES = 12,
+    AMB_NETCODE_ASSOCIATED_BYTES = sizeof AMB_NETCODE_VERSION + 8 + 1,
     AMB_KEEP_ALIVE_BYTES = 8,
     AMB_KEEP_ALIVE_INTERVAL_NS = 100000000,
     AMB_DISCONNECT_REPEATS = 5,
@@ -48,7 +49,7 @@ typedef struct amb_netcode_packet {
 typedef struct amb_sealing {
     const uint8_t *key, *nonce, *associated, *plain;
     size_t associated_size, size;
-    uint8_t *sealed; // gets `size` bytes and then the tag
+    uint8_t *sealed; // gets `size` bytes and then the tag; it may be `plain`
 } amb_sealing_t;
 
 // An implementation of it, for one thread at a time. A zeroed one is libsodium's.
@@ -56,6 +57,8 @@ typedef struct amb_cipher {
     void *context;
     void (*seal)(void *context, const amb_sealing_t *sealing);
 } amb_cipher_t;
+
+void amb_cipher_seal(amb_cipher_t cipher, const amb_sealing_t *sealing);
 
 // Starts at a random number from 2^56 to 2^62. Every server of a token has the same keys, so counters must
 // not meet; and every header gets one length, which segmentation offload needs.

@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "gateway/edge/cipher.h"
 #include "gateway/edge/udp_batch.h"
 #include "grid/base/map.h"
 #include "tests/netcode/udp/loopback.h"
@@ -19,7 +20,7 @@ static void open_batch(int mode) {
     // The kernel refuses to segment for a socket without checksums.
     int off = mode == SEGMENTS_REFUSED;
     ck_assert_int_eq(setsockopt(server.descriptor, SOL_SOCKET, SO_NO_CHECK, &off, sizeof off), 0);
-    batch = udp_batch_create(&server);
+    batch = udp_batch_create(&server, (amb_cipher_t){0});
 }
 
 static void add(const amb_address_t *to, size_t size, uint8_t filling) {
@@ -59,6 +60,48 @@ START_TEST(datagrams_of_any_sizes_arrive_as_they_were_added) {
 }
 END_TEST
 
+static amb_netcode_sender_t sender_numbered(uint64_t number) {
+    amb_netcode_sender_t sender = {.protocol_id = 7, .sequence = amb_mix64(number)};
+    memcpy(sender.key, &number, sizeof number);
+    return sender;
+}
+
+// Small payloads to one client fill the queue of seals, and large ones the batch, before the flush.
+START_TEST(payloads_that_are_sealed_later_arrive_as_if_sealed_at_once) {
+    enum { COUNT = 300, READ_EVERY = 20 };
+    open_batch(SEGMENTING);
+    udp_batch_destroy(batch);
+    amb_cipher_t cipher = _i % 2 ? cipher_open_fastest() : (amb_cipher_t){0};
+    batch = udp_batch_create(&server, cipher);
+    udp_socket_t readers[COUNT / READ_EVERY]; // or else a receive buffer could overflow
+    size_t size = _i / 2 ? AMB_NETCODE_MAX_PAYLOAD_BYTES : 9;
+    uint8_t body[AMB_NETCODE_MAX_PAYLOAD_BYTES];
+    for (size_t at = 0; at < COUNT; at++) {
+        if (at % READ_EVERY == 0)
+            readers[at / READ_EVERY] = open_socket("127.0.0.1");
+        amb_netcode_sender_t sender = sender_numbered(at + 1);
+        memset(body, (int)at, size);
+        uint8_t *room = udp_batch_room(batch);
+        size_t sealed =
+            amb_netcode_seal_with(udp_batch_cipher(batch), &sender, AMB_NETCODE_PAYLOAD, body, size, room);
+        memset(&sender, 0, sizeof sender); // as when its connection closes
+        udp_batch_add(batch, &(amb_route_t){.remote = readers[at / READ_EVERY].address}, room, sealed);
+    }
+    udp_batch_flush(batch);
+    for (size_t at = 0; at < COUNT; at++) {
+        amb_netcode_sender_t sender = sender_numbered(at + 1);
+        uint8_t got[2048], expected[AMB_NETCODE_MAX_DATAGRAM_BYTES];
+        amb_address_t from;
+        memset(body, (int)at, size);
+        size_t sealed = amb_netcode_seal(&sender, AMB_NETCODE_PAYLOAD, body, size, expected);
+        ck_assert_uint_eq(receive(&readers[at / READ_EVERY], PATIENCE_MS, got, &from), sealed);
+        ck_assert_mem_eq(got, expected, sealed);
+    }
+    udp_batch_destroy(batch);
+    cipher_close(cipher);
+}
+END_TEST
+
 START_TEST(an_address_that_the_kernel_refuses_costs_the_others_nothing) {
     open_batch(SEGMENTING);
     amb_address_t port_zero = at_host("127.0.0.1", 0);
@@ -86,6 +129,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, datagrams_of_any_sizes_arrive_as_they_were_added, 0, MODES);
+    tcase_add_loop_test(tests, payloads_that_are_sealed_later_arrive_as_if_sealed_at_once, 0, 4);
     tcase_add_test(tests, an_address_that_the_kernel_refuses_costs_the_others_nothing);
     tcase_add_test(tests, a_port_in_use_is_named);
 }

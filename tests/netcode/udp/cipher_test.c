@@ -2,13 +2,23 @@
 #include "tests/support/suite.h"
 
 #include "gateway/edge/cipher.h"
+#include "gateway/edge/seal_queue.h"
 
 #include <sodium.h>
 
 enum { GUARD_BYTES = 64 };
 
+// As the gateway does it, which is in place.
+static void seal_through_queue(void *queue, const amb_sealing_t *sealing) {
+    seal_queue_add(queue, sealing);
+    seal_queue_run(queue);
+    ck_assert(sodium_is_zero(((seal_queue_t *)queue)->items[0].key, AMB_NETCODE_KEY_BYTES));
+}
+
 // Every size takes its own way through the vector code, at every offset of a cache line in turn.
 static void seal_every_size(amb_cipher_t cipher, int round) {
+    seal_queue_t queue = {.cipher = cipher};
+    const amb_cipher_t queued = {&queue, seal_through_queue};
     struct {
         amb_netcode_sender_t sender;
         uint8_t body[AMB_NETCODE_MAX_PAYLOAD_BYTES + GUARD_BYTES];
@@ -20,7 +30,7 @@ static void seal_every_size(amb_cipher_t cipher, int round) {
         uint8_t expected[AMB_NETCODE_MAX_DATAGRAM_BYTES + 2 * GUARD_BYTES] = {0}, got[sizeof expected] = {0};
         const uint8_t *body = random.body + size / 7 % GUARD_BYTES;
         size_t at = (size + 13 * (size_t)round) % GUARD_BYTES;
-        ck_assert_uint_eq(amb_netcode_seal_with(cipher, &twin, AMB_NETCODE_PAYLOAD, body, size, got + at),
+        ck_assert_uint_eq(amb_netcode_seal_with(queued, &twin, AMB_NETCODE_PAYLOAD, body, size, got + at),
                           amb_netcode_seal(&random.sender, AMB_NETCODE_PAYLOAD, body, size, expected + at));
         ck_assert_msg(!memcmp(got, expected, sizeof got), "a payload of %zu bytes differs", size);
     }
@@ -29,6 +39,7 @@ static void seal_every_size(amb_cipher_t cipher, int round) {
 START_TEST(every_size_is_sealed_as_libsodium_seals_it) {
     amb_cipher_t cipher = cipher_open_fastest();
     seal_every_size(cipher, _i);
+    seal_every_size((amb_cipher_t){0}, _i);
     cipher_close(cipher);
 }
 END_TEST
