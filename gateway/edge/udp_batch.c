@@ -117,11 +117,6 @@ static void count_failure(udp_batch_t *batch, size_t datagrams, int error) {
     batch->counts.last_error = error;
 }
 
-static bool send_message(udp_batch_t *batch, const struct msghdr *message) {
-    batch->counts.calls++;
-    return sendmsg(batch->udp->descriptor, message, 0) >= 0;
-}
-
 static void send_one_by_one(udp_batch_t *batch, const train_t *train) {
     for (size_t offset = 0; offset < train->bytes.iov_len; offset += train->segment_size) {
         size_t left = train->bytes.iov_len - offset;
@@ -131,17 +126,17 @@ static void send_one_by_one(udp_batch_t *batch, const train_t *train) {
                           .segments = 1};
         envelope_t envelope = {0};
         struct msghdr message = describe(batch->udp, &single, &envelope);
-        if (send_message(batch, &message) ||
-            (errno == EMSGSIZE && udp_socket_allow_fragments(batch->udp) && send_message(batch, &message)))
-            batch->counts.datagrams++;
-        else
+        batch->counts.calls++;
+        if (sendmsg(batch->udp->descriptor, &message, 0) < 0)
             count_failure(batch, 1, errno);
+        else
+            batch->counts.datagrams++;
     }
 }
 
 // EIO comes from a device that cannot segment; the other two from one route, with a small MTU.
 static void recover(udp_batch_t *batch, const train_t *train, int error) {
-    if (error == EMSGSIZE || (train->segments > 1 && (error == EIO || error == EINVAL))) {
+    if (train->segments > 1 && (error == EIO || error == EINVAL || error == EMSGSIZE)) {
         batch->can_segment &= error != EIO;
         send_one_by_one(batch, train);
     } else {

@@ -70,12 +70,7 @@ int udp_socket_create(const amb_address_t *address, const amb_log_t *log, udp_so
     enlarge_buffer(udp, SO_SNDBUF, "net.core.wmem_max", log);
     // A kernel without it would ignore the control message and send one oversized datagram.
     udp->can_segment = get_option(udp, SOL_UDP, UDP_SEGMENT) >= 0;
-    set_option(udp, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO);
     return 0;
-}
-
-bool udp_socket_allow_fragments(const udp_socket_t *udp) {
-    return set_option(udp, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_WANT);
 }
 
 int udp_socket_bind(udp_socket_t *udp, const amb_log_t *log) {

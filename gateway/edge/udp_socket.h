@@ -28,10 +28,6 @@ int udp_socket_create(const amb_address_t *address, const amb_log_t *log, udp_so
 int udp_socket_bind(udp_socket_t *udp, const amb_log_t *log);
 void udp_socket_close(udp_socket_t *udp);
 
-// A new socket refuses, with EMSGSIZE, an IPv4 datagram that its path would have to cut up. That spares the
-// kernel choosing an id for every datagram. This ends the refusals for good. Any thread may call it.
-bool udp_socket_allow_fragments(const udp_socket_t *udp);
-
 // Datagrams that the kernel dropped because the receive buffer was full. Wraps at 2^32.
 uint32_t udp_socket_overflows(const udp_socket_t *udp);
 

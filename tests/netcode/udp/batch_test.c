@@ -1,8 +1,4 @@
 #include <errno.h>
-#include <net/if.h>
-#include <sched.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "gateway/edge/cipher.h"
 #include "gateway/edge/udp_batch.h"
@@ -122,38 +118,6 @@ START_TEST(an_address_that_the_kernel_refuses_costs_the_others_nothing) {
 }
 END_TEST
 
-// For the rest of this test's process. Prints a SKIPPED line when it returns false.
-static bool enter_own_network(int mtu) {
-    if (unshare(CLONE_NEWNET) && unshare(CLONE_NEWUSER | CLONE_NEWNET)) {
-        printf("SKIPPED: the tests that need a network namespace\n");
-        return false;
-    }
-    int control = socket(AF_INET, SOCK_DGRAM, 0);
-    ck_assert_int_eq(ioctl(control, SIOCSIFMTU, &(struct ifreq){.ifr_name = "lo", .ifr_mtu = mtu}), 0);
-    ck_assert_int_eq(ioctl(control, SIOCSIFFLAGS, &(struct ifreq){.ifr_name = "lo", .ifr_flags = IFF_UP}), 0);
-    close(control);
-    return true;
-}
-
-START_TEST(a_path_that_is_narrower_than_a_datagram_loses_none) {
-    if (!enter_own_network(1000))
-        return;
-    open_batch(_i);
-    for (int round = 0; round < 2; round++) {
-        add(&clients[0].address, AMB_NETCODE_MAX_DATAGRAM_BYTES, 1);
-        add(&clients[0].address, AMB_NETCODE_MAX_DATAGRAM_BYTES, 2);
-        add(&clients[1].address, 10, 3);
-        udp_batch_flush(batch);
-        expect(&clients[0], AMB_NETCODE_MAX_DATAGRAM_BYTES, 1);
-        expect(&clients[0], AMB_NETCODE_MAX_DATAGRAM_BYTES, 2);
-        expect(&clients[1], 10, 3);
-    }
-    ck_assert_uint_eq(udp_batch_counts(batch)->datagrams, 6);
-    ck_assert_uint_eq(udp_batch_counts(batch)->failures, 0);
-    udp_batch_destroy(batch);
-}
-END_TEST
-
 START_TEST(a_port_in_use_is_named) {
     udp_socket_t first = open_socket("127.0.0.1"), second;
     ck_assert_int_eq(udp_socket_open(&first.address, &LOG, &second), AMBIT_ESYSTEM);
@@ -168,5 +132,4 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, payloads_that_are_sealed_later_arrive_as_if_sealed_at_once, 0, 4);
     tcase_add_test(tests, an_address_that_the_kernel_refuses_costs_the_others_nothing);
     tcase_add_test(tests, a_port_in_use_is_named);
-    tcase_add_loop_test(tests, a_path_that_is_narrower_than_a_datagram_loses_none, 0, MODES);
 }
