@@ -14,6 +14,7 @@ typedef struct datagram_sink {
     void (*send)(void *context, unsigned lane, const amb_route_t *route, const uint8_t *datagram,
                  size_t size);
     // Optional, and saves a copy: AMB_NETCODE_MAX_DATAGRAM_BYTES in which to seal the lane's next datagram.
+    // A cipher that puts off its work needs it; `send` then gets plain text, which must stay in that room.
     uint8_t *(*room)(void *context, unsigned lane);
 } datagram_sink_t;
 

@@ -19,7 +19,8 @@ void udp_batch_destroy(udp_batch_t *batch);
 
 // AMB_NETCODE_MAX_DATAGRAM_BYTES. A datagram that is built there is added without a copy.
 uint8_t *udp_batch_room(udp_batch_t *batch);
-// Seals into that room only, and not until the batch is flushed. The datagram must be the next to be added.
+// Leaves plain text in that room, and seals it by the time the batch is flushed. So the datagram must be
+// built there, never copied, and be the next to be added.
 amb_cipher_t udp_batch_cipher(udp_batch_t *batch);
 // Flushes when the batch is full.
 void udp_batch_add(udp_batch_t *batch, const amb_route_t *route, const uint8_t *datagram, size_t size);

@@ -68,7 +68,8 @@ int udp_socket_create(const amb_address_t *address, const amb_log_t *log, udp_so
         return fail(udp, log);
     enlarge_buffer(udp, SO_RCVBUF, "net.core.rmem_max", log);
     enlarge_buffer(udp, SO_SNDBUF, "net.core.wmem_max", log);
-    // A kernel without it would ignore the control message and send one oversized datagram.
+    // IP_PMTUDISC_DO would make sending a little cheaper, but lose datagrams on narrow paths without ICMP.
+    // A kernel without UDP_SEGMENT would ignore the control message and send one oversized datagram.
     udp->can_segment = get_option(udp, SOL_UDP, UDP_SEGMENT) >= 0;
     return 0;
 }

@@ -8,11 +8,14 @@
 
 enum { GUARD_BYTES = 64 };
 
+static void only_queue(void *queue, const amb_sealing_t *sealing) {
+    seal_queue_add(queue, sealing);
+}
+
 // As the gateway does it, which is in place.
 static void seal_through_queue(void *queue, const amb_sealing_t *sealing) {
     seal_queue_add(queue, sealing);
     seal_queue_run(queue);
-    ck_assert(sodium_is_zero(((seal_queue_t *)queue)->items[0].key, AMB_NETCODE_KEY_BYTES));
 }
 
 // Every size takes its own way through the vector code, at every offset of a cache line in turn.
@@ -41,6 +44,21 @@ START_TEST(every_size_is_sealed_as_libsodium_seals_it) {
     seal_every_size(cipher, _i);
     seal_every_size((amb_cipher_t){0}, _i);
     cipher_close(cipher);
+}
+END_TEST
+
+START_TEST(a_queue_that_has_run_holds_no_key) {
+    seal_queue_t queue = {0};
+    amb_netcode_sender_t sender = {0};
+    memset(sender.key, 0xff, sizeof sender.key);
+    const uint8_t body[1] = {0};
+    uint8_t datagrams[3][sizeof body + AMB_NETCODE_OVERHEAD_BYTES];
+    for (size_t at = 0; at < 3; at++)
+        amb_netcode_seal_with((amb_cipher_t){&queue, only_queue}, &sender, AMB_NETCODE_PAYLOAD, body,
+                              sizeof body, datagrams[at]);
+    ck_assert_mem_eq(queue.items[2].key, sender.key, sizeof sender.key);
+    seal_queue_run(&queue);
+    ck_assert(sodium_is_zero((const uint8_t *)queue.items, sizeof queue.items));
 }
 END_TEST
 
@@ -88,6 +106,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_size_is_sealed_as_libsodium_seals_it, 0, 4);
+    tcase_add_test(tests, a_queue_that_has_run_holds_no_key);
 #if defined(AMBIT_HAS_IPSEC_MB)
     tcase_add_test(tests, a_processor_without_avx512_seals_the_same_bytes);
     tcase_add_test(tests, a_processor_that_lacks_what_the_library_needs_gets_libsodium);
