@@ -14,7 +14,7 @@
     X(DUPLICATE, "duplicate_client", "a client with this id is connected")                                   \
     X(BUSY, "handshakes_full", "too many handshakes or unexpired tokens")                                    \
     X(DENIED, "denied", "the gateway is full or draining")                                                   \
-    X(STRANGER, "unknown_sender", "no connection or handshake has this address")                             \
+    X(STRANGER, "unknown_sender", "no connection has this address; normal after a goodbye")                  \
     X(REPLAYED, "replayed", "a duplicate, or too old to tell")                                               \
     X(FORGED, "bad_tag", "the packet does not decrypt")                                                      \
     X(CHALLENGE, "bad_challenge", "the response does not answer this handshake's challenge")                 \

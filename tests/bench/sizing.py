@@ -46,17 +46,20 @@ def estimate(fitted, amounts):
 
 def prices(figures):
     cpu, memory = fit(figures, tick_ns), fit(figures, peak_bytes)
-    metro = figures["metro"]
-    cpu_share = estimate(cpu, terms_of(metro)) / tick_ns(metro)
-    memory_share = estimate(memory, terms_of(metro)) / peak_bytes(metro)
+    metro, mixed = figures["metro"], figures["mixed"]
+    metro_cpu = tick_ns(metro) / estimate(cpu, terms_of(metro))
+    metro_memory = peak_bytes(metro) / estimate(memory, terms_of(metro))
+    view = figures["city"]["ns_per_client_tick"] / figures["city"]["ns_per_update"]  # tiers send only a part of it
+    mixed_cpu = tick_ns(mixed) / estimate(cpu, terms(mixed["clients"], view, mixed["entities"]))
     return table(
         ("For each", "CPU in a tick", "Memory"),
         ("Gateway", f"{cpu[0] / 1e3:.0f} µs", f"{memory[0] / 1e6:.0f} MB"),
         ("Client (C)", f"{cpu[1] / 1e3:.1f} µs", f"{memory[1] / 1e3:.0f} kB"),
         ("Entity in a view (C × V)", f"{cpu[2]:.0f} ns", f"{memory[2]:.0f} bytes"),
         ("Entity held (E)", f"{cpu[3]:.0f} ns", f"{memory[3]:.0f} bytes"),
-    ) + (f"\n\nFor `metro`, which is slowed and not in the fit, these give {cpu_share:.0%} of the measured CPU and "
-         f"{memory_share:.0%} of the measured memory.")
+    ) + (f"\n\n`metro` takes {metro_cpu:.1f} times the CPU that these give, and {metro_memory:.1f} times the memory. "
+         f"`mixed` takes {mixed_cpu:.1f} times the CPU.\n"
+         "Both were [slowed](performance.md#scenarios), which overstates their CPU.")
 
 
 def example(figures):
@@ -87,7 +90,7 @@ def million(figures):
     return table(
         ("Calculated", f"One gateway, {each:,} clients", f"{gateways} gateways"),
         ("Whole cores, at most half busy", f"{cores}", f"{cores * gateways:,}"),
-        ("Memory, half used", f"{megabytes:.0f} MB", f"{megabytes * gateways / 1e3:.0f} GB"),
+        ("Memory, with as much again to spare", f"{megabytes:.0f} MB", f"{megabytes * gateways / 1e3:.0f} GB"),
         ("To clients, with IP headers", f"{client_bits * each / 1e6:.0f} Mbit/s",
          f"{client_bits * clients / 1e9:.0f} Gbit/s"),
         ("From workers", f"{link_bits / 1e6:.0f} Mbit/s", f"{link_bits * gateways / 1e9:.0f} Gbit/s"),
