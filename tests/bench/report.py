@@ -100,7 +100,7 @@ def scenarios(figures):
         ("Scenario", "Clients", "Entities held", "Ticks a second", "Updates a second",
          "Updates per client and tick", "µs per client and tick", "ns per update", "Bytes per update", "Peak MB"),
         *((name, f"{run['clients']:,}", f"{run['entities']:,}", f"{run['ticks_per_s']:.1f}",
-           f"{run['updates_per_s'] / 1e6:.1f} million", f"{run['ns_per_client_tick'] / run['ns_per_update']:.0f}",
+           f"{run['updates_per_s'] / 1e6:.1f} million", f"{sizing.updates_per_client_tick(run):.0f}",
            f"{run['ns_per_client_tick'] / 1e3:.1f}",
            f"{run['ns_per_update']:.0f}", f"{run['bytes_per_update']:.2f}", f"{run['megabytes']:.0f}")
           for name, run in ((name, figures[key]) for key, name in names.items())),

@@ -23,8 +23,12 @@ def terms(clients, view, held, gateways=1):
     return gateways, clients, clients * view, held
 
 
+def updates_per_client_tick(run):
+    return run["ns_per_client_tick"] / run["ns_per_update"]
+
+
 def terms_of(run):
-    return terms(run["clients"], run["ns_per_client_tick"] / run["ns_per_update"], run["entities"])
+    return terms(run["clients"], updates_per_client_tick(run), run["entities"])
 
 
 def tick_ns(run):
@@ -49,7 +53,7 @@ def prices(figures):
     metro, mixed = figures["metro"], figures["mixed"]
     metro_cpu = tick_ns(metro) / estimate(cpu, terms_of(metro))
     metro_memory = peak_bytes(metro) / estimate(memory, terms_of(metro))
-    view = figures["city"]["ns_per_client_tick"] / figures["city"]["ns_per_update"]  # tiers send only a part of it
+    view = updates_per_client_tick(figures["city"])  # tiers send only a part of it
     mixed_cpu = tick_ns(mixed) / estimate(cpu, terms(mixed["clients"], view, mixed["entities"]))
     return table(
         ("For each", "CPU in a tick", "Memory"),
@@ -83,8 +87,7 @@ def million(figures):
     city, clients, each = figures["city"], 1_000_000, 2000
     gateways = clients // each
     cores = math.ceil(city["ns_per_client_tick"] * 20 * each / 1e9 / LOAD)
-    updates = city["updates_per_s"] / city["ticks_per_s"] / city["clients"]
-    client_bits = (updates * city["bytes_per_update"] + 28) * 20 * 8
+    client_bits = (updates_per_client_tick(city) * city["bytes_per_update"] + 28) * 20 * 8
     link_bits = city["worker_bytes_per_s"] / city["ticks_per_s"] * 20 * 8
     megabytes = city["megabytes"] / LOAD
     return table(
