@@ -25,10 +25,17 @@ static float curve_place(ambit_vec3_t edge, ambit_vec3_t absolute) {
     return (float)place;
 }
 
+static bool reserve_for_clients(locality_t *locality, size_t count) {
+    return amb_array_reserve(&locality->order, count) && amb_array_reserve(&locality->clients, count);
+}
+
+static bool reserve_for_regions(locality_t *locality, size_t count) {
+    return amb_array_reserve(&locality->order, count) && amb_array_reserve(&locality->regions, count) &&
+           amb_array_reserve(&locality->sorted_regions, count);
+}
+
 static void sort_clients(locality_t *locality, instance_t *instance) {
     size_t count = instance->clients.count;
-    if (!amb_array_reserve(&locality->order, count) || !amb_array_reserve(&locality->clients, count))
-        return;
     for (uint32_t i = 0; i < count; i++) {
         client_t *client = locality->clients.items[i] = instance->clients.items[i];
         ambit_vec3_t at = client->viewer.foci.sights[0].shape.core.min;
@@ -42,11 +49,8 @@ static void sort_clients(locality_t *locality, instance_t *instance) {
     }
 }
 
-static bool sort_regions(locality_t *locality, const regions_t *regions) {
-    size_t most = regions->by_key.capacity, count = 0;
-    if (!amb_array_reserve(&locality->order, most) || !amb_array_reserve(&locality->regions, most) ||
-        !amb_array_reserve(&locality->sorted_regions, most))
-        return false;
+static void sort_regions(locality_t *locality, const regions_t *regions) {
+    size_t count = 0;
     amb_map_entry_t entry;
     for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);) {
         region_t *region = locality->regions.items[count] = amb_map_pointer(entry.value);
@@ -58,7 +62,6 @@ static bool sort_regions(locality_t *locality, const regions_t *regions) {
     for (size_t i = 0; i < count; i++)
         locality->sorted_regions.items[i] = locality->regions.items[locality->order.items[i].index];
     locality->sorted_regions.count = count;
-    return true;
 }
 
 static void renumber_viewer(viewer_t *viewer, const uint32_t *plan) {
@@ -69,8 +72,7 @@ static void renumber_viewer(viewer_t *viewer, const uint32_t *plan) {
 }
 
 static void renumber_entities(locality_t *locality, instance_t *instance) {
-    if (!sort_regions(locality, &instance->entities.regions))
-        return;
+    sort_regions(locality, &instance->entities.regions);
     const uint32_t *plan =
         renumbering_plan(&instance->entities, locality->sorted_regions.items, locality->sorted_regions.count);
     for (size_t i = 0; i < instance->clients.count; i++)
@@ -82,10 +84,13 @@ void locality_restore(locality_t *locality, instance_t *instance) {
     const entities_t *entities = &instance->entities;
     if (!instance->clients.count)
         return;
-    if (entities->tick % CLIENTS_SORTED_EVERY_TICKS == 0)
+    // Room is made as clients and regions come, so that the steady tick which sorts them allocates nothing.
+    bool can_sort = reserve_for_clients(locality, instance->clients.count);
+    bool can_renumber = entities->all.count <= MAX_RENUMBERED &&
+                        reserve_for_regions(locality, entities->regions.by_key.capacity);
+    if (can_sort && entities->tick % CLIENTS_SORTED_EVERY_TICKS == 0)
         sort_clients(locality, instance);
-    else if (entities->displaced > MIN_DISPLACED + entities->all.count / 2 &&
-             entities->all.count <= MAX_RENUMBERED)
+    else if (can_renumber && entities->displaced > MIN_DISPLACED + entities->all.count / 2)
         renumber_entities(locality, instance);
 }
 

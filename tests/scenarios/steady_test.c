@@ -33,6 +33,12 @@ static double bytes_per_update(double duration_s) {
     return bytes / (double)(client_stats(C).updates_total - before);
 }
 
+// Two at a time, they step over the border between two regions.
+static void cross_a_border(sim_worker_t *worker) {
+    for (int i = 0; i < 2; i++, ticks++)
+        move(worker, FIRST + (uint64_t)(ticks % WALKERS), ticks / WALKERS % 2 ? -0.1 : 0.1, 1);
+}
+
 // An input carries an acknowledgement with it.
 static void acknowledge_at_once(sim_client_t *client) {
     MUST(ambit_client_send_input(client->api, 0, "", 1));
@@ -44,6 +50,26 @@ START_TEST(steady_ticks_allocate_nothing) {
     uint64_t allocations = G->heap.allocations, enters = client_stats(C).enters_total;
     run_ticks(LAP_TICKS);
     ck_assert_uint_gt(client_stats(C).enters_total, enters + 20);
+    ck_assert_uint_eq(G->heap.allocations, allocations);
+}
+
+// Clients and regions are put in order only now and then, long after they came.
+START_TEST(sorting_more_clients_or_regions_allocates_nothing_later) {
+    stage();
+    for (uint64_t i = 0; i < WALKERS; i++)
+        spawn(W, FIRST + i, -0.1, 1);
+    W->on_tick = cross_a_border;
+    run_ticks(LAP_TICKS);
+    const entities_t *entities = &G->core->directory.instances.items[0]->entities;
+    RUN_UNTIL(entities->tick % 64 == 1 && entities->displaced < WALKERS / 4);
+    if (_i)
+        LOOK(C, disc(0, 0, 100), disc(5000, 0, 600));
+    else
+        for (uint64_t i = 1; i <= 4; i++)
+            join(claims_in_group(PLAYER + i, 1));
+    run_ticks(10);
+    uint64_t allocations = G->heap.allocations;
+    run_ticks(LAP_TICKS / 2);
     ck_assert_uint_eq(G->heap.allocations, allocations);
 }
 
@@ -118,6 +144,7 @@ START_TEST(renumbering_entities_changes_nothing_that_a_client_sees) {
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, steady_ticks_allocate_nothing);
+    tcase_add_loop_test(tests, sorting_more_clients_or_regions_allocates_nothing_later, 0, 2);
     tcase_add_test(tests, client_acknowledges_every_fifth_tick_where_that_costs_no_bytes);
     tcase_add_test(tests, client_acknowledges_every_second_tick_where_waiting_would_widen_records);
     tcase_add_loop_test(tests, lost_enter_is_repeated_within_two_ticks_though_acknowledgements_may_wait, 0,
