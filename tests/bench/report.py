@@ -13,8 +13,10 @@ DOCS = ROOT / "docs"
 
 
 def machine():
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"Measured on {os.cpu_count()} cores of {model[1] if model else 'an unnamed processor'}."
+    """With the family, since a virtual machine gives several generations of a processor one name."""
+    found = re.search(r"cpu family\s*: (\d+).*?model name\s*: ([^\n]*)", Path("/proc/cpuinfo").read_text(), re.DOTALL)
+    processor = f"{found[2]}, family {found[1]}" if found else "an unnamed processor"
+    return f"Measured on {os.cpu_count()} cores of {processor}."
 
 
 def typical(rounds):
