@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 static int64_t monotonic_ns(void *context) {
-    (void)context;
-    return fleet.now_ns + seconds(77);
+    const sim_worker_t *worker = context;
+    return fleet.now_ns + seconds(77) + worker->monotonic_offset_ns;
 }
 
 static int64_t unix_ns(void *context) {
@@ -88,6 +88,9 @@ void restart_worker(sim_worker_t *worker) {
                           .write = write_link,
                           .close = close_link};
     MUST(amb_worker_open_with(&worker->options, &io, &worker->api));
+    worker->ticked_ns = 0;
+    if (worker->counts_from_start)
+        set_game_clock(worker, 1); // 0 would ask for the library's clock
 }
 
 sim_worker_t *add_worker_with(ambit_worker_options_t options) {
@@ -125,6 +128,22 @@ void free_worker(sim_worker_t *worker) {
     }
     amb_array_free(&worker->news);
     free(worker);
+}
+
+void set_game_clock(sim_worker_t *worker, int64_t time_ns) {
+    worker->clock_offset_ns = time_ns - ambit_worker_time_ns(worker->api);
+}
+
+int64_t game_clock_ns(const sim_worker_t *worker) {
+    return ambit_worker_time_ns(worker->api) + worker->clock_offset_ns;
+}
+
+void suspend_machine(sim_worker_t *worker, double duration_s) {
+    int64_t began_ns = fleet.now_ns;
+    worker->paused = true;
+    run_for(duration_s);
+    worker->paused = false;
+    worker->monotonic_offset_ns -= fleet.now_ns - began_ns;
 }
 
 wiring_t *wiring(sim_worker_t *worker, const sim_gateway_t *gateway) {
@@ -201,8 +220,17 @@ static void take_events(sim_worker_t *worker) {
     }
 }
 
+static void read_game_clock(sim_worker_t *worker) {
+    int64_t library_ns = ambit_worker_time_ns(worker->api);
+    if (worker->clock != GAME_CLOCK_LIBRARY && worker->ticked_ns)
+        worker->clock_offset_ns -=
+            library_ns - worker->ticked_ns - (worker->clock == GAME_CLOCK_TICKS ? worker->period_ns : 0);
+    worker->ticked_ns = library_ns;
+    worker->committed_ns = game_clock_ns(worker);
+}
+
 static void tick(sim_worker_t *worker) {
-    worker->committed_ns = ambit_worker_time_ns(worker->api);
+    read_game_clock(worker);
     if (worker->on_tick)
         worker->on_tick(worker);
     use_heap(&worker->heap);

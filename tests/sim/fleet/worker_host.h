@@ -12,6 +12,13 @@ enum { AVATAR_IDS = 1000000000 }; // with makes_avatars, a player's avatar is th
 // An event with its own copies of the world, peer, text, claims and data. It has no family.
 typedef ambit_worker_event_t worker_news_t;
 
+// The game's clock, which stamps its commits.
+typedef enum game_clock {
+    GAME_CLOCK_LIBRARY, // ambit_worker_time_ns
+    GAME_CLOCK_TICKS,   // one period more for each tick, so it never makes up for a pause of the worker
+    GAME_CLOCK_STOPPED, // the same time in every commit
+} game_clock_t;
+
 typedef struct sim_worker sim_worker_t;
 struct sim_worker {
     ambit_worker_t *api; // NULL while it is down
@@ -20,8 +27,13 @@ struct sim_worker {
     bool idle;          // polls, but does not commit
     bool makes_avatars; // at the token's start, and destroys them when their players leave
     int64_t period_ns, next_tick_ns;
-    int64_t unix_offset_ns;
-    int64_t committed_ns; // the time in the latest commit
+    int64_t unix_offset_ns;      // of the machine's calendar, which the library reads when it opens
+    int64_t monotonic_offset_ns; // see suspend_machine
+    game_clock_t clock;
+    int64_t clock_offset_ns; // of the game's clock from the library's. Changing it steps the clock
+    bool counts_from_start;  // restart_worker sets the game's clock to zero
+    int64_t committed_ns;    // the time in the latest commit
+    int64_t ticked_ns;       // the library's time at the latest commit; 0 before a process's first
     heap_t heap;
 
     void (*on_event)(sim_worker_t *worker, const ambit_worker_event_t *event);
@@ -42,6 +54,12 @@ void kill_worker(sim_worker_t *worker);
 // Empty, under the same name. Kills it first if it runs.
 void restart_worker(sim_worker_t *worker);
 void free_worker(sim_worker_t *worker);
+
+// Steps the game's clock, so that it reads `time_ns` now.
+void set_game_clock(sim_worker_t *worker, int64_t time_ns);
+int64_t game_clock_ns(const sim_worker_t *worker);
+// Runs the fleet while the worker is paused and its machine's monotonic clock stands still.
+void suspend_machine(sim_worker_t *worker, double duration_s);
 
 wiring_t *wiring(sim_worker_t *worker, const sim_gateway_t *gateway);
 ambit_worker_status_t worker_status(const sim_worker_t *worker);
