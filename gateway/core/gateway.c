@@ -11,6 +11,8 @@
 #define AMBIT_VALIDATE 0
 #endif
 
+#define STALL_NS (300 * AMB_MS) // several times the longest that a gateway sleeps
+
 gateway_options_t gateway_defaults(void) {
     return (gateway_options_t){.limits = {.clients = 16384,
                                           .workers = 1024,
@@ -28,6 +30,7 @@ gateway_options_t gateway_defaults(void) {
 // False without memory.
 static bool assemble(gateway_t *gateway, const gateway_options_t *options) {
     const gateway_limits_t *limits = &options->limits;
+    gateway->lateness = lateness_none();
     gateway->sessions = (sessions_t){
         .options = {limits->clients, limits->instances, limits->client_queue_bytes, limits->client_upload,
                     options->first_tick, options->log},
@@ -82,12 +85,40 @@ static int64_t set_time(gateway_t *gateway, int64_t now_ns) {
     return gateway->now_ns = gateway->workers.now_ns = amb_max_ns(gateway->now_ns, now_ns);
 }
 
+// Timers end whoever seems silent, so after a stall they wait for the signs of life that lie in the sockets.
+static bool must_read_first(gateway_t *gateway, int64_t now_ns) {
+    int64_t read_until_ns = gateway_read_until_ns(gateway, now_ns);
+    if (!gateway->timers_await_ns && now_ns - read_until_ns > STALL_NS)
+        gateway->timers_await_ns = now_ns;
+    if (read_until_ns >= gateway->timers_await_ns || gateway->drain.dismissed)
+        gateway->timers_await_ns = 0;
+    return gateway->timers_await_ns != 0;
+}
+
 int64_t gateway_advance(gateway_t *gateway, int64_t now_ns, int64_t unix_s) {
     now_ns = set_time(gateway, now_ns);
     gateway->sessions.tokens.unix_s = unix_s;
     workers_release_finished(&gateway->workers);
     int64_t next_tick_ns = ticker_run(&gateway->ticker, now_ns);
+    if (must_read_first(gateway, now_ns))
+        return now_ns;
     return amb_min_ns(next_tick_ns, ticker_run_timers(&gateway->ticker, &gateway->drain, now_ns));
+}
+
+void gateway_note_sent(gateway_t *gateway, int64_t advanced_ns, int64_t now_ns) {
+    lateness_note_tick(&gateway->lateness, (time_span_t){advanced_ns, now_ns});
+}
+
+void gateway_note_read(gateway_t *gateway, int64_t until_ns) {
+    gateway->lateness.read_until_ns = until_ns;
+}
+
+void gateway_note_overflow(gateway_t *gateway, int64_t now_ns) {
+    gateway->lateness.overflow_ns = now_ns;
+}
+
+int64_t gateway_read_until_ns(const gateway_t *gateway, int64_t now_ns) {
+    return amb_min_ns(gateway->lateness.read_until_ns, now_ns);
 }
 
 void gateway_set_keys(gateway_t *gateway, const gateway_keys_t *keys) {
@@ -151,7 +182,10 @@ void gateway_worker_close(gateway_t *gateway, worker_t *worker, int64_t now_ns) 
 }
 
 client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, int64_t now_ns) {
-    return client_open(&gateway->sessions, admission, set_time(gateway, now_ns));
+    client_t *client = client_open(&gateway->sessions, admission, set_time(gateway, now_ns));
+    if (client)
+        client->channel.acks.lateness = &gateway->lateness;
+    return client;
 }
 
 void gateway_client_prefetch(const client_t *client, bool again) {
@@ -159,8 +193,9 @@ void gateway_client_prefetch(const client_t *client, bool again) {
 }
 
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
-                            int64_t now_ns) {
-    upstream_take_payload(&gateway->sessions, client, payload, size, set_time(gateway, now_ns));
+                            int64_t time_ns) {
+    ack_tracker_note_arrival(&client->channel.acks, time_ns, client->channel.transport->stamps_arrivals);
+    upstream_take_payload(&gateway->sessions, client, payload, size, set_time(gateway, time_ns));
 }
 
 void gateway_client_set_blocked(client_t *client, bool blocked) {

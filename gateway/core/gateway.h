@@ -57,6 +57,17 @@ void gateway_close(gateway_t *gateway);
 // returns, and then flush what the transports were given. Clients' payloads do not call for it.
 int64_t gateway_advance(gateway_t *gateway, int64_t now_ns, int64_t unix_s);
 
+// The core never takes the gateway's own lateness for a client's, and these three calls tell it of that
+// lateness. A caller that is never late need not make them.
+// The last payload of the gateway_advance at `advanced_ns` has left at `now_ns`.
+void gateway_note_sent(gateway_t *gateway, int64_t advanced_ns, int64_t now_ns);
+// Every socket has been read for what arrived before `until_ns`.
+void gateway_note_read(gateway_t *gateway, int64_t until_ns);
+// The clients' socket was full, and has dropped datagrams. Say so before passing on any that came later.
+void gateway_note_overflow(gateway_t *gateway, int64_t now_ns);
+// What gateway_note_read was last told, or `now_ns` if that is earlier. A peer's silence counts up to here.
+int64_t gateway_read_until_ns(const gateway_t *gateway, int64_t now_ns);
+
 // Connected clients get resume tokens under the new key. Open links stay.
 void gateway_set_keys(gateway_t *gateway, const gateway_keys_t *keys);
 // From now on, asks `clients_per_s` to resume elsewhere, and closes those that stay.
@@ -88,8 +99,9 @@ void gateway_worker_close(gateway_t *gateway, worker_t *worker, int64_t now_ns);
 client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, int64_t now_ns);
 // Prefetches the memory that receiving will touch: first the client's own, and `again` what that points to.
 void gateway_client_prefetch(const client_t *client, bool again);
+// `time_ns` is when the payload arrived if the transport stamps arrivals, and otherwise the present.
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
-                            int64_t now_ns);
+                            int64_t time_ns);
 // While its transport is backed up a client is sent nothing; afterwards it gets the latest state.
 void gateway_client_set_blocked(client_t *client, bool blocked);
 // The connection ended: on purpose if `quit`, or else the player may resume. Frees the client, and does not

@@ -12,6 +12,8 @@ struct gateway {
     ticker_t ticker;
     drain_t drain;
     counters_t counters;
-    int64_t now_ns; // never goes back
+    lateness_t lateness;
+    int64_t now_ns;          // never goes back
+    int64_t timers_await_ns; // after a stall, the timers wait until all is read up to this time; or 0
     bool overloaded;
 };

@@ -7,7 +7,7 @@
 #include <sodium.h>
 #include <time.h>
 
-enum { MAX_REMEMBERED_TOKENS = 1 << 20, NS_PER_MS = 1000000, MAX_SLEEP_MS = 250 };
+enum { MAX_REMEMBERED_TOKENS = 1 << 20, NS_PER_MS = 1000000, MAX_SLEEP_MS = 250, TICK_TO_READING_RATIO = 4 };
 
 typedef struct thread_work {
     udp_transport_t *udp;
@@ -59,6 +59,8 @@ static void advance(engine_t *engine, int64_t now_ns) {
     if (engine->websocket)
         websocket_flush(engine->websocket);
     int64_t took_ns = (int64_t)uv_hrtime() - now_ns;
+    gateway_note_sent(engine->gateway, now_ns, now_ns + took_ns);
+    engine->reading_until_ns = now_ns + took_ns + took_ns / TICK_TO_READING_RATIO;
     engine->ticking_ns += took_ns;
     if (counters->ticks != ticks_before)
         histogram_add(&engine->tick_s, TICK_FIRST_BOUND_S, (double)took_ns / 1e9);
@@ -70,11 +72,19 @@ static void on_alarm(uv_timer_t *alarm) {
 
 static void set_alarm(engine_t *engine) {
     uv_update_time(engine->links.loop);
-    int64_t now_ns = (int64_t)uv_hrtime();
+    int64_t now_ns = engine->polled_ns = (int64_t)uv_hrtime();
     uint64_t sleep_ms = 0;
     if (!engine->links.changed && engine->due_ns > now_ns)
         sleep_ms = (uint64_t)(engine->due_ns - now_ns - 1) / NS_PER_MS + 1;
     uv_timer_start(&engine->alarm, on_alarm, sleep_ms < MAX_SLEEP_MS ? sleep_ms : MAX_SLEEP_MS, 0);
+}
+
+// A round of the loop reads a bounded amount, of a TLS connection as little as one record. With one round
+// between long ticks, the gateway would fall ever further behind its clients.
+static bool is_catching_up(engine_t *engine, int64_t now_ns) {
+    uint64_t before = engine->bytes_received;
+    engine->bytes_received = gateway_counters(engine->gateway)->client_bytes_received;
+    return engine->bytes_received != before && now_ns < engine->reading_until_ns;
 }
 
 static void before_waiting(uv_prepare_t *prepare) {
@@ -82,7 +92,8 @@ static void before_waiting(uv_prepare_t *prepare) {
     int64_t now_ns = (int64_t)uv_hrtime();
     huge_pages_tend(&engine->huge_pages);
     judge_load(engine, now_ns);
-    if (engine->links.changed || now_ns >= engine->due_ns)
+    gateway_note_read(engine->gateway, udp_transport_read_until_ns(engine->udp, engine->polled_ns));
+    if (!is_catching_up(engine, now_ns) && (engine->links.changed || now_ns >= engine->due_ns))
         advance(engine, now_ns);
     worker_links_flush(&engine->links);
     set_alarm(engine);
@@ -153,6 +164,7 @@ bool engine_start_websocket(engine_t *engine, const settings_t *settings, listen
 static void start_driving(engine_t *engine, uv_loop_t *loop, double overload_after_s) {
     uv_loop_configure(loop, UV_METRICS_IDLE_TIME);
     engine->overload = overload_watch(overload_after_s, loop_times(engine, (int64_t)uv_hrtime()));
+    engine->polled_ns = (int64_t)uv_hrtime();
     uv_timer_init(loop, &engine->alarm);
     uv_prepare_init(loop, &engine->before_waiting);
     engine->before_waiting.data = engine;

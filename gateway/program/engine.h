@@ -25,6 +25,9 @@ typedef struct engine {
     uv_prepare_t before_waiting;
     uv_timer_t alarm;
     int64_t due_ns, ticking_ns;
+    int64_t polled_ns;        // when the loop last began to wait for its sockets
+    int64_t reading_until_ns; // clients' backlogs may put the next advance off until then
+    uint64_t bytes_received;  // from clients, at polled_ns
     overload_t overload;
     histogram_t tick_s;
     uint64_t drops[AMB_DROP_COUNT];

@@ -20,7 +20,7 @@ struct amb_netcode_server {
     amb_map_t slot_by_address, slot_by_client_id;
     size_t unconfirmed_count;
     amb_handshakes_t handshakes;
-    int64_t next_update_ns;
+    int64_t next_update_ns, read_until_ns, overflow_ns;
 };
 
 int amb_netcode_server_create(const amb_netcode_server_options_t *options, amb_netcode_server_t **server) {
@@ -32,7 +32,8 @@ int amb_netcode_server_create(const amb_netcode_server_options_t *options, amb_n
         return AMBIT_ENOMEM;
     made->options = *options;
     made->secret = amb_hash_secret();
-    made->next_update_ns = INT64_MIN;
+    made->next_update_ns = made->overflow_ns = INT64_MIN;
+    made->read_until_ns = AMB_NEVER;
     amb_handshakes_init(&made->handshakes, options->protocol_id, options->max_handshakes);
     return 0;
 }
@@ -264,8 +265,17 @@ const amb_netcode_connection_t *amb_netcode_server_prefetch(const amb_netcode_se
     return &slot->connection;
 }
 
-static void update_slot(amb_netcode_server_t *server, slot_t *slot, int64_t now_ns) {
-    if (now_ns - slot->heard_ns >= slot->timeout_ns)
+void amb_netcode_server_note_read(amb_netcode_server_t *server, int64_t until_ns) {
+    server->read_until_ns = until_ns;
+}
+
+void amb_netcode_server_note_overflow(amb_netcode_server_t *server, int64_t now_ns) {
+    server->overflow_ns = now_ns;
+}
+
+static void update_slot(amb_netcode_server_t *server, slot_t *slot, int64_t read_until_ns) {
+    bool may_be_unheard = server->overflow_ns > read_until_ns - AMB_SECOND;
+    if (read_until_ns - slot->heard_ns >= (may_be_unheard ? 2 : 1) * slot->timeout_ns)
         close_slot(server, slot, AMB_CLOSED_BY_TIMEOUT);
     else if (slot->connection.sent_payload)
         slot->connection.sent_payload = false;
@@ -276,11 +286,12 @@ static void update_slot(amb_netcode_server_t *server, slot_t *slot, int64_t now_
 int64_t amb_netcode_server_update(amb_netcode_server_t *server, int64_t now_ns) {
     if (now_ns < server->next_update_ns)
         return server->next_update_ns;
+    int64_t read_until_ns = amb_min_ns(server->read_until_ns, now_ns);
     // Backwards, because a removal moves the last item into the gap. A hook may remove several.
     for (size_t at = server->slots.count; at--;)
         if (at < server->slots.count)
-            update_slot(server, server->slots.items[at], now_ns);
-    amb_handshakes_lapse(&server->handshakes, now_ns);
+            update_slot(server, server->slots.items[at], read_until_ns);
+    amb_handshakes_lapse(&server->handshakes, read_until_ns);
     return server->next_update_ns = now_ns + AMB_NETCODE_UPDATE_INTERVAL_NS;
 }
 

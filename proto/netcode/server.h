@@ -63,6 +63,11 @@ const amb_netcode_connection_t *amb_netcode_server_prefetch(const amb_netcode_se
                                                             const amb_address_t *remote);
 // Sends keep-alives and applies timeouts. Returns when to call it next; an earlier call does nothing.
 int64_t amb_netcode_server_update(amb_netcode_server_t *server, int64_t now_ns);
+// For an owner that may fall behind its socket: silence counts only up to `until_ns`, the time before which
+// every datagram has been received.
+void amb_netcode_server_note_read(amb_netcode_server_t *server, int64_t until_ns);
+// The owner's socket has dropped datagrams. Silent clients get another second, within twice their timeout.
+void amb_netcode_server_note_overflow(amb_netcode_server_t *server, int64_t now_ns);
 
 // Tells the client and frees the connection, without the `closed` hook.
 void amb_netcode_server_disconnect(amb_netcode_server_t *server, amb_netcode_connection_t *connection);

@@ -24,7 +24,8 @@ START_TEST(a_baseline_is_the_newest_acknowledged_tick_that_carried_its_handle) {
     for (size_t handle = 0; handle < HANDLES; handle++)
         acked[handle] = expected[handle] = tick + seeded_below(&seed, 8);
     handles_t handles = {.acked_tick = acked, .length = HANDLES};
-    ack_tracker_t acks = {0};
+    lateness_t lateness = lateness_none();
+    ack_tracker_t acks = {.lateness = &lateness};
     for (size_t i = 0; i < PAYLOADS; i++)
         carried[i] = send_any_payload(&seed, &acks, ticks[i] = tick += seeded_below(&seed, 3) != 0);
 

@@ -62,6 +62,18 @@ static void advance_baselines(handles_t *handles, handle_runs_t runs, handle_run
     }
 }
 
+// Returns whether the ack covers a payload that no earlier ack did. Repeated acks, which no rate limits, must
+// not each cost a pass over the whole log.
+static bool mark_reported(ack_tracker_t *acks, const amb_ack_t *ack, size_t newest) {
+    bool has_news = false;
+    for (size_t age = 0; age <= newest && age <= AMB_ACK_WINDOW; age++) {
+        sent_payload_t *payload = &acks->payloads.items[newest - age];
+        payload->reported = true;
+        has_news |= !payload->acked && amb_ack_covers(ack, (uint16_t)(ack->newest - age));
+    }
+    return has_news;
+}
+
 // From the newest back.
 static void take_covered(ack_tracker_t *acks, const amb_ack_t *ack, size_t newest, handles_t *handles) {
     size_t run = acks->runs.count;
@@ -91,20 +103,44 @@ static void measure(ack_tracker_t *acks, int64_t sample_ns) {
     acks->round_trip_ns += (sample_ns + 1 - acks->round_trip_ns) / 8;
 }
 
-// A payload is lost once it can no longer be acknowledged, or a later one was and it is long overdue.
-static void retire_settled(ack_tracker_t *acks, size_t newest, budget_t *budget, counters_t *counters,
-                           int64_t now_ns) {
-    size_t settled = 0, lost = 0;
+static void time_round_trip(ack_tracker_t *acks, int64_t sent_ns, int64_t delay_ns, budget_t *budget,
+                            counters_t *counters) {
+    int64_t at_most_ns = amb_max_ns(0, acks->arrival.until_ns - sent_ns - delay_ns);
+    int64_t at_least_ns =
+        amb_max_ns(0, acks->arrival.from_ns - lateness_departure_ns(acks->lateness, sent_ns) - delay_ns);
+    measure(acks, at_most_ns);
+    budget_note_round_trip(budget, at_least_ns, at_most_ns);
+    histogram_add(&counters->round_trip_s, ROUND_TRIP_FIRST_BOUND_S, amb_to_seconds(at_most_ns));
+}
+
+// A payload is lost once it can no longer be acknowledged, or a later one was and it is long overdue. If the
+// gateway's own socket may have dropped every ack that spoke of a payload, its fate is unknown.
+static void retire_settled(ack_tracker_t *acks, size_t newest, budget_t *budget, counters_t *counters) {
+    size_t settled = 0, lost = 0, unknown = 0;
     for (; settled <= newest; settled++) {
         const sent_payload_t *payload = &acks->payloads.items[settled];
         if (!payload->acked && newest - settled <= AMB_ACK_WINDOW &&
-            now_ns - payload->sent_ns < ACK_TIMEOUT_NS)
+            acks->arrival.from_ns - lateness_departure_ns(acks->lateness, payload->sent_ns) < ACK_TIMEOUT_NS)
             break;
-        lost += !payload->acked;
+        if (!payload->reported && payload->sent_ns <= acks->lateness->overflow_ns)
+            unknown++;
+        else
+            lost += !payload->acked;
     }
     counters->client_packets_lost += lost;
-    budget_note_outcomes(budget, settled, lost);
-    drop_oldest(acks, settled);
+    budget_note_outcomes(budget, settled - unknown, lost);
+    if (settled)
+        drop_oldest(acks, settled);
+}
+
+// A transport may read only a part of what waits. So a connection that is read in every round of the loop may
+// have had bytes waiting since before the first of those rounds.
+void ack_tracker_note_arrival(ack_tracker_t *acks, int64_t time_ns, bool is_stamped) {
+    if (is_stamped)
+        acks->arrival.from_ns = time_ns;
+    else if (acks->arrival.until_ns < acks->lateness->read_until_ns)
+        acks->arrival.from_ns = amb_min_ns(acks->lateness->read_until_ns, time_ns);
+    acks->arrival.until_ns = time_ns;
 }
 
 bool ack_tracker_take_ack(ack_tracker_t *acks, const amb_ack_t *ack, handles_t *handles, budget_t *budget,
@@ -116,16 +152,13 @@ bool ack_tracker_take_ack(ack_tracker_t *acks, const amb_ack_t *ack, handles_t *
         return true;
     size_t newest = acks->payloads.count - 1 - (size_t)behind;
     if (!acks->payloads.items[newest].acked) {
-        int64_t sample_ns =
-            amb_max_ns(0, now_ns - acks->payloads.items[newest].sent_ns - ack->delay_ms * AMB_MS);
-        measure(acks, sample_ns);
-        budget_note_round_trip(budget, sample_ns);
-        histogram_add(&counters->round_trip_s, ROUND_TRIP_FIRST_BOUND_S, amb_to_seconds(sample_ns));
+        time_round_trip(acks, acks->payloads.items[newest].sent_ns, ack->delay_ms * AMB_MS, budget, counters);
         acks->waiting_since_ns = now_ns;
         acks->answered_ns = amb_max_ns(acks->answered_ns, acks->payloads.items[newest].sent_ns);
     }
-    take_covered(acks, ack, newest, handles);
-    retire_settled(acks, newest, budget, counters, now_ns);
+    if (mark_reported(acks, ack, newest))
+        take_covered(acks, ack, newest, handles);
+    retire_settled(acks, newest, budget, counters);
     return true;
 }
 
@@ -139,7 +172,12 @@ void ack_tracker_forget_handles(ack_tracker_t *acks, uint32_t controls_tick) {
 }
 
 bool ack_tracker_is_silent(const ack_tracker_t *acks, int64_t now_ns) {
-    return awaits_answer(acks) && now_ns - acks->waiting_since_ns > ACK_TIMEOUT_NS + acks->round_trip_ns;
+    const lateness_t *lateness = acks->lateness;
+    int64_t overdue_before_ns =
+        amb_min_ns(now_ns, lateness->read_until_ns) - ACK_TIMEOUT_NS - acks->round_trip_ns;
+    return awaits_answer(acks) && acks->waiting_since_ns < overdue_before_ns &&
+           lateness->overflow_ns < overdue_before_ns &&
+           lateness_departure_ns(lateness, acks->waiting_since_ns) < overdue_before_ns;
 }
 
 int64_t ack_tracker_retry_ns(const ack_tracker_t *acks, int64_t now_ns) {

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define JUDGED_EVERY_NS (250 * AMB_MS)
-// A delay that even the quickest payload had. A busy gateway's own ticks add up to 100 ms.
+// A delay that even the quickest payload had, and that the gateway's own lateness cannot explain.
 #define QUEUEING_NS (150 * AMB_MS)
 #define BACKED_OFF_NS (10 * AMB_SECOND)
 #define BACK_OFF 0.75
@@ -68,8 +68,9 @@ static void judge(budget_t *budget, int64_t now_ns) {
 
 size_t budget_refill(budget_t *budget, int64_t period_ns, int64_t now_ns) {
     judge(budget, now_ns);
-    double earned = budget->credit + budget->rate * amb_to_seconds(now_ns - budget->refilled_ns);
-    double most = budget->rate * amb_to_seconds(period_ns);
+    int64_t elapsed_ns = now_ns - budget->refilled_ns;
+    double earned = budget->credit + budget->rate * amb_to_seconds(elapsed_ns);
+    double most = budget->rate * amb_to_seconds(amb_max_ns(period_ns, amb_min_ns(elapsed_ns, AMB_SECOND)));
     budget->credit = earned < most ? earned : most;
     budget->refilled_ns = now_ns;
     // Any debt is paid in a second, unless what may not wait takes every byte. The rest must not starve.
@@ -86,9 +87,9 @@ void budget_spend(budget_t *budget, size_t bytes) {
     budget->credit = budget->credit < -budget->rate ? -budget->rate : budget->credit;
 }
 
-void budget_note_round_trip(budget_t *budget, int64_t round_trip_ns) {
-    budget->least_round_trip_ns = amb_min_ns(budget->least_round_trip_ns, round_trip_ns);
-    budget->base_round_trip_ns = amb_min_ns(budget->base_round_trip_ns, round_trip_ns);
+void budget_note_round_trip(budget_t *budget, int64_t at_least_ns, int64_t at_most_ns) {
+    budget->least_round_trip_ns = amb_min_ns(budget->least_round_trip_ns, at_least_ns);
+    budget->base_round_trip_ns = amb_min_ns(budget->base_round_trip_ns, at_most_ns);
 }
 
 void budget_note_outcomes(budget_t *budget, size_t settled, size_t lost) {

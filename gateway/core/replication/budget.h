@@ -22,9 +22,10 @@ typedef struct budget {
 } budget_t;
 
 budget_t budget_start(uint32_t bytes_per_s, int64_t now_ns);
-// The bytes that this tick may use.
+// The bytes that this tick may use. A late tick gets those of the ticks that it stands for, up to a second's.
 size_t budget_refill(budget_t *budget, int64_t period_ns, int64_t now_ns);
 void budget_spend(budget_t *budget, size_t bytes);
 
-void budget_note_round_trip(budget_t *budget, int64_t round_trip_ns);
+// The gateway's own lateness blurs a round trip: the path took between `at_least_ns` and `at_most_ns`.
+void budget_note_round_trip(budget_t *budget, int64_t at_least_ns, int64_t at_most_ns);
 void budget_note_outcomes(budget_t *budget, size_t settled, size_t lost);

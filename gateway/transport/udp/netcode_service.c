@@ -77,8 +77,11 @@ static void transport_prefetch(const void *connection) {
     amb_prefetch_span(AMB_L1, ((const session_t *)connection)->connection, sizeof(amb_netcode_connection_t));
 }
 
-static const transport_t UDP_TRANSPORT = {
-    .name = "udp", .send = transport_send, .close = transport_close, .prefetch = transport_prefetch};
+static const transport_t UDP_TRANSPORT = {.name = "udp",
+                                          .stamps_arrivals = true,
+                                          .send = transport_send,
+                                          .close = transport_close,
+                                          .prefetch = transport_prefetch};
 
 static amb_drop_t on_admit(void *context, const amb_private_token_t *token) {
     const netcode_service_t *service = context;
@@ -204,11 +207,11 @@ void netcode_service_prefetch(const netcode_service_t *service, const amb_route_
 }
 
 void netcode_service_receive(netcode_service_t *service, const amb_route_t *route, const uint8_t *datagram,
-                             size_t size, int64_t now_ns, int64_t unix_s) {
-    service->now_ns = now_ns;
+                             size_t size, int64_t arrived_ns, int64_t unix_s) {
+    service->now_ns = arrived_ns;
     service->counters->client_bytes_received += size;
     amb_drop_t drop =
-        amb_netcode_server_receive(service->server, route, datagram, size, now_ns, (uint64_t)unix_s);
+        amb_netcode_server_receive(service->server, route, datagram, size, arrived_ns, (uint64_t)unix_s);
     if (drop)
         note_drop(service, route, drop);
 }
@@ -221,8 +224,14 @@ void netcode_service_count_bytes(netcode_service_t *service) {
     }
 }
 
-int64_t netcode_service_update(netcode_service_t *service, int64_t now_ns) {
+void netcode_service_note_overflow(netcode_service_t *service, int64_t now_ns) {
+    amb_netcode_server_note_overflow(service->server, now_ns);
+    gateway_note_overflow(service->options.gateway, now_ns);
+}
+
+int64_t netcode_service_update(netcode_service_t *service, int64_t now_ns, int64_t read_until_ns) {
     service->now_ns = now_ns;
+    amb_netcode_server_note_read(service->server, read_until_ns);
     int64_t next_ns = amb_netcode_server_update(service->server, now_ns);
     netcode_service_count_bytes(service);
     return next_ns;

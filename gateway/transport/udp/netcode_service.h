@@ -38,9 +38,12 @@ enum { NETCODE_MAX_PREFETCHED = 64 };
 // all of them together, and changes nothing.
 void netcode_service_prefetch(const netcode_service_t *service, const amb_route_t *routes, size_t count);
 void netcode_service_receive(netcode_service_t *service, const amb_route_t *route, const uint8_t *datagram,
-                             size_t size, int64_t now_ns, int64_t unix_s);
-// Sends keep-alives and applies timeouts. Returns when to call it next; an earlier call is cheap.
-int64_t netcode_service_update(netcode_service_t *service, int64_t now_ns);
+                             size_t size, int64_t arrived_ns, int64_t unix_s);
+// The socket was full, and has dropped datagrams. Say so before receiving any that came later.
+void netcode_service_note_overflow(netcode_service_t *service, int64_t now_ns);
+// Sends keep-alives and applies timeouts. All that arrived before `read_until_ns` has been received. Returns
+// when to call it next; an earlier call is cheap.
+int64_t netcode_service_update(netcode_service_t *service, int64_t now_ns, int64_t read_until_ns);
 // Threads count the bytes that they send apart. This adds them to the core's counters, as every update does.
 void netcode_service_count_bytes(netcode_service_t *service);
 

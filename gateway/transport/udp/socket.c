@@ -5,6 +5,8 @@
 #include <netinet/udp.h>
 #include <unistd.h>
 
+#include "base/durations.h"
+
 // Holds one tick's acknowledgements from 10,000 clients, which arrive while the tick keeps the loop busy.
 enum { BUFFER_BYTES = 4 << 20 };
 
@@ -64,7 +66,8 @@ int udp_socket_create(const amb_address_t *address, const amb_log_t *log, udp_so
     int family = address->family == AMB_IPV6 ? AF_INET6 : AF_INET;
     *udp = (udp_socket_t){.descriptor = socket(family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
                           .address = *address};
-    if (udp->descriptor < 0 || (amb_address_is_wildcard(address) && !ask_for_local_addresses(udp)))
+    if (udp->descriptor < 0 || !set_option(udp, SOL_SOCKET, SO_TIMESTAMP, 1) ||
+        (amb_address_is_wildcard(address) && !ask_for_local_addresses(udp)))
         return fail(udp, log);
     enlarge_buffer(udp, SO_RCVBUF, "net.core.rmem_max", log);
     enlarge_buffer(udp, SO_SNDBUF, "net.core.wmem_max", log);
@@ -117,6 +120,17 @@ amb_address_t udp_control_read_local(struct msghdr *message) {
         }
     }
     return local;
+}
+
+int64_t udp_control_read_arrival_unix_ns(struct msghdr *message) {
+    for (struct cmsghdr *part = CMSG_FIRSTHDR(message); part; part = CMSG_NXTHDR(message, part)) {
+        if (part->cmsg_level == SOL_SOCKET && part->cmsg_type == SCM_TIMESTAMP) {
+            struct timeval stamp;
+            memcpy(&stamp, CMSG_DATA(part), sizeof stamp);
+            return stamp.tv_sec * AMB_SECOND + (int64_t)stamp.tv_usec * 1000;
+        }
+    }
+    return AMB_NEVER;
 }
 
 static void add_control(struct msghdr *message, int level, int type, const void *value, size_t size) {

@@ -1,15 +1,17 @@
-// The clients' UDP socket: its options, and the control message that says which of the host's addresses a
-// datagram came to. We own the descriptor, because libuv's UDP handle can neither batch nor choose a source.
+// The clients' UDP socket: its options, and the control messages that say when a datagram came, and to which
+// of the host's addresses. We own the descriptor, because libuv's UDP handle can neither batch nor choose a
+// source.
 #pragma once
 
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 
 #include "base/address.h"
 #include "base/log.h"
 
-// Room for the local address and a segment size.
-enum { UDP_CONTROL_BYTES = CMSG_SPACE(sizeof(struct in6_pktinfo)) + CMSG_SPACE(sizeof(uint16_t)) };
+// Room for the local address, and for a time of arrival or a segment size.
+enum { UDP_CONTROL_BYTES = CMSG_SPACE(sizeof(struct in6_pktinfo)) + CMSG_SPACE(sizeof(struct timeval)) };
 
 typedef struct udp_control {
     _Alignas(struct cmsghdr) uint8_t bytes[UDP_CONTROL_BYTES];
@@ -33,6 +35,8 @@ uint32_t udp_socket_overflows(const udp_socket_t *udp);
 
 // The address that a received datagram was sent to; none unless the socket is bound to a wildcard.
 amb_address_t udp_control_read_local(struct msghdr *message);
+// When the kernel received the datagram, on the calendar's clock; or AMB_NEVER.
+int64_t udp_control_read_arrival_unix_ns(struct msghdr *message);
 // Each appends to message->msg_control, which is a udp_control_t.
 void udp_control_add_local(struct msghdr *message, const udp_socket_t *udp, const amb_address_t *local);
 void udp_control_add_segment_size(struct msghdr *message, uint16_t size);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/durations.h"
 #include "gateway/transport/udp/batch.h"
 #include "gateway/transport/udp/cipher.h"
 
@@ -36,7 +37,8 @@ struct udp_transport {
     uv_poll_t poll;
     uv_timer_t read_timer, update_timer;
     int open_handles;
-    bool behind; // the last turn left some unread
+    bool behind;           // the last turn left some unread
+    int64_t read_until_ns; // every datagram that arrived earlier has been read
     udp_stats_t stats;
     uint64_t received_at_update, received_lately, send_errors_logged;
     uint32_t overflows_seen;
@@ -74,9 +76,16 @@ static void prepare_slot(udp_transport_t *transport, size_t at) {
 
 // Opening a token is the dearest thing that a stranger can ask for, so requests go first when time is short.
 static void dispatch(udp_transport_t *transport, size_t count, size_t *requests_left) {
-    int64_t now_ns = (int64_t)uv_hrtime(), unix_s = time(NULL);
+    struct timespec calendar;
+    int64_t now_ns = (int64_t)uv_hrtime(), arrivals_ns[DATAGRAMS_PER_CALL];
+    clock_gettime(CLOCK_REALTIME, &calendar);
+    int64_t unix_s = calendar.tv_sec, unix_ns = unix_s * AMB_SECOND + calendar.tv_nsec;
     amb_route_t routes[DATAGRAMS_PER_CALL];
     for (size_t at = 0; at < count; at++) {
+        // The calendar may have stepped since the kernel's stamp, but datagrams queue in order of arrival.
+        int64_t age_ns = unix_ns - udp_control_read_arrival_unix_ns(&transport->messages[at].msg_hdr);
+        arrivals_ns[at] = transport->read_until_ns =
+            now_ns - amb_clamp_ns(age_ns, 0, now_ns - transport->read_until_ns);
         routes[at] = (amb_route_t){.local = udp_control_read_local(&transport->messages[at].msg_hdr)};
         amb_address_from_sockaddr((const struct sockaddr *)&transport->inbox[at].source, &routes[at].remote);
         prepare_slot(transport, at);
@@ -91,7 +100,7 @@ static void dispatch(udp_transport_t *transport, size_t count, size_t *requests_
             continue;
         }
         *requests_left -= is_request;
-        netcode_service_receive(transport->service, &routes[at], slot->bytes, size, now_ns, unix_s);
+        netcode_service_receive(transport->service, &routes[at], slot->bytes, size, arrivals_ns[at], unix_s);
     }
 }
 
@@ -134,14 +143,32 @@ void udp_transport_expect_sends(udp_transport_t *transport) {
         wait_for_more(transport, true);
 }
 
+int64_t udp_transport_read_until_ns(const udp_transport_t *transport, int64_t polled_ns) {
+    bool is_watched = uv_is_active((const uv_handle_t *)&transport->poll) && !transport->behind;
+    return is_watched ? polled_ns : amb_min_ns(polled_ns, transport->read_until_ns);
+}
+
+static void note_overflows(udp_transport_t *transport) {
+    uint32_t overflows = udp_socket_overflows(transport->options.socket);
+    if (overflows != transport->overflows_seen)
+        netcode_service_note_overflow(transport->service, (int64_t)uv_hrtime());
+    transport->stats.udp_receive_overflows += overflows - transport->overflows_seen;
+    transport->overflows_seen = overflows;
+}
+
 static void read_turn(udp_transport_t *transport) {
+    int64_t began_ns = (int64_t)uv_hrtime();
     size_t requests_left = transport->behind ? REQUESTS_PER_TURN_WHEN_BEHIND : DATAGRAMS_PER_TURN;
     size_t count = DATAGRAMS_PER_CALL, total = 0;
     for (; count == DATAGRAMS_PER_CALL && total < DATAGRAMS_PER_TURN; total += count) {
         count = fill_inbox(transport);
+        if (count == DATAGRAMS_PER_CALL) // a socket that has overflowed holds more than one call takes
+            note_overflows(transport);
         dispatch(transport, count, &requests_left);
     }
     transport->behind = count == DATAGRAMS_PER_CALL;
+    if (!transport->behind)
+        transport->read_until_ns = amb_max_ns(transport->read_until_ns, began_ns);
     udp_transport_flush(transport, 0);
     wait_for_more(transport, total > 0);
 }
@@ -179,8 +206,9 @@ static void on_update_timer(uv_timer_t *timer) {
     transport->received_at_update = transport->stats.udp_datagrams_received;
     // After a stall of our own, signs of life wait in the socket: read them before timing anybody out.
     int64_t now_ns = (int64_t)uv_hrtime();
+    note_overflows(transport);
     read_turn(transport);
-    int64_t wait_ns = netcode_service_update(transport->service, now_ns) - now_ns;
+    int64_t wait_ns = netcode_service_update(transport->service, now_ns, transport->read_until_ns) - now_ns;
     udp_transport_flush(transport, 0);
     log_send_errors(transport, now_ns);
     uv_update_time(transport->options.loop);
@@ -190,9 +218,7 @@ static void on_update_timer(uv_timer_t *timer) {
 udp_stats_t udp_transport_stats(udp_transport_t *transport) {
     netcode_service_count_bytes(transport->service);
     gather_send_counts(transport);
-    uint32_t overflows = udp_socket_overflows(transport->options.socket);
-    transport->stats.udp_receive_overflows += overflows - transport->overflows_seen;
-    transport->overflows_seen = overflows;
+    note_overflows(transport);
     transport->stats.handshakes = netcode_service_handshakes(transport->service);
     return transport->stats;
 }

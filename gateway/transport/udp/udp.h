@@ -47,6 +47,10 @@ void udp_transport_stop(udp_transport_t *transport);
 // watcher of every datagram that leaves.
 void udp_transport_expect_sends(udp_transport_t *transport);
 
+// The time before which every datagram has been read, if the loop has served all that was ready at
+// `polled_ns`.
+int64_t udp_transport_read_until_ns(const udp_transport_t *transport, int64_t polled_ns);
+
 // Sends what a thread has gathered. Call it on the thread's thread when its job ends, and for thread 0 also
 // after every gateway_advance.
 void udp_transport_flush(udp_transport_t *transport, unsigned thread);

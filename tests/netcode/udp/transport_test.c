@@ -8,7 +8,8 @@
 struct gateway {
     counters_t counters;
     bool full, out_of_memory, last_quit;
-    int opens, payloads, closes;
+    int opens, payloads, closes, overflows;
+    int64_t arrived_ns;
     uint64_t player;
     admission_t admission;
 };
@@ -35,9 +36,15 @@ void gateway_client_prefetch(const client_t *client, bool again) {
 }
 
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
-                            int64_t now_ns) {
-    (void)client, (void)payload, (void)size, (void)now_ns;
+                            int64_t time_ns) {
+    (void)client, (void)payload, (void)size;
     gateway->payloads++;
+    gateway->arrived_ns = time_ns;
+}
+
+void gateway_note_overflow(gateway_t *gateway, int64_t now_ns) {
+    (void)now_ns;
+    gateway->overflows++;
 }
 
 void gateway_client_close(gateway_t *gateway, client_t *client, bool quit, int64_t now_ns) {
@@ -232,8 +239,39 @@ START_TEST(a_transport_that_falls_behind_sheds_requests_and_still_reads_payloads
 }
 END_TEST
 
+START_TEST(a_payload_that_is_read_late_is_dated_by_its_arrival) {
+    serve(HOSTS[_i][0], HOSTS[_i][1]);
+    connect_client();
+    int64_t before_ns, sent_ns;
+    do { // the kernel begins to stamp a moment after it is first asked to
+        int payloads = core.payloads;
+        before_ns = (int64_t)uv_hrtime();
+        send_payload();
+        sent_ns = (int64_t)uv_hrtime();
+        uv_sleep(100);
+        RUN_UNTIL(core.payloads > payloads);
+    } while (core.payloads < 5 && core.arrived_ns > sent_ns + 50000000);
+    ck_assert_int_le(core.arrived_ns, sent_ns + 50000000);
+    ck_assert_int_ge(core.arrived_ns, before_ns - 50000000);
+}
+END_TEST
+
+START_TEST(the_core_hears_that_the_socket_overflowed_before_it_gets_a_later_payload) {
+    serve("127.0.0.1", "127.0.0.1");
+    connect_client();
+    ck_assert_int_eq(core.overflows, 0);
+    ck_assert(!setsockopt(server_socket.descriptor, SOL_SOCKET, SO_RCVBUF, &(int){100000}, sizeof(int)));
+    while (!udp_socket_overflows(&server_socket))
+        send_payload();
+    RUN_UNTIL(core.payloads);
+    ck_assert_int_eq(core.overflows, 1);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, stop_serving);
+    tcase_add_loop_test(tests, a_payload_that_is_read_late_is_dated_by_its_arrival, 0, 2);
+    tcase_add_test(tests, the_core_hears_that_the_socket_overflowed_before_it_gets_a_later_payload);
     tcase_add_loop_test(tests, a_client_plays_and_quits_and_every_byte_is_counted, 0, has_ipv6() ? 5 : 2);
     tcase_add_test(tests, a_client_hears_when_the_core_has_no_place_for_it_or_ends_it);
     tcase_add_test(tests, a_client_that_comes_back_with_a_new_token_has_not_quit);

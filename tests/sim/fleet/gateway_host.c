@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { MAX_TOKENS = 1 << 20, READ_BYTES = 65536 };
+enum { MAX_TOKENS = 1 << 20, READ_BYTES = 65536, SOCKET_BUFFER_PACKETS = 4096 };
 
 // What was sealed last. The sink only gets the datagram, and tests also need to read what is in it.
 static struct {
@@ -60,6 +60,33 @@ static void run_threads(void *context, void (*job)(void *argument, unsigned thre
     start_waiting_threads();
 }
 
+static void queue_packet(packets_t *queue, amb_address_t from, amb_address_t to, const uint8_t *bytes,
+                         size_t size) {
+    packet_t *packet = allocate_zeroed(sizeof *packet + size);
+    *packet = (packet_t){.due_ns = fleet.now_ns, .from = from, .to = to, .size = size};
+    memcpy(packet->bytes, bytes, size);
+    APPEND(queue, packet);
+}
+
+static void put_on_path(sim_gateway_t *gateway, const amb_address_t *to, const uint8_t *bytes, size_t size) {
+    sim_client_t *client = client_at(to);
+    if (socket_has_room(gateway, &gateway->packets_out) && client_listens_on(client, to->port))
+        path_send(&client->down, &gateway->address, to, bytes, size);
+}
+
+static void send_what_is_due(sim_gateway_t *gateway) {
+    heap_t *heap = use_heap(NULL);
+    size_t count = 0;
+    for (; count < gateway->outbox.count && gateway->outbox.items[count]->due_ns <= fleet.now_ns; count++) {
+        packet_t *packet = gateway->outbox.items[count];
+        put_on_path(gateway, &packet->to, packet->bytes, packet->size);
+        free(packet);
+    }
+    if (count)
+        amb_array_erase(&gateway->outbox, 0, count);
+    use_heap(heap);
+}
+
 static void send_datagram(void *context, unsigned thread, const amb_route_t *route, const uint8_t *datagram,
                           size_t size) {
     sim_gateway_t *gateway = context;
@@ -68,8 +95,10 @@ static void send_datagram(void *context, unsigned thread, const amb_route_t *rou
     heap_t *heap = use_heap(NULL);
     if (client->on_payload && amb_netcode_type(datagram) == AMB_NETCODE_PAYLOAD)
         client->on_payload(client, sealed.bytes, sealed.size);
-    if (socket_has_room(gateway, &gateway->packets_out) && client_listens_on(client, route->remote.port))
-        path_send(&client->down, &gateway->address, &route->remote, datagram, size);
+    if (gateway->advancing && gateway->tick_s > 0)
+        queue_packet(&gateway->outbox, gateway->address, route->remote, datagram, size);
+    else
+        put_on_path(gateway, &route->remote, datagram, size);
     use_heap(heap);
     start_waiting_threads();
 }
@@ -117,6 +146,7 @@ void restart_gateway(sim_gateway_t *gateway) {
     kill_gateway(gateway);
     gateway->heap = (heap_t){0};
     gateway->due_ns = 0;
+    gateway->read_until_ns = monotonic_ns(gateway);
     heap_t *heap = use_heap(&gateway->heap);
     open_core(gateway);
     open_service(gateway);
@@ -128,6 +158,7 @@ sim_gateway_t *add_gateway(void) {
     sim_gateway_t *gateway = allocate_zeroed(sizeof *gateway);
     gateway->index = fleet.gateways.count;
     gateway->address = (amb_address_t){{10, 0, 0, (uint8_t)(gateway->index + 1)}, CLIENT_PORT, AMB_IPV4};
+    gateway->socket_buffer_packets = SOCKET_BUFFER_PACKETS;
     APPEND(&fleet.gateways, gateway);
     restart_gateway(gateway);
     return gateway;
@@ -147,7 +178,15 @@ void kill_gateway(sim_gateway_t *gateway) {
     netcode_service_close(gateway->service);
     amb_token_gate_destroy(gateway->gate);
     gateway->core = NULL;
-    gateway->paused = false;
+    gateway->paused = gateway->stalled = gateway->overflowed = false;
+    gateway->busy_until_ns = 0;
+    packets_free(&gateway->inbox);
+    packets_free(&gateway->outbox);
+}
+
+void stall_gateway(sim_gateway_t *gateway, double duration_s) {
+    gateway->busy_until_ns = amb_max_ns(gateway->busy_until_ns, fleet.now_ns + seconds(duration_s));
+    gateway->stalled = true;
 }
 
 void drain_gateway(sim_gateway_t *gateway, double clients_per_s) {
@@ -163,7 +202,7 @@ void cramp_gateway(sim_gateway_t *gateway, uint32_t entities) {
 
 void stop_gateway(sim_gateway_t *gateway) {
     gateway_dismiss(gateway->core);
-    gateway->due_ns = 0;
+    gateway->due_ns = gateway->busy_until_ns = 0;
     gateway_take_turn(gateway);
     kill_gateway(gateway);
 }
@@ -175,14 +214,35 @@ sim_gateway_t *gateway_at(const amb_address_t *address) {
     return NULL;
 }
 
-void gateway_deliver(const packet_t *packet) {
-    sim_gateway_t *gateway = gateway_at(&packet->to);
-    if (!gateway || !gateway->core || gateway->paused || !socket_has_room(gateway, &gateway->packets_in))
-        return;
+static void receive_packet(sim_gateway_t *gateway, const packet_t *packet, int64_t waited_ns) {
     amb_route_t route = {packet->from, packet->to};
     heap_t *heap = use_heap(&gateway->heap);
-    netcode_service_receive(gateway->service, &route, packet->bytes, packet->size, monotonic_ns(gateway),
-                            unix_s(gateway));
+    netcode_service_receive(gateway->service, &route, packet->bytes, packet->size,
+                            monotonic_ns(gateway) - waited_ns, unix_s(gateway));
+    use_heap(heap);
+}
+
+void gateway_deliver(const packet_t *packet) {
+    sim_gateway_t *gateway = gateway_at(&packet->to);
+    if (!gateway || !gateway->core || gateway->paused)
+        return;
+    if (!socket_has_room(gateway, &gateway->packets_in) ||
+        gateway->inbox.count >= gateway->socket_buffer_packets)
+        gateway->overflowed = true;
+    else if (gateway->busy_until_ns)
+        queue_packet(&gateway->inbox, packet->from, packet->to, packet->bytes, packet->size);
+    else
+        receive_packet(gateway, packet, 0);
+}
+
+static void read_inbox(sim_gateway_t *gateway) {
+    if (gateway->overflowed)
+        netcode_service_note_overflow(gateway->service, monotonic_ns(gateway));
+    gateway->overflowed = false;
+    for (size_t i = 0; i < gateway->inbox.count; i++)
+        receive_packet(gateway, gateway->inbox.items[i], fleet.now_ns - gateway->inbox.items[i]->due_ns);
+    heap_t *heap = use_heap(NULL);
+    packets_free(&gateway->inbox);
     use_heap(heap);
 }
 
@@ -223,10 +283,31 @@ static void write_link(sim_gateway_t *gateway, link_t *link) {
         hang_up(gateway, link);
 }
 
-void gateway_take_turn(sim_gateway_t *gateway) {
-    if (!gateway->core || gateway->paused)
-        return;
-    heap_t *heap = use_heap(&gateway->heap);
+static void take_time_over_tick(sim_gateway_t *gateway) {
+    int64_t tick_ns = seconds(gateway->tick_s);
+    int64_t leave_ns = fleet.now_ns + (chance(0.5) ? tick_ns : seconds(random_between(0, gateway->tick_s)));
+    for (size_t i = 0; i < gateway->outbox.count; i++)
+        gateway->outbox.items[i]->due_ns = leave_ns;
+    gateway->busy_until_ns = fleet.now_ns + tick_ns;
+    gateway_note_sent(gateway->core, monotonic_ns(gateway), monotonic_ns(gateway) + tick_ns);
+}
+
+static void run_timers(sim_gateway_t *gateway) {
+    uint64_t ticks_before = gateway_counters(gateway->core)->ticks;
+    gateway_note_read(gateway->core, gateway->read_until_ns);
+    gateway->advancing = true;
+    if (monotonic_ns(gateway) >= gateway->due_ns)
+        gateway->due_ns = gateway_advance(gateway->core, monotonic_ns(gateway), unix_s(gateway));
+    gateway->advancing = false;
+    if (gateway->tick_s > 0 && gateway_counters(gateway->core)->ticks != ticks_before)
+        take_time_over_tick(gateway);
+    send_what_is_due(gateway);
+    netcode_service_update(gateway->service, monotonic_ns(gateway), gateway->read_until_ns);
+}
+
+static void read_sockets(sim_gateway_t *gateway) {
+    gateway->busy_until_ns = 0;
+    read_inbox(gateway);
     for (size_t i = 0; i < fleet.links.count; i++) {
         link_t *link = fleet.links.items[i];
         if (link->gateway != gateway || link->to_worker.closed)
@@ -236,9 +317,20 @@ void gateway_take_turn(sim_gateway_t *gateway) {
         if (link->accepted)
             read_link(gateway, link);
     }
-    if (monotonic_ns(gateway) >= gateway->due_ns)
-        gateway->due_ns = gateway_advance(gateway->core, monotonic_ns(gateway), unix_s(gateway));
-    netcode_service_update(gateway->service, monotonic_ns(gateway));
+    gateway->read_until_ns = monotonic_ns(gateway);
+}
+
+void gateway_take_turn(sim_gateway_t *gateway) {
+    if (!gateway->core || gateway->paused)
+        return;
+    send_what_is_due(gateway);
+    if (fleet.now_ns < gateway->busy_until_ns)
+        return;
+    heap_t *heap = use_heap(&gateway->heap);
+    if (!gateway->stalled)
+        read_sockets(gateway);
+    gateway->stalled = false;
+    run_timers(gateway);
     for (size_t i = 0; i < fleet.links.count; i++)
         if (fleet.links.items[i]->gateway == gateway && fleet.links.items[i]->accepted)
             write_link(gateway, fleet.links.items[i]);

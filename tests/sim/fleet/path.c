@@ -7,15 +7,15 @@ path_t path_in(weather_t weather) {
     return (path_t){.weather = weather, .max_waiting = DEFAULT_MAX_WAITING};
 }
 
-static void free_packets(packets_t *packets) {
+void packets_free(packets_t *packets) {
     for (size_t i = 0; i < packets->count; i++)
         free(packets->items[i]);
     amb_array_free(packets);
 }
 
 void path_free(path_t *path) {
-    free_packets(&path->flying);
-    free_packets(&path->held);
+    packets_free(&path->flying);
+    packets_free(&path->held);
 }
 
 static void launch(path_t *path, packet_t *packet, int64_t due_ns) {

@@ -20,6 +20,9 @@ typedef struct packet {
 
 typedef AMB_ARRAY(packet_t *) packets_t;
 
+// With the packets in it.
+void packets_free(packets_t *packets);
+
 typedef struct path {
     weather_t weather;
     bool blackout;
