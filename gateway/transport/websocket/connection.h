@@ -20,6 +20,7 @@ typedef struct connection {
     LIST_ENTRY(connection) in_clients;
     bool ended, quit, out_of_memory;
     uint64_t timeout_ms, heard_ms, wrote_ms, pinged_ms;
+    uint64_t missed_ms; // when a sweep first found it due for a ping, if that is after heard_ms
 
     uint8_t
         incoming[WEBSOCKET_LENGTH_BYTES + AMB_PAYLOAD_BYTES]; // the request, or one payload after its length

@@ -100,9 +100,21 @@ int connection_close_with(connection_t *connection, uint16_t status, const char 
     return -1;
 }
 
+// An idle client speaks only when it is pinged. So its silence counts from the first ping, which a stalled
+// gateway sends late, and only as far as the gateway has read its sockets.
+static bool has_timed_out(connection_t *connection, uint64_t now_ms) {
+    if (now_ms - connection->heard_ms < PING_MS)
+        return false;
+    if (connection->missed_ms <= connection->heard_ms)
+        connection->missed_ms = now_ms;
+    int64_t read_until_ns =
+        gateway_read_until_ns(connection->websocket->options.gateway, (int64_t)now_ms * AMB_MS);
+    return (uint64_t)(read_until_ns / AMB_MS) + PING_MS > connection->missed_ms + connection->timeout_ms;
+}
+
 void connection_keep_alive(connection_t *connection) {
     uint64_t now = connection_now_ms(connection);
-    if (now - connection->heard_ms > connection->timeout_ms) {
+    if (has_timed_out(connection, now)) {
         connection_close_client(connection);
         web_server_abort(connection->websocket->web_server, &connection->web);
         return;
