@@ -25,7 +25,6 @@ enum {
     AMB_MAX_STREAM_MESSAGE_BYTES = 72 * 1024 * 1024, // the largest family, with the largest fields
     AMB_SPARE_LINKS =
         256, // that a gateway keeps beyond limits.workers, while they have yet to prove the secret
-    AMB_LINK_NONCE_BYTES = 32,
     AMB_LINK_TIMEOUT_MS = 5000,
 };
 

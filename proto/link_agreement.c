@@ -1,28 +1,8 @@
-// What the two ends of a worker link check when it opens: proofs of the secret, and that their grids match.
+// What the two ends of a worker link check when it opens: that their grids match.
 #include "proto/worker_link.h"
 
 #include <float.h>
 #include <math.h>
-#include <sodium.h>
-#include <string.h>
-
-void amb_link_prove(amb_link_side_t side, const uint8_t *secret, const uint8_t *gateway_nonce,
-                    const uint8_t *worker_nonce, uint8_t proof[AMB_LINK_PROOF_BYTES]) {
-    const char *label = side == AMB_SIDE_WORKER ? "ambit worker" : "ambit gateway";
-    crypto_auth_hmacsha256_state state;
-    crypto_auth_hmacsha256_init(&state, secret, AMBIT_KEY_BYTES);
-    crypto_auth_hmacsha256_update(&state, (const uint8_t *)label, strlen(label));
-    crypto_auth_hmacsha256_update(&state, gateway_nonce, AMB_LINK_NONCE_BYTES);
-    crypto_auth_hmacsha256_update(&state, worker_nonce, AMB_LINK_NONCE_BYTES);
-    crypto_auth_hmacsha256_final(&state, proof);
-}
-
-bool amb_link_verify(amb_link_side_t side, const uint8_t *secret, const uint8_t *gateway_nonce,
-                     const uint8_t *worker_nonce, ProtobufCBinaryData proof) {
-    uint8_t expected[AMB_LINK_PROOF_BYTES];
-    amb_link_prove(side, secret, gateway_nonce, worker_nonce, expected);
-    return proof.len == sizeof expected && sodium_memcmp(proof.data, expected, sizeof expected) == 0;
-}
 
 static float narrow(double value) {
     return fabs(value) <= FLT_MAX ? (float)value : NAN;

@@ -1,4 +1,4 @@
-// What both ends of a worker link share beside the messages: limits, frames, proofs of the secret, the
+// What both ends of a worker link share beside the messages: limits, frames, the
 // subscription hash and conversions of values. docs/worker-protocol.md is the specification.
 #pragma once
 
@@ -6,14 +6,12 @@
 #include "base/map.h"
 #include "proto/keys.h"
 #include "proto/limits.h"
+#include "proto/versions.h"
 #include "proto/worker_link.pb-c.h"
 
 #include <ambit/grid.h>
 
 enum {
-    AMB_LINK_VERSION = 1,
-
-    AMB_LINK_PROOF_BYTES = 32,
     AMB_FRAME_HEADER_BYTES = 4,
     AMB_MAX_OPENING_FRAME_BYTES = 4096,
     AMB_MAX_FRAME_BYTES = 16 * 1024 * 1024,
@@ -40,13 +38,6 @@ typedef struct amb_arena {
 void *amb_unpack(amb_arena_t *arena, const ProtobufCMessageDescriptor *type, const uint8_t *bytes,
                  size_t size);
 void amb_arena_free(amb_arena_t *arena);
-
-typedef enum amb_link_side { AMB_SIDE_WORKER, AMB_SIDE_GATEWAY } amb_link_side_t;
-
-void amb_link_prove(amb_link_side_t side, const uint8_t *secret, const uint8_t *gateway_nonce,
-                    const uint8_t *worker_nonce, uint8_t proof[AMB_LINK_PROOF_BYTES]);
-bool amb_link_verify(amb_link_side_t side, const uint8_t *secret, const uint8_t *gateway_nonce,
-                     const uint8_t *worker_nonce, ProtobufCBinaryData proof);
 
 // The hash of a subscribed set is the sum of its keys' hashes.
 static inline uint64_t amb_key_hash(uint64_t key) {

@@ -154,8 +154,7 @@ worker_t *gateway_worker_open(gateway_t *gateway, void *link, const char *peer, 
 }
 
 uint8_t *gateway_worker_input(worker_t *worker, size_t size) {
-    bool has_room = amb_array_reserve(&worker->input, worker->input.count + size + 1);
-    return has_room ? worker->input.items + worker->input.count : NULL;
+    return amb_input_room(&worker->input, size);
 }
 
 void gateway_worker_received(gateway_t *gateway, worker_t *worker, size_t size, int64_t now_ns) {
@@ -163,9 +162,8 @@ void gateway_worker_received(gateway_t *gateway, worker_t *worker, size_t size, 
     frames_receive(worker, size);
 }
 
-size_t gateway_worker_output(const worker_t *worker, const uint8_t **bytes) {
-    *bytes = worker->output.items ? worker->output.items + worker->written : NULL;
-    return worker_queued_bytes(worker);
+size_t gateway_worker_output(worker_t *worker, const uint8_t **bytes) {
+    return amb_output_next(&worker->output, bytes);
 }
 
 void gateway_worker_wrote(worker_t *worker, size_t size) {

@@ -87,8 +87,8 @@ worker_t *gateway_worker_open(gateway_t *gateway, void *link, const char *peer, 
 // Room for the link's next bytes, so that they need no copy; NULL without memory. Then say how many came.
 uint8_t *gateway_worker_input(worker_t *worker, size_t size);
 void gateway_worker_received(gateway_t *gateway, worker_t *worker, size_t size, int64_t now_ns);
-// What waits to be written. The bytes live until the next call into the core.
-size_t gateway_worker_output(const worker_t *worker, const uint8_t **bytes);
+// The next of what waits to be written. The bytes live until the next call into the core.
+size_t gateway_worker_output(worker_t *worker, const uint8_t **bytes);
 void gateway_worker_wrote(worker_t *worker, size_t size);
 // True once the core has ended the link: write what output the socket takes, then close it.
 bool gateway_worker_finished(const worker_t *worker);

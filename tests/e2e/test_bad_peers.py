@@ -78,11 +78,11 @@ class Workers(FloodTest):
         def wave():
             before = gateway.stats()["refusals"]["worker_slow"]
             with dial(gateway.workers) as connection:
-                plain_worker.link(connection, WORKER_SECRET, b"deaf", b"default")
+                seal = plain_worker.link(connection, WORKER_SECRET, b"deaf", b"default")
 
                 def is_dropped():
                     with contextlib.suppress(OSError):
-                        connection.sendall(plain_worker.frame(plain_worker.RESYNC, b"\x0a\x07default") * 2000)
+                        connection.sendall(seal(plain_worker.frame(plain_worker.RESYNC, b"\x0a\x07default") * 2000))
                     return gateway.stats()["refusals"]["worker_slow"] > before
 
                 gateway.wait_until(is_dropped, "the link to be dropped")

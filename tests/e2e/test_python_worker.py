@@ -16,16 +16,16 @@ PATROL = 2**63
 CRATES = dict(enumerate([(x, z) for x in range(-990, 1000, 100) for z in range(-990, 1000, 100)], PATROL + 1))
 
 
-def has_protobuf(python):
-    command = [python, "-c", "import google.protobuf"]
+def has_libraries(python):
+    command = [python, "-c", "import cryptography, google.protobuf"]
     return shutil.which(python) and subprocess.run(command, capture_output=True).returncode == 0
 
 
 def setUpModule():
     global python, generated
-    python = next(filter(has_protobuf, ("/usr/bin/python3", sys.executable)), None)
+    python = next(filter(has_libraries, ("/usr/bin/python3", sys.executable)), None)
     if not (python and shutil.which("protoc")):
-        skip("the Python worker needs protobuf-compiler and python3-protobuf")
+        skip("the Python worker needs protobuf-compiler, python3-cryptography and python3-protobuf")
     generated = unittest.enterModuleContext(tempfile.TemporaryDirectory())
     subprocess.run(["protoc", "-I", ROOT / "proto", f"--python_out={generated}", "worker_link.proto"], check=True)
 

@@ -1,5 +1,6 @@
-// The worker protocol against worker_link/, which has one recording for each release. Today's code must say
-// what its own release's says, and understand them all. RECORD_GOLDEN=1 records this release's anew.
+// The worker protocol against worker_link/, which has a recording for each release of this version. Today's
+// code must say what its own release's says, and understand them all. RECORD_GOLDEN=1 records this release's
+// anew.
 #include "tests/golden/link/performance.h"
 
 #include "proto/handover.pb-c.h"
@@ -126,7 +127,20 @@ static void grow_letter(ProtobufCBinaryData *body, amb_buffer_t *room) {
     amb_arena_free(&arena);
 }
 
-// As a later release might send it: with new fields, a newer version, and a new frame after it.
+static void prove_newer_version(size_t beat, uint8_t *proof) {
+    uint8_t secret[AMBIT_KEY_BYTES];
+    MUST(ambit_key_parse(ambit_dev_secret(), secret));
+    amb_opening_t opening = gateway_opening(beat);
+    opening.versions[AMB_SIDE_GATEWAY]++;
+    amb_opening_prove(&opening, secret, proof);
+}
+
+static bool is_in_the_clear(const frame_t *frame) {
+    return !strcmp(frame->body, "challenge") || !strcmp(frame->body, "response") ||
+           !strcmp(frame->body, "acceptance");
+}
+
+// As a later release might send it: with new fields, a newer version, and a new frame after a sealed one.
 static void grow_frame(frame_t *frame) {
     static const uint8_t UNKNOWN_FRAME[] = {3, 0, 0, 0, 0xc2, 0x3e, 0};
     amb_arena_t arena = {0};
@@ -138,12 +152,15 @@ static void grow_frame(frame_t *frame) {
     Amb__Link__ToWorker *down = message;
     if (!strcmp(frame->body, "challenge"))
         down->challenge->version++;
+    if (!strcmp(frame->body, "acceptance"))
+        prove_newer_version(frame->beat, down->acceptance->proof.data);
     if (!strncmp(frame->body, "relay", strlen("relay")))
         grow_letter(frame->to_gateway ? &up->relay->body : &down->relay->body, &letter);
     add_unknown_fields(message);
     frame->bytes.count = 0;
     MUST(amb_append_frame(&frame->bytes, message));
-    ck_assert(amb_buffer_append(&frame->bytes, UNKNOWN_FRAME, sizeof UNKNOWN_FRAME));
+    if (!is_in_the_clear(frame))
+        ck_assert(amb_buffer_append(&frame->bytes, UNKNOWN_FRAME, sizeof UNKNOWN_FRAME));
     amb_array_free(&letter);
     amb_arena_free(&arena);
 }

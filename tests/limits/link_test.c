@@ -104,7 +104,7 @@ static worker_t *open_stranger(void) {
     return stranger;
 }
 
-static bool was_told(const worker_t *stranger, const char *text) {
+static bool was_told(worker_t *stranger, const char *text) {
     const uint8_t *output;
     size_t size = gateway_worker_output(stranger, &output);
     return memmem(output, size, text, strlen(text));

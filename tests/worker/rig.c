@@ -34,11 +34,13 @@ static int open_connection(void *context, const amb_address_t *address) {
 // A few bytes at a time, so that every frame arrives in pieces.
 static ptrdiff_t read_connection(void *context, int connection, void *bytes, size_t capacity) {
     gateway_t *gateway = &((rig_t *)context)->gateways[connection];
-    size_t size = gateway->to_worker.count < 7 ? gateway->to_worker.count : 7;
+    const uint8_t *ready;
+    size_t size = amb_output_next(&gateway->to_worker, &ready);
+    size = size < 7 ? size : 7;
     if (!gateway->connected || size > capacity)
         return AMBIT_ESYSTEM;
-    memcpy(bytes, gateway->to_worker.items, size);
-    amb_array_erase(&gateway->to_worker, 0, size);
+    memcpy(bytes, ready, size);
+    amb_output_wrote(&gateway->to_worker, size);
     return (ptrdiff_t)size;
 }
 
@@ -114,8 +116,8 @@ rig_t *linked_rig(ambit_worker_options_t options) {
 void free_rig(rig_t *rig) {
     ambit_worker_close(rig->worker);
     for (gateway_t *gateway = rig->gateways; gateway < rig->gateways + GATEWAYS; gateway++) {
-        amb_array_free(&gateway->to_worker);
-        amb_array_free(&gateway->from_worker);
+        amb_output_free(&gateway->to_worker);
+        amb_input_free(&gateway->from_worker);
         amb_array_free(&gateway->letter);
         for (int set = REGIONS; set <= OWNERS; set++)
             amb_map_free(&gateway->sets[set]);

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-static const uint8_t gateway_nonce[AMB_LINK_NONCE_BYTES] = {1, 2, 3};
-
 static void note(gateway_t *gateway, const char *format, ...) {
     size_t used = strlen(gateway->transcript);
     if (used > sizeof gateway->transcript - 128)
@@ -23,7 +21,10 @@ void send_to_worker(gateway_t *gateway, Amb__Link__ToWorker__BodyCase field, voi
     Amb__Link__ToWorker message = AMB__LINK__TO_WORKER__INIT;
     message.body_case = field;
     message.challenge = body;
-    ck_assert_int_eq(amb_append_frame(&gateway->to_worker, &message.base), 0);
+    if (field == AMB__LINK__TO_WORKER__BODY_CHALLENGE || field == AMB__LINK__TO_WORKER__BODY_ACCEPTANCE)
+        ck_assert_int_eq(amb_output_add_opening(&gateway->to_worker, &message.base), 0);
+    else
+        ck_assert_int_eq(amb_append_frame(&gateway->to_worker.frames, &message.base), 0);
 }
 
 static void send_terms(gateway_t *gateway, char *world, bool closed) {
@@ -154,15 +155,23 @@ static void hear_changes(gateway_t *gateway, const Amb__Link__Changes *changes) 
     }
 }
 
-static void hear_hello(gateway_t *gateway, const Amb__Link__Hello *hello) {
-    uint8_t secret[AMBIT_KEY_BYTES], proof[AMB_LINK_PROOF_BYTES];
-    ck_assert_int_eq(ambit_key_parse(gateway->secret, secret), 0);
-    amb_link_prove(AMB_SIDE_GATEWAY, secret, gateway_nonce, hello->nonce.data, proof);
-    for (size_t i = 0; i < hello->n_proofs; i++)
-        if (amb_link_verify(AMB_SIDE_WORKER, secret, gateway_nonce, hello->nonce.data, hello->proofs[i]))
-            note(gateway, "proven");
+// It accepts a worker that has not proved the secret too, as an impostor would.
+static void hear_response(gateway_t *gateway, const Amb__Link__Response *response) {
+    amb_key_ring_t secrets;
+    amb_opening_t *opening = &gateway->opening;
+    ck_assert_int_eq(amb_key_ring_parse(gateway->secret, &secrets), 0);
+    ck_assert(amb_opening_hear(opening, response->version, response->public_key));
+    if (amb_opening_proven_secret(opening, &secrets, response->proofs, response->n_proofs))
+        note(gateway, "proven");
+    uint8_t proof[AMB_LINK_PROOF_BYTES];
+    amb_opening_prove(opening, secrets.keys[0], proof);
+    Amb__Link__Acceptance acceptance = AMB__LINK__ACCEPTANCE__INIT;
+    acceptance.proof = (ProtobufCBinaryData){sizeof proof, proof};
+    SEND(gateway, ACCEPTANCE, &acceptance);
+    ck_assert(
+        amb_opening_finish(opening, secrets.keys[0], &gateway->from_worker.key, &gateway->to_worker.key));
+    gateway->to_worker.frames.count = 0; // pings that were due before
     Amb__Link__Welcome welcome = AMB__LINK__WELCOME__INIT;
-    welcome.proof = (ProtobufCBinaryData){sizeof proof, proof};
     welcome.gateway = gateway->identity;
     SEND(gateway, WELCOME, &welcome);
 }
@@ -178,8 +187,8 @@ static void hear_relay(gateway_t *gateway, const Amb__Link__Relay *relay) {
 
 static void hear(gateway_t *gateway, const Amb__Link__ToGateway *message) {
     switch (message->body_case) {
-    case AMB__LINK__TO_GATEWAY__BODY_HELLO:
-        hear_hello(gateway, message->hello);
+    case AMB__LINK__TO_GATEWAY__BODY_RESPONSE:
+        hear_response(gateway, message->response);
         break;
     case AMB__LINK__TO_GATEWAY__BODY_DECLARE:
         for (size_t i = 0; i < message->declare->n_worlds; i++)
@@ -210,26 +219,39 @@ static void hear(gateway_t *gateway, const Amb__Link__ToGateway *message) {
 
 void accept_worker(gateway_t *gateway) {
     gateway->connected = true;
-    gateway->to_worker.count = gateway->from_worker.count = 0;
+    amb_output_free(&gateway->to_worker);
+    amb_input_free(&gateway->from_worker);
+    amb_opening_begin(&gateway->opening, AMB_SIDE_GATEWAY,
+                      (uint8_t[AMB_LINK_SEED_BYTES]){(uint8_t)gateway->dials});
     memset(gateway->entities, 0, sizeof gateway->entities);
     Amb__Link__Challenge challenge = AMB__LINK__CHALLENGE__INIT;
     challenge.version = AMB_LINK_VERSION;
-    challenge.nonce = (ProtobufCBinaryData){sizeof gateway_nonce, (uint8_t *)gateway_nonce};
+    challenge.public_key = amb_opening_public_key(&gateway->opening);
     SEND(gateway, CHALLENGE, &challenge);
 }
 
+static void hear_frame(gateway_t *gateway, const uint8_t *bytes, size_t size) {
+    Amb__Link__ToGateway *message = amb__link__to_gateway__unpack(NULL, size, bytes);
+    ck_assert_ptr_nonnull(message);
+    hear(gateway, message);
+    amb__link__to_gateway__free_unpacked(message, NULL);
+}
+
 void hear_worker(gateway_t *gateway, const void *bytes, size_t size) {
-    amb_buffer_t *unread = &gateway->from_worker;
-    amb_buffer_append(unread, bytes, size);
+    amb_link_input_t *input = &gateway->from_worker;
+    memcpy(amb_input_room(input, size), bytes, size);
+    amb_input_received(input, size);
+    const uint8_t *opening;
     size_t at = 0, frame;
-    for (; amb_peek_frame(unread->items + at, unread->count - at, AMB_MAX_FRAME_BYTES, &frame) == 1;
-         at += frame) {
-        at += AMB_FRAME_HEADER_BYTES;
-        Amb__Link__ToGateway *message = amb__link__to_gateway__unpack(NULL, frame, unread->items + at);
-        ck_assert_ptr_nonnull(message);
-        hear(gateway, message);
-        amb__link__to_gateway__free_unpacked(message, NULL);
-    }
+    if (!input->key.is_set && amb_input_take_opening(input, &opening, &frame) == 1)
+        hear_frame(gateway, opening, frame);
+    for (int result; input->key.is_set && (result = amb_input_open_record(input));)
+        ck_assert_int_eq(result, 1);
+    amb_buffer_t *unread = &input->frames;
+    for (; at < unread->count &&
+           amb_peek_frame(unread->items + at, unread->count - at, AMB_MAX_FRAME_BYTES, &frame) == 1;
+         at += AMB_FRAME_HEADER_BYTES + frame)
+        hear_frame(gateway, unread->items + at + AMB_FRAME_HEADER_BYTES, frame);
     amb_array_erase(unread, 0, at);
 }
 

@@ -2,7 +2,7 @@
 // heard in the words of the protocol: "entity 7, row 8, destroyed 9".
 #pragma once
 
-#include "proto/worker_link.h"
+#include "proto/link_opening.h"
 #include "tests/support/suite.h"
 
 #include <ambit/worker.h>
@@ -26,7 +26,9 @@ typedef struct gateway {
 
     bool connected;
     int dials;
-    amb_buffer_t to_worker, from_worker;
+    amb_opening_t opening;
+    amb_link_input_t from_worker;
+    amb_link_output_t to_worker;
     uint64_t number;
     amb_map_t sets[3];
 

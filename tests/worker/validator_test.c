@@ -53,7 +53,7 @@ static void inflict(ambit_worker_t *worker, damage_t damage) {
         worker->report.inbox.filling.count -= 8;
         break;
     case OVERRUN_OUTPUT:
-        subscriber->link->written = subscriber->link->output.count + 1;
+        subscriber->link->output.sealed = subscriber->link->output.frames.count + 1;
         break;
     case STALE_REGION:
         store->large.items[avatar].position.x = 1000;

@@ -4,6 +4,7 @@
 #include "base/durations.h"
 
 #include <assert.h>
+#include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -28,11 +29,12 @@ static void disconnect(amb_link_t *link) {
         io->close(io->context, link->connection);
     link->connection = -1;
     link->state = AMB_LINK_IDLE;
-    amb_array_free(&link->input);
-    amb_array_free(&link->output);
+    sodium_memzero(&link->opening, sizeof link->opening);
+    amb_input_free(&link->input);
+    amb_output_free(&link->output);
     amb_map_free(&link->agreed);
     amb_peers_free(&link->peers);
-    link->parsed = link->written = link->commit_bytes = 0;
+    link->parsed = link->commit_bytes = 0;
     link->write_failed = link->behind = link->linked = link->failed = false;
 }
 
@@ -71,34 +73,37 @@ static void check_queue(amb_link_t *link, int error) {
                       limit);
 }
 
+// Until the Challenge has its answer, that answer is all that can be sent.
+static int queue(amb_link_t *link, Amb__Link__ToGateway__BodyCase field, void *body) {
+    Amb__Link__ToGateway message = amb_to_gateway(field, body);
+    return link->state == AMB_LINK_AWAITING_CHALLENGE ? amb_output_add_opening(&link->output, &message.base)
+                                                      : amb_append_frame(&link->output.frames, &message.base);
+}
+
 void amb_link_send(amb_link_t *link, Amb__Link__ToGateway__BodyCase field, void *body) {
     assert(!amb_link_is_committing(link));
-    Amb__Link__ToGateway message = amb_to_gateway(field, body);
     if (!link->failed)
-        check_queue(link, amb_append_frame(&link->output, &message.base));
+        check_queue(link, queue(link, field, body));
 }
 
 void amb_link_send_frames(amb_link_t *link, const amb_buffer_t *frames) {
     assert(!amb_link_is_committing(link));
     if (!link->failed)
-        check_queue(link, amb_buffer_append(&link->output, frames->items, frames->count) ? 0 : AMBIT_ENOMEM);
+        check_queue(link,
+                    amb_buffer_append(&link->output.frames, frames->items, frames->count) ? 0 : AMBIT_ENOMEM);
 }
 
 // A failed write ends the link only after the next read, which may find the gateway's reason.
 void amb_link_write(amb_link_t *link) {
     const amb_worker_io_t *io = &link->shared->io;
-    while (amb_link_unsent(link) && !link->write_failed) {
-        ptrdiff_t size = io->write(io->context, link->connection, link->output.items + link->written,
-                                   amb_link_unsent(link));
+    const uint8_t *bytes;
+    for (size_t ready; !link->write_failed && (ready = amb_output_next(&link->output, &bytes));) {
+        ptrdiff_t size = io->write(io->context, link->connection, bytes, ready);
         link->write_failed = size < 0;
         if (size <= 0)
             break;
-        link->written += (size_t)size;
+        amb_output_wrote(&link->output, (size_t)size);
         link->shared->report->totals.bytes_sent_total += (size_t)size;
-    }
-    if (link->written >= amb_link_unsent(link)) {
-        amb_array_erase(&link->output, 0, link->written);
-        link->written = 0;
     }
     if (link->commit_bytes > amb_link_unsent(link))
         link->commit_bytes = amb_link_unsent(link);
@@ -115,7 +120,7 @@ void amb_link_keep_alive(amb_link_t *link) {
 }
 
 void amb_link_begin_commit(amb_link_t *link, int64_t time_ns) {
-    amb_commit_begin(&link->commit, &link->output, time_ns);
+    amb_commit_begin(&link->commit, &link->output.frames, time_ns);
 }
 
 void amb_link_end_commit(amb_link_t *link, bool even_if_empty) {
@@ -128,7 +133,7 @@ void amb_link_end_commit(amb_link_t *link, bool even_if_empty) {
                       AMB_MAX_COMMIT_BYTES >> 20);
     else if (error)
         amb_link_fail_no_memory(link);
-    size_t size = link->output.count - link->commit.start;
+    size_t size = link->output.frames.count - link->commit.start;
     link->commit_bytes += size;
     if (size)
         link->spoke_at_ns = link->shared->now_ns;
@@ -186,8 +191,7 @@ static void tell_gateway(amb_link_t *link) {
     Amb__Link__Refusal refusal = AMB__LINK__REFUSAL__INIT;
     refusal.error = link->failure.error;
     refusal.text = link->failure.text;
-    Amb__Link__ToGateway message = amb_to_gateway(AMB__LINK__TO_GATEWAY__BODY_REFUSAL, &refusal);
-    if (!amb_append_frame(&link->output, &message.base))
+    if (!queue(link, AMB__LINK__TO_GATEWAY__BODY_REFUSAL, &refusal))
         amb_link_write(link);
 }
 
@@ -217,7 +221,9 @@ static void schedule_dial(amb_link_t *link) {
 }
 
 void amb_link_hang_up(amb_link_t *link) {
-    if (link->state == AMB_LINK_OPEN)
+    // A gateway of another version can read a refusal too, and its log is where an operator looks.
+    if (link->output.key.is_set ||
+        (link->state == AMB_LINK_AWAITING_CHALLENGE && link->failure.error == AMBIT_EVERSION))
         tell_gateway(link);
     if (link->told_error != link->failure.error)
         tell_game(link);
@@ -228,13 +234,14 @@ void amb_link_hang_up(amb_link_t *link) {
 
 void amb_link_validate(const amb_link_t *link) {
     assert(!amb_link_is_committing(link));
-    assert(link->parsed <= link->input.count && link->written <= link->output.count);
+    assert(link->parsed <= link->input.frames.count && link->output.sealed <= link->output.frames.count);
     assert(link->commit_bytes <= amb_link_unsent(link));
     assert(!link->failed || link->failure.error);
     if (link->state != AMB_LINK_OPEN)
         assert(!link->linked && !link->behind && !link->agreed.count && !link->peers.list.count);
     if (link->state == AMB_LINK_IDLE)
-        assert(link->connection < 0 && !link->input.count && !link->output.count);
+        assert(link->connection < 0 && !link->input.wire.count && !amb_link_unsent(link) &&
+               !link->output.key.is_set);
     else
         assert(link->connection >= 0 || link->failed);
 }

@@ -2,13 +2,14 @@
 // A failure is only recorded where it happens. The poll loop hangs up later, when nothing is using the link.
 //
 // Invariants:
-// - An idle link has no connection, no buffered bytes, no agreed terms and no peers.
+// - An idle link has no connection, no keys, no buffered bytes, no agreed terms and no peers.
 // - Only an open link is `linked`.
 // - Between public calls no commit is being written, so the output holds only whole frames.
 #pragma once
 
 #include "proto/commit_writer.h"
 #include "proto/keys.h"
+#include "proto/link_opening.h"
 #include "worker_api/links/peers.h"
 #include "worker_api/report/report.h"
 #include "worker_api/system/io.h"
@@ -28,6 +29,7 @@ typedef struct amb_link_shared {
 typedef enum amb_link_state {
     AMB_LINK_IDLE,
     AMB_LINK_AWAITING_CHALLENGE,
+    AMB_LINK_AWAITING_ACCEPTANCE,
     AMB_LINK_AWAITING_WELCOME,
     AMB_LINK_OPEN,
 } amb_link_state_t;
@@ -44,12 +46,13 @@ typedef struct amb_link {
     char address_text[AMB_ADDRESS_TEXT_BYTES];
     amb_link_state_t state;
     uint64_t gateway; // from the latest Welcome
-    uint8_t gateway_nonce[AMB_LINK_NONCE_BYTES], worker_nonce[AMB_LINK_NONCE_BYTES];
+    amb_opening_t opening;
     int64_t heard_at_ns, spoke_at_ns, dial_at_ns, backoff_ns;
 
-    amb_buffer_t input, output;
-    size_t parsed, written; // offsets into `input` and `output`
-    size_t commit_bytes;    // unsent bytes of commits, which do not count against max_queued_bytes
+    amb_link_input_t input;
+    amb_link_output_t output;
+    size_t parsed;       // an offset into input.frames
+    size_t commit_bytes; // unsent bytes of commits, which do not count against max_queued_bytes
     amb_commit_writer_t commit;
     amb_map_t agreed; // the set of declarations, by address, whose terms are agreed with this gateway
     amb_peers_t peers;
@@ -72,7 +75,7 @@ static inline bool amb_link_is_open(const amb_link_t *link) {
 }
 
 static inline size_t amb_link_unsent(const amb_link_t *link) {
-    return link->output.count - link->written;
+    return amb_output_unsent(&link->output);
 }
 
 static inline bool amb_link_is_committing(const amb_link_t *link) {
@@ -83,7 +86,7 @@ static inline bool amb_link_is_committing(const amb_link_t *link) {
 bool amb_link_is_slow(const amb_link_t *link);
 
 void amb_link_dial(amb_link_t *link);
-// Returns the next message, or NULL. The first is the Welcome, once its proof has been checked.
+// Returns the next message, or NULL. The first is the Welcome, by when the gateway has proved the secret.
 // A message lives until the next call for any link.
 const Amb__Link__ToWorker *amb_link_receive(amb_link_t *link);
 // Queues a ToGateway whose `field` is `body`. If that is not possible, the link fails.

@@ -6,10 +6,9 @@
 
 enum { MAX_IDLE_INPUT_BYTES = 32 * 1024 * 1024 };
 
-static const Amb__Link__ToGateway *unpack(worker_t *worker, size_t at, size_t size) {
+static const Amb__Link__ToGateway *unpack(worker_t *worker, const uint8_t *bytes, size_t size) {
     const Amb__Link__ToGateway *message =
-        amb_unpack(worker->workers->arena, &amb__link__to_gateway__descriptor,
-                   worker->input.items + at + AMB_FRAME_HEADER_BYTES, size);
+        amb_unpack(worker->workers->arena, &amb__link__to_gateway__descriptor, bytes, size);
     if (!message)
         worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EPROTOCOL,
                       "a frame of %zu bytes is not a ToGateway message, or takes over %d MiB to unpack", size,
@@ -24,8 +23,10 @@ static void apply_commit(worker_t *worker, size_t first, size_t last_at, const A
         commit_reader_apply(worker, &commit, last);
     for (size_t at = first, size; first != last_at && at <= last_at && !worker->finished;
          at += AMB_FRAME_HEADER_BYTES + size) {
-        amb_peek_frame(worker->input.items + at, worker->input.count - at, AMB_MAX_FRAME_BYTES, &size);
-        const Amb__Link__ToGateway *part = unpack(worker, at, size);
+        amb_peek_frame(worker->input.frames.items + at, worker->input.frames.count - at, AMB_MAX_FRAME_BYTES,
+                       &size);
+        const Amb__Link__ToGateway *part =
+            unpack(worker, worker->input.frames.items + at + AMB_FRAME_HEADER_BYTES, size);
         if (part && part->body_case == AMB__LINK__TO_GATEWAY__BODY_COMMIT)
             commit_reader_apply(worker, &commit, part->commit);
     }
@@ -72,13 +73,29 @@ static void take_move(worker_t *worker, const Amb__Link__Move *message) {
 }
 
 static bool is_in_order(const worker_t *worker, Amb__Link__ToGateway__BodyCase body) {
-    return body == AMB__LINK__TO_GATEWAY__BODY_REFUSAL ||
-           (body == AMB__LINK__TO_GATEWAY__BODY_HELLO) != worker->proven;
+    if (body == AMB__LINK__TO_GATEWAY__BODY_REFUSAL)
+        return true;
+    if (worker->proven)
+        return body != AMB__LINK__TO_GATEWAY__BODY_RESPONSE && body != AMB__LINK__TO_GATEWAY__BODY_HELLO;
+    return body == (worker->input.key.is_set ? AMB__LINK__TO_GATEWAY__BODY_HELLO
+                                             : AMB__LINK__TO_GATEWAY__BODY_RESPONSE);
+}
+
+// NULL if the frame has ended the link.
+static const Amb__Link__ToGateway *unpack_in_order(worker_t *worker, const uint8_t *bytes, size_t size) {
+    const Amb__Link__ToGateway *message = unpack(worker, bytes, size);
+    if (!message || is_in_order(worker, message->body_case))
+        return message;
+    worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EPROTOCOL,
+                  "Response and then Hello must be the first messages, and come once");
+    return NULL;
 }
 
 static void take_other(worker_t *worker, const Amb__Link__ToGateway *message) {
-
     switch (message->body_case) {
+    case AMB__LINK__TO_GATEWAY__BODY_RESPONSE:
+        handshake_take_response(worker, message->response);
+        break;
     case AMB__LINK__TO_GATEWAY__BODY_HELLO:
         handshake_take_hello(worker, message->hello);
         break;
@@ -111,14 +128,10 @@ static void take_other(worker_t *worker, const Amb__Link__ToGateway *message) {
 
 // Returns whether the frame must stay in the input, as part of a commit that is not yet whole.
 static bool take_frame(worker_t *worker, size_t first, size_t at, size_t size) {
-    const Amb__Link__ToGateway *message = unpack(worker, at, size);
+    const Amb__Link__ToGateway *message =
+        unpack_in_order(worker, worker->input.frames.items + at + AMB_FRAME_HEADER_BYTES, size);
     if (!message)
         return false;
-    if (!is_in_order(worker, message->body_case)) {
-        worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EPROTOCOL,
-                      "Hello must be the first message, and come once");
-        return false;
-    }
     if (message->body_case != AMB__LINK__TO_GATEWAY__BODY_COMMIT) {
         take_other(worker, message);
         return at != first;
@@ -129,15 +142,20 @@ static bool take_frame(worker_t *worker, size_t first, size_t at, size_t size) {
     return false;
 }
 
+static void refuse_large_frame(worker_t *worker, size_t size, size_t limit) {
+    worker_refuse(worker, REFUSED_worker_protocol, AMBIT_ELIMIT,
+                  "a frame of %zu bytes is over the limit of %zu%s", size, limit,
+                  worker->proven ? "" : "; is this an Ambit worker?");
+}
+
 static void take_frames(worker_t *worker) {
     size_t first = 0, at = worker->commit_bytes, size;
     while (!worker->finished) {
         size_t limit = worker->proven ? AMB_MAX_FRAME_BYTES : AMB_MAX_OPENING_FRAME_BYTES;
-        int whole = amb_peek_frame(worker->input.items + at, worker->input.count - at, limit, &size);
+        int whole =
+            amb_peek_frame(worker->input.frames.items + at, worker->input.frames.count - at, limit, &size);
         if (whole < 0)
-            worker_refuse(worker, REFUSED_worker_protocol, AMBIT_ELIMIT,
-                          "a frame of %zu bytes is over the limit of %zu%s", size, limit,
-                          worker->proven ? "" : "; is this an Ambit worker?");
+            refuse_large_frame(worker, size, limit);
         else if (at - first + size > AMB_MAX_COMMIT_BYTES)
             worker_refuse(worker, REFUSED_worker_protocol, AMBIT_ELIMIT,
                           "a commit is over the limit of %d bytes", AMB_MAX_COMMIT_BYTES);
@@ -148,19 +166,49 @@ static void take_frames(worker_t *worker) {
         first = stays ? first : at;
     }
     worker->commit_bytes = at - first;
-    amb_array_erase(&worker->input, 0, first);
-    if (!worker->input.count && worker->input.capacity > MAX_IDLE_INPUT_BYTES)
-        amb_array_free(&worker->input);
+    amb_array_erase(&worker->input.frames, 0, first);
+    if (!worker->input.frames.count && worker->input.frames.capacity > MAX_IDLE_INPUT_BYTES)
+        amb_array_free(&worker->input.frames);
+}
+
+static void take_opening(worker_t *worker) {
+    const uint8_t *bytes;
+    size_t size;
+    int whole = amb_input_take_opening(&worker->input, &bytes, &size);
+    if (whole < 0)
+        refuse_large_frame(worker, size, AMB_MAX_OPENING_FRAME_BYTES);
+    const Amb__Link__ToGateway *message = whole > 0 ? unpack_in_order(worker, bytes, size) : NULL;
+    if (message)
+        take_other(worker, message);
+}
+
+// What came before a bad record is authentic, and still counts.
+static void take_records(worker_t *worker) {
+    amb_link_input_t *input = &worker->input;
+    uint64_t first_number = input->key.next_number;
+    int result;
+    while ((result = amb_input_open_record(input)) > 0)
+        continue;
+    if (input->frames.count)
+        take_frames(worker);
+    if (result == AMBIT_ENOMEM)
+        worker_refuse_for_memory(worker);
+    else if (result)
+        worker_refuse(worker, REFUSED_worker_protocol, result, AMB_BAD_RECORD_FORMAT,
+                      (unsigned long long)input->key.next_number);
+    // Bytes alone must not keep a link open: anyone on the way can dribble them.
+    if (worker->proven && input->key.next_number > first_number)
+        worker->heard_ns = worker->workers->now_ns;
 }
 
 void frames_receive(worker_t *worker, size_t size) {
     worker->bytes_received += size;
     worker->workers->counters->worker_bytes_received += size;
-    if (worker->finished || !size)
+    if (worker->finished)
         return;
-    worker->input.count += size;
-    take_frames(worker);
-    // Dribbling bytes must not keep open a link that has yet to prove the secret.
-    if (worker->proven)
-        worker->heard_ns = worker->workers->now_ns;
+    amb_input_received(&worker->input, size);
+    if (!worker->input.key.is_set)
+        take_opening(worker);
+    if (worker->input.key.is_set && !worker->finished)
+        take_records(worker);
 }

@@ -7,21 +7,47 @@
 #include <stdio.h>
 
 void handshake_challenge(worker_t *worker) {
-    randombytes_buf(worker->nonce, sizeof worker->nonce);
+    uint8_t seed[AMB_LINK_SEED_BYTES];
+    randombytes_buf(seed, sizeof seed);
+    amb_opening_begin(&worker->opening, AMB_SIDE_GATEWAY, seed);
     Amb__Link__Challenge challenge = AMB__LINK__CHALLENGE__INIT;
     challenge.version = AMB_LINK_VERSION;
-    challenge.nonce = (ProtobufCBinaryData){sizeof worker->nonce, worker->nonce};
+    challenge.public_key = amb_opening_public_key(&worker->opening);
     WORKER_SEND(worker, CHALLENGE, challenge, &challenge);
 }
 
-static const uint8_t *proven_secret(const worker_t *worker, const Amb__Link__Hello *hello) {
-    const amb_key_ring_t *secrets = &worker->workers->options.secrets;
-    for (size_t s = 0; s < secrets->count && hello->nonce.len == AMB_LINK_NONCE_BYTES; s++)
-        for (size_t p = 0; p < hello->n_proofs && p < AMB_MAX_KEYS; p++)
-            if (amb_link_verify(AMB_SIDE_WORKER, secrets->keys[s], worker->nonce, hello->nonce.data,
-                                hello->proofs[p]))
-                return secrets->keys[s];
-    return NULL;
+static void accept_secret(worker_t *worker, const uint8_t *secret) {
+    uint8_t proof[AMB_LINK_PROOF_BYTES];
+    amb_opening_prove(&worker->opening, secret, proof);
+    Amb__Link__Acceptance acceptance = AMB__LINK__ACCEPTANCE__INIT;
+    acceptance.proof = (ProtobufCBinaryData){sizeof proof, proof};
+    if (!WORKER_SEND(worker, ACCEPTANCE, acceptance, &acceptance))
+        return;
+    Amb__Link__Welcome welcome = AMB__LINK__WELCOME__INIT;
+    welcome.gateway = worker->workers->gateway_id;
+    if (amb_opening_finish(&worker->opening, secret, &worker->input.key, &worker->output.key))
+        WORKER_SEND(worker, WELCOME, welcome, &welcome);
+    else
+        worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EPROTOCOL, "its public key is a weak one");
+}
+
+void handshake_take_response(worker_t *worker, const Amb__Link__Response *response) {
+    char text[AMB_TEXT_BYTES];
+    if (response->version != AMB_LINK_VERSION)
+        worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EVERSION, "%s",
+                      amb_describe_versions(text, "worker", response->version, AMB_LINK_VERSION));
+    else if (!amb_opening_hear(&worker->opening, response->version, response->public_key))
+        worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EPROTOCOL,
+                      "its public key has %zu bytes, not %d", response->public_key.len, AMB_LINK_KEY_BYTES);
+    if (worker->finished)
+        return;
+    const uint8_t *secret = amb_opening_proven_secret(&worker->opening, &worker->workers->options.secrets,
+                                                      response->proofs, response->n_proofs);
+    if (secret)
+        accept_secret(worker, secret);
+    else
+        worker_refuse(worker, REFUSED_worker_secret, AMBIT_EAUTH,
+                      "the worker's secret is not the gateway's auth.worker_secret");
 }
 
 static size_t count_proven(const workers_t *workers) {
@@ -44,16 +70,8 @@ static void replace_namesake(const worker_t *worker, const Amb__Link__Hello *hel
 }
 
 void handshake_take_hello(worker_t *worker, const Amb__Link__Hello *hello) {
-    const uint8_t *secret = proven_secret(worker, hello);
     uint32_t limit = worker->workers->options.max_workers;
-    if (hello->version != AMB_LINK_VERSION)
-        worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EVERSION,
-                      "it speaks link version %u, but the gateway speaks %d", hello->version,
-                      AMB_LINK_VERSION);
-    else if (!secret)
-        worker_refuse(worker, REFUSED_worker_secret, AMBIT_EAUTH,
-                      "the worker's secret is not the gateway's auth.worker_secret");
-    else if (!amb_is_name(hello->name))
+    if (!amb_is_name(hello->name))
         worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EINVAL,
                       "a worker's name is 1 to 63 letters, digits and _-./");
     else if (!workers_find(worker->workers, hello->name) && count_proven(worker->workers) >= limit)
@@ -65,12 +83,6 @@ void handshake_take_hello(worker_t *worker, const Amb__Link__Hello *hello) {
     snprintf(worker->name, sizeof worker->name, "%s", hello->name);
     worker->incarnation = hello->incarnation;
     worker->proven = true;
-    uint8_t proof[AMB_LINK_PROOF_BYTES];
-    amb_link_prove(AMB_SIDE_GATEWAY, secret, worker->nonce, hello->nonce.data, proof);
-    Amb__Link__Welcome welcome = AMB__LINK__WELCOME__INIT;
-    welcome.proof = (ProtobufCBinaryData){sizeof proof, proof};
-    welcome.gateway = worker->workers->gateway_id;
-    WORKER_SEND(worker, WELCOME, welcome, &welcome);
 }
 
 static void check_agreement(worker_t *worker, const Amb__Link__Declaration *declared,

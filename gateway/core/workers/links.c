@@ -24,8 +24,8 @@ void workers_silence(workers_t *workers) {
 static void free_worker(worker_t *worker) {
     amb_array_free(&worker->declarations);
     amb_map_free(&worker->hostings);
-    amb_array_free(&worker->input);
-    amb_array_free(&worker->output);
+    amb_input_free(&worker->input);
+    amb_output_free(&worker->output);
     free(worker);
 }
 
@@ -94,7 +94,8 @@ static void keep_alive(worker_t *worker, double timeout_s, int64_t now_ns) {
     Amb__Link__Ping ping = AMB__LINK__PING__INIT;
     if (now_ns - worker->heard_ns > amb_to_ns(timeout_s))
         worker_refuse(worker, REFUSED_worker_timeout, AMBIT_ETIMEOUT, "%s in gateway.worker_timeout (%g s)",
-                      worker->proven ? "it sent nothing" : "it did not prove the secret", timeout_s);
+                      worker->proven ? "no whole record came from it" : "it did not prove the secret",
+                      timeout_s);
     else if (worker->proven && now_ns - worker->spoke_ns >= AMB_LINK_PING_MS * AMB_MS)
         WORKER_SEND(worker, PING, ping, &ping);
 }

@@ -28,7 +28,8 @@ void workers_validate(const workers_t *workers) {
         const worker_t *worker = workers->links.items[i];
         assert((!worker->declared || worker->proven) && (!worker->released || worker->finished));
         assert((worker->declared && !worker->released) || !worker->hostings.count);
-        assert(worker->written <= worker->output.count && worker->commit_bytes <= worker->input.count);
+        assert(worker->output.sealed <= worker->output.frames.count &&
+               worker->commit_bytes <= worker->input.frames.count);
         const hosting_t *hosting;
         for (size_t cursor = 0; (hosting = hosting_next(worker, &cursor)); hostings++)
             validate_hosting(worker, hosting);

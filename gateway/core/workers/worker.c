@@ -18,7 +18,8 @@ static void wake(const worker_t *worker) {
 }
 
 static int queue(worker_t *worker, const Amb__Link__ToWorker *message) {
-    int error = amb_append_frame(&worker->output, &message->base);
+    int error = worker->output.key.is_set ? amb_append_frame(&worker->output.frames, &message->base)
+                                          : amb_output_add_opening(&worker->output, &message->base);
     if (error)
         return error;
     worker->spoke_ns = worker->workers->now_ns;
@@ -40,13 +41,9 @@ bool worker_send(worker_t *worker, const Amb__Link__ToWorker *message) {
 }
 
 void worker_wrote(worker_t *worker, size_t size) {
-    worker->written += size;
+    amb_output_wrote(&worker->output, size);
     worker->bytes_sent += size;
     worker->workers->counters->worker_bytes_sent += size;
-    if (worker->written >= worker_queued_bytes(worker)) {
-        amb_array_erase(&worker->output, 0, worker->written);
-        worker->written = 0;
-    }
 }
 
 void worker_finish(worker_t *worker) {

@@ -7,6 +7,7 @@
 #include "gateway/core/world/commit.h"
 #include "gateway/core/world/directory.h"
 #include "proto/keys.h"
+#include "proto/link_opening.h"
 
 enum { SET_REGIONS, SET_IDS, SET_OWNERS, SUBSCRIPTION_SETS };
 
@@ -63,17 +64,17 @@ struct worker {
     void *link; // the transport's own
     char peer[AMB_NAME_BYTES], name[AMB_NAME_BYTES];
     uint64_t incarnation;
-    uint8_t nonce[AMB_LINK_NONCE_BYTES];
+    amb_opening_t opening;
+    // A link is proven by its Hello, which only the holder of a secret can seal.
     bool proven, declared, finished, released; // the stages of a link's life, in order
     declarations_t declarations;
     amb_map_t hostings; // by the address of the instance
     bool knows_peers;   // it has been sent the whole list of workers
     bool is_announced;  // the other workers have been told of its latest declarations
 
-    amb_buffer_t input;
-    size_t commit_bytes; // at the start of `input`: the frames of a commit that is not yet whole
-    amb_buffer_t output;
-    size_t written; // of `output`
+    amb_link_input_t input;
+    size_t commit_bytes; // at the start of input.frames: the frames of a commit that is not yet whole
+    amb_link_output_t output;
     int64_t heard_ns, spoke_ns;
 
     uint64_t last_number; // the highest that any of its subscriptions has had
@@ -89,7 +90,7 @@ static inline bool worker_is_linked(const worker_t *worker) {
 }
 
 static inline size_t worker_queued_bytes(const worker_t *worker) {
-    return worker->output.count - worker->written;
+    return amb_output_unsent(&worker->output);
 }
 
 // NULL unless a worker of that name has proved the secret and is not finished.

@@ -80,15 +80,13 @@ static void silence_other_end(link_end_t end, bool silent) {
 static void send_frame(link_t *link, const fuzz_record_t *record, link_end_t end) {
     pipe_t *pipe = end == AT_GATEWAY ? &link->to_gateway : &link->to_worker;
     uint8_t header[AMB_FRAME_HEADER_BYTES] = {(uint8_t)record->size, (uint8_t)(record->size >> 8)};
-    silence_other_end(end, false);
     if ((record->action & FRAME_UNFRAMED) != FRAME_UNFRAMED)
-        link_write(link, pipe, header, sizeof header);
+        link_write_plain(link, pipe, header, sizeof header);
     uint8_t *bytes = copy_bytes(record->bytes, record->size);
     if (in_company)
         replace_number(bytes, record->size, LATEST_SESSION, latest_session());
-    link_write(link, pipe, bytes, record->size);
+    link_write_plain(link, pipe, bytes, record->size);
     free(bytes);
-    silence_other_end(end, true);
 }
 
 // The nonces are new, so no frame can prove the secret.

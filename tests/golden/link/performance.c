@@ -10,11 +10,27 @@ static const int64_t FIRST_COMMIT_NS = INT64_C(1800000000000000000);
 static recording_t *heard; // in this performance
 static int64_t schedule_ns;
 
-// Nonces, sessions and seats depend only on the beat and on which end draws them, so they come out as they
+// Keys, sessions and seats depend only on the beat and on which end draws them, so they come out as they
 // were recorded however many other numbers are drawn.
-static void draw(uint64_t end, void *bytes, size_t size) {
+static void draw_in_beat(size_t beat, uint64_t end, void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
-        ((uint8_t *)bytes)[i] = (uint8_t)(1 + end * 128 + heard->beats * 3 + i * 7);
+        ((uint8_t *)bytes)[i] = (uint8_t)(4 + end * 128 + beat * 3 + i * 7);
+}
+
+static void draw(uint64_t end, void *bytes, size_t size) {
+    draw_in_beat(heard->beats - 1, end, bytes, size);
+}
+
+amb_opening_t gateway_opening(size_t beat) {
+    amb_opening_t ends[2];
+    for (amb_link_side_t side = AMB_SIDE_WORKER; side <= AMB_SIDE_GATEWAY; side++) {
+        uint8_t seed[AMB_LINK_SEED_BYTES];
+        draw_in_beat(beat, side == AMB_SIDE_WORKER, seed, sizeof seed);
+        amb_opening_begin(&ends[side], side, seed);
+    }
+    amb_opening_hear(&ends[AMB_SIDE_GATEWAY], AMB_LINK_VERSION,
+                     amb_opening_public_key(&ends[AMB_SIDE_WORKER]));
+    return ends[AMB_SIDE_GATEWAY];
 }
 
 static void draw_for_libsodium(void *bytes, size_t size) {
@@ -117,13 +133,24 @@ static void await_frame(const recording_t *recording, size_t index, live_side_t 
         step_and_listen(side);
 }
 
+static void take_recorded_gateways_keys(link_t *link, size_t beat) {
+    uint8_t secret[AMBIT_KEY_BYTES];
+    MUST(ambit_key_parse(ambit_dev_secret(), secret));
+    amb_opening_t opening = gateway_opening(beat);
+    amb_record_key_t to_gateway, to_worker;
+    ck_assert(amb_opening_finish(&opening, secret, &to_gateway, &to_worker));
+    link_set_keys(link, &to_gateway, &to_worker);
+}
+
 static void send_frame(const frame_t *frame, live_side_t side) {
     if (!strcmp(frame->body, "challenge"))
         step_and_listen(side); // the worker dials
     link_t *link = newest_link(frame->worker);
     REQUIRE(link, "%s has no link for its %s", frame->worker, frame->body);
-    link_write(link, frame->to_gateway ? &link->to_gateway : &link->to_worker, frame->bytes.items,
-               frame->bytes.count);
+    link_write_plain(link, frame->to_gateway ? &link->to_gateway : &link->to_worker, frame->bytes.items,
+                     frame->bytes.count);
+    if (!strcmp(frame->body, "acceptance"))
+        take_recorded_gateways_keys(link, frame->beat);
 }
 
 static void replay_beat(const recording_t *recording, size_t number, live_side_t side) {

@@ -8,3 +8,6 @@ typedef enum live_side { LIVE_GATEWAY, LIVE_WORKERS } live_side_t;
 
 void perform_live(recording_t *recording);
 void perform_against(const recording_t *recording, live_side_t side);
+
+// The gateway's side of a link that opens in this beat, once it has heard the worker.
+amb_opening_t gateway_opening(size_t beat);

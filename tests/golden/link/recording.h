@@ -3,8 +3,9 @@
 //     field MESSAGE NUMBER NAME [repeated] TYPE
 //     value ENUM NUMBER NAME
 //     beat NAME                  the frames that follow belong to this beat of the story
-//     WORKER > BODY HEX          a whole frame, with its length, from the worker to the gateway
-//     WORKER < BODY HEX          and the other way; a relay's BODY also names its letter, as in relay/offer
+//     WORKER > BODY HEX          a whole frame, with its length and not sealed, from the worker to the
+//     gateway WORKER < BODY HEX          and the other way; a relay's BODY also names its letter, as in
+//     relay/offer
 #pragma once
 
 #include "tests/sim/story.h"

@@ -1,12 +1,35 @@
-// Listens in on the simulated links. They are not choppy here, so every read brings whole frames.
+// Listens in on the simulated links.
 #include "tests/golden/link/recording.h"
 
 #include "proto/handover.pb-c.h"
 
+typedef struct listener {
+    const sim_worker_t *worker;
+    int descriptor;
+    bool to_gateway;
+    wiretap_t tap;
+} listener_t;
+
 static recording_t *tapped;
+static AMB_ARRAY(listener_t) listeners;
 
 void tap_links(recording_t *recording) {
     tapped = recording;
+    for (size_t i = 0; i < listeners.count; i++)
+        amb_input_free(&listeners.items[i].tap.input);
+    amb_array_free(&listeners);
+}
+
+static wiretap_t *tap_of(const link_t *link, bool to_gateway) {
+    for (size_t i = 0; i < listeners.count; i++) {
+        listener_t *listener = &listeners.items[i];
+        if (listener->worker == link->worker && listener->descriptor == link->descriptor &&
+            listener->to_gateway == to_gateway)
+            return &listener->tap;
+    }
+    APPEND(&listeners, (listener_t){link->worker, link->descriptor, to_gateway,
+                                    wiretap_to(to_gateway ? AMB_SIDE_GATEWAY : AMB_SIDE_WORKER)});
+    return &listeners.items[listeners.count - 1].tap;
 }
 
 static const char *name_of(const ProtobufCMessageDescriptor *type, unsigned body_case) {
@@ -40,14 +63,18 @@ static void name_body(frame_t *frame) {
     amb_arena_free(&arena);
 }
 
-static void record_frames(const link_t *link, bool to_gateway, const uint8_t *bytes, size_t size) {
-    for (size_t at = 0, message_size; at < size; at += AMB_FRAME_HEADER_BYTES + message_size) {
-        REQUIRE(amb_peek_frame(bytes + at, size - at, AMB_MAX_FRAME_BYTES, &message_size) == 1,
-                "%s's link carries something that is not a frame", link->worker->name);
+static void record_frames(const link_t *link, const pipe_t *pipe, const uint8_t *bytes, size_t size) {
+    bool to_gateway = pipe == &link->to_gateway;
+    wiretap_t *tap = tap_of(link, to_gateway);
+    if (!tap->input.key.is_set) {
+        tap->input.key = pipe->tap.input.key;
+        tap->input.key.next_number = 0;
+    }
+    wiretap_hear(tap, bytes, size);
+    for (tapped_frame_t heard; wiretap_next(tap, &heard);) {
         frame_t frame = {.beat = tapped->beats - 1, .to_gateway = to_gateway};
         snprintf(frame.worker, sizeof frame.worker, "%s", link->worker->name);
-        REQUIRE(amb_buffer_append(&frame.bytes, bytes + at, AMB_FRAME_HEADER_BYTES + message_size),
-                "the test ran out of memory");
+        REQUIRE(amb_buffer_append(&frame.bytes, heard.bytes, heard.size), "the test ran out of memory");
         name_body(&frame);
         APPEND(&tapped->frames, frame);
     }
@@ -60,7 +87,7 @@ ptrdiff_t __wrap_link_read(link_t *link, pipe_t *pipe, void *bytes, size_t capac
     ptrdiff_t size = __real_link_read(link, pipe, bytes, capacity);
     heap_t *heap = use_heap(NULL);
     if (tapped && size > 0)
-        record_frames(link, pipe == &link->to_gateway, bytes, (size_t)size);
+        record_frames(link, pipe, bytes, (size_t)size);
     use_heap(heap);
     return size;
 }

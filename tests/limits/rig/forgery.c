@@ -44,10 +44,10 @@ void stage_for_forgery(void) {
 void forge_bytes(const void *bytes, size_t size) {
     worker_t *link = fleet.links.items[0]->accepted;
     heap_t *heap = use_heap(&G->heap);
-    uint8_t *room = gateway_worker_input(link, size);
-    REQUIRE(room, "the gateway has no room for %zu bytes", size);
-    memcpy(room, bytes, size);
-    gateway_worker_received(G->core, link, size, G->core->now_ns);
+    // As if a record had held them, which leaves the numbers of the worker's own records as they are.
+    REQUIRE(amb_buffer_append(&link->input.frames, bytes, size), "the gateway has no room for %zu bytes",
+            size);
+    gateway_worker_received(G->core, link, 0, G->core->now_ns);
     use_heap(heap);
 }
 

@@ -1,11 +1,15 @@
 #include "tests/sim/fleet.h"
 
+#include "gateway/core/workers/worker.h"
+
 link_t *link_dial(sim_worker_t *worker, sim_gateway_t *gateway) {
     link_t *link = allocate_zeroed(sizeof *link);
     *link = (link_t){.descriptor = worker->connections++,
                      .worker = worker,
                      .gateway = gateway,
-                     .wiring = wiring(worker, gateway)};
+                     .wiring = wiring(worker, gateway),
+                     .to_gateway.tap = wiretap_to(AMB_SIDE_GATEWAY),
+                     .to_worker.tap = wiretap_to(AMB_SIDE_WORKER)};
     APPEND(&fleet.links, link);
     return link;
 }
@@ -13,7 +17,8 @@ link_t *link_dial(sim_worker_t *worker, sim_gateway_t *gateway) {
 static void free_pipe(pipe_t *pipe) {
     amb_array_free(&pipe->bytes);
     amb_array_free(&pipe->bursts);
-    amb_array_free(&pipe->unedited);
+    amb_input_free(&pipe->tap.input);
+    amb_output_free(&pipe->resealed);
 }
 
 void links_collect(void) {
@@ -28,37 +33,100 @@ void links_collect(void) {
     }
 }
 
-static void edit_frame(const link_t *link, pipe_t *pipe, const uint8_t *frame, size_t size) {
+static void set_key(pipe_t *pipe, const amb_record_key_t *key) {
+    pipe->tap.input.key = *key;
+    pipe->tap.input.key.next_number = 0;
+    pipe->resealed.key = pipe->tap.input.key;
+}
+
+void link_set_keys(link_t *link, const amb_record_key_t *to_gateway, const amb_record_key_t *to_worker) {
+    set_key(&link->to_gateway, to_gateway);
+    set_key(&link->to_worker, to_worker);
+}
+
+static void put(pipe_t *pipe, const void *bytes, size_t size) {
+    REQUIRE(amb_buffer_append(&pipe->bytes, bytes, size), "the test ran out of memory");
+}
+
+static void put_resealed(pipe_t *pipe) {
+    const uint8_t *bytes;
+    for (size_t size; (size = amb_output_next(&pipe->resealed, &bytes));
+         amb_output_wrote(&pipe->resealed, size))
+        put(pipe, bytes, size);
+}
+
+static bool has_editor(const link_t *link, const pipe_t *pipe) {
+    return pipe == &link->to_gateway ? link->wiring->edit_to_gateway != NULL
+                                     : link->wiring->edit_to_worker != NULL;
+}
+
+static void edit_frame(const link_t *link, pipe_t *pipe, const tapped_frame_t *frame) {
+    amb_buffer_t *output = frame->was_sealed ? &pipe->resealed.frames : &pipe->bytes;
+    if (!has_editor(link, pipe)) {
+        REQUIRE(amb_buffer_append(output, frame->bytes, frame->size), "the test ran out of memory");
+        return;
+    }
     bool to_gateway = pipe == &link->to_gateway;
     amb_arena_t arena = {0};
     void *message = amb_unpack(
-        &arena, to_gateway ? &amb__link__to_gateway__descriptor : &amb__link__to_worker__descriptor, frame,
-        size);
+        &arena, to_gateway ? &amb__link__to_gateway__descriptor : &amb__link__to_worker__descriptor,
+        frame->bytes + AMB_FRAME_HEADER_BYTES, frame->size - AMB_FRAME_HEADER_BYTES);
     REQUIRE(message, "a frame on %s's link is malformed", link->worker->name);
     if (to_gateway ? link->wiring->edit_to_gateway(message) : link->wiring->edit_to_worker(message))
-        MUST(amb_append_frame(&pipe->bytes, message));
+        MUST(amb_append_frame(output, message));
     amb_arena_free(&arena);
 }
 
-static void append_edited(const link_t *link, pipe_t *pipe, const void *bytes, size_t size) {
-    amb_buffer_t *unedited = &pipe->unedited;
-    REQUIRE(amb_buffer_append(unedited, bytes, size), "the test ran out of memory");
-    for (size_t frame; amb_peek_frame(unedited->items, unedited->count, AMB_MAX_FRAME_BYTES, &frame) == 1;) {
-        edit_frame(link, pipe, unedited->items + AMB_FRAME_HEADER_BYTES, frame);
-        amb_array_erase(unedited, 0, AMB_FRAME_HEADER_BYTES + frame);
+// Editing changes the numbers of the records, so it goes on for as long as the link does.
+static bool start_editing(pipe_t *pipe) {
+    if (!pipe->is_edited && wiretap_is_between_frames(&pipe->tap)) {
+        pipe->is_edited = true;
+        pipe->resealed.key.next_number = pipe->tap.input.key.next_number;
     }
+    return pipe->is_edited;
 }
 
-static void append(const link_t *link, pipe_t *pipe, const void *bytes, size_t size) {
+// The bytes that the pipe has gained since it held `before` arrive together.
+static void send_burst(const link_t *link, pipe_t *pipe, size_t before) {
     const wiring_t *wires = link->wiring;
-    size_t before = pipe->bytes.count;
-    if (pipe == &link->to_gateway ? wires->edit_to_gateway != NULL : wires->edit_to_worker != NULL)
-        append_edited(link, pipe, bytes, size);
-    else
-        REQUIRE(amb_buffer_append(&pipe->bytes, bytes, size), "the test ran out of memory");
     int64_t due_ns = fleet.now_ns + seconds(wires->delay_s + random_between(0, wires->jitter_s));
     if (pipe->bytes.count > before)
         APPEND(&pipe->bursts, (burst_t){pipe->bytes.count - before, due_ns});
+}
+
+static void append(link_t *link, pipe_t *pipe, const void *bytes, size_t size) {
+    if (!pipe->resealed.key.is_set && link->accepted && link->accepted->input.key.is_set)
+        link_set_keys(link, &link->accepted->input.key, &link->accepted->output.key);
+    size_t before = pipe->bytes.count;
+    if (has_editor(link, pipe))
+        start_editing(pipe);
+    wiretap_hear(&pipe->tap, bytes, size);
+    if (pipe->is_edited) {
+        for (tapped_frame_t frame; wiretap_next(&pipe->tap, &frame);)
+            edit_frame(link, pipe, &frame);
+        put_resealed(pipe);
+    } else {
+        wiretap_skip(&pipe->tap);
+        put(pipe, bytes, size);
+    }
+    send_burst(link, pipe, before);
+}
+
+static void insert(const link_t *link, pipe_t *pipe, const void *bytes, size_t size, bool sealed) {
+    REQUIRE(start_editing(pipe), "%s's link is in the middle of a frame", link->worker->name);
+    size_t before = pipe->bytes.count;
+    REQUIRE(amb_buffer_append(sealed ? &pipe->resealed.frames : &pipe->bytes, bytes, size),
+            "the test ran out of memory");
+    put_resealed(pipe);
+    send_burst(link, pipe, before);
+}
+
+void link_write_plain(link_t *link, pipe_t *pipe, const void *bytes, size_t size) {
+    insert(link, pipe, bytes, size, pipe->resealed.key.is_set);
+}
+
+void link_write_unsealed(link_t *link, pipe_t *pipe, const void *bytes, size_t size) {
+    insert(link, pipe, bytes, size, false);
 }
 
 static size_t portion(const link_t *link, size_t wanted, size_t possible) {
@@ -115,7 +183,7 @@ void inject(sim_worker_t *worker, sim_gateway_t *gateway, const Amb__Link__ToGat
     for (size_t i = 0; i < fleet.links.count; i++) {
         link_t *link = fleet.links.items[i];
         if (link->worker == worker && link->gateway == gateway && link->accepted)
-            append(link, &link->to_gateway, frame.items, frame.count);
+            link_write_plain(link, &link->to_gateway, frame.items, frame.count);
     }
     amb_array_free(&frame);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gateway/core/gateway.h"
-#include "proto/worker_link.h"
+#include "tests/sim/fleet/wiretap.h"
 
 // The network between one worker and one gateway. It outlasts their connections.
 typedef struct wiring {
@@ -11,7 +11,8 @@ typedef struct wiring {
     bool choppy;         // reads and writes move a random part of what they could
     bool stalled;        // nothing passes, not even a connection's start or end
 
-    // If set, each sees every message, may change it, and returns false to lose it.
+    // If set, each sees every message, may change it, and returns false to lose it. The ends
+    // notice nothing, because what passes is sealed anew.
     bool (*edit_to_gateway)(Amb__Link__ToGateway *message);
     bool (*edit_to_worker)(Amb__Link__ToWorker *message);
 } wiring_t;
@@ -24,8 +25,10 @@ typedef struct burst {
 typedef struct pipe {
     amb_buffer_t bytes;
     AMB_ARRAY(burst_t) bursts;
-    amb_buffer_t unedited; // the start of a frame
-    bool closed;           // by the writer
+    wiretap_t tap;
+    bool is_edited; // from then on, only `resealed` adds to `bytes`
+    amb_link_output_t resealed;
+    bool closed; // by the writer
 } pipe_t;
 
 typedef struct link {
@@ -45,6 +48,13 @@ void links_collect(void);
 // Both return how many bytes moved, or AMBIT_ENOTCONNECTED once the connection has ended.
 ptrdiff_t link_write(link_t *link, pipe_t *pipe, const void *bytes, size_t size);
 ptrdiff_t link_read(link_t *link, pipe_t *pipe, void *bytes, size_t capacity);
+
+// Adds frames, or any other plain bytes, as if the pipe's writer had. They are sealed once there are keys.
+void link_write_plain(link_t *link, pipe_t *pipe, const void *bytes, size_t size);
+// Adds a frame of the opening, or any other bytes that are not to be sealed.
+void link_write_unsealed(link_t *link, pipe_t *pipe, const void *bytes, size_t size);
+// A link learns its keys from the gateway's core. A test that plays the gateway gives them here.
+void link_set_keys(link_t *link, const amb_record_key_t *to_gateway, const amb_record_key_t *to_worker);
 
 // Resets the connection, if there is one, and loses what was in flight. NULL stands for every gateway.
 void cut_link(struct sim_worker *worker, struct sim_gateway *gateway);

@@ -1,5 +1,6 @@
-"""One link to one gateway, as docs/worker-protocol.md has it: frames, the handshake and a subscription."""
+"""One link to one gateway, as docs/worker-protocol.md has it: the opening, records, frames and a subscription."""
 
+import hashlib
 import hmac
 import math
 import secrets
@@ -9,12 +10,22 @@ import struct
 import time
 from typing import Iterator, Sequence
 
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
 import worker_link_pb2 as pb
 
-VERSION = 1
+VERSION = 2
+RELEASES = {1: "Ambit 0.1", 2: "Ambit 0.2"}
+MAX_OPENING_BYTES = 4096
+RECORD_BYTES, TAG_BYTES = 16 << 10, 16
 MAX_FRAME_BYTES = 16 << 20
 SILENCE_S = 5
 U64 = (1 << 64) - 1
+EVERSION = -19
+LASTING_ERRORS = (-2, -7, -10, -11, -15, EVERSION, -25)  # a refusal with one of these lasts until a setting changes
 INCARNATION = secrets.randbits(64)
 
 
@@ -22,46 +33,101 @@ class Refused(Exception):
     """One end will not have the other. Dialling again would not help."""
 
 
+def sized(body: bytes) -> bytes:
+    return struct.pack("<I", len(body)) + body
+
+
+def frame(**body: object) -> bytes:
+    return sized(pb.ToGateway(**body).SerializeToString())
+
+
+def parse(body: bytes) -> pb.ToWorker:
+    message = pb.ToWorker.FromString(body)
+    if message.HasField("refusal"):
+        raise (Refused if message.refusal.error in LASTING_ERRORS else ConnectionError)(message.refusal.text)
+    return message
+
+
+class Direction:
+    """The key of one direction of a link, and the number of its next record."""
+
+    def __init__(self, secret: bytes, session_key: bytes) -> None:
+        self._cipher = ChaCha20Poly1305(hmac.digest(secret, b"ambit key" + session_key, "sha256"))
+        self._number = 0
+
+    def seal(self, plain: bytes) -> bytes:
+        return b"".join(sized(self._cipher.encrypt(self._next_nonce(), plain[at:at + RECORD_BYTES], None))
+                        for at in range(0, len(plain), RECORD_BYTES))
+
+    def open(self, sealed: bytes) -> bytes:
+        try:
+            return bytes(self._cipher.decrypt(self._next_nonce(), sealed, None))
+        except InvalidTag:
+            raise ConnectionError(f"record {self._number - 1} is not authentic") from None
+
+    def _next_nonce(self) -> bytes:
+        self._number += 1
+        return struct.pack("<IQ", 0, self._number - 1)
+
+
 class Link:
     """Raises OSError when the link is lost."""
 
-    def __init__(self, connection: socket.socket) -> None:
+    def __init__(self, connection: socket.socket, name: str, secret: bytes) -> None:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection.settimeout(SILENCE_S)
         self._connection = connection
+        self._opened = bytearray()  # what records have held, from the start of a frame
+        self._from_gateway, self._to_gateway = self._exchange_keys(secret)
         self._heard_at = time.monotonic()
-
-    def greet(self, name: str, secret: bytes) -> None:
-        challenge = self._read_frame().challenge
-        if challenge.version < VERSION:
-            raise Refused(f"the gateway speaks version {challenge.version}, and this worker {VERSION}")
-        nonce = secrets.token_bytes(32)
-        ours, theirs = (hmac.digest(secret, role + challenge.nonce + nonce, "sha256")
-                        for role in (b"ambit worker", b"ambit gateway"))
-        self.send(hello=pb.Hello(version=VERSION, name=name, incarnation=INCARNATION, nonce=nonce, proofs=[ours]))
-        if not hmac.compare_digest(self._read_frame().welcome.proof, theirs):
-            raise Refused("the gateway does not hold the same secret")
+        self.send(hello=pb.Hello(name=name, incarnation=INCARNATION))
 
     def send(self, **body: object) -> None:
-        frame = pb.ToGateway(**body).SerializeToString()
-        self._connection.sendall(struct.pack("<I", len(frame)) + frame)
+        self._connection.sendall(self._to_gateway.seal(frame(**body)))
 
     def receive_until(self, deadline: float) -> Iterator[pb.ToWorker]:
         while (left_s := deadline - time.monotonic()) > 0 and select.select([self._connection], [], [], left_s)[0]:
-            yield self._read_frame()
+            self._opened += self._from_gateway.open(self._read_sized(RECORD_BYTES + TAG_BYTES, ConnectionError))
+            self._heard_at = time.monotonic()
+            yield from self._whole_frames()
         if time.monotonic() - self._heard_at > SILENCE_S:
             raise TimeoutError(f"the gateway has been silent for {SILENCE_S} s")
 
-    def _read_frame(self) -> pb.ToWorker:
+    def _exchange_keys(self, secret: bytes) -> tuple[Direction, Direction]:
+        challenge = parse(self._read_sized(MAX_OPENING_BYTES, Refused)).challenge
+        if challenge.version < VERSION:
+            text = (f"the worker is of {RELEASES[VERSION]}, but the gateway is of "
+                    f"{RELEASES.get(challenge.version, 'an unknown release')}; upgrade the gateway")
+            self._connection.sendall(frame(refusal=pb.Refusal(error=EVERSION, text=text)))
+            raise Refused(text)
+        private_key = X25519PrivateKey.generate()
+        public_key = private_key.public_key().public_bytes(Encoding.Raw, PublicFormat.Raw)
+        transcript = struct.pack("<I32sI32s", challenge.version, challenge.public_key, VERSION, public_key)
+        ours, theirs = (hmac.digest(secret, role + transcript, "sha256")
+                        for role in (b"ambit worker", b"ambit gateway"))
+        self._connection.sendall(frame(response=pb.Response(version=VERSION, public_key=public_key, proofs=[ours])))
+        if not hmac.compare_digest(parse(self._read_sized(MAX_OPENING_BYTES, Refused)).acceptance.proof, theirs):
+            raise Refused("the gateway does not hold the same secret")
+        shared = private_key.exchange(X25519PublicKey.from_public_bytes(challenge.public_key))
+        session_keys = hashlib.blake2b(shared + public_key + challenge.public_key).digest()
+        return Direction(secret, session_keys[:32]), Direction(secret, session_keys[32:])
+
+    def _whole_frames(self) -> Iterator[pb.ToWorker]:
+        while len(self._opened) >= 4:
+            (size,) = struct.unpack_from("<I", self._opened)
+            if size > MAX_FRAME_BYTES:
+                raise ConnectionError(f"a frame of {size} bytes is over the limit")
+            if len(self._opened) < 4 + size:
+                return
+            body = bytes(self._opened[4:4 + size])
+            del self._opened[:4 + size]
+            yield parse(body)
+
+    def _read_sized(self, limit: int, failure: type[Exception]) -> bytes:
         (size,) = struct.unpack("<I", self._read(4))
-        if size > MAX_FRAME_BYTES:
-            raise Refused(f"a frame of {size} bytes is over the limit; is this a gateway's worker port?")
-        frame = pb.ToWorker.FromString(self._read(size))
-        self._heard_at = time.monotonic()
-        if frame.HasField("refusal"):
-            passing = frame.refusal.error in (-20, -22, -27, -31)  # ETIMEOUT, EFULL, ESLOW, ESHUTDOWN
-            raise (ConnectionError if passing else Refused)(frame.refusal.text)
-        return frame
+        if size > limit:
+            raise failure(f"a length of {size} bytes is over the limit; is this a gateway's worker port?")
+        return self._read(size)
 
     def _read(self, size: int) -> bytes:
         data = b""

@@ -195,9 +195,7 @@ def main() -> None:
     while True:
         try:
             with socket.create_connection((host.strip("[]"), int(port)), timeout=5) as connection:
-                link = Link(connection)
-                link.greet("python", bytes.fromhex(secret))
-                serve(link, world)
+                serve(Link(connection, "python", bytes.fromhex(secret)), world)
         except Refused as refusal:
             sys.exit(f"refused: {refusal}")
         except OSError as error:
