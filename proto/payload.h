@@ -4,9 +4,9 @@
 
 #include "base/bytes.h"
 #include "proto/limits.h"
+#include "proto/versions.h"
 
 enum {
-    AMB_CLIENT_PROTOCOL_VERSION = 1,
     AMB_DELAYED_ACK_MS =
         250,             // how long a client may delay its ack of a payload with AMB_PAYLOAD_ACK_MAY_WAIT
     AMB_ACK_WINDOW = 32, // how many payloads before the newest an ack covers

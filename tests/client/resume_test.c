@@ -57,6 +57,16 @@ START_TEST(a_kick_a_refusal_or_a_second_login_is_final) {
 }
 END_TEST
 
+START_TEST(the_refusal_of_a_0_1_gateway_names_both_releases) {
+    connect_client(1);
+    send_close(A, AMBIT_EVERSION, "the client speaks protocol version 2, but the gateway speaks 1");
+    run_ms(3000);
+    ck_assert_int_eq(poll_client(), AMBIT_EVERSION);
+    ASSERT_REASON(
+        "speaks 1; this client is of Ambit 0.2 (protocol version 2), and protocol version 1 is Ambit 0.1");
+}
+END_TEST
+
 START_TEST(a_drain_makes_before_it_breaks) {
     connect_client(2);
     STATE(A, {.id = 1});
@@ -276,6 +286,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_expired_token_is_named);
     tcase_add_loop_test(tests, full_gateways_are_passed_over_and_then_named, 0, 2);
     tcase_add_loop_test(tests, a_kick_a_refusal_or_a_second_login_is_final, 0, 3);
+    tcase_add_test(tests, the_refusal_of_a_0_1_gateway_names_both_releases);
     tcase_add_test(tests, a_drain_makes_before_it_breaks);
     tcase_add_test(tests, a_drain_waits_for_room_on_the_socket_that_the_token_is_tied_to);
     tcase_add_test(tests, a_dead_gateway_is_left_within_two_seconds_for_one_that_answers);

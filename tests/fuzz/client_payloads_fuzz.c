@@ -108,7 +108,7 @@ bool make_seed(unsigned number, amb_buffer_t *seed) {
         return true;
     case 3:
         append_record(seed, AMB_MESSAGE_RENEW | ACTION_TICK, NULL, 0);
-        append_record(seed, AMB_MESSAGE_HELLO | ACTION_TICK, "\1\0\1\4cell", 8);
+        append_record(seed, AMB_MESSAGE_HELLO | ACTION_TICK, "\2\0\1\4cell", 8);
         return true;
     case 4:
         append_record(seed, HTTP_QUERY, QUERY, strlen(QUERY));

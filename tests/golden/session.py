@@ -33,7 +33,7 @@ VERSION_AND_PROTOCOL = b"NETCODE 1.02\0" + struct.pack("<Q", 0x5449424D41)
 DEV_KEY = b"ambit development key, not safe!"
 UNIX_S, PLAYER, AVATAR, SERIAL = 1_800_000_000, 2**62 + 7, 300, 5
 ADDRESSES = struct.pack("<IB4BHB8HH", 2, 1, 10, 0, 0, 1, 7400, 2, 0x2001, 0xDB8, 0, 0, 0, 0, 0, 5, 7400)
-HELLO = varint(1) + b"\0\3" + sized(b"cell") + sized(b"exact") + sized(b"source")
+HELLO = varint(2) + b"\0\3" + sized(b"cell") + sized(b"exact") + sized(b"source")
 FOCI = (varint(1) + b"\3" + struct.pack("<B4d", 1, 1000.5, -2, 3, 40) + b"\2" + varint(AVATAR) + struct.pack("<d", 7)
         + struct.pack("<B6d", 3, -1, -2, -3, 4, 5, 6))
 LATER = bytes(3) + b"later"  # what a later release might add to a body
@@ -139,7 +139,7 @@ def part(session):
 
 def upstream(session):
     session.say("# What a later client might say: new codecs, sections and messages, and longer bodies")
-    hello = varint(1) + b"\1\2" + sized(b"future") + sized(b"cell") + LATER
+    hello = varint(2) + b"\1\2" + sized(b"future") + sized(b"cell") + LATER
     payloads = [typed(77, b"??") + segment(0, typed(1, hello) + typed(99, b"?")),
                 segment(1, typed(2, FOCI + LATER) + typed(3, varint(0) + b"use"))
                 + typed(4, struct.pack("<I", 9) + varint(0) + struct.pack("<q", -7) + b"up"),

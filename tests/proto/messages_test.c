@@ -68,16 +68,16 @@ static amb_reader_t *wrote_section(const char *expected, size_t size) {
 
 START_TEST(hello_names_its_codecs_and_skips_unknown_ones) {
     amb_write_hello(fresh(AMB_MAX_HELLO_BYTES),
-                    &(amb_hello_t){1, AMBIT_PROFILE_COMPACT, AMB_ALL_CODECS, true});
-    amb_hello_t hello = amb_read_hello(wrote(BYTES("\1\2\3\4cell\5exact\6source\1")));
-    ck_assert(hello.version == 1 && hello.profile == AMBIT_PROFILE_COMPACT && hello.codecs == 7 &&
+                    &(amb_hello_t){2, AMBIT_PROFILE_COMPACT, AMB_ALL_CODECS, true});
+    amb_hello_t hello = amb_read_hello(wrote(BYTES("\2\2\3\4cell\5exact\6source\1")));
+    ck_assert(hello.version == 2 && hello.profile == AMBIT_PROFILE_COMPACT && hello.codecs == 7 &&
               hello.is_returning);
     CHECK_CUTS(reader.size - 1, amb_read_hello(&reader));
 
-    hello = amb_read_hello(over(BYTES("\1\0\2\3new\5exact")));
+    hello = amb_read_hello(over(BYTES("\2\0\2\3new\5exact")));
     ck_assert(!reader.failed && hello.codecs == 1 << AMB_CODEC_EXACT && !hello.is_returning);
-    ck_assert(amb_read_hello(over(BYTES("\2"))).version == 2 && !reader.failed);
-    CHECK_REFUSED(amb_read_hello(over(BYTES("\1\3\0"))));
+    ck_assert(amb_read_hello(over(BYTES("\3"))).version == 3 && !reader.failed);
+    CHECK_REFUSED(amb_read_hello(over(BYTES("\2\3\0"))));
 }
 END_TEST
 

@@ -38,6 +38,7 @@ const HEADERS = [
     "base/include/ambit/types.h",
     "proto/include/ambit/token.h",
     "client_api/include/ambit/client.h",
+    "proto/versions.h",
     ...["limits", "payload", "stream", "pose_codec", "pose_section", "messages/view"].map((name) => `proto/${name}.h`),
 ];
 

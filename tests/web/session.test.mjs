@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { Client } from "../../client_api/typescript/dist/index.js";
 import { bytes, connected, f64, fixed, item, stage, token } from "./support/scripted.mjs";
 
-const Wire = { ETOKEN: 16, EFULL: 22, EKICKED: 24, EREPLACED: 25, ESEAT: 26 };
+const Wire = { ETOKEN: 16, EVERSION: 19, EFULL: 22, EKICKED: 24, EREPLACED: 25, ESEAT: 26 };
 const disc = (x, radiusM = 50) => ({ kind: "disc", center: { x, y: 0, z: 0 }, radiusM });
 const story = (events) => events.map((event) => [event.type, event.entity, event.cause].filter(Boolean).join(" "));
 
@@ -262,6 +262,16 @@ test("a kick closes the client for good, with the reason as the last event", asy
     let last;
     for await (last of client);
     assert.deepEqual([last.type, last.error.message, gateways.length], ["closed", "kicked by the game: idle", 1]);
+});
+
+test("the refusal of a 0.1 gateway names both releases", async (t) => {
+    const { client, clock, gateway } = await connected(t);
+    gateway.closeWith(Wire.EVERSION, "the client speaks protocol version 2, but the gateway speaks 1");
+    clock.pass(3000);
+    let last;
+    for await (last of client);
+    assert.equal(last.error.code, "EVERSION");
+    assert.match(last.error.message, /gateway speaks 1.*client is of Ambit 0\.2.*version 1 is Ambit 0\.1/);
 });
 
 test("in another world everything leaves, children first", async (t) => {

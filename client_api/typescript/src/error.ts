@@ -50,9 +50,14 @@ export class AmbitError extends Error {
     }
 }
 
+// An older gateway's refusal gives only the protocol's numbers.
+const VERSION_LEGEND = "this client is of Ambit 0.2 (protocol version 2), and protocol version 1 is Ambit 0.1";
+
 export function errorFromWire(number: number, text: string): AmbitError {
     const code = (Object.keys(MEANINGS) as ErrorCode[])[number - 1] ?? "EUNKNOWN";
-    return new AmbitError(code, text ? `${MEANINGS[code]}: ${text}` : MEANINGS[code]);
+    if (!text) return new AmbitError(code);
+    const message = `${MEANINGS[code]}: ${text}`;
+    return new AmbitError(code, code === "EVERSION" ? `${message}; ${VERSION_LEGEND}` : message);
 }
 
 export function malformed(what: string): AmbitError {

@@ -33,9 +33,9 @@ static bool take_hello(sessions_t *sessions, client_t *client, amb_reader_t *bod
     if (client->hello.version == AMB_CLIENT_PROTOCOL_VERSION)
         seats_begin(sessions, client, now_ns);
     else
-        client_close(sessions, client, REFUSED_client_profile, AMBIT_EVERSION,
-                     "the client speaks protocol version %llu, but the gateway speaks %d",
-                     (unsigned long long)client->hello.version, AMB_CLIENT_PROTOCOL_VERSION);
+        client_close(sessions, client, REFUSED_client_profile, AMBIT_EVERSION, "%s",
+                     amb_describe_versions((char[AMB_TEXT_BYTES]){0}, "client", client->hello.version,
+                                           AMB_CLIENT_PROTOCOL_VERSION));
     return true;
 }
 

@@ -70,7 +70,7 @@ void raw_say(uint8_t type, const void *body, size_t size) {
 }
 
 void raw_say_hello(void) {
-    static const uint8_t HELLO[] = {1, AMBIT_PROFILE_ANY, 1, 4, 'c', 'e', 'l', 'l'};
+    static const uint8_t HELLO[] = {AMB_CLIENT_PROTOCOL_VERSION, AMBIT_PROFILE_ANY, 1, 4, 'c', 'e', 'l', 'l'};
     raw_say(AMB_MESSAGE_HELLO, HELLO, sizeof HELLO);
 }
 

@@ -2,7 +2,7 @@
 // Each number mirrors one of the C sources, and tests/web/names.test.mjs compares the two.
 import { Reader } from "./reader.js";
 
-export const VERSION = 1;
+export const VERSION = 2;
 export const PAYLOAD_BYTES = 1200;
 export const MAX_HANDLES = 2 ** 22;
 export const MAX_FIELDS = 32;
