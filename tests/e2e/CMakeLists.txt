@@ -1,4 +1,7 @@
 if(AMBIT_PROGRAMS)
+    ambit_program(e2e_private_worker private_worker.c)
+    target_link_libraries(e2e_private_worker PRIVATE ambit_worker)
+    set_target_properties(e2e_private_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     ambit_python_tests(e2e)
     set_property(TEST e2e_gateway_threads e2e_load APPEND PROPERTY LABELS threads)
 endif()

@@ -113,7 +113,8 @@ void amb_link_keep_alive(amb_link_t *link) {
     int64_t now_ns = link->shared->now_ns;
     if (now_ns - link->heard_at_ns >= AMB_LINK_TIMEOUT_MS * AMB_MS)
         amb_link_fail(link, AMBIT_ETIMEOUT, "silent for %d s%s", AMB_LINK_TIMEOUT_MS / 1000,
-                      link->state == AMB_LINK_OPEN ? "" : "; is this a gateway's listen.workers address?");
+                      link->input.key.is_set ? ": no whole record came from it"
+                                             : "; is this a gateway's listen.workers address?");
     if (amb_link_is_open(link) && !amb_link_unsent(link) &&
         now_ns - link->spoke_at_ns >= AMB_LINK_PING_MS * AMB_MS)
         amb_link_send(link, AMB__LINK__TO_GATEWAY__BODY_PING, &(Amb__Link__Ping)AMB__LINK__PING__INIT);

@@ -6,7 +6,7 @@
 
 enum { MAX_TICKS = 40, LONG_WAIT_TICKS = 30 };
 
-static bool in_company;
+static bool in_company, lets_opening_pass;
 
 static link_t *link_of_w(void) {
     for (size_t i = 0; i < fleet.links.count; i++) {
@@ -63,18 +63,17 @@ static bool check_seats(Amb__Link__ToGateway *message) {
 }
 
 static bool lose_to_worker(Amb__Link__ToWorker *message) {
-    (void)message;
-    return false;
+    return lets_opening_pass && (message->body_case == AMB__LINK__TO_WORKER__BODY_CHALLENGE ||
+                                 message->body_case == AMB__LINK__TO_WORKER__BODY_ACCEPTANCE);
 }
 
 static bool lose_to_gateway(Amb__Link__ToGateway *message) {
-    (void)message;
-    return false;
+    return lets_opening_pass && message->body_case == AMB__LINK__TO_GATEWAY__BODY_RESPONSE;
 }
 
-static void silence_other_end(link_end_t end, bool silent) {
-    wiring(W, G)->edit_to_gateway = end == AT_WORKER ? check_seats : silent ? lose_to_gateway : NULL;
-    wiring(W, G)->edit_to_worker = silent && end == AT_WORKER ? lose_to_worker : NULL;
+static void silence_other_end(link_end_t end) {
+    wiring(W, G)->edit_to_gateway = end == AT_WORKER ? check_seats : lose_to_gateway;
+    wiring(W, G)->edit_to_worker = end == AT_WORKER ? lose_to_worker : NULL;
 }
 
 static void send_frame(link_t *link, const fuzz_record_t *record, link_end_t end) {
@@ -85,17 +84,22 @@ static void send_frame(link_t *link, const fuzz_record_t *record, link_end_t end
     uint8_t *bytes = copy_bytes(record->bytes, record->size);
     if (in_company)
         replace_number(bytes, record->size, LATEST_SESSION, latest_session());
-    link_write_plain(link, pipe, bytes, record->size);
+    if ((record->action & FRAME_UNSEALED) == FRAME_UNSEALED)
+        link_write_unsealed(link, pipe, bytes, record->size);
+    else
+        link_write_plain(link, pipe, bytes, record->size);
     free(bytes);
 }
 
-// The nonces are new, so no frame can prove the secret.
-static void open_link_anew(link_end_t end) {
+// The keys are new, so no frame of the input can prove the secret.
+static void open_link_anew(link_end_t end, bool with_proofs) {
+    lets_opening_pass = with_proofs;
     seed_chance(fleet.seed + 1);
     cut_link(W, G);
     W->paused = false;
-    RUN_UNTIL(link_of_w());
+    RUN_UNTIL(link_of_w() && (!with_proofs || link_of_w()->to_gateway.resealed.key.is_set));
     run_ticks(1);
+    lets_opening_pass = false;
     W->paused = end == AT_GATEWAY;
 }
 
@@ -111,10 +115,11 @@ void feed_frames(const uint8_t *data, size_t size, link_end_t end) {
     W->on_tick = publish_something;
     W->makes_avatars = false;
     W->paused = end == AT_GATEWAY;
-    silence_other_end(end, true);
-    bool as_stranger = size && (*data & FRAME_FROM_STRANGER) == FRAME_FROM_STRANGER;
-    if (as_stranger)
-        open_link_anew(end);
+    silence_other_end(end);
+    int link_stage = size ? *data & FRAME_LINK_STAGE : 0;
+    bool as_stranger = link_stage == FRAME_FROM_STRANGER;
+    if (as_stranger || link_stage == FRAME_AFTER_PROOFS)
+        open_link_anew(end, !as_stranger);
     amb_reader_t input = amb_reader(data, size);
     int ticks = 0;
     for (fuzz_record_t record; ticks < MAX_TICKS && link_of_w() && next_record(&input, &record);) {

@@ -98,13 +98,33 @@ static void link_anew(void) {
     RUN_UNTIL(!is_linked(W));
     recording->count = 0;
     RUN_UNTIL(is_linked(W));
+}
+
+static void open_as_stranger(void) {
+    link_anew();
     recording->items[0] |= FRAME_FROM_STRANGER;
 }
 
+static void greet_after_proofs(void) {
+    link_anew();
+    amb_reader_t input = amb_reader(recording->items, recording->count);
+    amb_link_side_t receiver = wiring(W, G)->edit_to_gateway ? AMB_SIDE_GATEWAY : AMB_SIDE_WORKER;
+    fuzz_record_t skipped;
+    for (size_t clear = wiretap_to(receiver).clear_frames; clear; clear--)
+        EXPECT(next_record(&input, &skipped));
+    amb_array_erase(recording, 0, recording->count - amb_reader_left(&input));
+    recording->items[0] |= FRAME_AFTER_PROOFS;
+}
+
+static void send_a_false_record(void) {
+    static const uint8_t record[AMB_RECORD_OVERHEAD_BYTES + 1] = {AMB_RECORD_TAG_BYTES + 1};
+    append_record(recording, FRAME_UNSEALED | 1, record, sizeof record);
+}
+
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
-    static void (*const stories[])(void) = {change_entities,      serve_the_player, hand_over_and_back,
-                                            give_what_w_lacks,    come_and_go,      answer_a_join,
-                                            forward_while_giving, link_anew};
+    static void (*const stories[])(void) = {
+        change_entities, serve_the_player,     hand_over_and_back, give_what_w_lacks,  come_and_go,
+        answer_a_join,   forward_while_giving, open_as_stranger,   greet_after_proofs, send_a_false_record};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

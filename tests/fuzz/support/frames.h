@@ -1,5 +1,5 @@
 // What the two fuzzers of the worker link share. An input is a run of records, each a frame for one end of
-// W's link, whose other end is cut off.
+// W's link, whose other end is cut off. The frames are sealed with the link's keys once it has them.
 #pragma once
 
 #include "tests/fuzz/support/bystanders.h"
@@ -8,7 +8,10 @@
 enum {
     FRAME_TICKS = 0x07,         // a long wait follows; otherwise the lowest bit says if a tick does
     FRAME_UNFRAMED = 0x18,      // the bytes go as they are, without a length
-    FRAME_FROM_STRANGER = 0xe0, // of the first record: the frames go to a link that has only just opened
+    FRAME_UNSEALED = 0x58,      // and not even in a record
+    FRAME_LINK_STAGE = 0xe0,    // of the first record: which of the next two, if any
+    FRAME_AFTER_PROOFS = 0xc0,  // the frames go to a link that has keys, and has yet to carry a record
+    FRAME_FROM_STRANGER = 0xe0, // the frames go to a link that has only just opened
     FRAME_IN_COMPANY = 0x02,    // of the first record: W gets a colleague, and another player joins
 };
 
