@@ -194,6 +194,19 @@ static bool check_rings_differ(const assignments_t *assignments, const auth_sett
     return true;
 }
 
+// The token crosses the network in the clear, and many more people hold it.
+static bool check_token_is_no_key(const assignments_t *assignments, const char *token,
+                                  const amb_key_ring_t *ring, const char *name) {
+    uint8_t value[AMBIT_KEY_BYTES];
+    for (uint32_t at = 0; at < ring->count && !ambit_key_parse(token, value); at++)
+        if (memcmp(ring->keys[at], value, AMBIT_KEY_BYTES) == 0)
+            return assignments_fail(
+                assignments, origin_of(assignments, "auth", "http_token", 0),
+                "auth.http_token and %s hold the same value; make each with its own call of `ambit keygen`",
+                name);
+    return true;
+}
+
 static bool finish_auth(const assignments_t *assignments, settings_t *settings) {
     auth_settings_t *auth = &settings->auth;
     if (settings->dev && !*auth->http_token)
@@ -205,7 +218,9 @@ static bool finish_auth(const assignments_t *assignments, settings_t *settings) 
     return finish_ring(assignments, settings, &auth->keys, "auth.key", "AMBIT_AUTH_KEY", ambit_dev_key()) &&
            finish_ring(assignments, settings, &auth->worker_secrets, "auth.worker_secret",
                        "AMBIT_AUTH_WORKER_SECRET", ambit_dev_secret()) &&
-           check_rings_differ(assignments, auth);
+           check_rings_differ(assignments, auth) &&
+           check_token_is_no_key(assignments, auth->http_token, &auth->keys, "auth.key") &&
+           check_token_is_no_key(assignments, auth->http_token, &auth->worker_secrets, "auth.worker_secret");
 }
 
 static bool check_websocket(const assignments_t *assignments, const websocket_settings_t *websocket) {

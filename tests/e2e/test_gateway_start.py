@@ -51,6 +51,17 @@ class Calls(ProgramTest):
                                   refused.stderr)
                     self.assertNotIn("c0ffee", (refused.stdout + refused.stderr).lower())
 
+    def test_a_key_or_worker_secret_as_the_http_token_is_refused_and_not_shown(self):
+        same, one, other = "c0ffee" * 10 + "abcd", "1" * 64, "2" * 64
+        for name, keys, secrets in (("key", f"{one},{same}", other), ("worker_secret", one, f"{other},{same}")):
+            env = {"AMBIT_AUTH_KEY": keys, "AMBIT_AUTH_WORKER_SECRET": secrets}
+            self.call("--check", "--set", f"auth.http_token={'3' * 64}", env=env)
+            for token in f"http_token={same}", f"http_token_file={self.write('token', same.upper() + chr(10))}":
+                with self.subTest(name=name, token=token):
+                    refused = self.call("--check", "--set", f"auth.{token}", env=env, status=1)
+                    self.assertIn(f"auth.http_token and auth.{name} hold the same value", refused.stderr)
+                    self.assertNotIn("c0ffee", (refused.stdout + refused.stderr).lower())
+
     def test_check_reads_the_certificate(self):
         path = self.write("cert.pem", "not a certificate")
         sets = ["--set", f"websocket.cert_file={path}", "--set", f"websocket.key_file={path}"]
