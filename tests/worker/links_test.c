@@ -106,6 +106,17 @@ START_TEST(a_gateway_must_prove_one_of_the_secrets) {
     free_rig(rig);
 }
 
+START_TEST(a_link_that_is_opening_outlasts_a_change_of_the_secret) {
+    rig_t *rig = make_rig();
+    rig->gateways->stalled = true;
+    start(rig, rig_options("a"));
+    ck_assert_int_eq(ambit_worker_set_secret(rig->worker, other_secret), 0);
+    rig->gateways->stalled = false;
+    run_for(rig, 50);
+    expect(rig, AMBIT_WORKER_LINKED);
+    free_rig(rig);
+}
+
 START_TEST(links_follow_the_name_but_outlast_it) {
     rig_t *rig = linked_rig(rig_options("a"));
     rig->listed = 2;
@@ -234,6 +245,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_second_gateway_must_have_exactly_the_first_ones_grid);
     tcase_add_test(tests, another_profile_is_refused);
     tcase_add_test(tests, a_gateway_must_prove_one_of_the_secrets);
+    tcase_add_test(tests, a_link_that_is_opening_outlasts_a_change_of_the_secret);
     tcase_add_test(tests, links_follow_the_name_but_outlast_it);
     tcase_add_test(tests, one_gateway_with_two_addresses_gets_one_link);
     tcase_add_test(tests, a_silent_gateway_is_dropped_dialled_with_backoff_and_refilled);

@@ -30,6 +30,7 @@ static void disconnect(amb_link_t *link) {
     link->connection = -1;
     link->state = AMB_LINK_IDLE;
     sodium_memzero(&link->opening, sizeof link->opening);
+    sodium_memzero(&link->offered_secrets, sizeof link->offered_secrets);
     amb_input_free(&link->input);
     amb_output_free(&link->output);
     amb_map_free(&link->agreed);

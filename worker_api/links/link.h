@@ -47,6 +47,7 @@ typedef struct amb_link {
     amb_link_state_t state;
     uint64_t gateway; // from the latest Welcome
     amb_opening_t opening;
+    amb_key_ring_t offered_secrets; // until the Acceptance, which may come after the game has set others
     int64_t heard_at_ns, spoke_at_ns, dial_at_ns, backoff_ns;
 
     amb_link_input_t input;

@@ -1,10 +1,13 @@
 // A link's input: bytes to records to frames to messages, and the handshake that comes first.
 #include "worker_api/links/link.h"
 
+#include <sodium.h>
+
 enum { READ_BYTES = 64 * 1024 };
 
 static void respond(amb_link_t *link) {
-    const amb_key_ring_t *secrets = &link->shared->secrets;
+    link->offered_secrets = link->shared->secrets;
+    const amb_key_ring_t *secrets = &link->offered_secrets;
     uint8_t proofs[AMB_MAX_KEYS][AMB_LINK_PROOF_BYTES];
     ProtobufCBinaryData proof_list[AMB_MAX_KEYS];
     for (uint32_t i = 0; i < secrets->count; i++) {
@@ -40,7 +43,7 @@ static void take_challenge(amb_link_t *link, const Amb__Link__Challenge *challen
 
 static void take_acceptance(amb_link_t *link, const Amb__Link__Acceptance *acceptance) {
     const uint8_t *secret =
-        amb_opening_proven_secret(&link->opening, &link->shared->secrets, &acceptance->proof, 1);
+        amb_opening_proven_secret(&link->opening, &link->offered_secrets, &acceptance->proof, 1);
     if (!secret)
         amb_link_fail(link, AMBIT_EAUTH,
                       "it does not hold this worker's secret; give both ends the same one");
@@ -48,6 +51,7 @@ static void take_acceptance(amb_link_t *link, const Amb__Link__Acceptance *accep
         amb_link_fail(link, AMBIT_EPROTOCOL, "its public key is a weak one");
     else
         link->state = AMB_LINK_AWAITING_WELCOME;
+    sodium_memzero(&link->offered_secrets, sizeof link->offered_secrets);
 }
 
 static void take_welcome(amb_link_t *link, const Amb__Link__Welcome *welcome) {
