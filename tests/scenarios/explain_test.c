@@ -92,6 +92,79 @@ START_TEST(the_cap_is_named_only_when_it_is_the_cause) {
     expect(F, false, "capped");
 }
 
+START_TEST(the_cap_blames_the_entities_that_hold_its_places) {
+    fleet.worlds[0].max_visible = 2;
+    stage();
+    for (uint64_t id = 1; id <= 5; id++)
+        spawn(W, id, 10 * (double)id, 0);
+    settle();
+    expect_text(expect(3, false, "capped"), "but nearer entities fill world.max_visible, which is 2");
+    MUST(ambit_worker_set_owner(W->api, 5, PLAYER));
+    settle();
+    expect_text(expect(2, false, "capped"), "owned, pinned or global entities take 1, and nearer entities 1");
+    MUST(ambit_worker_set_global(W->api, 4, true));
+    settle();
+    expect_text(expect(1, false, "capped"), "but owned, pinned or global entities fill");
+}
+
+START_TEST(the_cap_blames_an_entity_that_was_in_view_first) {
+    fleet.worlds[0].max_visible = 1;
+    stage();
+    spawn(W, E, 50, 0);
+    settle();
+    spawn(W, F, 49, 0);
+    settle();
+    expect_text(expect(F, false, "capped"), "entities that were in view first");
+}
+
+START_TEST(the_cap_blames_a_family_that_does_not_fit) {
+    fleet.worlds[0].max_visible = 3;
+    stage();
+    for (uint64_t id = 1; id <= 5; id++)
+        spawn(W, id, 10 * (double)id, 0);
+    spawn_child(W, 6, 3, 0, 1);
+    spawn_child(W, 7, 3, 0, 2);
+    hide_from(W, 7, PLAYER);
+    settle();
+    const char *shortfall = "Its family needs 2 places, and world.max_visible, which is 3, has 1 left";
+    expect_text(expect(3, false, "capped"), shortfall);
+    expect_text(expect(6, false, "capped"), shortfall);
+    // The next root either takes the free place, or is told why not.
+    if (sees(C, 4))
+        expect(4, true, "in_range");
+    else
+        expect_text(expect(4, false, "capped"), "behind a family that does not fit");
+}
+
+START_TEST(a_distance_has_the_decimals_that_set_it_apart_from_its_limit) {
+    stage();
+    spawn(W, E, 100.003, 0);
+    spawn(W, F, 50, 0);
+    settle();
+    expect_text(expect(E, false, "out_of_range"),
+                "100.003 m from the focus, and the radius is 100 m. It must come 0.003 m nearer");
+    move(W, F, 110.004, 0);
+    run_for(0.5);
+    expect_text(expect(F, true, "lingering"), "110.004 m from the focus");
+    LOOK(C, box(90, -1, 100, 1));
+    settle();
+    expect_text(expect(E, false, "out_of_range"), "0.003 m outside the client's box");
+}
+
+START_TEST(a_range_is_printed_as_it_was_given) {
+    stage();
+    spawn(W, E, 4e8, 0);
+    MUST(ambit_worker_set_range(W->api, E, 461280000));
+    settle();
+    expect_text(expect(E, true, "in_range"),
+                "400000000.00 m from the focus, and its own range is 461280000 m");
+    MUST(ambit_worker_set_range(W->api, E, 0.1f));
+    settle();
+    explanation_t why = expect(E, false, "out_of_range");
+    expect_text(why, "its own range is 0.1 m");
+    ck_assert(why.radius_m == 0.1f);
+}
+
 START_TEST(without_a_focus_or_a_client_it_says_so) {
     stage();
     spawn(W, E, 10, 0);
@@ -114,6 +187,18 @@ START_TEST(an_entity_of_another_instance_is_named_as_such) {
     expect_text(expect(E, false, "other_world"), "default/2");
 }
 
+START_TEST(a_distant_entity_is_not_mistaken_for_one_with_its_id_in_another_world) {
+    stage();
+    ambit_worker_options_t options = worker_options("other");
+    options.world = "default/*";
+    sim_worker_t *other = add_worker_with(options);
+    spawn(W, E, 5000, 0);
+    spawn_in(other, "default/2", E, 10, 0);
+    sim_client_t *neighbour = join(claims_in_world(PLAYER + 1, "default/2"));
+    RUN_UNTIL(sees(neighbour, E));
+    expect_text(expect(E, false, "not_held"), "The world default/2 has an entity with the same id");
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, an_entity_that_walks_away_passes_through_each_rule_of_range);
@@ -121,6 +206,12 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_rider_is_judged_by_its_root);
     tcase_add_test(tests, hiding_comes_before_being_always_relevant);
     tcase_add_test(tests, the_cap_is_named_only_when_it_is_the_cause);
+    tcase_add_test(tests, the_cap_blames_the_entities_that_hold_its_places);
+    tcase_add_test(tests, the_cap_blames_an_entity_that_was_in_view_first);
+    tcase_add_test(tests, the_cap_blames_a_family_that_does_not_fit);
+    tcase_add_test(tests, a_distance_has_the_decimals_that_set_it_apart_from_its_limit);
+    tcase_add_test(tests, a_range_is_printed_as_it_was_given);
     tcase_add_test(tests, without_a_focus_or_a_client_it_says_so);
     tcase_add_test(tests, an_entity_of_another_instance_is_named_as_such);
+    tcase_add_test(tests, a_distant_entity_is_not_mistaken_for_one_with_its_id_in_another_world);
 }

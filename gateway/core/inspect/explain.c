@@ -1,5 +1,7 @@
 #include "gateway/core/inspect/explain.h"
 
+#include "gateway/core/inspect/cap_places.h"
+#include "gateway/core/inspect/metres_text.h"
 #include "gateway/core/inspect/survey.h"
 #include "gateway/core/interest/range.h"
 #include "gateway/core/state.h"
@@ -18,7 +20,7 @@ typedef struct question {
 } question_t;
 
 typedef struct phrase {
-    char text[192];
+    char text[256];
 } phrase_t;
 
 // Returns true, so that rules chain with ||.
@@ -90,6 +92,12 @@ static bool by_relevance(const question_t *question) {
                                      : as_entering(question, reason.text);
 }
 
+static int decimals_of(const explanation_t *answer) {
+    double excess_m = answer->distance_m - answer->radius_m;
+    return distance_decimals(answer->radius_m,
+                             excess_m > answer->exit_margin_m ? excess_m - answer->exit_margin_m : excess_m);
+}
+
 // Fills in the distances, and says them.
 static phrase_t measure(const question_t *question) {
     const foci_t *foci = &question->client->viewer.foci;
@@ -105,19 +113,55 @@ static phrase_t measure(const question_t *question) {
         answer->has_distance = true;
         answer->distance_m =
             sqrt(shape_distance_squared(&focus->shape, entity_position(question->entities, question->root)));
-        answer->radius_m = answer->distance_m - least_m;
+        answer->radius_m = root->range_m > 0 && !is_box ? root->range_m : focus->shape.radius_m;
     }
     phrase_t phrase, who = subject(question, question->root);
+    metres_text_t distance = distance_text(answer->distance_m, decimals_of(answer));
     if (is_box && answer->distance_m == 0)
         (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is inside the client's box", who.text);
     else if (is_box)
-        (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is %.2f m outside the client's box", who.text,
-                       answer->distance_m);
+        (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is %s m outside the client's box", who.text,
+                       distance.text);
     else
-        (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is %.2f m from the focus, and %s is %.7g m",
-                       who.text, answer->distance_m, root->range_m > 0 ? "its own range" : "the radius",
-                       answer->radius_m);
+        (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is %s m from the focus, and %s is %s m",
+                       who.text, distance.text, root->range_m > 0 ? "its own range" : "the radius",
+                       limit_text(answer->radius_m).text);
     return phrase;
+}
+
+static bool as_capped(const question_t *question, const char *where) {
+    explanation_t *answer = question->answer;
+    size_t cap = question->client->instance->settings->max_visible;
+    cap_places_t places = cap_places(&question->client->viewer, question->entities, question->root);
+    size_t ahead = places.always + places.nearer;
+    if (places.always >= cap)
+        return decide(answer, "capped",
+                      "%s, but owned, pinned or global entities fill world.max_visible, which is %zu.", where,
+                      cap);
+    if (ahead >= cap && places.always)
+        return decide(
+            answer, "capped",
+            "%s, but world.max_visible, which is %zu, is full: owned, pinned or global entities take "
+            "%zu, and nearer entities %zu.",
+            where, cap, places.always, places.nearer);
+    if (ahead >= cap)
+        return decide(answer, "capped", "%s, but nearer entities fill world.max_visible, which is %zu.",
+                      where, cap);
+    if (ahead + places.needed > cap)
+        return decide(
+            answer, "capped",
+            "%s, but a family enters whole. Its family needs %zu places, and world.max_visible, which "
+            "is %zu, has %zu left for it.",
+            where, places.needed, cap, cap - ahead);
+    if (ahead + places.further + places.needed > cap)
+        return decide(
+            answer, "capped",
+            "%s, but entities that were in view first keep their places in world.max_visible, which is "
+            "%zu, until it is clearly nearer than they are.",
+            where, cap);
+    return decide(answer, "capped",
+                  "%s, but it ranks behind a family that does not fit in world.max_visible, which is %zu.",
+                  where, cap);
 }
 
 static bool by_range(const question_t *question, phrase_t where) {
@@ -133,39 +177,51 @@ static bool by_range(const question_t *question, phrase_t where) {
     if (answer->visible && zone == ZONE_IN_RANGE)
         return decide(answer, "in_range", "%s.", where.text);
     if (answer->visible && zone == ZONE_EXIT_MARGIN)
-        return decide(answer, "in_margin", "%s. It was in range, and stays within the exit margin of %g m.",
-                      where.text, world->exit_margin_m);
+        return decide(answer, "in_margin", "%s. It was in range, and stays within the exit margin of %s m.",
+                      where.text, limit_text(world->exit_margin_m).text);
     if (answer->visible)
         return decide(answer, "lingering",
-                      "%s. That is beyond the exit margin of %g m, so it leaves within %g s.", where.text,
-                      world->exit_margin_m, world->linger_s);
+                      "%s. That is beyond the exit margin of %s m, so it leaves within %g s.", where.text,
+                      limit_text(world->exit_margin_m).text, world->linger_s);
     bool is_waiting = view_find(&viewer->view, question->index) != NO_SLOT;
     if (!is_waiting && zone != ZONE_IN_RANGE)
-        return decide(answer, "out_of_range", "%s. It must come %.2f m nearer.", where.text, excess_m);
+        return decide(answer, "out_of_range", "%s. It must come %s m nearer.", where.text,
+                      distance_text(excess_m, decimals_of(answer)).text);
     if (!is_waiting && viewer->is_capped)
-        return decide(answer, "capped", "%s, but nearer entities fill world.max_visible, which is %u.",
-                      where.text, world->max_visible);
+        return as_capped(question, where.text);
     (void)snprintf(where.text + strlen(where.text), sizeof where.text - strlen(where.text), ".");
     return as_entering(question, where.text);
 }
 
+// An id is unique within a worker, but not between workers. So an entity of another world rules out one with
+// its id in `instance` only if no other worker hosts `instance`.
+static bool rules_out_namesake(const entity_t *entity, const instance_t *instance) {
+    return entity->host && instance->hosts.count == 1 &&
+           strcmp(entity->host->name, instance->hosts.items[0]->name) == 0;
+}
+
 static bool as_absent(const gateway_t *gateway, const instance_t *instance, uint64_t entity,
                       explanation_t *answer) {
+    phrase_t namesake = {""};
     for (size_t at = 0; at < gateway->directory.instances.count; at++) {
         const instance_t *other = gateway->directory.instances.items[at];
-        if (entities_find(&other->entities, entity))
-            return decide(answer, "other_world",
-                          "An entity with this id is in the world %s, but the client is in %s.", other->name,
-                          instance->name);
+        uint32_t index = entities_find(&other->entities, entity);
+        if (!index)
+            continue;
+        if (rules_out_namesake(entity_at(&other->entities, index), instance))
+            return decide(answer, "other_world", "It is in the world %s, but the client is in %s.",
+                          other->name, instance->name);
+        (void)snprintf(namesake.text, sizeof namesake.text, " The world %s has an entity with the same id.",
+                       other->name);
     }
     if (!instance->hosts.count)
-        return decide(answer, "no_worker", "No worker of the world %s is linked to this gateway.",
-                      instance->name);
+        return decide(answer, "no_worker", "No worker of the world %s is linked to this gateway.%s",
+                      instance->name, namesake.text);
     return decide(
         answer, "not_held",
         "No worker has sent it. It does not exist in the world %s, or it lies outside every subscribed "
-        "region, which is more than %g m out of every client's range.",
-        instance->name, world_margins_m(instance->settings));
+        "region, which is more than %s m out of every client's range.%s",
+        instance->name, limit_text(world_margins_m(instance->settings)).text, namesake.text);
 }
 
 static bool explain_held(const client_t *client, uint32_t index, explanation_t *answer) {
