@@ -16,7 +16,8 @@ typedef struct drawing {
     plane_t plane;
     rectangle_t window, bounds;
     size_t entities, regions, clients; // in the window
-    amb_map_t worker_places;           // by mark, plus 1
+    size_t all_regions;
+    amb_map_t worker_places; // by mark, plus 1
 } drawing_t;
 
 static rectangle_t place_of(const drawing_t *drawing, const surveyed_entity_t *entity) {
@@ -44,7 +45,7 @@ static void measure(drawing_t *drawing) {
         drawing->clients += rectangles_meet(drawing->window, reach_of(drawing, &client));
     }
     surveyed_region_t region;
-    for (size_t cursor = 0; survey_next_region(instance, &cursor, &region);)
+    for (size_t cursor = 0; survey_next_region(instance, &cursor, &region); drawing->all_regions++)
         drawing->regions += rectangles_meet(drawing->window, project_box(drawing->plane, region.bounds));
 }
 
@@ -151,13 +152,19 @@ static void write_picked(const drawing_t *drawing, const surveyed_client_t *clie
                     client->avatar, client->transport, client->round_trip_s);
 }
 
-static void write_world(drawing_t *drawing, const surveyed_client_t *picked) {
+static void write_world(drawing_t *drawing, uint64_t player, const surveyed_client_t *picked) {
     char grid[AMBIT_GRID_TEXT_BYTES];
     measure(drawing);
     response_append(drawing->out, "\"world\":\"%s\",\"grid\":\"%s\",", drawing->world.name,
                     ambit_grid_format(&drawing->world.settings->grid, grid, sizeof grid));
     response_append(drawing->out, "\"in_window\":{\"entities\":%zu,\"regions\":%zu,\"clients\":%zu},",
                     drawing->entities, drawing->regions, drawing->clients);
+    response_append(drawing->out, "\"in_world\":{\"entities\":%zu,\"regions\":%zu,\"clients\":%zu},",
+                    drawing->world.entities, drawing->all_regions, drawing->world.clients);
+    surveyed_neighbours_t players = survey_neighbours(drawing->world.instance, player);
+    if (players.next)
+        response_append(drawing->out, "\"previous_player\":\"%" PRIu64 "\",\"next_player\":\"%" PRIu64 "\",",
+                        players.previous, players.next);
     write_rectangle(drawing->out, "bounds", drawing->bounds);
     write_workers(drawing);
     write_regions(drawing);
@@ -168,7 +175,8 @@ static void write_world(drawing_t *drawing, const surveyed_client_t *picked) {
     amb_map_free(&drawing->worker_places);
 }
 
-// Also chooses the one to draw: that of this name, or else the one with the most clients.
+// Also chooses the one to draw: that of this name, if it is there. Without a name, the one with the most
+// clients.
 static void write_worlds(const gateway_t *gateway, const char *name, drawing_t *drawing) {
     response_append(drawing->out, "\"worlds\":[");
     surveyed_world_t world, named = {0};
@@ -181,7 +189,7 @@ static void write_worlds(const gateway_t *gateway, const char *name, drawing_t *
             response_append(drawing->out, "\"%s\",", world.name);
     }
     end_list(drawing->out);
-    if (named.instance)
+    if (name)
         drawing->world = named;
 }
 
@@ -208,6 +216,6 @@ void map_answer(const gateway_t *gateway, const request_t *request, response_t *
     write_worlds(gateway, has_picked ? picked.world : request_parameter(request, "world"), &drawing);
     write_rectangle(response, "window", drawing.window);
     if (drawing.world.instance)
-        write_world(&drawing, has_picked ? &picked : NULL);
+        write_world(&drawing, player, has_picked ? &picked : NULL);
     response_append(response, "\"steps\":%d}\n", WINDOW_STEPS);
 }

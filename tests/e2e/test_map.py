@@ -4,7 +4,7 @@ import json
 import math
 import signal
 
-from harness import ProgramTest
+from harness import ProgramTest, wait_for
 from plain_websocket import WebSocket, dial, mint
 
 BIG_ID = 2**64 - 1
@@ -41,6 +41,20 @@ class Map(ProgramTest):
         self.assertEqual(sum(region[4] for region in answer["regions"]), len(PLACES))
         self.assertEqual(self.ask(gateway, "window=1000,0,1010,20&player=7&follow=1")["window"], [-5, -10, 5, 10])
         self.assertEqual(self.ask(gateway, "window=1000,0,1010,20")["entities"], [])
+
+    def test_totals_and_neighbours_are_those_of_the_whole_world_that_is_asked_for(self):
+        gateway = self.stage(PLACES)
+        for player in 2**53, 3:
+            client = WebSocket(dial(gateway.clients))
+            self.addCleanup(client.close)
+            client.join(mint(gateway, player=player))
+        wait_for(lambda: self.ask(gateway, "window=0,0,1,1")["in_world"]["clients"] == 3, "three clients")
+        for player, neighbours in {0: (2**53, 3), 3: (2**53, 7), 5: (3, 7), 7: (3, 2**53), 2**53: (7, 3)}.items():
+            answer = self.ask(gateway, f"window=1000,0,1010,20&player={player}")
+            self.assertEqual((int(answer["previous_player"]), int(answer["next_player"])), neighbours)
+        self.assertEqual(answer["in_world"], {"clients": 3, "entities": 3, "regions": gateway.stats()["regions"]})
+        absent = self.ask(gateway, "window=0,0,1,1&world=absent")
+        self.assertEqual((absent["worlds"], absent.get("world")), (["default"], None))
 
     def test_a_crowd_is_thinned_to_the_same_sample_each_time(self):
         gateway = self.stage({id + 1: (id % 200 / 4, 1000, id // 200 / 4) for id in range(24000)})

@@ -86,6 +86,20 @@ bool survey_next_in_view(const client_t *client, size_t *cursor, surveyed_entity
     return false;
 }
 
+surveyed_neighbours_t survey_neighbours(const instance_t *instance, uint64_t player) {
+    surveyed_neighbours_t found = {0};
+    for (size_t at = 0; at < population_of(instance)->clients.count; at++) {
+        const client_t *client = population_of(instance)->clients.items[at];
+        uint64_t other = client->viewer.policy.player;
+        // The differences wrap round, and taking 1 from them puts `player` itself last.
+        if (!at || other - player - 1 < found.next - player - 1)
+            found.next = other;
+        if (!at || player - other - 1 < player - found.previous - 1)
+            found.previous = other;
+    }
+    return found;
+}
+
 const client_t *survey_find_player(const gateway_t *gateway, uint64_t player) {
     const client_t *found = NULL;
     for (size_t at = 0; at < gateway->sessions.clients.count; at++) {

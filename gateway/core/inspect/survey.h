@@ -41,6 +41,10 @@ typedef struct surveyed_client {
     shape_t foci[AMB_MAX_FOCI];
 } surveyed_client_t;
 
+typedef struct surveyed_neighbours {
+    uint64_t previous, next;
+} surveyed_neighbours_t;
+
 bool survey_next_world(const gateway_t *gateway, size_t *cursor, surveyed_world_t *world);
 bool survey_next_worker(const instance_t *instance, size_t *cursor, surveyed_worker_t *worker);
 bool survey_next_entity(const instance_t *instance, size_t *cursor, surveyed_entity_t *entity);
@@ -50,6 +54,8 @@ bool survey_next_client(const instance_t *instance, size_t *cursor, surveyed_cli
 // The entities that a playing client has been sent and has not been told to let go of.
 bool survey_next_in_view(const client_t *client, size_t *cursor, surveyed_entity_t *entity);
 
+// The ids on either side of `player` among an instance's clients, round the ends. 0 if it has no client.
+surveyed_neighbours_t survey_neighbours(const instance_t *instance, uint64_t player);
 // Of several connections, one that plays. NULL if the player has none.
 const client_t *survey_find_player(const gateway_t *gateway, uint64_t player);
 // False unless it plays.
