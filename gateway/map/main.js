@@ -1,18 +1,23 @@
 // The live map: what the user has chosen, how input changes it, and what is asked of the gateway as a result.
 import { Camera } from "./camera.js";
 import { freshContext } from "./canvas.js";
-import { element, showCamera, showExplanation, showScene, showStats, showStatus } from "./panel.js";
+import { readId, showId, showIdProblem } from "./id_field.js";
+import { element, forgetAnswers, showCamera, showExplanation, showScene, showStats } from "./panel.js";
 import { fetchJson, poll } from "./poller.js";
 import { reachOf, Scene } from "./scene.js";
+import { Feed } from "./status.js";
 
 const KEY_PAN_PX = 80;
 const ZOOM_STEP = 1.6;
 const DRAG_PX = 4;
+const MAX_WAITING_STEPS = 4; // or a key that was held down would go on stepping
 
 const canvas = element("map");
 const camera = new Camera();
 // `frame` is what the camera is still to fit: "everything" until the user moves it, or "client" once.
-const chosen = { world: "", plane: "top", player: "", entity: "", frame: "everything", serial: 0 };
+// `steps` is how many clients on, or back if negative, the keys have asked to go.
+const chosen = { world: "", plane: "top", player: "", entity: "", frame: "everything", steps: 0, serial: 0 };
+const [sceneFeed, statsFeed] = [new Feed(), new Feed()];
 let scene = new Scene(camera);
 let why, stats, drawPending;
 
@@ -31,12 +36,19 @@ function aimCamera(followed) {
         camera.fit(reachOf(scene.picked.foci[0]), 1.9);
         chosen.frame = "";
         hurry();
-    } else if (chosen.frame === "everything" && scene.bounds && !camera.frames(scene.bounds)) {
+    } else if (chosen.frame && scene.bounds && !camera.frames(scene.bounds)) {
         camera.fit(scene.bounds, 1.12);
         hurry();
     } else if (followed && element("follow").checked) {
         camera.center(scene.window);
     }
+}
+
+// The gateway names each client's neighbours, since an answer lists only the clients in the window.
+function stepThroughClients() {
+    const player = chosen.steps > 0 ? scene.next_player : scene.previous_player;
+    if (player) choose({ player, frame: "client", steps: chosen.steps - Math.sign(chosen.steps) });
+    else chosen.steps = 0;
 }
 
 async function lookAtWorld() {
@@ -48,27 +60,40 @@ async function lookAtWorld() {
         player && entity ? fetchJson("v1/explain", { player, entity }) : undefined,
     ]);
     if (serial !== chosen.serial) return; // an answer to an earlier choice
-    [scene, why] = [new Scene(camera, answer), explanation];
-    chosen.world = scene.world ?? world;
+    [scene, why] = [new Scene(camera, { world, ...answer }), explanation];
+    if (scene.picked && scene.world !== world) aimAt("client"); // the player has changed world
+    chosen.world = scene.world;
     aimCamera(follow);
     showScene(scene, player);
     showExplanation(why);
+    sceneFeed.answered();
     redraw();
+    if (chosen.steps) stepThroughClients();
 }
 
 async function lookAtStats() {
     const before = stats;
     stats = await fetchJson("stats");
     showStats(stats, before);
+    statsFeed.answered((stats.draining && "Draining") || (stats.overloaded && "Overloaded"));
 }
 
-const report = (error) => showStatus(error instanceof RangeError ? error.message : "The gateway does not answer", false);
+function aimAt(frame) {
+    chosen.frame = frame;
+    element("follow").checked = frame === "client";
+}
 
-function choose(changes) {
-    Object.assign(chosen, changes, { serial: chosen.serial + 1 });
-    if ("player" in changes) element("player").value = chosen.player;
-    if ("entity" in changes) element("entity").value = chosen.entity;
-    if (changes.frame) element("follow").checked = changes.frame === "client";
+/** `typed` leaves the fields as the user wrote them. */
+function choose(changes, { typed = false } = {}) {
+    const differs = (key) => key in changes && changes[key] !== chosen[key];
+    if (differs("player") || differs("entity")) {
+        why = undefined;
+        forgetAnswers({ ofPlayer: differs("player") });
+        redraw();
+    }
+    Object.assign(chosen, { steps: 0 }, changes, { serial: chosen.serial + 1 });
+    for (const id of ["player", "entity"]) if (id in changes && !typed) showId(id, chosen[id]);
+    if (changes.frame) aimAt(changes.frame);
     hurry();
 }
 
@@ -87,12 +112,15 @@ const pick = (player) => player && choose({ player, entity: "", frame: "client" 
 const fit = () => choose({ frame: "everything" });
 const clear = () => choose({ player: "", entity: "", frame: "everything" });
 
-function stepThroughClients(step) {
-    const players = scene.clients.map((client) => client.player).sort((a, b) => (BigInt(a) < BigInt(b) ? -1 : 1));
-    const player = players.at((Math.max(players.indexOf(chosen.player), step < 0 ? 0 : -1) + step) % players.length);
-    // The camera stays, or the list of clients in sight would change with each step.
-    element("follow").checked = false;
-    if (player) choose({ player });
+const step = (by) => Math.abs(chosen.steps + by) <= MAX_WAITING_STEPS && choose({ steps: chosen.steps + by });
+
+function ask() {
+    const [player, entity] = [readId("player"), readId("entity")];
+    if (player === "" && entity) showIdProblem("player", "Say whose view to ask about.");
+    // A camera that is following this player keeps its zoom.
+    const isOnPlayer = player === chosen.player && element("follow").checked;
+    const frame = player && !isOnPlayer && { frame: "client" };
+    choose({ player: player ?? "", entity: entity ?? "", ...frame }, { typed: true });
 }
 
 const KEYS = new Map(Object.entries({
@@ -104,8 +132,8 @@ const KEYS = new Map(Object.entries({
     "=": () => zoom(ZOOM_STEP),
     "-": () => zoom(1 / ZOOM_STEP),
     0: fit,
-    "]": () => stepThroughClients(1),
-    "[": () => stepThroughClients(-1),
+    "]": () => step(1),
+    "[": () => step(-1),
     Escape: clear,
 }));
 
@@ -153,8 +181,7 @@ function watchControls() {
     element("plane").onchange = ({ target }) => choose({ plane: target.value, frame: chosen.player ? "client" : "everything" });
     element("question").onsubmit = (event) => {
         event.preventDefault();
-        const [player, entity] = ["player", "entity"].map((id) => element(id).value.trim().replace(/^0+/, ""));
-        choose({ player, entity, ...(player && player !== chosen.player && { frame: "client" }) });
+        ask();
     };
 }
 
@@ -165,7 +192,7 @@ function resize() {
 
 resize();
 new ResizeObserver(resize).observe(canvas);
-const hurry = poll(lookAtWorld, 200, report);
-poll(lookAtStats, 1000, report);
+const hurry = poll(lookAtWorld, 200, (error) => sceneFeed.failed(error));
+poll(lookAtStats, 1000, (error) => statsFeed.failed(error));
 watchPointer();
 watchControls();

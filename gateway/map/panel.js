@@ -5,7 +5,7 @@ import { coordinate, count, length, milliseconds, scaled } from "./text.js";
 export const element = (id) => document.getElementById(id);
 
 // Writing the same text again would make a screen reader repeat it.
-function say(id, text) {
+export function say(id, text) {
     if (element(id).textContent !== text) element(id).textContent = text;
 }
 
@@ -13,15 +13,14 @@ const updatesChart = new Chart(element("updates-chart"), (rate) => `${count(rate
 const bytesChart = new Chart(element("bytes-chart"), (rate) => scaled(rate, "B/s"));
 const tickChart = new Chart(element("tick-chart"), milliseconds);
 
-export function showStatus(text, well) {
-    say("status", text);
-    element("status").classList.toggle("well", well);
+function showTotals(row, totals) {
+    ["clients", "entities", "regions", "workers"].forEach((kind, at) => {
+        element(row).cells[at + 1].textContent = totals ? count(totals[kind]) : "–";
+    });
 }
 
 export function showStats(stats, before) {
-    const trouble = (stats.draining && "Draining") || (stats.overloaded && "Overloaded");
-    showStatus(trouble || "Live", !trouble);
-    for (const total of document.querySelectorAll("[data-stat]")) total.textContent = count(stats[total.dataset.stat]);
+    showTotals("gateway-totals", stats);
     const elapsed = stats.uptime_seconds - before?.uptime_seconds;
     if (!(elapsed > 0)) return; // the first look, or the gateway has restarted
     updatesChart.add(Math.max(stats.updates_sent_total - before.updates_sent_total, 0) / elapsed);
@@ -48,7 +47,7 @@ function workerRow({ name, entities, colour }) {
 }
 
 function describePicked({ picked }, player) {
-    if (!player) return "Click a client to see exactly its view, then an entity to ask about it.";
+    if (!player) return "";
     if (!picked) return `Player ${player} is not playing on this gateway.`;
     const entities = `${count(picked.visible)} ${picked.visible === 1 ? "entity" : "entities"}`;
     const transport = picked.transport === "udp" ? "UDP" : "WebSocket";
@@ -61,17 +60,33 @@ function describeSampling(scene) {
     return shares.length ? `Showing ${shares.join(", ")}; zoom in for all` : "";
 }
 
+function describeEmptiness({ world, worlds, workers, in_world: totals }) {
+    if (!world) return "No client is looking yet. A gateway holds only what its clients can see.";
+    if (totals && !workers.length) return `No worker of the world ${world} is linked yet.`;
+    const others = worlds.some((name) => name !== world) ? " The World list has others." : "";
+    const why = totals?.clients ? "none of its clients has a focus" : "this gateway has no client in it";
+    return `The world ${world} is empty: ${why}.${others}`;
+}
+
+/** Takes away what was said of an earlier question. */
+export function forgetAnswers({ ofPlayer }) {
+    showExplanation(undefined);
+    if (ofPlayer) say("picked", "");
+}
+
 export function showScene(scene, player) {
+    showTotals("world-totals", scene.in_world && { ...scene.in_world, workers: scene.workers.length });
     showWorlds(scene);
     element("workers").replaceChildren(...[...scene.workers].sort((a, b) => (a.name < b.name ? -1 : 1)).map(workerRow));
     say("top-load", count(scene.topLoad));
     say("picked", describePicked(scene, player));
+    say("hint", scene.picked
+        ? "Click an entity to ask about it. Shift-click another client to pick it, or press ] on the map."
+        : "Click a client to see exactly its view, then an entity to ask about it.");
     say("sampling", describeSampling(scene));
     element("follow-label").hidden = !scene.picked;
     element("notice").hidden = Boolean(scene.bounds);
-    say("notice", scene.world && !scene.workers.length
-        ? `No worker of the world ${scene.world} is linked yet.`
-        : "No client is looking yet. A gateway holds only what its clients can see.");
+    say("notice", describeEmptiness(scene));
 }
 
 export function showExplanation(why) {

@@ -1,5 +1,6 @@
 // One answer of /v1/map, and how it looks through the camera.
-const WORKER_COLOURS = ["#56c8f5", "#ffb454", "#6fdc9c", "#ff7f9f", "#c7a4ff", "#f0e36b", "#4fd8c8", "#ff9066"];
+import { colourWorkers } from "./colours.js";
+
 const LOST_COLOUR = "#8b97a8";
 const [IDLE_RGB, BUSY_RGB] = [[17, 25, 38], [62, 58, 128]]; // as the ramp in style.css
 const PICK_PX = 14;
@@ -37,8 +38,7 @@ export class Scene {
         this.camera = camera;
         this.cells = cellsOf(this.regions);
         this.topLoad = this.cells.at(-1)?.load ?? 0;
-        const names = this.workers.map((worker) => worker.name).sort();
-        for (const worker of this.workers) worker.colour = WORKER_COLOURS[names.indexOf(worker.name) % WORKER_COLOURS.length];
+        colourWorkers(this.workers);
     }
 
     entityAt(x, y) {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openPage, requireChromium } from "./support/chromium.mjs";
-import { replay, start, startGateway, waitFor } from "./support/programs.mjs";
+import { cleanUp, replay, start, startGateway, waitFor } from "./support/programs.mjs";
 
 requireChromium();
 
@@ -35,6 +35,38 @@ async function populate(t, gateway) {
     );
     return (await (await fetch(`http://${gateway.http}/v1/map?window=0,-1,1e9,1`)).json()).clients[0].player;
 }
+
+/** A worker with one entity at x = `eastM`. */
+function host(t, gateway, world, eastM, name = world) {
+    const id = 1 + Math.abs(eastM);
+    return replay(
+        t,
+        [gateway],
+        [0, 1].map((time) => [time, id, eastM, 0, 0]),
+        "--world",
+        world,
+        "--name",
+        name,
+    );
+}
+
+/** A client that looks 50 m around x = `eastM`, once it sees an entity. */
+async function watch(t, gateway, world, player, eastM) {
+    const focus = ["--world", world, "--player", player, "--at", `${eastM},0,0`, "--radius", 50];
+    const client = start(t, "ambit", "watch", "--dev", "--json", "--wait", 60, "--gateway", gateway.clients, ...focus);
+    await client.says(/"id": /);
+    return client;
+}
+
+async function ask(page, player, entity = "") {
+    await page.fill("#player", String(player));
+    await page.fill("#entity", String(entity));
+    await page.press("#entity", "Enter");
+}
+
+const SMALL = { width: 800, height: 500 };
+const TWO_WORLDS = { "world.east.radius": 100, "world.west.radius": 100 };
+const LAST_PLAYER = 2n ** 63n - 1n;
 
 /** Where the page draws a place, by its own scale bar, when the client is in the middle. */
 async function pixelOf(page, eastM) {
@@ -106,9 +138,10 @@ test("it works by keyboard in a narrow window, and names stay text", async (t) =
         await page.keyboard.press("]");
         return (await page.inputValue("#player")) === player;
     }, "the client to be picked");
+    await says(page, "#where", "x 384,400,000 ");
     await page.keyboard.press("ArrowRight");
-    await says(page, "#where", "x 384,400,03");
-    for (let press = 0; press < 12; press++) await page.keyboard.press("+");
+    await says(page, "#where", "x 384,400,04");
+    for (let press = 0; press < 14; press++) await page.keyboard.press("+");
     await says(page, "#scale", " mm");
     await page.focus("#entity");
     await page.keyboard.type("1\n");
@@ -132,4 +165,141 @@ test("it works by keyboard in a narrow window, and names stay text", async (t) =
     assert.equal(await page.locator("img").count(), 0);
     await gateway.stop();
     await says(page, "#status", "The gateway does not answer");
+});
+
+test("the chosen world stays while it is empty and through a restart, and totals say what they count", async (t) => {
+    const gateway = await startGateway(t, TWO_WORLDS);
+    host(t, gateway, "west", -1000);
+    host(t, gateway, "east", 1000);
+    const [eastern] = await Promise.all([
+        watch(t, gateway, "east", 1, 1000),
+        watch(t, gateway, "west", 2, -1000),
+        watch(t, gateway, "west", 3, -1000),
+    ]);
+    const page = await openMap(t, gateway, SMALL);
+    await page.selectOption("#world", "east");
+    await says(page, "#world-totals", /^This world11\d+1$/);
+    await says(page, "#gateway-totals", /^All worlds32\d+2$/);
+
+    await eastern.stop();
+    await says(page, "#world-totals", "–"); // the gateway has let go of the world
+    await says(page, "#notice", "The world east is empty");
+    assert.equal(await page.inputValue("#world"), "east");
+
+    await gateway.stop("SIGKILL");
+    await says(page, "#stale", "Not live");
+    const again = await startGateway(t, { ...TWO_WORLDS, "listen.http": gateway.http });
+    host(t, again, "west", -1000);
+    await watch(t, again, "west", 2, -1000);
+    await says(page, "#gateway-totals", /^All worlds11\d+1$/);
+    await says(page, "#notice", "The world east is empty: this gateway has no client in it. The World list has others");
+    host(t, again, "east", 1000);
+    await watch(t, again, "east", 1, 1000);
+    await says(page, "#workers", "east");
+    assert.equal(await page.inputValue("#world"), "east");
+});
+
+test("a bad id is refused at its field, and frozen data is marked within 3 s", async (t) => {
+    const gateway = await startGateway(t);
+    host(t, gateway, "default", 0);
+    await watch(t, gateway, "default", LAST_PLAYER, 0);
+    const page = await openPage(t, { viewport: SMALL });
+    const waiting = new Set();
+    page.on("request", (request) => waiting.add(request));
+    for (const end of ["requestfinished", "requestfailed"]) page.on(end, (request) => waiting.delete(request));
+    await page.clock.install();
+    await page.goto(`http://${gateway.http}/`);
+    for (const [field, player, entity] of [
+        ["entity", LAST_PLAYER, 2n ** 64n],
+        ["entity", LAST_PLAYER, 0],
+        ["player", "9".repeat(20), 1],
+        ["player", "Ada", 1],
+        ["player", "", 1],
+    ]) {
+        await ask(page, LAST_PLAYER, 1);
+        await says(page, "#answer", "Sees entity 1");
+        assert.equal(await page.locator(".problem:visible").count(), 0);
+        await ask(page, player, entity);
+        assert.ok(await page.isVisible(`#${field}-problem`), `${player}, ${entity}`);
+        assert.ok(await page.isHidden("#answer"));
+    }
+    await ask(page, LAST_PLAYER, 1);
+    await says(page, "#answer", "Sees entity 1");
+    await says(page, "#hint", "Shift-click another client");
+    assert.ok(await page.$eval("#player", (field) => field.scrollWidth <= field.clientWidth), "the id is whole");
+    await says(page, "#status", "Live");
+
+    // The page's clock stands still from here, so the 3 s are the page's own.
+    await page.clock.pauseAt(await page.evaluate(() => Date.now() + 60_000));
+    await waitFor(async () => {
+        await page.clock.runFor(200);
+        await waitFor(() => !waiting.size, "the answers");
+        return (await page.textContent("#status")) === "Live";
+    }, "the page to be live after the jump");
+    gateway.child.kill("SIGSTOP");
+    cleanUp(t, () => gateway.child.kill("SIGCONT"));
+    await page.clock.runFor(3000);
+    assert.equal(await page.textContent("#status"), "The gateway does not answer");
+    assert.match(await page.innerText("#stale"), /^Not live/);
+    assert.ok((await page.$eval("#answer", (answer) => getComputedStyle(answer).opacity)) < 0.5);
+    gateway.child.kill("SIGCONT");
+    await page.clock.resume();
+    await page.locator("#stale").waitFor({ state: "hidden" });
+});
+
+test("the camera goes to a player that is shown again, stepped to, or in another world", async (t) => {
+    const gateway = await startGateway(t, TWO_WORLDS);
+    const places = [1000, 3000, 5000];
+    for (const eastM of places) host(t, gateway, "east", eastM, `at${eastM}`);
+    host(t, gateway, "west", -7000);
+    const clients = await Promise.all(places.map((eastM, at) => watch(t, gateway, "east", at + 1, eastM)));
+    const page = await openMap(t, gateway, SMALL);
+    const isAt = (x) => says(page, "#where", `x ${x} `);
+    async function panAway() {
+        const before = await page.textContent("#where");
+        await page.press("#map", "ArrowRight");
+        await waitFor(async () => (await page.textContent("#where")) !== before, "the camera to move");
+    }
+    await ask(page, 1);
+    await isAt("1,000");
+    await panAway();
+    await ask(page, 1);
+    await isAt("1,000");
+    for (const [key, x] of [
+        ["]", "3,000"],
+        ["]", "5,000"],
+        ["]", "1,000"],
+        ["[", "5,000"],
+    ]) {
+        await page.press("#map", key);
+        await isAt(x);
+    }
+    await panAway();
+    await clients[2].stop();
+    await watch(t, gateway, "west", 3, -7000);
+    await isAt("-7,000");
+    assert.equal(await page.inputValue("#world"), "west");
+});
+
+test("a worker keeps its colour as others link and are lost", async (t) => {
+    const gateway = await startGateway(t);
+    host(t, gateway, "default", 0, "m");
+    await watch(t, gateway, "default", 1, 0);
+    const page = await openMap(t, gateway, SMALL);
+    const coloursOf = (...names) =>
+        waitFor(async () => {
+            const rows = await page.$$eval("#workers i", (dots) =>
+                dots.map((dot) => [dot.nextSibling.textContent, dot.style.background]),
+            );
+            return String(rows.map(([name]) => name)) === String(names) && Object.fromEntries(rows);
+        }, `the workers ${names}`);
+    const { m } = await coloursOf("m");
+    const first = host(t, gateway, "default", 10, "a");
+    const { a } = await coloursOf("a", "m");
+    await first.stop();
+    host(t, gateway, "default", 20, "b");
+    const { b } = await coloursOf("b", "m");
+    host(t, gateway, "default", 10, "a");
+    assert.deepEqual(await coloursOf("a", "b", "m"), { a, b, m });
+    assert.equal(new Set([a, b, m]).size, 3);
 });
