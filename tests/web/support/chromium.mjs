@@ -22,19 +22,24 @@ function trustFlag(certificateFile) {
     return `--ignore-certificate-errors-spki-list=${createHash("sha256").update(key).digest("base64")}`;
 }
 
-/** A page in a browser of its own, which also trusts one certificate. An error in the page fails the test. */
-export async function openPage(t, { certificate, httpCredentials, viewport = { width: 1280, height: 720 } } = {}) {
+/**
+ * A page in a browser of its own, which also trusts one certificate. An error in the page fails the test, as does one
+ * in a page from `page.context().newPage()`.
+ */
+export async function openPage(t, options = {}) {
+    const { certificate, httpCredentials, viewport = { width: 1280, height: 720 }, flags = [] } = options;
     const browser = await dependency("playwright-core").chromium.launch({
+        ignoreDefaultArgs: options.backForwardCache ? ["--disable-back-forward-cache"] : [],
         executablePath: requireChromium(),
-        args: [...QUIET_FLAGS, ...SOFTWARE_WEBGL_FLAGS, ...(certificate ? [trustFlag(certificate)] : [])],
+        args: [...QUIET_FLAGS, ...SOFTWARE_WEBGL_FLAGS, ...flags, ...(certificate ? [trustFlag(certificate)] : [])],
     });
     const errors = [];
     cleanUp(t, async () => {
         await browser.close();
         if (errors.length) throw errors[0];
     });
-    const page = await browser.newPage({ viewport, httpCredentials });
-    page.setDefaultTimeout(PATIENCE_MS);
-    page.on("pageerror", (error) => errors.push(error));
-    return page;
+    const context = await browser.newContext({ viewport, httpCredentials });
+    context.setDefaultTimeout(PATIENCE_MS);
+    context.on("weberror", (failure) => errors.push(failure.error()));
+    return context.newPage();
 }

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { PACKAGE, start } from "./programs.mjs";
 
-/** Returns the address of its pages, which ends in a slash. */
+/** The running backend. Its `site` is the address of its pages, which ends in a slash. */
 export async function startExample(t, ...flags) {
     const backend = start(t, process.execPath, join(PACKAGE, "example/dist/backend/main.js"), "--port", 0, ...flags);
-    return (await backend.says(/Open (\S+)/))[1];
+    return Object.assign(backend, { site: (await backend.says(/Open (\S+)/))[1] });
 }

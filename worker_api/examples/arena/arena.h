@@ -9,7 +9,7 @@ enum { ARENA_HALF_WIDTH_M = 48, ARENA_HALF_DEPTH_M = 20, ARENA_STEP_MS = 50 };
 enum { ARENA_FIGHTER_SPEED_M_S = 6, ARENA_VEHICLE_SPEED_M_S = 15, ARENA_RELOAD_STEPS = 8 };
 enum { ARENA_REACH_M = 3, ARENA_SHOT_RANGE_M = 30, ARENA_FULL_HEALTH = 100, ARENA_MAX_NAME_BYTES = 15 };
 
-// Teams are Ambit groups. A token names one as its first group, and has the player's name as its data.
+// Teams are Ambit groups. A token may name one as its first group, and has the player's name as its data.
 enum { ARENA_RED = 1, ARENA_BLUE = 2 };
 
 // A player's fighter has the player's id. A driver is the child of its vehicle, and owns it.

@@ -27,6 +27,14 @@ int game_spawn(game_t *game, uint64_t id, uint8_t kind, ambit_vec3_t position) {
     return ambit_worker_spawn(game->worker, NULL, &id, &kind, &pose, 1);
 }
 
+// How much of a name in UTF-8 fits in a badge, in whole letters.
+static size_t fitting_size(const uint8_t *name, size_t size) {
+    size_t fitting = size < ARENA_MAX_NAME_BYTES ? size : ARENA_MAX_NAME_BYTES;
+    while (fitting && fitting < size && (name[fitting] & 0xC0) == 0x80)
+        fitting--;
+    return fitting;
+}
+
 int game_spawn_fighter(game_t *game, uint64_t id, uint8_t team, ambit_vec3_t start, const void *name,
                        size_t name_size) {
     bool has_start = start.x != 0 || start.z != 0;
@@ -34,7 +42,7 @@ int game_spawn_fighter(game_t *game, uint64_t id, uint8_t team, ambit_vec3_t sta
     if (error)
         return error;
     uint8_t badge[1 + ARENA_MAX_NAME_BYTES] = {team};
-    name_size = name_size < ARENA_MAX_NAME_BYTES ? name_size : ARENA_MAX_NAME_BYTES;
+    name_size = fitting_size(name, name_size);
     memcpy(badge + 1, name, name_size);
     error = ambit_worker_set_field(game->worker, id, ARENA_FIELD_BADGE, AMBIT_AUDIENCE_EVERYONE, 0, badge,
                                    1 + name_size);
@@ -145,10 +153,23 @@ void game_play(game_t *game, uint64_t fighter, arena_input_t input) {
 
 // What the gateways report
 
+// The team that has fewer of this worker's players, so that the second to come meets an opponent.
+static uint8_t smaller_team(const game_t *game, uint64_t player) {
+    int red_lead = 0;
+    for (size_t i = 0; i < game->actors.count; i++) {
+        uint64_t id = game->actors.items[i].id;
+        uint8_t team = id < GAME_FIRST_OWN_ID ? team_of(game->worker, id) : 0;
+        red_lead += (team == ARENA_RED) - (team == ARENA_BLUE);
+    }
+    if (!red_lead)
+        return player % 2 ? ARENA_RED : ARENA_BLUE;
+    return red_lead < 0 ? ARENA_RED : ARENA_BLUE;
+}
+
 static void join(game_t *game, uint64_t player, const ambit_claims_t *claims) {
     uint64_t team = claims->group_count ? claims->groups[0] : 0;
     if (team != ARENA_RED && team != ARENA_BLUE)
-        team = player % 2 ? ARENA_RED : ARENA_BLUE;
+        team = smaller_team(game, player);
     int error =
         game_spawn_fighter(game, player, (uint8_t)team, claims->start, claims->data, claims->data_size);
     if (error) {

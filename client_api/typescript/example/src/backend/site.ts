@@ -8,6 +8,10 @@ const PACKAGE = new URL("../../../", import.meta.url);
 const FOLDERS = { page: "example/dist/page", ambit: "dist", three: "node_modules/three/build" };
 const TYPES: Record<string, string> = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
 const MAX_NAME_BYTES = 15;
+const TEAMS = new Map([
+    ["red", 1],
+    ["blue", 2],
+]);
 
 interface Answer {
     readonly status: number;
@@ -17,12 +21,25 @@ interface Answer {
 
 const refusal = (status: number, body: string): Answer => ({ status, type: "text/plain", body });
 
+let guests = 0;
+
+/** As many whole letters as fit, each with its accents. */
+function fitName(name: string): string {
+    let fitting = "";
+    for (const { segment } of new Intl.Segmenter().segment(name.trim().normalize())) {
+        if (Buffer.byteLength(fitting + segment) > MAX_NAME_BYTES) break;
+        fitting += segment;
+    }
+    return fitting;
+}
+
 // A real backend would take these from its login, not from the query.
 function claimsFor(query: URLSearchParams): object {
     const player = Number(query.get("player")) || randomInt(1, 2 ** 47);
     if (query.get("world") === "moon") return { player, world: "moon", free_focus: true };
-    const name = Buffer.from(query.get("name") ?? "").subarray(0, MAX_NAME_BYTES);
-    return { player, groups: [query.get("team") === "blue" ? 2 : 1], data: name.toString("base64") };
+    const name = fitName(query.get("name") ?? "") || `Guest ${++guests}`;
+    const team = TEAMS.get(query.get("team")?.toLowerCase() ?? ""); // without one, the worker picks the smaller
+    return { player, groups: team ? [team] : [], data: Buffer.from(name).toString("base64") };
 }
 
 async function grant(gateway: string, query: URLSearchParams): Promise<Answer> {

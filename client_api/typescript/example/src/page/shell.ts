@@ -1,26 +1,35 @@
-// What both pages have: a client with tokens from the backend, a renderer, and figures on the screen.
+// What both pages have: a client with tokens from the backend, and a renderer.
 import { Client, type ClientEvent, type ClientOptions, type Grant } from "ambit-client";
 import { ACESFilmicToneMapping, WebGLRenderer, type PerspectiveCamera } from "three";
+import { showProblem, showStatus } from "./panels.js";
 
 const RETRY_MS = 2000;
+const TOKEN_TIMEOUT_MS = 5000;
 
-export function element(id: string): HTMLElement {
-    const found = document.getElementById(id);
-    if (!found) throw new Error(`the page has no #${id}`);
-    return found;
-}
-
-export function show(id: string, value: string | number): void {
-    if (element(id).textContent !== String(value)) element(id).textContent = String(value);
+/** A grant, or a sentence that says why there is none. */
+async function requestGrant(query: URLSearchParams): Promise<Grant | string> {
+    try {
+        const request = { method: "POST", signal: AbortSignal.timeout(TOKEN_TIMEOUT_MS) };
+        const response = await fetch(`/token?${query.toString()}`, request);
+        if (response.ok) return (await response.json()) as Grant;
+        return `The example's backend gives no token: ${(await response.text()).trim()}.`;
+    } catch {
+        return "The example's backend does not answer. Is it still running?";
+    }
 }
 
 async function fetchGrant(query: URLSearchParams): Promise<Grant> {
     for (;;) {
-        const response = await fetch(`/token?${query.toString()}`, { method: "POST" }).catch(() => undefined);
-        if (response?.ok) return (await response.json()) as Grant;
-        show("status", "the backend gives no token");
+        const answer = await requestGrant(query);
+        showProblem("token", typeof answer === "string" ? `${answer} Trying again.` : "");
+        if (typeof answer !== "string") return answer;
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
+}
+
+function describeConnection({ state, error }: Client): string {
+    if (state === "connected" || !error) return "";
+    return `Not connected to the game: ${error.message}. ${state === "closed" ? "Reload the page" : "Trying again"}.`;
 }
 
 export interface Game {
@@ -35,22 +44,32 @@ export async function join(query: URLSearchParams, options: Partial<ClientOption
         client.close();
     });
     async function logInAgain() {
-        query.set("player", String(client.world?.player));
+        if (client.world) query.set("player", String(client.world.player));
         const grant = await fetchGrant(query);
         if (client.state !== "closed") client.setToken(grant);
     }
     function events() {
         const taken = [...client.events()];
         if (taken.some(({ type }) => type === "needToken")) void logInAgain();
-        const playing = `${client.entityCount} entities in view`;
-        show("status", client.state === "connected" ? playing : (client.error?.message ?? client.state));
+        showProblem("connection", describeConnection(client));
+        showStatus(client.state === "connected" ? `${client.entityCount} entities in view` : "connecting");
         return taken;
     }
     return { client, events };
 }
 
+/** Throws without WebGL. Call it before `join`, so that a page that cannot draw takes no seat. */
 export function createRenderer(...cameras: PerspectiveCamera[]): WebGLRenderer {
-    const renderer = new WebGLRenderer({ canvas: document.querySelector("canvas") ?? undefined, antialias: true });
+    const canvas = document.querySelector("canvas");
+    const context = canvas?.getContext("webgl2", { antialias: true });
+    if (!canvas || !context) throw new Error("it needs WebGL 2, which this browser lacks or has turned off");
+    canvas.addEventListener("webglcontextlost", () => {
+        showProblem("drawing", "The browser has stopped this page's WebGL. Reload the page.");
+    });
+    canvas.addEventListener("webglcontextrestored", () => {
+        showProblem("drawing", "");
+    });
+    const renderer = new WebGLRenderer({ canvas, context });
     renderer.toneMapping = ACESFilmicToneMapping;
     function fit() {
         renderer.setPixelRatio(Math.min(devicePixelRatio, 2));

@@ -1,8 +1,9 @@
-// The arena in a browser. Add ?name=Ada&team=blue to the address to choose both.
+// The arena in a browser. Its form loads the page again as ?name=Ada&team=blue.
 import type { ClientEvent, Frame } from "ambit-client";
 import * as THREE from "three";
+import { element, show } from "../panels.js";
 import { discard, glowing } from "../parts.js";
-import { createRenderer, element, join, show } from "../shell.js";
+import { createRenderer, join } from "../shell.js";
 import { arenaScene, modelOf, teamColor, tracer } from "./models.js";
 import { Player } from "./player.js";
 import { badgeOf, Field, GameEvent, readKill, readShot } from "./rules.js";
@@ -12,23 +13,26 @@ const LISTED_KILLS = 4;
 const EASING_MS = 45;
 const TELEPORT_M = 8;
 const CAMERA_OFFSET = new THREE.Vector3(0, 21, 27);
+const NARROWEST_ASPECT = 1.3; // a narrower window zooms out, to show as much from side to side
+const MAX_LEAN_M_PER_ASPECT = 6; // about half way to the side of the window
 const AIMING_PLANE = new THREE.Plane(new THREE.Vector3(0, 1, 0), -1.3);
 
-const query = new URLSearchParams(location.search);
-if (!query.has("name")) query.set("name", "Guest");
-// The arena is small, so render space can be its own.
-const { client, events } = await join(query, { origin: { mode: "none" }, ignoredEvents: ["update", "snapshot"] });
-
-const scene = arenaScene();
 const camera = new THREE.PerspectiveCamera(45, 1, 1, 200);
 const renderer = createRenderer(camera);
 renderer.shadowMap.enabled = true;
+const scene = arenaScene();
+
+const query = new URLSearchParams(location.search);
+// The arena is small, so render space can be its own.
+const { client, events } = await join(query, { origin: { mode: "none" }, ignoredEvents: ["update", "snapshot"] });
+
 const player = new Player(client, renderer.domElement);
 const models = new Map<bigint, THREE.Object3D>();
 const tracers = new Set<{ model: THREE.Object3D; material: THREE.Material; firedMs: number }>();
 const ownPosition = new THREE.Vector3();
 let pointer: THREE.Vector2 | undefined;
 let drawnMs = 0;
+let shownBadge: string | undefined;
 
 function dropModel(id: bigint): void {
     const model = models.get(id);
@@ -89,8 +93,17 @@ function placePlayer(elapsedMs: number): void {
         models.get(id)?.position.setX(ownPosition.x).setZ(ownPosition.z);
         models.get(id)?.rotation.set(0, player.yaw, 0);
     }
-    // Near a wall the camera leans towards the middle, where there is something to see.
-    const middle = new THREE.Vector3(ownPosition.x * 0.65, 0, ownPosition.z * 0.4);
+}
+
+// Near a wall the camera leans towards the middle, where there is something to see, but never so far that the
+// player nears the edge of the window.
+function placeCamera(): void {
+    const aspect = Math.max(camera.aspect, NARROWEST_ASPECT);
+    camera.zoom = camera.aspect / aspect;
+    camera.updateProjectionMatrix();
+    const maxLeanM = MAX_LEAN_M_PER_ASPECT * aspect;
+    const leanM = THREE.MathUtils.clamp(ownPosition.x * 0.35, -maxLeanM, maxLeanM);
+    const middle = new THREE.Vector3(ownPosition.x - leanM, 0, ownPosition.z * 0.75);
     camera.position.addVectors(middle, CAMERA_OFFSET);
     camera.lookAt(middle);
 }
@@ -121,6 +134,15 @@ function showFigures(): void {
     if (position) show("position", `${Math.round(position.x)}, ${Math.round(position.z)}`);
 }
 
+// Writes to the form only when the badge changes, since the player may be typing in it.
+function showBadge(): void {
+    const { team, name } = badgeOf(client.entity(player.avatar));
+    if (!team || shownBadge === `${team} ${name}`) return;
+    shownBadge = `${team} ${name}`;
+    (element("name") as HTMLInputElement).value = name;
+    (element("team") as HTMLSelectElement).selectedIndex = team;
+}
+
 addEventListener("pointermove", ({ clientX, clientY }) => {
     pointer = new THREE.Vector2((2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight);
 });
@@ -130,9 +152,11 @@ renderer.setAnimationLoop((nowMs) => {
     for (const event of events()) handle(event, frame, nowMs);
     placeModels(frame);
     placePlayer(nowMs - drawnMs);
+    placeCamera();
     aim();
     fadeTracers(nowMs);
     showFigures();
+    showBadge();
     renderer.render(scene, camera);
     drawnMs = nowMs;
 });

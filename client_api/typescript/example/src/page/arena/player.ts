@@ -3,6 +3,7 @@ import type { Client, Vec3 } from "ambit-client";
 import { Button, encodeInput, FULL_STICK, HEAL_MESSAGE, step, STEP_MS, type Input } from "./rules.js";
 
 const MAX_UNCONFIRMED = 40;
+const MAX_CATCH_UP_MS = 1000; // a page that stood still for longer does not walk the rest
 
 export class Player {
     yaw = -Math.PI / 2;
@@ -11,22 +12,29 @@ export class Player {
     private readonly held = new Set<string>();
     private tapped = 0; // buttons, kept until the next step however short the tap
     private unconfirmed: { number: number; input: Input }[] = [];
+    private steppedMs = performance.now(); // the time that the steps sent so far account for
 
     constructor(
         private readonly client: Client,
         canvas: HTMLElement,
     ) {
-        const hold = (code: string) => {
-            this.press(code);
-        };
-        addEventListener("keydown", ({ code, repeat }) => {
-            if (!repeat) hold(code);
+        addEventListener("keydown", ({ code, repeat, target, timeStamp }) => {
+            const isTyping = target instanceof Element && target.closest("form");
+            if (!repeat && !isTyping) this.press(code, timeStamp);
         });
-        canvas.addEventListener("pointerdown", hold.bind(this, "Space"));
-        addEventListener("keyup", ({ code }) => this.held.delete(code));
-        addEventListener("pointerup", () => this.held.delete("Space"));
+        addEventListener("keyup", ({ code, timeStamp }) => {
+            this.release(code, timeStamp);
+        });
+        canvas.addEventListener("pointerdown", ({ timeStamp }) => {
+            this.press("Space", timeStamp);
+        });
+        addEventListener("pointerup", ({ timeStamp }) => {
+            this.release("Space", timeStamp);
+        });
         addEventListener("blur", this.held.clear.bind(this.held));
-        setInterval(this.sendStep.bind(this), STEP_MS);
+        setInterval(() => {
+            this.stepUntil(performance.now());
+        }, STEP_MS / 2);
     }
 
     get avatar(): bigint {
@@ -45,11 +53,23 @@ export class Player {
         this.predicted = this.unconfirmed.reduce((at, { input }) => step(at, input, entity !== this.avatar), position);
     }
 
-    private press(code: string): void {
+    private press(code: string, atMs: number): void {
+        this.stepUntil(atMs);
         this.held.add(code);
         if (code === "Space") this.tapped |= Button.FIRE;
         if (code === "KeyE") this.tapped |= Button.USE;
         if (code === "KeyH") this.client.sendMessage(HEAL_MESSAGE, this.avatar);
+    }
+
+    private release(code: string, atMs: number): void {
+        this.stepUntil(atMs);
+        this.held.delete(code);
+    }
+
+    // Steps follow the clock, not the timer, which fires only between frames.
+    private stepUntil(nowMs: number): void {
+        this.steppedMs = Math.max(this.steppedMs, nowMs - MAX_CATCH_UP_MS);
+        for (; this.steppedMs + STEP_MS <= nowMs; this.steppedMs += STEP_MS) this.sendStep();
     }
 
     private sendStep(): void {

@@ -2,7 +2,8 @@
 // switch changes only the origin that those floats are relative to.
 import { floatStep, type Frame } from "ambit-client";
 import * as THREE from "three";
-import { createRenderer, element, join, show } from "../shell.js";
+import { element, show } from "../panels.js";
+import { createRenderer, join } from "../shell.js";
 import { escort, ship } from "./craft.js";
 import { METRES_PER_UNIT, skyScene, TO_SUN } from "./sky.js";
 import { EARTH_RADIUS_M, ESCORTS, MOON_DISTANCE_M, MOON_RADIUS_M, SHIP } from "./system.js";
@@ -10,6 +11,11 @@ import { EARTH_RADIUS_M, ESCORTS, MOON_DISTANCE_M, MOON_RADIUS_M, SHIP } from ".
 const MOON = new THREE.Vector3(MOON_DISTANCE_M, 0, 0);
 const UP = new THREE.Vector3(0, 1, 0);
 const CAMERA_DISTANCE_M = 36;
+
+const camera = new THREE.PerspectiveCamera(45, 1, 1, 500);
+const skyCamera = new THREE.PerspectiveCamera(45, 1, 0.2, 50_000);
+const renderer = createRenderer(camera, skyCamera);
+renderer.autoClear = false;
 
 const { client, events } = await join(new URLSearchParams({ world: "moon" }), { ignoredEvents: ["update"] });
 client.setFoci([{ kind: "disc", center: { x: 0, y: 0, z: 0 }, radiusM: 1.2 * MOON_DISTANCE_M }]);
@@ -20,10 +26,6 @@ const sun = new THREE.DirectionalLight("#fff6e8", 3.2);
 sun.position.copy(TO_SUN);
 const nearby = new THREE.Scene().add(sun, new THREE.HemisphereLight("#9db8ff", "#4a4d58", 0.9), ...models.values());
 const sky = skyScene();
-const camera = new THREE.PerspectiveCamera(45, 1, 1, 500);
-const skyCamera = new THREE.PerspectiveCamera(45, 1, 0.2, 50_000);
-const renderer = createRenderer(camera, skyCamera);
-renderer.autoClear = false;
 
 // The camera looks past the ship at the Earth, and from half way on at the Moon.
 function placeCameras(frame: Frame, at: THREE.Vector3): void {
