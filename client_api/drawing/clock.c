@@ -7,7 +7,11 @@
 static const int64_t SPAN_NS = 250 * AMB_MS;
 static const int64_t SETTLING_NS = AMB_SECOND; // a small error closes gently, over about this long
 static const int64_t LEAP_NS = 500 * AMB_MS;   // too far to catch up by running fast
-enum { FAR_BEHIND_TO_RESTART = 3 };
+static const int64_t EARLY_NS = 400 * AMB_MS;  // earlier than jitter explains
+static const int64_t LATE_NS = 50 * AMB_MS;    // too late to wait for by running slow
+static const int64_t LATE_RUN_NS = 500 * AMB_MS;
+static const int64_t FALL_NS = 10 * AMB_SECOND; // no gateway trails another by more, so the clock has stepped
+enum { LATE_RUN_PAYLOADS = 3 };
 
 static amb_offset_span_t all_spans(const amb_clock_t *clock) {
     amb_offset_span_t all = clock->spans[0];
@@ -28,12 +32,17 @@ static void update_target(amb_clock_t *clock) {
     clock->target_ns = all.max_ns - clock->delay_ns;
 }
 
-static void restart(amb_clock_t *clock, int64_t offset_ns, int64_t now_ns) {
+static void restart(amb_clock_t *clock, amb_offset_span_t offsets, int64_t now_ns) {
     for (unsigned i = 0; i < AMB_CLOCK_SPANS; i++)
-        clock->spans[i] = (amb_offset_span_t){offset_ns, offset_ns};
+        clock->spans[i] = offsets;
     clock->span_began_ns = now_ns;
-    clock->far_behind = 0;
+    clock->late.count = 0;
     update_target(clock);
+}
+
+static void widen(amb_offset_span_t *span, int64_t offset_ns) {
+    span->min_ns = amb_min_ns(span->min_ns, offset_ns);
+    span->max_ns = amb_max_ns(span->max_ns, offset_ns);
 }
 
 // A new span begins only when a payload comes, so the estimate survives while the world is at rest.
@@ -43,29 +52,48 @@ static void record(amb_clock_t *clock, int64_t offset_ns, int64_t now_ns) {
         clock->spans[clock->span] = (amb_offset_span_t){offset_ns, offset_ns};
         clock->span_began_ns = now_ns;
     }
-    amb_offset_span_t *span = &clock->spans[clock->span];
-    span->min_ns = amb_min_ns(span->min_ns, offset_ns);
-    span->max_ns = amb_max_ns(span->max_ns, offset_ns);
-    clock->far_behind = 0;
+    widen(&clock->spans[clock->span], offset_ns);
     update_target(clock);
 }
 
-void amb_clock_observe(amb_clock_t *clock, int64_t workers_ns, int64_t now_ns) {
-    amb_clock_advance(clock, now_ns);
-    int64_t offset_ns = workers_ns - now_ns;
+// A backlog does not count, because each of its payloads is less late than the last.
+static bool stays_late(amb_clock_t *clock, int64_t offset_ns, int64_t now_ns) {
+    amb_late_run_t *run = &clock->late;
+    if (offset_ns >= clock->offset_ns - LATE_NS) {
+        run->count = 0;
+        return false;
+    }
+    if (!run->count || offset_ns - run->first_offset_ns > 2 * LATE_NS)
+        *run = (amb_late_run_t){{offset_ns, offset_ns}, offset_ns, now_ns, 0};
+    widen(&run->offsets, offset_ns);
+    return ++run->count >= LATE_RUN_PAYLOADS && now_ns - run->began_ns >= LATE_RUN_NS;
+}
+
+bool amb_clock_observe(amb_clock_t *clock, int64_t workers_ns, int64_t now_ns) {
+    int64_t drawn_ns = amb_clock_advance(clock, now_ns), offset_ns = workers_ns - now_ns;
     int64_t lateness_ns = all_spans(clock).max_ns - offset_ns;
-    int64_t far_ns = clock->max_delay_ns + LEAP_NS;
-    if (clock->observations == 0 || (lateness_ns > far_ns && ++clock->far_behind >= FAR_BEHIND_TO_RESTART)) {
-        restart(clock, offset_ns, now_ns);
-        clock->offset_ns = clock->target_ns;
-    } else if (lateness_ns < -far_ns || (clock->observations == 1 && lateness_ns < 0)) {
+    amb_offset_span_t only = {offset_ns, offset_ns};
+    bool steps_back = !clock->observations || workers_ns < clock->newest_ns - FALL_NS;
+    if (steps_back) {
+        restart(clock, only, now_ns);
+        clock->hold_ns = INT64_MIN;
+    } else if ((steps_back = stays_late(clock, offset_ns, now_ns))) {
+        // Entities stand where extrapolation has left them, and would be seen to go back from there.
+        clock->hold_ns = amb_min_ns(drawn_ns, workers_ns + clock->max_extrapolation_ns);
+        restart(clock, clock->late.offsets, now_ns);
+    } else if (lateness_ns < -EARLY_NS || (clock->observations == 1 && lateness_ns < 0)) {
         // The first payload may name a commit that was made long before it was sent.
-        restart(clock, offset_ns, now_ns);
+        restart(clock, only, now_ns);
         clock->offset_ns = amb_max_ns(clock->offset_ns, clock->target_ns);
-    } else if (lateness_ns <= far_ns) {
+    } else if (lateness_ns <= clock->max_delay_ns + LEAP_NS) {
         record(clock, offset_ns, now_ns);
     }
+    if (steps_back)
+        clock->offset_ns = clock->target_ns;
+    steps_back &= clock->observations > 0;
+    clock->newest_ns = workers_ns;
     clock->observations += clock->observations < 2;
+    return steps_back;
 }
 
 int64_t amb_clock_advance(amb_clock_t *clock, int64_t now_ns) {
@@ -78,13 +106,13 @@ int64_t amb_clock_advance(amb_clock_t *clock, int64_t now_ns) {
         clock->offset_ns +=
             amb_clamp_ns(step_ns, -elapsed_ns / AMB_SLOWDOWN_DIVISOR, elapsed_ns / AMB_SPEEDUP_DIVISOR);
     clock->advanced_ns = now_ns;
-    return clock->observations ? now_ns + clock->offset_ns : 0;
+    return clock->observations ? amb_max_ns(now_ns + clock->offset_ns, clock->hold_ns) : 0;
 }
 
 void amb_clock_validate(const amb_clock_t *clock) {
     if (!clock->observations)
         return;
-    assert(clock->span < AMB_CLOCK_SPANS && clock->far_behind < FAR_BEHIND_TO_RESTART);
+    assert(clock->span < AMB_CLOCK_SPANS);
     assert(clock->delay_ns >= clock->min_delay_ns && clock->delay_ns <= clock->max_delay_ns);
     assert(clock->jitter_ns >= 0 && clock->target_ns == all_spans(clock).max_ns - clock->delay_ns);
 }

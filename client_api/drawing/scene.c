@@ -7,6 +7,7 @@
 
 static const int64_t CLEANUP_INTERVAL_NS = 250 * AMB_MS;
 static const int64_t FRAME_LIFE_NS = 250 * AMB_MS;
+static const int64_t FUTURE_NS = 250 * AMB_MS;
 
 void amb_scene_init(amb_scene_t *scene, const ambit_client_options_t *options) {
     *scene = (amb_scene_t){
@@ -33,7 +34,8 @@ void amb_scene_restart(amb_scene_t *scene, ambit_profile_t profile, ambit_rotati
     free_tracks(scene);
     scene->clock = (amb_clock_t){.period_ns = period_ns,
                                  .min_delay_ns = scene->clock.min_delay_ns,
-                                 .max_delay_ns = scene->clock.max_delay_ns};
+                                 .max_delay_ns = scene->clock.max_delay_ns,
+                                 .max_extrapolation_ns = scene->rules.max_extrapolation_ns};
     scene->rules.layout = amb_sample_layout(profile, rotation);
     scene->rules.period_ns = period_ns;
     scene->rules.horizon_ns = INT64_MIN;
@@ -87,9 +89,30 @@ static void free_track(amb_scene_t *scene, amb_track_t *track) {
     free(track);
 }
 
+bool amb_scene_is_future(const amb_scene_t *scene, int64_t time_ns) {
+    return scene->clock.observations && time_ns > amb_clock_present_ns(&scene->clock) + FUTURE_NS;
+}
+
+static void bring_back(const amb_scene_t *scene, amb_track_t *track) {
+    if (amb_scene_is_future(scene, track->leg.last_ns))
+        amb_track_bring_back(track, &scene->rules, scene->clock.newest_ns);
+    if (track->gone && amb_scene_is_future(scene, track->end_ns))
+        track->end_ns = amb_max_ns(scene->clock.newest_ns, track->leg.last_ns);
+}
+
+bool amb_scene_observe(amb_scene_t *scene, int64_t workers_ns, int64_t now_ns) {
+    bool steps_back = amb_clock_observe(&scene->clock, workers_ns, now_ns);
+    for (size_t i = 0; steps_back && i < scene->tracks.count; i++)
+        bring_back(scene, scene->tracks.items[i]);
+    return steps_back;
+}
+
 static void free_unused(amb_scene_t *scene, int64_t now_ns) {
     for (size_t i = scene->tracks.count; i--;) {
         amb_track_t *track = scene->tracks.items[i];
+        // The reliable stream may bring a time from before a step back long after the step.
+        if (scene->clock.observations > 1)
+            bring_back(scene, track);
         amb_track_drop_old_legs(track, &scene->rules);
         // An application that has stopped drawing would keep the tracks of destroyed entities for ever.
         if (track->gone && now_ns - track->gone_at_ns > scene->clock.max_delay_ns + AMB_SECOND)

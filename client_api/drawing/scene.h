@@ -1,5 +1,6 @@
 // What a client draws: a track for each entity of the view, and for each destroyed one until it has been
-// drawn to its end. A family is drawn at one time, and no entity's time goes backwards.
+// drawn to its end. A family is drawn at one time, and no entity's time goes backwards unless the workers'
+// clock steps back or stalls.
 //
 // Invariants: a track's reference count is exact. A track is finished, is in `destroyed` or is a predecessor
 // only after it is gone.
@@ -42,6 +43,10 @@ void amb_scene_restart(amb_scene_t *scene, ambit_profile_t profile, ambit_rotati
                        int64_t period_ns);
 // Call it in each poll before adding samples: it moves the horizon, before which samples may be dropped.
 void amb_scene_advance(amb_scene_t *scene, int64_t now_ns);
+// Takes the newest time in a poll's payloads. Returns whether the drawn time has stepped back.
+bool amb_scene_observe(amb_scene_t *scene, int64_t workers_ns, int64_t now_ns);
+// Whether a time is so far ahead of the workers' that it must date from before a step back.
+bool amb_scene_is_future(const amb_scene_t *scene, int64_t time_ns);
 void amb_scene_free(amb_scene_t *scene);
 
 // NULL without memory.

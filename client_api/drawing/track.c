@@ -11,6 +11,7 @@
 enum {
     MAX_LEGS = 64,          // one more drops the oldest
     MAX_PARENT_STEPS = 256, // for one pose: the parents of old legs may form a cycle
+    CAUGHT_UP_MS = 200,     // a sample that is less late than the last by more has a corrected clock
 };
 
 static bool start_leg(amb_leg_t *leg, const amb_track_rules_t *rules, amb_track_t *parent,
@@ -68,6 +69,17 @@ bool amb_track_add_leg(amb_track_t *track, const amb_track_rules_t *rules, amb_t
     return true;
 }
 
+// The ring has held a sample, so it needs no memory for this one.
+void amb_track_bring_back(amb_track_t *track, const amb_track_rules_t *rules, int64_t time_ns) {
+    amb_leg_t *leg = &track->leg;
+    ambit_pose_t pose;
+    amb_samples_pose(&leg->samples, &rules->layout, leg->last_ns, &pose);
+    drop_legs_before(leg);
+    leg->samples.count = 0;
+    amb_samples_push(&leg->samples, &rules->layout, time_ns, &pose, rules->horizon_ns);
+    leg->first_ns = leg->last_ns = time_ns;
+}
+
 void amb_track_clear(amb_track_t *track) {
     drop_legs_before(&track->leg);
     end_leg(&track->leg);
@@ -119,8 +131,16 @@ bool amb_track_add_sample(amb_track_t *track, const amb_track_rules_t *rules, co
     if (track->teleport_due)
         return amb_track_add_leg(track, rules, leg->parent, true, sample);
     int64_t time_ns = amb_tame_time(sample->time_ns);
-    if (!leg->resting && !sample->resting && time_ns > leg->last_ns)
-        note_wait(track, rules, amb_max_ns(amb_tame_time(newest_ns), time_ns) - leg->last_ns);
+    newest_ns = amb_max_ns(amb_tame_time(newest_ns), time_ns);
+    if (time_ns > leg->last_ns) {
+        uint16_t late_ms = (uint16_t)amb_min_ns((newest_ns - time_ns) / AMB_MS, UINT16_MAX);
+        // The waits so far came from a worker that was behind the others, and the lag starts afresh.
+        if (leg->late_ms > late_ms + CAUGHT_UP_MS)
+            track->recent_periods = track->wait_count = 0;
+        else if (!leg->resting && !sample->resting)
+            note_wait(track, rules, newest_ns - leg->last_ns);
+        leg->late_ms = late_ms;
+    }
     if ((leg->resting && !end_rest(leg, rules, time_ns)) ||
         !amb_samples_push(&leg->samples, &rules->layout, time_ns, &sample->pose, rules->horizon_ns))
         return false;

@@ -27,8 +27,9 @@ typedef struct amb_leg {
     amb_track_t *parent;
     struct amb_leg *before; // the previous leg, or NULL
     int64_t first_ns, last_ns;
-    bool resting;    // the entity is at rest at the last sample
-    bool teleported; // the entity teleported to the first sample
+    bool resting;     // the entity is at rest at the last sample
+    bool teleported;  // the entity teleported to the first sample
+    uint16_t late_ms; // how far the last sample was behind its payload's time
 } amb_leg_t;
 
 // An entity that is updated less often than every tick is drawn further in the past. That extra delay is its
@@ -68,6 +69,8 @@ bool amb_track_add_sample(amb_track_t *track, const amb_track_rules_t *rules, co
                           int64_t newest_ns);
 // Drops the legs that lie before the horizon.
 void amb_track_drop_old_legs(amb_track_t *track, const amb_track_rules_t *rules);
+// Keeps only the latest pose, as of an earlier time.
+void amb_track_bring_back(amb_track_t *track, const amb_track_rules_t *rules, int64_t time_ns);
 // Frees the legs, and releases their references to parents.
 void amb_track_clear(amb_track_t *track);
 

@@ -38,23 +38,24 @@ void amb_replica_begin_poll(amb_replica_t *replica, int64_t now_ns) {
 
 // Gives the drawing clock the newest worker time of this poll. After a pause of the application that payload
 // has waited in the socket and would pass for jitter, so it is skipped, unless the poll before was late too.
-static void observe_clock(amb_replica_t *replica) {
+// Returns whether the drawn time has stepped back.
+static bool observe_clock(amb_replica_t *replica) {
     bool paused_before = replica->was_paused;
     replica->was_paused = replica->now_ns - replica->previous_poll_ns > PAUSE_NS;
     if (replica->newest_time_ns == replica->observed_time_ns)
-        return;
+        return false;
     replica->observed_time_ns = replica->newest_time_ns;
-    if (!replica->was_paused || paused_before || !replica->scene.clock.observations)
-        amb_clock_observe(&replica->scene.clock, amb_tame_time(replica->newest_time_ns), replica->now_ns);
+    return (!replica->was_paused || paused_before || !replica->scene.clock.observations) &&
+           amb_scene_observe(&replica->scene, amb_tame_time(replica->newest_time_ns), replica->now_ns);
 }
 
 int amb_replica_end_poll(amb_replica_t *replica) {
-    observe_clock(replica);
+    bool stepped_back = observe_clock(replica);
     int error = 0;
     if (!replica->view.any_behind)
         replica->wait_until_ns = replica->now_ns + TRAILING_WAIT_NS;
-    else if (replica->now_ns >= replica->wait_until_ns)
-        error = amb_view_stop_waiting(&replica->view);
+    else if (stepped_back || replica->now_ns >= replica->wait_until_ns)
+        error = amb_view_stop_waiting(&replica->view, stepped_back);
     amb_view_release_saved(&replica->view);
     amb_events_reserve_one(&replica->events); // for the VIEW_INCOMPLETE that setting foci may bring
     return replica->events.failed ? AMBIT_ENOMEM : error;

@@ -130,7 +130,7 @@ int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_h
     return reader.bits.failed ? AMBIT_EPROTOCOL : error;
 }
 
-int amb_view_stop_waiting(amb_view_t *view) {
+int amb_view_stop_waiting(amb_view_t *view, bool clock_stepped_back) {
     int error = 0;
     for (uint32_t handle = 0; !error && handle < view->poses.count; handle++) {
         amb_pose_state_t *state = &view->poses.items[handle];
@@ -138,8 +138,9 @@ int amb_view_stop_waiting(amb_view_t *view) {
             continue;
         state->behind = false;
         // The gateway's pose counts as the present one, but the time that the application sees must not go
-        // back.
-        state->time_ns = amb_view_saved(view, view->handles.items[handle])->time_ns;
+        // back unless the clock has.
+        if (!clock_stepped_back)
+            state->time_ns = amb_view_saved(view, view->handles.items[handle])->time_ns;
         error = amb_view_publish(view, handle, state->time_ns);
     }
     view->any_behind = error != 0;

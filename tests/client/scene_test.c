@@ -43,6 +43,18 @@ START_TEST(drawing_follows_a_workers_clock_that_jumps) {
 }
 END_TEST
 
+START_TEST(an_enter_from_before_a_step_back_does_not_stay_in_the_future) {
+    connect_client(1);
+    STATE(A, {.id = 1});
+    walk(1, 10, 0);
+    STATE(A, {.handle = 1, .id = 2, .x = 7, .resting = true, .time_ns = world_ns() + 3600 * AMB_SECOND});
+    walk(11, 10, 0);
+    ambit_client_frame_t frame = draw();
+    ck_assert_double_eq(frame.absolute[1].position.x, 7);
+    ck_assert_int_eq(frame.times_ns[1], frame.time_ns);
+}
+END_TEST
+
 START_TEST(an_entity_is_drawn_from_its_first_frame) {
     connect_client(1);
     STATE(A, {.id = 1, .x = 3});
@@ -126,6 +138,7 @@ END_TEST
 void add_tests(TCase *tests) {
     use_script(tests);
     tcase_add_loop_test(tests, drawing_follows_a_workers_clock_that_jumps, 0, 4);
+    tcase_add_test(tests, an_enter_from_before_a_step_back_does_not_stay_in_the_future);
     tcase_add_test(tests, an_entity_is_drawn_from_its_first_frame);
     tcase_add_loop_test(tests, bad_cameras_and_origins_are_refused, 0, 2);
     tcase_add_loop_test(tests, churning_families_are_drawn_once_each_and_leave_nothing_behind, 0, 4);

@@ -166,3 +166,78 @@ test("a slow first update does not keep an entity behind the others", async (t) 
     );
     assert.equal(frames.at(-1).timesNs[0], frames.at(-1).timeNs);
 });
+
+/** Stages a mover at 5 m/s and an entity at rest. The workers' clock is `skew.ms` ahead. */
+async function skewed(t) {
+    const staged = await connected(t);
+    const { clock, gateway } = staged;
+    const [skew, trueNs] = [{ ms: 0 }, clock.workersNs];
+    clock.workersNs = () => trueNs() + BigInt(skew.ms) * 1_000_000n;
+    gateway.state({ handle: 0, x: 5 });
+    play(staged, 40, (seconds) => gateway.move(5 * seconds));
+    gateway.state({ handle: 1, x: 7, resting: true });
+    return { ...staged, skew };
+}
+
+// For longer than the client remembers jitter, so that a late correction would show.
+function assertSmoothWithinTwoSeconds(staged, passedS = 0) {
+    const frames = play(staged, 160, (seconds) => staged.gateway.move(5 * seconds)).slice((2 - passedS) / FRAME_S);
+    assertSteady(
+        frames.map(({ absolute }) => absolute[0]),
+        5,
+    );
+    assert.ok(staged.clock.nowMs / 1000 - frames.at(-1).absolute[0] / 5 < 0.4);
+    for (const { timeNs, timesNs } of frames) assert.ok(timesNs[1] <= timeNs, "what rests lies in the future");
+}
+
+for (const stepMs of [300, 450, 700, 1200, 2200, 4000, 20_000, 3_600_000].flatMap((ms) => [ms, -ms])) {
+    test(`drawing is smooth within 2 s of a step of ${stepMs} ms in the workers' clock`, async (t) => {
+        const staged = await skewed(t);
+        staged.skew.ms = stepMs;
+        assertSmoothWithinTwoSeconds(staged);
+    });
+}
+
+for (const stallMs of [100, 200, 350, 600, 1500, 2400]) {
+    test(`drawing is smooth within 2 s of a stall of ${stallMs} ms that the clock does not make up for`, async (t) => {
+        const staged = await skewed(t);
+        const stalled = play(staged, stallMs / TICK_MS, () => {
+            staged.skew.ms -= TICK_MS;
+            staged.gateway.payload();
+        });
+        const frames = [...stalled, ...play(staged, 20, (seconds) => staged.gateway.move(5 * seconds))];
+        for (const stepNs of stepsOf(frames.map(({ timesNs }) => timesNs[0]))) assert.ok(stepNs >= 0n);
+        assertSmoothWithinTwoSeconds(staged, 1);
+    });
+}
+
+test("an enter from before a step back does not stay in the future", async (t) => {
+    const staged = await skewed(t);
+    staged.gateway.state({ handle: 2, x: 9, resting: true, ageNs: -3_600_000_000_000n });
+    const frame = play(staged, 10, (seconds) => staged.gateway.move(5 * seconds)).at(-1);
+    assert.deepEqual([frame.absolute[6], frame.timesNs[2]], [9, frame.timeNs]);
+});
+
+test("an entity whose worker was behind the others is soon drawn with them again", async (t) => {
+    const staged = await skewed(t);
+    const state = (seconds, ageNs) => staged.gateway.state({ handle: 0, x: 5 * seconds, ageNs });
+    play(staged, 30, () => staged.gateway.payload());
+    play(staged, 10, (seconds) => state(seconds, 1_500_000_000n));
+    const frame = play(staged, 10, (seconds) => state(seconds, 0n)).at(-1);
+    assert.equal(frame.timesNs[0], frame.timeNs);
+});
+
+for (const behindMs of [1500, 3_600_000]) {
+    test(`a resume to a gateway whose time is ${behindMs} ms behind freezes nothing`, async (t) => {
+        const staged = await skewed(t);
+        staged.gateway.hangUp();
+        while (staged.gateways.length < 2) staged.clock.pass(TICK_MS);
+        staged.skew.ms = -behindMs;
+        const gateway = (staged.gateway = staged.gateways[1]);
+        await gateway.welcome();
+        gateway.state({ handle: 1, x: 7, resting: true });
+        play(staged, 16, () => gateway.payload());
+        gateway.state({ handle: 0, x: staged.clock.nowMs / 200 });
+        assertSmoothWithinTwoSeconds(staged, 1.5);
+    });
+}

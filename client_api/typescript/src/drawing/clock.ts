@@ -1,6 +1,6 @@
 // The time that a client draws. It is the workers' clock, estimated from payload headers, minus a delay that
 // covers the jitter of the last few seconds. It runs a little slow or fast to reach that target, and steps back
-// only when the workers' clock has.
+// only when payloads stay too late for it, as when the workers' clock has stepped back or stalled.
 
 /** The fractions by which drawn time may run slow and fast. */
 export const MAX_SLOWDOWN = 1 / 10;
@@ -10,7 +10,11 @@ const SPANS = 16;
 const SPAN_MS = 250;
 const SETTLING_MS = 1000; // a small error closes gently, over about this long
 const LEAP_MS = 500; // too far to catch up by running fast
-const FAR_BEHIND_TO_RESTART = 3;
+const EARLY_MS = 400; // earlier than jitter explains
+const LATE_MS = 50; // too late to wait for by running slow
+const LATE_RUN_MS = 500;
+const LATE_RUN_PAYLOADS = 3;
+const FALL_MS = 10_000; // no gateway trails another by more, so the clock has stepped
 
 export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
@@ -20,16 +24,31 @@ interface OffsetSpan {
     maxMs: number;
 }
 
+// Payloads in a row that came well after their time had been drawn, and are not catching up.
+interface LateRun extends OffsetSpan {
+    readonly firstMs: number;
+    readonly beganMs: number;
+    count: number;
+}
+
+function widen(span: OffsetSpan, offsetMs: number): void {
+    span.minMs = Math.min(span.minMs, offsetMs);
+    span.maxMs = Math.max(span.maxMs, offsetMs);
+}
+
 export class Clock {
     observations = 0;
     jitterMs = 0;
     delayMs = 0;
     advancedMs = 0;
+    /** The latest time observed. */
+    newestMs = 0;
     private spans: OffsetSpan[] = [];
     private span: OffsetSpan = { minMs: 0, maxMs: 0 };
     private spanBeganMs = 0;
     private quickestMs = 0;
-    private farBehind = 0; // observations in a row that were too late for any delay to cover
+    private late: LateRun | undefined;
+    private holdMs = -Infinity; // after a step back, the drawn time stands here until it has caught up
     private targetMs = 0;
     private offsetMs = 0;
 
@@ -37,29 +56,41 @@ export class Clock {
         private readonly periodMs: number,
         private readonly minDelayMs: number,
         readonly maxDelayMs: number,
+        private readonly maxExtrapolationMs: number,
     ) {}
+
+    /** The workers' present time, as the quickest recent payload has it. */
+    get presentMs(): number {
+        return this.advancedMs + this.quickestMs;
+    }
 
     /** Whether a payload with this time would be later than all the recent ones. */
     isUnusuallyLate(workersMs: number, nowMs: number): boolean {
         return this.observations > 0 && workersMs - nowMs < this.quickestMs - this.jitterMs;
     }
 
-    observe(workersMs: number, nowMs: number): void {
-        this.advance(nowMs);
+    /** Returns whether the clock has stepped back. */
+    observe(workersMs: number, nowMs: number): boolean {
+        const drawnMs = this.advance(nowMs);
         const offsetMs = workersMs - nowMs;
         const latenessMs = this.quickestMs - offsetMs;
-        const farMs = this.maxDelayMs + LEAP_MS;
-        if (!this.observations || (latenessMs > farMs && ++this.farBehind >= FAR_BEHIND_TO_RESTART)) {
-            this.restart(offsetMs, nowMs);
+        const only = { minMs: offsetMs, maxMs: offsetMs };
+        const fell = !this.observations || workersMs < this.newestMs - FALL_MS;
+        const late = fell ? only : this.staysLate(offsetMs, nowMs);
+        if (late) {
+            // Entities stand where extrapolation has left them, and would be seen to go back from there.
+            this.holdMs = fell ? -Infinity : Math.min(drawnMs, workersMs + this.maxExtrapolationMs);
+            this.restart(late, nowMs);
             this.offsetMs = this.targetMs;
-        } else if (latenessMs < -farMs || (this.observations === 1 && latenessMs < 0)) {
+        } else if (latenessMs < -EARLY_MS || (this.observations === 1 && latenessMs < 0)) {
             // The first payload may name a commit that was made long before it was sent.
-            this.restart(offsetMs, nowMs);
+            this.restart(only, nowMs);
             this.offsetMs = Math.max(this.offsetMs, this.targetMs);
-        } else if (latenessMs <= farMs) {
+        } else if (latenessMs <= this.maxDelayMs + LEAP_MS) {
             this.record(offsetMs, nowMs);
         }
-        this.observations++;
+        this.newestMs = workersMs;
+        return this.observations++ > 0 && late !== undefined;
     }
 
     /** Returns the time to show. */
@@ -70,24 +101,34 @@ export class Clock {
         this.offsetMs +=
             errorMs > LEAP_MS ? errorMs : clamp(stepMs, -elapsedMs * MAX_SLOWDOWN, elapsedMs * MAX_SPEEDUP);
         this.advancedMs = nowMs;
-        return this.observations ? nowMs + this.offsetMs : 0;
+        return this.observations ? Math.max(nowMs + this.offsetMs, this.holdMs) : 0;
     }
 
-    private restart(offsetMs: number, nowMs: number): void {
-        this.spans = [];
-        this.record(offsetMs, nowMs);
+    // A backlog does not count, because each of its payloads is less late than the last.
+    private staysLate(offsetMs: number, nowMs: number): OffsetSpan | undefined {
+        if (offsetMs >= this.offsetMs - LATE_MS) return (this.late = undefined);
+        if (!this.late || offsetMs - this.late.firstMs > 2 * LATE_MS)
+            this.late = { minMs: offsetMs, maxMs: offsetMs, firstMs: offsetMs, beganMs: nowMs, count: 0 };
+        widen(this.late, offsetMs);
+        const stays = ++this.late.count >= LATE_RUN_PAYLOADS && nowMs - this.late.beganMs >= LATE_RUN_MS;
+        return stays ? this.late : undefined;
+    }
+
+    private restart(offsets: OffsetSpan, nowMs: number): void {
+        this.spans = [(this.span = offsets)];
+        this.spanBeganMs = nowMs;
+        this.late = undefined;
+        this.updateTarget();
     }
 
     // A new span begins only when a payload comes, so the estimate survives while the world is at rest.
     private record(offsetMs: number, nowMs: number): void {
-        if (!this.spans.length || nowMs - this.spanBeganMs >= SPAN_MS) {
+        if (nowMs - this.spanBeganMs >= SPAN_MS) {
             this.span = { minMs: offsetMs, maxMs: offsetMs };
             this.spans = [...this.spans.slice(1 - SPANS), this.span];
             this.spanBeganMs = nowMs;
         }
-        this.span.minMs = Math.min(this.span.minMs, offsetMs);
-        this.span.maxMs = Math.max(this.span.maxMs, offsetMs);
-        this.farBehind = 0;
+        widen(this.span, offsetMs);
         this.updateTarget();
     }
 

@@ -14,6 +14,7 @@ const FRAME_LIFE_MS = 250;
 const PAUSE_MS = 250;
 const CATCH_UP_MS = 500;
 const UNDRAWN_GRACE_MS = 1000;
+const FUTURE_MS = 250;
 
 export interface PoseState {
     readonly pose: Pose;
@@ -39,8 +40,8 @@ export class Scene {
     private frame = { number: 0, timeMs: 0, localMs: -Infinity };
 
     constructor(settings: Settings, rotation: RotationKind, periodMs: number) {
-        this.clock = new Clock(periodMs, settings.minDelayS * 1000, settings.maxDelayS * 1000);
         const maxExtrapolationMs = settings.maxExtrapolationS * 1000;
+        this.clock = new Clock(periodMs, settings.minDelayS * 1000, settings.maxDelayS * 1000, maxExtrapolationMs);
         this.rules = { rotation, periodMs, maxExtrapolationMs, horizonMs: -Infinity };
     }
 
@@ -83,11 +84,19 @@ export class Scene {
         if (nowMs - this.cleanedMs >= CLEANUP_INTERVAL_MS) this.freeUnused(nowMs);
     }
 
-    /** Payloads that lay waiting while the page was frozen or busy tell nothing of the network. */
-    observe(workersNs: bigint, nowMs: number): void {
+    /** Returns whether the drawn time has stepped back. */
+    observe(workersNs: bigint, nowMs: number): boolean {
         const workersMs = this.toMs(workersNs);
-        if (nowMs - this.pausedMs > CATCH_UP_MS || !this.clock.isUnusuallyLate(workersMs, nowMs))
-            this.clock.observe(workersMs, nowMs);
+        // Payloads that lay waiting while the page was frozen or busy tell nothing of the network.
+        if (nowMs - this.pausedMs <= CATCH_UP_MS && this.clock.isUnusuallyLate(workersMs, nowMs)) return false;
+        const stepsBack = this.clock.observe(workersMs, nowMs);
+        if (stepsBack) for (const track of this.tracks) this.bringBack(track);
+        return stepsBack;
+    }
+
+    /** Whether a time is so far ahead of the workers' that it must date from before a step back. */
+    isFuture(timeMs: number): boolean {
+        return this.clock.observations > 0 && timeMs > this.clock.presentMs + FUTURE_MS;
     }
 
     /** The last frame's time or, for an application that is not drawing, the time that a frame would have. */
@@ -137,8 +146,17 @@ export class Scene {
         return drawn.pose;
     }
 
+    private bringBack(track: Track): void {
+        const { newestMs } = this.clock;
+        if (this.isFuture(track.lastMs)) track.bringBack(newestMs);
+        if (track.ending && this.isFuture(track.ending.timeMs))
+            track.ending = { ...track.ending, timeMs: Math.max(newestMs, track.lastMs) };
+    }
+
     private freeUnused(nowMs: number): void {
         for (const track of this.tracks) {
+            // The reliable stream may bring a time from before a step back long after the step.
+            if (this.clock.observations > 1) this.bringBack(track);
             track.dropOldLegs();
             // An application that has stopped drawing would keep the tracks of destroyed entities for ever.
             if (track.ending && nowMs - track.ending.noticedMs > this.clock.maxDelayMs + UNDRAWN_GRACE_MS)

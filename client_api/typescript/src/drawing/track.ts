@@ -7,6 +7,7 @@ const MAX_LEGS = 64; // one more drops the oldest
 const MAX_PARENT_STEPS = 256; // for one pose: the parents of old legs may form a cycle
 const RECENT_WAITS = 8;
 const MAX_PERIODS = 255;
+const CAUGHT_UP_MS = 200; // a sample that is less late than the last by more has a corrected clock
 
 /** What all the tracks of a world have in common. */
 export interface TrackRules {
@@ -65,6 +66,7 @@ export class Track {
     predecessor: Track | undefined; // of a destroyed entity with the same id, which is drawn to its end first
 
     private leg: Leg;
+    private lateMs = 0; // how far the last sample was behind its payload's time
     private readonly recentPeriods: number[] = [];
 
     constructor(
@@ -103,14 +105,24 @@ export class Track {
             this.addLeg(leg.parent, true, sample);
             return;
         }
-        if (!leg.resting && !sample.resting && sample.timeMs > lastMs)
-            this.noteWait(Math.max(newestMs, sample.timeMs) - lastMs);
+        if (sample.timeMs > lastMs) {
+            const lateMs = Math.max(newestMs - sample.timeMs, 0);
+            // The waits so far came from a worker that was behind the others, and the lag starts afresh.
+            if (this.lateMs > lateMs + CAUGHT_UP_MS) this.recentPeriods.length = this.waitCount = 0;
+            else if (!leg.resting && !sample.resting) this.noteWait(Math.max(newestMs, sample.timeMs) - lastMs);
+            this.lateMs = lateMs;
+        }
         leg.samples.dropBefore(rules.horizonMs);
         // An entity at rest was still in its place one tick before it moved.
         const restedMs = sample.timeMs - rules.periodMs;
         if (leg.resting && restedMs > lastMs) leg.samples.push({ ...leg.samples.last, timeMs: restedMs });
         leg.samples.push(sample);
         leg.resting = sample.resting;
+    }
+
+    /** Keeps only the latest pose, as of an earlier time. */
+    bringBack(timeMs: number): void {
+        this.leg = { ...this.leg, samples: new Samples({ ...this.leg.samples.last, timeMs }), before: undefined };
     }
 
     /** No later sample will come to correct an extrapolation. */

@@ -58,7 +58,7 @@ export class Replica {
         this.nowMs = nowMs;
         this.view.scene?.advance(nowMs);
         if (!this.view.behind.size) this.waitUntilMs = nowMs + TRAILING_WAIT_MS;
-        else if (nowMs >= this.waitUntilMs) this.view.stopWaiting();
+        else if (nowMs >= this.waitUntilMs) this.view.stopWaiting(false);
     }
 
     shownNs(nowMs: number): bigint {
@@ -110,7 +110,8 @@ export class Replica {
         const { ticks } = this;
         if (timeNs && !isNewer(ticks.timed ?? tick, tick)) {
             ticks.timed = tick;
-            if (timeNs !== this.newestTimeNs) this.view.scene?.observe(timeNs, this.nowMs);
+            if (timeNs !== this.newestTimeNs && this.view.scene?.observe(timeNs, this.nowMs))
+                this.view.stopWaiting(true);
             this.newestTimeNs = timeNs;
         }
         if (lastOfTick && isNewer(tick, ticks.snapshot ?? tick - 1)) {

@@ -101,10 +101,10 @@ export class View {
     }
 
     /** Shows the gateway's pose of every entity that is still behind. */
-    stopWaiting(): void {
+    stopWaiting(clockSteppedBack: boolean): void {
         // The gateway's pose counts as the present one, but the time that the application sees must not go back.
         for (const [entity, state] of this.behind) {
-            const { timeNs } = entity.shown;
+            const { timeNs } = clockSteppedBack ? state : entity.shown;
             this.show(entity, { ...state, timeNs }, timeNs);
         }
     }
@@ -157,7 +157,9 @@ export class View {
         this.applyRecord(entity, incoming);
 
         // After a resume, a gateway that trails the previous one must not move an entity back in time.
-        if ((resumed || this.behind.has(entity)) && !reparented && state.timeNs < entity.shown.timeNs) {
+        const { timeNs: shownNs } = entity.shown;
+        const trails = state.timeNs < shownNs && !this.scene?.isFuture(this.scene.toMs(shownNs));
+        if ((resumed || this.behind.has(entity)) && !reparented && trails) {
             this.behind.set(entity, state);
             if (entity.track && teleported) entity.track.teleportDue = true;
             this.queueUpdate(entity);
