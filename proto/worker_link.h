@@ -11,6 +11,10 @@
 
 #include <ambit/grid.h>
 
+// The epoch clock is set forward only by more than its tolerance, and never past the year 2225.
+#define AMB_MAX_EPOCH_CLOCK (INT64_C(7) << 60)
+enum { AMB_EPOCH_CLOCK_TOLERANCE_MS = 20 };
+
 enum {
     AMB_FRAME_HEADER_BYTES = 4,
     AMB_MAX_OPENING_FRAME_BYTES = 4096,

@@ -73,3 +73,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The gateway refuses work ({{ $labels.reason }})"
+
+      - alert: AmbitClockSkew
+        expr: abs(ambit_worker_link_clock_skew_seconds) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The clock of worker {{ $labels.worker }} disagrees with the others'; give the workers one clock"
+
+      - alert: AmbitClockUnsteady
+        expr: increase(ambit_worker_link_clock_steps_total[10m]) > 5
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "The clock of worker {{ $labels.worker }} keeps stepping or stalling"

@@ -4,6 +4,7 @@
 #include "gateway/core/sessions/upstream.h"
 #include "gateway/core/state.h"
 #include "gateway/core/tick/prefetch.h"
+#include "gateway/core/workers/clocks.h"
 #include "gateway/core/workers/frames.h"
 #include "gateway/core/workers/links.h"
 
@@ -98,6 +99,7 @@ static bool must_read_first(gateway_t *gateway, int64_t now_ns) {
 int64_t gateway_advance(gateway_t *gateway, int64_t now_ns, int64_t unix_s) {
     now_ns = set_time(gateway, now_ns);
     gateway->sessions.tokens.unix_s = unix_s;
+    clocks_set_calendar(&gateway->workers, unix_s);
     workers_release_finished(&gateway->workers);
     int64_t next_tick_ns = ticker_run(&gateway->ticker, now_ns);
     if (must_read_first(gateway, now_ns))

@@ -1,6 +1,7 @@
 #include "gateway/core/report.h"
 
 #include "gateway/core/state.h"
+#include "gateway/core/workers/clocks.h"
 #include "gateway/core/workers/hosting.h"
 
 gateway_report_t gateway_report(const gateway_t *gateway) {
@@ -57,7 +58,10 @@ bool gateway_report_worker(const gateway_t *gateway, size_t index, worker_report
                                 .commits = worker->commits,
                                 .bytes_received = worker->bytes_received,
                                 .bytes_sent = worker->bytes_sent,
-                                .last_commit_ns = worker->last_commit_ns};
+                                .last_commit_ns = worker->last_commit_ns,
+                                .clock_skew_s = amb_to_seconds(clocks_skew_ns(worker)),
+                                .clock_offset_s = amb_to_seconds(clocks_calendar_offset_ns(worker)),
+                                .clock_steps = worker->clock_steps};
     const hosting_t *hosting;
     for (size_t cursor = 0; (hosting = hosting_next(worker, &cursor));)
         report->entities += hosting->host.entities;

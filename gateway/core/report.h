@@ -24,6 +24,8 @@ typedef struct worker_report {
     size_t entities, queued_bytes;
     uint64_t commits, bytes_received, bytes_sent;
     int64_t last_commit_ns; // monotonic; 0 before the first
+    double clock_skew_s, clock_offset_s;
+    uint64_t clock_steps;
 } worker_report_t;
 
 gateway_report_t gateway_report(const gateway_t *gateway);

@@ -49,6 +49,11 @@ typedef struct readings {
     X(entities, "Entities held of the worker", worker->entities)                                             \
     X(queued_bytes, "Bytes that wait for the worker", worker->queued_bytes)                                  \
     X(commit_age_seconds, "Time since the worker's last commit; 0 before its first", commit_age_s)           \
+    X(clock_skew_seconds, "How far its clock is ahead of its world's other workers; 0 while they agree",     \
+      worker->clock_skew_s)                                                                                  \
+    X(clock_offset_seconds, "How far its clock is ahead of the gateway's Unix time", worker->clock_offset_s) \
+    X(clock_steps_total, "Times that its clock stepped, or stalled and did not catch up",                    \
+      worker->clock_steps)                                                                                   \
     X(commits_total, "Commits that came over the link", worker->commits)                                     \
     X(bytes_received_total, "Bytes received over the link", worker->bytes_received)                          \
     X(bytes_sent_total, "Bytes sent over the link", worker->bytes_sent)

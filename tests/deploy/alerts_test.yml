@@ -119,3 +119,26 @@ tests:
         exp_alerts:
           - exp_labels: {instance: a, severity: warning, reason: entity_limit}
             exp_annotations: {summary: "The gateway refuses work (entity_limit)"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_worker_link_clock_skew_seconds{worker="behind", instance="a"}', values: -0.3x30}
+      - {series: 'ambit_worker_link_clock_skew_seconds{worker="right", instance="a"}', values: 0x30}
+      - {series: 'ambit_worker_link_clock_skew_seconds{worker="brief", instance="a"}', values: 0x17 3600 3600 0x10}
+    alert_rule_test:
+      - alertname: AmbitClockSkew
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning, worker: behind}
+            exp_annotations: {summary: "The clock of worker behind disagrees with the others'; give the workers one clock"}
+
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_worker_link_clock_steps_total{worker="often", instance="a"}', values: 0+1x30}
+      - {series: 'ambit_worker_link_clock_steps_total{worker="once", instance="a"}', values: 0x14 1x15}
+    alert_rule_test:
+      - alertname: AmbitClockUnsteady
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning, worker: often}
+            exp_annotations: {summary: "The clock of worker often keeps stepping or stalling"}

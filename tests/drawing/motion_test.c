@@ -260,6 +260,27 @@ START_TEST(after_a_long_pause_there_is_one_jump_to_the_present) {
 }
 END_TEST
 
+START_TEST(a_stall_of_a_tick_clock_is_over_within_two_seconds) {
+    stage_and_film();
+    W->clock = GAME_CLOCK_TICKS;
+    fleet.clocks_are_wrong = true;
+    launch(E, -50, 2);
+    run_for(2);
+    W->paused = true;
+    run_for((double[]){0.1, 0.2, 0.3, 0.6, 1.5, 2.4, 4}[_i]);
+    W->paused = false;
+    run_for(0.3);
+    cut();
+    run_for(1.7);
+    ck_assert_double_gt(drawn_speeds(E).least, -1e-9);
+    cut();
+    run_for(6);
+    ASSERT_STEADY(E);
+    ck_assert_double_lt(worst_error_m(E), 0.001);
+    ck_assert_int_lt(W->committed_ns - end_of_shots(E)[-1].time_ns, seconds(0.12));
+}
+END_TEST
+
 START_TEST(a_steady_tick_allocates_nothing) {
     stage_and_film();
     launch(E, -50, 5);
@@ -286,5 +307,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_delay_shrinks_again_when_the_jitter_ends);
     tcase_add_test(tests, a_drain_does_not_show);
     tcase_add_loop_test(tests, after_a_long_pause_there_is_one_jump_to_the_present, 0, 2);
+    tcase_add_loop_test(tests, a_stall_of_a_tick_clock_is_over_within_two_seconds, 0, 7);
     tcase_add_test(tests, a_steady_tick_allocates_nothing);
 }

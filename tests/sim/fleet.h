@@ -12,6 +12,9 @@ typedef struct fleet {
     int64_t step_ns; // 10 ms. Every host gets one turn a step
     bool verbose;    // AMBIT_VERBOSE: print every log line and event
 
+    bool
+        clocks_are_wrong; // some worker's is, so the times that clients see may be shifted, and may step back
+
     // What add_gateway starts a gateway with. Set these first.
     gateway_options_t gateway_options;
     world_settings_t worlds[8]; // the first is "default", with radius 100 and exit margin 10

@@ -60,6 +60,7 @@ static bool poll_once(ambit_worker_t *worker) {
     bool heard = false;
     send_declarations(worker);
     amb_gateways_dial(&worker->gateways);
+    amb_epoch_clock_poll(&worker->publisher.epochs, &worker->gateways, now_ns);
     for (size_t i = 0; i < worker->gateways.links.count; i++) {
         amb_link_t *link = worker->gateways.links.items[i];
         heard |= amb_worker_receive(worker, link);
@@ -133,17 +134,9 @@ void amb_worker_validate(const ambit_worker_t *worker) {
 }
 
 int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns) {
-    int error = 0;
     read_clock(worker);
     if (!time_ns)
         time_ns = ambit_worker_time_ns(worker);
-    if (time_ns < worker->publisher.time_ns) {
-        error = amb_report_error(&worker->report, AMBIT_EINVAL,
-                                 "the commit's time is %" PRId64 " ns, before the last one's %" PRId64
-                                 "; use a clock that never steps back",
-                                 time_ns, worker->publisher.time_ns);
-        time_ns = worker->publisher.time_ns;
-    }
     send_declarations(worker);
     amb_publish_tick(&worker->publisher, &worker->gateways, &worker->worlds, &worker->handover, time_ns,
                      worker->now_ns);
@@ -154,7 +147,7 @@ int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns) {
 #ifdef AMBIT_VALIDATE
     amb_worker_validate(worker);
 #endif
-    return error;
+    return 0;
 }
 
 static void accept_joined(ambit_worker_t *worker, const ambit_worker_event_t *joined) {

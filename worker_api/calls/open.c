@@ -71,6 +71,7 @@ static void init_loop(ambit_worker_t *worker, const ambit_worker_options_t *opti
     worker->opened_monotonic_ns = worker->io.monotonic_ns(worker->io.context);
     worker->opened_unix_ns = worker->io.unix_ns(worker->io.context);
     worker->now_ns = 1;
+    worker->publisher.epochs = amb_epoch_clock_start(worker->opened_unix_ns, worker->now_ns);
 }
 
 static void init_modules(ambit_worker_t *worker, const ambit_worker_options_t *options,

@@ -11,17 +11,27 @@ static void end_commit(amb_gateways_t *gateways, amb_worlds_t *worlds) {
         amb_subscribers_send_moves(&worlds->list.items[i]->subscribers);
 }
 
+// The last commit's time as the game's clock counts now, which differs if the clock has stepped since.
+static int64_t previous_time_ns(amb_last_commit_t last, int64_t time_ns, int64_t now_ns) {
+    int64_t advance_ns = amb_tame_time(time_ns) - amb_tame_time(last.time_ns),
+            waited_ns = now_ns - last.made_ns;
+    bool has_stepped = last.time_ns && (advance_ns < 0 || advance_ns > waited_ns + AMB_SECOND);
+    return has_stepped ? amb_tame_time(time_ns) - waited_ns : last.time_ns;
+}
+
 void amb_publish_tick(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_worlds_t *worlds,
                       amb_handover_t *handover, int64_t time_ns, int64_t now_ns) {
     amb_gateways_begin_commit(gateways, time_ns, true);
-    amb_worlds_prepare_commit(worlds, time_ns);
+    amb_worlds_prepare_commit(worlds, amb_epoch_clock_read(&publisher->epochs, now_ns));
     amb_requests_check_areas(&handover->requests, worlds, gateways, now_ns);
     publish_worlds(publisher, worlds);
     // A family that is handed over is removed after its last state, in the same commit.
-    if (amb_handover_give(handover, time_ns, publisher->time_ns, now_ns))
+    if (amb_handover_give(handover, time_ns, previous_time_ns(handover->last_commit, time_ns, now_ns),
+                          now_ns))
         publish_worlds(publisher, worlds);
     end_commit(gateways, worlds);
     publisher->time_ns = time_ns;
+    handover->last_commit = (amb_last_commit_t){time_ns, now_ns};
     publisher->event_bytes = 0;
 }
 

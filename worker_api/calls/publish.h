@@ -1,9 +1,11 @@
 // The order of a commit: from the worlds' changes to one Commit for each gateway that is keeping up.
 #pragma once
 
+#include "worker_api/calls/epoch_clock.h"
 #include "worker_api/handover/handover.h"
 
 typedef struct amb_publisher {
+    amb_epoch_clock_t epochs;
     int64_t time_ns;    // of the latest commit
     size_t event_bytes; // emitted since the latest commit
     amb_pose_batch_t batch;

@@ -83,7 +83,12 @@ static void dispatch(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__
     case AMB__LINK__TO_WORKER__BODY_WELCOME:
         amb_gateways_drop_duplicate(&worker->gateways, link);
         amb_worker_drop_failed_links(worker);
+        amb_epoch_clock_send(&worker->publisher.epochs, link, worker->now_ns);
         amb_worlds_send_declarations(&worker->worlds, link);
+        break;
+    case AMB__LINK__TO_WORKER__BODY_PING:
+        amb_epoch_clock_take(&worker->publisher.epochs, &worker->worlds, message->ping->epoch,
+                             worker->now_ns);
         break;
     case AMB__LINK__TO_WORKER__BODY_SUBSCRIBE:
         on_subscribe(worker, link, message->subscribe);

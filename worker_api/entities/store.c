@@ -159,6 +159,19 @@ void amb_store_mark_adopted(amb_store_t *store, amb_slot_t slot, uint64_t epoch_
     amb_store_mark_family_dirty(store, slot);
 }
 
+void amb_store_raise_epochs(amb_store_t *store, uint64_t step, bool was_published) {
+    for (amb_slot_t slot = 1; slot < store->slots; slot++) {
+        amb_stored_entity_t *entity = amb_store_entity(store, slot);
+        if (!store->hot.items[slot].id || !entity->epoch || entity->adopted_tick)
+            continue;
+        entity->epoch += step;
+        if (was_published)
+            amb_store_mark_changed(store, slot);
+        else
+            entity->birth += step;
+    }
+}
+
 void amb_store_mark_applied(amb_store_t *store, amb_slot_t slot, uint32_t input) {
     assert(input);
     amb_stored_entity_t *entity = amb_store_entity(store, slot);

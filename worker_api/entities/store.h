@@ -134,6 +134,8 @@ void amb_store_mark_changed(amb_store_t *store, amb_slot_t slot);
 void amb_store_mark_family_dirty(amb_store_t *store, amb_slot_t slot);
 // Raises the epoch of an entity that this worker has taken, or won, from another worker.
 void amb_store_mark_adopted(amb_store_t *store, amb_slot_t slot, uint64_t epoch_step);
+// Raises the epochs of the entities that were spawned here. A birth rises too, unless it `was_published`.
+void amb_store_raise_epochs(amb_store_t *store, uint64_t step, bool was_published);
 void amb_store_mark_applied(amb_store_t *store, amb_slot_t slot, uint32_t input);
 
 // Before a commit is sent: gives new entities their epoch, and turns pending inputs into applied ones.

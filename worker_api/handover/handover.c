@@ -17,6 +17,8 @@ void amb_handover_on_relay(amb_handover_t *handover, amb_link_t *link, const Amb
                            int64_t now_ns) {
     const Amb__Handover__Letter *letter =
         amb_unpack(&handover->arena, &amb__handover__letter__descriptor, relay->body.data, relay->body.len);
+    if (letter)
+        amb_letter_shift_times(letter, relay->skew_ns);
     bool forward = letter && letter->body_case == AMB__HANDOVER__LETTER__BODY_FORWARD;
     // An undelivered offer, claim or answer is not counted, since offers and claims are repeated.
     if (!letter || relay->undeliverable || !amb_is_name(relay->from))

@@ -3,6 +3,7 @@
 // leaves. Those two headers state the invariants.
 #pragma once
 
+#include "worker_api/handover/letter_times.h"
 #include "worker_api/handover/pending.h"
 #include "worker_api/handover/requests.h"
 
@@ -19,6 +20,7 @@ typedef struct amb_handover {
     amb_pending_handovers_t pending;
     amb_expiring_set_t adopted, refused; // keys of offers, so that a repeated offer gets the same answer
     int64_t expire_offers_at_ns;
+    amb_last_commit_t last_commit;
     amb_arena_t arena; // holds the latest letter that was unpacked
 } amb_handover_t;
 

@@ -96,7 +96,8 @@ static void adopt_entities(amb_handover_t *handover, amb_world_t *world, amb_slo
 }
 
 static void report_arrival(amb_report_t *report, const amb_world_t *world, amb_slot_t root,
-                           const Amb__Handover__Offer *offer, const char *peer, int returned) {
+                           const Amb__Handover__Offer *offer, const char *peer, int returned,
+                           int64_t time_ns) {
     uint64_t ids[AMB_MAX_FAMILY];
     size_t count = amb_store_list_family(&world->store, root, ids);
     amb_report_event(report,
@@ -104,7 +105,7 @@ static void report_arrival(amb_report_t *report, const amb_world_t *world, amb_s
                                             .world = world->name, .peer = peer, .entity = ids[0],
                                             .text = returned ? ambit_strerror(returned) : NULL, .family = ids,
                                             .family_count = count, .data = offer->data.data,
-                                            .data_size = offer->data.len, .time_ns = offer->time_ns});
+                                            .data_size = offer->data.len, .time_ns = time_ns});
     ++*(returned ? &report->totals.handovers_returned_total : &report->totals.handovers_taken_total);
 }
 
@@ -133,7 +134,8 @@ int amb_handover_adopt(amb_handover_t *handover, amb_world_t *world, const Amb__
     }
     adopt_entities(handover, world, root, offer, returned ? AMB_EPOCH_STEP_TAKEN_BACK : AMB_EPOCH_STEP_TAKEN,
                    now_ns);
-    report_arrival(handover->report, world, root, offer, peer, returned);
+    report_arrival(handover->report, world, root, offer, peer, returned,
+                   amb_offer_time_ns(offer, handover->last_commit, now_ns));
     for (size_t i = 0; i < seat_count; i++)
         amb_seat_adopt(&world->seats, seats[i], returned ? AMB_SEAT_STEP_TAKEN_BACK : AMB_SEAT_STEP_TAKEN,
                        peer, amb_gateways_link_to(handover->gateways, seats[i]->gateway), now_ns);

@@ -130,10 +130,9 @@ void amb_worlds_remove_entity(amb_worlds_t *worlds, amb_world_t *world, amb_slot
     amb_store_remove(store, top, cause);
 }
 
-// An entity that reuses an id must outrank the one that had the id, even within one commit time.
-void amb_worlds_prepare_commit(amb_worlds_t *worlds, int64_t time_ns) {
-    uint64_t new_epoch =
-        (uint64_t)time_ns > worlds->last_removed_epoch ? (uint64_t)time_ns : worlds->last_removed_epoch + 1;
+// An entity that reuses an id must outrank the one that had the id, even if the epoch clock has not advanced.
+void amb_worlds_prepare_commit(amb_worlds_t *worlds, uint64_t epoch) {
+    uint64_t new_epoch = epoch > worlds->last_removed_epoch ? epoch : worlds->last_removed_epoch + 1;
     for (size_t i = 0; i < worlds->list.count; i++)
         amb_store_prepare_commit(&worlds->list.items[i]->store, new_epoch);
 }

@@ -74,7 +74,7 @@ void amb_worlds_remove_entity(amb_worlds_t *worlds, amb_world_t *world, amb_slot
                               Amb__Link__Cause cause);
 
 // Before a tick's commit: calls amb_store_prepare_commit on every store, with the epoch for new entities.
-void amb_worlds_prepare_commit(amb_worlds_t *worlds, int64_t time_ns);
+void amb_worlds_prepare_commit(amb_worlds_t *worlds, uint64_t epoch);
 // Writes the world's changes into the commits that have begun, and ends its store's tick.
 void amb_world_publish(amb_world_t *world, amb_pose_batch_t *batch);
 

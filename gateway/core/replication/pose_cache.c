@@ -144,7 +144,8 @@ static size_t encode(pose_cache_t *restrict cache, const entities_t *restrict en
             continue;
         pose_record_t *record = &cache->records.items[index];
         // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
-        record->time_ns = amb_max_ns(record->time_ns, body_at(entities, index)->time_ns);
+        int64_t time_ns = body_at(entities, index)->time_ns;
+        record->time_ns = record->time_ns ? amb_max_ns(record->time_ns, time_ns) : time_ns;
         if (!slot || record->time_ns != slot_time_ns)
             slot = time_slots_find(&cache->time_slots, slot_time_ns = record->time_ns, entities->tick);
         cache->hot.items[index].time_slot = slot;
@@ -192,11 +193,23 @@ static void settle(pose_cache_t *cache, const instance_t *instance, int64_t now_
     }
 }
 
+// A pose from before a step back would lie in the clients' future.
+static void bring_back_records(pose_cache_t *cache, int64_t time_ns) {
+    for (size_t index = 1; index < cache->records.count; index++) {
+        if (cache->records.items[index].time_ns <= time_ns)
+            continue;
+        cache->records.items[index].time_ns = time_ns;
+        cache->hot.items[index].time_slot = 0;
+    }
+}
+
 void pose_cache_update(pose_cache_t *cache, const instance_t *instance, encoding_prefetch_t *prefetch,
                        int64_t now_ns) {
     const uint32_t *moved = instance->entities.moved.items;
     size_t changed = 0;
     cache->has_new_anchors = false;
+    if (instance->timeline.has_stepped_back)
+        bring_back_records(cache, instance->time_ns);
     for (size_t left = instance->entities.moved.count, batch; left; left -= batch, moved += batch) {
         batch = left < POSES_AT_ONCE ? left : POSES_AT_ONCE;
         prefetch(cache, &instance->entities, moved, left);

@@ -1,5 +1,6 @@
 #include "gateway/core/sessions/forward.h"
 
+#include "gateway/core/workers/hosting.h"
 #include "proto/messages/input.h"
 
 #include <stdio.h>
@@ -43,6 +44,9 @@ bool forward_input(sessions_t *sessions, client_t *client, amb_reader_t *body, i
     pay_for_forwarding(client);
     player_data_t data = {input.entity ? input.entity : client->viewer.policy.avatar, input.data, input.size};
     worker_t *worker = input_route(client, data.entity);
+    const hosting_t *hosting = worker ? hosting_find(worker, client->instance) : NULL;
+    if (hosting)
+        input.shown_ns = timeline_to_worker_ns(&hosting->host, input.shown_ns, now_ns);
     if (worker && worker_send_input(worker, client_session_name(client), client->seat.number, input.number,
                                     input.shown_ns, data))
         sessions->counters->inputs_forwarded++;

@@ -1,5 +1,6 @@
 #include "gateway/core/workers/commit_reader.h"
 
+#include "gateway/core/workers/clocks.h"
 #include "gateway/core/workers/hosting.h"
 #include "proto/focus.h"
 
@@ -36,10 +37,17 @@ static void reject(const host_t *host, const rejection_t *rejection) {
     WORKER_SEND(worker, REJECTION, rejection, &message);
 }
 
-commit_t commit_reader_begin(worker_t *worker, int64_t time_ns) {
+static bool has_poses(const Amb__Link__Commit *part) {
+    for (size_t i = 0; i < part->n_changes; i++)
+        if (part->changes[i]->poses)
+            return true;
+    return false;
+}
+
+commit_t commit_reader_begin(worker_t *worker, const Amb__Link__Commit *last) {
     const workers_t *workers = worker->workers;
     worker->rejections = 0;
-    return (commit_t){.time_ns = time_ns,
+    return (commit_t){.is_tick = clocks_take_commit(worker, last->time_ns, has_poses(last)),
                       .now_ns = workers->now_ns,
                       .entity_room = (ptrdiff_t)workers->options.max_entities - (ptrdiff_t)workers->entities,
                       .reject = reject,
@@ -121,9 +129,14 @@ static void read_event(commit_t *commit, const Amb__Link__Event *message) {
     commit_event(commit, event, message->data.data, message->data.len);
 }
 
-static void read_state(hosting_t *hosting, commit_t *commit, const Amb__Link__Changes *changes) {
+static void turn_to(commit_t *commit, hosting_t *hosting) {
     commit->host = &hosting->host;
     commit->instance = hosting->host.instance;
+    commit->time_ns = hosting->host.time_ns;
+}
+
+static void read_state(hosting_t *hosting, commit_t *commit, const Amb__Link__Changes *changes) {
+    turn_to(commit, hosting);
     for (size_t i = 0; i < changes->n_entities; i++)
         read_entity(commit, changes->entities[i]);
     if (changes->poses)
@@ -221,8 +234,7 @@ void commit_reader_end(worker_t *worker, commit_t *commit) {
     workers_t *workers = worker->workers;
     for (size_t i = 0; i < workers->committing.count; i++) {
         workers->committing.items[i]->is_committing = false;
-        commit->host = &workers->committing.items[i]->host;
-        commit->instance = commit->host->instance;
+        turn_to(commit, workers->committing.items[i]);
         commit_finish(commit);
     }
     workers->committing.count = 0;
@@ -230,14 +242,11 @@ void commit_reader_end(worker_t *worker, commit_t *commit) {
     workers->counters->handovers += commit->handovers;
     workers->counters->commits++;
 
-    // A commit that repeats the last one's time only answers a subscription or a join between ticks.
-    bool is_tick = commit->time_ns != worker->time_ns;
-    worker->time_ns = commit->time_ns;
     worker->last_commit_ns = commit->now_ns;
     worker->commits++;
     hosting_t *hosting;
     for (size_t cursor = 0; (hosting = hosting_next(worker, &cursor));)
-        instance_note_commit(hosting->host.instance, &hosting->host, commit->time_ns, is_tick,
+        instance_note_commit(hosting->host.instance, &hosting->host, hosting->host.time_ns, commit->is_tick,
                              commit->now_ns);
     if (commit->out_of_memory)
         worker_refuse_for_memory(worker);

@@ -6,7 +6,7 @@
 #include "gateway/core/workers/send.h"
 
 // Nothing else may happen in the gateway from the first of these calls to the last.
-commit_t commit_reader_begin(worker_t *worker, int64_t time_ns);
+commit_t commit_reader_begin(worker_t *worker, const Amb__Link__Commit *last);
 void commit_reader_apply(worker_t *worker, commit_t *commit, const Amb__Link__Commit *part);
 void commit_reader_end(worker_t *worker, commit_t *commit);
 

@@ -1,5 +1,6 @@
 #include "gateway/core/workers/frames.h"
 
+#include "gateway/core/workers/clocks.h"
 #include "gateway/core/workers/commit_reader.h"
 #include "gateway/core/workers/handshake.h"
 #include "gateway/core/workers/hosting.h"
@@ -18,7 +19,7 @@ static const Amb__Link__ToGateway *unpack(worker_t *worker, const uint8_t *bytes
 
 // The earlier parts of the commit lie in the input from `first` to `last_at`, where `last` was unpacked from.
 static void apply_commit(worker_t *worker, size_t first, size_t last_at, const Amb__Link__Commit *last) {
-    commit_t commit = commit_reader_begin(worker, last->time_ns);
+    commit_t commit = commit_reader_begin(worker, last);
     if (first == last_at)
         commit_reader_apply(worker, &commit, last);
     for (size_t at = first, size; first != last_at && at <= last_at && !worker->finished;
@@ -38,6 +39,7 @@ static void relay(worker_t *worker, const Amb__Link__Relay *message) {
     Amb__Link__Relay passed = *message;
     passed.from = worker->name;
     passed.undeliverable = false;
+    passed.skew_ns = receiver ? worker_clock_difference_ns(&worker->clock, &receiver->clock) : 0;
     if (receiver && receiver->declared &&
         worker_queued_bytes(receiver) + message->body.len <= worker->workers->options.max_queue_bytes / 2 &&
         WORKER_SEND(receiver, RELAY, relay, &passed))
@@ -121,7 +123,10 @@ static void take_other(worker_t *worker, const Amb__Link__ToGateway *message) {
         player_message_deliver(
             &(player_message_t){PLAYER_TOKEN_REQUEST, worker, .name.world = message->token_request->world});
         break;
-    default: // a ping, or something newer than this gateway
+    case AMB__LINK__TO_GATEWAY__BODY_PING:
+        clocks_take_epoch(worker, message->ping->epoch);
+        break;
+    default: // something newer than this gateway
         break;
     }
 }

@@ -31,6 +31,7 @@ static hosting_t *start_hosting(worker_t *worker, instance_t *instance) {
     }
     amb_map_put_pointer(&worker->hostings, (uintptr_t)instance, hosting);
     hosting->worker = worker;
+    hosting->host.clock = &worker->clock;
     // Numbers go on from the link's highest, so that an answer for an earlier instance of this name shows.
     hosting->last_number = worker->last_number;
     hosting->first_number = worker->last_number + 1;

@@ -43,6 +43,10 @@ typedef struct workers {
     bool any_finished;                 // and not yet released
     int64_t next_unproven_log_ns, next_resend_ns;
 
+    int64_t calendar_lead_ns; // Unix time minus now_ns
+    int64_t epoch_lead_ns;    // the epoch clock minus now_ns
+    bool has_epoch;           // a worker has given a reading of the epoch clock
+
     // Scratch space.
     struct amb_arena *arena;
     key_delta_t deltas[SUBSCRIPTION_SETS];
@@ -78,11 +82,14 @@ struct worker {
     int64_t heard_ns, spoke_ns;
 
     uint64_t last_number; // the highest that any of its subscriptions has had
-    int64_t time_ns;      // of its latest commit, on the workers' clock
     unsigned rejections;  // in the commit being applied
     int64_t next_rejection_log_ns;
     uint64_t commits, bytes_received, bytes_sent;
     int64_t last_commit_ns;
+
+    worker_clock_t clock;
+    uint64_t clock_steps;
+    int64_t logged_skew_ns, next_skew_log_ns, next_step_log_ns;
 };
 
 static inline bool worker_is_linked(const worker_t *worker) {

@@ -55,7 +55,8 @@ typedef struct rejection {
 typedef struct commit {
     instance_t *instance;
     host_t *host;
-    int64_t time_ns; // on the workers' clock
+    int64_t time_ns; // on the instance's timeline
+    bool is_tick;
     int64_t now_ns;
     ptrdiff_t entity_room; // how many more entities the gateway may hold; below 0 while it is over its limit
     uint64_t handovers;    // entities that this commit has taken over

@@ -63,7 +63,10 @@ static bool wins_authority(commit_t *commit, const entity_update_t *update, cons
     const tombstones_t *tombstones = &commit->instance->tombstones;
     uint64_t recent = amb_map_get(&tombstones->recent, update->id),
              older = amb_map_get(&tombstones->older, update->id), barred = recent > older ? recent : older;
-    if (old->id ? commit_is_outranked(commit, old, update->epoch) : update->epoch <= barred) {
+    // A lost worker's orphan gives way to any other entity with its id, so that a successor never loses to
+    // it.
+    bool succeeds = old->id && !old->host && old->birth != update->birth;
+    if (old->id ? !succeeds && commit_is_outranked(commit, old, update->epoch) : update->epoch <= barred) {
         tell_loser(commit, commit->host, update->id, old->id ? old->epoch : barred, old->host);
         return false;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "gateway/core/world/worker_clock.h"
 
 // The limit that kept an entity out.
 typedef enum entity_limit { LIMIT_ENTITIES = 1, LIMIT_FAR_SEEN } entity_limit_t;
@@ -15,7 +16,11 @@ typedef struct host {
     amb_map_t refused;         // id to entity_limit_t, until the worker has sent the whole entity again
     uint64_t answered_version; // the newest version of the subscription that it has answered, or 0
 
-    int64_t time_ns;     // of its latest commit, on the workers' clock
+    const worker_clock_t *clock; // its worker's
+    int64_t offset_ns;           // takes a time on that clock to the instance's timeline
+    int64_t challenge_at_ns;     // when a host with an offset next calls a vote on the timeline
+
+    int64_t time_ns;     // of its latest commit, on the timeline; 0 before the first
     int64_t ticked_ns;   // when its latest tick arrived, or when it began to host
     int64_t interval_ns; // between its ticks, smoothed; 0 before the first
     bool has_ticked;     // since the instance's last tick

@@ -91,14 +91,28 @@ static int64_t tick_due_ns(const instance_t *instance) {
                                          expected_ns(instance->awaited) + slack_ns));
 }
 
+static void raise_time(instance_t *instance, int64_t time_ns) {
+    if (time_ns && (!instance->time_ns || time_ns > instance->time_ns))
+        instance->time_ns = time_ns;
+}
+
+void instance_take_hosts_time(instance_t *instance) {
+    int64_t previous_ns = instance->time_ns;
+    instance->time_ns = 0;
+    for (size_t i = 0; i < instance->hosts.count; i++)
+        raise_time(instance, instance->hosts.items[i]->time_ns);
+    if (!instance->time_ns)
+        instance->time_ns = previous_ns;
+}
+
 // There may be a thousand hosts, so only a few of a tick's commits may loop over them.
 void instance_note_commit(instance_t *instance, host_t *host, int64_t time_ns, bool is_tick, int64_t now_ns) {
     bool is_first = instance->first_commit_ns == AMB_NEVER;
     host->time_ns = time_ns;
     // Taken afresh for each tick, so that a clock which ran ahead is forgotten with its host.
-    instance->time_ns = is_first ? time_ns : amb_max_ns(instance->time_ns, time_ns);
-    for (size_t i = 0; is_first && i < instance->hosts.count; i++)
-        instance->time_ns = amb_max_ns(instance->time_ns, instance->hosts.items[i]->time_ns);
+    if (is_first)
+        instance_take_hosts_time(instance);
+    raise_time(instance, time_ns);
     if (!is_tick)
         return;
     int64_t gap_ns = amb_min_ns(now_ns - host->ticked_ns, AMB_SECOND);
@@ -147,7 +161,17 @@ static uint64_t answered_version(const instance_t *instance) {
     return least;
 }
 
+// A pose from before a step back would lie in the clients' future.
+static void bring_back_poses(instance_t *instance) {
+    for (uint32_t index = 1; index < instance->entities.all.count; index++) {
+        body_t *body = body_at(&instance->entities, index);
+        body->time_ns = amb_min_ns(body->time_ns, instance->time_ns);
+    }
+}
+
 void instance_begin_tick(instance_t *instance, int64_t now_ns) {
+    if (instance->timeline.has_stepped_back)
+        bring_back_poses(instance);
     expire_orphans(&instance->entities, now_ns);
     rotate_tombstones(&instance->tombstones, now_ns, amb_to_ns(instance->settings->worker_grace_s));
     regions_expire(&instance->entities.regions, amb_to_ns(instance->settings->region_linger_s), now_ns);
@@ -159,6 +183,7 @@ void instance_begin_tick(instance_t *instance, int64_t now_ns) {
 void instance_end_tick(instance_t *instance, int64_t now_ns) {
     entities_end_tick(&instance->entities);
     events_clear(&instance->events);
+    instance->timeline.has_stepped_back = false;
     for (size_t i = 0; i < instance->hosts.count; i++)
         instance->hosts.items[i]->has_ticked = false;
     instance->world->ticks++;

@@ -4,6 +4,7 @@
 
 #include "gateway/core/world/events.h"
 #include "gateway/core/world/settings.h"
+#include "gateway/core/world/timeline.h"
 
 // A world of the settings file, with totals that the tick keeps over all its instances.
 typedef struct world {
@@ -43,7 +44,8 @@ typedef struct instance {
     tombstones_t tombstones;
     AMB_ARRAY(reparent_t) reparents;
     AMB_ARRAY(over_limit_t) over_limit;
-    int64_t time_ns; // of the newest commit, on the workers' clock
+    timeline_t timeline;
+    int64_t time_ns; // of the newest commit, on the timeline
 
     AMB_ARRAY(host_t *) hosts;
     amb_map_t hosts_by_serial;
@@ -68,6 +70,8 @@ bool instance_add_host(instance_t *instance, host_t *host, const char *name, int
 // The host's entities become orphans.
 void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns);
 
+// Sets the instance's time to the latest of its hosts'.
+void instance_take_hosts_time(instance_t *instance);
 // Notes a commit from `host`. If the commit is a tick of the worker, works out when the instance's is due.
 void instance_note_commit(instance_t *instance, host_t *host, int64_t time_ns, bool is_tick, int64_t now_ns);
 // By one period.

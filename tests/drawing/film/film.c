@@ -25,8 +25,9 @@ static void keep_shot(const ambit_client_frame_t *frame, uint32_t index) {
     if (reel->shots.count) {
         const shot_t *last = &reel->shots.items[reel->shots.count - 1];
         REQUIRE(last->at_ns != shot.at_ns, "entity %" PRIu64 " is twice in a frame", frame->ids[index]);
-        REQUIRE(last->time_ns <= shot.time_ns, "entity %" PRIu64 " went back by %" PRId64 " ns",
-                frame->ids[index], last->time_ns - shot.time_ns);
+        REQUIRE(last->time_ns <= shot.time_ns || fleet.clocks_are_wrong,
+                "entity %" PRIu64 " went back by %" PRId64 " ns", frame->ids[index],
+                last->time_ns - shot.time_ns);
     }
     APPEND(&reel->shots, shot);
 }

@@ -53,7 +53,8 @@ static void record_enter(journal_t *journal, const ambit_client_event_t *event) 
 static void record_update(journal_t *journal, const ambit_client_event_t *event) {
     sighting_t *sighting = find_or_add(journal, event->entity);
     PROMISE(journal, event->entity, sighting->present, "was updated outside its stay");
-    PROMISE(journal, event->entity, event->time_ns >= sighting->time_ns, "went back in time");
+    PROMISE(journal, event->entity, event->time_ns >= sighting->time_ns || fleet.clocks_are_wrong,
+            "went back in time");
     take_state(sighting, event);
     sighting->updates++;
     sighting->updated_ns = fleet.now_ns;

@@ -35,7 +35,7 @@ class Thing:
     yaw: float = 0
     owner: int = 0
     fields: list[pb.Field] = field(default_factory=list)
-    epoch: int = 0  # until its first commit
+    epoch: int = 0  # until it is first sent
 
 
 def make_fighter(player: int, claims: pb.Claims) -> Thing:
@@ -51,6 +51,13 @@ class World:
         self.seats: dict[int, pb.Seat] = {}
         self.lost_at: dict[int, float] = {}
         self.news = pb.Changes()  # for the next commit
+        self.epoch_lead = CLOCK_OFFSET_NS  # the epoch clock minus the monotonic one
+
+    def read_epoch_clock(self) -> int:
+        return self.epoch_lead + time.monotonic_ns()
+
+    def hear_epoch_clock(self, epoch: int) -> None:
+        self.epoch_lead += max(epoch - self.read_epoch_clock(), 0)
 
     def join(self, join: pb.Join) -> bool:
         """False if the seat is not this worker's."""
@@ -103,8 +110,6 @@ class World:
         for player, lost_at in list(self.lost_at.items()):
             if time.monotonic() - lost_at > SEAT_GRACE_S:
                 del self.lost_at[player], self.seats[player], self.things[player]
-        for thing in self.things.values():
-            thing.epoch = thing.epoch or time_ns
 
 
 class Publisher:
@@ -114,7 +119,7 @@ class Publisher:
         self.subscription = Subscription()
         self.held: dict[int, tuple[int, tuple[float, float, float]]] = {}  # epoch and pose, by id
 
-    def describe(self, things: dict[int, Thing], changes: pb.Changes) -> None:
+    def describe(self, things: dict[int, Thing], new_epoch: int, changes: pb.Changes) -> None:
         held, self.held = self.held, {}
         changes.world, changes.answers = WORLD, self.subscription.number
         is_compact = self.subscription.terms.profile == pb.PROFILE_COMPACT
@@ -124,6 +129,7 @@ class Publisher:
                 position = struct.unpack("3f", struct.pack("3f", *position))
             if not self.subscription.wants(entity, thing.owner, position):
                 continue
+            thing.epoch = thing.epoch or new_epoch
             self.held[entity] = thing.epoch, (thing.x, thing.z, thing.yaw)
             before = held.pop(entity, None)
             if before is None or before[0] != thing.epoch:
@@ -159,11 +165,14 @@ def handle(frame: pb.ToWorker, link: Link, world: World, publisher: Publisher) -
         case "resend":
             for entity in set(publisher.held).intersection(publisher.held if frame.resend.all else frame.resend.ids):
                 publisher.held[entity] = 0, publisher.held[entity][1]
+        case "ping":
+            world.hear_epoch_clock(frame.ping.epoch)
         case "rejection":
             print(f"entity {frame.rejection.id} was rejected: {frame.rejection.text}", file=sys.stderr)
 
 
 def serve(link: Link, world: World) -> None:
+    link.send(ping=pb.Ping(epoch=world.read_epoch_clock()))  # the answer comes before any subscription
     link.send(declare=pb.Declare(worlds=[pb.Declaration(world=WORLD, rotation=pb.ROTATION_YAW)]))
     publisher = Publisher()
     while True:
@@ -174,7 +183,7 @@ def serve(link: Link, world: World) -> None:
         commit = pb.Commit(time_ns=time_ns)
         if publisher.subscription.is_open:
             changes, world.news = world.news, pb.Changes()
-            publisher.describe(world.things, changes)
+            publisher.describe(world.things, world.read_epoch_clock(), changes)
             commit.changes.append(changes)
         link.send(commit=commit)
 

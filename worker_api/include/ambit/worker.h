@@ -87,8 +87,9 @@ AMBIT_API void ambit_worker_poll(ambit_worker_t *worker);
 // Sleeps until a gateway sends something, an event is ready or the time is up, and polls.
 AMBIT_API void ambit_worker_wait(ambit_worker_t *worker, uint32_t timeout_ms);
 // Publishes every change since the last commit as one tick. Call it every tick, also when nothing changed.
-// `time_ns` is on a clock that the world's workers share; 0 means ambit_worker_time_ns. A time before the
-// previous commit's gives AMBIT_EINVAL, and the tick goes out with the previous commit's time.
+// `time_ns` is on a clock that the world's workers share; 0 means ambit_worker_time_ns. The clock may step or
+// stall. If it is more than 0.25 s from the other workers', gateways shift its times for clients and report
+// the skew; the times in this worker's events stay on its own clock.
 AMBIT_API int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns);
 // Polls until all that was committed is written to the gateways that are linked, if any, and every handover
 // is answered. AMBIT_ETIMEOUT.

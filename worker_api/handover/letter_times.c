@@ -1,0 +1,26 @@
+#include "worker_api/handover/letter_times.h"
+
+#include "base/durations.h"
+
+static const int64_t MAX_OFFER_AGE_NS = 30 * AMB_SECOND, MAX_OFFER_LEAD_NS = AMB_SECOND;
+
+// Times come from the wire, so the sum may wrap.
+static void shift(int64_t *time_ns, int64_t skew_ns) {
+    if (*time_ns)
+        *time_ns = (int64_t)((uint64_t)*time_ns + (uint64_t)skew_ns);
+}
+
+void amb_letter_shift_times(const Amb__Handover__Letter *letter, int64_t skew_ns) {
+    if (letter->body_case == AMB__HANDOVER__LETTER__BODY_OFFER)
+        shift(&letter->offer->time_ns, skew_ns);
+    const Amb__Link__ToWorker *forwarded =
+        letter->body_case == AMB__HANDOVER__LETTER__BODY_FORWARD ? letter->forward->message : NULL;
+    if (forwarded && forwarded->body_case == AMB__LINK__TO_WORKER__BODY_INPUT)
+        shift(&forwarded->input->view_time_ns, skew_ns);
+}
+
+int64_t amb_offer_time_ns(const Amb__Handover__Offer *offer, amb_last_commit_t last, int64_t now_ns) {
+    int64_t after_ns = amb_tame_time(offer->time_ns) - amb_tame_time(last.time_ns);
+    bool is_near = after_ns >= -MAX_OFFER_AGE_NS && after_ns <= now_ns - last.made_ns + MAX_OFFER_LEAD_NS;
+    return is_near || !last.time_ns ? offer->time_ns : last.time_ns;
+}
