@@ -45,6 +45,40 @@ START_TEST(a_baseline_is_the_newest_acknowledged_tick_that_carried_its_handle) {
 }
 END_TEST
 
+// A transport without stamps, such as WebSocket. Each tick takes 200 ms, and its payload leaves at its end.
+// The ack comes `path_ms` later, and is read in the first round of the loop after that.
+static double rate_after_long_ticks(int64_t path_ms) {
+    enum { CEILING = 100000, TICK_MS = 200, HEALTHY_TICKS = 5 };
+    lateness_t lateness = lateness_none();
+    ack_tracker_t acks = {.lateness = &lateness};
+    budget_t budget = budget_start(CEILING, 0);
+    counters_t counters = {0};
+    int64_t now_ns = AMB_SECOND, arrivals_ns[40];
+    for (uint16_t tick = 0, read = 0; tick < 40; tick++) {
+        int64_t began_ns = now_ns;
+        budget_spend(&budget, budget_refill(&budget, 50 * AMB_MS, now_ns));
+        ck_assert(ack_tracker_record(&acks, (sent_payload_t){.sent_ns = now_ns}, NULL));
+        now_ns += (tick < HEALTHY_TICKS ? 1 : TICK_MS) * AMB_MS;
+        lateness_note_tick(&lateness, (time_span_t){began_ns, now_ns});
+        arrivals_ns[tick] = now_ns + (tick < HEALTHY_TICKS ? 0 : path_ms) * AMB_MS;
+        for (; read <= tick && arrivals_ns[read] <= now_ns; read++) {
+            ack_tracker_note_arrival(&acks, now_ns, false);
+            ck_assert(ack_tracker_take_ack(&acks, &(amb_ack_t){.newest = read, .mask = UINT32_MAX},
+                                           &(handles_t){0}, &budget, &counters, now_ns));
+        }
+        lateness.read_until_ns = now_ns += AMB_MS; // a further round finds nothing
+    }
+    ack_tracker_free(&acks);
+    return budget.rate / CEILING;
+}
+
+START_TEST(ack_that_is_read_late_is_not_congestion_but_one_that_arrives_late_is) {
+    ck_assert_double_eq(rate_after_long_ticks(10), 1);
+    ck_assert_double_lt(rate_after_long_ticks(700), 0.5);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, ack_that_is_read_late_is_not_congestion_but_one_that_arrives_late_is);
     tcase_add_loop_test(tests, a_baseline_is_the_newest_acknowledged_tick_that_carried_its_handle, 0, 50);
 }

@@ -53,7 +53,10 @@ START_TEST(only_262144_regions_linger) {
     world->grid = ambit_grid_uniform(4, true);
     world->exit_margin_m = world->subscribe_margin_m = world->radius_m = 0.5;
     world->region_linger_s = 100;
-    stage();
+    stage_servers();
+    ambit_claims_t claims = free_claims(PLAYER);
+    claims.trusted = true; // a player has a lower limit of its own
+    C = join(claims);
     size_t at_first = gateway_report(G->core).regions;
     for (size_t jumps = 1; jumps <= 6; jumps++) {
         double x = 2048.0 * (double)jumps;

@@ -5,7 +5,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { TOO_MANY = 1, TOO_WIDE = 2, TOO_FAR = 4, TOO_MANY_REGIONS = 8 };
+enum {
+    TOO_MANY = 1,
+    TOO_WIDE = 2,
+    TOO_FAR = 4,
+    TOO_MANY_REGIONS = 8,
+    TOO_RESTLESS = 16,
+    TOO_MANY_ENTITIES = 32
+};
 
 // One update of one client's foci.
 typedef struct update {
@@ -38,10 +45,10 @@ __attribute__((format(printf, 4, 5))) static void notify(const update_t *update,
     va_end(arguments);
 }
 
-static void release_focus(focus_t *focus, instance_t *instance) {
+static void release_focus(focus_t *focus, instance_t *instance, account_t *payer) {
     if (focus->followed)
         key_set_drop(&instance->wanted_ids, focus->followed);
-    focus_regions_release(&focus->regions, instance);
+    focus_regions_release(&focus->regions, instance, payer);
     *focus = (focus_t){0};
 }
 
@@ -61,6 +68,11 @@ static uint32_t list_asked(const update_t *update, const foci_request_t *request
     return count;
 }
 
+static bool follows_other(const focus_t *focus, const policy_t *policy) {
+    return !focus->from_worker && focus->asked.kind == AMBIT_FOCUS_FOLLOW && focus->asked.entity &&
+           focus->asked.entity != policy->avatar;
+}
+
 static bool follow(focus_t *focus, uint64_t id, const update_t *update) {
     if (focus->followed == id)
         return true;
@@ -69,6 +81,10 @@ static bool follow(focus_t *focus, uint64_t id, const update_t *update) {
     if (focus->followed)
         key_set_drop(&update->instance->wanted_ids, focus->followed);
     focus->followed = id;
+    // The focus may move on before the entity has come, so the charge is for the largest family.
+    account_t *account = update->foci->account;
+    if (account && follows_other(focus, update->policy) && !entities_find(&update->instance->entities, id))
+        account_charge(account, AMB_MAX_FAMILY, account->settled_ns);
     // A focus on the avatar waits where it is for the next one; any other waits for its entity.
     focus->located = focus->located && !focus->asked.entity;
     if (id)
@@ -88,8 +104,9 @@ static bool take_asked(const update_t *update, const foci_request_t *request) {
     if (foci->count > count)
         foci->shift_m = INFINITY;
     while (foci->count > count)
-        release_focus(&foci->items[--foci->count], update->instance);
+        release_focus(&foci->items[--foci->count], update->instance, foci->account);
     foci->count = count;
+    foci->follows_others = false;
     for (uint32_t i = 0; i < count; i++) {
         focus_t *focus = &foci->items[i];
         bool follows = asked[i].kind == AMBIT_FOCUS_FOLLOW;
@@ -98,6 +115,7 @@ static bool take_asked(const update_t *update, const foci_request_t *request) {
         focus->from_worker = i < update->policy->focus_count;
         if (!follow(focus, !follows ? 0 : asked[i].entity ? asked[i].entity : update->policy->avatar, update))
             return false;
+        foci->follows_others |= follows_other(focus, update->policy);
     }
     foci->changed = false;
     return true;
@@ -153,8 +171,16 @@ static bool locate(focus_t *focus, const update_t *update) {
         }
         return false;
     }
+    ambit_vec3_t center = family_absolute_position(entities, index);
+    // Following an entity that keeps teleporting is one more way to hop.
+    if (update->foci->follows_others && focus->located && follows_other(focus, update->policy) &&
+        amb_vec3_distance(center, focus->center) > foci_jump_distance(update->instance->settings)) {
+        if (update->foci->is_held_back)
+            return false;
+        update->foci->is_steered = true;
+    }
     uint8_t teleports = focus->teleports;
-    focus->center = family_absolute_position(entities, index);
+    focus->center = center;
     focus->teleports = entity_at(entities, index)->teleports;
     focus->located = true;
     return teleports != focus->teleports;
@@ -174,6 +200,27 @@ static ambit_vec3_t leash(const focus_t *focus, const update_t *update) {
                                                   : (ambit_vec3_t){0});
 }
 
+static double uncut_radius_m(const focus_t *focus, const policy_t *policy, const world_settings_t *world) {
+    bool roams = focus->asked.kind != AMBIT_FOCUS_FOLLOW || follows_other(focus, policy);
+    return focus->from_worker ? INFINITY : roams && policy->free_focus ? 0 : world->radius_m;
+}
+
+bool focus_can_be_cut(const focus_t *focus, const policy_t *policy, const world_settings_t *world) {
+    double uncut_m = uncut_radius_m(focus, policy, world);
+    return !uncut_m ||
+           focus->shape.radius_m + amb_vec3_length(half_size(&focus->shape.core)) > uncut_m * 1.001;
+}
+
+// The radius that is left of `radius_m` while entities are scarce.
+static double cut_radius_m(const focus_t *focus, const update_t *update, double radius_m) {
+    notify(
+        update, TOO_MANY_ENTITIES, AMBIT_ELIMIT,
+        "the gateway has reached limits.entities and this client's foci held the most, so they are cut down "
+        "until there is room");
+    return fmax(radius_m * update->foci->reach,
+                fmin(radius_m, uncut_radius_m(focus, update->policy, update->instance->settings)));
+}
+
 static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
     const world_settings_t *world = update->instance->settings;
     double max_m = focus->from_worker ? world->max_radius_m : foci_max_radius(update->policy, world);
@@ -184,6 +231,8 @@ static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
         notify(update, TOO_WIDE, AMBIT_ELIMIT, "%s %g m but %s %g; the focus is cut down to that",
                is_box ? "the box needs a radius of" : "the radius is", radius_m,
                max_m == world->max_radius_m ? "world.max_radius is" : "the token allows", max_m);
+    if (update->foci->reach < 1)
+        max_m = cut_radius_m(focus, update, fmin(radius_m, max_m));
 
     ambit_vec3_t center = leash(focus, update);
     if (!is_box)
@@ -203,7 +252,8 @@ static size_t regions_left(const foci_t *foci, const focus_t *focus) {
 
 static bool collect_regions(focus_t *focus, const update_t *update) {
     size_t room = regions_left(update->foci, focus);
-    int error = focus_regions_make(&focus->regions, update->instance, &focus->shape, room);
+    int error =
+        focus_regions_make(&focus->regions, update->instance, &focus->shape, room, update->foci->account);
     focus->active = !error;
     focus->max_regions = (uint32_t)room;
     return error != AMBIT_ENOMEM;
@@ -212,8 +262,11 @@ static bool collect_regions(focus_t *focus, const update_t *update) {
 static bool move_focus(focus_t *focus, const update_t *update) {
     foci_t *foci = update->foci;
     bool teleported = locate(focus, update);
+    // A focus of no radius still holds the regions within the margins.
+    if (!foci->reach && !cut_radius_m(focus, update, 1))
+        focus->located = false;
     if (!focus->located) {
-        focus_regions_release(&focus->regions, update->instance);
+        focus_regions_release(&focus->regions, update->instance, foci->account);
         focus->active = false;
         return true;
     }
@@ -258,6 +311,10 @@ bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *po
     notice->error = 0;
     if (foci->changed && !take_asked(&update, request))
         return false;
+    if (foci->is_held_back)
+        notify(&update, TOO_RESTLESS, AMBIT_ELIMIT,
+               "the foci pass over more than %d entities and regions a second, so changes wait up to %d s",
+               ACCOUNT_ALLOWANCE_PER_S, ACCOUNT_MAX_WAIT_S);
     move_anchor(foci, policy, &instance->entities);
     double shift_m = 0;
     for (focus_t *focus = foci->items; focus < foci->items + foci->count; focus++) {
@@ -279,7 +336,7 @@ bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *po
 
 void foci_release(foci_t *foci, instance_t *instance) {
     while (foci->count)
-        release_focus(&foci->items[--foci->count], instance);
+        release_focus(&foci->items[--foci->count], instance, foci->account);
     *foci = (foci_t){0};
 }
 

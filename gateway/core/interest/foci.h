@@ -35,6 +35,12 @@ typedef struct foci {
     ambit_vec3_t anchor; // of the leash: the avatar's last position, or the start
     unsigned notices;    // by bit: those that have been given about this request
 
+    account_t *account;  // the player's; NULL for a trusted client
+    double reach;        // as in the account
+    bool follows_others; // the client has chosen to follow an entity that is not its avatar
+    bool is_held_back;   // the account allows no change at present
+    bool is_steered;     // since the last tick, the client has entered or changed its foci
+
     // Since the last tick.
     double shift_m;      // no boundary has moved further
     bool jumped, outran; // see view_delta_t
@@ -52,6 +58,10 @@ typedef struct foci_notice {
 double foci_max_radius(const policy_t *policy, const world_settings_t *world);
 // A focus that goes further than this in one tick has outrun what was subscribed for it.
 double foci_jump_distance(const world_settings_t *world);
+
+// Whether a lower `reach` would make the focus smaller. The worker's foci are never cut down, and neither is
+// a focus of world.radius that the avatar or the leash holds in place.
+bool focus_can_be_cut(const focus_t *focus, const policy_t *policy, const world_settings_t *world);
 
 // Takes a changed request or policy, and follows entities. False without memory.
 bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *policy, instance_t *instance,

@@ -26,10 +26,9 @@ static int collect(const ambit_grid_t *grid, const shape_t *shape, double pad_m,
     return ambit_grid_collect_box(grid, box, keys, capacity);
 }
 
-static void release_regions(focus_regions_t *held, size_t count, instance_t *instance) {
-
+static void release_regions(focus_regions_t *held, size_t count, instance_t *instance, account_t *payer) {
     for (size_t i = 0; i < count; i++)
-        regions_release(&instance->entities.regions, held->list.items[i]);
+        regions_release(&instance->entities.regions, held->list.items[i], payer);
     amb_array_erase(&held->list, 0, count);
 }
 
@@ -85,8 +84,8 @@ static int add_regions(focus_regions_t *held, instance_t *instance, double pad_m
     return error && error != AMBIT_ENOMEM ? AMBIT_ECAPACITY : error;
 }
 
-int focus_regions_make(focus_regions_t *held, instance_t *instance, const shape_t *shape,
-                       size_t max_regions) {
+int focus_regions_make(focus_regions_t *held, instance_t *instance, const shape_t *shape, size_t max_regions,
+                       account_t *payer) {
     const world_settings_t *world = instance->settings;
     double slack_m = fmin(world->grid.edge.x, world->grid.edge.z) / 8;
     bool travelling = held->made && shape_shift(&held->shape, shape) <= 2 * slack_m;
@@ -102,14 +101,14 @@ int focus_regions_make(focus_regions_t *held, instance_t *instance, const shape_
         held->slack_m = 0;
         error = add_regions(held, instance, margins_m, max_regions);
     }
-    release_regions(held, error ? held->list.count : old_count, instance);
+    release_regions(held, error ? held->list.count : old_count, instance, payer);
     put_searched_first(held, &instance->entities.regions,
                        focus_regions_horizon_m(world) + held->slack_m + rounding_m(shape));
     return error;
 }
 
-void focus_regions_release(focus_regions_t *held, instance_t *instance) {
-    release_regions(held, held->list.count, instance);
+void focus_regions_release(focus_regions_t *held, instance_t *instance, account_t *payer) {
+    release_regions(held, held->list.count, instance, payer);
     amb_array_free(&held->list);
     *held = (focus_regions_t){0};
 }

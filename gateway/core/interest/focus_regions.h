@@ -18,5 +18,7 @@ double focus_regions_horizon_m(const world_settings_t *world);
 
 bool focus_regions_fit(const focus_regions_t *held, const shape_t *shape);
 // AMBIT_ENOMEM, or AMBIT_ECAPACITY if the shape needs more than `max_regions`. Either leaves none held.
-int focus_regions_make(focus_regions_t *held, instance_t *instance, const shape_t *shape, size_t max_regions);
-void focus_regions_release(focus_regions_t *held, instance_t *instance);
+// `payer` is charged for the regions that are left to linger.
+int focus_regions_make(focus_regions_t *held, instance_t *instance, const shape_t *shape, size_t max_regions,
+                       account_t *payer);
+void focus_regions_release(focus_regions_t *held, instance_t *instance, account_t *payer);

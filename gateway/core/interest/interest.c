@@ -188,6 +188,7 @@ const view_delta_t *interest_decide(decision_t *decision) {
     }
     delta->focus_jumped = viewer->foci.jumped;
     delta->focus_outran = viewer->foci.outran;
-    viewer->policy_changed = viewer->foci.jumped = viewer->foci.outran = false;
+    viewer->steered_enters = viewer->foci.is_steered ? (uint32_t)delta->entered.count : 0;
+    viewer->policy_changed = viewer->foci.jumped = viewer->foci.outran = viewer->foci.is_steered = false;
     return delta;
 }

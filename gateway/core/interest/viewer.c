@@ -2,6 +2,8 @@
 
 #include "base/permutation.h"
 
+enum { ENTERS_PER_COST = 4 }; // an enter costs a turn less than an entity costs a worker and its link
+
 // Of the policy's pins, only the first `pins` are held.
 static void unsubscribe(instance_t *instance, const policy_t *policy, uint32_t pins) {
     for (uint32_t i = 0; i < pins; i++)
@@ -22,8 +24,18 @@ static bool subscribe(instance_t *instance, const policy_t *policy) {
 }
 
 bool viewer_enter(viewer_t *viewer, instance_t *instance) {
-    viewer->foci.changed = viewer->foci.jumped = true;
-    return subscribe(instance, &viewer->policy);
+    foci_t *foci = &viewer->foci;
+    const policy_t *policy = &viewer->policy;
+    if (!subscribe(instance, policy))
+        return false;
+    if (!policy->trusted &&
+        !(foci->account = accounts_open(&instance->entities.regions.accounts, policy->player))) {
+        unsubscribe(instance, policy, policy->pin_count);
+        return false;
+    }
+    foci->reach = foci->account ? foci->account->reach : 1;
+    foci->changed = foci->jumped = foci->is_steered = true;
+    return true;
 }
 
 bool viewer_set_policy(viewer_t *viewer, instance_t *instance, const policy_t *policy) {
@@ -37,6 +49,8 @@ bool viewer_set_policy(viewer_t *viewer, instance_t *instance, const policy_t *p
 }
 
 void viewer_leave(viewer_t *viewer, instance_t *instance) {
+    if (viewer->foci.account)
+        accounts_close(&instance->entities.regions.accounts, viewer->foci.account);
     foci_release(&viewer->foci, instance);
     unsubscribe(instance, &viewer->policy, viewer->policy.pin_count);
     view_free(&viewer->view);
@@ -45,8 +59,25 @@ void viewer_leave(viewer_t *viewer, instance_t *instance) {
 }
 
 void viewer_request_foci(viewer_t *viewer, const foci_request_t *request) {
-    viewer->request = *request;
-    viewer->foci.changed = true;
+    viewer->next_request = *request;
+    viewer->has_next_request = true;
+}
+
+void viewer_pace(viewer_t *viewer, int64_t now_ns) {
+    foci_t *foci = &viewer->foci;
+    foci->is_held_back = (viewer->has_next_request || foci->follows_others) && foci->account &&
+                         !account_allows(foci->account, viewer->view.length, now_ns);
+    if (!viewer->has_next_request || foci->is_held_back)
+        return;
+    viewer->request = viewer->next_request;
+    viewer->has_next_request = false;
+    foci->changed = foci->is_steered = true;
+}
+
+void viewer_charge_turn(viewer_t *viewer, int64_t now_ns) {
+    if (viewer->steered_enters && viewer->foci.account)
+        account_charge(viewer->foci.account, (double)viewer->steered_enters / ENTERS_PER_COST, now_ns);
+    viewer->steered_enters = 0;
 }
 
 void viewer_renumber(viewer_t *viewer, const uint32_t *plan) {

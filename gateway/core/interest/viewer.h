@@ -10,9 +10,12 @@ typedef struct viewer {
     recheck_schedule_t schedule;
     bool policy_changed; // since the last tick
     bool is_capped;      // in the last tick, the cap kept out a family that was in range
-    policy_t policy;     // the policy and the request survive a move to another instance
+    bool has_next_request;
+    uint32_t steered_enters; // of the last tick, if the client had changed its foci
+    policy_t policy;         // the policy and the request survive a move to another instance
     foci_t foci;
-    foci_request_t request;
+    foci_request_t request;      // in effect
+    foci_request_t next_request; // the latest, while has_next_request
 } viewer_t;
 
 // These two are false without memory, with nothing changed. `instance` is NULL while the viewer is in none.
@@ -20,6 +23,10 @@ bool viewer_enter(viewer_t *viewer, instance_t *instance);
 bool viewer_set_policy(viewer_t *viewer, instance_t *instance, const policy_t *policy);
 void viewer_leave(viewer_t *viewer, instance_t *instance);
 
-// The foci that the client has asked for. They take effect in foci_update.
+// The foci that the client has asked for. Only the latest request waits.
 void viewer_request_foci(viewer_t *viewer, const foci_request_t *request);
+// Before foci_update. Puts the request that waits into effect, if the player's account allows a change.
+void viewer_pace(viewer_t *viewer, int64_t now_ns);
+// After its turn, on the main thread. Charges the player for the enters that its change of foci has caused.
+void viewer_charge_turn(viewer_t *viewer, int64_t now_ns);
 void viewer_renumber(viewer_t *viewer, const uint32_t *plan);

@@ -103,11 +103,15 @@ static void measure(ack_tracker_t *acks, int64_t sample_ns) {
     acks->round_trip_ns += (sample_ns + 1 - acks->round_trip_ns) / 8;
 }
 
-static void time_round_trip(ack_tracker_t *acks, int64_t sent_ns, int64_t delay_ns, budget_t *budget,
+static void time_round_trip(ack_tracker_t *acks, int64_t sent_ns, uint8_t delay_ms, budget_t *budget,
                             counters_t *counters) {
+    int64_t delay_ns = delay_ms * AMB_MS;
     int64_t at_most_ns = amb_max_ns(0, acks->arrival.until_ns - sent_ns - delay_ns);
     int64_t at_least_ns =
         amb_max_ns(0, acks->arrival.from_ns - lateness_departure_ns(acks->lateness, sent_ns) - delay_ns);
+    // The gateway's socket may have dropped the first ack, and a repeat cannot say how long it was delayed.
+    if (delay_ms == UINT8_MAX && sent_ns <= acks->lateness->overflow_ns)
+        at_least_ns = 0;
     measure(acks, at_most_ns);
     budget_note_round_trip(budget, at_least_ns, at_most_ns);
     histogram_add(&counters->round_trip_s, ROUND_TRIP_FIRST_BOUND_S, amb_to_seconds(at_most_ns));
@@ -152,7 +156,7 @@ bool ack_tracker_take_ack(ack_tracker_t *acks, const amb_ack_t *ack, handles_t *
         return true;
     size_t newest = acks->payloads.count - 1 - (size_t)behind;
     if (!acks->payloads.items[newest].acked) {
-        time_round_trip(acks, acks->payloads.items[newest].sent_ns, ack->delay_ms * AMB_MS, budget, counters);
+        time_round_trip(acks, acks->payloads.items[newest].sent_ns, ack->delay_ms, budget, counters);
         acks->waiting_since_ns = now_ns;
         acks->answered_ns = amb_max_ns(acks->answered_ns, acks->payloads.items[newest].sent_ns);
     }

@@ -3,6 +3,7 @@
 #include "base/durations.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define JUDGED_EVERY_NS (250 * AMB_MS)
 // A delay that even the quickest payload had, and that the gateway's own lateness cannot explain.
@@ -47,8 +48,10 @@ static void judge(budget_t *budget, int64_t now_ns) {
     bool enough_outcomes = budget->settled >= OUTCOMES_TO_JUDGE;
     if (queueing_ns > QUEUEING_NS) {
         back_off(budget, fmin(DELAY_FLOOR_BYTES, budget->ceiling / 4), now_ns);
-        // If the path itself has grown longer, the base follows in a few seconds.
-        budget->base_round_trip_ns += queueing_ns / 32;
+        // If the path itself has grown longer, the base follows in a few seconds. A delay that is still
+        // growing or shrinking is a queue, and following that would allow a longer queue each time.
+        if (llabs(budget->least_round_trip_ns - budget->judged_round_trip_ns) < QUEUEING_NS / 4)
+            budget->base_round_trip_ns += queueing_ns / 8;
     } else if (!enough_outcomes && budget->lost) {
         return;
     } else if (enough_outcomes && (double)budget->lost > HEAVY_LOSS * (double)budget->settled) {
@@ -62,6 +65,7 @@ static void judge(budget_t *budget, int64_t now_ns) {
         budget->rate = fmin(budget->ceiling, budget->rate * factor);
     }
     budget->judged_ns = now_ns;
+    budget->judged_round_trip_ns = budget->least_round_trip_ns;
     budget->spent = budget->settled = budget->lost = 0;
     budget->least_round_trip_ns = AMB_NEVER;
 }

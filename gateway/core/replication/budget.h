@@ -17,8 +17,9 @@ typedef struct budget {
     size_t spent, settled, lost;
     int64_t least_round_trip_ns;
 
-    int64_t base_round_trip_ns;  // of the empty path
-    int64_t backed_off_until_ns; // some seconds after it last had to back off
+    int64_t judged_round_trip_ns; // least_round_trip_ns at the last judgement
+    int64_t base_round_trip_ns;   // of the empty path
+    int64_t backed_off_until_ns;  // some seconds after it last had to back off
 } budget_t;
 
 budget_t budget_start(uint32_t bytes_per_s, int64_t now_ns);

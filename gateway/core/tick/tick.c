@@ -5,6 +5,7 @@
 #include "gateway/core/tick/prefetch.h"
 #include "gateway/core/tick/validate.h"
 #include "gateway/core/workers/links.h"
+#include "gateway/core/world/lingering.h"
 
 #define TIMERS_NS (50 * AMB_MS)
 #define TIMERS_SLACK_NS (5 * AMB_MS) // either way, so that timers fall in with ticks and need no wake-up
@@ -39,14 +40,20 @@ void ticker_free(ticker_t *ticker) {
     locality_free(&ticker->locality);
 }
 
-// Of every client, or only of those that have changed their foci. False without memory.
+// Of every client, or only of those that are new or have a new policy. False without memory.
 static bool update_subscription(ticker_t *ticker, population_t *population, bool all) {
     for (size_t i = population->clients.count; i-- > 0;) { // backwards: a client that fails leaves the list
         if (all)
             prefetch_foci(population->clients.items, i);
-        if (all || population->clients.items[i]->viewer.foci.changed)
-            client_update_foci(ticker->sessions, population->clients.items[i]);
+        client_t *client = population->clients.items[i];
+        if (all || client->viewer.foci.changed) {
+            viewer_pace(&client->viewer, ticker->now_ns);
+            client_update_foci(ticker->sessions, client);
+        }
     }
+    if (all)
+        lingering_tend(&population->instance, scarcity_lingering_allowance(ticker->sessions->workers),
+                       ticker->now_ns);
     return population_subscribe(population, ticker->sessions->workers);
 }
 
@@ -134,6 +141,7 @@ static int64_t end_ticks(ticker_t *ticker) {
     for (size_t i = 0; i < ticker->turns.count; i++) {
         client_t *client = ticker->turns.items[i];
         client->instance->world->updates_sent += client->replica.updates_sent;
+        viewer_charge_turn(&client->viewer, ticker->now_ns);
         if (client->channel.failure)
             client_fail(ticker->sessions, client, client->channel.failure);
     }
@@ -156,6 +164,7 @@ int64_t ticker_run(ticker_t *ticker, int64_t now_ns) {
     size_t weight = 0;
     int64_t next_ns = AMB_NEVER;
     ticker->now_ns = now_ns;
+    scarcity_tend(&ticker->scarcity, ticker->sessions, now_ns);
     for (size_t i = 0; i < ticker->directory->instances.count; i++) {
         population_t *population = population_of(ticker->directory->instances.items[i]);
         if (population->instance.due_ns <= now_ns)

@@ -8,6 +8,7 @@
 #include "gateway/core/replication/snapshot.h"
 #include "gateway/core/sessions/timers.h"
 #include "gateway/core/tick/locality.h"
+#include "gateway/core/tick/scarcity.h"
 
 #include <stdatomic.h>
 
@@ -30,6 +31,7 @@ typedef struct ticker {
     counters_t *counters;
     tick_thread_t *threads;
     locality_t locality;
+    scarcity_t scarcity;
     int64_t timers_ns; // when the timers last ran
 
     // Of the ticks under way.

@@ -174,7 +174,6 @@ void instance_begin_tick(instance_t *instance, int64_t now_ns) {
         bring_back_poses(instance);
     expire_orphans(&instance->entities, now_ns);
     rotate_tombstones(&instance->tombstones, now_ns, amb_to_ns(instance->settings->worker_grace_s));
-    regions_expire(&instance->entities.regions, amb_to_ns(instance->settings->region_linger_s), now_ns);
     entities_mark_outliers(&instance->entities);
     events_mark_families(&instance->events, &instance->entities);
     instance->answered_version = answered_version(instance);

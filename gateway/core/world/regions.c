@@ -66,29 +66,22 @@ static void unsubscribe(regions_t *regions, region_t *region) {
     free_if_unused(regions, region);
 }
 
-void regions_release(regions_t *regions, region_t *region) {
-    region->linger_end_ns = 0;
+void regions_release(regions_t *regions, region_t *region, account_t *payer) {
+    region->released_ns = 0;
     if (--region->holders || region->lingering)
         return;
     region->lingering = regions->lingering.count < MAX_LINGERING_REGIONS;
     if (region->lingering)
-        regions->lingering.items[regions->lingering.count++] = region;
+        regions->lingering.items[regions->lingering.count++] =
+            (lingering_region_t){.region = region, .payer = payer};
     else
         unsubscribe(regions, region);
 }
 
-void regions_expire(regions_t *regions, int64_t linger_ns, int64_t now_ns) {
-    for (size_t i = regions->lingering.count; i-- > 0;) {
-        region_t *region = regions->lingering.items[i];
-        if (!region->linger_end_ns)
-            region->linger_end_ns = now_ns + linger_ns;
-        if (!region->holders && now_ns < region->linger_end_ns)
-            continue;
-        amb_array_swap_remove(&regions->lingering, i);
-        region->lingering = false;
-        if (!region->holders)
-            unsubscribe(regions, region);
-    }
+void regions_end_lingering(regions_t *regions, region_t *region) {
+    region->lingering = false;
+    if (!region->holders)
+        unsubscribe(regions, region);
 }
 
 static size_t capacity(const region_t *region) {
@@ -158,4 +151,5 @@ void regions_free(regions_t *regions) {
     amb_map_free(&regions->by_key);
     key_set_free(&regions->subscribed);
     amb_array_free(&regions->lingering);
+    accounts_free(&regions->accounts);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/line_pool.h"
+#include "gateway/core/world/accounts.h"
 #include "gateway/core/world/key_set.h"
 #include "grid/vec3.h"
 
@@ -21,7 +22,7 @@ typedef struct region {
     ambit_vec3_t origin;   // its centre; in a column, at the height of its first entity
     point_block_t *blocks; // NULL while it has no points
     uint64_t key;
-    int64_t linger_end_ns; // 0 from its release until the next regions_expire
+    int64_t released_ns; // 0 from its release until the next lingering_tend
     uint32_t points;
     uint32_t holders;      // how many foci hold it
     uint32_t outlier_tick; // when it last held an outlier
@@ -29,22 +30,31 @@ typedef struct region {
     bool is_far, subscribed, lingering;
 } region_t;
 
+typedef struct lingering_region {
+    region_t *region;
+    account_t *payer; // NULL for a trusted client
+    uint32_t cost;    // that has been charged: the region, and the most entities that it was found with
+    uint32_t roots;   // that it had then
+} lingering_region_t;
+
 typedef struct regions {
     ambit_grid_t grid;
     ambit_vec3_t sure_reach; // within this of a near region's origin, rounding cannot change the key
     amb_map_t by_key;
     key_set_t subscribed;
-    AMB_ARRAY(region_t *) lingering; // has room for every region, up to the limit
+    AMB_ARRAY(lingering_region_t) lingering; // oldest first. Has room for every region, up to the limit
+    accounts_t accounts;
     amb_line_pool_t pool;
 } regions_t;
 
 void regions_init(regions_t *regions, const ambit_grid_t *grid);
 void regions_free(regions_t *regions);
 
-// Subscribes for as long as the region is held, and then for `linger_ns`. NULL without memory.
+// Subscribes for as long as the region is held, and then while it lingers. NULL without memory.
 region_t *regions_hold(regions_t *regions, uint64_t key);
-void regions_release(regions_t *regions, region_t *region);
-void regions_expire(regions_t *regions, int64_t linger_ns, int64_t now_ns);
+void regions_release(regions_t *regions, region_t *region, account_t *payer);
+// Unsubscribes unless the region is held again. The caller takes it off the list.
+void regions_end_lingering(regions_t *regions, region_t *region);
 
 // Gives the entity the last place of the key's region. NULL without memory.
 region_t *regions_add_point(regions_t *regions, uint64_t key, uint32_t entity, ambit_vec3_t absolute);

@@ -224,9 +224,9 @@ static void receive_packet(sim_gateway_t *gateway, const packet_t *packet, int64
 
 void gateway_deliver(const packet_t *packet) {
     sim_gateway_t *gateway = gateway_at(&packet->to);
-    if (!gateway || !gateway->core || gateway->paused)
+    if (!gateway || !gateway->core)
         return;
-    if (!socket_has_room(gateway, &gateway->packets_in) ||
+    if (gateway->paused || !socket_has_room(gateway, &gateway->packets_in) ||
         gateway->inbox.count >= gateway->socket_buffer_packets)
         gateway->overflowed = true;
     else if (gateway->busy_until_ns)

@@ -11,7 +11,7 @@ enum { MAX_GATEWAYS = 8, CLIENT_PORT = 7400, WORKER_PORT = 7401 };
 
 typedef struct sim_gateway {
     gateway_t *core; // NULL while it is down
-    bool paused;     // as by SIGSTOP
+    bool paused;     // as by SIGSTOP, with a full socket
     int64_t unix_offset_ns;
     size_t socket_packets; // if not 0, the most that pass each way in a step; the rest are lost
     // Short of CPU: a tick takes this long. Its datagrams leave at some moment within that time, and whatever
