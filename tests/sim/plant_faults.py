@@ -52,6 +52,21 @@ FAULTS = [
           "gateway/core/replication/entity_records.c", "? 0 : HANDLE_CHILD", "? 0 : 0"),
     Fault("a finished join stays counted, which the sessions' validator sees", "gateway/core/sessions/client.c",
           "population_of(join->instance)->joins--;", ""),
+    Fault("fairness: a client's foci may hop at any rate", "gateway/core/world/accounts.c",
+          "account->debt += cost;", "account->debt += 0 * cost;"),
+    Fault("fairness: one client's foci may fill limits.entities", "gateway/core/tick/scarcity.c",
+          "MIN_ENTITIES_TO_CUT = 64", "MIN_ENTITIES_TO_CUT = 1 << 30"),
+    Fault("fairness: reconnecting clears a player's account", "gateway/core/world/accounts.c",
+          "accounts->unused -= !account->viewers++;", "accounts->unused -= !account->viewers++, account->debt = 0;",
+          "scenarios_fairness_test"),
+    Fault("fairness: a payload that left late counts as delayed by the path", "gateway/core/replication/lateness.c",
+          "#define LONG_TICK_NS (10 * AMB_MS)", "#define LONG_TICK_NS AMB_NEVER"),
+    Fault("fairness: an ack that was read late counts as delayed by the path", "gateway/core/gateway.c",
+          "acks, time_ns, client", "acks, set_time(gateway, time_ns), client", "scenarios_fairness_test"),
+    Fault("fairness: acks that the gateway's socket dropped count as loss", "gateway/core/gateway.c",
+          "gateway->lateness.overflow_ns = now_ns;", "(void)gateway, (void)now_ns;"),
+    Fault("fairness: a stalled gateway judges before it reads", "gateway/core/gateway.c",
+          "gateway->lateness.read_until_ns = until_ns;", "(void)gateway, (void)until_ns;", "scenarios_fairness_test"),
 ]
 
 

@@ -1,14 +1,16 @@
 // Random games on random worlds, checked against a brute-force model: storms of change, each followed by a
 // rest. AMBIT_SEED is the first seed and AMBIT_SEEDS how many to run. Seeds take the kinds of trial in turn,
-// unless AMBIT_TRIAL names one, counted from 0. AMBIT_VERBOSE=1 prints all that happens.
+// unless AMBIT_TRIAL names one, counted from 0. AMBIT_VERBOSE=1 prints all that happens. The trials of
+// fairness are slower: eight, and one more for every 64 seeds, or else AMBIT_FAIRNESS_SEEDS.
 #include "tests/sim/model/agreement.h"
 #include "tests/sim/model/audit.h"
 #include "tests/sim/model/entity_game.h"
+#include "tests/sim/model/fairness.h"
 #include "tests/sim/model/faults.h"
 #include "tests/sim/model/player_game.h"
 #include "tests/support/suite.h"
 
-enum { QUICK_SEEDS = 48, STORMS = 3 };
+enum { QUICK_SEEDS = 48, STORMS = 3, QUICK_FAIRNESS_SEEDS = 8, SEEDS_PER_FAIRNESS_TRIAL = 64 };
 static const double STEADY_S = 1.5, PATIENCE_S = 90;
 
 typedef enum trial { ONE_WORKER, FLEET, FAULTS, FAILED_ALLOCATIONS, TRIALS } trial_t;
@@ -125,11 +127,14 @@ static void storm(double duration_s, double changes_a_tick) {
             disturb_a_client();
         if (truth.faulty && chance(faults_a_step))
             disturb_a_server(trial == FAILED_ALLOCATIONS);
-        if (!truth.faulty)
+        if (truth.faulty)
+            vary_cpu_at_random();
+        else
             finish_handovers();
         act_at_random(1 + random_below(PLAYERS));
     }
     storming = false;
+    give_cpu_back();
     heal_everything();
 }
 
@@ -207,7 +212,17 @@ START_TEST(a_seat_given_up_to_a_dead_worker_is_made_anew) {
     play_seed(1266);
 }
 
+START_TEST(no_client_pays_for_another_or_for_a_late_gateway) {
+    fleet_begin(setting("AMBIT_SEED", 1) + (uint64_t)_i);
+    play_fairness_trial();
+    fleet_end();
+}
+
 void add_tests(TCase *tests) {
+    int fairness_seeds =
+        QUICK_FAIRNESS_SEEDS + (int)setting("AMBIT_SEEDS", QUICK_SEEDS) / SEEDS_PER_FAIRNESS_TRIAL;
+    tcase_add_loop_test(tests, no_client_pays_for_another_or_for_a_late_gateway, 0,
+                        (int)setting("AMBIT_FAIRNESS_SEEDS", (uint64_t)fairness_seeds));
     tcase_add_test(tests, a_seat_given_up_to_a_dead_worker_is_made_anew);
     tcase_add_loop_test(tests, fleet_agrees_with_the_model, 0, (int)setting("AMBIT_SEEDS", QUICK_SEEDS));
 }
