@@ -6,9 +6,9 @@
 #include <sodium.h>
 #include <string.h>
 
-static_assert(AMB_LINK_SEED_BYTES == crypto_kx_SEEDBYTES && AMB_LINK_KEY_BYTES == crypto_kx_PUBLICKEYBYTES &&
-                  AMB_LINK_KEY_BYTES == crypto_kx_SECRETKEYBYTES,
-              "the exchange is crypto_kx");
+static_assert(AMB_LINK_SEED_BYTES == crypto_kx_SEEDBYTES, "the exchange is crypto_kx");
+static_assert(AMB_LINK_KEY_BYTES == crypto_kx_PUBLICKEYBYTES, "the exchange is crypto_kx");
+static_assert(AMB_LINK_KEY_BYTES == crypto_kx_SECRETKEYBYTES, "the exchange is crypto_kx");
 static_assert(AMB_LINK_PROOF_BYTES == crypto_auth_hmacsha256_BYTES &&
                   AMB_RECORD_KEY_BYTES == crypto_auth_hmacsha256_BYTES,
               "proofs and keys are HMACs");
