@@ -25,6 +25,7 @@ enum {
     AMB_MAX_STREAM_MESSAGE_BYTES = 72 * 1024 * 1024, // the largest family, with the largest fields
     AMB_SPARE_LINKS =
         256, // that a gateway keeps beyond limits.workers, while they have yet to prove the secret
+    AMB_FRAME_HEADER_BYTES = 4, // the length that starts a frame or a record of a link
     AMB_LINK_TIMEOUT_MS = 5000,
 };
 

@@ -2,7 +2,10 @@
 // proofs of the worker secret that cover everything which the two ends have said in the clear.
 #pragma once
 
+#include "proto/keys.h"
 #include "proto/link_records.h"
+
+struct ProtobufCBinaryData; // not included, since the whole of the gateway's core sees this header
 
 enum { AMB_LINK_SEED_BYTES = 32, AMB_LINK_KEY_BYTES = 32, AMB_LINK_PROOF_BYTES = 32 };
 
@@ -18,16 +21,16 @@ typedef struct amb_opening {
 // The seed must be random, and is wiped.
 void amb_opening_begin(amb_opening_t *opening, amb_link_side_t side, uint8_t seed[AMB_LINK_SEED_BYTES]);
 // Points into `opening`.
-ProtobufCBinaryData amb_opening_public_key(amb_opening_t *opening);
+struct ProtobufCBinaryData amb_opening_public_key(amb_opening_t *opening);
 // Notes what the other end said. False for a key of the wrong size.
-bool amb_opening_hear(amb_opening_t *opening, uint32_t version, ProtobufCBinaryData public_key);
+bool amb_opening_hear(amb_opening_t *opening, uint32_t version, struct ProtobufCBinaryData public_key);
 
 // This end's proof of a secret.
 void amb_opening_prove(const amb_opening_t *opening, const uint8_t *secret,
                        uint8_t proof[AMB_LINK_PROOF_BYTES]);
 // The first of `secrets` that one of the other end's first AMB_MAX_KEYS proofs proves, or NULL.
 const uint8_t *amb_opening_proven_secret(const amb_opening_t *opening, const amb_key_ring_t *secrets,
-                                         const ProtobufCBinaryData *proofs, size_t count);
+                                         const struct ProtobufCBinaryData *proofs, size_t count);
 
 // Makes the keys of this end's input and output, and wipes the private key. False if the other end's public
 // key is one of the weak few that would give a known result.

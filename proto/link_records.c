@@ -1,6 +1,7 @@
 #include "proto/link_records.h"
 
 #include "base/bytes.h"
+#include "proto/worker_link.h"
 
 #include <assert.h>
 #include <sodium.h>

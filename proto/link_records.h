@@ -3,7 +3,10 @@
 // in its own place. Sealing and opening move the bytes from one buffer to the next; nothing else copies them.
 #pragma once
 
-#include "proto/worker_link.h"
+#include "base/array.h"
+#include "proto/limits.h"
+
+struct ProtobufCMessage; // not included, since the whole of the gateway's core sees this header
 
 enum {
     AMB_RECORD_KEY_BYTES = 32,
@@ -28,7 +31,7 @@ typedef struct amb_link_output {
 } amb_link_output_t;
 
 // Queues a frame of the opening, or a refusal in place of one. Errors are those of amb_append_frame.
-int amb_output_add_opening(amb_link_output_t *output, const ProtobufCMessage *message);
+int amb_output_add_opening(amb_link_output_t *output, const struct ProtobufCMessage *message);
 // Returns how many bytes to write next, and seals more once the last have been written.
 size_t amb_output_next(amb_link_output_t *output, const uint8_t **bytes);
 void amb_output_wrote(amb_link_output_t *output, size_t size);

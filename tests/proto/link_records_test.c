@@ -1,5 +1,6 @@
 // The keys of a worker link, and what its records let through.
 #include "proto/link_opening.h"
+#include "proto/worker_link.h"
 #include "tests/support/seeded.h"
 #include "tests/support/suite.h"
 

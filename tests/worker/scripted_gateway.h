@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proto/link_opening.h"
+#include "proto/worker_link.h"
 #include "tests/support/suite.h"
 
 #include <ambit/worker.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proto/link_opening.h"
+#include "proto/worker_link.h"
 
 typedef struct wiretap {
     amb_link_input_t input;
