@@ -1,8 +1,10 @@
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET GLOBAL libuv>=1.39)
-pkg_check_modules(LWS REQUIRED IMPORTED_TARGET GLOBAL libwebsockets>=4.1)
 pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET GLOBAL openssl)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+pkg_check_modules(URIPARSER REQUIRED IMPORTED_TARGET GLOBAL liburiparser)
+find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
+find_library(WSLAY_LIBRARY wslay REQUIRED)
 find_package(Threads REQUIRED)
 
 # Empty where the library is missing or unwanted.
@@ -35,13 +37,13 @@ add_custom_command(OUTPUT map_assets.c DEPENDS ${map_files} map/embed.cmake VERB
 
 ambit_library(gateway_transport transport/*)
 target_link_libraries(ambit_gateway_transport PUBLIC ambit_gateway_core PkgConfig::LIBUV
-                      PRIVATE PkgConfig::LWS PkgConfig::OPENSSL ambit_ipsec_mb)
+                      PRIVATE ${HTTP_PARSER_LIBRARY} ${WSLAY_LIBRARY} PkgConfig::OPENSSL ambit_ipsec_mb)
 
 ambit_library(gateway_http http)
 target_sources(ambit_gateway_http PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/map_assets.c)
 target_compile_definitions(ambit_gateway_http PUBLIC AMBIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ambit_gateway_http PUBLIC ambit_gateway_transport ambit_gateway_settings PkgConfig::JANSSON
-                      PRIVATE PkgConfig::LWS)
+                      PRIVATE ${HTTP_PARSER_LIBRARY} PkgConfig::URIPARSER)
 
 file(GLOB program_sources CONFIGURE_DEPENDS program/*.c)
 ambit_program(ambit-gateway ${program_sources})

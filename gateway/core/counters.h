@@ -59,8 +59,9 @@
     X(client_focus, "A focus was invalid, or was reduced to a limit")                                        \
     X(client_input, "An input or a message had no entity or worker to go to")                                \
     X(client_limit, "Too many clients, worlds, or entities in one view")                                     \
-    X(websocket_handshake, "A WebSocket connection was too slow to open or close, or too many were opening") \
-    X(http_request, "An HTTP request was too large or too slow, or made way for a newer one")                \
+    X(websocket_handshake,                                                                                   \
+      "A WebSocket connection sent bad HTTP, was too slow to open or close, or too many were opening")       \
+    X(http_request, "An HTTP request was malformed, too large or too slow, or made way for a newer one")     \
     X(open_files, "A connection was not accepted for lack of descriptors")                                   \
     X(memory, "An allocation failed")
 

@@ -11,7 +11,7 @@ static bool comes_from_another_origin(const request_t *request) {
     if (*request->origin && strcasecmp(origin_authority(request->origin), request->host) != 0)
         return true;
     const char *site = request->fetch_site;
-    bool follows_link = request->method == HTTP_GET && strcmp(request->fetch_mode, "navigate") == 0;
+    bool follows_link = request->method == METHOD_GET && strcmp(request->fetch_mode, "navigate") == 0;
     return *site && strcmp(site, "same-origin") != 0 && strcmp(site, "none") != 0 && !follows_link;
 }
 

@@ -8,20 +8,19 @@
 enum {
     HTTP_TEXT_BYTES = 256, // of the path, and of a parameter with its name
     HTTP_MAX_PARAMETERS = 16,
-    HTTP_MAX_BODY_BYTES = 16384,
 };
 
-typedef enum http_method { HTTP_GET, HTTP_POST, HTTP_OTHER } http_method_t; // HEAD is served as GET
+typedef enum method { METHOD_GET, METHOD_POST, METHOD_OTHER } method_t; // HEAD is served as GET
 
 // A header that is absent is empty.
 typedef struct request {
-    http_method_t method;
+    method_t method;
     char path[HTTP_TEXT_BYTES];
     char parameters[HTTP_MAX_PARAMETERS][HTTP_TEXT_BYTES]; // NAME=VALUE, decoded
     char host[HTTP_TEXT_BYTES], origin[HTTP_TEXT_BYTES], authorization[2 * HTTP_TEXT_BYTES];
     char fetch_site[16], fetch_mode[16];
-    bool forwarded; // a proxy says that it passed this on
-    amb_buffer_t body;
+    bool forwarded;    // a proxy says that it passed this on
+    amb_buffer_t body; // borrowed
 } request_t;
 
 typedef struct response {

@@ -11,7 +11,7 @@
 
 typedef struct route {
     const char *path;
-    http_method_t method;
+    method_t method;
     access_t access;
     void (*answer)(const site_t *site, const request_t *request, response_t *response);
 } route_t;
@@ -120,16 +120,16 @@ static void answer_asset(const site_t *site, const request_t *request, response_
 }
 
 // The page holds no data, but its refusal is what makes a browser ask for the password.
-static const route_t ASSET_ROUTE = {"the live map", HTTP_GET, ACCESS_PRIVATE, answer_asset};
+static const route_t ASSET_ROUTE = {"the live map", METHOD_GET, ACCESS_PRIVATE, answer_asset};
 
 static const route_t ROUTES[] = {
-    {"/healthz", HTTP_GET, ACCESS_OPEN, answer_health},
-    {"/readyz", HTTP_GET, ACCESS_OPEN, answer_readiness},
-    {"/metrics", HTTP_GET, ACCESS_OPEN, answer_metrics},
-    {"/stats", HTTP_GET, ACCESS_LOCAL, answer_stats},
-    {"/v1/map", HTTP_GET, ACCESS_PRIVATE, answer_map},
-    {"/v1/explain", HTTP_GET, ACCESS_PRIVATE, answer_explanation},
-    {"/v1/tokens", HTTP_POST, ACCESS_BEARER, answer_token},
+    {"/healthz", METHOD_GET, ACCESS_OPEN, answer_health},
+    {"/readyz", METHOD_GET, ACCESS_OPEN, answer_readiness},
+    {"/metrics", METHOD_GET, ACCESS_OPEN, answer_metrics},
+    {"/stats", METHOD_GET, ACCESS_LOCAL, answer_stats},
+    {"/v1/map", METHOD_GET, ACCESS_PRIVATE, answer_map},
+    {"/v1/explain", METHOD_GET, ACCESS_PRIVATE, answer_explanation},
+    {"/v1/tokens", METHOD_POST, ACCESS_BEARER, answer_token},
 };
 
 static const route_t *find_route(const char *path) {
@@ -153,8 +153,9 @@ void routes_answer(const site_t *site, const request_t *request, response_t *res
     if (!route) {
         respond_error(response, 404, "there is no such path; try / or /stats");
     } else if (route->method != request->method) {
-        respond_error(response, 405, "%s takes %s", route->path, route->method == HTTP_GET ? "GET" : "POST");
-        response->headers = route->method == HTTP_GET ? "Allow: GET, HEAD\r\n" : "Allow: POST\r\n";
+        respond_error(response, 405, "%s takes %s", route->path,
+                      route->method == METHOD_GET ? "GET" : "POST");
+        response->headers = route->method == METHOD_GET ? "Allow: GET, HEAD\r\n" : "Allow: POST\r\n";
     } else {
         route->answer(site, request, response);
     }

@@ -7,7 +7,6 @@
 
 enum { SPARE_FILES = 256 }; // the loop's own, and connections that are being closed
 
-// Also lowers it: libwebsockets sizes its tables by this limit, and some containers start with a billion.
 static rlim_t set_limit(rlim_t wanted) {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import hmac
+import http.client
 import json
 import socket
 import ssl
@@ -14,12 +15,21 @@ from harness import PATIENCE_S
 CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
 
 
-def upgrade_request(origin=None, protocol="ambit.1"):
+def upgrade_request(origin=None, protocol="ambit.1", **others):
     headers = {"Host": "gateway", "Upgrade": "websocket", "Connection": "Upgrade", "Origin": origin,
                "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==", "Sec-WebSocket-Version": 13,
-               "Sec-WebSocket-Protocol": protocol}
+               "Sec-WebSocket-Protocol": protocol, **others}
     lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
     return f"GET /any/path HTTP/1.1\r\n{lines}\r\n".encode()
+
+
+def frame(data, opcode=BINARY, final=True, mask=bytes(4)):
+    """An empty mask makes an unmasked frame."""
+    masked = 0x80 if mask else 0
+    length = bytes([masked | len(data)]) if len(data) < 126 else struct.pack(">BH", masked | 126, len(data))
+    if any(mask):
+        data = bytes(byte ^ mask[at % 4] for at, byte in enumerate(data))
+    return bytes([final << 7 | opcode]) + length + mask + data
 
 
 def certify(certificate, key, *algorithm):
@@ -88,8 +98,7 @@ class WebSocket:
         self._input = connection.makefile("rb")
         connection.sendall(upgrade_request(**headers))
         self.status = int(self._input.readline().split()[1])
-        while self._input.readline().strip():
-            pass
+        self.headers = http.client.parse_headers(self._input)
         self.nonce = self.receive()[1] if self.status == 101 else None
 
     def close(self):
@@ -97,8 +106,7 @@ class WebSocket:
         self.connection.close()
 
     def send(self, data, opcode=BINARY, final=True):
-        length = bytes([0x80 | len(data)]) if len(data) < 126 else struct.pack(">BH", 0x80 | 126, len(data))
-        self.connection.sendall(bytes([final << 7 | opcode]) + length + bytes(4) + data)  # a mask of zeros
+        self.connection.sendall(frame(data, opcode, final))
 
     def receive(self):
         """(opcode, data) of the next frame; (None, b"") once the connection has ended."""
@@ -110,6 +118,10 @@ class WebSocket:
             return None, b""
         length = head[1] if head[1] < 126 else int.from_bytes(self._input.read(2 if head[1] == 126 else 8), "big")
         return head[0] & 15, self._input.read(length)
+
+    def rest(self):
+        """Every frame up to the end of the connection, but for keep-alives."""
+        return [got for got in iter(self.receive, (None, b"")) if got not in ((BINARY, b""), (PING, b""))]
 
     def present(self, token):
         self.send(first_message(token, self.nonce))

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import signal
+import socket
 import struct
 import time
 
@@ -12,6 +13,8 @@ from plain_websocket import dial, read_to_end
 
 BEARER = {"Authorization": "Bearer dev"}
 REAL_KEYS = {"auth.key": "a" * 64, "auth.worker_secret": "b" * 64}
+POST = b"POST /v1/tokens HTTP/1.1\r\nAuthorization: Bearer dev\r\n"
+ORDER = b'{"player":1}'
 MAP_PATHS = ("/", "/map/main.js", "/v1/map?window=0,0,1,1", "/v1/explain?player=7&entity=1")
 
 
@@ -20,6 +23,16 @@ def exchange(gateway, *parts):
         for part in parts:
             connection.sendall(part)
         return read_to_end(connection)
+
+
+def parsed(response):
+    head, body = response.split(b"\r\n\r\n", 1)
+    return int(head.split()[1]), json.loads(body)
+
+
+def chunked(*parts, trailer=b""):
+    chunks = b"".join(b"%X;note=1\r\n%s\r\n" % (len(part), part) for part in parts)
+    return b"Transfer-Encoding: chunked\r\n\r\n" + chunks + b"0\r\n" + trailer + b"\r\n"
 
 
 class Pages(ProgramTest):
@@ -48,7 +61,6 @@ class Pages(ProgramTest):
             (405, b"DELETE /stats HTTP/1.1\r\n\r\n"),
             (405, b"PUT /stats HTTP/1.1\r\n\r\n"),
             (400, post + b"Content-Length: 0\r\n\r\n"),
-            (411, post + b"Transfer-Encoding: chunked\r\n\r\n"),
             (411, post + b"Content-Length: -1\r\n\r\n"),
             (200, post + b"Content-Length: 16384\r\n\r\n" + b'{"player":1}'.ljust(16384)),
             (413, post + b"Content-Length: 16385\r\n\r\n"),
@@ -67,6 +79,13 @@ class Pages(ProgramTest):
                 self.assertNotIn(b" 200 ", exchange(gateway, junk))
         self.assertTrue(exchange(gateway, b"HEAD /healthz HTTP/1.1\r\n\r\n").endswith(b"\r\n\r\n"))
 
+    def test_a_response_outlasts_the_clients_end_of_input(self):
+        path = self.write("many.ini", "".join(f"[world.w{number}]\n" for number in range(4095)))
+        with dial(self.gateway({}, "--config", path).http, receive_bytes=2048) as connection:
+            connection.sendall(b"GET /stats HTTP/1.1\r\n\r\n")
+            connection.shutdown(socket.SHUT_WR)
+            self.assertEqual(len(parsed(read_to_end(connection))[1]["worlds"]), 4096)
+
     def test_idle_connections_make_way_for_a_probe(self):
         gateway = self.gateway()
         with contextlib.ExitStack() as stack:
@@ -74,6 +93,76 @@ class Pages(ProgramTest):
             self.assertEqual(gateway.request("/healthz")[0], 200)
             self.assertEqual(read_to_end(idle[0]), b"")
             gateway.stop()
+
+
+class Forms(ProgramTest):
+    """The ways in which HTTP/1.1 lets a client put the same request."""
+
+    def assert_mints(self, response):
+        status, answer = parsed(response)
+        self.assertEqual((status, len(base64.b64decode(answer.get("token", "")))), (200, 2048), answer)
+
+    def test_an_offer_to_upgrade_is_passed_over(self):
+        gateway = self.gateway()
+        for offer in (b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA\r\n",
+                      b"Connection: Upgrade\r\nUpgrade: TLS/1.2\r\n", b"Upgrade: other/1\r\n"):
+            with self.subTest(offer):
+                self.assertEqual(parsed(exchange(gateway, b"GET /stats HTTP/1.1\r\n" + offer + b"\r\n"))[0], 200)
+                self.assert_mints(exchange(gateway, POST + offer + b"Content-Length: 12\r\n\r\n" + ORDER))
+                self.assert_mints(exchange(gateway, POST + offer + chunked(ORDER)))
+
+    def test_a_chunked_body_may_arrive_in_any_pieces(self):
+        gateway = self.gateway()
+        request = POST + b"Empty:\r\n" + chunked(ORDER[:1], ORDER[1:], trailer=b"Origin: https://other.example\r\n")
+        self.assert_mints(exchange(gateway, request))
+        self.assert_mints(exchange(gateway, *(bytes([byte]) for byte in request)))
+        self.assert_mints(exchange(gateway, POST + chunked(ORDER, b" " * (16384 - len(ORDER)))))
+
+    def test_a_client_that_expects_100_continue_is_invited_or_refused_before_its_body(self):
+        gateway = self.gateway()
+        head, invitation = POST + b"expect: 100-Continue\r\n", b"HTTP/1.1 100 Continue\r\n\r\n"
+        for rest in (b"Content-Length: 12\r\n\r\n" + ORDER, chunked(ORDER)):
+            framing, blank_line, body = rest.partition(b"\r\n\r\n")
+            with self.subTest(framing), dial(gateway.http) as connection:
+                connection.sendall(head + framing + blank_line)
+                self.assertEqual(connection.recv(len(invitation)), invitation)
+                connection.sendall(body)
+                self.assert_mints(read_to_end(connection))
+        self.assertEqual(parsed(exchange(gateway, head + b"Content-Length: 16385\r\n\r\n"))[0], 413)
+
+    def test_a_target_may_be_absolute_or_escaped(self):
+        gateway = self.gateway()
+        query = "?player=%37&entity=4%32"
+        for target in (f"http://{gateway.http}/v1/explain{query}", f"HTTP://localhost/v1/explain{query}",
+                       f"https://[::1]:1/v1/explain{query}", f"/v1/%65xplain{query}", f"//v1/explain{query}"):
+            with self.subTest(target):
+                status, answer = parsed(exchange(gateway, f"GET {target} HTTP/1.1\r\n\r\n".encode()))
+                self.assertEqual((status, answer.get("player"), answer.get("entity")), (200, "7", "42"))
+        self.assertIn(b"text/html", exchange(gateway, b"GET http://localhost HTTP/1.1\r\n\r\n"))
+        for status, target, host in ((403, b"other.example", b"localhost"), (200, b"localhost", b"other.example")):
+            request = b"GET http://%s/stats HTTP/1.1\r\nHost: %s\r\n\r\n" % (target, host)
+            self.assertEqual(parsed(exchange(gateway, request))[0], status)
+
+    def test_a_request_that_cannot_be_read_gets_the_cause_and_is_counted(self):
+        gateway = self.gateway()
+        get = b"GET /healthz HTTP/1.1\r\n"
+        requests = (
+            (431, "8192", get + b"Cookie: " + b"a" * 8200 + b"\r\n\r\n"), (431, "8192", get + b"A: b\r\n" * 2000),
+            (431, "8192", get + b"Cookie: " + b"a" * 20_000_000), (431, "8192", b"GET /" + b"a" * 9000),
+            (413, "16384", POST + chunked(ORDER, b" " * (16385 - len(ORDER)))),
+            (413, "16384", POST + b"Content-Length: 20000000\r\n\r\n" + bytes(20_000_000)),
+            (400, "chunk size", POST + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n"),
+            (400, "content-length", POST + b"Content-Length: 12\r\n" + chunked(ORDER)),
+            (400, "content-length", POST + b"Content-Length: 12\r\nContent-Length: 13\r\n\r\n"),
+            (501, "chunked", POST + b"Transfer-Encoding: gzip, chunked\r\n\r\n"),
+            (400, "zero byte", get + b"A: \0b\r\n\r\n"), (400, "method", bytes(range(256))),
+            (505, "HTTP/1.1", b"GET /healthz HTTP/2.0\r\n\r\n"))
+        for status, cause, request in requests:
+            with self.subTest(request[:100]):
+                got, answer = parsed(exchange(gateway, request))
+                self.assertEqual(got, status)
+                self.assertIn(cause, answer["error"])
+        self.assertEqual(gateway.stats()["refusals"]["http_request"], len(requests))
 
 
 class Access(ProgramTest):

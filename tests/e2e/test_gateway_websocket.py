@@ -2,19 +2,20 @@
 
 import contextlib
 import signal
+import socket
 import ssl
 import struct
 
 from harness import ProgramTest
 from plain_websocket import (BINARY, CLOSE, CONTINUATION, PING, PONG, TEXT, WebSocket, certify, dial, first_message,
-                             hello_and_focus, mint, read_to_end)
+                             frame, hello_and_focus, mint, read_to_end, upgrade_request)
 
 EAUTH, ETOKEN, EPROTOCOL, EFULL = 4015, 4016, 4018, 4022
 
 
 class WebSocketTest(ProgramTest):
-    def open(self, gateway, tls=None, **options):
-        connection = dial(gateway.clients)
+    def open(self, gateway, tls=None, receive_bytes=None, **options):
+        connection = dial(gateway.clients, receive_bytes)
         websocket = WebSocket(tls.wrap_socket(connection, server_hostname="localhost") if tls else connection,
                               **options)
         self.addCleanup(websocket.close)
@@ -118,6 +119,121 @@ class Handshake(WebSocketTest):
             gateway.stop(signal.SIGINT)
         with contextlib.suppress(OSError):
             self.assertNotEqual((client.ending() or [None])[0], 1000)
+
+
+class Rfc6455(WebSocketTest):
+    def test_the_key_is_answered_as_in_the_standards_example(self):
+        client = self.open(self.gateway(), **{"Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ==", "Upgrade": "WebSocket",
+                                              "Connection": "keep-alive, Upgrade"})
+        self.assertEqual([client.headers[f"Sec-WebSocket-{name}"] for name in ("Accept", "Protocol")],
+                         ["s3pPLMBiTxaQ9kYGzzhZRbK+xOo=", "ambit.1"])
+
+    def test_an_unknown_version_is_told_the_known_one(self):
+        gateway = self.gateway()
+        for version in (None, 8, 12, 14, 130, "13x"):
+            with self.subTest(version):
+                client = self.open(gateway, **{"Sec-WebSocket-Version": version})
+                self.assertEqual((client.status, client.headers["Sec-WebSocket-Version"]), (426, "13"))
+
+    def test_a_bad_upgrade_gets_its_status(self):
+        gateway = self.gateway()
+        for status, headers in ((400, {"Sec-WebSocket-Key": None}), (400, {"Sec-WebSocket-Key": "AAAA"}),
+                                (400, {"protocol": "ambit.10"}), (426, {"Upgrade": "h2c"}), (426, {"Connection": None}),
+                                (431, {"Cookie": "a" * 8200}), (431, {"Cookie": "a" * 200000})):
+            with self.subTest(str(headers)[:50]):
+                self.assertEqual(self.open(gateway, **headers).status, status)
+
+    def test_frames_may_follow_the_request_at_once(self):
+        with dial(self.gateway().clients) as connection:
+            connection.sendall(upgrade_request() + frame(b"early", PING) + frame(b"", CLOSE))
+            self.assertTrue(read_to_end(connection).endswith(b"\x8a\x05early\x88\x00"))
+
+    def test_an_unmasked_token_is_neither_admitted_nor_spent(self):
+        gateway = self.gateway()
+        client, token = self.open(gateway), mint(gateway)
+        client.connection.sendall(frame(first_message(token, client.nonce), mask=b""))
+        self.assertEqual(client.ending(), (1002, "a client must mask its frames"))
+        client = self.open(gateway)
+        client.connection.sendall(frame(first_message(token, client.nonce), mask=b"mask"))
+        self.assertEqual(client.receive(), (BINARY, b""))
+
+    def test_a_frame_that_breaks_a_rule_fails_the_connection(self):
+        gateway = self.gateway()
+        breaches = (
+            (1002, frame(b"", mask=b"")), (1002, frame(b"a", PING, mask=b"")), (1002, frame(b"", CLOSE, mask=b"")),
+            (1002, frame(b"", 0x40 | BINARY)), (1002, frame(b"", 3)), (1002, frame(b"", 11)),
+            (1002, frame(b"", CONTINUATION)), (1002, frame(b"", final=False) + frame(b"")),
+            (1002, frame(bytes(126), PING)), (1002, frame(b"", PING, final=False)),
+            (1002, b"\x82\xff" + b"\xff" * 12), (1002, frame(b"\3", CLOSE)),
+            *((1002, frame(struct.pack(">H", status), CLOSE)) for status in (0, 999, 1005, 1006, 1015, 2999, 5000)),
+            (1007, frame(b"\x03\xe8\xff", CLOSE)), (1007, frame(b"\x03\xe8\xed\xa0\x80", CLOSE)))
+        for status, breach in breaches:
+            with self.subTest(breach[:12]):
+                client = self.open(gateway)
+                self.assertEqual(client.present(mint(gateway)).receive(), (BINARY, b""))
+                client.connection.sendall(breach + frame(b"after", PING))
+                self.assertEqual([(opcode, data[:2]) for opcode, data in client.rest()],
+                                 [(CLOSE, struct.pack(">H", status))])
+        stats = gateway.stats()
+        self.assertEqual((stats["clients"], stats["refusals"]["client_protocol"]), (0, len(breaches)))
+
+    def test_a_close_is_echoed_and_nothing_after_it_is_read(self):
+        gateway = self.gateway()
+        token = mint(gateway)
+        for body in (b"", struct.pack(">H", 1000) + "adiós".encode(), struct.pack(">H", 4999)):
+            with self.subTest(body):
+                client = self.open(gateway)
+                client.connection.sendall(frame(b"before", PING) + frame(body, CLOSE) + frame(b"after", PING) +
+                                          frame(first_message(token, client.nonce)) + frame(b"", CLOSE))
+                self.assertEqual(client.rest(), [(PONG, b"before"), (CLOSE, body[:2])])
+        client = self.open(gateway)
+        self.assertEqual(client.present(token).receive(), (BINARY, b""))
+        client.connection.sendall(frame(b"", CLOSE) + frame(hello_and_focus(10)))
+        self.assertEqual(client.rest(), [(CLOSE, b"")])
+        gateway.wait_for_stats(clients=0, client_packets_received_total=0)
+
+    def test_the_gateway_sends_nothing_after_its_own_close(self):
+        gateway = self.gateway()
+        client = self.open(gateway)
+        client.send(b"hello", TEXT)
+        self.assertEqual(client.ending()[0], EPROTOCOL)
+        client.present(mint(gateway))
+        client.connection.sendall(frame(b"a", PING) + frame(b"", CLOSE))
+        self.assertEqual(client.rest(), [])
+        self.assertEqual(gateway.stats()["clients"], 0)
+
+    def test_each_of_a_few_pings_is_answered_even_inside_a_message(self):
+        gateway = self.gateway()
+        client = self.open(gateway)
+        message, pings = first_message(mint(gateway), client.nonce), (b"", b"one", b"two", bytes(range(125)))
+        client.connection.sendall(frame(message[:9], final=False) + b"".join(frame(ping, PING) for ping in pings) +
+                                  frame(message[9:], CONTINUATION))
+        self.assertEqual([client.receive() for _ in range(5)], [*((PONG, ping) for ping in pings), (BINARY, b"")])
+
+    def test_a_client_that_pings_without_reading_is_owed_only_the_latest_pong(self):
+        certificate, key = self.write("cert.pem", ""), self.write("key.pem", "")
+        context = certify(certificate, key, "ec", "-pkeyopt", "ec_paramgen_curve:P-256")
+        pings = [b"%0125d" % number for number in range(40000)]
+        for tls, settings in ((None, {}), (context, {"websocket.cert_file": certificate, "websocket.key_file": key})):
+            with self.subTest(tls=bool(tls)):
+                gateway = self.gateway(settings)
+                client = self.open(gateway, tls, receive_bytes=2048).present(mint(gateway))
+                client.connection.sendall(b"".join(frame(ping, PING) for ping in pings) + frame(hello_and_focus(10)))
+                gateway.wait_for_stats(client_packets_received_total=1)
+                pongs = []
+                while pongs[-1:] != pings[-1:]:
+                    opcode, data = client.receive()
+                    self.assertIsNotNone(opcode)
+                    pongs += [data] * (opcode == PONG)
+                self.assertEqual(pongs, sorted(set(pongs)))
+                self.assertLess(len(pongs), 1000)
+
+    def test_a_client_that_only_hangs_up_is_lost_at_once(self):
+        gateway = self.gateway()
+        client = self.open(gateway).join(mint(gateway))
+        client.connection.shutdown(socket.SHUT_WR)
+        self.assertIsNone(client.ending())
+        gateway.wait_for_stats(clients=0)
 
 
 class Tls(WebSocketTest):

@@ -28,13 +28,14 @@ target_link_options(fuzz_bystanders INTERFACE LINKER:--wrap=_ck_assert_failed LI
 
 add_library(fuzz_websocket STATIC support/websocket_pieces.c)
 ambit_strict(fuzz_websocket)
-target_link_libraries(fuzz_websocket PUBLIC ambit_gateway_transport PkgConfig::LWS)
-foreach(symbol lws_is_final_fragment lws_frame_is_binary connection_close_with gateway_client_receive)
+target_link_libraries(fuzz_websocket PUBLIC ambit_gateway_transport)
+foreach(symbol connection_close_with gateway_client_receive)
     target_link_options(fuzz_websocket INTERFACE LINKER:--wrap=${symbol})
 endforeach()
 
 ambit_fuzzer(packets fuzz_websocket)
 ambit_fuzzer(tokens ambit_gateway_http)
+ambit_fuzzer(web ambit_gateway_http)
 ambit_fuzzer(snapshots ambit_client)
 ambit_fuzzer(client_payloads fuzz_bystanders)
 ambit_fuzzer(frames_at_gateway fuzz_bystanders)

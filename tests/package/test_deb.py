@@ -16,9 +16,9 @@ class DebTest(OutsideTest):
         package = next(self.folder.glob("ambit_*.deb"))
 
         depends = output_of("dpkg-deb", "--field", package, "Depends")
-        for name in ("csv", "curl", "icu", "inih", "jansson", "protobuf-c", "sodium", "uv", "websockets", "xxhash"):
+        for name in ("csv", "curl", "http-parser", "icu", "inih", "jansson", "protobuf-c", "sodium", "uriparser", "uv",
+                     "wslay", "xxhash"):
             self.assertRegex(depends, rf"\blib{name}\d")
-        self.assertIn("libwebsockets-evlib-uv", depends)
         self.assertNotRegex(depends, "bullet|-dev")
 
         contents = output_of("dpkg-deb", "--contents", package)

@@ -97,7 +97,7 @@ class InstalledTest(OutsideTest):
         for library in ("libambit_client.so", "libambit_token.so"):
             needed = output_of("readelf", "--dynamic", self.lib / library)
             self.assertIn("libsodium", needed)
-            self.assertNotRegex(needed, "libuv|protobuf|websockets")
+            self.assertNotRegex(needed, "libuv|protobuf|wslay")
 
     def test_the_c_of_the_manual_compiles(self):
         pages = [page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "tutorial.md"]  # that one is run

@@ -62,7 +62,7 @@ static int present(SSL *connection, void *context) {
 
 void tls_identity_serve(const tls_identity_t *identity, SSL_CTX *server) {
     SSL_CTX_set_min_proto_version(server, TLS1_2_VERSION);
-    SSL_CTX_set_options(server, SSL_OP_NO_RENEGOTIATION);
+    SSL_CTX_set_options(server, SSL_OP_NO_RENEGOTIATION | SSL_OP_CIPHER_SERVER_PREFERENCE);
     // The default list lets a stranger choose a group that costs a hundred times as much.
     SSL_CTX_set1_groups_list(server, "X25519:P-256");
     SSL_CTX_set_session_cache_mode(server, SSL_SESS_CACHE_OFF); // tickets resume sessions, and cost no memory

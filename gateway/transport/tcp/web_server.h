@@ -1,38 +1,49 @@
-// One libwebsockets context on our loop, which the WebSocket transport and the HTTP port each have. A new
-// connection is pending: it has a deadline, and the oldest pending one is dropped when there are too many.
+// The connections of a port that speaks HTTP, which the WebSocket transport and the HTTP port each have. Each
+// carries one request. A new connection is pending: it has a deadline, and the oldest pending one is dropped
+// when there are too many.
 #pragma once
 
 #include "base/log.h"
 #include "gateway/core/counters.h"
+#include "gateway/transport/tcp/request_reader.h"
+#include "gateway/transport/tcp/stream.h"
 #include "gateway/transport/tcp/tls_identity.h"
 
-#include <libwebsockets.h>
 #include <sys/queue.h>
-#include <uv.h>
 
 typedef struct web_server web_server_t;
 
 // The first member of an owner's connection.
 typedef struct web_connection {
-    struct lws *wsi;
-    int descriptor;
+    stream_t stream;
+    web_server_t *server;
+    request_reader_t request;
     bool is_pending;
     uint64_t deadline_ms;
     TAILQ_ENTRY(web_connection) in_pending;
+    LIST_ENTRY(web_connection) in_all;
 } web_connection_t;
+
+// Only on_request is required.
+typedef struct web_events {
+    // The request is whole, or has a problem, and lives until this returns. Respond to it or upgrade.
+    void (*on_request)(web_connection_t *connection, const request_reader_t *request);
+    // These two follow an upgrade.
+    void (*on_bytes)(web_connection_t *connection, const uint8_t *bytes, size_t size);
+    void (*on_drained)(web_connection_t *connection);
+    // The connection is freed when this returns.
+    void (*on_closed)(web_connection_t *connection);
+} web_events_t;
 
 typedef struct web_server_options {
     uv_loop_t *loop;
-    const char *protocol;
     const tls_identity_t *identity; // NULL for plain TCP
     size_t connection_bytes;        // of the owner's connection
     size_t max_connections;
     uint32_t max_pending, pending_ms;
     counters_t *counters;
-    refusal_t pending_refusal; // counts those that are late, make way, or find TLS too busy
-    // Hears libwebsockets' events, from after web_server_adopt to LWS_CALLBACK_WSI_DESTROY, which frees the
-    // connection. A negative result closes the connection.
-    int (*on_event)(web_connection_t *connection, enum lws_callback_reasons reason, void *data, size_t size);
+    refusal_t pending_refusal; // counts those that are malformed or late, make way, or find TLS too busy
+    web_events_t events;
     amb_log_t log;
 } web_server_options_t;
 
@@ -40,22 +51,29 @@ typedef struct web_server_options {
 web_server_t *web_server_start(const web_server_options_t *options);
 // Takes the descriptor. The owner's part of the connection is zeroed. NULL on failure, or if it is full.
 web_connection_t *web_server_adopt(web_server_t *server, int descriptor);
-// The connection has proved itself, and stops being pending.
-void web_server_clear_deadline(web_server_t *server, web_connection_t *connection);
-// Makes the connection pending again, so that a close that the peer never answers still ends.
-void web_server_set_deadline(web_server_t *server, web_connection_t *connection);
-// Ends the connection in a later turn of the loop, with nothing more sent. Safe from anywhere.
-void web_server_abort(web_server_t *server, web_connection_t *connection);
 size_t web_server_connections(const web_server_t *server);
 // Closes every connection. Run the loop dry, and then free it.
 void web_server_stop(web_server_t *server);
 void web_server_free(web_server_t *server);
 
-// Copies a request header. An absent one is empty; one that does not fit becomes "?", which matches nothing.
-void web_connection_read_header(const web_connection_t *connection, enum lws_token_indexes header, char *text,
-                                size_t capacity);
-// For those that libwebsockets does not know; `name` is in lower case, with its colon.
-void web_connection_read_other_header(const web_connection_t *connection, const char *name, char *text,
-                                      size_t capacity);
-// Answers a request with a line of text, and returns the result that closes the connection.
-int web_connection_refuse(const web_connection_t *connection, const char *status, const char *text);
+// The connection has proved itself, and stops being pending.
+void web_connection_clear_deadline(web_connection_t *connection);
+// Makes the connection pending again, so that a close that the peer never answers still ends.
+void web_connection_set_deadline(web_connection_t *connection);
+// Closes the socket, with nothing more sent; on_closed follows from the loop. Safe from anywhere.
+void web_connection_abort(web_connection_t *connection);
+
+typedef struct web_response {
+    int status;
+    const char *content_type;
+    const char *headers; // more lines, each ending in CRLF: at most WEB_MAX_HEADERS_BYTES
+    const void *body;
+    size_t body_size;
+} web_response_t;
+
+enum { WEB_MAX_HEADERS_BYTES = 512 };
+
+// Copies the response, leaves out its body for a HEAD request, and ends the connection.
+void web_connection_respond(web_connection_t *connection, const web_response_t *response);
+// Responds with a line of text.
+void web_connection_refuse(web_connection_t *connection, int status, const char *headers, const char *text);

@@ -1,13 +1,11 @@
-// What arrives on a WebSocket connection: the upgrade, the token with its proof, and then payloads.
-#include "gateway/transport/tcp/origin.h"
+// What arrives on a WebSocket connection: the token with its proof, then payloads, and control frames.
 #include "gateway/transport/websocket/connection.h"
 
-#include <sodium.h>
 #include <time.h>
 
-enum { LOG_INTERVAL_MS = 10000, MAX_HEADER_VALUE_BYTES = 256 };
+enum { LOG_INTERVAL_MS = 10000 };
 
-static void log_refusal(connection_t *connection, const char *reason, const char *detail) {
+void connection_log_refusal(connection_t *connection, const char *reason, const char *detail) {
     websocket_t *websocket = connection->websocket;
     if (connection_now_ms(connection) < websocket->next_log_ms)
         return;
@@ -17,32 +15,39 @@ static void log_refusal(connection_t *connection, const char *reason, const char
             amb_address_format(&connection->peer, peer), reason, detail);
 }
 
-static int refuse(connection_t *connection, amb_drop_t drop) {
-    const char *reason = drop == AMB_DROP_MALFORMED
-                             ? "the first message must be a request and its proof, in binary"
-                             : amb_drop_meaning(drop);
+static void refuse(connection_t *connection, amb_drop_t drop) {
     connection->websocket->options.drops[drop]++;
-    log_refusal(connection, reason, "");
-    return connection_close_with(connection, websocket_refusal_status(drop), reason);
+    connection_log_refusal(connection, amb_drop_meaning(drop), "");
+    connection_close_with(connection, websocket_refusal_status(drop), amb_drop_meaning(drop));
 }
 
-static int refuse_message(connection_t *connection) {
-    if (!connection->client)
-        return refuse(connection, AMB_DROP_MALFORMED);
-    connection->websocket->counters->refusals[REFUSED_client_protocol]++;
-    return connection_close_with(
+static void refuse_malformed(connection_t *connection, uint16_t status, const char *reason) {
+    if (connection->client) {
+        connection->websocket->counters->refusals[REFUSED_client_protocol]++;
+    } else if (!connection->ended) {
+        connection->websocket->options.drops[AMB_DROP_MALFORMED]++;
+        connection_log_refusal(connection, reason, "");
+    }
+    connection_close_with(connection, status, reason);
+}
+
+static void refuse_message(connection_t *connection) {
+    refuse_malformed(
         connection, websocket_refusal_status(AMB_DROP_MALFORMED),
-        "a message must be binary: whole payloads of up to 1200 bytes, each after its length");
+        connection->client
+            ? "a message must be binary: whole payloads of up to 1200 bytes, each after its length"
+            : "the first message must be a request and its proof, in binary");
 }
 
-static int admit(connection_t *connection) {
+// Returns why it does not.
+static amb_drop_t admit(connection_t *connection) {
     websocket_t *websocket = connection->websocket;
     websocket_ticket_t redeemed;
     amb_drop_t drop = websocket_ticket_redeem(
         websocket->options.gate, connection->nonce, connection->incoming, connection->incoming_size,
         gateway_admits(websocket->options.gateway), (uint64_t)time(NULL), &redeemed);
     if (drop)
-        return refuse(connection, drop);
+        return drop;
     const amb_session_terms_t *session = &redeemed.ticket.token.session;
     admission_t admission = {.claims = &redeemed.claims,
                              .seat = redeemed.seat,
@@ -53,13 +58,13 @@ static int admit(connection_t *connection) {
                              .connection = connection};
     connection->client = gateway_client_open(websocket->options.gateway, &admission, (int64_t)uv_hrtime());
     if (!connection->client)
-        return refuse(connection, AMB_DROP_DENIED);
+        return AMB_DROP_DENIED;
     connection->timeout_ms = (uint64_t)session->timeout_s * 1000;
     connection->incoming_size = 0;
     websocket_add_client(websocket, connection);
-    web_server_clear_deadline(websocket->web_server, &connection->web);
-    connection_write_short(connection, NULL, 0, LWS_WRITE_BINARY);
-    return 0;
+    web_connection_clear_deadline(&connection->web);
+    connection_send(connection, WSLAY_BINARY_FRAME, NULL, 0);
+    return AMB_DROP_NONE;
 }
 
 // Moves bytes until `incoming` has `wanted`, and says whether it has.
@@ -91,85 +96,45 @@ static bool receive_payloads(connection_t *connection, const uint8_t *bytes, siz
     return true;
 }
 
-static int on_receive(connection_t *connection, const uint8_t *bytes, size_t size) {
-    struct lws *wsi = connection->web.wsi;
-    if (connection->ended)
-        return 0;
-    connection->heard_ms = connection_now_ms(connection);
-    connection->websocket->counters->client_bytes_received += size;
-    bool is_last = lws_is_final_fragment(wsi);
-    if (!lws_frame_is_binary(wsi))
-        return refuse_message(connection);
-    if (connection->client) {
-        bool well_formed =
-            receive_payloads(connection, bytes, size) && !(is_last && connection->incoming_size);
-        return well_formed ? 0 : refuse_message(connection);
-    }
+static bool receive_request(connection_t *connection, const uint8_t *bytes, size_t size, bool is_last) {
     gather(connection, WEBSOCKET_REQUEST_BYTES, &bytes, &size);
-    if (size)
-        return refuse_message(connection);
-    return is_last ? admit(connection) : 0;
+    amb_drop_t drop = size ? AMB_DROP_MALFORMED : is_last ? admit(connection) : AMB_DROP_NONE;
+    if (drop && drop != AMB_DROP_MALFORMED)
+        refuse(connection, drop);
+    return drop != AMB_DROP_MALFORMED;
 }
 
-// A request without an Origin does not come from a web page.
-static int check_upgrade(connection_t *connection, const char *upgrade) {
-    const websocket_options_t *options = &connection->websocket->options;
-    char origin[MAX_HEADER_VALUE_BYTES], protocols[MAX_HEADER_VALUE_BYTES];
-    web_connection_read_header(&connection->web, WSI_TOKEN_ORIGIN, origin, sizeof origin);
-    web_connection_read_header(&connection->web, WSI_TOKEN_PROTOCOL, protocols, sizeof protocols);
-    if (*origin && !origin_is_allowed(origin, options->origins, options->allows_loopback_origins)) {
-        connection->websocket->counters->refusals[REFUSED_client_origin]++;
-        log_refusal(connection, "websocket.origins does not list ", origin);
-        return web_connection_refuse(&connection->web, "403 Forbidden",
-                                     "websocket.origins does not list this page's origin");
+// False if the message is malformed.
+static bool receive_message(connection_t *connection, const frame_piece_t *piece) {
+    connection->websocket->counters->client_bytes_received += piece->size;
+    if (piece->opcode != WSLAY_BINARY_FRAME)
+        return false;
+    if (!connection->client)
+        return receive_request(connection, piece->bytes, piece->size, piece->is_last);
+    return receive_payloads(connection, piece->bytes, piece->size) &&
+           !(piece->is_last && connection->incoming_size);
+}
+
+void connection_receive(connection_t *connection, const frame_piece_t *piece) {
+    if (piece->problem) {
+        refuse_malformed(connection, piece->status, piece->problem);
+        stream_finish(&connection->web.stream);
+    } else if (piece->opcode == WSLAY_CONNECTION_CLOSE) {
+        connection->quit = piece->status == WSLAY_CODE_NORMAL_CLOSURE;
+        connection_close_with(connection, piece->status, "");
+        stream_finish(&connection->web.stream);
+    } else if (piece->opcode == WSLAY_PING) {
+        connection_answer_ping(connection, piece->bytes, piece->size);
+    } else if (piece->opcode != WSLAY_PONG && !connection->ended && !receive_message(connection, piece)) {
+        refuse_message(connection);
     }
-    if (strcasecmp(upgrade, "websocket") == 0 && strstr(protocols, "ambit.1"))
-        return 0;
-    options->drops[AMB_DROP_PROTOCOL]++;
-    return web_connection_refuse(&connection->web, "400 Bad Request",
-                                 "ask for the WebSocket subprotocol ambit.1");
 }
 
-static int on_writable(connection_t *connection) {
-    if (connection->ended)
-        return connection_close_with(connection, LWS_CLOSE_STATUS_GOINGAWAY, "");
-    if (connection->client && !lws_partial_buffered(connection->web.wsi))
-        gateway_client_set_blocked(connection->client, false);
-    return 0;
-}
-
-int connection_on_event(web_connection_t *web, enum lws_callback_reasons reason, void *data, size_t size) {
+void connection_on_bytes(web_connection_t *web, const uint8_t *bytes, size_t size) {
     connection_t *connection = (connection_t *)web;
-    const uint8_t *bytes = data;
-    switch (reason) {
-    case LWS_CALLBACK_HTTP:
-        return web_connection_refuse(web, "426 Upgrade Required",
-                                     "this is an Ambit gateway's WebSocket port");
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return check_upgrade(connection, data);
-    case LWS_CALLBACK_ESTABLISHED:
-        web_server_set_deadline(connection->websocket->web_server, web);
-        randombytes_buf(connection->nonce, sizeof connection->nonce);
-        connection_write_short(connection, connection->nonce, sizeof connection->nonce, LWS_WRITE_BINARY);
-        return 0;
-    case LWS_CALLBACK_RECEIVE:
-        return on_receive(connection, bytes, size);
-    case LWS_CALLBACK_RECEIVE_PONG:
-        connection->heard_ms = connection_now_ms(connection);
-        return 0;
-    case LWS_CALLBACK_SERVER_WRITEABLE:
-        return on_writable(connection);
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        connection->quit = size >= 2 && (bytes[0] << 8 | bytes[1]) == LWS_CLOSE_STATUS_NORMAL;
-        connection_close_client(connection);
-        web_server_set_deadline(connection->websocket->web_server, web);
-        return 0;
-    case LWS_CALLBACK_CLOSED:
-    case LWS_CALLBACK_WSI_DESTROY:
-        connection_close_client(connection);
-        amb_array_free(&connection->outgoing);
-        return 0;
-    default:
-        return 0;
-    }
+    connection->heard_ms = connection_now_ms(connection);
+    frames_feed(&connection->frames, bytes, size);
+    for (frame_piece_t piece; web->stream.phase == STREAM_OPEN && frames_next(&connection->frames, &piece);)
+        connection_receive(connection, &piece);
+    connection_send_queued(connection);
 }

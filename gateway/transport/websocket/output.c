@@ -2,8 +2,9 @@
 #include "gateway/transport/websocket/connection.h"
 
 enum {
-    KEEP_ALIVE_MS = 140, // with a sweep's delay, within the protocol's 250
-    PING_MS = 300,       // a third of the shortest timeout that a token can have
+    KEEP_ALIVE_MS = 140,       // with a sweep's delay, within the protocol's 250
+    PING_MS = 300,             // a third of the shortest timeout that a token can have
+    PONG_BACKLOG_BYTES = 1024, // with so much unsent, a pong waits, and a later ping replaces it
 };
 
 static void list_for_flush(connection_t *connection, unsigned thread) {
@@ -17,7 +18,7 @@ static void list_for_flush(connection_t *connection, unsigned thread) {
 static void transport_send(void *context, unsigned thread, const uint8_t *payload, size_t size) {
     connection_t *connection = context;
     amb_buffer_t *outgoing = &connection->outgoing;
-    size_t at = outgoing->count ? outgoing->count : LWS_PRE;
+    size_t at = outgoing->count;
     list_for_flush(connection, thread);
     if (!amb_array_reserve(outgoing, at + WEBSOCKET_LENGTH_BYTES + size)) {
         connection->out_of_memory = true;
@@ -29,42 +30,71 @@ static void transport_send(void *context, unsigned thread, const uint8_t *payloa
     outgoing->count = at + WEBSOCKET_LENGTH_BYTES + size;
 }
 
-// Does not wait to be told that the socket is writable, which would cost three epoll_ctl calls a message.
-// libwebsockets keeps what the socket does not take.
-static void write_frame(connection_t *connection, uint8_t *after_spare, size_t size,
-                        enum lws_write_protocol type) {
-    struct lws *wsi = connection->web.wsi;
-    connection->websocket->counters->client_bytes_sent += size;
-    if (type == LWS_WRITE_BINARY)
-        connection->wrote_ms = connection_now_ms(connection);
-    if (lws_write(wsi, after_spare, size, type) < 0) {
-        web_server_abort(connection->websocket->web_server, &connection->web);
-    } else if (connection->client && lws_partial_buffered(wsi)) {
-        gateway_client_set_blocked(connection->client, true);
-        lws_callback_on_writable(wsi);
-    }
+static void abort_without_memory(connection_t *connection) {
+    connection->websocket->counters->refusals[REFUSED_memory]++;
+    web_connection_abort(&connection->web);
 }
 
-void connection_write_short(connection_t *connection, const uint8_t *bytes, size_t size,
-                            enum lws_write_protocol type) {
-    uint8_t frame[LWS_PRE + WEBSOCKET_NONCE_BYTES];
-    if (size)
-        memcpy(frame + LWS_PRE, bytes, size);
-    write_frame(connection, frame + LWS_PRE, size, type);
+void connection_write_bytes(void *context, const uint8_t *bytes, size_t size) {
+    connection_t *connection = context;
+    if (!stream_write(&connection->web.stream, bytes, size))
+        abort_without_memory(connection);
+}
+
+static void queue_frame(connection_t *connection, uint8_t opcode, const uint8_t *bytes, size_t size) {
+    if (connection->sent_close)
+        return;
+    connection->websocket->counters->client_bytes_sent += size;
+    if (opcode == WSLAY_BINARY_FRAME)
+        connection->wrote_ms = connection_now_ms(connection);
+    frames_write(&connection->frames, opcode, bytes, size);
+}
+
+static void queue_owed_pong(connection_t *connection) {
+    if (connection->owes_pong)
+        queue_frame(connection, WSLAY_PONG, connection->latest_ping, connection->latest_ping_size);
+    connection->owes_pong = false;
+}
+
+void connection_answer_ping(connection_t *connection, const uint8_t *bytes, size_t size) {
+    memcpy(connection->latest_ping, bytes, size);
+    connection->latest_ping_size = size;
+    connection->owes_pong = true;
+    if (stream_unsent_bytes(&connection->web.stream) < PONG_BACKLOG_BYTES)
+        queue_owed_pong(connection);
+}
+
+void connection_send_queued(connection_t *connection) {
+    stream_t *stream = &connection->web.stream;
+    stream_flush(stream);
+    if (connection->owes_pong && !stream_unsent_bytes(stream)) {
+        queue_owed_pong(connection);
+        stream_flush(stream);
+    }
+    bool is_blocked = stream_unsent_bytes(stream);
+    if (connection->client && is_blocked != connection->is_blocked)
+        gateway_client_set_blocked(connection->client, connection->is_blocked = is_blocked);
+}
+
+void connection_on_drained(web_connection_t *web) {
+    connection_send_queued((connection_t *)web);
+}
+
+void connection_send(connection_t *connection, uint8_t opcode, const uint8_t *bytes, size_t size) {
+    queue_frame(connection, opcode, bytes, size);
+    connection_send_queued(connection);
 }
 
 void connection_flush(connection_t *connection) {
     amb_buffer_t *outgoing = &connection->outgoing;
-    if (connection->out_of_memory) { // the core counts on this transport to lose nothing
-        connection->websocket->counters->refusals[REFUSED_memory]++;
-        web_server_abort(connection->websocket->web_server, &connection->web);
-    } else if (outgoing->count) {
-        write_frame(connection, outgoing->items + LWS_PRE, outgoing->count - LWS_PRE, LWS_WRITE_BINARY);
-    }
+    if (connection->out_of_memory) // the core counts on this transport to lose nothing
+        abort_without_memory(connection);
+    else if (outgoing->count)
+        connection_send(connection, WSLAY_BINARY_FRAME, outgoing->items, outgoing->count);
     outgoing->count = 0;
     connection->is_listed = false;
     if (connection->ended)
-        lws_callback_on_writable(connection->web.wsi);
+        connection_close_with(connection, WSLAY_CODE_GOING_AWAY, "");
 }
 
 static void forget_client(connection_t *connection) {
@@ -77,7 +107,6 @@ static void forget_client(connection_t *connection) {
 static void transport_close(void *context) {
     connection_t *connection = context;
     forget_client(connection);
-    web_server_set_deadline(connection->websocket->web_server, &connection->web);
     list_for_flush(connection, 0);
 }
 
@@ -92,12 +121,23 @@ void connection_close_client(connection_t *connection) {
     forget_client(connection);
 }
 
-int connection_close_with(connection_t *connection, uint16_t status, const char *reason) {
+void connection_close_with(connection_t *connection, uint16_t status, const char *reason) {
     connection_close_client(connection);
     connection->ended = true;
-    web_server_set_deadline(connection->websocket->web_server, &connection->web);
-    lws_close_reason(connection->web.wsi, (enum lws_close_status)status, (uint8_t *)reason, strlen(reason));
-    return -1;
+    if (connection->sent_close)
+        return;
+    queue_owed_pong(connection);
+    frames_write_close(&connection->frames, status, reason);
+    connection->sent_close = true;
+    web_connection_set_deadline(&connection->web);
+    connection_send_queued(connection);
+}
+
+void connection_on_closed(web_connection_t *web) {
+    connection_t *connection = (connection_t *)web;
+    connection_close_client(connection);
+    frames_close(&connection->frames);
+    amb_array_free(&connection->outgoing);
 }
 
 // An idle client speaks only when it is pinged. So its silence counts from the first ping, which a stalled
@@ -116,16 +156,15 @@ void connection_keep_alive(connection_t *connection) {
     uint64_t now = connection_now_ms(connection);
     if (has_timed_out(connection, now)) {
         connection_close_client(connection);
-        web_server_abort(connection->websocket->web_server, &connection->web);
+        web_connection_abort(&connection->web);
         return;
     }
-    if (lws_partial_buffered(connection->web.wsi))
+    if (stream_unsent_bytes(&connection->web.stream))
         return;
     if (now - connection->wrote_ms >= KEEP_ALIVE_MS)
-        connection_write_short(connection, NULL, 0, LWS_WRITE_BINARY);
+        connection_send(connection, WSLAY_BINARY_FRAME, NULL, 0);
     if (now - connection->heard_ms >= PING_MS && now - connection->pinged_ms >= PING_MS) {
         connection->pinged_ms = now;
-        // An empty pong would not be reported.
-        connection_write_short(connection, (const uint8_t *)"?", 1, LWS_WRITE_PING);
+        connection_send(connection, WSLAY_PING, NULL, 0);
     }
 }

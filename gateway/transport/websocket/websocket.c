@@ -41,18 +41,17 @@ websocket_t *websocket_start(const websocket_options_t *options) {
     }
     websocket->options = *options;
     websocket->counters = gateway_counters(options->gateway);
-    websocket->web_server =
-        web_server_start(&(web_server_options_t){.loop = options->loop,
-                                                 .protocol = "ambit.1",
-                                                 .identity = options->identity,
-                                                 .connection_bytes = sizeof(connection_t),
-                                                 .max_connections = options->max_connections,
-                                                 .max_pending = WEBSOCKET_MAX_HANDSHAKES,
-                                                 .pending_ms = WEBSOCKET_HANDSHAKE_MS,
-                                                 .counters = websocket->counters,
-                                                 .pending_refusal = REFUSED_websocket_handshake,
-                                                 .on_event = connection_on_event,
-                                                 .log = options->log});
+    websocket->web_server = web_server_start(&(web_server_options_t){
+        .loop = options->loop,
+        .identity = options->identity,
+        .connection_bytes = sizeof(connection_t),
+        .max_connections = options->max_connections,
+        .max_pending = WEBSOCKET_MAX_HANDSHAKES,
+        .pending_ms = WEBSOCKET_HANDSHAKE_MS,
+        .counters = websocket->counters,
+        .pending_refusal = REFUSED_websocket_handshake,
+        .events = {connection_on_request, connection_on_bytes, connection_on_drained, connection_on_closed},
+        .log = options->log});
     if (!websocket->web_server) {
         free(websocket);
         return NULL;

@@ -1,4 +1,4 @@
-// An admitted client's WebSocket messages, in whatever pieces libwebsockets might hand them over. The core
+// An admitted client's WebSocket messages, in whatever pieces their frames might arrive. The core
 // must get the payloads that reading each message whole would give, and a bad one must end the connection.
 #include "tests/fuzz/support/websocket_pieces.h"
 
@@ -6,7 +6,6 @@
 
 static amb_buffer_t message; // so far
 static size_t passed_on;     // of its bytes
-static bool is_last_piece;
 
 // The size of the payload that is next in the message, once its length is there; else 0.
 static size_t next_size(void) {
@@ -16,20 +15,9 @@ static size_t next_size(void) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
-int __wrap_lws_is_final_fragment(struct lws *wsi) {
-    (void)wsi;
-    return is_last_piece;
-}
-
-int __wrap_lws_frame_is_binary(struct lws *wsi) {
-    (void)wsi;
-    return true;
-}
-
-int __wrap_connection_close_with(connection_t *connection, uint16_t status, const char *reason) {
+void __wrap_connection_close_with(connection_t *connection, uint16_t status, const char *reason) {
     EXPECT(status == 4000 - AMBIT_EPROTOCOL && *reason);
     connection->ended = true;
-    return -1;
 }
 
 void __wrap_gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
@@ -47,9 +35,12 @@ void feed_websocket_pieces(amb_reader_t *input) {
     websocket_t websocket = {.options.loop = &loop, .counters = &counters};
     connection_t connection = {.websocket = &websocket, .client = (client_t *)&websocket};
     for (fuzz_record_t piece; !connection.ended && next_record(input, &piece);) {
-        is_last_piece = piece.action & 1;
+        bool is_last_piece = piece.action & 1;
         EXPECT(!piece.size || amb_buffer_append(&message, piece.bytes, piece.size));
-        connection_on_event(&connection.web, LWS_CALLBACK_RECEIVE, (void *)piece.bytes, piece.size);
+        connection_receive(&connection, &(frame_piece_t){.opcode = WSLAY_BINARY_FRAME,
+                                                         .bytes = piece.bytes,
+                                                         .size = piece.size,
+                                                         .is_last = is_last_piece});
         size_t waiting = message.count - passed_on;
         EXPECT(connection.ended == (next_size() > AMB_PAYLOAD_BYTES || (is_last_piece && waiting)));
         EXPECT(connection.ended || waiting < WEBSOCKET_LENGTH_BYTES + next_size());
