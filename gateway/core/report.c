@@ -22,6 +22,10 @@ gateway_report_t gateway_report(const gateway_t *gateway) {
     return report;
 }
 
+bool gateway_has_world(const gateway_t *gateway, const char *name) {
+    return directory_world(&gateway->directory, name);
+}
+
 bool gateway_report_world(const gateway_t *gateway, size_t index, world_report_t *report) {
     const directory_t *directory = &gateway->directory;
     if (index >= directory->worlds.count)

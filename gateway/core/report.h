@@ -29,6 +29,8 @@ typedef struct worker_report {
 } worker_report_t;
 
 gateway_report_t gateway_report(const gateway_t *gateway);
+// `name` is a world's, or an instance's such as "dungeon/42".
+bool gateway_has_world(const gateway_t *gateway, const char *name);
 // False when `index` is past the last.
 bool gateway_report_world(const gateway_t *gateway, size_t index, world_report_t *report);
 bool gateway_report_worker(const gateway_t *gateway, size_t index, worker_report_t *report);

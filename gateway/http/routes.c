@@ -89,6 +89,7 @@ static void answer_token(const site_t *site, const request_t *request, response_
         .urls = websocket->urls,
         .websocket_port = site->websocket_port,
         .now_unix_s = (uint64_t)time(NULL),
+        .core = site->gateway,
     };
     if (site->websocket && !websocket->behind_proxy) // a proxy's address cannot be guessed
         issuer.websocket_scheme = *websocket->cert_file ? "wss" : "ws";

@@ -1,6 +1,7 @@
 #include "gateway/http/token_request.h"
 
 #include "base/list_text.h"
+#include "gateway/core/report.h"
 #include "proto/token.h"
 
 #include <float.h>
@@ -207,6 +208,14 @@ static amb_address_list_t default_gateways(const amb_address_list_t *own) {
     return reachable.count ? reachable : *own;
 }
 
+// A token that names only other gateways may be for a world that only they have.
+static bool names_unknown_world(const token_issuer_t *issuer, const order_t *order) {
+    bool names_issuer = false;
+    for (uint32_t at = 0; at < order->gateways.count; at++)
+        names_issuer |= amb_address_list_has(issuer->gateways, &order->gateways.items[at]);
+    return names_issuer && issuer->core && !gateway_has_world(issuer->core, order->claims.world);
+}
+
 static void fill_order(const token_issuer_t *issuer, const order_t *order, response_t *response) {
     amb_token_terms_t terms = {.key = issuer->key,
                                .gateways = &order->gateways,
@@ -218,6 +227,15 @@ static void fill_order(const token_issuer_t *issuer, const order_t *order, respo
     char reason[AMBIT_TOKEN_REASON_BYTES], text[AMBIT_TOKEN_TEXT_BYTES];
     if (amb_token_make(&terms, token, reason, sizeof reason)) {
         respond_error(response, 400, "%s", reason);
+        return;
+    }
+    if (names_unknown_world(issuer, order)) {
+        const char *world = order->claims.world;
+        int length = (int)strcspn(world, "/");
+        respond_error(
+            response, 400,
+            "the gateway has no world \"%.*s\"; correct \"world\", or add [world.%.*s] to its settings",
+            length, world, length, world);
         return;
     }
     json_t *urls = order->urls ? json_incref(order->urls) : default_urls(issuer, &order->gateways);

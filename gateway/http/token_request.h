@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/address.h"
+#include "gateway/core/gateway.h"
 #include "gateway/http/exchange.h"
 
 // The gateway's own key and addresses. Default URLs are `urls`, or if that is empty are made from `gateways`.
@@ -13,6 +14,7 @@ typedef struct token_issuer {
     const char *websocket_scheme; // NULL if no URL can be made
     uint16_t websocket_port;      // 0: that of each address
     uint64_t now_unix_s;
+    const gateway_t *core; // knows the worlds; NULL takes any
 } token_issuer_t;
 
 void token_request_answer(const token_issuer_t *issuer, const amb_buffer_t *body, response_t *response);

@@ -257,6 +257,17 @@ class Tokens(ProgramTest):
         given = {"gateways": ["[::1]:5"], "urls": ["wss://b.example"]}
         self.assertLessEqual(given.items(), self.order(gateway, {"player": 1, **given})[1].items())
 
+    def test_a_world_that_the_gateway_lacks_is_refused_at_once(self):
+        gateway = self.gateway({"world.dungeon.edge": 8})
+        for world in ("default", "dungeon", "dungeon/42", None):
+            self.assertEqual(self.order(gateway, {"player": 1, "world": world})[0], 200, world)
+        for world in ("dungeons", "dunge", "Dungeon", "cave/dungeon"):
+            status, answer = self.order(gateway, {"player": 1, "world": world})
+            self.assertEqual(status, 400, world)
+            self.assertIn(f'no world "{world.split("/")[0]}"', answer["error"])
+        for status, gateways in ((400, ["127.0.0.1:1", gateway.clients]), (200, ["127.0.0.1:1"])):
+            self.assertEqual(self.order(gateway, {"player": 1, "world": "cave", "gateways": gateways})[0], status)
+
     def test_a_bad_order_is_refused_with_the_cause(self):
         gateway = self.gateway()
         for body, cause in (
