@@ -8,7 +8,7 @@ import socket
 import struct
 import time
 
-from harness import ProgramTest
+from harness import PATIENCE_S, ProgramTest
 from plain_websocket import dial, read_to_end
 
 BEARER = {"Authorization": "Bearer dev"}
@@ -267,6 +267,12 @@ class Tokens(ProgramTest):
             self.assertIn(f'no world "{world.split("/")[0]}"', answer["error"])
         for status, gateways in ((400, ["127.0.0.1:1", gateway.clients]), (200, ["127.0.0.1:1"])):
             self.assertEqual(self.order(gateway, {"player": 1, "world": "cave", "gateways": gateways})[0], status)
+
+    def test_a_token_made_elsewhere_for_such_a_world_is_refused_at_login(self):
+        gateway = self.gateway()
+        watch = self.ambit("watch", "--dev", "--gateway", gateway.clients, "--world", "cave", "--at", "0,0,0",
+                           "--radius", 1, "--wait", 2 * PATIENCE_S, status=1)
+        self.assertIn("no such world", watch.stderr)
 
     def test_a_bad_order_is_refused_with_the_cause(self):
         gateway = self.gateway()
