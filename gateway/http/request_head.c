@@ -38,7 +38,7 @@ static bool read_host(const target_t *target, request_t *request) {
     const char *host = start_of(target, UF_HOST);
     if (!length_of(target, UF_HOST))
         return true;
-    if (host[-1] == '[')
+    if (host > target->text && host[-1] == '[')
         host--;
     return snprintf(request->host, sizeof request->host, "%.*s", (int)strcspn(host, "/?#"), host) <
            (int)sizeof request->host;

@@ -82,6 +82,7 @@ bool make_seed(unsigned number, amb_buffer_t *seed) {
     static const char *const REQUESTS[] = {
         "GET /v1/explain?player=7&entity=%34+2 HTTP/1.1\r\nHost: a\r\nOrigin:\r\nForwarded: b \r\n\r\n",
         "GET http://[::1]:80/stats HTTP/1.0\r\nSec-Fetch-Site: none\r\nSec-Fetch-Site: none\r\n\r\n",
+        "CONNECT a:1 HTTP/1.1\r\n\r\n",
         "POST /v1/tokens HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: h2c\r\nContent-Length: 2\r\n\r\n{}",
         "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1;a=b\r\n{\r\n1\r\n}\r\n0\r\nHost: a\r\n\r\n",
         "GET / HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
