@@ -69,10 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     amb_buffer_t whole = read_in_pieces(data + 1, size - 1, size);
     amb_buffer_t cut = read_in_pieces(data + 1, size - 1, *data + 1u);
-    // http-parser checks the first byte of each piece less than the others, so only one of the two may
-    // refuse.
-    EXPECT(!whole.count || !cut.count ||
-           (whole.count == cut.count && !memcmp(whole.items, cut.items, cut.count)));
+    EXPECT(whole.count == cut.count && (!cut.count || !memcmp(whole.items, cut.items, cut.count)));
     amb_array_free(&whole);
     amb_array_free(&cut);
     return 0;
@@ -85,8 +82,8 @@ bool make_seed(unsigned number, amb_buffer_t *seed) {
         "CONNECT a:1 HTTP/1.1\r\n\r\n",
         "POST /v1/tokens HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: h2c\r\nContent-Length: 2\r\n\r\n{}",
         "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1;a=b\r\n{\r\n1\r\n}\r\n0\r\nHost: a\r\n\r\n",
-        "GET / HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
-        "\x02\x82maskAB\x89\x83maskPIN\x80\x81maskC\x88\x84mask\x6e\x89ok",
+        ("GET / HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
+         "\x02\x82maskAB\x89\x83maskPIN\x80\x81maskC\x88\x84mask\x6e\x89ok"),
     };
     enum { COUNT = sizeof REQUESTS / sizeof *REQUESTS, PIECE_SIZES = 8 };
     if (number >= COUNT * PIECE_SIZES)
