@@ -37,6 +37,7 @@ static void restart(amb_clock_t *clock, amb_offset_span_t offsets, int64_t now_n
         clock->spans[i] = offsets;
     clock->span_began_ns = now_ns;
     clock->late.count = 0;
+    clock->risen_ns = 0;
     update_target(clock);
 }
 
@@ -69,6 +70,16 @@ static bool stays_late(amb_clock_t *clock, int64_t offset_ns, int64_t now_ns) {
     return ++run->count >= LATE_RUN_PAYLOADS && now_ns - run->began_ns >= LATE_RUN_NS;
 }
 
+// Steps forward add up. Taken for jitter, they would bring a jump seconds later, when the spans forget them.
+static bool is_early(amb_clock_t *clock, int64_t rise_ns, int64_t now_ns) {
+    if (rise_ns <= LATE_NS)
+        return false;
+    bool is_remembered = now_ns - clock->rose_at_ns < AMB_CLOCK_SPANS * SPAN_NS;
+    clock->risen_ns = rise_ns + (is_remembered ? clock->risen_ns : 0);
+    clock->rose_at_ns = now_ns;
+    return clock->risen_ns > EARLY_NS;
+}
+
 bool amb_clock_observe(amb_clock_t *clock, int64_t workers_ns, int64_t now_ns) {
     int64_t drawn_ns = amb_clock_advance(clock, now_ns), offset_ns = workers_ns - now_ns;
     int64_t lateness_ns = all_spans(clock).max_ns - offset_ns;
@@ -81,7 +92,7 @@ bool amb_clock_observe(amb_clock_t *clock, int64_t workers_ns, int64_t now_ns) {
         // Entities stand where extrapolation has left them, and would be seen to go back from there.
         clock->hold_ns = amb_min_ns(drawn_ns, workers_ns + clock->max_extrapolation_ns);
         restart(clock, clock->late.offsets, now_ns);
-    } else if (lateness_ns < -EARLY_NS || (clock->observations == 1 && lateness_ns < 0)) {
+    } else if (is_early(clock, -lateness_ns, now_ns) || (clock->observations == 1 && lateness_ns < 0)) {
         // The first payload may name a commit that was made long before it was sent.
         restart(clock, only, now_ns);
         clock->offset_ns = amb_max_ns(clock->offset_ns, clock->target_ns);

@@ -35,8 +35,9 @@ typedef struct amb_clock {
     amb_offset_span_t spans[AMB_CLOCK_SPANS]; // a ring
     unsigned span;                            // the index of the newest
     int64_t span_began_ns;
-    unsigned observations; // stops counting at 2
-    int64_t newest_ns;     // the latest time observed
+    unsigned observations;        // stops counting at 2
+    int64_t newest_ns;            // the latest time observed
+    int64_t risen_ns, rose_at_ns; // how far the largest offset has leapt up within the spans, and when last
     amb_late_run_t late;
     int64_t hold_ns; // after a step back, the drawn time stands here until it has caught up
     int64_t jitter_ns, delay_ns;

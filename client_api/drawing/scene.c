@@ -129,6 +129,7 @@ static void free_unused(amb_scene_t *scene, int64_t now_ns) {
 
 void amb_scene_advance(amb_scene_t *scene, int64_t now_ns) {
     int64_t time_ns = amb_clock_advance(&scene->clock, now_ns);
+    scene->rules.now_ms = (uint32_t)(now_ns / AMB_MS);
     if (scene->clock.observations)
         scene->rules.horizon_ns = time_ns - scene->longest_lag_ns - 2 * scene->rules.period_ns;
     if (now_ns - scene->cleaned_ns >= CLEANUP_INTERVAL_NS)

@@ -12,12 +12,17 @@ enum {
     MAX_LEGS = 64,          // one more drops the oldest
     MAX_PARENT_STEPS = 256, // for one pose: the parents of old legs may form a cycle
     CAUGHT_UP_MS = 200,     // a sample that is less late than the last by more has a corrected clock
+    STEP_MS = 400, // samples that are further apart than their arrivals by more lie on two sides of a step
 };
 
 static bool start_leg(amb_leg_t *leg, const amb_track_rules_t *rules, amb_track_t *parent,
                       const amb_sample_t *sample) {
     int64_t time_ns = amb_tame_time(sample->time_ns);
-    *leg = (amb_leg_t){.parent = parent, .first_ns = time_ns, .last_ns = time_ns, .resting = sample->resting};
+    *leg = (amb_leg_t){.parent = parent,
+                       .first_ns = time_ns,
+                       .last_ns = time_ns,
+                       .resting = sample->resting,
+                       .added_ms = rules->now_ms};
     if (!amb_samples_push(&leg->samples, &rules->layout, time_ns, &sample->pose, rules->horizon_ns))
         return false;
     if (parent)
@@ -115,6 +120,20 @@ static void note_wait(amb_track_t *track, const amb_track_rules_t *rules, int64_
         track->wait_count++;
 }
 
+static void note_arrival(amb_track_t *track, const amb_track_rules_t *rules, int64_t time_ns,
+                         int64_t newest_ns, bool resting) {
+    amb_leg_t *leg = &track->leg;
+    uint16_t late_ms = (uint16_t)amb_min_ns((newest_ns - time_ns) / AMB_MS, UINT16_MAX);
+    bool has_stepped = (time_ns - leg->last_ns) / AMB_MS > (int64_t)(rules->now_ms - leg->added_ms) + STEP_MS;
+    // The waits so far came from a worker that was behind the others, and the lag starts afresh.
+    if (leg->late_ms > late_ms + CAUGHT_UP_MS)
+        track->recent_periods = track->wait_count = 0;
+    else if (!leg->resting && !resting && !has_stepped)
+        note_wait(track, rules, newest_ns - leg->last_ns);
+    leg->late_ms = late_ms;
+    leg->added_ms = rules->now_ms;
+}
+
 // An entity at rest was still in its place one tick before it moved.
 static bool end_rest(amb_leg_t *leg, const amb_track_rules_t *rules, int64_t moved_ns) {
     if (moved_ns - rules->period_ns <= leg->last_ns)
@@ -131,16 +150,8 @@ bool amb_track_add_sample(amb_track_t *track, const amb_track_rules_t *rules, co
     if (track->teleport_due)
         return amb_track_add_leg(track, rules, leg->parent, true, sample);
     int64_t time_ns = amb_tame_time(sample->time_ns);
-    newest_ns = amb_max_ns(amb_tame_time(newest_ns), time_ns);
-    if (time_ns > leg->last_ns) {
-        uint16_t late_ms = (uint16_t)amb_min_ns((newest_ns - time_ns) / AMB_MS, UINT16_MAX);
-        // The waits so far came from a worker that was behind the others, and the lag starts afresh.
-        if (leg->late_ms > late_ms + CAUGHT_UP_MS)
-            track->recent_periods = track->wait_count = 0;
-        else if (!leg->resting && !sample->resting)
-            note_wait(track, rules, newest_ns - leg->last_ns);
-        leg->late_ms = late_ms;
-    }
+    if (time_ns > leg->last_ns)
+        note_arrival(track, rules, time_ns, amb_max_ns(amb_tame_time(newest_ns), time_ns), sample->resting);
     if ((leg->resting && !end_rest(leg, rules, time_ns)) ||
         !amb_samples_push(&leg->samples, &rules->layout, time_ns, &sample->pose, rules->horizon_ns))
         return false;

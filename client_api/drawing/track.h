@@ -20,6 +20,7 @@ typedef struct amb_track_rules {
     amb_sample_layout_t layout;
     int64_t period_ns, max_extrapolation_ns;
     int64_t horizon_ns; // nothing before it will be drawn
+    uint32_t now_ms;    // the local time of this poll; it wraps
 } amb_track_rules_t;
 
 typedef struct amb_leg {
@@ -27,9 +28,10 @@ typedef struct amb_leg {
     amb_track_t *parent;
     struct amb_leg *before; // the previous leg, or NULL
     int64_t first_ns, last_ns;
-    bool resting;     // the entity is at rest at the last sample
-    bool teleported;  // the entity teleported to the first sample
-    uint16_t late_ms; // how far the last sample was behind its payload's time
+    bool resting;      // the entity is at rest at the last sample
+    bool teleported;   // the entity teleported to the first sample
+    uint16_t late_ms;  // how far the last sample was behind its payload's time
+    uint32_t added_ms; // the rules' now_ms when the last sample came
 } amb_leg_t;
 
 // An entity that is updated less often than every tick is drawn further in the past. That extra delay is its

@@ -271,6 +271,17 @@ START_TEST(a_stall_is_smooth_again_for_an_entity_in_a_slow_tier) {
     assert_recovers();
 }
 
+START_TEST(two_steps_in_a_row_are_no_reason_to_draw_a_slow_tier_later) {
+    fleet.worlds[0].tiers[0] = (rate_tier_t){1, 5};
+    fleet.worlds[0].tier_count = 1;
+    stage_walkers(1);
+    for (int step = 0; step < 2; step++) {
+        run_for(0.5);
+        W->clock_offset_ns += (int64_t)(SKEWS_S[_i] * 1e9);
+    }
+    assert_recovers();
+}
+
 START_TEST(a_suspended_machine_is_a_stalled_clock) {
     stage_walkers(1 + _i);
     suspend_machine(W, 3);
@@ -593,6 +604,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, when_the_others_have_gone_a_wrong_worker_keeps_its_own_times, 0, SKEWS);
     tcase_add_loop_test(tests, a_tick_clock_stalls_and_does_not_catch_up, 0, 4 * STALLS);
     tcase_add_loop_test(tests, a_stall_is_smooth_again_for_an_entity_in_a_slow_tier, 0, 2 * STALLS);
+    tcase_add_loop_test(tests, two_steps_in_a_row_are_no_reason_to_draw_a_slow_tier_later, 0, SKEWS - 1);
     tcase_add_loop_test(tests, a_suspended_machine_is_a_stalled_clock, 0, 2);
     tcase_add_loop_test(tests, a_clock_that_stands_still_freezes_nothing, 0, 2);
     tcase_add_loop_test(tests, a_clock_that_drifts_is_followed, 0, 4);

@@ -211,6 +211,24 @@ for (const stallMs of [100, 200, 350, 600, 1500, 2400]) {
     });
 }
 
+test("two steps forward in a row are no reason to draw an entity later", async (t) => {
+    const staged = await skewed(t);
+    const frames = play(staged, 12, (seconds, tick) => {
+        if (tick === 0 || tick === 2) staged.skew.ms += 5000;
+        staged.gateway.move(5 * seconds);
+    });
+    assert.equal(frames.at(-1).timesNs[0], frames.at(-1).timeNs);
+});
+
+test("small steps forward that add up bring no late jump", async (t) => {
+    const staged = await skewed(t);
+    play(staged, 20, (seconds, tick) => {
+        if (tick % 10 === 0) staged.skew.ms += 350;
+        staged.gateway.move(5 * seconds);
+    });
+    assertSmoothWithinTwoSeconds(staged);
+});
+
 test("an enter from before a step back does not stay in the future", async (t) => {
     const staged = await skewed(t);
     staged.gateway.state({ handle: 2, x: 9, resting: true, ageNs: -3_600_000_000_000n });

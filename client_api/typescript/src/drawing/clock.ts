@@ -47,6 +47,7 @@ export class Clock {
     private span: OffsetSpan = { minMs: 0, maxMs: 0 };
     private spanBeganMs = 0;
     private quickestMs = 0;
+    private rise = { totalMs: 0, lastAtMs: 0 }; // how far the largest offset has leapt up within the spans
     private late: LateRun | undefined;
     private holdMs = -Infinity; // after a step back, the drawn time stands here until it has caught up
     private targetMs = 0;
@@ -82,7 +83,7 @@ export class Clock {
             this.holdMs = fell ? -Infinity : Math.min(drawnMs, workersMs + this.maxExtrapolationMs);
             this.restart(late, nowMs);
             this.offsetMs = this.targetMs;
-        } else if (latenessMs < -EARLY_MS || (this.observations === 1 && latenessMs < 0)) {
+        } else if (this.isEarly(-latenessMs, nowMs) || (this.observations === 1 && latenessMs < 0)) {
             // The first payload may name a commit that was made long before it was sent.
             this.restart(only, nowMs);
             this.offsetMs = Math.max(this.offsetMs, this.targetMs);
@@ -114,10 +115,19 @@ export class Clock {
         return stays ? this.late : undefined;
     }
 
+    // Steps forward add up. Taken for jitter, they would bring a jump seconds later, when the spans forget them.
+    private isEarly(riseMs: number, nowMs: number): boolean {
+        if (riseMs <= LATE_MS) return false;
+        const isRemembered = nowMs - this.rise.lastAtMs < SPANS * SPAN_MS;
+        this.rise = { totalMs: riseMs + (isRemembered ? this.rise.totalMs : 0), lastAtMs: nowMs };
+        return this.rise.totalMs > EARLY_MS;
+    }
+
     private restart(offsets: OffsetSpan, nowMs: number): void {
         this.spans = [(this.span = offsets)];
         this.spanBeganMs = nowMs;
         this.late = undefined;
+        this.rise.totalMs = 0;
         this.updateTarget();
     }
 

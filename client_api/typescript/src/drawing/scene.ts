@@ -42,7 +42,7 @@ export class Scene {
     constructor(settings: Settings, rotation: RotationKind, periodMs: number) {
         const maxExtrapolationMs = settings.maxExtrapolationS * 1000;
         this.clock = new Clock(periodMs, settings.minDelayS * 1000, settings.maxDelayS * 1000, maxExtrapolationMs);
-        this.rules = { rotation, periodMs, maxExtrapolationMs, horizonMs: -Infinity };
+        this.rules = { rotation, periodMs, maxExtrapolationMs, horizonMs: -Infinity, nowMs: 0 };
     }
 
     toMs(timeNs: bigint): number {
@@ -80,6 +80,7 @@ export class Scene {
     /** Call it before each round of new samples: it moves the horizon, before which samples may be dropped. */
     advance(nowMs: number): void {
         const timeMs = this.advanceClock(nowMs);
+        this.rules.nowMs = nowMs;
         if (this.clock.observations) this.rules.horizonMs = timeMs - this.longestLagMs - 2 * this.rules.periodMs;
         if (nowMs - this.cleanedMs >= CLEANUP_INTERVAL_MS) this.freeUnused(nowMs);
     }

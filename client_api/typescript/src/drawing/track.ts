@@ -8,6 +8,7 @@ const MAX_PARENT_STEPS = 256; // for one pose: the parents of old legs may form 
 const RECENT_WAITS = 8;
 const MAX_PERIODS = 255;
 const CAUGHT_UP_MS = 200; // a sample that is less late than the last by more has a corrected clock
+const STEP_MS = 400; // samples that are further apart than their arrivals by more lie on two sides of a step
 
 /** What all the tracks of a world have in common. */
 export interface TrackRules {
@@ -16,6 +17,8 @@ export interface TrackRules {
     readonly maxExtrapolationMs: number;
     /** Nothing before it will be drawn. */
     horizonMs: number;
+    /** The local time of this round of samples. */
+    nowMs: number;
 }
 
 /** An absolute pose, and the time that was asked for or the nearest one that the samples reach. */
@@ -67,6 +70,7 @@ export class Track {
 
     private leg: Leg;
     private lateMs = 0; // how far the last sample was behind its payload's time
+    private addedMs: number; // the local time at which it came
     private readonly recentPeriods: number[] = [];
 
     constructor(
@@ -75,6 +79,7 @@ export class Track {
         parent: Track | undefined,
         sample: Sample,
     ) {
+        this.addedMs = rules.nowMs;
         const samples = new Samples(sample);
         this.leg = { samples, parent, teleported: false, resting: sample.resting, before: undefined };
     }
@@ -95,6 +100,7 @@ export class Track {
         teleported ||= this.teleportDue;
         this.leg = { samples: new Samples(sample), parent, teleported, resting: sample.resting, before: this.leg };
         this.teleportDue = false;
+        [this.lateMs, this.addedMs] = [0, this.rules.nowMs];
         this.dropOldLegs();
     }
 
@@ -105,13 +111,7 @@ export class Track {
             this.addLeg(leg.parent, true, sample);
             return;
         }
-        if (sample.timeMs > lastMs) {
-            const lateMs = Math.max(newestMs - sample.timeMs, 0);
-            // The waits so far came from a worker that was behind the others, and the lag starts afresh.
-            if (this.lateMs > lateMs + CAUGHT_UP_MS) this.recentPeriods.length = this.waitCount = 0;
-            else if (!leg.resting && !sample.resting) this.noteWait(Math.max(newestMs, sample.timeMs) - lastMs);
-            this.lateMs = lateMs;
-        }
+        if (sample.timeMs > lastMs) this.noteArrival(sample, Math.max(newestMs, sample.timeMs));
         leg.samples.dropBefore(rules.horizonMs);
         // An entity at rest was still in its place one tick before it moved.
         const restedMs = sample.timeMs - rules.periodMs;
@@ -143,6 +143,16 @@ export class Track {
         let next: Leg | undefined;
         for (; leg.before && timeMs < leg.samples.first.timeMs; leg = leg.before) next = leg;
         return next ? this.poseBetweenLegs(leg, next, timeMs, steps) : this.poseOnLeg(leg, timeMs, steps);
+    }
+
+    private noteArrival({ timeMs, resting }: Sample, newestMs: number): void {
+        const lateMs = newestMs - timeMs;
+        const hasStepped = timeMs - this.lastMs > this.rules.nowMs - this.addedMs + STEP_MS;
+        // The waits so far came from a worker that was behind the others, and the lag starts afresh.
+        if (this.lateMs > lateMs + CAUGHT_UP_MS) this.recentPeriods.length = this.waitCount = 0;
+        else if (!this.leg.resting && !resting && !hasStepped) this.noteWait(newestMs - this.lastMs);
+        this.lateMs = lateMs;
+        this.addedMs = this.rules.nowMs;
     }
 
     // `waitMs` runs from the previous sample to the newest worker time known when this sample came. The clock's delay
