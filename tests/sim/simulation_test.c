@@ -1,9 +1,11 @@
 // Random games on random worlds, checked against a brute-force model: storms of change, each followed by a
 // rest. AMBIT_SEED is the first seed and AMBIT_SEEDS how many to run. Seeds take the kinds of trial in turn,
-// unless AMBIT_TRIAL names one, counted from 0. AMBIT_VERBOSE=1 prints all that happens. The trials of
-// fairness are slower: eight, and one more for every 64 seeds, or else AMBIT_FAIRNESS_SEEDS.
+// unless AMBIT_TRIAL names one, counted from 0. Half of those with faults have wrong clocks too, unless
+// AMBIT_WRONG_CLOCKS is 0 or 1. AMBIT_VERBOSE=1 prints all that happens. The trials of fairness are slower:
+// eight, and one more for every 64 seeds, or else AMBIT_FAIRNESS_SEEDS.
 #include "tests/sim/model/agreement.h"
 #include "tests/sim/model/audit.h"
+#include "tests/sim/model/clock_faults.h"
 #include "tests/sim/model/entity_game.h"
 #include "tests/sim/model/fairness.h"
 #include "tests/sim/model/faults.h"
@@ -88,6 +90,7 @@ static void play_tick(sim_worker_t *worker) {
 
 static void add_game_worker(const char *name) {
     sim_worker_t *worker = add_worker(name);
+    choose_clock(worker);
     declare_instances(worker);
     worker->on_tick = play_tick;
     worker->on_event = note_worker_event;
@@ -125,6 +128,8 @@ static void storm(double duration_s, double changes_a_tick) {
         heal_what_is_due();
         if (chance(0.002))
             disturb_a_client();
+        if (fleet.clocks_are_wrong && chance(0.005))
+            disturb_a_clock();
         if (truth.faulty && chance(faults_a_step))
             disturb_a_server(trial == FAILED_ALLOCATIONS);
         if (truth.faulty)
@@ -190,15 +195,18 @@ static uint64_t setting(const char *name, uint64_t otherwise) {
 static void play_seed(uint64_t seed) {
     trial = (trial_t)(setting("AMBIT_TRIAL", seed) % TRIALS);
     fleet_begin(seed);
+    fleet.clocks_are_wrong = setting("AMBIT_WRONG_CLOCKS", trial >= FAULTS && seed / TRIALS % 2);
     build_fleet();
     storm(1, 10);
     for (int i = 0; i < STORMS; i++) {
         double duration_s = random_between(1, truth.faulty ? 14 : 6);
         storm(duration_s, PICK(double, 0.3, 2, 6));
         rest();
+        require_drawing_at_rest();
         look_elsewhere(1 + random_below(PLAYERS));
     }
     rest();
+    require_drawing_in_motion();
     fleet_end();
     audit_free();
     truth_free();

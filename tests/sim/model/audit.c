@@ -128,7 +128,7 @@ static void audit_state(uint64_t player, const ambit_client_event_t *event) {
             event->entity);
     if (event->type == AMBIT_CLIENT_LEAVE)
         known->seen_since_rest = false;
-    else
+    else if (!fleet.clocks_are_wrong)
         require_true_time(player, event);
 }
 
@@ -169,7 +169,8 @@ static void audit_game_event(uint64_t player, const ambit_client_event_t *event)
     const ambit_emission_t *emission = &sent->emission;
     size_t size;
     const uint8_t *bytes = field_bytes(emission->kind, &size);
-    bool intact = event->time_ns == sent->time_ns && event->data_size == emission->data_size &&
+    bool intact = (event->time_ns == sent->time_ns || fleet.clocks_are_wrong) &&
+                  event->data_size == emission->data_size &&
                   (!event->data_size || !memcmp(event->data, bytes, size)) &&
                   event->entity == (emission->target == AMBIT_TO_VIEWERS ? emission->id : 0);
     bool addressed = ledger->world == sent->world &&

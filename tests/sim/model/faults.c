@@ -112,7 +112,8 @@ static void disturb_gateway(sim_gateway_t *gateway) {
 
 static void revive_worker(void *worker) {
     trace("%s starts again", ((sim_worker_t *)worker)->name);
-    reset_clock(&((sim_worker_t *)worker)->unix_offset_ns); // workers must start on one clock
+    if (!fleet.clocks_are_wrong)
+        reset_clock(&((sim_worker_t *)worker)->unix_offset_ns);
     restart_worker(worker);
     audit_restarted(worker);
     declare_instances(worker);
