@@ -6,6 +6,9 @@
 #include "client_api/session/search.h"
 #include "client_api/session/session.h"
 #include "client_api/testing.h"
+#include "proto/keys.h"
+
+#include <sodium.h>
 
 static const double MAX_SETTING_S = 3600;
 enum { MAX_EVENTS_LIMIT = 1 << 24, IDLE_TIMEOUT_MS = 1000 };
@@ -19,6 +22,7 @@ void ambit_client_options_init(ambit_client_options_t *options, uint32_t size) {
         .ask_for_tokens = true,
         .silence_s = 1,
         .connect_timeout_s = 5,
+        .close_timeout_s = 2,
         .history = true,
         .max_delay_s = 2,
         .max_extrapolation_s = 0.25,
@@ -38,6 +42,7 @@ static int check_options(const ambit_client_options_t *options, const amb_log_t 
         {"max_entities", options->max_entities, 1, UINT32_MAX},
         {"silence_s", options->silence_s, 0.2, MAX_SETTING_S},
         {"connect_timeout_s", options->connect_timeout_s, 0.2, MAX_SETTING_S},
+        {"close_timeout_s", options->close_timeout_s, 0, MAX_SETTING_S},
         {"max_delay_s", options->max_delay_s, 0, MAX_SETTING_S},
         {"min_delay_s", options->min_delay_s, 0, options->max_delay_s},
         {"max_extrapolation_s", options->max_extrapolation_s, 0, MAX_SETTING_S},
@@ -86,6 +91,8 @@ int amb_client_open_with(const ambit_client_options_t *given, const amb_client_i
     error = check_options(&options, &log);
     if (error)
         return error;
+    if (amb_crypto_start())
+        return AMBIT_ESYSTEM;
     ambit_client_t *client = calloc(1, sizeof *client);
     if (!client)
         return AMBIT_ENOMEM;
@@ -96,6 +103,7 @@ int amb_client_open_with(const ambit_client_options_t *given, const amb_client_i
                                       .log = log,
                                       .replica = &client->replica,
                                       .stats = &client->stats};
+    randombytes_buf(&client->session.sender, sizeof client->session.sender);
     error = ambit_client_set_token(client, options.token, options.token_size);
     if (error)
         ambit_client_close(client);
@@ -109,15 +117,20 @@ int ambit_client_open(const ambit_client_options_t *options, ambit_client_t **cl
     return amb_client_open_with(options, &io, &amb_netcode_transport, client);
 }
 
-void ambit_client_close(ambit_client_t *client) {
+int ambit_client_close(ambit_client_t *client) {
     if (!client)
-        return;
-    // Messages that are still queued are sent once, with no repeat.
-    if (client->session.current)
-        amb_connection_flush(client->session.current, amb_client_now_ns(client));
-    amb_session_close(&client->session, AMBIT_ESHUTDOWN, "the player quit");
+        return 0;
+    amb_session_t *session = &client->session;
+    client->replica.events.ignored = client->replica.events.limit = UINT32_MAX; // nobody will read them
+    int error = ambit_client_flush(client, (uint32_t)(session->options.close_timeout_s * 1000));
+    if (error)
+        amb_log(&session->log, AMBIT_LOG_WARNING, "closing without word that every message has arrived: %s",
+                ambit_strerror(error));
+    amb_session_close(session, AMBIT_ESHUTDOWN, "the player quit");
+    amb_session_free(session);
     amb_replica_free(&client->replica);
     free(client);
+    return error;
 }
 
 int amb_client_check_float_policy(ambit_client_t *client, const char *function) {
@@ -210,7 +223,9 @@ uint32_t ambit_client_timeout_ms(const ambit_client_t *client) {
 void ambit_client_wait(ambit_client_t *client, uint32_t timeout_ms) {
     int descriptors[AMBIT_CLIENT_MAX_SOCKETS];
     uint32_t count = ambit_client_sockets(client, descriptors), due_ms = ambit_client_timeout_ms(client);
-    amb_system_wait(descriptors, count, due_ms < timeout_ms ? due_ms : timeout_ms);
+    const amb_client_io_t *io = &client->session.io;
+    if (io->wait)
+        io->wait(io->context, descriptors, count, due_ms < timeout_ms ? due_ms : timeout_ms);
 }
 
 ambit_client_state_t ambit_client_state(const ambit_client_t *client) {

@@ -39,28 +39,25 @@ int ambit_client_get_entity(const ambit_client_t *client, uint64_t id, ambit_cli
         return error;
     const amb_view_t *view = &client->replica.view;
     const amb_entity_t *held = amb_view_find(view, id);
-    if (!held)
-        return AMBIT_ENOTFOUND;
-    const amb_pose_state_t *state = amb_view_shown(view, held);
-    ambit_client_entity_t current = {.size = sizeof current,
-                                     .fields = held->fields.present,
-                                     .id = id,
-                                     .parent = held->parent ? held->parent->id : 0,
-                                     .kind = held->kind,
-                                     .flags = held->flags,
-                                     .owned = held->owned,
-                                     .resting = state->resting,
-                                     .time_ns = state->time_ns,
-                                     .local = amb_view_local_pose(view, held),
-                                     .absolute = amb_view_absolute_pose(view, held)};
-    *entity = current;
-    return 0;
+    const amb_earlier_value_t *gone = amb_events_find_earlier(view->events, id, AMB_EARLIER_ENTITY);
+    if (gone)
+        memcpy(entity, view->events->earlier.bytes.items + gone->at, sizeof *entity);
+    else if (held)
+        *entity = amb_view_entity(view, held);
+    return gone || held ? 0 : AMBIT_ENOTFOUND;
 }
 
 int ambit_client_get_field(const ambit_client_t *client, uint64_t id, uint32_t index, const uint8_t **data) {
     const amb_entity_t *entity = amb_view_find(&client->replica.view, id);
     size_t size = 0;
     const uint8_t *value = entity ? amb_fields_get(&entity->fields, index, &size) : NULL;
+    const amb_events_t *events = &client->replica.events;
+    const amb_earlier_value_t *earlier =
+        index < AMB_MAX_FIELDS ? amb_events_find_earlier(events, id, index) : NULL;
+    if (earlier) {
+        value = earlier->exists ? events->earlier.bytes.items + earlier->at : NULL;
+        size = earlier->size;
+    }
     if (data)
         *data = value;
     return value ? (int)size : AMBIT_ENOTFOUND;

@@ -1,7 +1,13 @@
 // The public interface: what the player sends, which is foci, input and messages.
 #include "client_api/client.h"
 
+#include "base/durations.h"
 #include "grid/vec3.h"
+
+// While it resumes, the client keeps what the game sends for the next gateway.
+static bool accepts_more(const amb_session_t *session) {
+    return session->current || session->state == AMBIT_CLIENT_STATE_RESUMING;
+}
 
 // Keeps only the members that the kind uses: the caller may have left the others uninitialised.
 static ambit_focus_t trimmed(const ambit_focus_t *focus) {
@@ -54,13 +60,13 @@ int ambit_client_set_focif(ambit_client_t *client, const ambit_focusf_t *foci, s
 }
 
 int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data, size_t size) {
-    amb_connection_t *connection = client->session.current;
+    amb_session_t *session = &client->session;
     amb_replica_t *replica = &client->replica;
     if (size > AMB_MAX_INPUT_BYTES)
         return AMBIT_ELIMIT;
     if (size && !data)
         return AMBIT_EINVAL;
-    if (!connection)
+    if (!accepts_more(session))
         return AMBIT_ENOTCONNECTED;
     int64_t now_ns = amb_client_now_ns(client);
     amb_input_t input = {.number = amb_next_input_number(client->input_number),
@@ -71,10 +77,15 @@ int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const v
                                                          : replica->newest_time_ns};
     if (size)
         memcpy(input.bytes, data, size);
-    int error = amb_connection_queue_input(connection, &input);
-    if (error)
-        return error;
-    amb_connection_flush(connection, now_ns);
+    client->stats.inputs_expired_total += amb_inputs_expire(&session->inputs, now_ns);
+    int lost = amb_inputs_add(&session->inputs, &input);
+    if (lost < 0)
+        return lost;
+    client->stats.inputs_expired_total += (uint64_t)lost;
+    if (session->current) {
+        session->current->inputs_due_ns = now_ns;
+        amb_connection_flush(session->current, now_ns);
+    }
     return client->input_number = input.number;
 }
 
@@ -83,8 +94,30 @@ int ambit_client_send_message(ambit_client_t *client, uint64_t entity, const voi
         return AMBIT_ELIMIT;
     if (size && !data)
         return AMBIT_EINVAL;
-    if (!client->session.current)
+    if (!accepts_more(&client->session))
         return AMBIT_ENOTCONNECTED;
-    return amb_connection_queue_message(client->session.current,
-                                        &(amb_game_message_t){.entity = entity, .data = data, .size = size});
+    int error = amb_outbox_add(&client->session.outbox, &client->replica, entity, data, size);
+    client->stats.messages_sent_total += !error;
+    return error;
+}
+
+size_t ambit_client_unconfirmed(const ambit_client_t *client, uint64_t *numbers, size_t capacity) {
+    const amb_outbox_t *outbox = &client->session.outbox;
+    for (size_t i = 0, count = 0; numbers && count < capacity && i < outbox->messages.count; i++)
+        if (!outbox->messages.items[i].is_settled)
+            numbers[count++] = outbox->messages.items[i].number;
+    return outbox->unconfirmed;
+}
+
+int ambit_client_flush(ambit_client_t *client, uint32_t timeout_ms) {
+    amb_session_t *session = &client->session;
+    int64_t deadline_ns = amb_client_now_ns(client) + timeout_ms * AMB_MS;
+    session->outbox.last_error = 0;
+    while (session->outbox.unconfirmed && !ambit_client_poll(client) && session->outbox.unconfirmed) {
+        int64_t left_ns = deadline_ns - amb_client_now_ns(client);
+        if (left_ns <= 0 || !session->io.wait)
+            return AMBIT_ETIMEOUT;
+        ambit_client_wait(client, (uint32_t)((left_ns + AMB_MS - 1) / AMB_MS));
+    }
+    return session->outbox.last_error;
 }

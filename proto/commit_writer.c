@@ -89,8 +89,9 @@ static void open_changes(amb_commit_writer_t *writer) {
 static void enter_section(amb_commit_writer_t *writer, amb_commit_section_t section) {
     if (writer->in_frame && writer->output->count - writer->frame_at > SPLIT_AT_BYTES)
         close_frame(writer, true);
-    // A Changes has one Poses, and any number of the rest.
-    if (section < writer->section || (section == AMB_CHANGES_POSES && writer->section == section))
+    // A Changes has one Poses and one Progress, and any number of the rest.
+    bool is_single = section == AMB_CHANGES_POSES || section == AMB_CHANGES_PROGRESS;
+    if (section < writer->section || (is_single && writer->section == section))
         close_changes(writer);
     if (!writer->in_frame)
         open_frame(writer);
@@ -99,8 +100,7 @@ static void enter_section(amb_commit_writer_t *writer, amb_commit_section_t sect
     writer->section = section;
 }
 
-// Returns where the item's bytes go, or NULL.
-static uint8_t *add_item(amb_commit_writer_t *writer, amb_commit_section_t section, size_t size) {
+uint8_t *amb_commit_add_space(amb_commit_writer_t *writer, amb_commit_section_t section, size_t size) {
     if (!make_room(writer, size))
         return NULL;
     enter_section(writer, section);
@@ -124,14 +124,14 @@ void amb_commit_world(amb_commit_writer_t *writer, const char *world, uint64_t a
 }
 
 void amb_commit_add(amb_commit_writer_t *writer, amb_commit_section_t section, const ProtobufCMessage *item) {
-    uint8_t *bytes = add_item(writer, section, protobuf_c_message_get_packed_size(item));
+    uint8_t *bytes = amb_commit_add_space(writer, section, protobuf_c_message_get_packed_size(item));
     if (bytes)
         protobuf_c_message_pack(item, bytes);
 }
 
 void amb_commit_add_packed(amb_commit_writer_t *writer, amb_commit_section_t section, const uint8_t *item,
                            size_t size) {
-    uint8_t *bytes = add_item(writer, section, size);
+    uint8_t *bytes = amb_commit_add_space(writer, section, size);
     if (bytes)
         memcpy(bytes, item, size);
 }
@@ -141,7 +141,7 @@ bool amb_commit_add_fields(amb_commit_writer_t *writer, amb_commit_section_t sec
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += 1 + amb_varint_size(fields[i].size) + fields[i].size;
-    uint8_t *at = add_item(writer, section, size);
+    uint8_t *at = amb_commit_add_space(writer, section, size);
     for (size_t i = 0; at && i < count; i++) {
         amb_writer_t head = amb_writer(at, 1 + amb_varint_size(fields[i].size));
         write_tag(&head, fields[i].number, AMB_WIRE_DELIMITED);

@@ -30,6 +30,8 @@ void amb_commit_world(amb_commit_writer_t *writer, const char *world, uint64_t a
 void amb_commit_add(amb_commit_writer_t *writer, amb_commit_section_t section, const ProtobufCMessage *item);
 void amb_commit_add_packed(amb_commit_writer_t *writer, amb_commit_section_t section, const uint8_t *item,
                            size_t size);
+// Adds an item of this size, and returns where the caller puts its bytes. NULL on an error.
+uint8_t *amb_commit_add_space(amb_commit_writer_t *writer, amb_commit_section_t section, size_t size);
 // Adds an item of these fields, for the caller to fill before adding anything else. False on an error.
 bool amb_commit_add_fields(amb_commit_writer_t *writer, amb_commit_section_t section,
                            amb_packed_field_t *fields, size_t count);

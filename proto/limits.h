@@ -16,6 +16,11 @@ enum {
     AMB_MAX_FAR_SEEN = 4096,                  // global and long-range entities of one world
     AMB_MAX_GROUPS = AMBIT_CLAIMS_MAX_GROUPS, // of a player, and in each of an entity's two lists
     AMB_MAX_PINS = 64,
+    AMB_MAX_GROUP_CHANGES = 64, // these two are of a seat's recent past
+    AMB_MAX_WAYPOINTS = 64,
+    AMB_MAX_CURSORS = 1024,                  // workers whose events a client keeps its place in
+    AMB_MAX_UNCONFIRMED_BYTES = 1024 * 1024, // of one client's messages
+    AMB_MESSAGE_OVERHEAD_BYTES = 32,         // that each counts for, beside its data
     AMB_MAX_FOCI = AMBIT_MAX_FOCI,
     AMB_MAX_INPUT_BYTES = AMBIT_MAX_INPUT_BYTES,
     AMB_PAYLOAD_BYTES = 1200,  // the most that netcode carries in a packet

@@ -17,6 +17,7 @@ typedef enum amb_commit_section {
     AMB_CHANGES_UNSEATS = 7,
     AMB_CHANGES_EVENTS = 8,
     AMB_CHANGES_REMOVALS = 9,
+    AMB_CHANGES_PROGRESS = 10,
 } amb_commit_section_t;
 
 enum { AMB_POSES_IDS = 1, AMB_POSES_LARGE = 2, AMB_POSES_COMPACT = 3, AMB_POSES_ROTATIONS = 4 };

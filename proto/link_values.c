@@ -1,6 +1,8 @@
 // Enums, vectors, boxes and foci, to and from the worker link's messages.
 #include "proto/worker_link.h"
 
+#include "grid/vec3.h"
+
 AMB_ASSERT_SAME_VALUE(AMBIT_PROFILE_ANY, AMB__LINK__PROFILE__PROFILE_ANY);
 AMB_ASSERT_SAME_VALUE(AMBIT_PROFILE_LARGE, AMB__LINK__PROFILE__PROFILE_LARGE);
 AMB_ASSERT_SAME_VALUE(AMBIT_PROFILE_COMPACT, AMB__LINK__PROFILE__PROFILE_COMPACT);
@@ -71,4 +73,11 @@ ambit_focus_t amb_focus_from_message(const Amb__Link__Focus *message) {
                            .center = amb_vec3_from_message(message->center),
                            .radius_m = message->radius_m,
                            .box = amb_box_from_message(message->box)};
+}
+
+bool amb_past_is_valid(const Amb__Link__Past *past) {
+    for (size_t i = 0; i < past->n_trail; i++)
+        if (!amb_vec3_is_finite(amb_vec3_from_message(past->trail[i]->position)))
+            return false;
+    return past->n_group_changes <= AMB_MAX_GROUP_CHANGES && past->n_trail <= AMB_MAX_WAYPOINTS;
 }

@@ -34,6 +34,7 @@ typedef enum amb_client_message {
     AMB_MESSAGE_FOCI = 2,
     AMB_MESSAGE_MESSAGE = 3,
     AMB_MESSAGE_RENEW = 4,
+    AMB_MESSAGE_HEARD = 5,
 } amb_client_message_t;
 
 typedef enum amb_gateway_message {
@@ -47,6 +48,9 @@ typedef enum amb_gateway_message {
     AMB_MESSAGE_NOTICE = 8,
     AMB_MESSAGE_RESUME_TOKEN = 9,
     AMB_MESSAGE_MOVE_ON = 10,
+    AMB_MESSAGE_RECEIPT = 11,
+    AMB_MESSAGE_CURSORS = 12,
+    AMB_MESSAGE_MISSED = 13,
 } amb_gateway_message_t;
 
 typedef struct amb_payload_header {

@@ -69,6 +69,14 @@ static inline int amb_error_from_message(int32_t error) {
     return error < 0 ? error : AMBIT_EPROTOCOL;
 }
 
+// The moment that an age in a message stands for. An age that is negative or absurd is cut.
+static inline int64_t amb_before_ns(int64_t now_ns, int64_t age_ns) {
+    return now_ns - (age_ns < 0 ? 0 : age_ns < INT64_MAX / 4 ? age_ns : INT64_MAX / 4);
+}
+
+// Whether its lists are within their limits, and its positions finite.
+bool amb_past_is_valid(const Amb__Link__Past *past);
+
 // An absent vector is zero.
 ambit_vec3_t amb_vec3_from_message(const Amb__Link__Vec3 *message);
 Amb__Link__Vec3 amb_vec3_to_message(ambit_vec3_t value);

@@ -50,11 +50,10 @@ void amb_connection_free(amb_connection_t *connection) {
         return;
     if (connection->transport)
         connection->ops->free(connection->transport);
-    connection->stats->inputs_expired_total += connection->inputs.count;
+
     amb_stream_sender_free(&connection->outgoing);
     amb_stream_receiver_free(&connection->incoming);
-    amb_array_free(&connection->message_ends);
-    amb_array_free(&connection->inputs);
+
     free(connection);
 }
 
@@ -74,12 +73,7 @@ static int take_stream_ack(amb_connection_t *connection, amb_reader_t *body, int
         note_round_trip(connection, now_ns - connection->timed_ns);
         connection->timed_offset = 0;
     }
-    size_t confirmed = 0;
-    while (confirmed < connection->message_ends.count &&
-           connection->message_ends.items[confirmed] <= connection->outgoing.delivered)
-        confirmed++;
-    if (confirmed)
-        amb_array_erase(&connection->message_ends, 0, confirmed);
+
     return 0;
 }
 
@@ -87,11 +81,14 @@ static int take_input_ack(amb_connection_t *connection, amb_reader_t *body, int6
     uint32_t number = amb_read_input_ack(body);
     if (body->failed)
         return AMBIT_EPROTOCOL;
-    int64_t sent_ns = amb_inputs_confirm(&connection->inputs, number);
-    if (sent_ns != AMB_NEVER) {
+    if (!amb_inputs_await_ack(connection->inputs))
+        return 0;
+    size_t unacked = connection->inputs->acked;
+    int64_t sent_ns = amb_inputs_confirm(connection->inputs, number);
+    if (sent_ns != AMB_NEVER)
         note_round_trip(connection, now_ns - sent_ns);
+    if (connection->inputs->acked > unacked)
         connection->unanswered_since_ns = AMB_NEVER;
-    }
     return 0;
 }
 
@@ -178,27 +175,6 @@ int amb_connection_queue_foci(amb_connection_t *connection, amb_foci_t *foci, in
     return 0;
 }
 
-int amb_connection_queue_message(amb_connection_t *connection, const amb_game_message_t *message) {
-    if (connection->outgoing.written - connection->outgoing.delivered + message->size >
-        AMBIT_CLIENT_MAX_QUEUED_BYTES)
-        return AMBIT_ESLOW;
-    uint8_t bytes[AMB_MAX_GAME_MESSAGE_HEAD_BYTES];
-    amb_writer_t head = amb_writer(bytes, sizeof bytes);
-    amb_write_game_message_head(&head, message);
-    if (!amb_array_reserve(&connection->message_ends, connection->message_ends.count + 1) ||
-        !amb_stream_write(&connection->outgoing, AMB_MESSAGE_MESSAGE, bytes, amb_writer_size(&head),
-                          message->data, message->size))
-        return AMBIT_ENOMEM;
-    connection->message_ends.items[connection->message_ends.count++] = connection->outgoing.written;
-    return 0;
-}
-
-int amb_connection_queue_input(amb_connection_t *connection, const amb_input_t *input) {
-    connection->stats->inputs_expired_total += amb_inputs_expire(&connection->inputs, input->sent_ns);
-    connection->inputs_due_ns = input->sent_ns;
-    return amb_array_push(&connection->inputs, *input) ? 0 : AMBIT_ENOMEM;
-}
-
 static void note_send(amb_connection_t *connection, amb_send_result_t result, int64_t now_ns) {
     if (result == AMB_SEND_OK)
         connection->failing_since_ns = AMB_NEVER;
@@ -211,7 +187,7 @@ static int64_t retry_ns(const amb_connection_t *connection) {
 }
 
 static bool inputs_are_due(const amb_connection_t *connection, int64_t now_ns) {
-    return connection->inputs.count && now_ns >= connection->inputs_due_ns;
+    return amb_inputs_await_ack(connection->inputs) && now_ns >= connection->inputs_due_ns;
 }
 
 static bool payload_is_due(const amb_connection_t *connection, int64_t now_ns) {
@@ -245,10 +221,8 @@ static void send_payload(amb_connection_t *connection, int64_t now_ns) {
     if (connection->unacked_payloads)
         write_ack(connection, &payload, now_ns);
     amb_stream_write_ack(&connection->incoming, &payload);
-    if (inputs_are_due(connection, now_ns)) {
-        amb_inputs_write(&connection->inputs, &payload);
+    if (inputs_are_due(connection, now_ns) && amb_inputs_write(connection->inputs, &payload))
         connection->inputs_due_ns = now_ns + INPUT_REPEAT_NS;
-    }
     write_segments(connection, &payload, now_ns);
     size_t size = amb_writer_size(&payload);
     if (size)
@@ -256,14 +230,14 @@ static void send_payload(amb_connection_t *connection, int64_t now_ns) {
 }
 
 void amb_connection_flush(amb_connection_t *connection, int64_t now_ns) {
-    if (connection->inputs.count)
-        connection->stats->inputs_expired_total += amb_inputs_expire(&connection->inputs, now_ns);
+    if (connection->inputs)
+        connection->stats->inputs_expired_total += amb_inputs_expire(connection->inputs, now_ns);
     for (int i = 0;
          i < MAX_PAYLOADS_PER_FLUSH && amb_connection_is_up(connection) && payload_is_due(connection, now_ns);
          i++)
         send_payload(connection, now_ns);
-    bool awaits_answer =
-        connection->inputs.count || connection->outgoing.delivered < connection->outgoing.sent;
+    bool awaits_answer = amb_inputs_await_ack(connection->inputs) ||
+                         connection->outgoing.delivered < connection->outgoing.sent;
     connection->unanswered_since_ns =
         awaits_answer ? amb_min_ns(connection->unanswered_since_ns, now_ns) : AMB_NEVER;
     note_send(connection, connection->ops->update(connection->transport, now_ns), now_ns);
@@ -282,7 +256,7 @@ int64_t amb_connection_deadline_ns(const amb_connection_t *connection, int64_t n
     if (payload_is_due(connection, now_ns))
         return now_ns;
     int64_t deadline_ns = amb_min_ns(connection->ack_by_ns, connection->ops->deadline_ns(transport));
-    if (connection->inputs.count)
+    if (amb_inputs_await_ack(connection->inputs))
         deadline_ns = amb_min_ns(deadline_ns, connection->inputs_due_ns);
     if (connection->outgoing.delivered < connection->outgoing.sent)
         deadline_ns = amb_min_ns(deadline_ns, now_ns + retry_ns(connection) / 4);
@@ -331,15 +305,10 @@ void amb_connection_validate(const amb_connection_t *connection) {
     const amb_stream_sender_t *outgoing = &connection->outgoing;
     amb_stream_sender_validate(outgoing);
     amb_stream_receiver_validate(&connection->incoming);
-    amb_inputs_validate(&connection->inputs);
+
     assert((connection->unacked_payloads > 0) == (connection->ack_by_ns != AMB_NEVER));
     assert(connection->has_ack || !connection->unacked_payloads);
-    uint64_t previous_end = outgoing->delivered;
-    for (size_t i = 0; i < connection->message_ends.count; i++) {
-        assert(connection->message_ends.items[i] > previous_end);
-        previous_end = connection->message_ends.items[i];
-    }
-    assert(previous_end <= outgoing->written && connection->foci_end_offset <= outgoing->written);
+    assert(connection->foci_end_offset <= outgoing->written);
     assert(!connection->timed_offset ||
            (connection->timed_offset > outgoing->delivered && connection->timed_offset <= outgoing->sent));
 }

@@ -1,8 +1,7 @@
-// One connection to one gateway: its transport, the two reliable streams, acks and unacknowledged input.
-// Nothing that was queued on a connection is ever sent on another.
+// One connection to one gateway: its transport, the two reliable streams and acks.
 //
-// Invariants: an ack has a deadline exactly while payloads are unacknowledged. `message_ends` rises, and lies
-// in the undelivered part of the outgoing stream, as `timed_offset` does when it is set.
+// Invariants: an ack has a deadline exactly while payloads are unacknowledged. `timed_offset`, when it is
+// set, lies in the undelivered part of the outgoing stream.
 #pragma once
 
 #include "client_api/session/inputs.h"
@@ -28,8 +27,8 @@ typedef struct amb_connection {
     int64_t ack_by_ns;         // or AMB_NEVER
 
     amb_stream_sender_t outgoing;
-    amb_u64s_t message_ends; // the stream offset at which each unconfirmed message of the game ends
-    amb_inputs_t inputs;
+    bool has_seat;        // its gateway has sent SEAT since its latest WORLD
+    amb_inputs_t *inputs; // the session's, from the first SEAT on; or NULL
     int64_t inputs_due_ns;
 
     // The latest FOCI message that was queued.
@@ -67,10 +66,6 @@ int amb_connection_queue_foci(amb_connection_t *connection, amb_foci_t *foci, in
                               int64_t now_ns);
 int64_t amb_connection_foci_due_ns(const amb_connection_t *connection, const amb_foci_t *foci,
                                    int64_t period_ns);
-// AMBIT_ESLOW or AMBIT_ENOMEM.
-int amb_connection_queue_message(amb_connection_t *connection, const amb_game_message_t *message);
-// AMBIT_ENOMEM.
-int amb_connection_queue_input(amb_connection_t *connection, const amb_input_t *input);
 
 // Sends what is due, and applies the transport's timeouts.
 void amb_connection_flush(amb_connection_t *connection, int64_t now_ns);

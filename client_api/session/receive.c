@@ -20,17 +20,36 @@ static int take_world(arrival_t *arrival, amb_reader_t *body) {
         return AMBIT_EPROTOCOL;
     if (session->options.profile && session->options.profile != world.format.profile)
         return AMBIT_EPROFILE;
-    bool resumed = arrival->connection == session->candidate && amb_session_switch(session, arrival->now_ns);
-    int error = amb_replica_enter_world(session->replica, &world);
-    if (error)
+    bool is_login = session->search.is_login;
+    bool resumed = arrival->connection == session->candidate && session->replica->has_world;
+    if (arrival->connection == session->candidate)
+        amb_session_switch(session);
+    amb_replica_t *replica = session->replica;
+    uint32_t stay = replica->stay;
+    int error = amb_replica_enter_world(replica, &world);
+    arrival->connection->has_seat = false;
+    if (replica->stay != stay)
+        session->stats->inputs_expired_total += amb_inputs_clear(&session->inputs);
+    if (!error && !world.has_ended)
+        amb_session_report_resume(session, arrival->now_ns);
+    if (error || !resumed)
         return error;
-    if (resumed) {
-        amb_events_push(
-            &session->replica->events,
-            &(ambit_client_event_t){.type = AMBIT_CLIENT_RESUMED, .number = session->unconfirmed_messages});
-        session->unconfirmed_messages = 0;
-    }
-    return 0;
+    if (is_login)
+        amb_events_push(&replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_EVENTS_MISSED});
+    // The old connection is gone, so the cursors cannot move any more.
+    return amb_cursors_write_heard(&replica->cursors, &arrival->connection->outgoing) ? 0 : AMBIT_ENOMEM;
+}
+
+// From here on the connection carries inputs and messages. Inputs for an earlier seat may have reached it.
+static void note_seat(amb_session_t *session, amb_connection_t *connection) {
+    uint32_t tag = session->replica->seat.tag;
+    if (session->inputs_seat_tag && session->inputs_seat_tag != tag)
+        session->stats->inputs_expired_total += amb_inputs_clear(&session->inputs);
+    session->inputs_seat_tag = tag;
+    if (!connection->inputs)
+        amb_inputs_restart(&session->inputs);
+    connection->inputs = &session->inputs;
+    connection->has_seat = true;
 }
 
 static int take_notice(amb_session_t *session, amb_reader_t *body) {
@@ -43,14 +62,31 @@ static int take_notice(amb_session_t *session, amb_reader_t *body) {
     return 0;
 }
 
-static int take_resume_token(amb_session_t *session, amb_reader_t *body) {
+// A gateway that sends a token before WORLD is passing the search on, with a copy of the token that it took.
+static int take_resume_token(const arrival_t *arrival, amb_reader_t *body) {
+    amb_session_t *session = arrival->session;
     uint8_t token[AMBIT_TOKEN_BYTES];
     amb_read_resume_token(body, token);
     if (body->failed)
         return AMBIT_EPROTOCOL;
-    memcpy(session->resume_token, token, sizeof token);
-    session->has_resume_token = true;
+    bool passes_on = arrival->connection == session->candidate;
+    if (passes_on && session->search.is_login) {
+        memcpy(session->login_token, token, sizeof token);
+    } else if (!passes_on || arrival->now_ns < session->search.passing_end_ns) {
+        memcpy(session->resume_token, token, sizeof token);
+        session->has_resume_token = true;
+    }
     return 0;
+}
+
+static int take_from_current(arrival_t *arrival, uint8_t type, amb_reader_t *body) {
+    amb_session_t *session = arrival->session;
+    if (type == AMB_MESSAGE_RECEIPT)
+        return amb_outbox_take_receipt(&session->outbox, session->replica, body);
+    int error = amb_replica_take_message(session->replica, type, body, &arrival->header);
+    if (!error && type == AMB_MESSAGE_SEAT)
+        note_seat(session, arrival->connection);
+    return error;
 }
 
 static int take_message(arrival_t *arrival, uint8_t type, amb_reader_t *body) {
@@ -63,14 +99,14 @@ static int take_message(arrival_t *arrival, uint8_t type, amb_reader_t *body) {
     case AMB_MESSAGE_NOTICE:
         return take_notice(session, body);
     case AMB_MESSAGE_RESUME_TOKEN:
-        return take_resume_token(session, body);
+        return take_resume_token(arrival, body);
     case AMB_MESSAGE_MOVE_ON:
         arrival->connection->asked_to_move = true;
         arrival->connection->may_stay = amb_read_move_on(body).may_stay;
         return 0;
     default:
         if (arrival->connection == session->current)
-            return amb_replica_take_message(session->replica, type, body, &arrival->header);
+            return take_from_current(arrival, type, body);
         // A candidate has not sent WORLD, which must come before any message about the world.
         return type > AMB_MESSAGE_WORLD && type <= AMB_MESSAGE_VIEW ? AMBIT_EPROTOCOL : 0;
     }

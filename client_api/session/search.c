@@ -8,6 +8,8 @@
 // The local clock may be wrong, so a token that seems to have expired is still tried, briefly.
 static const int64_t EXPIRED_TOKEN_TIMEOUT_NS = 1500 * AMB_MS;
 
+static const int64_t LONGEST_PASSING_NS = 30 * AMB_SECOND;
+
 // Negative if the token has not expired, or there is no wall clock.
 static int64_t expired_for_s(const amb_session_t *session, const amb_connection_t *connection) {
     uint64_t expires_s = connection->transport->expires_unix_s;
@@ -33,7 +35,9 @@ static int dial(amb_session_t *session, const uint8_t *token, amb_transport_t *p
     amb_hello_t hello = {.version = AMB_CLIENT_PROTOCOL_VERSION,
                          .profile = session->options.profile,
                          .codecs = AMB_ALL_CODECS,
-                         .is_returning = session->replica->has_world};
+                         .is_returning = session->replica->has_world,
+                         .sender = session->sender,
+                         .attempt = ++session->attempt};
     amb_connection_t *connection;
     int error = amb_connection_open(&session->transport_ops, &options, &hello, now_ns, &connection);
     if (error)
@@ -138,9 +142,11 @@ void amb_search_resume(amb_session_t *session, int error, const char *reason, in
     }
     amb_session_set_state(session, AMBIT_CLIENT_STATE_RESUMING, error, "%s", reason);
     amb_log(&session->log, AMBIT_LOG_INFO, "resuming: %s", session->reason);
+    bool may_stay = session->current && session->current->may_stay;
     session->search = (amb_search_t){.running = true,
                                      .caused_by_stall = session->current && error == AMBIT_ETIMEOUT,
                                      .dial_ns = now_ns,
+                                     .passing_end_ns = may_stay ? now_ns : now_ns + LONGEST_PASSING_NS,
                                      .give_up_ns = now_ns + amb_to_ns(session->options.connect_timeout_s)};
     if (!session->has_resume_token && !session->current)
         amb_search_fail(session, error, reason);

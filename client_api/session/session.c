@@ -52,8 +52,9 @@ static void check_current(amb_session_t *session, int64_t now_ns) {
 
 static void send_due(amb_session_t *session, amb_connection_t *connection, int64_t now_ns) {
     amb_replica_t *replica = session->replica;
-    if (amb_connection_is_up(connection) &&
-        amb_connection_queue_foci(connection, &replica->foci, replica->period_ns, now_ns))
+    if ((amb_connection_is_up(connection) &&
+         amb_connection_queue_foci(connection, &replica->foci, replica->period_ns, now_ns)) ||
+        (connection->has_seat && amb_outbox_send(&session->outbox, replica, &connection->outgoing, now_ns)))
         amb_session_close(session, AMBIT_ENOMEM, "%s", ambit_strerror(AMBIT_ENOMEM));
     else
         amb_connection_flush(connection, now_ns);
@@ -90,6 +91,9 @@ void amb_session_poll(amb_session_t *session, int64_t now_ns) {
 }
 
 int64_t amb_session_deadline_ns(const amb_session_t *session, int64_t now_ns) {
+    if (session->current && session->current->has_seat &&
+        session->outbox.next < session->outbox.messages.count)
+        return now_ns;
     int64_t deadline_ns = AMB_NEVER;
     if (session->current) {
         const amb_replica_t *replica = session->replica;

@@ -30,7 +30,7 @@ void amb_session_drop_candidate(amb_session_t *session) {
 void amb_session_drop_current(amb_session_t *session) {
     if (!session->current)
         return;
-    session->unconfirmed_messages += session->current->message_ends.count;
+
     session->heard_ns = session->current->transport->heard_ns;
     amb_connection_free(session->current);
     session->current = NULL;
@@ -48,6 +48,13 @@ void amb_session_close(amb_session_t *session, int error, const char *format, ..
     amb_session_drop_current(session);
     amb_session_drop_candidate(session);
     session->search.running = false;
+    amb_outbox_abandon(&session->outbox, session->replica, error);
+    session->stats->inputs_expired_total += amb_inputs_clear(&session->inputs);
+}
+
+void amb_session_free(amb_session_t *session) {
+    amb_outbox_free(&session->outbox);
+    amb_array_free(&session->inputs.list);
 }
 
 void amb_session_set_connected(amb_session_t *session) {
@@ -55,20 +62,26 @@ void amb_session_set_connected(amb_session_t *session) {
     amb_session_set_state(session, AMBIT_CLIENT_STATE_CONNECTED, 0, "%s", "");
 }
 
-bool amb_session_switch(amb_session_t *session, int64_t now_ns) {
+void amb_session_switch(amb_session_t *session) {
     amb_session_drop_current(session);
     session->current = session->candidate;
     session->candidate = NULL;
+    amb_outbox_restart(&session->outbox, session->replica, session->search.is_login);
     amb_session_set_connected(session);
-    if (!session->replica->has_world)
-        return false;
+    session->owes_resumed = session->replica->has_world;
+}
+
+void amb_session_report_resume(amb_session_t *session, int64_t now_ns) {
+    if (!session->owes_resumed)
+        return;
+    session->owes_resumed = false;
     ambit_client_stats_t *stats = session->stats;
     stats->resumes_total++;
     if (amb_to_seconds(now_ns - session->heard_ns) > stats->longest_gap_s)
         stats->longest_gap_s = amb_to_seconds(now_ns - session->heard_ns);
     amb_log(&session->log, AMBIT_LOG_INFO, "resumed at %s",
             amb_connection_gateway_text(session->current).text);
-    return true;
+    amb_events_push(&session->replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_RESUMED});
 }
 
 static void validate_connection(const amb_session_t *session, const amb_connection_t *connection) {
@@ -93,6 +106,8 @@ void amb_session_validate(const amb_session_t *session) {
         assert(session->replica->has_world);
     if (session->state == AMBIT_CLIENT_STATE_CONNECTED)
         assert(session->current && !session->error);
+    amb_outbox_validate(&session->outbox);
+    amb_inputs_validate(&session->inputs);
     validate_connection(session, session->current);
     validate_connection(session, session->candidate);
 }

@@ -9,7 +9,7 @@
 
 #include "base/log.h"
 #include "client_api/session/connection.h"
-#include "client_api/view/replica.h"
+#include "client_api/session/outbox.h"
 
 // The search for a gateway that takes the player. It may go through several candidates.
 typedef struct amb_search {
@@ -21,6 +21,7 @@ typedef struct amb_search {
     bool token_may_be_spent; // by any candidate so far
     int64_t dial_ns;         // when to open a candidate, if there is none
     int64_t give_up_ns;
+    int64_t passing_end_ns;         // a resume takes no more tokens from gateways that pass it on
     int64_t pause_ns, pause_end_ns; // the application's latest pause between two polls; 0 for none
 } amb_search_t;
 
@@ -38,11 +39,15 @@ typedef struct amb_session {
 
     amb_connection_t *current, *candidate;
     amb_search_t search;
-    amb_address_t failed_gateway;  // the gateway that failed most recently, which a search tries last
-    uint64_t unconfirmed_messages; // of connections that have ended; the RESUMED event reports them
+    amb_address_t failed_gateway; // the gateway that failed most recently, which a search tries last
+    uint64_t sender, attempt;     // as in HELLO
+    amb_outbox_t outbox;
+    amb_inputs_t inputs;
+    uint32_t inputs_seat_tag; // of the seat that they are for
     int64_t polled_ns;
     int64_t heard_ns; // when the previous current connection last heard from its gateway
     bool has_resume_token, warned_of_events;
+    bool owes_resumed; // the seat that it resumed had ended, and the game hears of it only if it has another
     uint8_t login_token[AMBIT_TOKEN_BYTES], resume_token[AMBIT_TOKEN_BYTES];
 } amb_session_t;
 
@@ -51,12 +56,15 @@ void amb_session_set_state(amb_session_t *session, ambit_client_state_t state, i
 // Closes for good: tells the gateways that the player has quit, and frees the connections.
 void amb_session_close(amb_session_t *session, int error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void amb_session_free(amb_session_t *session);
 void amb_session_drop_candidate(amb_session_t *session);
 void amb_session_drop_current(amb_session_t *session);
 // Ends the search. The session goes on with its current connection.
 void amb_session_set_connected(amb_session_t *session);
 // Makes the candidate, whose gateway has sent WORLD, the current connection. Call it before the replica
-// enters that world. Returns whether this is a resume.
-bool amb_session_switch(amb_session_t *session, int64_t now_ns);
+// enters that world.
+void amb_session_switch(amb_session_t *session);
+// Once the replica has entered a world in which the player has a seat: tells the game if that was a resume.
+void amb_session_report_resume(amb_session_t *session, int64_t now_ns);
 
 void amb_session_validate(const amb_session_t *session);

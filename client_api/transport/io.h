@@ -16,7 +16,7 @@ typedef struct amb_datagram {
     uint8_t bytes[AMB_DATAGRAM_BYTES];
 } amb_datagram_t;
 
-// No function blocks.
+// Only `wait` blocks.
 typedef struct amb_client_io {
     void *context;
     int64_t (*now_ns)(void *context); // monotonic
@@ -30,8 +30,8 @@ typedef struct amb_client_io {
     void (*close)(void *context, int socket);
     // May be NULL. The wall clock serves only to tell the game that its token has expired.
     int64_t (*unix_s)(void *context);
+    // Sleeps until one of the sockets is readable. If it is NULL, no call of the library waits.
+    void (*wait)(void *context, const int *sockets, size_t count, uint32_t timeout_ms);
 } amb_client_io_t;
 
 amb_client_io_t amb_system_io(void);
-// Sleeps until one of the system's sockets is readable.
-void amb_system_wait(const int *sockets, size_t count, uint32_t timeout_ms);

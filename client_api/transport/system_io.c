@@ -106,18 +106,20 @@ static void close_socket(void *context, int descriptor) {
     close(descriptor);
 }
 
+static void wait_for_sockets(void *context, const int *sockets, size_t count, uint32_t timeout_ms) {
+    (void)context;
+    struct pollfd watched[AMBIT_CLIENT_MAX_SOCKETS];
+    for (size_t i = 0; i < count; i++)
+        watched[i] = (struct pollfd){.fd = sockets[i], .events = POLLIN};
+    poll(watched, count, timeout_ms < INT_MAX ? (int)timeout_ms : INT_MAX);
+}
+
 amb_client_io_t amb_system_io(void) {
     return (amb_client_io_t){.now_ns = monotonic_ns,
                              .open = open_socket,
                              .send = send_datagram,
                              .receive = receive_datagrams,
                              .close = close_socket,
-                             .unix_s = unix_s};
-}
-
-void amb_system_wait(const int *sockets, size_t count, uint32_t timeout_ms) {
-    struct pollfd watched[AMBIT_CLIENT_MAX_SOCKETS];
-    for (size_t i = 0; i < count; i++)
-        watched[i] = (struct pollfd){.fd = sockets[i], .events = POLLIN};
-    poll(watched, count, timeout_ms < INT_MAX ? (int)timeout_ms : INT_MAX);
+                             .unix_s = unix_s,
+                             .wait = wait_for_sockets};
 }

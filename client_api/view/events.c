@@ -26,6 +26,18 @@ void amb_events_push(amb_events_t *events, const ambit_client_event_t *event) {
     if (!events->failed && amb_events_want(events, event->type) &&
         !(store(events, event, &queued) && amb_array_push(&events->queue, queued)))
         events->failed = true;
+    if (event->type == AMBIT_CLIENT_EVENT && amb_events_want(events, event->type))
+        events->game_events_end = events->queue.count;
+}
+
+void amb_events_keep_earlier(amb_events_t *events, uint64_t id, uint32_t index, const void *value,
+                             size_t size) {
+    events->failed |= !amb_earlier_keep(&events->earlier, id, index, value, size, events->game_events_end - 1,
+                                        events->queue.count);
+}
+
+const amb_earlier_value_t *amb_events_find_earlier(const amb_events_t *events, uint64_t id, uint32_t index) {
+    return events->is_handling ? amb_earlier_find(&events->earlier, id, index, events->read - 1) : NULL;
 }
 
 void amb_events_store_update(amb_events_t *events, uint32_t position, const ambit_client_event_t *event) {
@@ -52,20 +64,26 @@ static void load(const uint8_t *stored, ambit_client_event_t *event) {
 }
 
 const amb_queued_event_t *amb_events_next(amb_events_t *events, ambit_client_event_t *event) {
+    events->is_handling = false;
     while (events->read < events->queue.count) {
         const amb_queued_event_t *queued = &events->queue.items[events->read++];
         if (queued->where == LOST)
             continue;
         if (queued->is_stored)
             load(events->bytes.items + queued->where, event);
+        events->is_handling = queued->is_stored && event->type == AMBIT_CLIENT_EVENT;
         return queued;
     }
     return NULL;
 }
 
 void amb_events_recycle(amb_events_t *events) {
-    if (events->read == events->queue.count)
-        events->read = events->queue.count = events->bytes.count = 0;
+    events->is_handling = false;
+    if (events->read < events->queue.count)
+        return;
+    events->read = events->queue.count = events->bytes.count = events->game_events_end = 0;
+    if (events->earlier.values.count)
+        amb_earlier_clear(&events->earlier);
 }
 
 void amb_events_reserve_one(amb_events_t *events) {
@@ -74,12 +92,14 @@ void amb_events_reserve_one(amb_events_t *events) {
 }
 
 bool amb_events_are_full(const amb_events_t *events) {
-    return events->queue.count >= events->limit || events->bytes.count >= AMB_MAX_EVENT_BYTES;
+    return events->queue.count >= events->limit ||
+           events->bytes.count + events->earlier.bytes.count >= AMB_MAX_EVENT_BYTES;
 }
 
 void amb_events_free(amb_events_t *events) {
     amb_array_free(&events->queue);
     amb_array_free(&events->bytes);
+    amb_earlier_free(&events->earlier);
 }
 
 void amb_events_validate(const amb_events_t *events) {

@@ -5,7 +5,7 @@
 // Invariants: each stored event lies within `bytes`, with its data, and is of a type that is not ignored.
 #pragma once
 
-#include "base/array.h"
+#include "client_api/view/earlier.h"
 
 #include <ambit/client.h>
 
@@ -21,7 +21,10 @@ typedef struct amb_events {
     amb_buffer_t bytes;      // stored events, each followed by its data or text
     size_t read;             // the index in `queue` of the first unread event
     uint32_t ignored, limit; // the options ignored_events and max_events
-    bool failed;             // an event was lost for want of memory, so the client must close
+    size_t game_events_end;  // the place in `queue` behind the newest EVENT, or 0
+    bool is_handling;        // the event that the game took last is an EVENT, and no poll has come since
+    amb_earlier_t earlier;
+    bool failed; // an event was lost for want of memory, so the client must close
 } amb_events_t;
 
 static inline bool amb_events_want(const amb_events_t *events, ambit_client_event_type_t type) {
@@ -34,6 +37,16 @@ void amb_events_push(amb_events_t *events, const ambit_client_event_t *event);
 uint32_t amb_events_push_update(amb_events_t *events, uint32_t handle);
 // Replaces the bare handle at `position` by a stored event, for a handle whose meaning is about to change.
 void amb_events_store_update(amb_events_t *events, uint32_t position, const ambit_client_event_t *event);
+
+static inline bool amb_events_await_handler(const amb_events_t *events) {
+    return events->game_events_end > events->read;
+}
+
+// Before a value changes or goes, while an EVENT awaits its handler. See amb_earlier_keep.
+void amb_events_keep_earlier(amb_events_t *events, uint64_t id, uint32_t index, const void *value,
+                             size_t size);
+// NULL unless the game is handling an EVENT, and the value has changed since that.
+const amb_earlier_value_t *amb_events_find_earlier(const amb_events_t *events, uint64_t id, uint32_t index);
 
 // NULL when all have been read. Fills `event` only if the result is stored.
 const amb_queued_event_t *amb_events_next(amb_events_t *events, ambit_client_event_t *event);

@@ -5,8 +5,6 @@
 #include <assert.h>
 #include <math.h>
 
-static const double DUPLICATE_WINDOW_S = 10; // twice the silence that ends a worker's link
-
 static const int64_t PAUSE_NS = 250 * AMB_MS;
 static const int64_t TRAILING_WAIT_NS = 2 * AMB_SECOND;
 
@@ -26,6 +24,7 @@ void amb_replica_free(amb_replica_t *replica) {
     amb_view_free(&replica->view);
     amb_scene_free(&replica->scene);
     amb_events_free(&replica->events);
+    amb_array_free(&replica->cursors);
 }
 
 void amb_replica_begin_poll(amb_replica_t *replica, int64_t now_ns) {
@@ -77,23 +76,11 @@ static bool is_same_world(const amb_world_message_t *a, const amb_world_message_
            x->rotation_bits == y->rotation_bits;
 }
 
-// Remembers the newest event time of the world that the client leaves, and takes it up again on a quick
-// return.
-static void swap_event_times(amb_replica_t *replica, const amb_world_message_t *world) {
-    amb_previous_world_t *previous = &replica->previous_world;
-    bool is_back = !strcmp(previous->name, world->name) &&
-                   replica->now_ns - previous->left_ns < amb_to_ns(DUPLICATE_WINDOW_S);
-    int64_t event_time_ns = is_back ? previous->event_time_ns : 0;
-    *previous = (amb_previous_world_t){.event_time_ns = replica->event_time_ns, .left_ns = replica->now_ns};
-    memcpy(previous->name, replica->world.name, sizeof previous->name);
-    replica->event_time_ns = event_time_ns;
-}
-
 static void change_world(amb_replica_t *replica, const amb_world_message_t *world) {
     amb_view_drop_stale(&replica->view, AMBIT_LEAVE_WORLD_CHANGED);
     replica->seat = (amb_seat_info_t){0};
     replica->newest_time_ns = replica->observed_time_ns = 0;
-    swap_event_times(replica, world);
+    replica->stay++;
     replica->period_ns = amb_to_ns(fmin(fmax(1 / world->tick_rate, 0.001), 60));
     amb_scene_restart(&replica->scene, world->format.profile, world->format.rotation, replica->period_ns);
     amb_events_push(&replica->events,
@@ -106,9 +93,7 @@ int amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *w
         return AMBIT_ENOMEM;
     if (!replica->has_world || !is_same_world(&replica->world, world))
         change_world(replica, world);
-    replica->duplicates_up_to_ns = replica->event_time_ns;
-    replica->duplicates_end_ns =
-        replica->event_time_ns ? replica->now_ns + amb_to_ns(DUPLICATE_WINDOW_S) : INT64_MIN;
+
     replica->world = *world;
     replica->view.format = world->format;
     replica->has_world = true;
@@ -146,12 +131,8 @@ static int take_view(amb_replica_t *replica, amb_reader_t *body) {
     return 0;
 }
 
-// After a resume, a gateway that trails the previous one may send events that the game has had already.
 static void push_game_event(amb_replica_t *replica, const amb_event_message_t *event) {
-    if (replica->now_ns < replica->duplicates_end_ns && event->time_ns <= replica->duplicates_up_to_ns)
-        return;
-    if (event->time_ns > replica->event_time_ns)
-        replica->event_time_ns = event->time_ns;
+
     amb_events_push(&replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_EVENT,
                                                               .entity = event->entity,
                                                               .number = event->kind,
@@ -164,8 +145,10 @@ static int take_reliable_event(amb_replica_t *replica, amb_reader_t *body) {
     amb_event_message_t event = amb_read_event(body);
     if (body->failed)
         return AMBIT_EPROTOCOL;
-    push_game_event(replica, &event);
-    return 0;
+    int is_new = event.number ? amb_cursors_advance(&replica->cursors, event.number) : 1;
+    if (is_new > 0)
+        push_game_event(replica, &event);
+    return is_new < 0 ? is_new : 0;
 }
 
 // The event is dropped if its entity is not in view, or entered at a later tick than the event's.
@@ -208,6 +191,11 @@ int amb_replica_take_message(amb_replica_t *replica, uint8_t type, amb_reader_t 
         return amb_view_take_field(&replica->view, body);
     case AMB_MESSAGE_EVENT:
         return take_reliable_event(replica, body);
+    case AMB_MESSAGE_CURSORS:
+        return amb_cursors_take(&replica->cursors, body);
+    case AMB_MESSAGE_MISSED:
+        amb_events_push(&replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_EVENTS_MISSED});
+        return 0;
     case AMB_MESSAGE_VIEW:
         return take_view(replica, body);
     default:

@@ -4,23 +4,19 @@
 // Invariants: the view is empty before the first WORLD message, and has no stale entity while it is complete.
 #pragma once
 
+#include "client_api/view/cursors.h"
 #include "client_api/view/foci.h"
 #include "client_api/view/view.h"
-
-// The world that the client was in before, to which a resume or another move may lead back.
-typedef struct amb_previous_world {
-    char name[AMB_NAME_BYTES];
-    int64_t event_time_ns; // of the newest event from there
-    int64_t left_ns;       // the local time of leaving
-} amb_previous_world_t;
 
 typedef struct amb_replica {
     amb_events_t events;
     amb_view_t view;
     amb_scene_t scene;
     amb_foci_t foci;
+    amb_cursors_t cursors;
 
     bool has_world, complete;
+    uint32_t stay; // rises with each change of world
     amb_world_message_t world;
     amb_seat_info_t seat;
     int64_t period_ns; // of a tick
@@ -31,17 +27,13 @@ typedef struct amb_replica {
 
     // Local times.
     int64_t now_ns, previous_poll_ns;
-    bool was_paused;           // the latest poll came after a pause of the application
-    int64_t wait_until_ns;     // when to stop waiting for entities that are behind
-    int64_t duplicates_end_ns; // when to stop dropping duplicate events
+    bool was_paused;       // the latest poll came after a pause of the application
+    int64_t wait_until_ns; // when to stop waiting for entities that are behind
 
     // Worker times.
     int64_t newest_time_ns;   // from the header of the newest tick
     int64_t observed_time_ns; // the newest_time_ns that observe_clock last dealt with
-    int64_t event_time_ns;    // of the newest game event in this world
-    int64_t
-        duplicates_up_to_ns; // event_time_ns at the latest WORLD: an event that is no newer is a duplicate
-    amb_previous_world_t previous_world;
+
 } amb_replica_t;
 
 // The replica must not move afterwards.

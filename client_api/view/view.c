@@ -37,7 +37,17 @@ static void free_entity(amb_entity_t *entity) {
     free(entity);
 }
 
+static void keep_for_handlers(amb_view_t *view, const amb_entity_t *entity) {
+    ambit_client_entity_t last = amb_view_entity(view, entity);
+    amb_events_keep_earlier(view->events, entity->id, AMB_EARLIER_ENTITY, &last, sizeof last);
+    for (uint32_t index = 0; index < AMB_MAX_FIELDS; index++)
+        if (last.fields >> index & 1)
+            amb_view_keep_field(view, entity, index);
+}
+
 static void leave(amb_view_t *view, amb_entity_t *entity, ambit_leave_cause_t cause, int64_t time_ns) {
+    if (amb_events_await_handler(view->events))
+        keep_for_handlers(view, entity);
     freeze_update(view, entity);
     push_event(view, entity, AMBIT_CLIENT_LEAVE, cause);
     view->stats->leaves_total++;

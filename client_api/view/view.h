@@ -99,6 +99,9 @@ int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_h
 int amb_view_take_field_list(amb_view_t *view, amb_entity_t *entity, amb_reader_t *body, unsigned count,
                              bool replace);
 
+// Before a field changes or goes: keeps its value if an EVENT awaits its handler.
+void amb_view_keep_field(amb_view_t *view, const amb_entity_t *entity, uint32_t index);
+
 // Saves the shown poses and voids the handles. On AMBIT_ENOMEM nothing has changed.
 int amb_view_mark_stale(amb_view_t *view);
 // Makes the stale entities leave, children first.
@@ -123,6 +126,7 @@ ambit_pose_t amb_view_absolute_pose(const amb_view_t *view, const amb_entity_t *
 // An ENTER, UPDATE or LEAVE event with the entity's present state.
 ambit_client_event_t amb_view_describe(const amb_view_t *view, const amb_entity_t *entity,
                                        ambit_client_event_type_t type);
+ambit_client_entity_t amb_view_entity(const amb_view_t *view, const amb_entity_t *entity);
 bool amb_view_next_event(amb_view_t *view, ambit_client_event_t *event);
 
 void amb_view_validate(const amb_view_t *view);

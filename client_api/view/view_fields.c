@@ -7,8 +7,17 @@ static void push_field_event(amb_view_t *view, const amb_entity_t *entity, uint3
     amb_events_push(view->events, &event);
 }
 
+void amb_view_keep_field(amb_view_t *view, const amb_entity_t *entity, uint32_t index) {
+    if (!amb_events_await_handler(view->events))
+        return;
+    size_t size = 0;
+    const uint8_t *value = amb_fields_get(&entity->fields, index, &size);
+    amb_events_keep_earlier(view->events, entity->id, index, value, size);
+}
+
 static int set_field(amb_view_t *view, amb_entity_t *entity, uint32_t index, const uint8_t *value,
                      size_t size) {
+    amb_view_keep_field(view, entity, index);
     int changed = amb_fields_set(&entity->fields, index, value, size);
     if (changed > 0)
         push_field_event(view, entity, index);
@@ -16,6 +25,7 @@ static int set_field(amb_view_t *view, amb_entity_t *entity, uint32_t index, con
 }
 
 static void remove_field(amb_view_t *view, amb_entity_t *entity, uint32_t index) {
+    amb_view_keep_field(view, entity, index);
     if (amb_fields_remove(&entity->fields, index))
         push_field_event(view, entity, index);
 }

@@ -31,6 +31,21 @@ ambit_client_event_t amb_view_describe(const amb_view_t *view, const amb_entity_
                                   .pose = amb_view_local_pose(view, entity)};
 }
 
+ambit_client_entity_t amb_view_entity(const amb_view_t *view, const amb_entity_t *entity) {
+    const amb_pose_state_t *state = amb_view_shown(view, entity);
+    return (ambit_client_entity_t){.size = sizeof(ambit_client_entity_t),
+                                   .fields = entity->fields.present,
+                                   .id = entity->id,
+                                   .parent = entity->parent ? entity->parent->id : 0,
+                                   .kind = entity->kind,
+                                   .flags = entity->flags,
+                                   .owned = entity->owned,
+                                   .resting = state->resting,
+                                   .time_ns = state->time_ns,
+                                   .local = amb_view_local_pose(view, entity),
+                                   .absolute = amb_view_absolute_pose(view, entity)};
+}
+
 bool amb_view_next_event(amb_view_t *view, ambit_client_event_t *event) {
     const amb_queued_event_t *queued = amb_events_next(view->events, event);
     if (queued && !queued->is_stored) {

@@ -10,6 +10,8 @@
     X(enters_sent, "Entities that entered a client's view")                                                  \
     X(leaves_sent, "Entities that left a client's view")                                                     \
     X(events_sent, "Events sent to clients")                                                                 \
+    X(events_missed, "Times that a client was told of reliable events that are past replaying")              \
+    X(replays, "Requests to workers for events that clients missed")                                         \
     X(updates_deferred, "Poses put off by a client's byte budget")                                           \
     X(events_dropped, "Unreliable events that a client had no room for")                                     \
     X(client_packets_sent, "Snapshot packets sent to clients")                                               \
@@ -20,6 +22,7 @@
     X(clients_joined, "Clients that connected, resumed ones included")                                       \
     X(clients_resumed, "Clients that connected with a resume token")                                         \
     X(clients_moved, "Clients that a worker moved to another world")                                         \
+    X(clients_passed_on, "Clients sent to another gateway, because this one lacked a worker")                \
     X(inputs_forwarded, "Inputs passed to workers")                                                          \
     X(messages_forwarded, "Reliable messages passed to workers")                                             \
     X(commits, "Commits applied")                                                                            \

@@ -9,8 +9,9 @@ void amb_write_hello(amb_writer_t *writer, const amb_hello_t *hello) {
     for (amb_codec_t codec = 0; codec < AMB_CODECS; codec++)
         if (hello->codecs >> codec & 1)
             amb_write_text(writer, amb_codec_name(codec));
-    if (hello->is_returning)
-        amb_write_u8(writer, 1);
+    amb_write_u8(writer, hello->is_returning);
+    amb_write_u64(writer, hello->sender);
+    amb_write_varint(writer, hello->attempt);
 }
 
 amb_hello_t amb_read_hello(amb_reader_t *reader) {
@@ -23,7 +24,9 @@ amb_hello_t amb_read_hello(amb_reader_t *reader) {
         amb_read_text(reader, name, sizeof name);
         hello.codecs |= 1u << amb_codec_named(name) & AMB_ALL_CODECS;
     }
-    hello.is_returning = amb_reader_left(reader) && amb_read_u8(reader);
+    hello.is_returning = amb_read_u8(reader);
+    hello.sender = amb_read_u64(reader);
+    hello.attempt = amb_read_varint(reader);
     reader->failed |= hello.profile > AMBIT_PROFILE_COMPACT;
     return hello;
 }
@@ -45,12 +48,30 @@ amb_foci_message_t amb_read_foci(amb_reader_t *reader) {
 }
 
 void amb_write_game_message_head(amb_writer_t *writer, const amb_game_message_t *message) {
+    amb_write_varint(writer, message->number);
     amb_write_varint(writer, message->entity);
+    amb_write_u8(writer, message->world_serial);
+    amb_write_varint(writer, message->tag);
 }
 
 amb_game_message_t amb_read_game_message(amb_reader_t *reader) {
-    amb_game_message_t message = {.entity = amb_read_varint(reader)};
+    amb_game_message_t message = {.number = amb_read_varint(reader)};
+    message.entity = amb_read_varint(reader);
+    message.world_serial = amb_read_u8(reader);
+    message.tag = (uint32_t)amb_read_varint(reader);
+    reader->failed |= !message.number;
     message.size = amb_reader_left(reader);
     message.data = amb_read_span(reader, message.size);
     return message;
+}
+
+void amb_write_receipt(amb_writer_t *writer, amb_receipt_t receipt) {
+    amb_write_varint(writer, receipt.number);
+    amb_write_u8(writer, (uint8_t)-receipt.error);
+}
+
+amb_receipt_t amb_read_receipt(amb_reader_t *reader) {
+    amb_receipt_t receipt = {.number = amb_read_varint(reader)};
+    receipt.error = -amb_read_u8(reader);
+    return receipt;
 }

@@ -17,6 +17,7 @@ void amb_write_world(amb_writer_t *writer, const amb_world_message_t *world) {
     amb_write_u8(writer, world->format.vertical_drop);
     amb_write_f64(writer, world->tick_rate);
     amb_write_f64(writer, world->jump_distance_m);
+    amb_write_u8(writer, world->has_ended);
 }
 
 amb_world_message_t amb_read_world(amb_reader_t *reader) {
@@ -33,6 +34,7 @@ amb_world_message_t amb_read_world(amb_reader_t *reader) {
     world.format.vertical_drop = amb_read_u8(reader);
     world.tick_rate = amb_read_f64(reader);
     world.jump_distance_m = amb_read_f64(reader);
+    world.has_ended = amb_read_u8(reader);
     reader->failed |= !amb_pose_format_is_valid(&world.format) ||
                       !(world.tick_rate >= 0.001 && world.tick_rate <= 1000 && world.jump_distance_m >= 0);
     return world;
@@ -42,12 +44,14 @@ void amb_write_seat(amb_writer_t *writer, const amb_seat_info_t *seat) {
     amb_write_varint(writer, seat->avatar);
     amb_write_f64(writer, seat->max_radius_m);
     amb_write_u8(writer, seat->free_focus);
+    amb_write_u32(writer, seat->tag);
 }
 
 amb_seat_info_t amb_read_seat(amb_reader_t *reader) {
     amb_seat_info_t seat = {.avatar = amb_read_varint(reader)};
     seat.max_radius_m = amb_read_f64(reader);
     seat.free_focus = amb_read_u8(reader);
+    seat.tag = amb_read_u32(reader);
     return seat;
 }
 

@@ -9,7 +9,7 @@
 
 enum {
     AMB_MAX_WORLD_BYTES = 2 * AMB_NAME_BYTES + 64,
-    AMB_MAX_SEAT_BYTES = AMB_MAX_VARINT_BYTES + 9,
+    AMB_MAX_SEAT_BYTES = AMB_MAX_VARINT_BYTES + 13,
     AMB_MAX_NOTICE_BYTES = AMB_TEXT_BYTES + 8,
     AMB_MAX_RESUME_TOKEN_BYTES = AMBIT_TOKEN_BYTES,
     AMB_MAX_MOVE_ON_BYTES = 1,
@@ -22,6 +22,8 @@ typedef struct amb_world_message {
     amb_pose_format_t format;
     double tick_rate;
     double jump_distance_m;
+    bool
+        has_ended; // the seat has: only the events that the client missed follow, and then a CLOSE or a WORLD
 } amb_world_message_t;
 
 void amb_write_world(amb_writer_t *writer, const amb_world_message_t *world);
@@ -31,6 +33,7 @@ typedef struct amb_seat_info {
     uint64_t avatar; // or 0
     double max_radius_m;
     bool free_focus;
+    uint32_t tag; // see proto/tags.h
 } amb_seat_info_t;
 
 void amb_write_seat(amb_writer_t *writer, const amb_seat_info_t *seat);

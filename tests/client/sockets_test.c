@@ -40,7 +40,7 @@ static void echo_through(const char *host, bool ipv6) {
     socklen_t length = sizeof sender;
     ck_assert_int_eq(recvfrom(peer, bytes, sizeof bytes, 0, (struct sockaddr *)&sender, &length), 4);
     ck_assert_int_eq(sendto(peer, "pong!", 5, 0, (struct sockaddr *)&sender, length), 5);
-    amb_system_wait(&own, 1, PATIENCE_MS);
+    io.wait(NULL, &own, 1, PATIENCE_MS);
     ck_assert_uint_eq(io.receive(NULL, own, datagrams), 1);
     ck_assert_uint_eq(datagrams[0].size, 5);
     ck_assert(amb_address_equal(&datagrams[0].from, &address));

@@ -90,10 +90,10 @@ static void inflict(damage_t damage) {
         replica->foci.wanted.jump_number = 0;
         break;
     case INPUT_NUMBER:
-        connection->inputs.items[1].number++;
+        connection->inputs->list.items[1].number++;
         break;
     case MESSAGE_END:
-        connection->message_ends.items[0] = connection->outgoing.delivered;
+        client->session.outbox.unconfirmed++;
         break;
     case STREAM_OFFSET:
         connection->outgoing.next++, connection->outgoing.sent--;

@@ -88,7 +88,7 @@ static void append_foci(amb_buffer_t *seed, uint8_t action) {
 static void append_sections(amb_buffer_t *seed) {
     uint8_t bytes[AMB_PAYLOAD_BYTES];
     amb_writer_t body = amb_writer(bytes, sizeof bytes);
-    amb_inputs_write(&(amb_inputs_t){&(amb_input_t){.number = 1, .size = 2}, 1, 1}, &body);
+    amb_inputs_write(&(amb_inputs_t){.list = {&(amb_input_t){.number = 1, .size = 2}, 1, 1}}, &body);
     amb_write_ack_section(&body, &(amb_ack_t){.newest = 2, .mask = 3});
     amb_stream_write_ack(&(amb_stream_receiver_t){.ack_due = true, .next = 1}, &body);
     amb_write_bytes(&body, "\3\6\1\0\3\2\0!", 8); // the second segment, which holds a MESSAGE

@@ -89,7 +89,9 @@ void input(gateway_t *gateway, uint64_t player, uint64_t entity, uint32_t number
     message.world = "default";
     message.player = player;
     message.entity = entity;
-    message.number = number;
+    Amb__Link__Order order = AMB__LINK__ORDER__INIT;
+    order.number = number;
+    message.order = &order;
     SEND(gateway, INPUT, &message);
 }
 

@@ -51,7 +51,7 @@ static int address_to_viewers(ambit_worker_t *worker, uint64_t id, amb_world_t *
     }
     item->entity = id;
     item->slot = amb_store_find(&(*world)->store, id);
-    item->serial = amb_store_entity(&(*world)->store, item->slot)->serial;
+
     return 0;
 }
 
@@ -60,14 +60,8 @@ static int address(ambit_worker_t *worker, const ambit_emission_t *emission, amb
     if (emission->target == AMBIT_TO_VIEWERS)
         return address_to_viewers(worker, emission->id, world, item);
     int error = amb_worlds_open(&worker->worlds, emission->world, world);
-    if (error || emission->target != AMBIT_TO_PLAYER)
-        return error;
-    item->player = emission->id;
-    const amb_seat_t *seat = amb_seat_find(&(*world)->seats, emission->id);
-    if (seat && !seat->connected)
-        return amb_report_error(&worker->report, AMBIT_ENOTCONNECTED,
-                                "player %" PRIu64 " is lost, and gets no events", emission->id);
-    return 0;
+    item->player = emission->target == AMBIT_TO_PLAYER ? emission->id : 0;
+    return error;
 }
 
 int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *given) {

@@ -2,7 +2,7 @@
 #include "worker_api/calls/receive.h"
 #include "worker_api/calls/testing.h"
 #include "worker_api/calls/worker.h"
-#include "worker_api/handover/forwarding.h"
+
 #include "worker_api/players/seat_policy.h"
 
 #include <inttypes.h>
@@ -34,7 +34,8 @@ static void sweep(ambit_worker_t *worker, int64_t now_ns) {
     for (size_t i = 0; i < worker->worlds.list.count; i++) {
         amb_world_t *world = worker->worlds.list.items[i];
         amb_seats_expire(&world->seats, worker->seat_grace_ns, now_ns);
-        amb_input_order_expire(&world->router.orders, now_ns);
+        amb_watermarks_sweep(&world->watermarks, &world->seats);
+        amb_history_expire(&world->subscribers.history, now_ns);
     }
     amb_sessions_expire(&worker->sessions, now_ns);
     amb_handover_expire(&worker->handover, now_ns);
@@ -68,11 +69,11 @@ static bool poll_once(ambit_worker_t *worker) {
             amb_link_keep_alive(link);
     }
     amb_worker_drop_failed_links(worker);
-    amb_release_inputs(&worker->handover.pending, &worker->worlds, now_ns);
+
     amb_handover_poll(&worker->handover, now_ns);
     if (now_ns >= worker->sweep_at_ns)
         sweep(worker, now_ns);
-    amb_publish_between_ticks(&worker->publisher, &worker->gateways, &worker->worlds);
+    amb_publish_between_ticks(&worker->publisher, &worker->gateways, &worker->worlds, now_ns);
     write_links(worker);
     return heard;
 }

@@ -10,7 +10,11 @@
 #define QUOTE(text) #text
 #define LOOPBACK_AT(port) "127.0.0.1:" QUOTE(port)
 
-enum { MIN_QUEUED_BYTES = 2 * AMB_MAX_MESSAGE_BYTES, LONGEST_SETTING_S = 86400 };
+enum {
+    MIN_QUEUED_BYTES = 2 * AMB_MAX_MESSAGE_BYTES,
+    LONGEST_SETTING_S = 86400,
+    MAX_HISTORY_BYTES = 32 * 1024 * 1024
+};
 
 void ambit_worker_options_init(ambit_worker_options_t *options, uint32_t size) {
     static const ambit_worker_options_t defaults = {.gateways = LOOPBACK_AT(AMB_DEFAULT_WORKER_PORT),
@@ -19,7 +23,9 @@ void ambit_worker_options_init(ambit_worker_options_t *options, uint32_t size) {
                                                     .hysteresis_m = 4,
                                                     .seat_grace_s = 30,
                                                     .lookup_period_s = 1,
-                                                    .max_queued_bytes = 32 * 1024 * 1024};
+                                                    .max_queued_bytes = 32 * 1024 * 1024,
+                                                    .event_history_s = 60,
+                                                    .event_history_bytes = MAX_HISTORY_BYTES};
     amb_init_struct(options, size, &defaults, sizeof defaults);
 }
 
@@ -48,7 +54,12 @@ static int check_options(amb_report_t *report, const ambit_worker_options_t *opt
     if (options->max_queued_bytes < MIN_QUEUED_BYTES || options->max_queued_bytes > AMB_MAX_COMMIT_BYTES / 2)
         return amb_report_error(report, AMBIT_EINVAL, "max_queued_bytes is %zu; it must be from %d to %d",
                                 options->max_queued_bytes, MIN_QUEUED_BYTES, AMB_MAX_COMMIT_BYTES / 2);
+    if (options->event_history_bytes > MAX_HISTORY_BYTES)
+        return amb_report_error(report, AMBIT_EINVAL, "event_history_bytes is %zu; it must be at most %d",
+                                options->event_history_bytes, MAX_HISTORY_BYTES);
     int error = check_seconds(report, "seat_grace_s", options->seat_grace_s, 0);
+    if (!error)
+        error = check_seconds(report, "event_history_s", options->event_history_s, 0);
     return error ? error : check_seconds(report, "lookup_period_s", options->lookup_period_s, 0.01);
 }
 
@@ -88,11 +99,14 @@ static void init_modules(ambit_worker_t *worker, const ambit_worker_options_t *o
     };
     worker->token_requests = (amb_token_requests_t){.report = report};
     worker->sessions = (amb_sessions_t){.io = &worker->io};
-    worker->worlds = (amb_worlds_t){.report = report};
+    worker->worlds = (amb_worlds_t){.histories = {.keep_ns = amb_to_ns(options->event_history_s),
+                                                  .max_bytes = options->event_history_bytes},
+                                    .report = report};
     worker->float_policy = (amb_float_policy_t){.setting = options->float_policy, .report = report};
     worker->handover = (amb_handover_t){
         .own_name = worker->name,
         .worlds = &worker->worlds,
+        .sessions = &worker->sessions,
         .gateways = &worker->gateways,
         .report = report,
         .requests = {.by_area = options->hand_over_by_area,

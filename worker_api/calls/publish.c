@@ -22,6 +22,8 @@ static int64_t previous_time_ns(amb_last_commit_t last, int64_t time_ns, int64_t
 void amb_publish_tick(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_worlds_t *worlds,
                       amb_handover_t *handover, int64_t time_ns, int64_t now_ns) {
     amb_gateways_begin_commit(gateways, time_ns, true);
+    amb_histories_begin_commit(&worlds->histories, time_ns, now_ns);
+
     amb_worlds_prepare_commit(worlds, amb_epoch_clock_read(&publisher->epochs, now_ns));
     amb_requests_check_areas(&handover->requests, worlds, gateways, now_ns);
     publish_worlds(publisher, worlds);
@@ -35,13 +37,15 @@ void amb_publish_tick(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_
     publisher->event_bytes = 0;
 }
 
-void amb_publish_between_ticks(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_worlds_t *worlds) {
+void amb_publish_between_ticks(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_worlds_t *worlds,
+                               int64_t now_ns) {
     if (publisher->event_bytes)
         return;
     for (size_t i = 0; i < worlds->list.count; i++)
         if (amb_store_has_changes(&worlds->list.items[i]->store))
             return;
     amb_gateways_begin_commit(gateways, publisher->time_ns, false);
+    amb_histories_begin_commit(&worlds->histories, publisher->time_ns, now_ns);
     publish_worlds(publisher, worlds);
     end_commit(gateways, worlds);
 }

@@ -15,4 +15,5 @@ void amb_publish_tick(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_
                       amb_handover_t *handover, int64_t time_ns, int64_t now_ns);
 // Sends what gateways are waiting for, such as answers to subscriptions and joins, with the latest commit's
 // time. It does nothing while the game has uncommitted changes, since those must not go out early.
-void amb_publish_between_ticks(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_worlds_t *worlds);
+void amb_publish_between_ticks(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_worlds_t *worlds,
+                               int64_t now_ns);

@@ -40,21 +40,31 @@ static void on_join(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__J
                       "cannot take a join to \"%.80s\": %s", join->world, ambit_strerror(error));
         return;
     }
-    bool in_transit =
-        amb_pending_has_seat_in_transit(&worker->handover.pending, world, join->player, worker->now_ns);
-    amb_router_on_join(&world->router, join);
-    amb_seats_on_join(&world->seats, &worker->sessions, link, join, in_transit, worker->now_ns);
+    amb_join_context_t context = {
+        .in_transit =
+            amb_pending_has_seat_in_transit(&worker->handover.pending, world, join->player, worker->now_ns),
+        .unmet = join->seat && amb_gateways_know_more_peers(&worker->gateways, link, world->name),
+        .epoch = amb_epoch_clock_read(&worker->publisher.epochs, worker->now_ns)};
+    amb_seats_on_join(&world->seats, &worker->sessions, link, join, context, worker->now_ns);
 }
 
-static void on_login(ambit_worker_t *worker, const Amb__Link__Login *login) {
-    for (size_t i = 0; i < worker->worlds.list.count; i++)
-        amb_seats_on_login(&worker->worlds.list.items[i]->seats, login);
+static void on_replay(ambit_worker_t *worker, const amb_link_t *link, const Amb__Link__Replay *replay) {
+    amb_world_t *world = amb_worlds_find(&worker->worlds, replay->world);
+    amb_subscriber_t *subscriber = world ? amb_subscribers_find(&world->subscribers, link->gateway) : NULL;
+    if (!subscriber)
+        return;
+    amb_subscriber_replay(subscriber, replay);
+    amb_seats_on_replay(&world->seats, link->gateway, replay);
+}
+
+static void route(ambit_worker_t *worker, amb_link_t *link, amb_routed_t routed) {
+    amb_handover_route(&worker->handover, link, &routed);
 }
 
 static void on_move_result(ambit_worker_t *worker, const Amb__Link__MoveResult *result) {
     amb_world_t *world = amb_worlds_find(&worker->worlds, result->world);
     if (world)
-        amb_seats_on_move_result(&world->seats, result);
+        amb_seats_on_move_result(&world->seats, result, worker->now_ns);
 }
 
 static void on_rejection(ambit_worker_t *worker, const Amb__Link__Rejection *rejection) {
@@ -97,12 +107,17 @@ static void dispatch(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__
         on_join(worker, link, message->join);
         break;
     case AMB__LINK__TO_WORKER__BODY_LOGIN:
-        on_login(worker, message->login);
+    case AMB__LINK__TO_WORKER__BODY_LEAVE:
+        amb_handover_tell_seats(&worker->handover, message, 0, worker->now_ns);
         break;
     case AMB__LINK__TO_WORKER__BODY_INPUT:
+        route(worker, link, amb_routed_input(message->input));
+        break;
     case AMB__LINK__TO_WORKER__BODY_MESSAGE:
-    case AMB__LINK__TO_WORKER__BODY_LEAVE:
-        amb_route_or_forward(&worker->handover.pending, &worker->worlds, message, 0, worker->now_ns);
+        route(worker, link, amb_routed_message(message->message));
+        break;
+    case AMB__LINK__TO_WORKER__BODY_REPLAY:
+        on_replay(worker, link, message->replay);
         break;
     case AMB__LINK__TO_WORKER__BODY_MOVE_RESULT:
         on_move_result(worker, message->move_result);

@@ -58,7 +58,7 @@ static int check_parent(const amb_store_t *store, amb_slot_t top, amb_slot_t par
     return members > AMB_MAX_FAMILY ? AMBIT_ELIMIT : 0;
 }
 
-static ambit_pose_t absolute_pose(const amb_store_t *store, amb_slot_t slot) {
+ambit_pose_t amb_store_absolute_pose(const amb_store_t *store, amb_slot_t slot) {
     ambit_pose_t pose = amb_store_pose(store, slot);
     while ((slot = parent_of(store, slot))) {
         ambit_pose_t above = amb_store_pose(store, slot);
@@ -70,10 +70,10 @@ static ambit_pose_t absolute_pose(const amb_store_t *store, amb_slot_t slot) {
 static ambit_pose_t pose_under(const amb_store_t *store, amb_slot_t slot, amb_slot_t parent) {
     if (parent == parent_of(store, slot))
         return amb_store_pose(store, slot);
-    ambit_pose_t pose = absolute_pose(store, slot);
+    ambit_pose_t pose = amb_store_absolute_pose(store, slot);
     if (!parent)
         return pose;
-    ambit_pose_t above = absolute_pose(store, parent);
+    ambit_pose_t above = amb_store_absolute_pose(store, parent);
     return ambit_pose_relative(store->terms.rotation, &above, &pose);
 }
 

@@ -172,6 +172,7 @@ amb_slot_t amb_store_walk(const amb_store_t *store, amb_slot_t top, amb_slot_t s
 // The same order, as ids. Returns how many.
 size_t amb_store_list_family(const amb_store_t *store, amb_slot_t top, uint64_t ids[AMB_MAX_FAMILY]);
 uint32_t amb_store_depth(const amb_store_t *store, amb_slot_t slot);
+ambit_pose_t amb_store_absolute_pose(const amb_store_t *store, amb_slot_t slot);
 size_t amb_family_field_bytes(const amb_store_t *store, amb_slot_t root);
 // With a NULL pose, the entity keeps its place in the world. AMBIT_ECYCLE, AMBIT_ELIMIT, AMBIT_ENOTCONNECTED,
 // or as amb_store_add.

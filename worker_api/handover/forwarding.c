@@ -1,33 +1,54 @@
 #include "worker_api/handover/forwarding.h"
 
-typedef struct source {
-    amb_pending_handovers_t *all;
-    const amb_world_t *world;
-} source_t;
-
-static bool forward(void *context, uint64_t player, uint64_t entity, const Amb__Link__ToWorker *message,
-                    uint32_t hops) {
-    const source_t *source = context;
-    amb_pending_handover_t *pending = entity ? amb_pending_of_entity(source->all, source->world, entity)
-                                             : amb_pending_of_seat(source->all, source->world, player);
-    if (pending)
-        amb_pending_forward(source->all, pending, message, hops);
-    return pending != NULL;
+static amb_whereabouts_t locate(const amb_handover_t *handover, const amb_world_t *world,
+                                amb_target_t target) {
+    const amb_pending_handover_t *pending =
+        target.entity ? amb_pending_of_entity(&handover->pending, world, target.entity)
+                      : amb_pending_of_seat(&handover->pending, world, target.player);
+    const amb_seat_t *seat = target.entity ? NULL : amb_seat_find(&world->seats, target.player);
+    amb_slot_t slot = amb_store_find(&world->store, seat ? seat->avatar : target.entity);
+    uint64_t root = amb_store_entity(&world->store, slot ? amb_store_root(&world->store, slot) : 0)->id;
+    uint64_t place = slot ? amb_map_get(&handover->requests.index, root) : 0;
+    return (amb_whereabouts_t){pending ? pending->to : NULL,
+                               place && handover->requests.list.items[place - 1].awaits_reading};
 }
 
-void amb_route_or_forward(amb_pending_handovers_t *all, const amb_worlds_t *worlds,
-                          const Amb__Link__ToWorker *message, uint32_t hops, int64_t now_ns) {
-    const char *name = amb_routed_world(message);
-    amb_world_t *world = name ? amb_worlds_find(worlds, name) : NULL;
-    source_t source = {all, world};
-    if (world)
-        amb_router_route(&world->router, message, hops, &(amb_forwarder_t){forward, &source}, now_ns);
+void amb_handover_route(amb_handover_t *handover, amb_link_t *link, const amb_routed_t *routed) {
+    amb_world_t *world = amb_worlds_find(handover->worlds, routed->world);
+    amb_router_route(world ? &world->router : NULL, link, routed,
+                     world ? locate(handover, world, routed->target) : (amb_whereabouts_t){0});
 }
 
-void amb_release_inputs(amb_pending_handovers_t *all, const amb_worlds_t *worlds, int64_t now_ns) {
-    for (size_t i = 0; i < worlds->list.count; i++) {
-        source_t source = {all, worlds->list.items[i]};
-        amb_router_release_inputs(&worlds->list.items[i]->router, &(amb_forwarder_t){forward, &source},
-                                  now_ns);
+static void tell_of_leave(amb_handover_t *handover, const Amb__Link__ToWorker *message, uint32_t hops,
+                          int64_t now_ns) {
+    const Amb__Link__Leave *leave = message->leave;
+    amb_world_t *world = amb_worlds_find(handover->worlds, leave->world);
+    amb_seat_t *seat = world ? amb_seat_find(&world->seats, leave->player) : NULL;
+    amb_pending_handover_t *pending = amb_pending_of_seat(&handover->pending, world, leave->player);
+    if (seat)
+        amb_seat_on_leave(&world->seats, seat, leave, now_ns);
+    else if (pending)
+        amb_pending_forward(&handover->pending, pending, message, hops);
+}
+
+// The taker hears of the login by itself, but may do so before it has the seat.
+static void tell_of_login(amb_handover_t *handover, const Amb__Link__ToWorker *message, uint32_t hops,
+                          int64_t now_ns) {
+    uint64_t player = message->login->player;
+    for (size_t i = 0; i < handover->worlds->list.count; i++) {
+        amb_world_t *world = handover->worlds->list.items[i];
+        if (!amb_seat_find(&world->seats, player) &&
+            amb_pending_has_seat_in_transit(&handover->pending, world, player, now_ns))
+            amb_pending_forward(&handover->pending, amb_pending_of_seat(&handover->pending, world, player),
+                                message, hops);
+        amb_seats_on_login(&world->seats, handover->sessions, message->login, now_ns);
     }
+}
+
+void amb_handover_tell_seats(amb_handover_t *handover, const Amb__Link__ToWorker *message, uint32_t hops,
+                             int64_t now_ns) {
+    if (message->body_case == AMB__LINK__TO_WORKER__BODY_LEAVE)
+        tell_of_leave(handover, message, hops, now_ns);
+    else if (message->body_case == AMB__LINK__TO_WORKER__BODY_LOGIN)
+        tell_of_login(handover, message, hops, now_ns);
 }

@@ -25,8 +25,7 @@ static amb_seat_t *member_seat(const departure_t *family, size_t member) {
                               amb_store_entity(store, amb_store_find(store, family->ids[member])));
 }
 
-// Whether an unread event is an input or a message for this family or one of its seats.
-static bool is_forwardable(const departure_t *family, const ambit_worker_event_t *event) {
+static bool is_sent_to(const departure_t *family, const ambit_worker_event_t *event) {
     if ((event->type != AMBIT_WORKER_INPUT && event->type != AMBIT_WORKER_MESSAGE) ||
         strcmp(event->world, family->world->name) != 0)
         return false;
@@ -34,61 +33,20 @@ static bool is_forwardable(const departure_t *family, const ambit_worker_event_t
     return is_member(family, seat ? seat->avatar : event->entity);
 }
 
-// A family stays while the game has an unread event about it that cannot be forwarded, such as HANDOVER_DUE,
-// and while one of its seats is moving or is not accepted yet.
-static bool must_wait(amb_inbox_t *inbox, const departure_t *family) {
+// A family stays while the game has an unread event about it, such as HANDOVER_DUE or an input, and while one
+// of its seats is moving or is not accepted yet.
+static bool must_wait(amb_inbox_t *inbox, const departure_t *family, amb_handover_request_t *request) {
+    bool waits = request->awaits_reading = false;
     const ambit_worker_event_t *event;
-    for (size_t cursor = 0; (event = amb_inbox_peek(inbox, &cursor));)
-        if (event->type != AMBIT_WORKER_REJECTED && is_member(family, event->entity) &&
-            !is_forwardable(family, event))
-            return true;
+    for (size_t cursor = 0; (event = amb_inbox_peek(inbox, &cursor));) {
+        request->awaits_reading |= is_sent_to(family, event);
+        waits |= event->type != AMBIT_WORKER_REJECTED && is_member(family, event->entity);
+    }
     for (size_t i = 0; i < family->count; i++) {
         const amb_seat_t *seat = member_seat(family, i);
-        if (seat && (!seat->accepted || seat->moving))
-            return true;
+        waits |= seat && (!seat->accepted || seat->moving);
     }
-    return false;
-}
-
-static void forward_event(amb_handover_t *handover, amb_pending_handover_t *pending,
-                          const ambit_worker_event_t *event) {
-    ProtobufCBinaryData data = {event->data_size, (uint8_t *)event->data};
-    Amb__Link__ToWorker envelope = AMB__LINK__TO_WORKER__INIT;
-    Amb__Link__Input input = AMB__LINK__INPUT__INIT;
-    Amb__Link__Message message = AMB__LINK__MESSAGE__INIT;
-    input.world = message.world = pending->world->name;
-    input.player = message.player = event->player;
-    input.entity = message.entity = event->entity;
-    input.data = message.data = data;
-    input.number = event->input;
-    input.view_time_ns = event->time_ns;
-    message.trusted = event->trusted;
-    if (event->type == AMBIT_WORKER_INPUT) {
-        envelope.body_case = AMB__LINK__TO_WORKER__BODY_INPUT;
-        envelope.input = &input;
-    } else {
-        envelope.body_case = AMB__LINK__TO_WORKER__BODY_MESSAGE;
-        envelope.message = &message;
-    }
-    amb_pending_forward(&handover->pending, pending, &envelope, 0);
-}
-
-static void rewind_unread_inputs(amb_inbox_t *inbox, const departure_t *family) {
-    const ambit_worker_event_t *event;
-    for (size_t cursor = 0; (event = amb_inbox_peek(inbox, &cursor));)
-        if (event->type == AMBIT_WORKER_INPUT && is_forwardable(family, event))
-            amb_input_order_rewind(&family->world->router.orders, event->player, event->input);
-}
-
-static void forward_unread(amb_handover_t *handover, amb_pending_handover_t *pending,
-                           const departure_t *family) {
-    ambit_worker_event_t *event;
-    for (size_t cursor = 0; (event = amb_inbox_peek(&handover->report->inbox, &cursor));) {
-        if (is_forwardable(family, event)) {
-            forward_event(handover, pending, event);
-            amb_inbox_withdraw(event);
-        }
-    }
+    return waits || request->awaits_reading;
 }
 
 static bool reserve(amb_handover_t *handover, amb_pending_handover_t *pending, const departure_t *family) {
@@ -111,6 +69,7 @@ static void leave(amb_handover_t *handover, amb_pending_handover_t *pending, con
         if (!seat)
             continue;
         amb_pending_add_seat(&handover->pending, pending, seat->player);
+        pending->gateway = seat->gateway; // so that the offer is there before the player's next input
         amb_seat_report_departure(&world->seats, seat, pending->to);
         amb_seat_remove(&world->seats, seat);
     }
@@ -128,13 +87,13 @@ static bool depart(amb_handover_t *handover, const amb_handover_request_t *reque
     Amb__Handover__Offer offer = AMB__HANDOVER__OFFER__INIT;
     offer.time_ns = pose_time_ns;
     offer.data = (ProtobufCBinaryData){request->data.count, request->data.items};
-    rewind_unread_inputs(&handover->report->inbox, family);
+
     if (!reserve(handover, pending, family) ||
         !amb_pack_offer(&pending->letter, family->world, family->root, offer, now_ns)) {
         amb_pending_finish(&handover->pending, pending);
         return false;
     }
-    forward_unread(handover, pending, family);
+
     leave(handover, pending, family);
     return true;
 }
@@ -170,13 +129,13 @@ bool amb_handover_give(amb_handover_t *handover, int64_t time_ns, int64_t previo
     size_t given = 0;
     departure_t family;
     for (size_t i = 0; i < handover->requests.list.count && given < AMB_MAX_HANDOVERS_PER_TICK;) {
-        const amb_handover_request_t *request = &handover->requests.list.items[i];
+        amb_handover_request_t *request = &handover->requests.list.items[i];
         if (find_family(handover->worlds, request, &family) && !is_too_large(handover, &family, now_ns)) {
             // If the root did not move in this tick, the game may have stopped simulating it when it asked
             // for the handover. Its pose then belongs to the previous commit.
             const amb_store_t *store = &family.world->store;
             bool current = store->hot.items[family.root].moved_tick + 1 == store->tick || !previous_time_ns;
-            if (must_wait(&handover->report->inbox, &family) ||
+            if (must_wait(&handover->report->inbox, &family, request) ||
                 !depart(handover, request, &family, current ? time_ns : previous_time_ns, now_ns)) {
                 i++;
                 continue;

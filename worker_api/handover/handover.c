@@ -13,6 +13,12 @@ void amb_handover_free(amb_handover_t *handover) {
     amb_arena_free(&handover->arena);
 }
 
+static void on_answer(amb_handover_t *handover, const char *from, const Amb__Handover__Letter *letter,
+                      int64_t now_ns) {
+    if (amb_pending_on_answer(&handover->pending, from, letter->answer, now_ns))
+        amb_handover_on_claim_answered(handover, letter->world, letter->answer);
+}
+
 void amb_handover_on_relay(amb_handover_t *handover, amb_link_t *link, const Amb__Link__Relay *relay,
                            int64_t now_ns) {
     const Amb__Handover__Letter *letter =
@@ -26,12 +32,11 @@ void amb_handover_on_relay(amb_handover_t *handover, amb_link_t *link, const Amb
     else if (letter->body_case == AMB__HANDOVER__LETTER__BODY_OFFER)
         amb_handover_on_offer(handover, link, relay->from, letter->world, letter->offer, now_ns);
     else if (letter->body_case == AMB__HANDOVER__LETTER__BODY_ANSWER)
-        amb_pending_on_answer(&handover->pending, relay->from, letter->answer, now_ns);
+        on_answer(handover, relay->from, letter, now_ns);
     else if (letter->body_case == AMB__HANDOVER__LETTER__BODY_CLAIM)
         amb_handover_on_claim(handover, link, relay->from, letter->world, letter->claim, now_ns);
     else if (forward && letter->forward->message)
-        amb_route_or_forward(&handover->pending, handover->worlds, letter->forward->message,
-                             letter->forward->hops, now_ns);
+        amb_handover_tell_seats(handover, letter->forward->message, letter->forward->hops, now_ns);
 }
 
 void amb_handover_poll(amb_handover_t *handover, int64_t now_ns) {

@@ -6,6 +6,7 @@
 #include "worker_api/handover/letter_times.h"
 #include "worker_api/handover/pending.h"
 #include "worker_api/handover/requests.h"
+#include "worker_api/players/sessions.h"
 
 // How long a taker remembers its answer to an offer.
 #define AMB_OFFER_MEMORY_NS (600 * AMB_SECOND)
@@ -13,6 +14,7 @@
 typedef struct amb_handover {
     const char *own_name;
     amb_worlds_t *worlds;
+    amb_sessions_t *sessions;
     const amb_gateways_t *gateways;
     amb_report_t *report;
 
@@ -54,6 +56,10 @@ int amb_handover_adopt(amb_handover_t *handover, amb_world_t *world, const Amb__
 
 // Out of memory it changes nothing, and the next poll tries again.
 void amb_handover_take_back(amb_handover_t *handover, amb_pending_handover_t *pending, int64_t now_ns);
+
+// Takes what the worker that got a claim has said of the watermarks.
+void amb_handover_on_claim_answered(amb_handover_t *handover, const char *world,
+                                    const Amb__Handover__Answer *answer);
 
 // races.c
 

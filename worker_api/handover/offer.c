@@ -5,15 +5,30 @@
 #include "worker_api/handover/relay.h"
 #include "worker_api/players/seat_message.h"
 
-// The letter is packed one member at a time, each as an Offer that holds only that member. Protobuf merges
-// messages that follow each other, so the result is the whole offer, and the family is never built as
-// messages.
+// The letter is packed one member at a time, each as an Offer that holds only that member, so the family is
+// never built as messages.
 static bool append(amb_buffer_t *offer, const Amb__Handover__Offer *part) {
-    size_t size = protobuf_c_message_get_packed_size(&part->base);
-    if (!amb_array_reserve(offer, offer->count + size + 1))
-        return false;
-    offer->count += protobuf_c_message_pack(&part->base, offer->items + offer->count);
-    return true;
+    return amb_append_packed(offer, &part->base);
+}
+
+static bool append_watermarks(amb_buffer_t *offer, const amb_watermarks_t *all, amb_target_t target) {
+    Amb__Handover__Watermark mark;
+    Amb__Handover__Offer part = AMB__HANDOVER__OFFER__INIT;
+    part.watermarks = &(Amb__Handover__Watermark *){&mark};
+    part.n_watermarks = 1;
+    for (size_t cursor = 0; amb_watermarks_next(all, target, &cursor, &mark);)
+        if (!append(offer, &part))
+            return false;
+    if (!amb_watermarks_doubt(all, target))
+        return true;
+    Amb__Handover__Targets doubtful = AMB__HANDOVER__TARGETS__INIT;
+    doubtful.entities = &target.entity;
+    doubtful.n_entities = target.entity != 0;
+    doubtful.seats = &target.player;
+    doubtful.n_seats = !target.entity;
+    part.n_watermarks = 0;
+    part.doubtful = &doubtful;
+    return append(offer, &part);
 }
 
 static bool append_passenger(amb_buffer_t *offer, amb_seat_t *seat, int64_t now_ns) {
@@ -33,19 +48,19 @@ static bool append_member(amb_buffer_t *offer, const amb_world_t *world, amb_slo
     Amb__Link__Applied applied = AMB__LINK__APPLIED__INIT;
     applied.id = entity->id;
     applied.input = entity->applied;
-    Amb__Handover__InputMark mark = AMB__HANDOVER__INPUT_MARK__INIT;
-    mark.player = entity->owner;
-    mark.number = amb_input_order_last(&world->router.orders, entity->owner);
 
     Amb__Handover__Offer part = AMB__HANDOVER__OFFER__INIT;
     part.entities = &(Amb__Link__Entity *){&state.message};
     part.n_entities = 1;
     part.applied = &(Amb__Link__Applied *){&applied};
     part.n_applied = entity->applied != 0;
-    part.inputs = &(Amb__Handover__InputMark *){&mark};
-    part.n_inputs = entity->owner != 0;
+
     amb_seat_t *seat = amb_seat_of_avatar(&world->seats, entity);
-    return append(offer, &part) && (!seat || append_passenger(offer, seat, now_ns));
+    return append(offer, &part) &&
+           append_watermarks(offer, &world->watermarks, (amb_target_t){.entity = entity->id}) &&
+           (!entity->owner ||
+            append_watermarks(offer, &world->watermarks, (amb_target_t){.player = entity->owner})) &&
+           (!seat || append_passenger(offer, seat, now_ns));
 }
 
 // The offer goes into the letter as a field that is packed already.

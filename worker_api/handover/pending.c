@@ -87,12 +87,14 @@ amb_pending_handover_t *amb_pending_add_claim(amb_pending_handovers_t *all, cons
     return NULL;
 }
 
-void amb_pending_on_answer(amb_pending_handovers_t *all, const char *from,
+bool amb_pending_on_answer(amb_pending_handovers_t *all, const char *from,
                            const Amb__Handover__Answer *answer, int64_t now_ns) {
+    bool ends_claim = false;
     for (size_t i = 0; i < all->unanswered.count; i++) {
         amb_pending_handover_t *pending = all->unanswered.items[i];
         if (pending->id != answer->id || pending->epoch != answer->epoch || strcmp(pending->to, from) != 0)
             continue;
+        ends_claim |= pending->state == AMB_PENDING_CLAIMING;
         if (pending->state == AMB_PENDING_CLAIMING)
             amb_pending_finish(all, pending);
         else if (pending->state == AMB_PENDING_OFFERED && answer->error)
@@ -100,6 +102,7 @@ void amb_pending_on_answer(amb_pending_handovers_t *all, const char *from,
         else if (pending->state == AMB_PENDING_OFFERED)
             amb_pending_mark_taken(all, pending, now_ns);
     }
+    return ends_claim;
 }
 
 void amb_pending_mark_taken(amb_pending_handovers_t *all, amb_pending_handover_t *pending, int64_t now_ns) {
@@ -219,7 +222,7 @@ uint32_t amb_pending_count_offered(const amb_pending_handovers_t *all) {
 static size_t validate_pending(const amb_pending_handovers_t *all, const amb_pending_handover_t *pending) {
     bool offered = pending->state == AMB_PENDING_OFFERED;
     assert((pending->world != NULL) == (offered || pending->state == AMB_PENDING_TAKEN));
-    assert(pending->inputs_forwarded_offset <= pending->forwards.count);
+
     if (!pending->world)
         return 0;
     assert(pending->world->references && offered == (pending->letter.count > 0));

@@ -1,7 +1,7 @@
 // Pending handovers: the offers and claims that this worker has sent. Each is repeated until it is answered.
 // An offer holds the whole family that has left, so the family is not lost while either worker lives.
 // A forwarding table for each world says with which offer an entity or a seat left. An offer that was taken
-// stays for a minute, so that late messages can still be forwarded.
+// stays for a minute, so that what comes late can be pointed to the taker.
 //
 // Invariants:
 // - `taken` holds only taken offers, oldest answer first, and has room for all of `unanswered`.
@@ -28,10 +28,10 @@ typedef struct amb_pending_handover {
     uint64_t incarnation; // of `to`, or 0 for any
     uint64_t id, epoch;   // what an Answer must name
     amb_buffer_t letter;
-    amb_buffer_t forwards;          // a message queue of the Forward letters that came before the answer
-    size_t inputs_forwarded_offset; // inputs in `forwards` before this offset have gone to the taker
-    amb_u64s_t ids, players;        // its keys in the forwarding table
-    uint64_t gateway;               // through which it was last sent
+    amb_buffer_t forwards; // a message queue of the Forward letters that came before the answer
+
+    amb_u64s_t ids, players; // its keys in the forwarding table
+    uint64_t gateway;        // through which it was last sent
     uint32_t attempts;
     int64_t since_ns; // when it entered its state
     int64_t send_at_ns, taker_seen_at_ns;
@@ -56,7 +56,8 @@ amb_pending_handover_t *amb_pending_add_offer(amb_pending_handovers_t *all, amb_
 // NULL when out of memory.
 amb_pending_handover_t *amb_pending_add_claim(amb_pending_handovers_t *all, const char *world, const char *to,
                                               Amb__Handover__Claim claim, int64_t now_ns);
-void amb_pending_on_answer(amb_pending_handovers_t *all, const char *from,
+// Returns whether it ends a claim.
+bool amb_pending_on_answer(amb_pending_handovers_t *all, const char *from,
                            const Amb__Handover__Answer *answer, int64_t now_ns);
 void amb_pending_mark_taken(amb_pending_handovers_t *all, amb_pending_handover_t *pending, int64_t now_ns);
 // Marks it as done, and removes its entries from the forwarding table.
@@ -88,8 +89,8 @@ void amb_pending_validate(const amb_pending_handovers_t *all);
 // Sends the letter if that is due, and gives up on an old claim. If an offer's taker is lost, it sets
 // `refusal`.
 void amb_pending_retry(amb_pending_handovers_t *all, amb_pending_handover_t *pending, int64_t now_ns);
-// Queues a player's message for the taker, and sends what is due.
+// Sends a Leave or a Login to the taker, once the offer is taken.
 void amb_pending_forward(amb_pending_handovers_t *all, amb_pending_handover_t *pending,
                          const Amb__Link__ToWorker *message, uint32_t hops);
-// Each queued message is sent once: an input right behind the offer, and any other when the offer is taken.
+// Sends each queued message once, if the offer is taken.
 void amb_pending_send_forwards(amb_pending_handovers_t *all, amb_pending_handover_t *pending);

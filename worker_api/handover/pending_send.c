@@ -41,22 +41,17 @@ static void count_drop(amb_pending_handovers_t *all) {
 }
 
 void amb_pending_send_forwards(amb_pending_handovers_t *all, amb_pending_handover_t *pending) {
-    bool taken = pending->state == AMB_PENDING_TAKEN;
-    amb_link_t *link = taken || pending->attempts ? find_route(all->gateways, pending, false) : NULL;
+    if (pending->state != AMB_PENDING_TAKEN)
+        return;
+    amb_link_t *link = find_route(all->gateways, pending, false);
     amb_queued_t item;
     const uint8_t *packed;
-    for (size_t cursor = taken ? 0 : pending->inputs_forwarded_offset;
-         (packed = amb_queue_next(&pending->forwards, &cursor, &item));) {
-        bool is_due = item.reliable ? taken : cursor > pending->inputs_forwarded_offset;
-        if (is_due && link)
+    for (size_t cursor = 0; (packed = amb_queue_next(&pending->forwards, &cursor, &item));)
+        if (link)
             amb_relay_send(link, pending->to, packed, item.size);
-        else if (is_due && taken)
+        else
             count_drop(all);
-    }
-    if (taken)
-        amb_array_free(&pending->forwards);
-    if (taken || link)
-        pending->inputs_forwarded_offset = pending->forwards.count;
+    amb_array_free(&pending->forwards);
 }
 
 void amb_pending_forward(amb_pending_handovers_t *all, amb_pending_handover_t *pending,
@@ -66,9 +61,9 @@ void amb_pending_forward(amb_pending_handovers_t *all, amb_pending_handover_t *p
     forward.message = (Amb__Link__ToWorker *)message;
     Amb__Handover__Letter letter =
         amb_letter(pending->world->name, AMB__HANDOVER__LETTER__BODY_FORWARD, &forward);
-    amb_queued_t item = {.reliable = message->body_case != AMB__LINK__TO_WORKER__BODY_INPUT};
+
     if (hops >= AMB_MAX_HOPS || pending->forwards.count > MAX_FORWARD_BYTES ||
-        !amb_queue_push(&pending->forwards, item, &letter.base))
+        !amb_queue_push(&pending->forwards, (amb_queued_t){0}, &letter.base))
         count_drop(all);
     else
         amb_pending_send_forwards(all, pending);
@@ -95,7 +90,6 @@ static void send_if_due(amb_pending_handovers_t *all, amb_pending_handover_t *pe
         return;
     amb_relay_send(link, pending->to, pending->letter.items, pending->letter.count);
     pending->attempts++;
-    amb_pending_send_forwards(all, pending);
     pending->send_at_ns = now_ns + REPEAT_NS;
 }
 

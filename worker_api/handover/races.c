@@ -102,6 +102,42 @@ static bool handle_claim(amb_handover_t *handover, amb_world_t *world, const Amb
     return amb_pending_add_claim(&handover->pending, world->name, pending->to, onward, now_ns) != NULL;
 }
 
+typedef AMB_ARRAY(Amb__Handover__Watermark) watermark_messages_t;
+
+static bool list_watermarks(const amb_world_t *world, amb_target_t target, watermark_messages_t *marks) {
+    Amb__Handover__Watermark mark;
+    for (size_t cursor = 0; amb_watermarks_next(&world->watermarks, target, &cursor, &mark);)
+        if (!amb_array_push(marks, mark))
+            return false;
+    return true;
+}
+
+// Tells a giver that has taken its family back what this worker took for the family meanwhile.
+static void answer_claim(const amb_handover_t *handover, const amb_world_t *world, amb_link_t *link,
+                         const char *from, const char *name, const Amb__Handover__Claim *claim) {
+    const Amb__Handover__Targets *targets = world ? claim->targets : NULL;
+    const amb_pending_handover_t *onward = amb_pending_of_entity(&handover->pending, world, claim->id);
+    watermark_messages_t marks = {0};
+    AMB_ARRAY(Amb__Handover__Watermark *) list = {0};
+    bool has_memory = true;
+    for (size_t i = 0; targets && i < targets->n_entities; i++)
+        has_memory &= list_watermarks(world, (amb_target_t){.entity = targets->entities[i]}, &marks);
+    for (size_t i = 0; targets && i < targets->n_seats; i++)
+        has_memory &= list_watermarks(world, (amb_target_t){.player = targets->seats[i]}, &marks);
+    for (size_t i = 0; i < marks.count; i++)
+        has_memory &= amb_array_push(&list, &marks.items[i]);
+    Amb__Handover__Answer answer = amb_answer(claim->id, claim->epoch, 0);
+    answer.targets = claim->targets;
+    answer.knows = claim->incarnation == handover->gateways->shared.incarnation &&
+                   !(onward && onward->epoch > claim->withdrawn);
+    answer.watermarks = list.items;
+    answer.n_watermarks = list.count;
+    if (has_memory)
+        amb_relay_answer(link, from, name, &answer);
+    amb_array_free(&marks);
+    amb_array_free(&list);
+}
+
 void amb_handover_on_claim(amb_handover_t *handover, amb_link_t *link, const char *from, const char *name,
                            const Amb__Handover__Claim *claim, int64_t now_ns) {
     amb_world_t *world = amb_worlds_find(handover->worlds, name);
@@ -111,5 +147,5 @@ void amb_handover_on_claim(amb_handover_t *handover, amb_link_t *link, const cha
          !amb_expiring_set_add(&handover->refused, amb_offer_key(claim->id, claim->withdrawn), until_ns)))
         return;
     if (!world || handle_claim(handover, world, claim, now_ns))
-        amb_relay_answer(link, from, name, claim->id, claim->epoch, 0);
+        answer_claim(handover, world, link, from, name, claim);
 }

@@ -14,6 +14,7 @@ typedef struct amb_handover_request {
     uint64_t id, serial; // of the family's root
     char to[AMB_NAME_BYTES];
     amb_buffer_t data;
+    bool awaits_reading; // the game has yet to read inputs or messages for the family, so it takes no more
 } amb_handover_request_t;
 
 typedef struct amb_requests {

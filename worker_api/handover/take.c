@@ -70,11 +70,9 @@ static int add_seats(amb_world_t *world, const Amb__Handover__Offer *offer, int6
             return AMBIT_ENOMEM;
         ++*count;
     }
-    for (size_t i = 0; i < offer->n_inputs; i++)
-        if (!amb_input_order_take_over(&world->router.orders, offer->inputs[i]->player,
-                                       offer->inputs[i]->number, now_ns))
-            return AMBIT_ENOMEM;
-    return 0;
+    bool has_memory = amb_watermarks_merge(&world->watermarks, offer->watermarks, offer->n_watermarks) &&
+                      amb_watermarks_set_doubts(&world->watermarks, offer->doubtful, AMB_DOUBT_LASTING);
+    return has_memory ? 0 : AMBIT_ENOMEM;
 }
 
 static void adopt_entities(amb_handover_t *handover, amb_world_t *world, amb_slot_t root,
@@ -112,7 +110,7 @@ static void report_arrival(amb_report_t *report, const amb_world_t *world, amb_s
 int amb_handover_adopt(amb_handover_t *handover, amb_world_t *world, const Amb__Handover__Offer *offer,
                        const char *peer, int returned, int64_t now_ns) {
     if (offer->n_entities > AMB_MAX_FAMILY || offer->n_passengers > offer->n_entities ||
-        offer->n_inputs > offer->n_entities || offer->data.len > AMB_MAX_MESSAGE_BYTES)
+        offer->data.len > AMB_MAX_MESSAGE_BYTES)
         return AMBIT_ELIMIT;
     amb_slot_t root = 0;
     amb_seat_t *seats[AMB_MAX_FAMILY];
@@ -173,5 +171,6 @@ void amb_handover_on_offer(amb_handover_t *handover, amb_link_t *link, const cha
                     "refused entity %" PRIu64 " of %.80s from %s: %s", id, world, from,
                     ambit_strerror(error));
     }
-    amb_relay_answer(link, from, world, id, epoch, error);
+    Amb__Handover__Answer answer = amb_answer(id, epoch, error);
+    amb_relay_answer(link, from, world, &answer);
 }

@@ -6,8 +6,17 @@
 
 #include <inttypes.h>
 
+static Amb__Handover__Targets targets_of(const amb_pending_handover_t *pending) {
+    Amb__Handover__Targets targets = AMB__HANDOVER__TARGETS__INIT;
+    targets.entities = pending->ids.items;
+    targets.n_entities = pending->ids.count;
+    targets.seats = pending->players.items;
+    targets.n_seats = pending->players.count;
+    return targets;
+}
+
 // A lost taker may have adopted the family before it was lost. If it returns, this claim makes it drop its
-// copy.
+// copy, and say which inputs and messages it took. Until then, a repeat of one may not be taken here.
 static amb_pending_handover_t *withdraw(amb_handover_t *handover, const amb_pending_handover_t *pending,
                                         int64_t now_ns) {
     Amb__Handover__Claim claim = AMB__HANDOVER__CLAIM__INIT;
@@ -15,6 +24,11 @@ static amb_pending_handover_t *withdraw(amb_handover_t *handover, const amb_pend
     claim.epoch = pending->epoch + AMB_EPOCH_STEP_TAKEN_BACK;
     claim.worker = (char *)handover->own_name;
     claim.withdrawn = pending->epoch;
+    Amb__Handover__Targets targets = targets_of(pending);
+    claim.targets = &targets;
+    claim.incarnation = pending->incarnation;
+    if (!amb_watermarks_set_doubts(&pending->world->watermarks, &targets, AMB_DOUBT_OPEN))
+        return NULL;
     return amb_pending_add_claim(&handover->pending, pending->world->name, pending->to, claim, now_ns);
 }
 
@@ -31,16 +45,10 @@ static void route_queued_forwards(amb_handover_t *handover, const amb_pending_ha
     amb_queued_t queued;
     const uint8_t *packed;
     for (size_t cursor = 0; (packed = amb_queue_next(&pending->forwards, &cursor, &queued));) {
-        // A taker that is lost may have given its game the inputs that it was sent.
-        bool may_have_arrived = !queued.reliable && cursor <= pending->inputs_forwarded_offset &&
-                                pending->refusal == AMBIT_ENOTCONNECTED;
         const Amb__Handover__Letter *letter =
-            may_have_arrived
-                ? NULL
-                : amb_unpack(&handover->arena, &amb__handover__letter__descriptor, packed, queued.size);
+            amb_unpack(&handover->arena, &amb__handover__letter__descriptor, packed, queued.size);
         if (letter)
-            amb_route_or_forward(&handover->pending, handover->worlds, letter->forward->message,
-                                 letter->forward->hops, now_ns);
+            amb_handover_tell_seats(handover, letter->forward->message, letter->forward->hops, now_ns);
         else
             handover->report->totals.relays_dropped_total++;
     }
@@ -61,4 +69,15 @@ void amb_handover_take_back(amb_handover_t *handover, amb_pending_handover_t *pe
     amb_pending_finish(&handover->pending, pending);
     route_queued_forwards(handover, pending, now_ns);
     amb_requests_cool_down(&handover->requests, pending->id, now_ns);
+}
+
+void amb_handover_on_claim_answered(amb_handover_t *handover, const char *name,
+                                    const Amb__Handover__Answer *answer) {
+    amb_world_t *world = amb_worlds_find(handover->worlds, name);
+    if (!world)
+        return;
+    bool knows =
+        amb_watermarks_merge(&world->watermarks, answer->watermarks, answer->n_watermarks) && answer->knows;
+    amb_watermarks_set_doubts(&world->watermarks, answer->targets,
+                              knows ? AMB_DOUBT_NONE : AMB_DOUBT_LASTING);
 }

@@ -262,3 +262,11 @@ void amb_gateways_validate(const amb_gateways_t *gateways) {
     for (size_t i = 0; i < gateways->links.count; i++)
         amb_link_validate(gateways->links.items[i]);
 }
+
+bool amb_gateways_know_more_peers(const amb_gateways_t *gateways, const amb_link_t *link, const char *world) {
+    for (size_t i = 0; i < gateways->links.count; i++)
+        if (amb_link_is_open(gateways->links.items[i]) &&
+            amb_peers_exceed(&gateways->links.items[i]->peers, &link->peers, world))
+            return true;
+    return false;
+}

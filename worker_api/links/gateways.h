@@ -49,6 +49,8 @@ bool amb_gateways_are_flushed(const amb_gateways_t *gateways);
 const amb_peer_t *amb_gateways_find_peer(const amb_gateways_t *gateways, const char *name, const char *world);
 const amb_peer_t *amb_gateways_peer_at(const amb_gateways_t *gateways, const char *world,
                                        ambit_vec3_t position);
+// Whether another gateway lists a worker of the world that this link's gateway does not.
+bool amb_gateways_know_more_peers(const amb_gateways_t *gateways, const amb_link_t *link, const char *world);
 // Whether any open link has had its list of peers.
 bool amb_gateways_know_peers(const amb_gateways_t *gateways);
 

@@ -8,6 +8,7 @@
 
 void amb_peers_free(amb_peers_t *peers) {
     amb_array_free(&peers->list);
+    amb_map_free(&peers->incarnations);
     *peers = (amb_peers_t){0};
 }
 
@@ -32,6 +33,17 @@ static void remove_worker(amb_peers_t *peers, const char *name) {
     peers->workers--;
 }
 
+static bool index_incarnations(amb_peers_t *peers) {
+    amb_map_clear(&peers->incarnations);
+    peers->hash = 0;
+    for (size_t i = 0; i < peers->list.count; i++) {
+        peers->hash += amb_key_hash(peers->list.items[i].incarnation);
+        if (!amb_map_put(&peers->incarnations, peers->list.items[i].incarnation, 1))
+            return false;
+    }
+    return true;
+}
+
 bool amb_peers_take(amb_peers_t *peers, const Amb__Link__Peers *message, const char *own_name) {
     if (!message->update)
         peers->list.count = peers->workers = 0;
@@ -49,7 +61,15 @@ bool amb_peers_take(amb_peers_t *peers, const Amb__Link__Peers *message, const c
             if (!add_peer(peers, worker, worker->worlds[j]))
                 return false;
     }
-    return true;
+    return index_incarnations(peers);
+}
+
+bool amb_peers_exceed(const amb_peers_t *peers, const amb_peers_t *others, const char *world) {
+    for (size_t i = 0; peers->hash != others->hash && i < peers->list.count; i++)
+        if (!amb_map_get(&others->incarnations, peers->list.items[i].incarnation) &&
+            amb_name_covers(peers->list.items[i].world, world))
+            return true;
+    return false;
 }
 
 const amb_peer_t *amb_peers_find(const amb_peers_t *peers, const char *name, const char *world) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/map.h"
 #include "proto/limits.h"
 #include "proto/worker_link.pb-c.h"
 
@@ -19,7 +20,9 @@ typedef struct amb_peer {
 typedef struct amb_peers {
     AMB_ARRAY(amb_peer_t) list;
     uint32_t workers;
-    bool known; // the gateway has sent its list
+    amb_map_t incarnations; // the set of those in `list`
+    uint64_t hash;          // of that set, so that equal lists compare at once
+    bool known;             // the gateway has sent its list
 } amb_peers_t;
 
 void amb_peers_free(amb_peers_t *peers);
@@ -27,5 +30,7 @@ void amb_peers_free(amb_peers_t *peers);
 bool amb_peers_take(amb_peers_t *peers, const Amb__Link__Peers *message, const char *own_name);
 // Finds a worker by name, in any world if `world` is NULL. Returns NULL if there is none.
 const amb_peer_t *amb_peers_find(const amb_peers_t *peers, const char *name, const char *world);
+// Whether `peers` has a worker of the world that `others` lacks.
+bool amb_peers_exceed(const amb_peers_t *peers, const amb_peers_t *others, const char *world);
 // Finds a worker whose area holds the position, or returns NULL.
 const amb_peer_t *amb_peers_at(const amb_peers_t *peers, const char *world, ambit_vec3_t position);

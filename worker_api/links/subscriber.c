@@ -13,22 +13,21 @@ static ambit_worker_status_t *totals(const amb_subscriber_t *subscriber) {
     return &subscriber->link->shared->report->totals;
 }
 
-static void check_backlog(amb_subscriber_t *subscriber, bool added) {
+void amb_subscriber_check_backlog(amb_subscriber_t *subscriber, bool added) {
     size_t limit = subscriber->link->shared->max_queued_bytes;
     if (!added)
         amb_link_fail_no_memory(subscriber->link);
     else if (subscriber->events.count + subscriber->seats.count > limit &&
              !amb_link_is_committing(subscriber->link))
         amb_link_fail(subscriber->link, AMBIT_ESLOW,
-                      "it is too slow for the reliable events of %s, which passed max_queued_bytes (%zu) and "
-                      "are lost",
+                      "it is too slow for the reliable events of %s, which passed max_queued_bytes (%zu)",
                       subscriber->world, limit);
 }
 
 void amb_subscriber_add_seat(amb_subscriber_t *subscriber, amb_commit_section_t section,
                              const ProtobufCMessage *message) {
-    check_backlog(subscriber,
-                  amb_queue_push(&subscriber->seats, (amb_queued_t){.section = section}, message));
+    amb_subscriber_check_backlog(
+        subscriber, amb_queue_push(&subscriber->seats, (amb_queued_t){.section = section}, message));
 }
 
 bool amb_subscriber_add_move(amb_subscriber_t *subscriber, Amb__Link__Move *move) {
@@ -42,23 +41,6 @@ void amb_subscriber_send_moves(amb_subscriber_t *subscriber) {
         return;
     amb_link_send_frames(subscriber->link, &subscriber->moves);
     amb_array_free(&subscriber->moves);
-}
-
-static bool has_viewers(const amb_subscriber_t *subscriber, amb_slot_t slot) {
-    return is_known(subscriber, slot) ||
-           (subscriber->store->hot.items[slot].id &&
-            amb_subscriber_wants(subscriber, amb_store_root(subscriber->store, slot)));
-}
-
-void amb_subscriber_add_event(amb_subscriber_t *subscriber, const amb_queued_t *event,
-                              const uint8_t *packed) {
-    if (subscriber->link->failed || !amb_subscriber_reserve(subscriber) ||
-        (event->slot && !has_viewers(subscriber, event->slot)))
-        return;
-    if (event->reliable || amb_link_is_committing(subscriber->link))
-        check_backlog(subscriber, amb_queue_copy(&subscriber->events, event, packed));
-    else
-        totals(subscriber)->events_dropped_total++;
 }
 
 // A gateway keeps its copy of a handed-over entity until it hears from the taker. So the taker must send a
@@ -86,6 +68,7 @@ static void send_changes(amb_subscriber_t *subscriber, amb_pose_batch_t *batch, 
     if (entity->state_tick > after_tick) {
         amb_entity_message_t state;
         amb_entity_to_message(subscriber->store, slot, after_tick, &state);
+        state.message.follows_events = amb_history_has_predecessor(subscriber->history, entity->id);
         amb_commit_add(&subscriber->link->commit, AMB_CHANGES_ENTITIES, &state.message.base);
         totals(subscriber)->entities_sent_total++;
     } else if (subscriber->store->hot.items[slot].moved_tick > after_tick && !has_row) {
@@ -158,23 +141,6 @@ static bool defer_reused_ids(amb_subscriber_t *subscriber) {
     return any;
 }
 
-// Sends the events that go before the deferred families or, with `deferred`, those that go after them.
-// Events keep their order, except that an event of a removed entity goes before a new entity takes its id.
-static void send_events(amb_subscriber_t *subscriber, bool any_deferred, bool deferred) {
-    const amb_store_t *store = subscriber->store;
-    bool waiting = false;
-    amb_queued_t event;
-    const uint8_t *packed;
-    for (size_t cursor = 0; (packed = amb_queue_next(&subscriber->events, &cursor, &event));) {
-        amb_slot_t slot = any_deferred ? amb_store_find(store, event.entity) : 0;
-        bool id_reused = slot && amb_store_entity(store, slot)->serial != event.serial;
-        waiting |=
-            slot && !id_reused && subscriber->marks.items[amb_store_root(store, slot)] & AMB_MARK_DEFERRED;
-        if ((waiting && !id_reused) == deferred)
-            amb_commit_add_packed(&subscriber->link->commit, AMB_CHANGES_EVENTS, packed, event.size);
-    }
-}
-
 static void send_seats(amb_subscriber_t *subscriber, amb_commit_section_t section) {
     amb_queued_t item;
     const uint8_t *packed;
@@ -201,13 +167,13 @@ static void send_all(amb_subscriber_t *subscriber, amb_pose_batch_t *batch) {
     send_families(subscriber, batch, false);
     send_seats(subscriber, AMB_CHANGES_SEATS);
     send_seats(subscriber, AMB_CHANGES_UNSEATS);
-    send_events(subscriber, any_deferred, false);
+    amb_subscriber_send_events(subscriber);
     if (any_deferred) {
         send_removals(subscriber, true);
         send_families(subscriber, batch, true);
-        send_events(subscriber, true, true);
     }
     send_removals(subscriber, false);
+    amb_subscriber_send_progress(subscriber);
     for (size_t i = 0; i < subscriber->dirty.count; i++)
         subscriber->marks.items[subscriber->dirty.items[i]] &= AMB_MARK_KNOWN;
     subscriber->dirty.count = subscriber->removals.count = subscriber->seats.count =

@@ -9,9 +9,9 @@
 //   members of a family that it wants and none of any other, dirty families apart.
 #pragma once
 
-#include "worker_api/entities/store.h"
+#include "worker_api/links/history.h"
 #include "worker_api/links/link.h"
-#include "worker_api/links/message_queue.h"
+
 #include "worker_api/links/pose_batch.h"
 
 enum { AMB_MAX_SUBSCRIBED_KEYS = 16 * 1024 * 1024 }; // in one set
@@ -37,6 +37,7 @@ typedef enum amb_subscriber_mark {
 typedef struct amb_subscriber {
     amb_link_t *link;
     const amb_store_t *store;
+    const amb_history_t *history;
     const char *world;
 
     bool subscribed; // false if the subscriber exists only to answer a join
@@ -51,17 +52,22 @@ typedef struct amb_subscriber {
     AMB_ARRAY(amb_queued_removal_t) removals;
     amb_buffer_t seats, events; // message queues
     amb_buffer_t moves;         // Move frames, which are sent after the commit that carries their seats
+    uint64_t sent_event;        // the gateway has had its share of the events up to this number
+    amb_replay_t replay;        // to answer in the next commit
 } amb_subscriber_t;
 
 // Out of memory, these functions fail the link. The gateway gets the whole state again over the next link.
 
 // subscription.c
 
-amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_store_t *store, const char *world);
+amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *history, const char *world);
 void amb_subscriber_free(amb_subscriber_t *subscriber);
 // Applies a whole subscription or a delta. If a delta does not follow from the last one, asks for a resync.
 void amb_subscriber_subscribe(amb_subscriber_t *subscriber, const Amb__Link__Subscribe *message);
 void amb_subscriber_resend(amb_subscriber_t *subscriber, const Amb__Link__Resend *message);
+void amb_subscriber_replay(amb_subscriber_t *subscriber, const Amb__Link__Replay *message);
+// Whether the entity, which may have been removed in this tick, is itself a reason to want its family.
+bool amb_subscriber_wants_member(const amb_subscriber_t *subscriber, amb_slot_t slot);
 bool amb_subscriber_wants(const amb_subscriber_t *subscriber, amb_slot_t root);
 // Makes `marks` and `dirty` as large as the store. Call it before amb_subscriber_mark_dirty.
 bool amb_subscriber_reserve(amb_subscriber_t *subscriber);
@@ -69,10 +75,11 @@ void amb_subscriber_mark_dirty(amb_subscriber_t *subscriber, amb_slot_t slot);
 
 // subscriber.c
 
+// Fails the link if the last item was not `added`, or if too much waits for a slow gateway.
+void amb_subscriber_check_backlog(amb_subscriber_t *subscriber, bool added);
 void amb_subscriber_add_seat(amb_subscriber_t *subscriber, amb_commit_section_t section,
                              const ProtobufCMessage *message);
-// Queues one of the tick's events, if it concerns this gateway.
-void amb_subscriber_add_event(amb_subscriber_t *subscriber, const amb_queued_t *event, const uint8_t *packed);
+
 // False when out of memory, which leaves the link up.
 bool amb_subscriber_add_move(amb_subscriber_t *subscriber, Amb__Link__Move *move);
 // Call it before the store ends a tick. If the link is committing, it writes all that the gateway lacks.
@@ -80,6 +87,15 @@ bool amb_subscriber_add_move(amb_subscriber_t *subscriber, Amb__Link__Move *move
 void amb_subscriber_publish(amb_subscriber_t *subscriber, amb_pose_batch_t *batch);
 // Call it after the link's commit has ended.
 void amb_subscriber_send_moves(amb_subscriber_t *subscriber);
+
+// subscriber_events.c
+
+// Queues one of the tick's events, if it concerns this gateway.
+void amb_subscriber_add_event(amb_subscriber_t *subscriber, amb_queued_t event, const uint8_t *packed);
+// Writes the replay that was asked for, and then the queued events.
+void amb_subscriber_send_events(amb_subscriber_t *subscriber);
+// Ends the world's part of the commit by saying which events it accounts for.
+void amb_subscriber_send_progress(amb_subscriber_t *subscriber);
 
 // subscriber_validate.c
 

@@ -7,6 +7,7 @@ void amb_subscribers_free(amb_subscribers_t *subscribers) {
         amb_subscriber_free(subscribers->list.items[i]);
     amb_array_free(&subscribers->list);
     amb_array_free(&subscribers->events);
+    amb_history_free(&subscribers->history);
 }
 
 amb_subscriber_t *amb_subscribers_find(const amb_subscribers_t *subscribers, uint64_t gateway) {
@@ -26,7 +27,7 @@ amb_subscriber_t *amb_subscribers_open(amb_subscribers_t *subscribers, amb_link_
         amb_link_fail_no_memory(link);
         return NULL;
     }
-    amb_subscriber_t *subscriber = amb_subscriber_new(link, subscribers->store, subscribers->world);
+    amb_subscriber_t *subscriber = amb_subscriber_new(link, &subscribers->history, subscribers->world);
     if (subscriber)
         subscribers->list.items[subscribers->list.count++] = subscriber;
     return subscriber;
@@ -57,15 +58,23 @@ size_t amb_subscribers_add_event(amb_subscribers_t *subscribers, amb_queued_t he
                                                                       : 0;
 }
 
-void amb_subscribers_share_event(amb_subscribers_t *subscribers, const amb_queued_t *event,
-                                 const uint8_t *packed, const uint64_t *gateway) {
-    for (size_t i = 0; i < subscribers->list.count; i++)
-        if (!gateway || subscribers->list.items[i]->link->gateway == *gateway)
-            amb_subscriber_add_event(subscribers->list.items[i], event, packed);
+// Any gateway that subscribes to the player as an owner may have a client that is still listening there.
+void amb_subscribers_share_event(amb_subscribers_t *subscribers, amb_queued_t event, const uint8_t *packed,
+                                 const uint64_t *gateway) {
+    packed = amb_history_add(&subscribers->history, &event, packed);
+    for (size_t i = 0; i < subscribers->list.count; i++) {
+        amb_subscriber_t *subscriber = subscribers->list.items[i];
+        if (!packed && event.reliable) // over the next link, its clients learn that they have missed one
+            amb_link_fail_no_memory(subscriber->link);
+        else if (packed && (!gateway || subscriber->link->gateway == *gateway ||
+                            amb_map_get(&subscriber->owners.keys, event.player)))
+            amb_subscriber_add_event(subscriber, event, packed);
+    }
 }
 
 void amb_subscribers_publish(amb_subscribers_t *subscribers, amb_pose_batch_t *batch) {
     subscribers->events.count = 0;
+    amb_history_note_removals(&subscribers->history);
     for (size_t i = 0; i < subscribers->list.count; i++)
         amb_subscriber_publish(subscribers->list.items[i], batch);
 }
@@ -76,6 +85,7 @@ void amb_subscribers_send_moves(amb_subscribers_t *subscribers) {
 }
 
 void amb_subscribers_validate(const amb_subscribers_t *subscribers) {
+    amb_history_validate(&subscribers->history);
     for (size_t i = 0; i < subscribers->list.count; i++) {
         assert(subscribers->list.items[i]->store == subscribers->store);
         amb_subscriber_validate(subscribers->list.items[i]);

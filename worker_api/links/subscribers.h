@@ -1,4 +1,5 @@
-// All subscribers to one world, and the events that the game has emitted there since the last commit.
+// All subscribers to one world, the events that the game has emitted there since the last commit, and the
+// history of earlier ones.
 // Invariant: every subscriber reads this world's store, and keeps the invariants of subscriber.h.
 #pragma once
 
@@ -9,6 +10,7 @@ typedef struct amb_subscribers {
     const amb_store_t *store;
     AMB_ARRAY(amb_subscriber_t *) list;
     amb_buffer_t events; // a message queue
+    amb_history_t history;
 } amb_subscribers_t;
 
 void amb_subscribers_free(amb_subscribers_t *subscribers);
@@ -25,9 +27,10 @@ void amb_subscribers_close_idle(amb_subscribers_t *subscribers);
 size_t amb_subscribers_add_event(amb_subscribers_t *subscribers, amb_queued_t header,
                                  const Amb__Link__Event *event);
 
-// Gives one of the queued events to the subscriber of `*gateway`, or to every subscriber if that is NULL.
-void amb_subscribers_share_event(amb_subscribers_t *subscribers, const amb_queued_t *event,
-                                 const uint8_t *packed, const uint64_t *gateway);
+// Records one of the queued events, and gives it to the subscribers. `gateway` is NULL, or where the player
+// that the event is for is connected.
+void amb_subscribers_share_event(amb_subscribers_t *subscribers, amb_queued_t event, const uint8_t *packed,
+                                 const uint64_t *gateway);
 // Forgets the events, which must have been shared, and calls amb_subscriber_publish on every subscriber.
 void amb_subscribers_publish(amb_subscribers_t *subscribers, amb_pose_batch_t *batch);
 void amb_subscribers_send_moves(amb_subscribers_t *subscribers);

@@ -5,11 +5,15 @@
 
 typedef void (*mark_key_fn)(amb_subscriber_t *subscriber, uint64_t key);
 
-amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_store_t *store, const char *world) {
+amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *history, const char *world) {
     amb_subscriber_t *subscriber = malloc(sizeof *subscriber);
     if (subscriber)
-        *subscriber =
-            (amb_subscriber_t){.link = link, .store = store, .world = world, .sent_tick = store->tick - 1};
+        *subscriber = (amb_subscriber_t){.link = link,
+                                         .store = history->store,
+                                         .history = history,
+                                         .world = world,
+                                         .sent_tick = history->store->tick - 1,
+                                         .sent_event = history->last};
     else
         amb_link_fail_no_memory(link);
     return subscriber;
@@ -30,6 +34,7 @@ void amb_subscriber_free(amb_subscriber_t *subscriber) {
     amb_array_free(&subscriber->seats);
     amb_array_free(&subscriber->events);
     amb_array_free(&subscriber->moves);
+    amb_map_free(&subscriber->replay.players);
     free(subscriber);
 }
 
@@ -58,16 +63,20 @@ static bool has(const amb_key_set_t *set, uint64_t key) {
     return amb_map_get(&set->keys, key) != 0;
 }
 
+bool amb_subscriber_wants_member(const amb_subscriber_t *subscriber, amb_slot_t slot) {
+    const amb_stored_entity_t *entity = amb_store_entity(subscriber->store, slot);
+    return subscriber->subscribed && (amb_is_long_range(entity) || has(&subscriber->ids, entity->id) ||
+                                      (entity->owner && has(&subscriber->owners, entity->owner)));
+}
+
 bool amb_subscriber_wants(const amb_subscriber_t *subscriber, amb_slot_t root) {
     const amb_store_t *store = subscriber->store;
     if (has(&subscriber->regions, store->hot.items[root].region))
         return true;
-    for (amb_slot_t slot = root; slot && subscriber->subscribed; slot = amb_store_walk(store, root, slot)) {
-        const amb_stored_entity_t *entity = amb_store_entity(store, slot);
-        if (amb_is_long_range(entity) || has(&subscriber->ids, entity->id) ||
-            (entity->owner && has(&subscriber->owners, entity->owner)))
+    // The index lists no children under a removed entity, so the walk ends there.
+    for (amb_slot_t slot = root; slot; slot = amb_store_walk(store, root, slot))
+        if (amb_subscriber_wants_member(subscriber, slot))
             return true;
-    }
     return false;
 }
 
@@ -181,4 +190,13 @@ void amb_subscriber_resend(amb_subscriber_t *subscriber, const Amb__Link__Resend
         mark_for_resending(subscriber, amb_store_find(subscriber->store, message->ids[i]));
     for (amb_slot_t slot = 1; message->all && slot < subscriber->store->slots; slot++)
         mark_for_resending(subscriber, slot);
+}
+
+void amb_subscriber_replay(amb_subscriber_t *subscriber, const Amb__Link__Replay *message) {
+    amb_replay_t *replay = &subscriber->replay;
+    amb_map_free(&replay->players);
+    *replay = (amb_replay_t){message->serial, message->after, .max_age_ns = message->max_age_ns};
+    for (size_t i = 0; i < message->n_players; i++)
+        if (!amb_map_put(&replay->players, message->players[i], 1))
+            amb_link_fail_no_memory(subscriber->link);
 }

@@ -1,118 +1,120 @@
 #include "worker_api/players/router.h"
 
-#include "worker_api/players/sessions.h"
+#include "proto/tags.h"
 
-typedef struct route {
-    amb_router_t *router;
-    const amb_forwarder_t *forwarder;
-} route_t;
-
-static void count_drop(amb_router_t *router) {
-    router->report->totals.relays_dropped_total++;
+amb_routed_t amb_routed_input(const Amb__Link__Input *input) {
+    return (amb_routed_t){input->world,
+                          {input->entity, input->player},
+                          input->order,
+                          input->for_avatar,
+                          {AMBIT_WORKER_INPUT, .input = input->order ? (uint32_t)input->order->number : 0,
+                           .time_ns = input->view_time_ns, .data = input->data.data,
+                           .data_size = input->data.len}};
 }
 
-// Entity 0 stands for the player's seat.
-static bool is_here(const amb_router_t *router, uint64_t player, uint64_t entity) {
-    return entity ? amb_store_find(router->store, entity) != 0 : amb_seat_find(router->seats, player) != NULL;
+amb_routed_t amb_routed_message(const Amb__Link__Message *message) {
+    return (amb_routed_t){message->world,
+                          {message->entity, message->player},
+                          message->order,
+                          .event = {AMBIT_WORKER_MESSAGE, .trusted = message->trusted,
+                                    .data = message->data.data, .data_size = message->data.len}};
 }
 
-static void forward(const route_t *route, uint64_t player, uint64_t entity,
-                    const Amb__Link__ToWorker *message, uint32_t hops) {
-    bool forwarded = route->forwarder->forward(route->forwarder->context, player, entity, message, hops);
-    // A gateway may send a Leave to workers that never held the seat, so that is no loss.
-    if (!forwarded && (hops || message->body_case != AMB__LINK__TO_WORKER__BODY_LEAVE))
-        count_drop(route->router);
+static bool is_input(const amb_routed_t *routed) {
+    return routed->event.type == AMBIT_WORKER_INPUT;
 }
 
-static void deliver_input(void *context, const Amb__Link__Input *input) {
-    const route_t *route = context;
-    amb_router_t *router = route->router;
-    if (!is_here(router, input->player, input->entity)) {
-        Amb__Link__ToWorker message = AMB__LINK__TO_WORKER__INIT;
-        message.body_case = AMB__LINK__TO_WORKER__BODY_INPUT;
-        message.input = (Amb__Link__Input *)input;
-        forward(route, input->player, input->entity, &message, 0);
-        return;
-    }
+static amb_target_t seat_of(const amb_routed_t *routed) {
+    return (amb_target_t){.player = routed->target.player};
+}
+
+static bool has_taken(amb_router_t *router, const amb_routed_t *routed, amb_target_t target,
+                      uint64_t number) {
+    const amb_watermark_t *mark = amb_watermarks_find(router->watermarks, target, routed->order->sender);
+    return mark && amb_watermark_covers(is_input(routed) ? mark->input : mark->message, number);
+}
+
+// An input for the avatar counts at the seat too, since a repeat may find that the avatar is another entity.
+static Amb__Link__Outcome take(amb_router_t *router, const amb_routed_t *routed) {
+    const Amb__Link__Order *order = routed->order;
+    amb_watermark_t *mark, *seat_mark = NULL;
+    int error = amb_watermarks_open(router->watermarks, routed->target, order->sender, &mark);
+    if (!error && routed->for_avatar)
+        error = amb_watermarks_open(router->watermarks, seat_of(routed), order->sender, &seat_mark);
+    if (error == AMBIT_ELIMIT)
+        return AMB__LINK__OUTCOME__OUTCOME_LOST;
+    ambit_worker_event_t event = routed->event;
+    event.world = router->world;
+    event.player = routed->target.player;
+    event.entity = routed->target.entity;
+    if (error || !amb_inbox_push(&router->report->inbox, event))
+        return AMB__LINK__OUTCOME__OUTCOME_LATER;
+    *(is_input(routed) ? &mark->input : &mark->message) = order->number;
+    if (seat_mark)
+        seat_mark->input = order->number;
+    return AMB__LINK__OUTCOME__OUTCOME_TAKEN;
+}
+
+// For a target that is here: `entity`, or else `seat`.
+static bool is_barred(const amb_routed_t *routed, const amb_stored_entity_t *entity, const amb_seat_t *seat) {
+    const Amb__Link__Order *order = routed->order;
+    bool is_replaced = seat && seat->sender != order->sender && (!entity || seat->connected);
+    uint32_t tag = entity ? amb_entity_tag(amb_short_birth(entity->birth)) : amb_seat_tag(seat->rank);
+    if (order->repeat && order->tag && order->tag != tag)
+        return true;
     // The game may have taken the entity from the player while the input was on its way.
-    amb_slot_t slot = amb_store_find(router->store, input->entity);
-    if (slot && amb_store_entity(router->store, slot)->owner != input->player) {
-        count_drop(router);
+    if (entity && is_input(routed))
+        return is_replaced || entity->owner != routed->target.player;
+    return !entity && is_replaced;
+}
+
+static Amb__Link__Outcome decide(amb_router_t *router, const amb_routed_t *routed,
+                                 amb_whereabouts_t whereabouts, const char **taker) {
+    const Amb__Link__Order *order = routed->order;
+    amb_target_t target = routed->target;
+    if (has_taken(router, routed, target, order->number) ||
+        (routed->for_avatar && has_taken(router, routed, seat_of(routed), order->number)))
+        return AMB__LINK__OUTCOME__OUTCOME_TAKEN;
+    if (order->probe)
+        return AMB__LINK__OUTCOME__OUTCOME_ABSENT;
+
+    amb_slot_t slot = amb_store_find(router->store, target.entity);
+    const amb_seat_t *seat = amb_seat_find(router->seats, target.player);
+    if (target.entity ? !slot : !seat) {
+        *taker = whereabouts.taker;
+        return *taker ? AMB__LINK__OUTCOME__OUTCOME_LATER : AMB__LINK__OUTCOME__OUTCOME_ABSENT;
+    }
+    amb_doubt_t doubt = order->repeat ? amb_watermarks_doubt(router->watermarks, target) : AMB_DOUBT_NONE;
+    // Only the first in line may be lost, or a later one could be refused for a reason that has passed by its
+    // turn.
+    if (order->previous && !has_taken(router, routed, target, order->previous))
+        return AMB__LINK__OUTCOME__OUTCOME_LATER;
+    if (doubt == AMB_DOUBT_LASTING ||
+        is_barred(routed, slot ? amb_store_entity(router->store, slot) : NULL, seat))
+        return AMB__LINK__OUTCOME__OUTCOME_LOST;
+    // A seat that moves has sent its watermark ahead.
+    if (doubt || whereabouts.is_leaving || (!slot && !is_input(routed) && seat->moving))
+        return AMB__LINK__OUTCOME__OUTCOME_LATER;
+    return take(router, routed);
+}
+
+void amb_router_route(amb_router_t *router, amb_link_t *link, const amb_routed_t *routed,
+                      amb_whereabouts_t whereabouts) {
+    if (!routed->order || !routed->order->number) {
+        amb_link_fail(link, AMBIT_EPROTOCOL, "an input or a message has no number");
         return;
     }
-    amb_report_event(router->report,
-                     (ambit_worker_event_t){AMBIT_WORKER_INPUT, .world = router->world,
-                                            .player = input->player, .entity = input->entity,
-                                            .input = input->number, .time_ns = input->view_time_ns,
-                                            .data = input->data.data, .data_size = input->data.len});
-}
-
-static void route_input(route_t *route, const Amb__Link__ToWorker *envelope, uint32_t hops, int64_t now_ns) {
-    amb_router_t *router = route->router;
-    const Amb__Link__Input *input = envelope->input;
-    const amb_seat_t *seat = amb_seat_find(router->seats, input->player);
-    if (seat && seat->connected && input->seat && input->seat != seat->number)
-        return; // the input is from a login that has been replaced
-    if (!is_here(router, input->player, input->entity))
-        forward(route, input->player, input->entity, envelope, hops);
-    else if (!amb_input_order_receive(&router->orders, input, now_ns,
-                                      &(amb_input_sink_t){deliver_input, route}))
-        count_drop(router);
-}
-
-static void route_message(const route_t *route, const Amb__Link__ToWorker *envelope, uint32_t hops) {
-    const Amb__Link__Message *message = envelope->message;
-    // A trusted client has no seat, so its message for "the seat's holder" is for whichever worker gets it.
-    if (!is_here(route->router, message->player, message->entity) && (message->entity || !message->trusted))
-        forward(route, message->player, message->entity, envelope, hops);
-    else
-        amb_report_event(route->router->report,
-                         (ambit_worker_event_t){AMBIT_WORKER_MESSAGE, .world = route->router->world,
-                                                .player = message->player, .entity = message->entity,
-                                                .trusted = message->trusted, .data = message->data.data,
-                                                .data_size = message->data.len});
-}
-
-static void route_leave(const route_t *route, const Amb__Link__ToWorker *envelope, uint32_t hops,
-                        int64_t now_ns) {
-    amb_seat_t *seat = amb_seat_find(route->router->seats, envelope->leave->player);
-    if (seat)
-        amb_seat_on_leave(route->router->seats, seat, envelope->leave, now_ns);
-    else
-        forward(route, envelope->leave->player, 0, envelope, hops);
-}
-
-const char *amb_routed_world(const Amb__Link__ToWorker *message) {
-    switch (message->body_case) {
-    case AMB__LINK__TO_WORKER__BODY_INPUT:
-        return message->input->world;
-    case AMB__LINK__TO_WORKER__BODY_MESSAGE:
-        return message->message->world;
-    case AMB__LINK__TO_WORKER__BODY_LEAVE:
-        return message->leave->world;
-    default:
-        return NULL;
-    }
-}
-
-void amb_router_route(amb_router_t *router, const Amb__Link__ToWorker *message, uint32_t hops,
-                      const amb_forwarder_t *forwarder, int64_t now_ns) {
-    route_t route = {router, forwarder};
-    if (message->body_case == AMB__LINK__TO_WORKER__BODY_INPUT)
-        route_input(&route, message, hops, now_ns);
-    else if (message->body_case == AMB__LINK__TO_WORKER__BODY_MESSAGE)
-        route_message(&route, message, hops);
-    else
-        route_leave(&route, message, hops, now_ns);
-}
-
-void amb_router_release_inputs(amb_router_t *router, const amb_forwarder_t *forwarder, int64_t now_ns) {
-    route_t route = {router, forwarder};
-    amb_input_order_release(&router->orders, now_ns, &(amb_input_sink_t){deliver_input, &route});
-}
-
-void amb_router_on_join(amb_router_t *router, const Amb__Link__Join *join) {
-    const amb_seat_t *seat = amb_seat_find(router->seats, join->player);
-    if (!join->seat && (!seat || seat->session != join->session))
-        amb_input_order_forget(&router->orders, join->player);
+    const char *taker = NULL;
+    Amb__Link__Receipt receipt = AMB__LINK__RECEIPT__INIT;
+    receipt.connection = routed->order->connection;
+    receipt.entity = routed->target.entity;
+    receipt.input = is_input(routed);
+    receipt.number = routed->order->number;
+    receipt.outcome =
+        router ? decide(router, routed, whereabouts, &taker) : AMB__LINK__OUTCOME__OUTCOME_ABSENT;
+    if (taker)
+        receipt.taker = (char *)taker;
+    if (router && receipt.outcome == AMB__LINK__OUTCOME__OUTCOME_LOST)
+        router->report->totals.relays_dropped_total++;
+    amb_link_send(link, AMB__LINK__TO_GATEWAY__BODY_RECEIPT, &receipt);
 }

@@ -16,7 +16,8 @@ static void claims_to_message(ambit_claims_t *claims, amb_seat_message_t *out) {
     out->claims.data = (ProtobufCBinaryData){claims->data_size, claims->data};
 }
 
-void amb_seat_to_message(amb_seat_t *seat, amb_seat_message_t *out) {
+void amb_seat_to_message(amb_seat_t *seat, bool with_trail, int64_t now_ns, amb_seat_message_t *out) {
+    amb_seat_past_to_message(&seat->past, with_trail, now_ns, &out->past);
     claims_to_message(&seat->claims, out);
     for (size_t i = 0; i < seat->focus_count; i++) {
         amb_focus_to_message(&seat->foci[i], &out->foci[i]);
@@ -34,6 +35,9 @@ void amb_seat_to_message(amb_seat_t *seat, amb_seat_message_t *out) {
     message->n_pins = seat->pin_count;
     message->foci = out->focus_list;
     message->n_foci = seat->focus_count;
+    message->rank = seat->rank;
+    message->events_after = seat->events_after;
+    message->past = &out->past.message;
 }
 
 bool amb_seat_set_claims(amb_seat_t *seat, const char *world, const Amb__Link__Claims *message) {
@@ -62,6 +66,7 @@ static bool read_seat(amb_seat_t *seat, const char *world, const Amb__Link__Seat
                          .session = message->session,
                          .number = message->number,
                          .version = message->version,
+                         .rank = message->rank,
                          .avatar = message->avatar};
     for (; seat->pin_count < message->n_pins; seat->pin_count++)
         seat->pins[seat->pin_count] = message->pins[seat->pin_count];
@@ -74,11 +79,13 @@ static bool read_seat(amb_seat_t *seat, const char *world, const Amb__Link__Seat
 }
 
 void amb_seat_to_passenger(amb_seat_t *seat, int64_t now_ns, amb_passenger_message_t *out) {
-    amb_seat_to_message(seat, &out->seat);
+    amb_seat_to_message(seat, true, now_ns, &out->seat);
     Amb__Handover__Passenger *passenger = &out->message;
     *passenger = (Amb__Handover__Passenger)AMB__HANDOVER__PASSENGER__INIT;
     passenger->seat = &out->seat.message;
     passenger->gateway = seat->gateway;
+    passenger->sender = seat->sender;
+    passenger->attempt = seat->attempt;
     passenger->connected = seat->connected || seat->awaits_link;
     passenger->lost_for_ns = seat->connected ? 0 : now_ns - seat->lost_at_ns;
     passenger->ended = seat->ended;
@@ -87,9 +94,12 @@ void amb_seat_to_passenger(amb_seat_t *seat, int64_t now_ns, amb_passenger_messa
 
 bool amb_seat_from_passenger(amb_seat_t *seat, const char *world, const Amb__Handover__Passenger *passenger,
                              int64_t now_ns) {
-    if (!read_seat(seat, world, passenger->seat) || (uint64_t)passenger->lost_for_ns > INT64_MAX / 2)
+    if (!read_seat(seat, world, passenger->seat) || (uint64_t)passenger->lost_for_ns > INT64_MAX / 2 ||
+        !amb_seat_past_from_message(&seat->past, passenger->seat->past, now_ns))
         return false;
     seat->gateway = passenger->gateway;
+    seat->sender = passenger->sender;
+    seat->attempt = passenger->attempt;
     seat->connected = passenger->connected;
     seat->lost_at_ns = now_ns - passenger->lost_for_ns;
     seat->accepted = seat->handed_over = true;

@@ -29,7 +29,23 @@ static bool replace_list(uint64_t *items, size_t old_count, const uint64_t *give
     return differs;
 }
 
+static bool has_group(const uint64_t *groups, size_t count, uint64_t group) {
+    while (count && groups[count - 1] != group)
+        count--;
+    return count > 0;
+}
+
+// Notes each of `groups` that `others` lacks, once.
+static void note_changes(amb_seat_t *seat, const uint64_t *groups, size_t count, const uint64_t *others,
+                         size_t other_count) {
+    for (size_t i = 0; i < count; i++)
+        if (!has_group(others, other_count, groups[i]) && !has_group(groups, i, groups[i]))
+            amb_seat_past_change_group(&seat->past, groups[i]);
+}
+
 void amb_seat_set_groups(amb_seats_t *seats, amb_seat_t *seat, const uint64_t *groups, size_t count) {
+    note_changes(seat, groups, count, seat->claims.groups, seat->claims.group_count);
+    note_changes(seat, seat->claims.groups, seat->claims.group_count, groups, count);
     if (replace_list(seat->claims.groups, seat->claims.group_count, groups, count))
         amb_seat_mark_dirty(seats, seat);
     seat->claims.group_count = (uint32_t)count;

@@ -80,29 +80,24 @@ static void swap_buffers(amb_inbox_t *inbox) {
 }
 
 bool amb_inbox_take(amb_inbox_t *inbox, ambit_worker_event_t *event) {
-    while (amb_inbox_bytes(inbox)) {
-        if (inbox->read_offset == inbox->reading.count)
-            swap_buffers(inbox);
-        record_t *record = (record_t *)(inbox->reading.items + inbox->read_offset);
-        inbox->read_offset += record->size;
-        if (record->event.type) {
-            *event = *point_at_copies(record);
-            return true;
-        }
-    }
-    return false;
+    if (!amb_inbox_bytes(inbox))
+        return false;
+    if (inbox->read_offset == inbox->reading.count)
+        swap_buffers(inbox);
+    record_t *record = (record_t *)(inbox->reading.items + inbox->read_offset);
+    inbox->read_offset += record->size;
+    *event = *point_at_copies(record);
+    return true;
 }
 
 ambit_worker_event_t *amb_inbox_peek(amb_inbox_t *inbox, size_t *cursor) {
     size_t older = inbox->reading.count - inbox->read_offset;
-    while (*cursor < amb_inbox_bytes(inbox)) {
-        record_t *record = (record_t *)(*cursor < older ? inbox->reading.items + inbox->read_offset + *cursor
-                                                        : inbox->filling.items + (*cursor - older));
-        *cursor += record->size;
-        if (record->event.type)
-            return point_at_copies(record);
-    }
-    return NULL;
+    if (*cursor >= amb_inbox_bytes(inbox))
+        return NULL;
+    record_t *record = (record_t *)(*cursor < older ? inbox->reading.items + inbox->read_offset + *cursor
+                                                    : inbox->filling.items + (*cursor - older));
+    *cursor += record->size;
+    return point_at_copies(record);
 }
 
 static void validate_records(const amb_buffer_t *buffer, size_t at) {

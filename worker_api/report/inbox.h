@@ -26,9 +26,4 @@ static inline size_t amb_inbox_bytes(const amb_inbox_t *inbox) {
 // Steps through the unread events, from *cursor = 0 until NULL. An event lives until the next push.
 ambit_worker_event_t *amb_inbox_peek(amb_inbox_t *inbox, size_t *cursor);
 
-// Takes an event that amb_inbox_peek returned out of the queue.
-static inline void amb_inbox_withdraw(ambit_worker_event_t *event) {
-    event->type = 0;
-}
-
 void amb_inbox_validate(const amb_inbox_t *inbox);

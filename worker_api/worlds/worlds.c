@@ -4,23 +4,29 @@
 #include <stdio.h>
 
 static void init_world(amb_world_t *world, const char *name, amb_declaration_t *declaration,
-                       amb_report_t *report) {
+                       amb_worlds_t *worlds) {
+    amb_report_t *report = worlds->report;
     *world = (amb_world_t){
         .declaration = declaration,
         .store = amb_store_make(&declaration->terms),
-        .subscribers = {.world = world->name, .store = &world->store},
-        .seats = {.world = world->name, .subscribers = &world->subscribers, .report = report},
+        .subscribers = {.world = world->name,
+                        .store = &world->store,
+                        .history = amb_history_start(&worlds->histories, &world->store)},
+        .seats = {.world = world->name,
+                  .subscribers = &world->subscribers,
+                  .report = report,
+                  .watermarks = &world->watermarks},
         .router = {.world = world->name,
                    .store = &world->store,
                    .seats = &world->seats,
                    .report = report,
-                   .orders = {.world = world->name, .store = &world->store}},
+                   .watermarks = &world->watermarks},
     };
     snprintf(world->name, sizeof world->name, "%s", name);
 }
 
 static void free_world(amb_world_t *world) {
-    amb_input_orders_free(&world->router.orders);
+    amb_watermarks_free(&world->watermarks);
     amb_seats_free(&world->seats);
     amb_subscribers_free(&world->subscribers);
     amb_store_free(&world->store);
@@ -33,6 +39,7 @@ void amb_worlds_free(amb_worlds_t *worlds) {
     for (size_t i = 0; i < worlds->declarations.count; i++)
         free(worlds->declarations.items[i]);
     amb_array_free(&worlds->list);
+    amb_array_free(&worlds->histories.scratch);
     amb_array_free(&worlds->declarations);
     amb_map_free(&worlds->by_entity);
 }
@@ -76,7 +83,7 @@ int amb_worlds_open(amb_worlds_t *worlds, const char *name, amb_world_t **world)
         *world = malloc(sizeof **world);
     if (!*world)
         return amb_report_no_memory(worlds->report);
-    init_world(*world, name, declaration, worlds->report);
+    init_world(*world, name, declaration, worlds);
     size_t at = index_of(worlds, name);
     memmove(worlds->list.items + at + 1, worlds->list.items + at,
             (worlds->list.count++ - at) * sizeof *world);
@@ -87,7 +94,9 @@ int amb_worlds_open(amb_worlds_t *worlds, const char *name, amb_world_t **world)
 static bool is_unused(const amb_world_t *world) {
     return !world->store.by_id.count && !amb_store_has_changes(&world->store) &&
            !world->subscribers.list.count && !world->subscribers.events.count &&
-           !world->seats.by_player.count && !world->router.orders.by_player.count && !world->references;
+           !world->seats.by_player.count && !world->seats.ended.count &&
+           amb_watermarks_are_empty(&world->watermarks) &&
+           amb_history_is_empty(&world->subscribers.history) && !world->references;
 }
 
 void amb_worlds_sweep(amb_worlds_t *worlds) {
@@ -135,15 +144,17 @@ void amb_worlds_prepare_commit(amb_worlds_t *worlds, uint64_t epoch) {
     uint64_t new_epoch = epoch > worlds->last_removed_epoch ? epoch : worlds->last_removed_epoch + 1;
     for (size_t i = 0; i < worlds->list.count; i++)
         amb_store_prepare_commit(&worlds->list.items[i]->store, new_epoch);
+    for (size_t i = 0; i < worlds->list.count; i++)
+        amb_seats_note_positions(&worlds->list.items[i]->seats);
 }
 
-// An event for a player who is seated here goes only to that player's gateway.
 static void share_events(amb_world_t *world) {
     amb_queued_t event;
     const uint8_t *packed;
     for (size_t cursor = 0; (packed = amb_queue_next(&world->subscribers.events, &cursor, &event));) {
         const amb_seat_t *seat = amb_seat_find(&world->seats, event.player);
-        amb_subscribers_share_event(&world->subscribers, &event, packed, seat ? &seat->gateway : NULL);
+        amb_subscribers_share_event(&world->subscribers, event, packed,
+                                    seat && seat->connected ? &seat->gateway : NULL);
     }
 }
 
@@ -159,7 +170,7 @@ static void validate_world(const amb_worlds_t *worlds, const amb_world_t *world)
     amb_store_validate(&world->store);
     amb_subscribers_validate(&world->subscribers);
     amb_seats_validate(&world->seats);
-    amb_input_orders_validate(&world->router.orders);
+    amb_watermarks_validate(&world->watermarks);
     amb_map_entry_t entity;
     for (size_t cursor = 0; amb_map_next(&world->store.by_id, &cursor, &entity);)
         assert(amb_worlds_of_entity(worlds, entity.key) == world);

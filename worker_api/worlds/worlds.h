@@ -32,6 +32,7 @@ typedef struct amb_world {
     amb_store_t store;
     amb_subscribers_t subscribers;
     amb_seats_t seats;
+    amb_watermarks_t watermarks;
     amb_router_t router;
 } amb_world_t;
 
@@ -39,6 +40,7 @@ typedef struct amb_worlds {
     AMB_ARRAY(amb_declaration_t *) declarations; // the first is options.world
     AMB_ARRAY(amb_world_t *) list;               // sorted by name
     amb_map_t by_entity;
+    amb_histories_t histories;
     uint64_t last_removed_epoch; // the highest epoch of any removed entity
     amb_report_t *report;
 } amb_worlds_t;
@@ -73,7 +75,8 @@ int amb_worlds_add_entity(amb_worlds_t *worlds, amb_world_t *world, uint64_t id,
 void amb_worlds_remove_entity(amb_worlds_t *worlds, amb_world_t *world, amb_slot_t top,
                               Amb__Link__Cause cause);
 
-// Before a tick's commit: calls amb_store_prepare_commit on every store, with the epoch for new entities.
+// Before a tick's commit: calls amb_store_prepare_commit on every store, with the epoch for new entities,
+// and notes where the avatars are.
 void amb_worlds_prepare_commit(amb_worlds_t *worlds, uint64_t epoch);
 // Writes the world's changes into the commits that have begun, and ends its store's tick.
 void amb_world_publish(amb_world_t *world, amb_pose_batch_t *batch);

@@ -1,5 +1,5 @@
 // The library that a game links: it holds one player's view of a world, draws it smoothly, and resumes by
-// itself. Only ambit_client_wait blocks. Use a client from one thread at a time; clients share nothing.
+// itself. Only wait, flush and close block. Use a client from one thread at a time; clients share nothing.
 // Any call that returns an error may give AMBIT_EINVAL or AMBIT_ENOMEM.
 // Times are nanoseconds on the workers' clock. docs/client-library.md is the guide.
 #ifndef AMBIT_CLIENT_H
@@ -17,7 +17,7 @@ enum {
     AMBIT_CLIENT_MAX_INPUT_BYTES = AMBIT_MAX_INPUT_BYTES,
     AMBIT_CLIENT_MAX_PENDING_INPUTS = 128, // not yet acknowledged; one more expires the oldest
     AMBIT_CLIENT_MAX_MESSAGE_BYTES = AMBIT_MAX_MESSAGE_BYTES,
-    AMBIT_CLIENT_MAX_QUEUED_BYTES = 1048576, // of messages that the gateway has not confirmed
+    AMBIT_CLIENT_MAX_QUEUED_BYTES = 1048576, // of unconfirmed messages; each counts 32 bytes more
     AMBIT_CLIENT_MAX_SOCKETS = 2,            // the second one is for resuming
 };
 
@@ -45,6 +45,7 @@ typedef struct ambit_client_options {
     bool ask_for_tokens;      // true. Without it, the client closes instead of raising NEED_TOKEN
     double silence_s;         // 1: resume after this long without a packet from the gateway
     double connect_timeout_s; // 5: give up when none of a token's addresses has answered for this long
+    double close_timeout_s;   // 2: how long closing waits for unconfirmed messages
 
     bool history;                    // true. Without it no samples are kept, and there is no drawing
     double min_delay_s;              // 0: the least delay of frames behind the newest state
@@ -74,8 +75,9 @@ static inline ambit_client_options_t ambit_client_defaults(void) {
 // Starts to connect, or sets *client to NULL. AMBIT_EINVAL, AMBIT_ETOKEN, AMBIT_EVERSION, AMBIT_ESYSTEM or
 // AMBIT_ENOMEM; the log gets the details.
 AMBIT_API int ambit_client_open(const ambit_client_options_t *options, ambit_client_t **client);
-// Tells the gateway that the player has quit, and frees everything. Takes NULL.
-AMBIT_API void ambit_client_close(ambit_client_t *client);
+// Calls ambit_client_flush for close_timeout_s and returns its result. Then it tells the gateway that the
+// player has quit, and frees everything. It does not block if no message is unconfirmed. Takes NULL.
+AMBIT_API int ambit_client_close(ambit_client_t *client);
 
 // Reads what has arrived and sends what is due. Call it every frame, and at least every 100 ms.
 // Returns 0, or once the client has closed, the error that closed it.
@@ -128,9 +130,16 @@ typedef enum ambit_client_event_type {
     AMBIT_CLIENT_VIEW_INCOMPLETE = 10, // after a jump of the foci, a move or a resume
     AMBIT_CLIENT_NOTICE = 11,          // error, text: something was refused or cut down
     AMBIT_CLIENT_CONTROL = 12,         // entity, number: the last input applied, time_ns, pose: exact
-    AMBIT_CLIENT_RESUMED = 13,         // number: how many of the latest messages may not have arrived
+    AMBIT_CLIENT_RESUMED = 13,         // on another connection. number is 0, since no message is lost by it
     AMBIT_CLIENT_NEED_TOKEN = 14,      // error, text
     AMBIT_CLIENT_CLOSED = 15,          // error, text. The last event
+    // number, entity, data, error: the library has given up on this message, which may or may not have
+    // arrived. AMBIT_ENOTFOUND: its entity is gone or not in view. AMBIT_ESEAT: its seat has ended.
+    // AMBIT_ETIMEOUT: its worker is lost. Or the error that closed the client.
+    AMBIT_CLIENT_MESSAGE_LOST = 16,
+    // Reliable events may have been missed: the client was away for longer than a worker's history, or has
+    // logged in anew.
+    AMBIT_CLIENT_EVENTS_MISSED = 17,
 } ambit_client_event_type_t;
 
 // The comments above name the members that each type uses. The other members are zero.
@@ -151,6 +160,8 @@ typedef struct ambit_client_event {
 
 // Events come in order: skip types that you do not know. A change of parent always has an UPDATE of its own.
 // The functions below show the view as it is after all queued events, whether you have read them or not.
+// But after you take an EVENT, and until the next call, get_field gives the values as of that event, and
+// get_entity still finds an entity that has left since.
 AMBIT_API bool ambit_client_next_event(ambit_client_t *client, ambit_client_event_t *event);
 
 // The view
@@ -240,11 +251,17 @@ AMBIT_API int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_
 // back in CONTROL events, or AMBIT_ENOTCONNECTED or AMBIT_ELIMIT.
 AMBIT_API int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data,
                                           size_t size);
-// Queues a message for the worker of an entity, or for the seat holder (entity 0). The next poll sends it,
-// reliably and in order. Only during a handover of the entity or seat may a message overtake an earlier one.
+// Queues a message for the worker of an entity, or for the seat holder (entity 0). The next poll sends it.
+// It arrives once, and in order with the other messages to that target, whatever happens to gateways; or else
+// MESSAGE_LOST names it. Messages are numbered from 1: the latest has the number messages_sent_total.
 // AMBIT_ENOTCONNECTED, AMBIT_ELIMIT, AMBIT_ESLOW while the queue is full, or AMBIT_ENOMEM.
 AMBIT_API int ambit_client_send_message(ambit_client_t *client, uint64_t entity, const void *data,
                                         size_t size);
+
+// Returns how many messages no worker is known to have yet. `numbers` may be NULL, or gets the first of them.
+AMBIT_API size_t ambit_client_unconfirmed(const ambit_client_t *client, uint64_t *numbers, size_t capacity);
+// Polls until no message is unconfirmed. AMBIT_ETIMEOUT, or the error of a message that was lost meanwhile.
+AMBIT_API int ambit_client_flush(ambit_client_t *client, uint32_t timeout_ms);
 
 // Statistics
 
@@ -260,6 +277,7 @@ typedef struct ambit_client_stats {
     uint64_t datagrams_dropped_total;       // strays, forgeries and duplicates
     uint64_t send_failures_total;
     uint64_t inputs_expired_total; // inputs that were never acknowledged
+    uint64_t messages_sent_total, messages_lost_total;
     double round_trip_s;
     double loss;          // of recent payloads, from 0 to 1
     double jitter_s;      // how much later than the quickest a recent snapshot may come

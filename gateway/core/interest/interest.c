@@ -1,6 +1,7 @@
 #include "gateway/core/interest/interest.h"
 
 #include "gateway/core/interest/cap.h"
+#include "gateway/core/interest/events.h"
 #include "gateway/core/world/family.h"
 
 enum { MAX_URGENT = 16 }; // beside the avatar. A whole army must keep to the budget
@@ -68,39 +69,6 @@ static size_t mark_always_relevant(decision_t *decision) {
     return count;
 }
 
-// Takes the event of this number, and the earlier ones that are chained to it, into decision->ranking.
-static void gather_events(decision_t *decision, uint32_t number) {
-    const viewer_t *viewer = decision->viewer;
-    for (const event_t *event; number; number = event->previous) {
-        event = event_numbered(&decision->instance->events, number);
-        if (rules_allow_event(&viewer->policy, event) &&
-            (event->target != EVENT_TO_DISC ||
-             foci_distance(&viewer->foci, event->center) <= event->radius_m))
-            amb_array_append(&decision->ranking, (amb_ranked_t){.index = number});
-    }
-}
-
-static void gather_entity_events(decision_t *decision, uint32_t index) {
-    if (entity_traits(decision->entities, index) & TRAIT_EVENTS)
-        gather_events(decision, entity_at(decision->entities, index)->last_event);
-}
-
-static void list_events(decision_t *decision) {
-    const events_t *events = &decision->instance->events;
-    const policy_t *policy = &decision->viewer->policy;
-    amb_ranking_t *numbers = &decision->ranking;
-    if (!policy->trusted)
-        gather_events(decision, (uint32_t)amb_map_get(&events->last_by_player, policy->player));
-    for (size_t i = 0; i < events->broadcasts.count; i++)
-        gather_events(decision, events->broadcasts.items[i]);
-    amb_ranking_sort(numbers->items, numbers->count);
-    for (size_t i = 0; i < numbers->count; i++) {
-        uint32_t number = numbers->items[i].index, entity = event_numbered(events, number)->entity;
-        amb_array_append(&decision->delta.events,
-                         (view_event_t){number, entity ? mark_of(decision, entity) & MARK_SLOT : NO_SLOT});
-    }
-}
-
 // The state of an entity that is to be in view, but for VIEW_LINGERING.
 static uint8_t state_of(const decision_t *decision, uint32_t index, uint32_t root) {
     uint32_t mark = mark_of(decision, index);
@@ -143,7 +111,7 @@ static void review(decision_t *decision, uint32_t slot) {
         decision_enter(decision, root); // the family may have changed, or have a newly allowed member
     // An entity that goes out of range in the tick of its event was still seen. One that is hidden was not.
     if (cause != AMBIT_LEAVE_HIDDEN)
-        gather_entity_events(decision, index);
+        events_gather(decision, index);
 }
 
 // Gives a slot to each wanted member that has none, and notes every member's parent.
@@ -160,7 +128,7 @@ static void add_family(decision_t *decision, uint32_t root) {
             view->check_at[slot] = decision->viewer->schedule.odometer;
             view->state[slot] = state_of(decision, member, root);
             amb_array_append(&decision->delta.entered, slot);
-            gather_entity_events(decision, member);
+            events_gather(decision, member);
         }
         view->parent[slot] =
             member == root ? NO_SLOT
@@ -176,12 +144,14 @@ const view_delta_t *interest_decide(decision_t *decision) {
     decision->ranking.count = 0;
     for (size_t i = 0; i < decision->review.count; i++)
         review(decision, decision->review.items[i]);
+    if (viewer->sees_nothing)
+        decision->entering.count = delta->owned.count = 0;
     for (size_t i = 0; i < decision->entering.count; i++)
         add_family(decision, decision->entering.items[i]);
     for (size_t i = 0; i < delta->owned.count; i++)
         delta->owned.items[i] = mark_of(decision, delta->owned.items[i]) & MARK_SLOT;
     if (decision->instance->events.all.count)
-        list_events(decision);
+        events_select(decision);
     for (size_t i = 0; i < delta->left.count; i++) {
         recheck_watch(&viewer->schedule, viewer->view.entity[delta->left.items[i].slot], 0);
         view_remove(&viewer->view, delta->left.items[i].slot);

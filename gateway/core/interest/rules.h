@@ -9,6 +9,7 @@
 typedef struct policy {
     uint64_t player;
     uint64_t avatar;
+    uint32_t seat_tag; // see proto/tags.h
     bool trusted, free_focus;
     float max_radius_m; // 0 stands for world.radius
     ambit_vec3_t start;

@@ -98,6 +98,11 @@ void viewer_validate(const viewer_t *viewer, const instance_t *instance) {
     }
     assert(!children && (!cap || count <= cap || count == always));
     assert(!viewer->is_capped || cap);
+    if (viewer->sees_nothing) {
+        assert(!count);
+        return;
+    }
+
     validate_far_entities(viewer, &instance->entities);
     for (uint32_t i = 0; i < viewer->foci.count; i++)
         if (viewer->foci.items[i].active)

@@ -19,8 +19,10 @@ typedef struct view_change {
 } view_change_t;
 
 typedef struct view_event {
-    uint32_t number; // in the instance's events
+    uint32_t index;  // in the instance's events
     uint32_t slot;   // of its entity, which may be leaving; or NO_SLOT
+    bool may_appear; // its entity was in range, and may be shown for the length of the event if it is not in
+                     // view
 } view_event_t;
 
 typedef AMB_ARRAY(view_event_t) view_events_t;

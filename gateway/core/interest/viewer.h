@@ -2,7 +2,8 @@
 // pins, its followed entities, its regions and all that it owns in that instance's subscription.
 #pragma once
 
-#include "gateway/core/interest/foci.h"
+#include "gateway/core/interest/cursors.h"
+#include "gateway/core/interest/past.h"
 #include "gateway/core/interest/recheck_schedule.h"
 
 typedef struct viewer {
@@ -10,12 +11,15 @@ typedef struct viewer {
     recheck_schedule_t schedule;
     bool policy_changed; // since the last tick
     bool is_capped;      // in the last tick, the cap kept out a family that was in range
+    bool sees_nothing;   // its seat had ended before it entered, and it only hears what it missed
     bool has_next_request;
     uint32_t steered_enters; // of the last tick, if the client had changed its foci
     policy_t policy;         // the policy and the request survive a move to another instance
     foci_t foci;
     foci_request_t request;      // in effect
     foci_request_t next_request; // the latest, while has_next_request
+    cursors_t cursors;
+    past_t past;
 } viewer_t;
 
 // These two are false without memory, with nothing changed. `instance` is NULL while the viewer is in none.

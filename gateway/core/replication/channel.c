@@ -7,6 +7,7 @@ enum {
     NOTICE_BACKLOG_BYTES = 256 * 1024,
     SEALING_BYTES = 25, // what a transport adds, which the budget must pay for too
     MAX_PADDING = 112,
+    MAX_OWED_PAYLOADS = 16, // at a time
 };
 
 void channel_init(channel_t *channel, const transport_t *transport, void *connection, size_t max_queue_bytes,
@@ -26,14 +27,24 @@ void channel_write(channel_t *channel, amb_gateway_message_t type, const amb_wri
 }
 
 // A large family that is entering may fill the stream by itself, so only what is behind it counts.
+void channel_count_unpaced(channel_t *channel, size_t bytes) {
+    size_t waiting = (size_t)(channel->out.written - channel->out.delivered);
+    channel->unpaced_bytes =
+        channel->unpaced_bytes + bytes < waiting ? channel->unpaced_bytes + bytes : waiting;
+    if (channel->unpaced_bytes > channel->max_queue_bytes && !channel->failure)
+        channel->failure = AMBIT_ESLOW;
+}
+
 void channel_write_unpaced(channel_t *channel, amb_gateway_message_t type, const amb_writer_t *head,
                            const void *tail, size_t tail_size) {
-    size_t waiting = (size_t)(channel->out.written - channel->out.delivered);
-    channel->unpaced_bytes = (channel->unpaced_bytes < waiting ? channel->unpaced_bytes : waiting) +
-                             amb_writer_size(head) + tail_size;
-    if (channel->unpaced_bytes > channel->max_queue_bytes)
-        channel->failure = AMBIT_ESLOW;
     channel_write(channel, type, head, tail, tail_size);
+    channel_count_unpaced(channel, amb_writer_size(head) + tail_size);
+}
+
+void channel_write_owed(channel_t *channel, amb_gateway_message_t type, const amb_writer_t *head,
+                        const void *tail, size_t tail_size) {
+    channel_write_unpaced(channel, type, head, tail, tail_size);
+    channel->owed_end = channel->out.written;
 }
 
 void channel_notify(channel_t *channel, int error, const char *text) {
@@ -86,6 +97,20 @@ void channel_send_payload(channel_t *channel, unsigned thread, amb_writer_t *pay
     budget_spend(&channel->budget, size + SEALING_BYTES);
     channel->sent_ns = sent.sent_ns;
     channel->transport->send(channel->connection, thread, payload->bytes, size);
+}
+
+// No ACK is taken from such a client, so the round trip is what it was.
+void channel_send_owed(channel_t *channel, int64_t now_ns) {
+    int64_t retry_ns =
+        channel->transport->lossless ? AMB_NEVER_RETRY : channel->acks.round_trip_ns * 3 / 2 + 100 * AMB_MS;
+    for (int i = 0;
+         i < MAX_OWED_PAYLOADS && !channel->blocked && amb_stream_is_due(&channel->out, now_ns, retry_ns);
+         i++) {
+        uint8_t bytes[AMB_PAYLOAD_BYTES];
+        amb_writer_t payload = channel_begin_payload(channel, bytes, 0);
+        amb_stream_fill(&channel->out, &payload, now_ns, retry_ns, AMB_PAYLOAD_BYTES);
+        channel_send_payload(channel, 0, &payload, true, (sent_payload_t){.sent_ns = now_ns}, NULL);
+    }
 }
 
 void channel_send_alone(channel_t *channel, int error, const char *text, int64_t now_ns) {

@@ -15,20 +15,25 @@ static uint32_t parent_handle(const snapshot_t *snapshot, uint32_t slot) {
     return parent == NO_SLOT ? NO_HANDLE : snapshot->replica->handle_of.items[parent];
 }
 
-static bool is_ready(const snapshot_t *snapshot, uint32_t slot) {
-    const view_t *view = &snapshot->viewer->view;
-    return (view->parent[slot] == NO_SLOT || parent_handle(snapshot, slot) != NO_HANDLE) &&
-           freshness_admits(&snapshot->replica->freshness, snapshot->instance, view->entity[slot]);
+static bool has_parent_handle(const snapshot_t *snapshot, uint32_t slot) {
+    return snapshot->viewer->view.parent[slot] == NO_SLOT || parent_handle(snapshot, slot) != NO_HANDLE;
 }
 
-static void enter_family(snapshot_t *snapshot, uint32_t root) {
+// A client that is catching up may yet hear of an earlier entity with this one's id.
+static bool is_current(const snapshot_t *snapshot, uint32_t index) {
+    return freshness_admits(&snapshot->replica->freshness, snapshot->instance, index) &&
+           !(snapshot->viewer->cursors.is_catching_up &&
+             entity_at(snapshot->entities, index)->follows_events);
+}
+
+static void enter_members(snapshot_t *snapshot, uint32_t root, bool only_current) {
     const view_t *view = &snapshot->viewer->view;
     uint32_t *handle_of = snapshot->replica->handle_of.items;
     for (uint32_t member = root; member && !snapshot->channel->failure;
          member = family_next(snapshot->entities, root, member, true)) {
         uint32_t slot = snapshot->slot_of.items[member];
         if (slot >= view->length || view->entity[slot] != member || handle_of[slot] != NO_HANDLE ||
-            !is_ready(snapshot, slot))
+            !has_parent_handle(snapshot, slot) || (only_current && !is_current(snapshot, member)))
             continue;
         if ((handle_of[slot] = handles_add(&snapshot->replica->handles, member, slot)) == NO_HANDLE) {
             snapshot->channel->failure = AMBIT_ENOMEM;
@@ -41,15 +46,33 @@ static void enter_family(snapshot_t *snapshot, uint32_t root) {
         entity_records_flush(snapshot);
 }
 
-// Ranks a slot by its root. A negative rank ignores the budget: it is for urgent families, and for families
-// whose events would be lost.
+static void enter_family(snapshot_t *snapshot, uint32_t root) {
+    for (uint32_t member = root; member && snapshot->defers_reused;
+         member = family_next(snapshot->entities, root, member, true))
+        if (amb_map_get(&snapshot->instance->events.reused_ids, entity_at(snapshot->entities, member)->id))
+            return;
+    enter_members(snapshot, root, true);
+}
+
+void enters_force(snapshot_t *snapshot, uint32_t root) {
+    const entities_t *entities = snapshot->entities;
+    for (uint32_t member = root; member; member = family_next(entities, root, member, true)) {
+        uint32_t rival = entity_traits(entities, member) & TRAIT_GONE
+                             ? NO_HANDLE
+                             : leaves_find(snapshot, entity_at(entities, member)->id);
+        if (rival != NO_HANDLE && snapshot->replica->handles.entity[rival] != member)
+            leaves_evict(snapshot, rival);
+    }
+    enter_members(snapshot, root, false);
+    entity_records_flush(snapshot);
+}
+
+// Ranks a slot by its root. A negative rank, which urgent families have, ignores the budget.
 static float enter_rank(const snapshot_t *snapshot, uint32_t slot) {
     const view_t *view = &snapshot->viewer->view;
     while (view->parent[slot] != NO_SLOT)
         slot = view->parent[slot];
     if (view->state[slot] & VIEW_URGENT)
-        return -2;
-    if (entity_traits(snapshot->entities, view->entity[slot]) & TRAIT_EVENTS)
         return -1;
     ambit_vec3_t position = entity_position(snapshot->entities, view->entity[slot]);
     return view->state[slot] & VIEW_ALWAYS ? 0 : (float)foci_distance(&snapshot->viewer->foci, position);
@@ -63,7 +86,7 @@ static size_t rank_waiting(snapshot_t *snapshot) {
     for (size_t i = 0; i < waiting->count; i++) {
         uint32_t slot = waiting->items[i], index = snapshot->viewer->view.entity[slot];
         snapshot->slot_of.items[index] = slot;
-        if (!index || !is_ready(snapshot, slot))
+        if (!index || !has_parent_handle(snapshot, slot) || !is_current(snapshot, index))
             continue;
         float rank = enter_rank(snapshot, slot);
         amb_array_append(&snapshot->ranking, (amb_ranked_t){rank, index});
@@ -72,19 +95,19 @@ static size_t rank_waiting(snapshot_t *snapshot) {
     return urgent;
 }
 
-void enters_queue(snapshot_t *snapshot) {
+void enters_queue(snapshot_t *snapshot, bool all) {
     const channel_t *channel = snapshot->channel;
     amb_ranking_t *ready = &snapshot->ranking;
     size_t most = rank_waiting(snapshot) + snapshot->stream_share / TYPICAL_ENTER_BYTES + 1;
-    most = most < ready->count ? most : ready->count;
+    most = most < ready->count && !all ? most : ready->count;
     amb_ranking_select(ready->items, ready->count, most);
     amb_ranking_sort(ready->items, most);
     for (const amb_ranked_t *next = ready->items; next < ready->items + most; next++) {
         bool has_room = channel_backlog(channel) + snapshot->records.count < snapshot->stream_share;
-        // Near a stalled client, entities that come and go with events would fill its queue for nothing.
+
         bool may_not_wait =
             next->rank < 0 && !snapshot->stalled && channel_backlog(channel) < channel->max_queue_bytes;
-        if (!has_room && !may_not_wait)
+        if (!has_room && !may_not_wait && !all)
             break;
         if (snapshot->replica->handle_of.items[snapshot->slot_of.items[next->index]] == NO_HANDLE)
             enter_family(snapshot, family_root(snapshot->entities, next->index));
@@ -130,8 +153,7 @@ static void redefine(snapshot_t *snapshot, uint32_t handle) {
 
 // Parents first, so that a client never holds a cycle.
 void enters_queue_redefined(snapshot_t *snapshot, bool replaced_only) {
-    if (snapshot->congested)
-        return;
+
     const handles_t *handles = &snapshot->replica->handles;
     amb_ranking_t *order = &snapshot->ranking;
     order->count = 0;

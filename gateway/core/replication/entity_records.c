@@ -3,13 +3,14 @@
 
 #include "gateway/core/world/details.h"
 #include "proto/messages/view.h"
+#include "proto/tags.h"
 
 static amb_entity_record_t describe(const snapshot_t *snapshot, uint32_t index) {
     const entity_t *entity = entity_at(snapshot->entities, index);
     const pose_record_t *motion = &snapshot->poses->records.items[index];
     amb_entity_record_t record = {
         .id = entity->id,
-        .birth = (uint16_t)amb_mix64(entity->birth),
+        .birth = amb_short_birth(entity->birth),
         .kind = entity->kind,
         .flags = entity->flags,
         .teleports = entity->teleports,

@@ -8,11 +8,10 @@ enum {
     HANDLE_UNCONFIRMED = 1,  // its entity record may not have arrived
     HANDLE_STALE_RECORD = 2, // it needs a new entity record, and gets no poses until then
     HANDLE_STALE_FIELDS = 4,
-    HANDLE_CHILD = 8,    // as the client knows it
-    HANDLE_LEAVING = 16, // in this tick
-    HANDLE_REPLACED =
-        32,              // it leaves before anything enters, because a new entity has its id or an ancestor's
-    HANDLE_RETIRED = 64, // it has left, but the client may not know yet
+    HANDLE_CHILD = 8,     // as the client knows it
+    HANDLE_LEAVING = 16,  // in this tick
+    HANDLE_REPLACED = 32, // it leaves at once, because another entity needs its id or an ancestor's
+    HANDLE_RETIRED = 64,  // it has left, but the client may not know yet
 };
 
 #define NO_HANDLE UINT32_MAX
@@ -26,12 +25,13 @@ typedef struct handle_details {
     uint8_t last_transferred;           // of its large fields
     uint8_t leave_cause;                // these two are for HANDLE_LEAVING
     bool shows_last_state;
+    bool has_held_events;
 } handle_details_t;
 
 typedef struct handles {
     // Side by side, by handle.
     handle_details_t *details;
-    uint32_t *slot;       // in the client's view
+    uint32_t *slot;       // in the client's view, or NO_SLOT for an entity that only appears for an event
     uint32_t *sent_tick;  // kept only while tiers or the budget put poses off
     uint32_t *entity;     // 0 if the handle is free or retired
     uint32_t *acked_tick; // the baseline: the client holds the pose of this tick, or of a later one

@@ -13,19 +13,15 @@ static bool has_ancestor_with(const handles_t *handles, uint32_t handle, uint8_t
     return false;
 }
 
-void leaves_take_descendants(snapshot_t *snapshot, bool replaced_only) {
-    uint8_t state = replaced_only ? HANDLE_REPLACED : HANDLE_LEAVING;
+static void take_descendants(snapshot_t *snapshot, uint8_t state) {
     handles_t *handles = &snapshot->replica->handles;
     handles_list(handles, HANDLE_CHILD, &snapshot->children);
     for (size_t i = 0; i < snapshot->children.count; i++) {
         uint32_t handle = snapshot->children.items[i];
         if (!has_ancestor_with(handles, handle, state))
             continue;
-        if (!(handles->state[handle] & HANDLE_LEAVING)) {
-            handles->details[handle].leave_cause = AMBIT_LEAVE_OUT_OF_RANGE;
-            amb_array_append(&snapshot->leaving, handle);
-        }
-        handles->state[handle] |= HANDLE_LEAVING | state;
+        snapshot_add_leaving(snapshot, handle, AMBIT_LEAVE_OUT_OF_RANGE);
+        handles->state[handle] |= state;
     }
 }
 
@@ -33,9 +29,12 @@ void leaves_take_descendants(snapshot_t *snapshot, bool replaced_only) {
 static void retire(snapshot_t *snapshot, uint32_t handle) {
     replica_t *replica = snapshot->replica;
     uint32_t slot = replica->handles.slot[handle];
-    replica->handle_of.items[slot] = NO_HANDLE;
-    if (snapshot->viewer->view.entity[slot])
+    if (slot != NO_SLOT)
+        replica->handle_of.items[slot] = NO_HANDLE;
+    if (slot != NO_SLOT && snapshot->viewer->view.entity[slot]) {
         amb_array_append(&replica->waiting, slot);
+        snapshot->slot_of.items[snapshot->viewer->view.entity[slot]] = slot;
+    }
     handles_retire(&replica->handles, handle, snapshot->channel->out.written);
     if (replica->transfer.handle == handle)
         amb_array_free(&replica->transfer.value);
@@ -54,8 +53,7 @@ static void queue_message(snapshot_t *snapshot, const amb_ranked_t *order, size_
     snapshot->counters.leaves_sent += count;
 }
 
-void leaves_queue(snapshot_t *snapshot, bool replaced_only) {
-    uint8_t state = replaced_only ? HANDLE_REPLACED : HANDLE_LEAVING;
+static void queue_all_with(snapshot_t *snapshot, uint8_t state) {
     const handles_t *handles = &snapshot->replica->handles;
     amb_ranking_t *order = &snapshot->ranking;
     order->count = 0;
@@ -72,4 +70,52 @@ void leaves_queue(snapshot_t *snapshot, bool replaced_only) {
     for (size_t first = 0; first < order->count; first += LEAVES_PER_MESSAGE)
         queue_message(snapshot, order->items + first,
                       order->count - first < LEAVES_PER_MESSAGE ? order->count - first : LEAVES_PER_MESSAGE);
+}
+
+void leaves_queue(snapshot_t *snapshot) {
+    take_descendants(snapshot, HANDLE_LEAVING);
+    queue_all_with(snapshot, HANDLE_LEAVING);
+}
+
+static void queue_marked(snapshot_t *snapshot) {
+    snapshot_prune_waiting(snapshot);
+    take_descendants(snapshot, HANDLE_REPLACED);
+    if (!snapshot->congested)
+        enters_queue_redefined(snapshot, true);
+    queue_all_with(snapshot, HANDLE_REPLACED);
+}
+
+void leaves_queue_replaced(snapshot_t *snapshot) {
+    const handles_t *handles = &snapshot->replica->handles;
+    bool any = false;
+    for (size_t i = 0; i < snapshot->leaving.count; i++) {
+        uint32_t handle = snapshot->leaving.items[i], index = handles->entity[handle];
+        if (!(entity_traits(snapshot->entities, index) & TRAIT_GONE) ||
+            !amb_map_get(&snapshot->instance->events.reused_ids, entity_at(snapshot->entities, index)->id))
+            continue;
+        handles->state[handle] |= HANDLE_REPLACED;
+        any = true;
+    }
+    if (any)
+        queue_marked(snapshot);
+}
+
+void leaves_evict(snapshot_t *snapshot, uint32_t handle) {
+    snapshot_add_leaving(snapshot, handle, AMBIT_LEAVE_OUT_OF_RANGE);
+    snapshot->replica->handles.state[handle] |= HANDLE_REPLACED;
+    queue_marked(snapshot);
+}
+
+uint32_t leaves_find(snapshot_t *snapshot, uint64_t id) {
+    const handles_t *handles = &snapshot->replica->handles;
+    if (!snapshot->leaving_indexed)
+        amb_map_clear(&snapshot->leaving_ids);
+    for (; snapshot->leaving_indexed < snapshot->leaving.count; snapshot->leaving_indexed++) {
+        uint32_t handle = snapshot->leaving.items[snapshot->leaving_indexed], index = handles->entity[handle];
+        if (index &&
+            !amb_map_put(&snapshot->leaving_ids, entity_at(snapshot->entities, index)->id, handle + 1))
+            snapshot->channel->failure = AMBIT_ENOMEM;
+    }
+    uint32_t handle = (uint32_t)amb_map_get(&snapshot->leaving_ids, id) - 1;
+    return handle != NO_HANDLE && handles->entity[handle] ? handle : NO_HANDLE;
 }

@@ -85,7 +85,7 @@ static void write_events(snapshot_t *snapshot, amb_writer_t *payload, outgoing_t
             continue;
         }
         amb_event_message_t message =
-            events_message(snapshot, snapshot->events.items[outgoing->next_event].number);
+            events_message(snapshot, snapshot->events.items[outgoing->next_event].index);
         if (!amb_write_event_section(payload, &message))
             return;
         size_t size = amb_event_body_size(&message);

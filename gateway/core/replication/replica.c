@@ -3,8 +3,9 @@
 #include "base/permutation.h"
 #include "proto/messages/session.h"
 
-void replica_start(replica_t *replica, channel_t *channel, const instance_t *instance, const policy_t *policy,
+void replica_start(replica_t *replica, channel_t *channel, const instance_t *instance, const viewer_t *viewer,
                    freshness_t freshness, int64_t now_ns) {
+    const policy_t *policy = &viewer->policy;
     const world_settings_t *world = instance->settings;
     channel->budget = budget_start(world->client_budget, now_ns);
     ack_tracker_forget_handles(&channel->acks, instance->entities.tick - UINT16_MAX);
@@ -12,7 +13,8 @@ void replica_start(replica_t *replica, channel_t *channel, const instance_t *ins
                                    .player = policy->player,
                                    .format = world_pose_format(world),
                                    .tick_rate = world->tick_rate,
-                                   .jump_distance_m = foci_jump_distance(world)};
+                                   .jump_distance_m = foci_jump_distance(world),
+                                   .has_ended = viewer->sees_nothing};
     memcpy(message.name, instance->name, sizeof message.name);
     amb_writer_t body = CHANNEL_BODY(AMB_MAX_WORLD_BYTES);
     amb_write_world(&body, &message);
@@ -26,13 +28,14 @@ void replica_free(replica_t *replica) {
     amb_array_free(&replica->handle_of);
     amb_array_free(&replica->waiting);
     amb_array_free(&replica->transfer.value);
+    amb_array_free(&replica->held_events);
     *replica = (replica_t){0};
 }
 
 void replica_send_seat(channel_t *channel, const world_settings_t *world, const policy_t *policy) {
     amb_writer_t body = CHANNEL_BODY(AMB_MAX_SEAT_BYTES);
-    amb_write_seat(&body,
-                   &(amb_seat_info_t){policy->avatar, foci_max_radius(policy, world), policy->free_focus});
+    amb_write_seat(&body, &(amb_seat_info_t){policy->avatar, foci_max_radius(policy, world),
+                                             policy->free_focus, policy->seat_tag});
     channel_write_unpaced(channel, AMB_MESSAGE_SEAT, &body, NULL, 0);
 }
 

@@ -32,10 +32,17 @@ typedef struct replica {
     uint64_t world_message_end; // in the stream
     freshness_t freshness;
     transfer_t transfer;
+
+    amb_buffer_t
+        held_events;       // reliable ones, which wait for the stream to have room for the state before them
+    bool may_not_hold;     // the client is about to leave the instance
+    uint64_t source;       // that the client counts numbered events to
+    uint64_t told_version; // of the instance's events, when the client was last sent its cursors
+    int64_t tell_cursors_ns; // when it may be sent them again
 } replica_t;
 
 // Tells the client that it has entered an instance.
-void replica_start(replica_t *replica, channel_t *channel, const instance_t *instance, const policy_t *policy,
+void replica_start(replica_t *replica, channel_t *channel, const instance_t *instance, const viewer_t *viewer,
                    freshness_t freshness, int64_t now_ns);
 void replica_free(replica_t *replica);
 // Tells the client of its avatar and of the limits on its foci.

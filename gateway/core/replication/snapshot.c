@@ -29,6 +29,7 @@ void snapshot_free(snapshot_t *snapshot) {
     amb_array_free(&snapshot->due);
     amb_array_free(&snapshot->ranking);
     amb_array_free(&snapshot->children);
+    amb_map_free(&snapshot->leaving_ids);
 }
 
 // Each slot of the view may take a new handle in this turn, beside those that there are.
@@ -48,6 +49,7 @@ static void share_out_bytes(snapshot_t *snapshot) {
     snapshot->allowance = budget_refill(&channel->budget, snapshot->instance->period_ns, snapshot->now_ns);
     size_t half = snapshot->allowance / 2, poses = snapshot->replica->pose_bytes;
     snapshot->stream_share = snapshot->stalled ? 0 : snapshot->allowance - (poses < half ? poses : half);
+    snapshot->has_room = !snapshot->stalled && channel_backlog(channel) <= snapshot->stream_share;
 }
 
 // An entity whose enter still waits needs nothing: the enter will carry its latest state.
@@ -64,28 +66,28 @@ static void take_change(snapshot_t *snapshot, view_change_t change) {
     }
 }
 
-// Returns whether a new entity has the id of the one that leaves.
-static bool take_leave(snapshot_t *snapshot, view_leave_t leave) {
-    const entities_t *entities = snapshot->entities;
+void snapshot_add_leaving(snapshot_t *snapshot, uint32_t handle, ambit_leave_cause_t cause) {
     handles_t *handles = &snapshot->replica->handles;
-    uint32_t handle = snapshot->replica->handle_of.items[leave.slot];
-    if (handle == NO_HANDLE)
-        return false;
-    uint32_t index = handles->entity[handle];
-    bool is_replaced = entity_traits(entities, index) & TRAIT_GONE &&
-                       entities_find(entities, entity_at(entities, index)->id);
-    handles->state[handle] |= HANDLE_LEAVING | (is_replaced ? HANDLE_REPLACED : 0);
-    handles->details[handle].leave_cause = (uint8_t)leave.cause;
-    handles->details[handle].shows_last_state = leave.shows_last_state;
+    if (handles->state[handle] & HANDLE_LEAVING)
+        return;
+    handles->state[handle] |= HANDLE_LEAVING;
+    handles->details[handle].leave_cause = (uint8_t)cause;
     amb_array_append(&snapshot->leaving, handle);
-    return is_replaced;
 }
 
-// Returns whether any entity is replaced.
-static bool take_delta(snapshot_t *snapshot, const view_delta_t *delta) {
+static void take_leave(snapshot_t *snapshot, view_leave_t leave) {
+    uint32_t handle = snapshot->replica->handle_of.items[leave.slot];
+    if (handle == NO_HANDLE)
+        return;
+    snapshot_add_leaving(snapshot, handle, leave.cause);
+    snapshot->replica->handles.details[handle].shows_last_state = leave.shows_last_state;
+}
+
+static void take_delta(snapshot_t *snapshot, const view_delta_t *delta) {
     replica_t *replica = snapshot->replica;
-    bool any_replaced = false;
-    snapshot->leaving.count = snapshot->events.count = 0;
+
+    snapshot->leaving.count = snapshot->events.count = snapshot->next_event = snapshot->leaving_indexed = 0;
+    snapshot->wrote_fields = false;
     for (size_t i = 0; i < delta->entered.count; i++) {
         replica->handle_of.items[delta->entered.items[i]] = NO_HANDLE;
         amb_array_append(&replica->waiting, delta->entered.items[i]);
@@ -93,10 +95,7 @@ static bool take_delta(snapshot_t *snapshot, const view_delta_t *delta) {
     for (size_t i = 0; i < delta->changed.count; i++)
         take_change(snapshot, delta->changed.items[i]);
     for (size_t i = 0; i < delta->left.count; i++)
-        any_replaced |= take_leave(snapshot, delta->left.items[i]);
-    for (size_t i = 0; i < delta->events.count; i++)
-        amb_array_append(&snapshot->events, delta->events.items[i]);
-    return any_replaced;
+        take_leave(snapshot, delta->left.items[i]);
 }
 
 // Brings the handles' states up to date with the pose cache and with what the stream has delivered.
@@ -139,20 +138,31 @@ static void note_incomplete(snapshot_t *snapshot) {
 static void note_complete(snapshot_t *snapshot) {
     replica_t *replica = snapshot->replica;
     if (!replica->awaited_version || snapshot->instance->answered_version < replica->awaited_version ||
-        replica->waiting.count || snapshot->congested)
+        replica->waiting.count || snapshot->congested || snapshot->viewer->cursors.is_catching_up)
         return;
     replica->awaited_version = 0;
     tell_complete(snapshot, true);
 }
 
-// Keeps the slots that are still in view and still have no handle.
-static void prune_waiting(replica_t *replica, const view_t *view) {
+void snapshot_prune_waiting(snapshot_t *snapshot) {
+    replica_t *replica = snapshot->replica;
+    const view_t *view = &snapshot->viewer->view;
     size_t count = 0;
     for (size_t i = 0; i < replica->waiting.count; i++) {
         uint32_t slot = replica->waiting.items[count] = replica->waiting.items[i];
         count += view->entity[slot] && replica->handle_of.items[slot] == NO_HANDLE;
     }
     replica->waiting.count = count;
+}
+
+// Flushing once for each time that the stream has room queues no history. Any more counts towards the limit.
+void snapshot_flush(snapshot_t *snapshot) {
+    uint64_t written = snapshot->channel->out.written;
+    fields_flush(snapshot);
+    enters_queue(snapshot, true);
+    enters_queue_redefined(snapshot, false);
+    if (!snapshot->has_room)
+        channel_count_unpaced(snapshot->channel, (size_t)(snapshot->channel->out.written - written));
 }
 
 void snapshot_queue_changes(snapshot_t *snapshot, const view_delta_t *delta) {
@@ -167,24 +177,24 @@ void snapshot_queue_changes(snapshot_t *snapshot, const view_delta_t *delta) {
     share_out_bytes(snapshot);
     freshness_update(&replica->freshness, snapshot->instance, snapshot->now_ns);
     handles_reclaim(&replica->handles, snapshot->channel->out.delivered);
-    bool any_replaced = take_delta(snapshot, delta);
+    take_delta(snapshot, delta);
     list_unsettled(snapshot);
     note_incomplete(snapshot);
-    if (any_replaced) { // such an entity must be gone before its successor enters
-        leaves_take_descendants(snapshot, true);
-        enters_queue_redefined(snapshot, true);
-        events_queue(snapshot, true);
-        leaves_queue(snapshot, true);
+    if (snapshot->instance->events.reused_ids.count) { // an entity must be gone before its successor enters
+        events_queue_early(snapshot);
+        leaves_queue_replaced(snapshot);
     }
     fields_queue(snapshot, replica->waiting.count ? snapshot->stream_share / 2 : snapshot->stream_share);
-    enters_queue(snapshot);
-    enters_queue_redefined(snapshot, false);
-    prune_waiting(replica, &snapshot->viewer->view);
-    events_queue(snapshot, false);
-    if (snapshot->leaving.count) {
-        leaves_take_descendants(snapshot, false);
-        leaves_queue(snapshot, false);
-    }
+    enters_queue(snapshot, false);
+    if (!snapshot->congested)
+        enters_queue_redefined(snapshot, false);
+    if (delta->events.count || replica->held_events.count)
+        events_queue(snapshot);
+    snapshot_prune_waiting(snapshot);
+    if (snapshot->leaving.count)
+        leaves_queue(snapshot);
+    if (replica->told_version != snapshot->instance->events.version)
+        checkpoints_queue(snapshot);
     note_complete(snapshot);
 }
 

@@ -42,8 +42,14 @@ typedef struct snapshot {
 
     amb_u32s_t unsettled; // the handles that were unconfirmed, stale or leaving as the turn began
     amb_u32s_t leaving;
-    amb_u32s_t slot_of;         // by entity, for those whose enters wait. Other entries are left over
-    view_events_t events;       // those of the delta that have yet to be sent
+    amb_u32s_t slot_of;   // by entity, for those whose enters wait. Other entries are left over
+    size_t next_event;    // the first of the delta's that has yet to be dealt with
+    view_events_t events; // the unreliable ones that go beside the stream
+    bool has_room;        // the stream was not backed up as the turn began
+    bool wrote_fields;
+    bool defers_reused;    // no family enters that shares an id with an entity whose events are still to come
+    amb_map_t leaving_ids; // to the handle plus 1, for the first `leaving_indexed` of `leaving`
+    size_t leaving_indexed;
     amb_buffer_t records;       // of the ENTITIES message being made
     amb_u32s_t recorded;        // their handles
     int64_t record_time_ns;     // of the last of them

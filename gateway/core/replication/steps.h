@@ -1,20 +1,35 @@
-// The steps that snapshot.c takes, in their order. Only this folder includes it. With `replaced_only`, a step
-// is only for the handles with HANDLE_REPLACED, which leave before anything enters.
+// The steps that snapshot.c takes, in their order. Only this folder includes it.
 #pragma once
 
 #include "gateway/core/replication/pose_runs.h"
 #include "gateway/core/replication/snapshot.h"
 #include "proto/pose_section.h"
 
-// leaves.c. The first lists the descendants of the leaving handles as leaving too, and the second queues the
-// leaves.
-void leaves_take_descendants(snapshot_t *snapshot, bool replaced_only);
-void leaves_queue(snapshot_t *snapshot, bool replaced_only);
+// snapshot.c. Queues all the state that the client lacks but poses, whatever the budget.
+void snapshot_flush(snapshot_t *snapshot);
+// Keeps the waiting slots that are still in view and still have no handle.
+void snapshot_prune_waiting(snapshot_t *snapshot);
+// Lists a handle as leaving in this tick, unless it is listed already.
+void snapshot_add_leaving(snapshot_t *snapshot, uint32_t handle, ambit_leave_cause_t cause);
+
+// leaves.c. Each takes descendants along, and those that are still in view wait to enter again.
+void leaves_queue(snapshot_t *snapshot);
+// Only for the leaving entities whose ids living ones need.
+void leaves_queue_replaced(snapshot_t *snapshot);
+// For one handle, leaving or not.
+void leaves_evict(snapshot_t *snapshot, uint32_t handle);
+// The handle of the leaving entity with this id, or NO_HANDLE.
+uint32_t leaves_find(snapshot_t *snapshot, uint64_t id);
 
 // fields.c. Queues changed fields until the stream's backlog reaches `limit`.
 void fields_queue(snapshot_t *snapshot, size_t limit);
 // All the small ones of an entity that is about to leave.
 void fields_queue_last(snapshot_t *snapshot, uint32_t handle);
+// All of one handle's, however large; and those of every handle that may still show them.
+void fields_flush_handle(snapshot_t *snapshot, uint32_t handle);
+void fields_flush(snapshot_t *snapshot);
+// Whether a field that changed in this tick has yet to be queued whole.
+bool fields_lag(const snapshot_t *snapshot);
 
 // entity_records.c. Adds a record to the ENTITIES message being made. `parent` is a handle, or NO_HANDLE.
 // Only an enter carries fields.
@@ -22,14 +37,26 @@ void entity_records_add(snapshot_t *snapshot, uint32_t handle, uint32_t parent, 
 // Queues that message, if it has any records.
 void entity_records_flush(snapshot_t *snapshot);
 
-// enters.c. Queues waiting enters, nearest first, for as long as the stream's share lasts.
-void enters_queue(snapshot_t *snapshot);
-// Queues a new entity record for each unsettled handle that needs one .
+// enters.c. Queues waiting enters, nearest first, for as long as the stream's share lasts or else `all`.
+void enters_queue(snapshot_t *snapshot, bool all);
+// Makes a family of the view enter now, however stale the gateway's copy may be.
+void enters_force(snapshot_t *snapshot, uint32_t root);
+// Queues a new entity record for each unsettled handle that needs one, or only for those with
+// HANDLE_REPLACED.
 void enters_queue_redefined(snapshot_t *snapshot, bool replaced_only);
 
-// events.c. Queues the events that go in the stream.
-void events_queue(snapshot_t *snapshot, bool replaced_only);
-amb_event_message_t events_message(const snapshot_t *snapshot, uint32_t number);
+// appearances.c. The handle that the event's entity has or is now given, or NO_HANDLE if it cannot be shown.
+uint32_t appearances_bring_on(snapshot_t *snapshot, view_event_t seen);
+
+// events.c. Queues the events that must come before an id is used again, and the state before them.
+void events_queue_early(snapshot_t *snapshot);
+// Queues the rest after the state before them, or holds them while the stream is backed up.
+void events_queue(snapshot_t *snapshot);
+amb_event_message_t events_message(const snapshot_t *snapshot, uint32_t index);
+
+// checkpoints.c. Tells the client how far it has come in each source's events, if that is due.
+void checkpoints_queue(snapshot_t *snapshot);
+void checkpoints_write(snapshot_t *snapshot, amb_cursor_t cursor);
 
 // pose_schedule.c. Lists the poses that this tick sends in snapshot->due.
 void schedule_poses(snapshot_t *snapshot);

@@ -2,6 +2,7 @@
 
 #include "base/permutation.h"
 
+#include <sodium.h>
 #include <stdio.h>
 
 #define HELLO_TIMEOUT_NS (10 * AMB_SECOND)
@@ -21,7 +22,8 @@ client_t *client_open(sessions_t *sessions, const admission_t *admission, int64_
     const sessions_options_t *options = &sessions->options;
     bool is_full = sessions->clients.count >= options->max_clients;
     client_t *client = is_full ? NULL : calloc(1, sizeof *client);
-    if (!client || !amb_array_push(&sessions->clients, client)) {
+    if (!client || !amb_map_reserve(&sessions->by_serial, sessions->clients.count + 1) ||
+        !amb_array_push(&sessions->clients, client)) {
         sessions->counters->refusals[is_full ? REFUSED_client_limit : REFUSED_memory]++;
         free(client);
         return NULL;
@@ -29,6 +31,9 @@ client_t *client_open(sessions_t *sessions, const admission_t *admission, int64_
     sessions->counters->clients_joined++;
     sessions->counters->clients_resumed += admission->seat != 0;
     client->place = sessions->clients.count - 1;
+    client->serial = ++sessions->last_serial;
+    amb_map_put_pointer(&sessions->by_serial, client->serial, client);
+    randombytes_buf(&client->queues.salt, sizeof client->queues.salt);
     client->deadline_ns = now_ns + HELLO_TIMEOUT_NS;
     client->upload_ns = now_ns;
     client->upload_credit = options->client_upload;
@@ -51,7 +56,9 @@ void client_free(sessions_t *sessions, client_t *client, departure_t departure) 
     sessions->clients.items[sessions->clients.count - 1]->place = client->place;
     amb_array_swap_remove(&sessions->clients, client->place);
     channel_free(&client->channel);
-    amb_array_free(&client->early_messages);
+    amb_map_remove(&sessions->by_serial, client->serial);
+    send_queues_free(&client->queues);
+    past_free(&client->viewer.past);
     free(client->close_text);
     free(client);
 }
@@ -63,6 +70,9 @@ void sessions_free(sessions_t *sessions) {
         population_close(sessions->workers->directory, 0);
     amb_array_free(&sessions->clients);
     amb_map_free(&sessions->by_session);
+    amb_map_free(&sessions->by_serial);
+    amb_array_free(&sessions->laggards);
+    amb_array_free(&sessions->laggard_players);
     amb_map_free(&sessions->waiting_logins);
 }
 
@@ -85,7 +95,10 @@ void client_close(sessions_t *sessions, client_t *client, refusal_t reason, int 
     client->phase = CLIENT_CLOSING;
     client->deadline_ns = 0;
     client->close_error = error;
+    free(client->close_text);
     client->close_text = strdup(text);
+    client->kicked_ns = 0;
+    send_queues_free(&client->queues);
 }
 
 void client_fail(sessions_t *sessions, client_t *client, int error) {
@@ -112,7 +125,7 @@ bool client_keeps_limit(sessions_t *sessions, client_t *client, size_t count, co
 bool client_set_policy(client_t *client, const policy_t *policy) {
     const policy_t *old = &client->viewer.policy;
     bool seat_changed = policy->avatar != old->avatar || policy->free_focus != old->free_focus ||
-                        policy->max_radius_m != old->max_radius_m;
+                        policy->max_radius_m != old->max_radius_m || policy->seat_tag != old->seat_tag;
     if (!viewer_set_policy(&client->viewer, client->instance, policy))
         return false;
     if (client->instance && seat_changed)
@@ -132,7 +145,7 @@ bool client_enter_instance(client_t *client, instance_t *instance, int64_t now_n
     client->phase = CLIENT_PLAYING;
     freshness_t freshness = {client->hello.is_returning ? VERSION_TO_COME : 0,
                              .holder = client->seat.holder_serial};
-    replica_start(&client->replica, &client->channel, instance, &client->viewer.policy, freshness, now_ns);
+    replica_start(&client->replica, &client->channel, instance, &client->viewer, freshness, now_ns);
     return true;
 }
 
@@ -182,6 +195,7 @@ void client_end_join(sessions_t *sessions, client_t *client) {
         amb_map_remove(&sessions->waiting_logins, client->claims.player);
     key_set_drop(&join->instance->wanted_owners, client->claims.player);
     population_of(join->instance)->joins--;
+    client->replica.may_not_hold = client->kicked_ns != 0;
     amb_array_free(&join->awaited);
     amb_array_free(&join->with_seats);
     amb_array_free(&join->move_data);

@@ -5,6 +5,7 @@
 #include "gateway/core/replication/replica.h"
 #include "gateway/core/sessions/admission.h"
 #include "gateway/core/sessions/population.h"
+#include "gateway/core/sessions/send_queue.h"
 #include "gateway/core/workers/player_messages.h"
 #include "proto/messages/client.h"
 
@@ -15,8 +16,9 @@ typedef enum client_phase {
     CLIENT_CLOSING, // being told why
 } client_phase_t;
 
-// JOIN_AGAIN follows the loss of the seat holder, while play goes on.
-typedef enum join_kind { JOIN_LOGIN, JOIN_RESUME, JOIN_MOVE, JOIN_AGAIN } join_kind_t;
+// JOIN_AGAIN follows the loss of the seat holder, while play goes on. JOIN_FOLLOW resumes the seat that an
+// ended one has moved to.
+typedef enum join_kind { JOIN_LOGIN, JOIN_RESUME, JOIN_MOVE, JOIN_AGAIN, JOIN_FOLLOW } join_kind_t;
 
 // The search for the holder of a seat.
 typedef struct join {
@@ -25,14 +27,19 @@ typedef struct join {
     uint64_t session;
     int64_t started_ns;
     int64_t hostless_ns;                    // when the instance last had no host, or else started_ns
-    int64_t ask_ns;                         // when to ask next
+    int64_t asked_ns, ask_ns;               // when the hosts were asked, and when to ask next
     uint64_t hosts_version;                 // of the instance, when its hosts were asked
     AMB_ARRAY(const worker_t *) awaited;    // asked, and yet to answer
     AMB_ARRAY(const worker_t *) with_seats; // have answered that they seat other players here
-    bool in_transit;                        // a worker has answered that the seat is being handed over
-    bool assigned;                          // a worker has been asked to make the seat
+    const worker_t *holder;                 // has answered that it has an earlier seat of the player; or NULL
+    bool is_held;    // nobody is asked until the client has had the events of its present instance
+    bool unmet;      // a worker has answered that it knows of a host that this gateway does not
+    bool in_transit; // a worker has answered that the seat is being handed over
+    bool assigned;   // a worker has been asked to make the seat
     ambit_vec3_t start;
     amb_buffer_t move_data;
+    uint64_t last_message; // that the seat took before its move
+    uint64_t seat;         // the number of the seat that is looked for, or 0
 } join_t;
 
 typedef struct seat {
@@ -41,6 +48,7 @@ typedef struct seat {
     int64_t try_elsewhere_ns; // when to send the client to another gateway, if the holder stays silent
     size_t hosts;             // how many the instance had when the holder last answered
     char holder[AMB_NAME_BYTES];
+    uint64_t announced_serial; // the workers up to this serial have been told of the seat
 } seat_t;
 
 struct client {
@@ -48,10 +56,15 @@ struct client {
     size_t place, population_place; // in sessions_t.clients and in its population's
     int64_t deadline_ns; // for its HELLO, to resume elsewhere in a drain, or to hear why it is closed
     amb_hello_t hello;
+    login_t login;
+    uint64_t serial; // never used again on this gateway
 
     seat_t seat;
     join_t *join;
-    amb_buffer_t early_messages; // sent before it had a seat
+    int64_t kicked_ns; // not 0 while it is kicked and still to get the events before that
+    send_queues_t queues;
+    uint64_t moved_end; // in the stream, of the resume token from its latest move
+    int64_t first_input_ns;
 
     double upload_credit; // bytes
     int64_t upload_ns, next_input_notice_ns, next_upload_notice_ns;
@@ -69,6 +82,7 @@ struct client {
     amb_address_list_t gateways;
     ambit_claims_t claims; // its token's, with the data that the seat holder last gave
 
+    bool closes_when_delivered; // it is told why only once it has what channel_write_owed queued
     int close_error;
     char *close_text;
 };
@@ -89,12 +103,18 @@ typedef struct token_issuer {
 // All the clients of a gateway. gateway.c sets it up, and tells it the time of day.
 typedef struct sessions {
     AMB_ARRAY(client_t *) clients;
-    amb_map_t by_session;
+    amb_map_t by_session, by_serial;
+    uint64_t last_serial;
+    int64_t tended_ns;        // when the timers last ran
     amb_map_t waiting_logins; // the clients with a JOIN_LOGIN, by player
     sessions_options_t options;
     token_issuer_t tokens;
     workers_t *workers;
     counters_t *counters;
+
+    // Scratch space of catch_up.c.
+    AMB_ARRAY(client_t *) laggards;
+    amb_u64s_t laggard_players;
 } sessions_t;
 
 // NULL, with the refusal counted, at the limit or without memory.

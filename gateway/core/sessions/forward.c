@@ -1,21 +1,131 @@
 #include "gateway/core/sessions/forward.h"
 
 #include "gateway/core/workers/hosting.h"
+#include "gateway/core/world/timeline.h"
 #include "proto/messages/input.h"
+#include "proto/tags.h"
 
 #include <stdio.h>
 
+#define INPUT_LIFE_NS AMB_SECOND
+#define RETRY_NS (20 * AMB_MS)
+#define PROBE_NS AMB_SECOND
+#define IDLE_NS (5 * AMB_SECOND)       // that an empty queue of inputs is kept for, to spare allocations
+#define ADMISSION_NS (10 * AMB_SECOND) // that a message waits for its entity to come into view
+#define PATIENCE_NS (30 * AMB_SECOND)  // that it waits for the entity's worker
+
 enum {
     FORWARDING_COST_BYTES = 32, // and the world's name: about what a frame adds on the way to a worker
-    MAX_EARLY_BYTES = 4 * AMB_MAX_CLIENT_BODY_BYTES,
+    MAX_QUEUES = 4096,          // of each kind
 };
 
-static void refuse(sessions_t *sessions, client_t *client, int error, const char *what, uint64_t entity,
-                   const char *why) {
+typedef enum admittance { ADMITTED, REFUSED, UNDECIDED } admittance_t;
+
+// What every step needs.
+typedef struct forwarding {
+    sessions_t *sessions;
+    client_t *client;
+    int64_t now_ns;
+} forwarding_t;
+
+static const entity_t *find_entity(const client_t *client, uint64_t id) {
+    const entities_t *entities = &client->instance->entities;
+    return entity_at(entities, entities_find(entities, id));
+}
+
+static void notify(const forwarding_t *job, bool is_input, uint64_t entity, int error, const char *why) {
+    job->sessions->counters->refusals[REFUSED_client_input]++;
+    if (is_input && !amb_is_due(&job->client->next_input_notice_ns, AMB_SECOND, job->now_ns))
+        return;
     char text[AMB_TEXT_BYTES];
-    snprintf(text, sizeof text, "%s for entity %llu was dropped: %s", what, (unsigned long long)entity, why);
-    sessions->counters->refusals[REFUSED_client_input]++;
-    channel_notify(&client->channel, error, text);
+    snprintf(text, sizeof text, "%s for entity %llu was dropped: %s", is_input ? "input" : "a message",
+             (unsigned long long)entity, why);
+    channel_notify(&job->client->channel, error, text);
+}
+
+// Takes the first item out. `error` is 0 if a worker has it.
+static void settle(const forwarding_t *job, send_queue_t *queue, int error) {
+    channel_t *channel = &job->client->channel;
+    if (!queue->of_inputs) {
+        amb_writer_t body = CHANNEL_BODY(AMB_MAX_RECEIPT_BYTES);
+        amb_write_receipt(&body, (amb_receipt_t){send_queue_at(queue, queue->first)->number, error});
+        channel_write_owed(channel, AMB_MESSAGE_RECEIPT, &body, NULL, 0);
+        // Were a later message taken first, a repeat of this one would pass for a duplicate and be confirmed.
+        queue->told_end = error ? channel->out.written : queue->told_end;
+    }
+    send_queues_pop(&job->client->queues, queue);
+    queue->progress_ns = job->now_ns;
+}
+
+static void give_up(const forwarding_t *job, send_queue_t *queue, int error, const char *why) {
+    notify(job, queue->of_inputs, queue->entity, error, why);
+    settle(job, queue, error);
+}
+
+// Whether an entity is hidden or does not exist must look the same.
+static admittance_t admit(const forwarding_t *job, uint64_t id, bool is_input, const queued_t *item) {
+    const client_t *client = job->client;
+    const policy_t *policy = &client->viewer.policy;
+    if (!id || (item->for_avatar && !find_entity(client, id)->id))
+        return policy->trusted ? REFUSED : ADMITTED;
+    if (item->world_serial != client->channel.world_serial)
+        return REFUSED;
+    const entities_t *entities = &client->instance->entities;
+    uint32_t index = entities_find(entities, id);
+    if (!index     ? id == policy->avatar
+        : is_input ? rules_owns(policy, entity_at(entities, index))
+                   : handles_hold(&client->replica.handles, index) && rules_allow(policy, entities, index))
+        return ADMITTED;
+    bool may_come = item->is_repeat || !client->replica.told_complete;
+    return may_come && job->now_ns - item->arrived_ns < ADMISSION_NS ? UNDECIDED : REFUSED;
+}
+
+static void forget_route(send_queue_t *queue, const client_t *client) {
+    send_queue_abandon_link(queue);
+    queue->holder_serial = 0;
+    *queue->holder = *queue->taker = 0;
+    queue->world_serial = client->channel.world_serial;
+    memcpy(queue->world, client->instance->name, sizeof queue->world);
+}
+
+// The holder stays the route when the gateway loses sight of the entity, since the worker knows where it is.
+static worker_t *route(const forwarding_t *job, send_queue_t *queue) {
+    const client_t *client = job->client;
+    const host_t *host = NULL;
+    if (queue->world_serial == client->channel.world_serial) {
+        const entity_t *entity = find_entity(client, queue->entity);
+        bool is_seat = !entity->id && (!queue->entity || queue->entity == client->viewer.policy.avatar);
+        host = is_seat ? amb_map_get_pointer(&client->instance->hosts_by_serial, client->seat.holder_serial)
+                       : entity->host;
+    }
+    if (host && host->serial != queue->holder_serial) {
+        queue->holder_serial = host->serial;
+        memcpy(queue->holder, hosting_of(host)->worker->name, sizeof queue->holder);
+        *queue->taker = 0;
+        queue->retry_ns = 0;
+    }
+    worker_t *taker = *queue->taker ? workers_find(job->sessions->workers, queue->taker) : NULL;
+    worker_t *worker = taker  ? taker
+                       : host ? hosting_of(host)->worker
+                              : workers_find(job->sessions->workers, queue->holder);
+    return worker && worker_is_linked(worker) ? worker : NULL;
+}
+
+static player_data_t describe(const client_t *client, const send_queue_t *queue, const queued_t *item) {
+    return (player_data_t){.world = queue->world,
+                           .player = client->claims.player,
+                           .entity = queue->entity,
+                           .connection = client->serial,
+                           .sender = client->login.sender,
+                           .number = item->number,
+                           .tag = item->tag,
+                           .is_input = queue->of_inputs,
+                           .is_repeat = item->is_repeat,
+                           .for_avatar = item->for_avatar,
+                           .trusted = client->claims.trusted,
+                           .shown_ns = item->shown_ns,
+                           .bytes = (const uint8_t *)(item + 1),
+                           .size = item->size};
 }
 
 // Tiny messages must not let a client fill a worker's queue many times faster than it may upload.
@@ -23,14 +133,115 @@ static void pay_for_forwarding(client_t *client) {
     client->upload_credit -= (double)(FORWARDING_COST_BYTES + strlen(client->instance->name));
 }
 
-// In a handover the old worker passes input on, so it serves until the new one has been heard from.
-static worker_t *input_route(const client_t *client, uint64_t id) {
-    const entities_t *entities = &client->instance->entities;
-    const entity_t *entity = entity_at(entities, entities_find(entities, id));
-    if (!entity->id)
-        return id == client->viewer.policy.avatar ? client_seat_holder(client) : NULL;
-    return rules_owns(&client->viewer.policy, entity) && entity->host ? hosting_of(entity->host)->worker
-                                                                      : NULL;
+// A message that an earlier gateway delivered may be what made its entity go. Any host may know.
+static void probe(const forwarding_t *job, send_queue_t *queue, const queued_t *item) {
+    const instance_t *instance = job->client->instance;
+    if (queue->of_inputs || !item->is_repeat || job->client->upload_credit < 0 ||
+        !amb_is_due(&queue->retry_ns, PROBE_NS, job->now_ns))
+        return;
+    player_data_t data = describe(job->client, queue, item);
+    data.is_probe = true;
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        worker_send_player_data(hosting_of(instance->hosts.items[i])->worker, &data);
+        pay_for_forwarding(job->client);
+    }
+}
+
+static uint32_t present_tag(const client_t *client, const send_queue_t *queue) {
+    if (!queue->entity)
+        return client->viewer.policy.seat_tag;
+    const entity_t *entity = find_entity(client, queue->entity);
+    return entity->id && queue->world_serial == client->channel.world_serial
+               ? amb_entity_tag(amb_short_birth(entity->birth))
+               : 0;
+}
+
+static void send_next(const forwarding_t *job, send_queue_t *queue, worker_t *worker, queued_t *item) {
+    client_t *client = job->client;
+    if (!item->is_repeat || !item->tag)
+        item->tag = present_tag(client, queue);
+    player_data_t data = describe(client, queue, item);
+    data.previous = queue->next == queue->first ? 0 : queue->last_sent;
+    const hosting_t *hosting = queue->of_inputs ? hosting_find(worker, client->instance) : NULL;
+    if (hosting)
+        data.shown_ns = timeline_to_worker_ns(&hosting->host, data.shown_ns, job->now_ns);
+    worker_send_player_data(worker, &data);
+    queue->link = worker->serial;
+    queue->last_sent = item->number;
+    queue->next += send_queue_item_bytes(item);
+    if (item->is_paid)
+        return;
+    item->is_paid = true;
+    pay_for_forwarding(client);
+    ++*(queue->of_inputs ? &job->sessions->counters->inputs_forwarded
+                         : &job->sessions->counters->messages_forwarded);
+}
+
+// Returns the first item, once it may be sent.
+static queued_t *settle_hopeless(const forwarding_t *job, send_queue_t *queue) {
+    for (queued_t *item; (item = send_queue_at(queue, queue->first));) {
+        if (item->world_serial != queue->world_serial &&
+            item->world_serial == job->client->channel.world_serial && queue->entity)
+            forget_route(queue, job->client);
+        admittance_t admittance =
+            item->is_admitted ? ADMITTED : admit(job, queue->entity, queue->of_inputs, item);
+        item->is_admitted = admittance == ADMITTED;
+        if (queue->of_inputs && job->now_ns - item->arrived_ns >= INPUT_LIFE_NS) {
+            give_up(job, queue, AMBIT_EDENIED, "the player does not own it, or its worker is lost");
+        } else if (admittance == REFUSED) {
+            give_up(job, queue, queue->of_inputs ? AMBIT_EDENIED : AMBIT_ENOTFOUND,
+                    queue->of_inputs ? "the player does not own it" : "it is not in view");
+        } else if (admittance == UNDECIDED) {
+            probe(job, queue, item);
+            return NULL;
+        } else if (queue->entity &&
+                   job->now_ns - amb_max_ns(queue->waiting_since_ns, item->arrived_ns) >= PATIENCE_NS) {
+            send_queue_abandon_link(queue);
+            give_up(job, queue, AMBIT_ETIMEOUT, "its worker is lost");
+        } else {
+            return item;
+        }
+    }
+    return NULL;
+}
+
+static void pump(const forwarding_t *job, send_queue_t *queue) {
+    client_t *client = job->client;
+    if (!client->instance)
+        return;
+    if (!*queue->world)
+        forget_route(queue, client);
+    if (!settle_hopeless(job, queue))
+        return;
+    worker_t *worker = route(job, queue);
+    if (!worker || worker->serial != queue->link)
+        send_queue_abandon_link(queue);
+    uint64_t told_end =
+        queue->entity || queue->told_end > client->moved_end ? queue->told_end : client->moved_end;
+    if (!worker || client->kicked_ns || job->now_ns < queue->retry_ns ||
+        (!queue->of_inputs && client->channel.out.delivered < told_end))
+        return;
+    for (queued_t *item; (item = send_queue_at(queue, queue->next)) &&
+                         !(queue->sends_one && queue->next > queue->first) &&
+                         worker_queued_bytes(worker) < job->sessions->workers->options.max_queue_bytes / 2;) {
+        item->is_admitted =
+            item->is_admitted || admit(job, queue->entity, queue->of_inputs, item) == ADMITTED;
+        if (!item->is_admitted || (queue->entity && item->world_serial != queue->world_serial))
+            return;
+        send_next(job, queue, worker, item);
+    }
+}
+
+static void enqueue(const forwarding_t *job, uint64_t entity, bool is_input, queued_t item,
+                    const uint8_t *bytes) {
+    client_t *client = job->client;
+    item.arrived_ns = job->now_ns;
+    item.is_admitted = client->instance && admit(job, entity, is_input, &item) == ADMITTED;
+    send_queue_t *queue = send_queues_push(&client->queues, entity, is_input, item, bytes);
+    if (queue)
+        pump(job, queue);
+    else
+        client_fail(job->sessions, client, AMBIT_ENOMEM);
 }
 
 bool forward_input(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns) {
@@ -38,80 +249,128 @@ bool forward_input(sessions_t *sessions, client_t *client, amb_reader_t *body, i
     if (body->failed ||
         !client_keeps_limit(sessions, client, input.size, "bytes in an input", AMB_MAX_INPUT_BYTES))
         return false;
-    // An input that comes before the seat is not acknowledged, so the client repeats it.
-    if (!client->instance || !channel_take_input(&client->channel, input.number))
+    // An input that is not read is not acknowledged, so the client repeats it.
+    if (!client->instance || client->queues.inputs.count >= MAX_QUEUES ||
+        !channel_take_input(&client->channel, input.number))
         return true;
-    pay_for_forwarding(client);
-    player_data_t data = {input.entity ? input.entity : client->viewer.policy.avatar, input.data, input.size};
-    worker_t *worker = input_route(client, data.entity);
-    const hosting_t *hosting = worker ? hosting_find(worker, client->instance) : NULL;
-    if (hosting)
-        input.shown_ns = timeline_to_worker_ns(&hosting->host, input.shown_ns, now_ns);
-    if (worker && worker_send_input(worker, client_session_name(client), client->seat.number, input.number,
-                                    input.shown_ns, data))
-        sessions->counters->inputs_forwarded++;
-    else if (amb_is_due(&client->next_input_notice_ns, AMB_SECOND, now_ns))
-        refuse(sessions, client, AMBIT_EDENIED, "input", data.entity,
-               "the player does not own it, or its worker is lost");
-    else
-        sessions->counters->refusals[REFUSED_client_input]++;
+    // A client from another gateway starts by repeating all its inputs that are still alive.
+    if (!client->first_input_ns)
+        client->first_input_ns = now_ns;
+    queued_t item = {.number = input.number,
+                     .shown_ns = input.shown_ns,
+                     .size = (uint32_t)input.size,
+                     .world_serial = client->channel.world_serial,
+                     .for_avatar = !input.entity,
+                     .is_repeat =
+                         client->hello.is_returning && now_ns - client->first_input_ns < INPUT_LIFE_NS};
+    enqueue(&(forwarding_t){sessions, client, now_ns},
+            input.entity ? input.entity : client->viewer.policy.avatar, true, item, input.data);
     return true;
 }
 
-// Whether an entity is hidden or does not exist must look the same.
-static worker_t *message_route(const client_t *client, uint64_t id) {
-    const entities_t *entities = &client->instance->entities;
-    uint32_t index = entities_find(entities, id);
-    if (!id || (!index && id == client->viewer.policy.avatar))
-        return client_seat_holder(client);
-    const host_t *host = entity_at(entities, index)->host;
-    bool sees =
-        handles_hold(&client->replica.handles, index) && rules_allow(&client->viewer.policy, entities, index);
-    return host && sees ? hosting_of(host)->worker : NULL;
-}
-
-static void keep_early_message(sessions_t *sessions, client_t *client, uint64_t entity,
-                               const amb_reader_t *body) {
-    uint32_t size = (uint32_t)body->size;
-    amb_buffer_t *early = &client->early_messages;
-    if (early->count + sizeof size + size > MAX_EARLY_BYTES ||
-        !amb_array_reserve(early, early->count + sizeof size + size)) {
-        refuse(sessions, client, AMBIT_ELIMIT, "a message", entity,
-               "256 KiB already wait for the player's seat");
-        return;
-    }
-    amb_buffer_append(early, &size, sizeof size);
-    amb_buffer_append(early, body->bytes, size);
-}
-
-bool forward_message(sessions_t *sessions, client_t *client, amb_reader_t *body) {
+bool forward_message(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns) {
     amb_game_message_t message = amb_read_game_message(body);
-    if (body->failed ||
+    if (body->failed || message.number <= client->queues.last_message ||
         !client_keeps_limit(sessions, client, message.size, "bytes in a message", AMB_MAX_MESSAGE_BYTES))
         return false;
-    if (!client->instance) {
-        keep_early_message(sessions, client, message.entity, body);
-        return true;
-    }
-    pay_for_forwarding(client);
-    worker_t *worker = message_route(client, message.entity);
-    if (worker && worker_send_message(worker, client_session_name(client), client->claims.trusted,
-                                      (player_data_t){message.entity, message.data, message.size}))
-        sessions->counters->messages_forwarded++;
-    else
-        refuse(sessions, client, AMBIT_ENOTFOUND, "a message", message.entity,
-               "it is not in view, or its worker is lost");
+    client->queues.last_message = message.number;
+    queued_t item = {.number = message.number,
+                     .size = (uint32_t)message.size,
+                     .tag = message.tag == AMB_UNKNOWN_TAG ? 0 : message.tag,
+                     .world_serial = message.world_serial,
+                     .is_repeat = message.tag != 0};
+    enqueue(&(forwarding_t){sessions, client, now_ns}, message.entity, false, item, message.data);
     return true;
 }
 
-void forward_early_messages(sessions_t *sessions, client_t *client) {
-    const amb_buffer_t *early = &client->early_messages;
-    for (size_t at = 0; client->instance && at < early->count;) {
-        uint32_t size;
-        memcpy(&size, early->items + at, sizeof size);
-        amb_reader_t body = amb_reader(early->items + at + sizeof size, size);
-        forward_message(sessions, client, &body);
-        at += sizeof size + size;
+bool forward_has_room(const client_t *client) {
+    return client->queues.message_bytes <= AMB_MAX_UNCONFIRMED_BYTES &&
+           client->queues.messages.count < MAX_QUEUES;
+}
+
+static bool is_up_to(const send_queue_t *queue, const queued_t *item, uint64_t number) {
+    return queue->of_inputs ? !amb_is_newer((uint32_t)item->number, (uint32_t)number)
+                            : item->number <= number;
+}
+
+static void confirm(const forwarding_t *job, send_queue_t *queue, uint64_t number) {
+    for (const queued_t *item;
+         (item = send_queue_at(queue, queue->first)) && is_up_to(queue, item, number);) {
+        settle(job, queue, 0);
+        queue->sends_one = false;
+        queue->retry_ns = 0;
+        queue->waiting_since_ns = job->now_ns;
     }
-    amb_array_free(&client->early_messages);
+}
+
+// Workers may point to each other for a moment, so only one pointer is followed at once.
+static void take_back(const forwarding_t *job, send_queue_t *queue, const receipt_t *receipt) {
+    bool is_pointer = *receipt->taker && amb_is_due(&queue->pointed_ns, RETRY_NS, job->now_ns);
+    snprintf(queue->taker, sizeof queue->taker, "%s", receipt->taker);
+    queue->next = queue->first;
+    queue->sends_one = !is_pointer;
+    queue->retry_ns = is_pointer ? 0 : job->now_ns + RETRY_NS;
+}
+
+// The worker that had the entity knows nothing of it any more, and no other has claimed it.
+static bool is_destroyed(const forwarding_t *job, const send_queue_t *queue) {
+    const entity_t *entity = find_entity(job->client, queue->entity);
+    return queue->entity && !*queue->taker &&
+           (!entity->id || queue->world_serial != job->client->channel.world_serial);
+}
+
+void forward_take_receipt(sessions_t *sessions, const worker_t *worker, const receipt_t *receipt,
+                          int64_t now_ns) {
+    client_t *client = amb_map_get_pointer(&sessions->by_serial, receipt->connection);
+    send_queue_t *queue =
+        client ? send_queues_find(&client->queues, receipt->entity, receipt->is_input) : NULL;
+    if (!queue || !client->instance)
+        return;
+    forwarding_t job = {sessions, client, now_ns};
+    bool answers_first = queue->next > queue->first && worker->serial == queue->link &&
+                         send_queue_at(queue, queue->first)->number == receipt->number;
+    if (receipt->outcome == OUTCOME_TAKEN)
+        confirm(&job, queue, receipt->number);
+    else if (answers_first && receipt->outcome == OUTCOME_LOST)
+        give_up(&job, queue,
+                queue->of_inputs ? AMBIT_EDENIED
+                : queue->entity  ? AMBIT_ENOTFOUND
+                                 : AMBIT_ESEAT,
+                "what it was sent to has ended, or was lost with its worker");
+    else if (answers_first && receipt->outcome == OUTCOME_ABSENT && is_destroyed(&job, queue))
+        give_up(&job, queue, AMBIT_ENOTFOUND, "it is gone");
+    else if (answers_first)
+        take_back(&job, queue, receipt);
+    pump(&job, queue);
+}
+
+// A queue that a removal makes the walk skip is tended next time.
+static void tend_all(const forwarding_t *job, amb_map_t *queues) {
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(queues, &cursor, &entry);) {
+        send_queue_t *queue = amb_map_pointer(entry.value);
+        pump(job, queue);
+        if (!send_queue_at(queue, queue->first) && job->client->channel.out.delivered >= queue->told_end &&
+            (!queue->of_inputs || job->now_ns - queue->progress_ns >= IDLE_NS))
+            send_queues_remove(&job->client->queues, queue);
+    }
+}
+
+void forward_tend(sessions_t *sessions, client_t *client, int64_t now_ns) {
+    forwarding_t job = {sessions, client, now_ns};
+    tend_all(&job, &client->queues.inputs);
+    tend_all(&job, &client->queues.messages);
+}
+
+// Until the client has the token for its new seat it may yet resume the old one, which would not know what
+// the new one had taken.
+void forward_note_move(client_t *client) {
+    client->moved_end = client->channel.out.written;
+    for (int of_inputs = 0; of_inputs <= 1; of_inputs++) {
+        send_queue_t *queue = send_queues_find(&client->queues, 0, of_inputs);
+        while (queue && of_inputs && send_queue_at(queue, queue->first))
+            send_queues_pop(&client->queues, queue);
+        if (queue)
+            forget_route(queue, client);
+    }
 }

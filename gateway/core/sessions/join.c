@@ -10,6 +10,11 @@
 #define UNANSWERED_NS (2 * AMB_SECOND)
 // A gateway that has just started may meet a resuming client before it meets the seat's holder.
 #define RESUME_TIMEOUT_NS (3 * AMB_SECOND)
+#define LONGEST_RESUME_NS (15 * AMB_SECOND)
+// A login goes ahead without the workers that have not answered by then, unless it belongs to one of them.
+#define STALLED_NS (500 * AMB_MS)
+// That a seat is not made anew for, while its holder may be alive behind another gateway.
+#define UNMET_HOLDER_NS (30 * AMB_SECOND)
 
 join_failure_t join_find_instance(sessions_t *sessions, const client_t *client, const char *name,
                                   int64_t now_ns, instance_t **instance) {
@@ -70,14 +75,15 @@ join_t *join_start(sessions_t *sessions, client_t *client, join_kind_t kind, ins
                      .started_ns = now_ns,
                      .hostless_ns = now_ns,
                      .ask_ns = now_ns,
-                     .start = client->viewer.policy.start};
+                     .start = client->viewer.policy.start,
+                     .seat = kind == JOIN_RESUME ? client->seat.number : 0};
     population_of(instance)->joins++;
     // Subscribed before the join, the avatar comes in the same commit as the seat.
     subscription_publish(sessions->workers, instance, false);
     return client->join = join;
 }
 
-static void send_join(client_t *client, const host_t *host, bool assign) {
+static void send_join(client_t *client, const host_t *host, bool assign, int64_t now_ns) {
     join_t *join = client->join;
     const policy_t *policy = &client->viewer.policy;
     ambit_claims_t claims = client->claims; // with what the seat holder has changed since
@@ -86,11 +92,16 @@ static void send_join(client_t *client, const host_t *host, bool assign) {
     claims.max_radius_m = policy->max_radius_m;
     claims.free_focus = policy->free_focus;
     claims.start = join->start;
-    join_request_t request = {
-        .seat = join->kind == JOIN_RESUME || join->kind == JOIN_AGAIN ? client->seat.number : 0,
-        .assign = assign,
-        .claims = &claims,
-        .move_data = join->kind == JOIN_MOVE ? &join->move_data : NULL};
+    join_request_t request = {.seat = join->kind == JOIN_AGAIN ? client->seat.number : join->seat,
+                              .last_message = join->last_message,
+                              .login = client->login,
+                              .assign = assign,
+                              .claims = &claims,
+                              .move_data = join->kind == JOIN_MOVE ? &join->move_data : NULL};
+    if (join->kind == JOIN_AGAIN) { // a seat that is made anew outranks the lost one, and no later login
+        request.login.rank++;
+        request.seated_age_ns = now_ns - client->viewer.past.seated_ns;
+    }
     worker_t *worker = hosting_of(host)->worker;
     worker_send_join(worker, (session_name_t){join->instance->name, claims.player, join->session}, &request);
     amb_array_append(&join->awaited, worker);
@@ -104,7 +115,9 @@ void join_ask(client_t *client, int64_t now_ns) {
         join->start = client->viewer.foci.anchor;
     join->hosts_version = instance->hosts_version;
     join->awaited.count = join->with_seats.count = 0;
-    join->in_transit = join->assigned = false;
+    join->in_transit = join->assigned = join->unmet = false;
+    join->holder = NULL;
+    join->asked_ns = now_ns;
     join->ask_ns = now_ns + ASK_AGAIN_NS;
     if (!hosts)
         join->hostless_ns = now_ns;
@@ -113,7 +126,8 @@ void join_ask(client_t *client, int64_t now_ns) {
     join->ask_ns = now_ns + UNANSWERED_NS;
     bool assign = hosts == 1 && (join->kind == JOIN_LOGIN || join->kind == JOIN_MOVE);
     for (size_t i = 0; i < hosts; i++)
-        send_join(client, instance->hosts.items[i], assign);
+        send_join(client, instance->hosts.items[i], assign, now_ns);
+    join->assigned = assign;
 }
 
 // Compared in this order; lower is better. Every gateway comes to the same answer.
@@ -123,9 +137,16 @@ typedef struct fitness {
     uint64_t tiebreak;
 } fitness_t;
 
+static bool is_awaited(const join_t *join, const worker_t *worker) {
+    for (size_t i = 0; i < join->awaited.count; i++)
+        if (join->awaited.items[i] == worker)
+            return true;
+    return false;
+}
+
 static fitness_t fitness_of(const join_t *join, const host_t *host) {
     const hosting_t *hosting = hosting_of(host);
-    bool has_seats = false;
+    bool has_seats = host->entities && is_awaited(join, hosting->worker);
     for (size_t i = 0; i < join->with_seats.count; i++)
         has_seats |= join->with_seats.items[i] == hosting->worker;
     return (fitness_t){
@@ -144,6 +165,8 @@ static bool is_fitter(fitness_t a, fitness_t b) {
 
 static const host_t *choose_host(const join_t *join) {
     const instance_t *instance = join->instance;
+    if (join->holder)
+        return &hosting_find(join->holder, instance)->host;
     const host_t *best = instance->hosts.items[0];
     for (size_t i = 1; i < instance->hosts.count; i++)
         if (is_fitter(fitness_of(join, instance->hosts.items[i]), fitness_of(join, best)))
@@ -155,9 +178,11 @@ static const host_t *choose_host(const join_t *join) {
 static bool may_assign(const workers_t *workers, const client_t *client, int64_t now_ns) {
     const join_t *join = client->join;
     if (join->kind != JOIN_AGAIN)
-        return join->kind != JOIN_RESUME;
+        return !join->seat;
     // A silent client may be playing through another gateway, where a new login would end its session.
     if (ack_tracker_is_silent(&client->channel.acks, now_ns))
+        return false;
+    if (join->unmet && client->gateways.count > 1 && now_ns - join->started_ns < UNMET_HOLDER_NS)
         return false;
     int64_t grace_ns = amb_to_ns(join->instance->settings->worker_grace_s);
     // After a partition workers come back one by one, and the seat may have moved to any that is missing.
@@ -165,6 +190,27 @@ static bool may_assign(const workers_t *workers, const client_t *client, int64_t
         return now_ns - join->hostless_ns >= grace_ns;
     const worker_t *holder = workers_find(workers, client->seat.holder);
     return now_ns - join->started_ns >= grace_ns || (holder && hosting_find(holder, join->instance));
+}
+
+void join_pass_over_stalled(client_t *client, int64_t now_ns) {
+    join_t *join = client->join;
+    if ((join->kind != JOIN_LOGIN && join->kind != JOIN_MOVE) || join->assigned || join->in_transit ||
+        !join->awaited.count || (now_ns - join->asked_ns < STALLED_NS && !join->holder))
+        return;
+    const host_t *host = choose_host(join);
+    join->assigned = !is_awaited(join, hosting_of(host)->worker);
+    if (join->assigned)
+        send_join(client, host, true, now_ns);
+}
+
+// A worker whose link has only just ended may be the holder, and on its way back.
+static bool is_seat_gone(const workers_t *workers, const join_t *join, int64_t now_ns) {
+    int64_t waited_ns = now_ns - join->started_ns;
+    bool is_worker_missing =
+        join->unmet ||
+        (workers->lost_ns && now_ns < world_grace_end_ns(join->instance->settings, workers->lost_ns));
+    return join->seat && !join->in_transit &&
+           waited_ns >= (is_worker_missing ? LONGEST_RESUME_NS : RESUME_TIMEOUT_NS);
 }
 
 bool join_take_no_seat(client_t *client, const player_message_t *message, int64_t now_ns) {
@@ -177,15 +223,17 @@ bool join_take_no_seat(client_t *client, const player_message_t *message, int64_
         return false;
     amb_array_swap_remove(&join->awaited, at);
     join->in_transit |= message->in_transit;
+    join->unmet |= message->unmet;
+    join->holder = message->holds && !message->in_transit ? worker : join->holder;
     if (message->has_seats && join->with_seats.count < join->with_seats.capacity)
         amb_array_append(&join->with_seats, worker);
     if (join->awaited.count)
         return false;
     if (!join->in_transit && !join->assigned && may_assign(worker->workers, client, now_ns)) {
         join->assigned = true;
-        send_join(client, choose_host(join), true);
+        send_join(client, choose_host(join), true, now_ns);
         return false;
     }
     join->ask_ns = now_ns + ASK_AGAIN_NS;
-    return join->kind == JOIN_RESUME && !join->in_transit && now_ns - join->started_ns >= RESUME_TIMEOUT_NS;
+    return is_seat_gone(worker->workers, join, now_ns);
 }

@@ -2,10 +2,10 @@
 
 #include "gateway/core/sessions/join.h"
 
-void move_answer(const client_t *client, int error, const char *text) {
+void move_answer(const client_t *client, int error, const char *text, uint64_t to_seat) {
     worker_t *holder = client_seat_holder(client);
     if (holder)
-        worker_send_move_result(holder, client_session_name(client), error, text);
+        worker_send_move_result(holder, client_session_name(client), error, text, to_seat);
 }
 
 // NULL, or why not.
@@ -15,7 +15,7 @@ static const char *start_move(sessions_t *sessions, client_t *client, const play
     if (!client || client->seat.session != message->name.session)
         return "the player is not connected here";
     *error = AMBIT_EBUSY;
-    if (client->join)
+    if (client->join || client->kicked_ns)
         return "the player is being moved already";
     *error = AMBIT_EINVAL;
     if (!amb_vec3_is_finite(message->start) || message->size > AMB_MAX_MESSAGE_BYTES ||
@@ -32,23 +32,28 @@ static const char *start_move(sessions_t *sessions, client_t *client, const play
         return failure.text;
     }
     *error = AMBIT_ENOTFOUND;
-    if (!instance->hosts.count)
+    if (!instance->hosts.count && !message->to_seat)
         return "no worker hosts that world";
     *error = AMBIT_ENOMEM;
-    join_t *join = join_start(sessions, client, JOIN_MOVE, instance, now_ns);
+    join_t *join = join_start(sessions, client, message->to_seat ? JOIN_FOLLOW : JOIN_MOVE, instance, now_ns);
     if (!join || !amb_buffer_append(&join->move_data, message->data, message->size)) {
         client_end_join(sessions, client);
         return "the gateway is out of memory";
     }
     join->start = message->start;
-    join_ask(client, now_ns);
+    join->last_message = message->last_message;
+    join->seat = message->to_seat;
+    join->is_held = client->replica.may_not_hold = true;
     return NULL;
 }
 
 void move_take_request(sessions_t *sessions, const player_message_t *message, int64_t now_ns) {
     int error;
-    const char *failure =
-        start_move(sessions, sessions_find(sessions, message->name), message, now_ns, &error);
-    if (failure)
-        worker_send_move_result(message->worker, message->name, error, failure);
+    client_t *client = sessions_find(sessions, message->name);
+    const char *failure = start_move(sessions, client, message, now_ns, &error);
+    if (failure && !message->to_seat)
+        worker_send_move_result(message->worker, message->name, error, failure, 0);
+    else if (failure && client && error != AMBIT_EBUSY) // an ended seat says where it went more than once
+        client_close(sessions, client, REFUSED_client_seat, AMBIT_ESEAT,
+                     "cannot follow the player to \"%.80s\": %s", message->to_world, failure);
 }

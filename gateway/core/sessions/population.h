@@ -12,6 +12,7 @@ typedef struct population {
     pose_cache_t poses;
     AMB_ARRAY(client_t *) clients;
     size_t joins;       // clients on their way in
+    bool has_laggards;  // some clients need catch_up_tend
     bool has_newcomers; // whose regions are worth asking for before the next tick
     int64_t used_ns;    // when it was last seen with a client or a join
 } population_t;

@@ -7,7 +7,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
-enum { WORKER_TOKEN_LIFETIME_S = 30, WORKER_TOKEN_TIMEOUT_S = 10 };
+enum { WORKER_TOKEN_LIFETIME_S = 30, WORKER_TOKEN_TIMEOUT_S = 10, PASSED_TOKEN_LIFETIME_S = 30 };
 
 static amb_token_terms_t terms_for(const sessions_t *sessions, const ambit_claims_t *claims,
                                    const amb_address_list_t *gateways) {
@@ -15,6 +15,25 @@ static amb_token_terms_t terms_for(const sessions_t *sessions, const ambit_claim
                                .gateways = gateways,
                                .claims = claims,
                                .now_unix_s = (uint64_t)sessions->tokens.unix_s};
+}
+
+static void send_token(sessions_t *sessions, client_t *client, const ambit_claims_t *claims,
+                       uint32_t lifetime_s) {
+    amb_token_terms_t terms = terms_for(sessions, claims, &client->gateways);
+    terms.seat = client->seat.number;
+    terms.lifetime_s = lifetime_s;
+    terms.timeout_s = client->timeout_s;
+    uint8_t token[AMBIT_TOKEN_BYTES];
+    char reason[AMBIT_TOKEN_REASON_BYTES];
+    int error = amb_token_make(&terms, token, reason, sizeof reason);
+    if (error) {
+        amb_log(&sessions->options.log, AMBIT_LOG_WARNING, "player %llu gets no resume token: %s",
+                (unsigned long long)claims->player, reason);
+        return;
+    }
+    amb_writer_t body = CHANNEL_BODY(AMB_MAX_RESUME_TOKEN_BYTES);
+    amb_write_resume_token(&body, token);
+    channel_write_unpaced(&client->channel, AMB_MESSAGE_RESUME_TOKEN, &body, NULL, 0);
 }
 
 // The seat holds the player's policy, so the token need only name the seat. A trusted client has none.
@@ -27,23 +46,21 @@ void resume_send_token(sessions_t *sessions, client_t *client, int64_t now_ns) {
     claims.start = policy->start;
     claims.max_radius_m = policy->max_radius_m;
 
-    amb_token_terms_t terms = terms_for(sessions, &claims, &client->gateways);
-    terms.seat = client->seat.number;
-    terms.lifetime_s = (uint32_t)ceil(sessions->tokens.resume_lifetime_s);
-    terms.timeout_s = client->timeout_s;
     client->resume_token_ns = now_ns;
     client->wants_resume_token = false;
-    uint8_t token[AMBIT_TOKEN_BYTES];
-    char reason[AMBIT_TOKEN_REASON_BYTES];
-    int error = amb_token_make(&terms, token, reason, sizeof reason);
-    if (error) {
-        amb_log(&sessions->options.log, AMBIT_LOG_WARNING, "player %llu gets no resume token: %s",
-                (unsigned long long)policy->player, reason);
-        return;
-    }
-    amb_writer_t body = CHANNEL_BODY(AMB_MAX_RESUME_TOKEN_BYTES);
-    amb_write_resume_token(&body, token);
-    channel_write_unpaced(&client->channel, AMB_MESSAGE_RESUME_TOKEN, &body, NULL, 0);
+    send_token(sessions, client, &claims, (uint32_t)ceil(sessions->tokens.resume_lifetime_s));
+}
+
+// A gateway takes a token only once, so with a copy the client can also come back here.
+void resume_pass_on(sessions_t *sessions, client_t *client) {
+    if (client->phase == CLIENT_JOINING)
+        send_token(sessions, client, &client->claims, PASSED_TOKEN_LIFETIME_S);
+    client->channel.owed_end = client->channel.out.written;
+    sessions->counters->clients_passed_on++;
+    client_close(sessions, client, NOT_A_REFUSAL, AMBIT_EFULL, "%s is linked to this gateway",
+                 client->join->instance->hosts.count ? "not every worker of the world"
+                                                     : "no worker of the world");
+    client->closes_when_delivered = true;
 }
 
 void resume_ask_for_fresh_state(sessions_t *sessions, client_t *client) {

@@ -11,6 +11,8 @@ void resume_ask_for_fresh_state(sessions_t *sessions, client_t *client);
 void resume_tend(sessions_t *sessions, client_t *client, int64_t now_ns);
 // Asks a playing client to resume on another gateway. With `may_stay`, it is still served if none takes it.
 void resume_move_on(sessions_t *sessions, client_t *client, bool may_stay, int64_t now_ns);
+// Closes a client whose join this gateway cannot serve, so that it tries the next gateway of its token.
+void resume_pass_on(sessions_t *sessions, client_t *client);
 // If the key is new, every client gets a token under it.
 void resume_set_key(sessions_t *sessions, const uint8_t key[AMBIT_KEY_BYTES]);
 

@@ -1,5 +1,6 @@
 #include "gateway/core/sessions/upstream.h"
 
+#include "gateway/core/sessions/catch_up.h"
 #include "gateway/core/sessions/forward.h"
 #include "gateway/core/sessions/resume.h"
 #include "gateway/core/sessions/seats.h"
@@ -49,7 +50,9 @@ static bool take_stream_message(sessions_t *sessions, client_t *client, uint8_t 
     case AMB_MESSAGE_FOCI:
         return take_foci(sessions, client, body);
     case AMB_MESSAGE_MESSAGE:
-        return forward_message(sessions, client, body);
+        return forward_message(sessions, client, body, now_ns);
+    case AMB_MESSAGE_HEARD:
+        return catch_up_take_heard(sessions, client, body);
     case AMB_MESSAGE_RENEW:
         client->wants_resume_token = true;
         return true;
@@ -98,7 +101,7 @@ static bool take_section(sessions_t *sessions, client_t *client, uint8_t type, a
     case AMB_SECTION_STREAM_ACK:
         return take_stream_ack(sessions, client, body);
     case AMB_SECTION_SEGMENT:
-        return !within_rate || take_segment(sessions, client, body, now_ns);
+        return !within_rate || !forward_has_room(client) || take_segment(sessions, client, body, now_ns);
     case AMB_SECTION_INPUT:
         return !within_rate || forward_input(sessions, client, body, now_ns);
     default:
@@ -132,12 +135,21 @@ static bool pay_for_upload(sessions_t *sessions, client_t *client, size_t size, 
     return true;
 }
 
+static void take_last_acks(client_t *client, amb_reader_t *payload) {
+    amb_reader_t body;
+    for (uint8_t type; amb_next_section(payload, &type, &body);)
+        if (type == AMB_SECTION_STREAM_ACK)
+            amb_stream_take_ack(&client->channel.out, &body);
+}
+
 void upstream_take_payload(sessions_t *sessions, client_t *client, const uint8_t *bytes, size_t size,
                            int64_t now_ns) {
     sessions->counters->client_packets_received++;
     bool within_rate = pay_for_upload(sessions, client, size, now_ns);
     amb_reader_t payload = amb_reader(bytes, size), body;
     uint8_t type = 0;
+    if (client->phase == CLIENT_CLOSING)
+        take_last_acks(client, &payload);
     client_keeps_limit(sessions, client, size, "bytes in a payload", AMB_PAYLOAD_BYTES);
     while (client->phase != CLIENT_CLOSING && amb_next_section(&payload, &type, &body))
         payload.failed = !take_section(sessions, client, type, &body, within_rate, now_ns);

@@ -12,6 +12,9 @@ static void validate_client(const sessions_t *sessions, const client_t *client) 
     assert(!client->seat.session ||
            amb_map_get_pointer(&sessions->by_session, client->seat.session) == client);
     assert(client->phase != CLIENT_JOINING || join);
+    assert(amb_map_get_pointer(&sessions->by_serial, client->serial) == client);
+    assert(!client->kicked_ns || (client->instance && !join));
+    send_queues_validate(&client->queues);
     if (!join)
         return;
     assert(amb_map_get_pointer(&sessions->by_session, join->session) == client);

@@ -2,6 +2,8 @@
 
 #include "base/simd.h"
 #include "gateway/core/interest/interest.h"
+#include "gateway/core/sessions/catch_up.h"
+#include "gateway/core/sessions/departure.h"
 #include "gateway/core/tick/prefetch.h"
 #include "gateway/core/tick/validate.h"
 #include "gateway/core/workers/links.h"
@@ -58,13 +60,14 @@ static bool update_subscription(ticker_t *ticker, population_t *population, bool
 }
 
 static bool make_room(ticker_t *ticker, population_t *population) {
-    const instance_t *instance = &population->instance;
+    instance_t *instance = &population->instance;
     for (unsigned i = 0; i < ticker->options.threads; i++)
         if (!decision_reserve(&ticker->threads[i].decision, instance) ||
             !snapshot_reserve(&ticker->threads[i].snapshot, instance->entities.all.count, 0,
                               instance->events.all.count))
             return false;
-    return pose_cache_reserve(&population->poses, &instance->entities) &&
+    return events_reserve(&instance->events, &instance->entities) &&
+           pose_cache_reserve(&population->poses, &instance->entities) &&
            amb_array_reserve(&ticker->due, ticker->due.count + 1) &&
            amb_array_reserve(&ticker->turns, ticker->turns.count + population->clients.count);
 }
@@ -77,6 +80,7 @@ static size_t begin_tick(ticker_t *ticker, population_t *population) {
         instance_put_off_tick(instance, ticker->now_ns);
         return 0;
     }
+    catch_up_tend(ticker->sessions, population, ticker->now_ns);
     instance_begin_tick(instance, ticker->now_ns);
     pose_cache_update(&population->poses, instance, prefetch_encoding, ticker->now_ns);
 
@@ -144,6 +148,8 @@ static int64_t end_ticks(ticker_t *ticker) {
         viewer_charge_turn(&client->viewer, ticker->now_ns);
         if (client->channel.failure)
             client_fail(ticker->sessions, client, client->channel.failure);
+        else if (client->replica.may_not_hold)
+            departure_end_turn(ticker->sessions, client, ticker->now_ns);
     }
     if (ticker->options.validate)
         tick_validate(ticker);

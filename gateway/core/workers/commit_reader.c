@@ -70,9 +70,8 @@ static const char *read_fields(const Amb__Link__Entity *message, entity_update_t
     return NULL;
 }
 
-static void read_entity(commit_t *commit, const Amb__Link__Entity *message) {
-    const world_settings_t *world = commit->instance->settings;
-    field_update_t fields[AMB_MAX_FIELDS];
+static entity_update_t read_update(const world_settings_t *world, const Amb__Link__Entity *message,
+                                   field_update_t *fields) {
     entity_update_t update = {.id = message->id,
                               .owner = message->owner,
                               .parent = message->parent,
@@ -85,6 +84,7 @@ static void read_entity(commit_t *commit, const Amb__Link__Entity *message) {
                               .range_m = message->range_m,
                               .priority = message->priority,
                               .global = message->global,
+                              .follows_events = message->follows_events,
                               .only_groups = message->only_groups,
                               .hidden_groups = message->hidden_groups,
                               .only_count = message->n_only_groups,
@@ -99,6 +99,12 @@ static void read_entity(commit_t *commit, const Amb__Link__Entity *message) {
                        ? "kind and flags must be at most 255"
                    : message->n_rotation > 4 ? "a rotation has at most 4 numbers"
                                              : read_fields(message, &update, fields);
+    return update;
+}
+
+static void read_entity(commit_t *commit, const Amb__Link__Entity *message) {
+    field_update_t fields[AMB_MAX_FIELDS];
+    entity_update_t update = read_update(commit->instance->settings, message, fields);
     commit_entity(commit, &update);
 }
 
@@ -118,6 +124,31 @@ static void read_poses(worker_t *worker, commit_t *commit, const Amb__Link__Pose
     worker->workers->counters->poses_received += rows;
 }
 
+// 0 if the lineage is not that of the event's entity, or a member is not valid.
+static uint32_t read_ghost(commit_t *commit, const Amb__Link__Event *message, int64_t time_ns) {
+    size_t count = message->n_lineage;
+    if (message->target != AMB__LINK__TARGET__TARGET_VIEWERS || !count || count > AMB_MAX_DEPTH + 1 ||
+        message->lineage[count - 1]->id != message->id)
+        return 0;
+    uint32_t ghost = 0;
+    for (size_t i = 0; i < count && (ghost || !i); i++) {
+        field_update_t fields[AMB_MAX_FIELDS];
+        entity_update_t update = read_update(commit->instance->settings, message->lineage[i], fields);
+        ghost = commit_ghost(commit, &update, ghost, message->destroyed && i == count - 1, time_ns);
+    }
+    return ghost;
+}
+
+// The age has the last word, since the worker's clock may have stepped since the event.
+static int64_t event_time_ns(const commit_t *commit, const Amb__Link__Event *message) {
+    if (message->age_ns <= 0)
+        return commit->time_ns;
+    int64_t by_age_ns = amb_before_ns(amb_tame_time(commit->time_ns), message->age_ns),
+            by_clock_ns = amb_tame_time(message->time_ns) + commit->host->offset_ns;
+    return llabs(amb_tame_time(by_clock_ns) - amb_tame_time(by_age_ns)) < AMB_SECOND ? by_clock_ns
+                                                                                     : by_age_ns;
+}
+
 static void read_event(commit_t *commit, const Amb__Link__Event *message) {
     event_t event = {.target = (event_target_t)message->target,
                      .id = message->id,
@@ -125,8 +156,24 @@ static void read_event(commit_t *commit, const Amb__Link__Event *message) {
                      .center = amb_vec3_from_message(message->center),
                      .radius_m = message->radius_m,
                      .kind = message->kind,
-                     .reliable = message->reliable};
+                     .reliable = message->reliable,
+                     .birth = message->birth,
+                     .number = message->reliable ? message->number : 0,
+                     .time_ns = event_time_ns(commit, message),
+                     .emitted_ns = amb_before_ns(commit->now_ns, message->age_ns),
+                     .is_late = message->age_ns > 0,
+                     .is_replayed = message->replayed};
+    event.ghost = read_ghost(commit, message, event.time_ns);
+    if (event.ghost)
+        event.ghost_bytes =
+            (uint32_t)(protobuf_c_message_get_packed_size(&message->base) - message->data.len);
     commit_event(commit, event, message->data.data, message->data.len);
+}
+
+static void read_progress(commit_t *commit, const Amb__Link__Progress *message) {
+    replay_answer_t answer = {message->replay, message->after, message->forgotten,
+                              amb_before_ns(commit->now_ns, message->forgotten_age_ns)};
+    commit_progress(commit, message->after, message->through, message->replay ? &answer : NULL);
 }
 
 static void turn_to(commit_t *commit, hosting_t *hosting) {
@@ -149,7 +196,25 @@ static void read_state(hosting_t *hosting, commit_t *commit, const Amb__Link__Ch
         const Amb__Link__Removal *removal = changes->removals[i];
         commit_removal(commit, removal->id, removal->epoch, (removal_cause_t)removal->cause);
     }
+    if (changes->progress)
+        read_progress(commit, changes->progress);
     subscription_take_answer(hosting, changes->answers);
+}
+
+static void read_past(const Amb__Link__Past *message, int64_t now_ns, past_update_t *past) {
+    past->is_given = true;
+    past->seated_ns = amb_before_ns(now_ns, message->seated_age_ns);
+    past->ended_ns = message->ended ? amb_before_ns(now_ns, message->ended_age_ns) : AMB_NEVER;
+    for (; past->change_count < message->n_group_changes; past->change_count++) {
+        const Amb__Link__GroupChange *change = message->group_changes[past->change_count];
+        past->changes[past->change_count] =
+            (group_change_t){change->group, amb_before_ns(now_ns, change->age_ns)};
+    }
+    for (; past->waypoint_count < message->n_trail; past->waypoint_count++) {
+        const Amb__Link__Waypoint *waypoint = message->trail[past->waypoint_count];
+        past->trail[past->waypoint_count] =
+            (waypoint_t){amb_vec3_from_message(waypoint->position), amb_before_ns(now_ns, waypoint->age_ns)};
+    }
 }
 
 const char *commit_reader_seat(const Amb__Link__Seat *message, seat_update_t *seat) {
@@ -158,6 +223,8 @@ const char *commit_reader_seat(const Amb__Link__Seat *message, seat_update_t *se
     *seat = (seat_update_t){.number = message->number,
                             .version = message->version,
                             .avatar = message->avatar,
+                            .rank = message->rank,
+                            .events_after = message->events_after,
                             .claims = {.player = message->player,
                                        .start = amb_vec3_from_message(given->start),
                                        .max_radius_m = given->max_radius_m,
@@ -169,6 +236,8 @@ const char *commit_reader_seat(const Amb__Link__Seat *message, seat_update_t *se
         return "a seat's number must not be 0";
     if (given->n_groups > AMB_MAX_GROUPS || message->n_pins > AMB_MAX_PINS || message->n_foci > AMB_MAX_FOCI)
         return "a seat has at most 16 groups, 64 pins and 8 foci";
+    if (message->past && !amb_past_is_valid(message->past))
+        return "a seat's past has at most 64 changes of group and 64 waypoints, which must be finite";
     if (!amb_vec3_is_finite(claims->start) || !isfinite(claims->max_radius_m) || claims->max_radius_m < 0)
         return "a seat's start and largest radius must be finite, and the radius not negative";
     for (; claims->group_count < given->n_groups; claims->group_count++)
@@ -189,6 +258,8 @@ static void read_seat(worker_t *worker, const hosting_t *hosting, const char *wo
     seat_update_t seat;
     const char *fault = commit_reader_seat(message, &seat);
     seat.holder = hosting;
+    if (!fault && message->past)
+        read_past(message->past, worker->workers->now_ns, &seat.past);
     if (!hosting)
         worker_send_leave(worker, name, 0, DEPARTURE_LOST);
     else if (fault) // to go on under the old policy could show what the new one hides
@@ -231,11 +302,18 @@ void commit_reader_apply(worker_t *worker, commit_t *commit, const Amb__Link__Co
 }
 
 void commit_reader_end(worker_t *worker, commit_t *commit) {
+    bool is_broken = false;
     workers_t *workers = worker->workers;
     for (size_t i = 0; i < workers->committing.count; i++) {
         workers->committing.items[i]->is_committing = false;
         turn_to(commit, workers->committing.items[i]);
         commit_finish(commit);
+        event_stream_t *stream = &commit->host->events;
+        stream->is_new |= !stream->has_begun;
+        commit->instance->events.has_new_streams |= !stream->has_begun;
+        stream->has_begun = true;
+        is_broken |= stream->is_broken;
+        stream->is_broken |= worker->finished; // the rest of the commit has not been read
     }
     workers->committing.count = 0;
     workers->entities = (size_t)((ptrdiff_t)workers->options.max_entities - commit->entity_room);
@@ -250,4 +328,7 @@ void commit_reader_end(worker_t *worker, commit_t *commit) {
                              commit->now_ns);
     if (commit->out_of_memory)
         worker_refuse_for_memory(worker);
+    else if (is_broken) // over its next link, clients catch up from its history
+        worker_refuse(worker, REFUSED_entity_limit, AMBIT_ESLOW,
+                      "one tick's reliable events are over 64 MiB or 1,048,576");
 }

@@ -61,6 +61,8 @@ static void take_no_seat(worker_t *worker, const Amb__Link__NoSeat *message) {
                                                worker,
                                                {message->world, message->player, message->session},
                                                .has_seats = message->hosting,
+                                               .holds = message->holds,
+                                               .unmet = message->unmet,
                                                .in_transit = message->in_transit});
 }
 
@@ -71,7 +73,16 @@ static void take_move(worker_t *worker, const Amb__Link__Move *message) {
                                                .to_world = message->to_world,
                                                .start = amb_vec3_from_message(message->start),
                                                .data = message->data.data,
-                                               .size = message->data.len});
+                                               .size = message->data.len,
+                                               .last_message = message->last_message,
+                                               .to_seat = message->to_seat});
+}
+
+static void take_receipt(worker_t *worker, const Amb__Link__Receipt *message) {
+    player_message_deliver(
+        &(player_message_t){PLAYER_RECEIPT, worker,
+                            .receipt = {message->connection, message->entity, message->number, message->input,
+                                        (outcome_t)message->outcome, message->taker}});
 }
 
 static bool is_in_order(const worker_t *worker, Amb__Link__ToGateway__BodyCase body) {
@@ -115,6 +126,9 @@ static void take_other(worker_t *worker, const Amb__Link__ToGateway *message) {
         break;
     case AMB__LINK__TO_GATEWAY__BODY_MOVE:
         take_move(worker, message->move);
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_RECEIPT:
+        take_receipt(worker, message->receipt);
         break;
     case AMB__LINK__TO_GATEWAY__BODY_RELAY:
         relay(worker, message->relay);

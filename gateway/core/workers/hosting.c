@@ -32,6 +32,7 @@ static hosting_t *start_hosting(worker_t *worker, instance_t *instance) {
     amb_map_put_pointer(&worker->hostings, (uintptr_t)instance, hosting);
     hosting->worker = worker;
     hosting->host.clock = &worker->clock;
+    hosting->host.events.source = amb_mix64(worker->incarnation ^ directory_hash(instance->name));
     // Numbers go on from the link's highest, so that an answer for an earlier instance of this name shows.
     hosting->last_number = worker->last_number;
     hosting->first_number = worker->last_number + 1;
@@ -67,6 +68,8 @@ static void match(worker_t *worker, instance_t *instance) {
 }
 
 void hosting_match_worker(worker_t *worker) {
+    if (!worker->serial)
+        worker->serial = ++worker->workers->last_serial;
     const directory_t *directory = worker->workers->directory;
     for (size_t i = 0; i < directory->instances.count; i++)
         match(worker, directory->instances.items[i]);
@@ -82,6 +85,7 @@ void hosting_release_worker(worker_t *worker) {
         free_hosting(hosting);
     amb_map_free(&worker->hostings);
     workers_t *workers = worker->workers;
+    workers->lost_ns = workers->now_ns;
     worker_name_t name;
     memcpy(name.text, worker->name, sizeof name.text);
     if (!amb_array_push(&workers->departed, name)) // without memory, everyone gets the whole list again

@@ -38,6 +38,8 @@ typedef struct workers {
     int64_t now_ns; // of the call into the core that is being served
 
     AMB_ARRAY(worker_t *) links;
+    uint64_t last_serial;
+    int64_t lost_ns;                   // when a worker's link last ended, or 0
     AMB_ARRAY(worker_name_t) departed; // since the other workers were last told
     size_t entities;                   // in all instances, as last counted and then kept up by commits
     bool any_finished;                 // and not yet released
@@ -68,6 +70,7 @@ struct worker {
     void *link; // the transport's own
     char peer[AMB_NAME_BYTES], name[AMB_NAME_BYTES];
     uint64_t incarnation;
+    uint64_t serial; // of the link, from its first declaration on; never 0 after that, and never used again
     amb_opening_t opening;
     // A link is proven by its Hello, which only the holder of a secret can seal.
     bool proven, declared, finished, released; // the stages of a link's life, in order

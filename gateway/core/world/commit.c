@@ -32,22 +32,60 @@ void commit_applied_input(commit_t *commit, uint64_t id, uint32_t input) {
     entity_at(entities, index)->exact_tick = entities->tick;
 }
 
+static void advance_stream(commit_t *commit, uint64_t through) {
+    event_stream_t *stream = &commit->host->events;
+    if (through <= stream->through || stream->is_broken)
+        return;
+    stream->through = through;
+    stream->changed_version = ++commit->instance->events.version;
+}
+
+// Returns whether a client here may see it.
+static bool find_entity(const entities_t *entities, event_t *event) {
+    uint32_t index = entities_find(entities, event->id);
+    // A worker may raise a birth that the gateway has yet to hear of, so only a ghost's must match.
+    event->entity = !event->ghost || entity_at(entities, index)->birth == event->birth ? index : 0;
+    return event->ghost || (event->entity && !event->is_replayed);
+}
+
 void commit_event(commit_t *commit, event_t event, const uint8_t *data, size_t size) {
     instance_t *instance = commit->instance;
+    event_stream_t *stream = &commit->host->events;
     if ((unsigned)event.target > EVENT_TO_DISC || !amb_vec3_is_finite(event.center) ||
         !(event.radius_m >= 0)) {
         commit_refuse(commit, event.id, BAD_VALUE, AMBIT_EINVAL,
                       "an event's target is unknown, or its disc is not a disc");
         return;
     }
-    if (event.target == EVENT_TO_ENTITY && !(event.entity = entities_find(&instance->entities, event.id)))
-        return; // nobody here sees the entity
-    event.time_ns = commit->time_ns;
+    // Without memory, the event's entity may be what is missing.
+    stream->is_broken |= commit->out_of_memory && event.number;
+    if ((stream->is_broken && event.number) ||
+        (event.target == EVENT_TO_ENTITY && !find_entity(&instance->entities, &event)))
+        return;
+    event.source = stream->source;
+    if (!stream->first_index && (!stream->has_begun || stream->is_new))
+        stream->first_index = (uint32_t)instance->events.all.count + 1;
     int error = events_add(&instance->events, &instance->entities, event, data, size);
     if (error == AMBIT_ELIMIT)
         commit_refuse(commit, event.id, BAD_SIZE, error,
                       "an event is over 64 KiB, or one tick's events are over 64 MiB or 1,048,576");
     commit->out_of_memory |= error == AMBIT_ENOMEM;
+    stream->is_broken |= error && event.number && size <= AMB_MAX_MESSAGE_BYTES;
+    if (event.is_replayed)
+        stream->replayed_bytes += size + event.ghost_bytes + sizeof event;
+    else if (stream->has_begun)
+        advance_stream(commit, event.number);
+}
+
+void commit_progress(commit_t *commit, uint64_t after, uint64_t through, const replay_answer_t *answer) {
+    event_stream_t *stream = &commit->host->events;
+    if (!stream->has_begun && !stream->through) {
+        stream->first_after = stream->ticked_through = after;
+        advance_stream(commit, after);
+    }
+    advance_stream(commit, through);
+    if (answer && answer->serial == stream->asked_serial && !stream->is_broken)
+        stream->answer = *answer;
 }
 
 void commit_removal(commit_t *commit, uint64_t id, uint64_t epoch, removal_cause_t cause) {

@@ -19,7 +19,7 @@ typedef struct entity_update {
     uint32_t teleports;
     ambit_pose_t pose;
     float range_m, priority;
-    bool global;
+    bool global, follows_events;
     const uint64_t *only_groups, *hidden_groups;
     size_t only_count, hidden_count;
     bool is_whole;                       // fields that are not set do not exist
@@ -75,8 +75,14 @@ void commit_entity(commit_t *commit, const entity_update_t *update);
 void commit_poses(commit_t *commit, const pose_columns_t *columns);
 // The entity's pose is the result of its owner's inputs up to `input`.
 void commit_applied_input(commit_t *commit, uint64_t id, uint32_t input);
+// Adds a ghost under the ghost `parent`, or under none. 0 if it is not valid, or without memory.
+uint32_t commit_ghost(commit_t *commit, const entity_update_t *update, uint32_t parent, bool is_destroyed,
+                      int64_t time_ns);
+// The event has its times. If a numbered one cannot be kept, the host's stream is broken.
 void commit_event(commit_t *commit, event_t event, const uint8_t *data, size_t size);
 void commit_removal(commit_t *commit, uint64_t id, uint64_t epoch, removal_cause_t cause);
+// The commit accounts for the host's events from `after` up to `through`. `answer` is NULL without a replay.
+void commit_progress(commit_t *commit, uint64_t after, uint64_t through, const replay_answer_t *answer);
 // Settles parents and limits, once the whole commit is in.
 void commit_finish(commit_t *commit);
 

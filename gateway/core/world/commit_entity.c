@@ -2,6 +2,7 @@
 #include "gateway/core/world/commit.h"
 
 #include "gateway/core/world/details.h"
+#include "gateway/core/world/family.h"
 #include "gateway/core/world/motion.h"
 
 // By bit: the fields that the entity has and the update takes away.
@@ -125,6 +126,14 @@ static bool set_fields(entities_t *entities, uint32_t index, const entity_update
     return true;
 }
 
+static bool set_groups(entities_t *entities, uint32_t index, const entity_update_t *update) {
+    if (!details_set_groups(entity_at(entities, index), update->only_groups, update->only_count,
+                            update->hidden_groups, update->hidden_count))
+        return false;
+    entities_set_trait(entities, index, TRAIT_HAS_RULES, update->only_count || update->hidden_count);
+    return true;
+}
+
 // False without memory.
 static bool describe(entities_t *entities, uint32_t index, const entity_update_t *update) {
     entity_t *entity = entity_at(entities, index);
@@ -138,13 +147,11 @@ static bool describe(entities_t *entities, uint32_t index, const entity_update_t
     entity->kind = update->kind;
     entity->flags = update->flags;
     entity->priority = update->priority > 0 ? update->priority : 1;
+    entity->follows_events = update->follows_events;
     entities_set_far_seen(entities, index, update->global, update->range_m);
 
-    if (!details_set_groups(entity, update->only_groups, update->only_count, update->hidden_groups,
-                            update->hidden_count))
-        return false;
-    entities_set_trait(entities, index, TRAIT_HAS_RULES, update->only_count || update->hidden_count);
-    return entities_set_owner(entities, index, update->owner) && set_fields(entities, index, update);
+    return set_groups(entities, index, update) && entities_set_owner(entities, index, update->owner) &&
+           set_fields(entities, index, update);
 }
 
 void commit_entity(commit_t *commit, const entity_update_t *update) {
@@ -180,4 +187,34 @@ void commit_entity(commit_t *commit, const entity_update_t *update) {
         entities_remove(entities, index, AMBIT_LEAVE_HIDDEN);
         commit->out_of_memory = true;
     }
+}
+
+uint32_t commit_ghost(commit_t *commit, const entity_update_t *update, uint32_t parent, bool is_destroyed,
+                      int64_t time_ns) {
+    entities_t *entities = &commit->instance->entities;
+    uint64_t key;
+    for (uint32_t ancestor = parent; ancestor; ancestor = entity_at(entities, ancestor)->parent)
+        if (entity_at(entities, ancestor)->id == update->id)
+            return 0;
+    if (invalid_value(update) || invalid_size(update, entity_at(entities, 0)) ||
+        motion_check(entities, &update->pose, !parent, &key))
+        return 0;
+    uint32_t index = entities_add_ghost(entities, update->id,
+                                        is_destroyed ? AMBIT_LEAVE_DESTROYED : AMBIT_LEAVE_OUT_OF_RANGE);
+    if (!index) {
+        commit->out_of_memory = true;
+        return 0;
+    }
+    entity_t *ghost = entity_at(entities, index);
+    ghost->birth = update->birth;
+    ghost->owner = update->owner;
+    ghost->kind = update->kind;
+    ghost->flags = update->flags;
+    ghost->teleports = (uint8_t)update->teleports;
+    ghost->global = update->global;
+    ghost->range_m = update->range_m;
+    motion_set_pose(entities, index, &update->pose, time_ns);
+    bool is_whole = set_groups(entities, index, update) && set_fields(entities, index, update);
+    commit->out_of_memory |= !is_whole;
+    return is_whole && !(parent && family_link(entities, index, parent)) ? index : 0;
 }

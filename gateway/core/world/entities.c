@@ -52,18 +52,32 @@ void entities_free(entities_t *entities) {
     amb_array_free(&entities->pose_rows);
 }
 
-uint32_t entities_add(entities_t *entities, uint64_t id) {
-    if (!entities->unused.count) {
-        if (!grow(entities))
-            return 0;
-        amb_array_append(&entities->unused, (uint32_t)entities->all.count - 1);
-    }
-    uint32_t index = entities->unused.items[entities->unused.count - 1];
-    if (!amb_map_put(&entities->by_id, id, index))
+// A blank entity that no index finds, or 0 without memory.
+static uint32_t add_blank(entities_t *entities, uint64_t id) {
+    if (!entities->unused.count && !grow(entities))
         return 0;
-    entities->unused.count--;
+    uint32_t index = entities->unused.count ? entities->unused.items[--entities->unused.count]
+                                            : (uint32_t)entities->all.count - 1;
     entity_at(entities, index)->id = id;
     body_at(entities, index)->moved_tick = entities->tick - 1;
+    return index;
+}
+
+uint32_t entities_add(entities_t *entities, uint64_t id) {
+    uint32_t index =
+        amb_map_reserve(&entities->by_id, entities->by_id.count + 1) ? add_blank(entities, id) : 0;
+    if (index)
+        amb_map_put(&entities->by_id, id, index);
+    return index;
+}
+
+uint32_t entities_add_ghost(entities_t *entities, uint64_t id, ambit_leave_cause_t cause) {
+    uint32_t index = add_blank(entities, id);
+    if (!index)
+        return 0;
+    entity_at(entities, index)->is_ghost = true;
+    entity_at(entities, index)->gone_cause = cause;
+    entities_mark_dirty(entities, index, TRAIT_GONE | TRAIT_REDEFINED);
     return index;
 }
 

@@ -74,6 +74,8 @@ static inline amb_map_entry_t *entities_cached_id(const entities_t *entities, ui
 
 // A blank entity with an id that is not in use, or 0 without memory. Other entities may move in memory.
 uint32_t entities_add(entities_t *entities, uint64_t id);
+// As entities_add and then entities_remove, but the id may be in use.
+uint32_t entities_add_ghost(entities_t *entities, uint64_t id, ambit_leave_cause_t cause);
 void entities_remove(entities_t *entities, uint32_t index, ambit_leave_cause_t cause);
 // Keeps an entity as it is, until a worker claims it or the time has come.
 void entities_orphan(entities_t *entities, uint32_t index, int64_t until_ns);

@@ -16,7 +16,7 @@ enum {
     // These last until the tick ends, and put the entity on the dirty list.
     TRAIT_REDEFINED = 8, // new or teleported, or with another kind, flags, owner or parent
     TRAIT_FIELDS_CHANGED = 16,
-    TRAIT_EVENTS = 32,  // it has events, or it is the root of a family that has
+    TRAIT_EVENTS = 32,  // it has events
     TRAIT_OUTLIER = 64, // it has broken the speed bound, or has come into the regions or left them
     TRAIT_GONE = 128,
     TRAITS_DIRTY = TRAIT_REDEFINED | TRAIT_FIELDS_CHANGED | TRAIT_EVENTS | TRAIT_OUTLIER | TRAIT_GONE,
@@ -61,6 +61,8 @@ typedef struct entity {
     uint32_t parent;
     bool reparenting; // its parent is settled at the end of this commit
     bool listed_orphan;
+    bool is_ghost;       // see events.h
+    bool follows_events; // a replay may bring events of an earlier entity with its id
 
     bool global;
     uint8_t kind, flags;
@@ -71,7 +73,7 @@ typedef struct entity {
     uint32_t first_child, next_sibling;
     uint32_t next_owned, previous_owned;
     uint32_t far_seen_place; // plus 1, or 0
-    uint32_t last_event;     // its number, or 0
+    uint32_t last_event;     // its index, or 0
     float range_m, priority;
 
     uint64_t epoch, birth, owner;

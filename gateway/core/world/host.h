@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "gateway/core/world/event_stream.h"
 #include "gateway/core/world/worker_clock.h"
 
 // The limit that kept an entity out.
@@ -15,6 +16,7 @@ typedef struct host {
     size_t entities;           // whose `host` is this one
     amb_map_t refused;         // id to entity_limit_t, until the worker has sent the whole entity again
     uint64_t answered_version; // the newest version of the subscription that it has answered, or 0
+    event_stream_t events;
 
     const worker_clock_t *clock; // its worker's
     int64_t offset_ns;           // takes a time on that clock to the instance's timeline

@@ -36,6 +36,8 @@ void instance_free(instance_t *instance) {
 
 bool instance_add_host(instance_t *instance, host_t *host, const char *name, int64_t now_ns) {
     if (!amb_map_reserve(&instance->hosts_by_serial, instance->hosts.count + 1) ||
+        !amb_array_reserve(&instance->events.lost_streams,
+                           instance->events.lost_streams.count + instance->hosts.count + 1) ||
         !amb_array_push(&instance->hosts, host))
         return false;
     *host = (host_t){
@@ -75,6 +77,7 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
         if (instance->hosts.items[i] == host)
             amb_array_swap_remove(&instance->hosts, i);
     amb_map_remove(&instance->hosts_by_serial, host->serial);
+    events_lose_stream(&instance->events, &host->events);
     instance->hosts_version++;
     if (instance->awaited == host)
         instance->awaited = last_expected_host(instance);
@@ -175,7 +178,7 @@ void instance_begin_tick(instance_t *instance, int64_t now_ns) {
     expire_orphans(&instance->entities, now_ns);
     rotate_tombstones(&instance->tombstones, now_ns, amb_to_ns(instance->settings->worker_grace_s));
     entities_mark_outliers(&instance->entities);
-    events_mark_families(&instance->events, &instance->entities);
+    events_prepare(&instance->events, &instance->entities);
     instance->answered_version = answered_version(instance);
 }
 
@@ -183,8 +186,12 @@ void instance_end_tick(instance_t *instance, int64_t now_ns) {
     entities_end_tick(&instance->entities);
     events_clear(&instance->events);
     instance->timeline.has_stepped_back = false;
-    for (size_t i = 0; i < instance->hosts.count; i++)
-        instance->hosts.items[i]->has_ticked = false;
+
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        host_t *host = instance->hosts.items[i];
+        host->has_ticked = host->events.is_new = false;
+        host->events.ticked_through = host->events.through;
+    }
     instance->world->ticks++;
 
     // The allowed rate is a little high, so that a worker at exactly the tick rate is not held back for good.

@@ -181,7 +181,7 @@ const uint8_t *make_token(uint32_t addresses) {
 
 void open_client(uint32_t addresses) {
     amb_client_io_t io = {NULL,         monotonic_ns, open_socket, send_datagram, receive_datagrams,
-                          close_socket, unix_s};
+                          close_socket, unix_s,       NULL};
     options.token = make_token(addresses);
     ck_assert_int_eq(amb_client_open_with(&options, &io, &amb_netcode_transport, &client), 0);
 }

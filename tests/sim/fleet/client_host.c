@@ -113,7 +113,7 @@ sim_client_t *add_client_with(ambit_claims_t claims, const sim_gateway_t *first,
     options.log = write_log;
     options.log_context = client;
     amb_client_io_t io = {client,       monotonic_ns, open_socket, send_datagram, receive_datagrams,
-                          close_socket, unix_s};
+                          close_socket, unix_s,       NULL};
     heap_t *heap = use_heap(&client->heap);
     MUST(amb_client_open_with(&options, &io, &amb_netcode_transport, &client->api));
     use_heap(heap);

@@ -40,6 +40,10 @@ typedef struct ambit_worker_options {
     double seat_grace_s;     // how long a lost player may take to resume; 30
     double lookup_period_s;  // between two lookups of a gateway's name; 1
     size_t max_queued_bytes; // of reliable events for one gateway, and of the game's unread events; 32 MiB
+
+    // Each world keeps its reliable events, for clients that miss them, until either bound is passed.
+    double event_history_s;     // 60
+    size_t event_history_bytes; // 32 MiB, which is also the most
 } ambit_worker_options_t;
 
 typedef struct ambit_worker_world {
@@ -238,7 +242,9 @@ AMBIT_API int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id,
 AMBIT_API int ambit_worker_get_field(const ambit_worker_t *worker, uint64_t id, uint32_t index,
                                      const uint8_t **value);
 
-// Events for clients. They go with the next commit, in order.
+// Events for clients. They go with the next commit, in order. A reliable event reaches each client that it is
+// for once, also a client that is lost now and resumes later. Its handler reads the fields of that commit, or
+// later ones, and it comes before the leaves, kicks and moves of that commit.
 
 typedef enum ambit_target {
     AMBIT_TO_WORLD = 0,
@@ -366,7 +372,7 @@ typedef struct ambit_worker_status {
     uint64_t handovers_given_total;
     uint64_t handovers_taken_total;
     uint64_t handovers_returned_total;
-    uint64_t relays_dropped_total; // input and messages whose entity, seat or owner was gone
+    uint64_t relays_dropped_total; // input and messages whose seat, owner or entity had been replaced
 } ambit_worker_status_t;
 
 AMBIT_API int ambit_worker_get_status(const ambit_worker_t *worker, ambit_worker_status_t *status);

@@ -1,0 +1,184 @@
+#include "worker_api/links/history.h"
+
+#include "worker_api/entities/entity_message.h"
+
+#include <assert.h>
+
+void amb_histories_begin_commit(amb_histories_t *shared, int64_t time_ns, int64_t now_ns) {
+    shared->stamp_ns = amb_max_ns(shared->stamp_ns + 1, now_ns);
+    shared->time_ns = time_ns;
+}
+
+// An earlier instance of this name may have had any of the events that the worker has forgotten.
+amb_history_t amb_history_start(amb_histories_t *shared, const amb_store_t *store) {
+    return (amb_history_t){.shared = shared,
+                           .store = store,
+                           .last = shared->forgotten,
+                           .forgotten = shared->forgotten,
+                           .forgotten_ns = shared->forgotten_ns};
+}
+
+void amb_history_free(amb_history_t *history) {
+    amb_array_free(&history->records);
+    amb_expiring_set_free(&history->recorded);
+    amb_expiring_set_free(&history->ended);
+}
+
+static uint64_t entity_key(uint64_t id, uint64_t birth) {
+    return amb_mix64(id) ^ birth;
+}
+
+static int64_t kept_until_ns(const amb_history_t *history) {
+    return history->shared->stamp_ns + history->shared->keep_ns;
+}
+
+// An entity that came and went within this tick has the same birth as a successor from this tick.
+static uint64_t birth_of(const amb_store_t *store, amb_slot_t slot) {
+    const amb_stored_entity_t *entity = amb_store_entity(store, slot);
+    amb_slot_t living = amb_store_find(store, entity->id);
+    bool has_twin = living && living != slot && amb_store_entity(store, living)->birth == entity->birth;
+    return has_twin ? entity->serial : entity->birth;
+}
+
+static bool append_lineage(amb_history_t *history, amb_slot_t slot) {
+    // The ancestors of a removed entity may have been given ancestors of their own since.
+    amb_slot_t lineage[AMB_MAX_DEPTH + 1];
+    size_t count = 0;
+    for (; slot && count <= AMB_MAX_DEPTH; slot = history->store->hot.items[slot].parent)
+        lineage[count++] = slot;
+    while (count--) {
+        amb_entity_message_t state;
+        amb_entity_to_message(history->store, lineage[count], 0, &state);
+        state.message.birth = birth_of(history->store, lineage[count]);
+        Amb__Link__Event part = AMB__LINK__EVENT__INIT;
+        part.lineage = &(Amb__Link__Entity *){&state.message};
+        part.n_lineage = 1;
+        if (!amb_append_packed(&history->shared->scratch, &part.base) ||
+            !amb_expiring_set_add(&history->recorded, entity_key(state.message.id, state.message.birth),
+                                  kept_until_ns(history)))
+            return false;
+    }
+    return true;
+}
+
+// Leaves the whole event in the scratch buffer.
+static bool complete(amb_history_t *history, amb_queued_t *event, const uint8_t *packed) {
+    amb_buffer_t *scratch = &history->shared->scratch;
+    Amb__Link__Event names = AMB__LINK__EVENT__INIT, time = AMB__LINK__EVENT__INIT;
+    names.number = event->number;
+    names.birth = event->birth = event->slot ? birth_of(history->store, event->slot) : 0;
+    time.time_ns = history->shared->time_ns;
+    scratch->count = 0;
+    if (!amb_buffer_append(scratch, packed, event->size) || !amb_append_packed(scratch, &names.base))
+        return false;
+    event->plain_size = (uint32_t)scratch->count;
+    // Only an entity that comes or goes in this tick can be missing at a gateway when its event is read.
+    bool needs_lineage = event->slot && (event->reliable || history->store->removed.count);
+    if (!amb_append_packed(scratch, &time.base) || (needs_lineage && !append_lineage(history, event->slot)))
+        return false;
+    event->size = (uint32_t)scratch->count;
+    return true;
+}
+
+static void forget(amb_history_t *history, const amb_queued_t *event) {
+    amb_histories_t *shared = history->shared;
+    history->forgotten = event->number;
+    history->forgotten_ns = event->stamp_ns;
+    if (event->number > shared->forgotten) {
+        shared->forgotten = event->number;
+        shared->forgotten_ns = event->stamp_ns;
+    }
+}
+
+static void trim(amb_history_t *history, size_t max_bytes, int64_t oldest_ns) {
+    amb_queued_t event;
+    for (size_t next = history->first;
+         amb_queue_next(&history->records, &next, &event) &&
+         (history->records.count - history->first > max_bytes || event.stamp_ns < oldest_ns);
+         history->first = next)
+        forget(history, &event);
+    if (history->first > history->records.count / 4) {
+        amb_array_erase(&history->records, 0, history->first);
+        history->first = 0;
+    }
+}
+
+const uint8_t *amb_history_add(amb_history_t *history, amb_queued_t *event, const uint8_t *packed) {
+    amb_histories_t *shared = history->shared;
+    event->stamp_ns = shared->stamp_ns;
+    if (event->reliable)
+        event->number = history->last = ++shared->last;
+    bool is_complete = complete(history, event, packed);
+    if (!event->reliable)
+        return is_complete ? shared->scratch.items : NULL;
+    if (is_complete && amb_queue_copy(&history->records, event, shared->scratch.items)) {
+        trim(history, shared->max_bytes, INT64_MIN);
+    } else {
+        trim(history, 0, INT64_MIN);
+        forget(history, event);
+    }
+    return is_complete ? shared->scratch.items : NULL;
+}
+
+// Out of memory, a client that catches up may only see the successor too early.
+void amb_history_note_removals(amb_history_t *history) {
+    const amb_store_t *store = history->store;
+    for (size_t i = 0; history->recorded.deadlines.count && i < store->removed.count; i++) {
+        amb_slot_t slot = store->removed.items[i];
+        const amb_stored_entity_t *entity = amb_store_entity(store, slot);
+        if (entity->cause == AMB__LINK__CAUSE__CAUSE_DESTROYED &&
+            amb_expiring_set_has(&history->recorded, entity_key(entity->id, birth_of(store, slot))))
+            amb_expiring_set_add(&history->ended, entity->id, kept_until_ns(history));
+    }
+}
+
+bool amb_history_has_predecessor(const amb_history_t *history, uint64_t id) {
+    return amb_expiring_set_has(&history->ended, id);
+}
+
+void amb_history_expire(amb_history_t *history, int64_t now_ns) {
+    trim(history, SIZE_MAX, now_ns - history->shared->keep_ns);
+    amb_expiring_set_expire(&history->recorded, now_ns);
+    amb_expiring_set_expire(&history->ended, now_ns);
+}
+
+static bool is_destroyed(const amb_history_t *history, const amb_queued_t *event) {
+    amb_slot_t living = amb_store_find(history->store, event->entity);
+    if (living)
+        return amb_store_entity(history->store, living)->birth != event->birth;
+    return event->entity && amb_history_has_predecessor(history, event->entity);
+}
+
+void amb_history_write_event(const amb_history_t *history, amb_commit_writer_t *commit,
+                             const amb_queued_t *event, const uint8_t *packed, bool replayed) {
+    Amb__Link__Event tail = AMB__LINK__EVENT__INIT;
+    tail.destroyed = is_destroyed(history, event);
+    tail.age_ns = amb_histories_age_ns(history->shared, event->stamp_ns);
+    tail.replayed = replayed;
+    uint8_t *bytes = amb_commit_add_space(commit, AMB_CHANGES_EVENTS,
+                                          event->size + protobuf_c_message_get_packed_size(&tail.base));
+    if (bytes)
+        protobuf_c_message_pack(&tail.base, (uint8_t *)memcpy(bytes, packed, event->size) + event->size);
+}
+
+void amb_history_write_replay(const amb_history_t *history, amb_commit_writer_t *commit,
+                              const amb_replay_t *replay, uint64_t through) {
+    amb_queued_t event;
+    const uint8_t *packed;
+    for (size_t cursor = history->first;
+         (packed = amb_queue_next(&history->records, &cursor, &event)) && event.number <= through;)
+        if (event.number > replay->after &&
+            amb_histories_age_ns(history->shared, event.stamp_ns) <= replay->max_age_ns &&
+            (!event.player || amb_map_get(&replay->players, event.player)))
+            amb_history_write_event(history, commit, &event, packed, true);
+}
+
+void amb_history_validate(const amb_history_t *history) {
+    uint64_t number = history->forgotten;
+    amb_queued_t event;
+    for (size_t cursor = history->first; amb_queue_next(&history->records, &cursor, &event);
+         number = event.number)
+        assert(event.number > number && event.plain_size <= event.size);
+    assert(number == history->last && history->last <= history->shared->last);
+    assert(history->records.count - history->first <= history->shared->max_bytes);
+}
