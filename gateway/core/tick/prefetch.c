@@ -81,7 +81,8 @@ void prefetch_foci(client_t *const *clients, size_t at) {
     amb_prefetch(AMB_L1, &far->instance);
     amb_prefetch(AMB_L1, &far->viewer.view.length);
     amb_prefetch_span(AMB_L1, &far->viewer.foci, offsetof(foci_t, items[1]));
-    amb_prefetch_span(AMB_L1, &far->viewer.policy, offsetof(policy_t, groups));
+    amb_prefetch_span(AMB_L1, &far->viewer.has_next_request,
+                      offsetof(viewer_t, policy.groups) - offsetof(viewer_t, has_next_request));
     const entities_t *entities = &clients[at]->instance->entities;
     amb_map_prefetch(&entities->by_id, clients[at - 2 * FOCI_AHEAD]->viewer.foci.items[0].followed);
     uint32_t followed = entities_find(entities, clients[at - FOCI_AHEAD]->viewer.foci.items[0].followed);
