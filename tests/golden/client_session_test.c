@@ -24,10 +24,10 @@ static amb_connect_token_t token;
 static amb_netcode_sender_t sender;
 static amb_netcode_receiver_t receiver;
 static amb_stream_receiver_t stream;
-static amb_datagram_t waiting; // for the first socket
+static amb_datagram_t waiting; // for the socket in use
 static AMB_ARRAY(saying_t) said;
 static int64_t now_ns;
-static int sockets;
+static int sockets, socket_in_use;
 
 static void note(const char *layer, unsigned type, const uint8_t *bytes, size_t size) {
     saying_t saying;
@@ -49,11 +49,11 @@ static void note_payload(const amb_netcode_packet_t *packet) {
 
 static bool take_datagram(void *context, int socket, const amb_address_t *to, const uint8_t *bytes,
                           size_t size) {
-    (void)context, (void)socket, (void)to;
+    (void)context, (void)to;
     amb_netcode_packet_t packet;
     if (amb_netcode_type(bytes) == AMB_NETCODE_REQUEST) {
         note("packet", AMB_NETCODE_REQUEST, bytes, size);
-    } else if (!amb_netcode_open(&receiver, bytes, size, &packet)) {
+    } else if (socket == socket_in_use && !amb_netcode_open(&receiver, bytes, size, &packet)) {
         note("packet", packet.type, packet.body, packet.size);
         if (packet.type == AMB_NETCODE_PAYLOAD)
             note_payload(&packet);
@@ -63,7 +63,7 @@ static bool take_datagram(void *context, int socket, const amb_address_t *to, co
 
 static size_t give_datagram(void *context, int socket, amb_datagram_t datagrams[AMB_RECEIVE_BATCH]) {
     (void)context;
-    if (socket || !waiting.size)
+    if (socket != socket_in_use || !waiting.size)
         return 0;
     datagrams[0] = waiting;
     waiting.size = 0;
@@ -84,6 +84,17 @@ static void close_socket(void *context, int socket) {
     (void)context, (void)socket;
 }
 
+// Plays the gateway that the client's newest socket has dialled.
+static void serve(const uint8_t bytes[AMBIT_TOKEN_BYTES]) {
+    ck_assert_int_eq(amb_token_read(bytes, &token), 0);
+    sender = amb_netcode_sender(AMB_PROTOCOL_ID, token.session.server_to_client_key);
+    receiver = amb_netcode_receiver(AMB_PROTOCOL_ID, token.session.client_to_server_key);
+    socket_in_use = sockets - 1;
+    waiting.from = token.session.servers.items[socket_in_use];
+    amb_stream_receiver_free(&stream);
+    said.count = 0;
+}
+
 static void open_client(void) {
     uint8_t bytes[AMBIT_TOKEN_BYTES];
     ambit_client_options_t options = ambit_client_defaults();
@@ -92,10 +103,7 @@ static void open_client(void) {
     amb_client_io_t io = {NULL, read_clock, open_socket, take_datagram, give_datagram, close_socket, NULL};
     now_ns = AMB_SECOND;
     ck_assert_int_eq(amb_client_open_with(&options, &io, &amb_netcode_transport, &client), 0);
-    ck_assert_int_eq(amb_token_read(bytes, &token), 0);
-    sender = amb_netcode_sender(AMB_PROTOCOL_ID, token.session.server_to_client_key);
-    receiver = amb_netcode_receiver(AMB_PROTOCOL_ID, token.session.client_to_server_key);
-    waiting.from = token.session.servers.items[0];
+    serve(bytes);
     char text[AMB_ADDRESS_TEXT_BYTES];
     ck_assert_str_eq(amb_address_format(&token.session.servers.items[1], text), "[2001:db8::5]:7400");
 }
@@ -173,15 +181,50 @@ static void expect_world(void) {
               world.free_focus == next_integer());
 }
 
-static void expect_event(void) {
-    ambit_client_event_type_t type =
-        strcmp(next_word(), "notice") ? AMBIT_CLIENT_CLOSED : AMBIT_CLIENT_NOTICE;
+static ambit_client_event_t next_event_of(ambit_client_event_type_t type) {
     ambit_client_event_t event;
     do
         ck_assert(ambit_client_next_event(client, &event));
     while (event.type != type);
-    ck_assert_ptr_nonnull(strstr(ambit_error_name(event.error), next_word()));
-    ck_assert_ptr_nonnull(strstr(event.text, next_word()));
+    return event;
+}
+
+static void expect_error(const ambit_client_event_t *event) {
+    ck_assert_ptr_nonnull(strstr(ambit_error_name(event->error), next_word()));
+}
+
+static void expect_data(const ambit_client_event_t *event) {
+    uint8_t data[AMB_PAYLOAD_BYTES];
+    ck_assert_uint_eq(event->data_size, next_hex(data, sizeof data));
+    ck_assert_mem_eq(event->data, data, event->data_size);
+}
+
+static void expect_event(void) {
+    ambit_client_event_t event;
+    if (is_next("missed")) {
+        next_event_of(AMBIT_CLIENT_EVENTS_MISSED);
+    } else if (is_next("event")) {
+        event = next_event_of(AMBIT_CLIENT_EVENT);
+        ck_assert(event.entity == next_integer() && event.number == next_integer());
+        expect_data(&event);
+    } else if (is_next("lost")) {
+        event = next_event_of(AMBIT_CLIENT_MESSAGE_LOST);
+        ck_assert(event.number == next_integer() && event.entity == next_integer());
+        expect_error(&event);
+        expect_data(&event);
+    } else {
+        event = next_event_of(strcmp(next_word(), "notice") ? AMBIT_CLIENT_CLOSED : AMBIT_CLIENT_NOTICE);
+        expect_error(&event);
+        ck_assert_ptr_nonnull(strstr(event.text, next_word()));
+    }
+}
+
+static void expect_unconfirmed(void) {
+    uint64_t numbers[16];
+    size_t count = ambit_client_unconfirmed(client, numbers, sizeof numbers / sizeof *numbers);
+    for (size_t i = 0; i < count; i++)
+        ck_assert_uint_eq(numbers[i], next_integer());
+    ck_assert_str_eq(next_word(), "");
 }
 
 static void follow_line(void) {
@@ -207,6 +250,12 @@ static void follow_line(void) {
         ck_assert(!ambit_client_get_entity(client, next_integer(), &entity) && entity.owned);
     } else if (is_next("heard")) {
         expect_event();
+    } else if (is_next("unconfirmed")) {
+        expect_unconfirmed();
+    } else if (is_next("moves")) {
+        uint8_t bytes[AMBIT_TOKEN_BYTES];
+        next_hex(bytes, sizeof bytes);
+        serve(bytes);
     } else {
         ck_assert_msg(is_next("proof") || is_next("upstream"), "unknown line: %s", next_word());
     }

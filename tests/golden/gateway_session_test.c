@@ -117,6 +117,7 @@ START_TEST(gateway_serves_the_golden_token_and_skips_what_a_later_client_adds) {
     ck_assert_str_eq((const char *)nth_news(W, AMBIT_WORKER_MESSAGE, 0)->data, "use");
     ck_assert_uint_eq(gateway_report(G->core).entities, 2); // the beacon is in the disc
     ck_assert_uint_eq(messages[AMB_MESSAGE_RESUME_TOKEN], 2);
+    ck_assert_uint_eq(messages[AMB_MESSAGE_RECEIPT], 1);
     amb_stream_receiver_free(&stream);
 }
 

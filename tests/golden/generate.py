@@ -44,9 +44,10 @@ def join(gateway):
     add(Entity(41, 4, [0.0, 1.0, 0.25], 0, parent=rider, resting=True, fields={3: b"\0\xff"}))
     world = (bytes([SERIAL]) + sized(b"golden/1") + varint(2**62 + 7) + bytes([PROFILES[codec.profile]])
              + sized(codec.name.encode())
-             + struct.pack("<d3B2d", codec.resolution, ROTATIONS[codec.rotation], ROTATION_BITS, VERTICAL_DROP, 20, 32))
+             + struct.pack("<d3B2d", codec.resolution, ROTATIONS[codec.rotation], ROTATION_BITS, VERTICAL_DROP, 20, 32)
+             + b"\0")
     gateway.say("# The first view, in segments that arrive backwards, with an unknown message and a longer WORLD")
-    seat = varint(1) + struct.pack("<dB", 120, 0)
+    seat = varint(1) + struct.pack("<dBI", 120, 0, 1)
     payloads = gateway.stream(typed(1, world + b"later"), typed(99, b"?"), typed(2, seat),
                               gateway.state(*gateway.entities), typed(7, b"\1\0"), segment_bytes=150)
     gateway.deliver(*reversed(payloads), payloads[1])
@@ -93,13 +94,13 @@ def fields_and_events(gateway):
     walker.resting = True
     ship.fields[7], walker.fields[0] = gateway.random.randbytes(90), b"runner"
     del turret.fields[3]
-    time = struct.pack("<q", gateway.time)
+    stamp = struct.pack("<q", gateway.time) + varint(0)  # the time, and no number
     gateway.deliver(*gateway.stream(field_part(ship, 7, 0, 40), field_part(walker, 0, 0, 6),
                                     typed(5, varint(turret.handle) + b"\3\0\0"), field_part(ship, 7, 40, 90),
-                                    typed(6, varint(flier.id) + varint(70_000) + time + b"bang")))
+                                    typed(6, varint(flier.id) + varint(70_000) + stamp + b"bang")))
     gateway.deliver(gateway.payload(
-        typed(6, varint(999) + varint(1) + time + b"not in view"), typed(6, varint(0) + varint(2) + time),
-        typed(7, varint(walker.id) + struct.pack("<I", 2**32 - 1) + time + gateway.codec.exact(walker)),
+        typed(6, varint(999) + varint(1) + stamp + b"not in view"), typed(6, varint(0) + varint(2) + stamp),
+        typed(7, varint(walker.id) + struct.pack("<Iq", 2**32 - 1, gateway.time) + gateway.codec.exact(walker)),
         gateway.poses(movers, guarded=True)))
     gateway.say("heard event", flier.id, 70_000, gateway.time, b"bang")
     gateway.say("heard event", 0, 2, gateway.time, b"")

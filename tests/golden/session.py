@@ -11,7 +11,12 @@ For both clients:
     world NAME PLAYER RESOLUTION TICK_RATE AVATAR MAX_RADIUS FREE_FOCUS
     owns ID
     heard notice|closed ERROR TEXT
+    heard event ENTITY KIND HEX        this is the next event of its type, as are the two below
+    heard lost NUMBER ENTITY ERROR HEX
+    heard missed
+    unconfirmed [NUMBER]...            exactly these messages are
     dials HEX                          it shows a gateway this request
+    moves HEX                          that gateway admits it with this token; the lines after this are about that one
 Over UDP:
     datagram HEX                       give it to the client
     said packet TYPE PATTERN
@@ -36,6 +41,8 @@ ADDRESSES = struct.pack("<IB4BHB8HH", 2, 1, 10, 0, 0, 1, 7400, 2, 0x2001, 0xDB8,
 HELLO = varint(2) + b"\0\3" + sized(b"cell") + sized(b"exact") + sized(b"source")
 FOCI = (varint(1) + b"\3" + struct.pack("<B4d", 1, 1000.5, -2, 3, 40) + b"\2" + varint(AVATAR) + struct.pack("<d", 7)
         + struct.pack("<B6d", 3, -1, -2, -3, 4, 5, 6))
+SEAT_TAG, BIRTH, ENOTFOUND = 0x89ABCDEF, 0x1234, 7
+SOURCE, OTHER_SOURCE = 2**63 + 11, 12
 LATER = bytes(3) + b"later"  # what a later release might add to a body
 
 
@@ -86,29 +93,53 @@ def segment(number, data):
     return typed(3, struct.pack("<H", number) + data)
 
 
-def handshake(session):
-    token, challenge, nonce = session.token, arbitrary("challenge", 308), arbitrary("nonce", 32)
-    session.say("token", token.bytes)
-    session.say("proof", nonce, token.request + hmac.digest(token.up_key, b"ambit websocket" + nonce, "sha256"))
-    session.say("said packet", 0, token.request)
+def world(serial, has_ended=False):
+    return typed(1, bytes([serial]) + sized(b"default") + varint(PLAYER) + b"\1" + sized(b"cell")
+                 + struct.pack("<d3B2dB", 0.01, 1, 12, 0, 30, 32, has_ended))
+
+
+def seat():
+    return typed(2, varint(AVATAR) + struct.pack("<dBI", 150.5, 1, SEAT_TAG) + LATER)
+
+
+def message(number, entity, data, serial=SERIAL, tag=0):
+    return varint(number) + varint(entity) + bytes([serial]) + varint(tag) + data
+
+
+def cursor(source, number):
+    return struct.pack("<Q", source) + varint(number)
+
+
+def event(number, data):
+    return typed(6, varint(AVATAR) + varint(7) + struct.pack("<q", UNIX_S * 10**9) + varint(number) + data)
+
+
+def admit(session, token, attempt):
+    challenge = arbitrary(f"challenge {attempt}", 308)
     session.say("datagram", seal(2, 2**63 + 1, challenge, token.down_key))
     session.say("said packet", 3, challenge)
     session.say("datagram", seal(4, 0, struct.pack("<II", 0, 1), token.down_key))
-    session.say("said message", 1, HELLO.hex() + "*")
+    session.say("said message", 1, (HELLO + bytes([attempt > 1])).hex() + "?" * 16 + varint(attempt).hex() + "*")
+
+
+def handshake(session):
+    token, nonce = session.token, arbitrary("nonce", 32)
+    session.say("token", token.bytes)
+    session.say("proof", nonce, token.request + hmac.digest(token.up_key, b"ambit websocket" + nonce, "sha256"))
+    session.say("said packet", 0, token.request)
+    admit(session, token, attempt=1)
 
 
 def join(session):
     session.say("# Segment 1 is late, and payload 11 is lost")
-    world = (bytes([SERIAL]) + sized(b"default") + varint(PLAYER) + b"\1" + sized(b"cell")
-             + struct.pack("<d3B2d", 0.01, 1, 12, 0, 30, 32))
     traits = 2 | 128  # owned, and one that nobody knows yet
-    avatar = (struct.pack("<I", 10) + varint(0) + varint(AVATAR) + struct.pack("<H4B", 0, 0, 0, 0, traits)
+    avatar = (struct.pack("<I", 10) + varint(0) + varint(AVATAR) + struct.pack("<H4B", BIRTH, 0, 0, 0, traits)
               + svarint(UNIX_S * 10**9) + svarint(0) * 3 + b"\0")
-    session.deliver(10, typed(2, struct.pack("<HQ", 1, 0) + LATER), segment(0, typed(1, world)))
+    session.deliver(10, typed(2, struct.pack("<HQ", 1, 0) + LATER), segment(0, world(SERIAL)))
     session.deliver(12, segment(2, typed(8, b"\5" + sized("zu_groß".encode()) + LATER)))
     session.say("said section", 1, struct.pack("<HI", 12, 0b10).hex() + "??*")
     session.say("said section", 2, struct.pack("<HQ", 1, 1).hex() + "*")
-    session.deliver(13, segment(1, typed(2, varint(AVATAR) + struct.pack("<dB", 150.5, 1) + LATER) + typed(3, avatar)))
+    session.deliver(13, segment(1, seat() + typed(3, avatar)))
     session.say("world", "default", PLAYER, 0.01, 30, AVATAR, 150.5, 1)
     session.say("owns", AVATAR)
     session.say("heard notice", "ELIMIT", "zu_groß")
@@ -117,31 +148,69 @@ def join(session):
 def speak(session):
     session.say("do foci disc 1000.5 -2 3 40 follow", AVATAR, "7 box -1 -2 -3 4 5 6")
     session.say("said message", 2, FOCI.hex() + "*")
-    session.say("do message", AVATAR, b"use")
-    session.say("said message", 3, varint(AVATAR) + b"use")
+    for number, (entity, data) in enumerate([(AVATAR, b"use"), (0, b"buy"), (41, b"open"), (AVATAR, b"eat"),
+                                             (0, b"sell"), (42, b"shut")], 1):
+        session.say("do message", entity, data)
+        session.say("said message", 3, message(number, entity, data))
     session.say("do input", AVATAR, b"up")
     session.say("said section", 4, (struct.pack("<I", 1) + varint(AVATAR)).hex() + "?" * 16 + b"up".hex())
-    session.deliver(14, typed(2, struct.pack("<HQ", 3, 0)), typed(5, struct.pack("<I", 1) + LATER))
+    session.deliver(14, typed(2, struct.pack("<HQ", 8, 0)), typed(5, struct.pack("<I", 1) + LATER))
     session.say("stops", 3)
     session.say("stops", 4)
 
 
-def part(session):
-    session.say("# The gateway drains, and then the player is kicked")
+def confirm(session):
+    session.say("# Messages to different targets are settled in any order")
+    session.say("unconfirmed 1 2 3 4 5 6")
+    receipts = [varint(2) + b"\0" + LATER, varint(3) + bytes([ENOTFOUND]), varint(1) + b"\0"]
+    session.deliver(15, segment(3, b"".join(typed(11, receipt) for receipt in receipts)))
+    session.say("heard lost", 3, 41, "ENOTFOUND", b"open")
+    session.say("unconfirmed 4 5 6")
+
+
+def hear(session):
+    session.say("# Numbered events count for the source that was named last. One that is not new is dropped")
+    session.deliver(16, segment(4, typed(12, cursor(OTHER_SOURCE, 500) + cursor(SOURCE, 7)) + event(7, b"old")
+                                + event(200, b"one") + event(200, b"again") + event(0, b"two") + typed(13, LATER)))
+    session.say("heard event", AVATAR, 7, b"one")
+    session.say("heard event", AVATAR, 7, b"two")
+    session.say("heard missed")
+
+
+def resume(session):
+    session.say("# The gateway drains. The next one is told the cursors, and after SEAT gets what is unconfirmed")
     token = Token("resume", 99)
     messages = typed(9, token.bytes.rstrip(b"\0")) + typed(10, b"")
-    session.deliver(15, segment(3, messages[:1100]))
-    session.deliver(16, segment(4, messages[1100:]))
+    session.deliver(17, segment(5, messages[:1100]))
+    session.say("do input", 0, b"on")
+    session.deliver(18, typed(5, struct.pack("<I", 2)), segment(6, messages[1100:]))
     session.say("dials", token.request)
-    session.deliver(17, typed(8, bytes([24]) + sized(b"idle") + LATER))
+    session.say("moves", token.bytes)
+    admit(session, token, attempt=2)
+    session.deliver(0, segment(0, world(SERIAL + 1)))
+    session.say("said message", 5, cursor(OTHER_SOURCE, 500) + cursor(SOURCE, 200))
+    session.deliver(1, segment(1, seat()))
+    for number, entity, tag, data in (4, AVATAR, 2**16 + BIRTH, b"eat"), (5, 0, SEAT_TAG, b"sell"), (6, 42, 2, b"shut"):
+        session.say("said message", 3, message(number, entity, data, SERIAL + 1, tag))
+    session.say("said section", 4, (struct.pack("<I", 2) + varint(0)).hex() + "?" * 16 + b"on".hex())
+    session.deliver(2, segment(2, typed(11, varint(4) + b"\0") + typed(11, varint(6) + b"\0")
+                               + typed(12, cursor(SOURCE, 150)) + event(200, b"one") + event(201, b"three")))
+    session.say("heard event", AVATAR, 7, b"three")
+    session.say("unconfirmed 5")
+
+
+def part(session):
+    session.say("# The player is kicked")
+    session.deliver(3, typed(8, bytes([24]) + sized(b"idle") + LATER))
+    session.say("heard lost", 5, 0, "EKICKED", b"sell")
     session.say("heard closed", "EKICKED", "idle")
 
 
 def upstream(session):
     session.say("# What a later client might say: new codecs, sections and messages, and longer bodies")
-    hello = varint(2) + b"\1\2" + sized(b"future") + sized(b"cell") + LATER
+    hello = varint(2) + b"\1\2" + sized(b"future") + sized(b"cell") + struct.pack("<BQ", 0, 77) + varint(1) + LATER
     payloads = [typed(77, b"??") + segment(0, typed(1, hello) + typed(99, b"?")),
-                segment(1, typed(2, FOCI + LATER) + typed(3, varint(0) + b"use"))
+                segment(1, typed(2, FOCI + LATER) + typed(3, message(1, 0, b"use", serial=0)))
                 + typed(4, struct.pack("<I", 9) + varint(0) + struct.pack("<q", -7) + b"up"),
                 segment(2, typed(4, LATER))]
     for number, payload in enumerate(payloads):
@@ -151,6 +220,6 @@ def upstream(session):
 def session_text():
     session = Session()
     session.say("# Made by generate.py. session.py describes the format")
-    for scene in handshake, join, speak, part, upstream:
+    for scene in handshake, join, speak, confirm, hear, resume, part, upstream:
         scene(session)
     return "\n".join(session.lines) + "\n"

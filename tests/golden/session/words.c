@@ -22,9 +22,9 @@ void read_session(void (*follow)(void)) {
 
 bool is_next(const char *words) {
     size_t length = strlen(words);
-    bool found = rest && !strncmp(rest, words, length) && rest[length] == ' ';
+    bool found = rest && !strncmp(rest, words, length) && (rest[length] == ' ' || !rest[length]);
     if (found)
-        rest += length + 1;
+        rest += length + (rest[length] == ' ');
     return found;
 }
 
