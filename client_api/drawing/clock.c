@@ -11,7 +11,10 @@ static const int64_t EARLY_NS = 400 * AMB_MS;  // earlier than jitter explains
 static const int64_t LATE_NS = 50 * AMB_MS;    // too late to wait for by running slow
 static const int64_t LATE_RUN_NS = 500 * AMB_MS;
 static const int64_t FALL_NS = 10 * AMB_SECOND; // no gateway trails another by more, so the clock has stepped
-enum { LATE_RUN_PAYLOADS = 3 };
+enum {
+    LATE_RUN_PAYLOADS = 3,
+    LEVEL_SPANS = 4, // a step forward is measured from the largest offset in these, the newest spans
+};
 
 static amb_offset_span_t all_spans(const amb_clock_t *clock) {
     amb_offset_span_t all = clock->spans[0];
@@ -71,7 +74,13 @@ static bool stays_late(amb_clock_t *clock, int64_t offset_ns, int64_t now_ns) {
 }
 
 // Steps forward add up. Taken for jitter, they would bring a jump seconds later, when the spans forget them.
-static bool is_early(amb_clock_t *clock, int64_t rise_ns, int64_t now_ns) {
+static bool is_early(amb_clock_t *clock, int64_t offset_ns, int64_t now_ns) {
+    int64_t rise_ns = INT64_MAX;
+    for (unsigned age = 0; age < LEVEL_SPANS; age++) {
+        const amb_offset_span_t *span =
+            &clock->spans[(clock->span + AMB_CLOCK_SPANS - age) % AMB_CLOCK_SPANS];
+        rise_ns = amb_min_ns(rise_ns, offset_ns - span->max_ns);
+    }
     if (rise_ns <= LATE_NS)
         return false;
     bool is_remembered = now_ns - clock->rose_at_ns < AMB_CLOCK_SPANS * SPAN_NS;
@@ -92,7 +101,7 @@ bool amb_clock_observe(amb_clock_t *clock, int64_t workers_ns, int64_t now_ns) {
         // Entities stand where extrapolation has left them, and would be seen to go back from there.
         clock->hold_ns = amb_min_ns(drawn_ns, workers_ns + clock->max_extrapolation_ns);
         restart(clock, clock->late.offsets, now_ns);
-    } else if (is_early(clock, -lateness_ns, now_ns) || (clock->observations == 1 && lateness_ns < 0)) {
+    } else if (is_early(clock, offset_ns, now_ns) || (clock->observations == 1 && lateness_ns < 0)) {
         // The first payload may name a commit that was made long before it was sent.
         restart(clock, only, now_ns);
         clock->offset_ns = amb_max_ns(clock->offset_ns, clock->target_ns);

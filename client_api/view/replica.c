@@ -54,7 +54,7 @@ int amb_replica_end_poll(amb_replica_t *replica) {
     if (!replica->view.any_behind)
         replica->wait_until_ns = replica->now_ns + TRAILING_WAIT_NS;
     else if (stepped_back || replica->now_ns >= replica->wait_until_ns)
-        error = amb_view_stop_waiting(&replica->view, stepped_back);
+        error = amb_view_stop_waiting(&replica->view, replica->now_ns >= replica->wait_until_ns);
     amb_view_release_saved(&replica->view);
     amb_events_reserve_one(&replica->events); // for the VIEW_INCOMPLETE that setting foci may bring
     return replica->events.failed ? AMBIT_ENOMEM : error;

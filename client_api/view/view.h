@@ -106,8 +106,9 @@ void amb_view_keep_field(amb_view_t *view, const amb_entity_t *entity, uint32_t 
 int amb_view_mark_stale(amb_view_t *view);
 // Makes the stale entities leave, children first.
 void amb_view_drop_stale(amb_view_t *view, ambit_leave_cause_t cause);
-// Shows the gateway's pose of every entity that is still behind. AMBIT_ENOMEM.
-int amb_view_stop_waiting(amb_view_t *view, bool clock_stepped_back);
+// Shows the gateway's pose of entities that are behind: all if `timed_out`, and otherwise those that were
+// shown before a step back of the clock. AMBIT_ENOMEM.
+int amb_view_stop_waiting(amb_view_t *view, bool timed_out);
 // Frees the saved poses once no entity is stale or behind.
 void amb_view_release_saved(amb_view_t *view);
 void amb_view_free(amb_view_t *view);

@@ -130,19 +130,25 @@ int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_h
     return reader.bits.failed ? AMBIT_EPROTOCOL : error;
 }
 
-int amb_view_stop_waiting(amb_view_t *view, bool clock_stepped_back) {
+int amb_view_stop_waiting(amb_view_t *view, bool timed_out) {
     int error = 0;
+    view->any_behind = false;
     for (uint32_t handle = 0; !error && handle < view->poses.count; handle++) {
         amb_pose_state_t *state = &view->poses.items[handle];
         if (!state->in_use || !state->behind)
             continue;
-        state->behind = false;
+        int64_t shown_ns = amb_view_saved(view, view->handles.items[handle])->time_ns;
+        bool has_stepped_back = view->scene && amb_scene_is_future(view->scene, shown_ns);
+        state->behind = !timed_out && !has_stepped_back;
+        view->any_behind |= state->behind;
+        if (state->behind)
+            continue;
         // The gateway's pose counts as the present one, but the time that the application sees must not go
         // back unless the clock has.
-        if (!clock_stepped_back)
-            state->time_ns = amb_view_saved(view, view->handles.items[handle])->time_ns;
+        if (!has_stepped_back)
+            state->time_ns = shown_ns;
         error = amb_view_publish(view, handle, state->time_ns);
     }
-    view->any_behind = error != 0;
+    view->any_behind |= error != 0;
     return error;
 }

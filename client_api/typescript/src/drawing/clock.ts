@@ -14,6 +14,7 @@ const EARLY_MS = 400; // earlier than jitter explains
 const LATE_MS = 50; // too late to wait for by running slow
 const LATE_RUN_MS = 500;
 const LATE_RUN_PAYLOADS = 3;
+const LEVEL_SPANS = 4; // a step forward is measured from the largest offset in these, the newest spans
 const FALL_MS = 10_000; // no gateway trails another by more, so the clock has stepped
 
 export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
@@ -83,7 +84,7 @@ export class Clock {
             this.holdMs = fell ? -Infinity : Math.min(drawnMs, workersMs + this.maxExtrapolationMs);
             this.restart(late, nowMs);
             this.offsetMs = this.targetMs;
-        } else if (this.isEarly(-latenessMs, nowMs) || (this.observations === 1 && latenessMs < 0)) {
+        } else if (this.isEarly(offsetMs, nowMs) || (this.observations === 1 && latenessMs < 0)) {
             // The first payload may name a commit that was made long before it was sent.
             this.restart(only, nowMs);
             this.offsetMs = Math.max(this.offsetMs, this.targetMs);
@@ -116,7 +117,8 @@ export class Clock {
     }
 
     // Steps forward add up. Taken for jitter, they would bring a jump seconds later, when the spans forget them.
-    private isEarly(riseMs: number, nowMs: number): boolean {
+    private isEarly(offsetMs: number, nowMs: number): boolean {
+        const riseMs = offsetMs - Math.max(...this.spans.slice(-LEVEL_SPANS).map((span) => span.maxMs));
         if (riseMs <= LATE_MS) return false;
         const isRemembered = nowMs - this.rise.lastAtMs < SPANS * SPAN_MS;
         this.rise = { totalMs: riseMs + (isRemembered ? this.rise.totalMs : 0), lastAtMs: nowMs };

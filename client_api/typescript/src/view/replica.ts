@@ -58,7 +58,7 @@ export class Replica {
         this.nowMs = nowMs;
         this.view.scene?.advance(nowMs);
         if (!this.view.behind.size) this.waitUntilMs = nowMs + TRAILING_WAIT_MS;
-        else if (nowMs >= this.waitUntilMs) this.view.stopWaiting(false);
+        else if (nowMs >= this.waitUntilMs) this.view.stopWaiting(true);
     }
 
     shownNs(nowMs: number): bigint {
@@ -111,7 +111,7 @@ export class Replica {
         if (timeNs && !isNewer(ticks.timed ?? tick, tick)) {
             ticks.timed = tick;
             if (timeNs !== this.newestTimeNs && this.view.scene?.observe(timeNs, this.nowMs))
-                this.view.stopWaiting(true);
+                this.view.stopWaiting(false);
             this.newestTimeNs = timeNs;
         }
         if (lastOfTick && isNewer(tick, ticks.snapshot ?? tick - 1)) {

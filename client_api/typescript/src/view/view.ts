@@ -100,12 +100,13 @@ export class View {
         for (const entity of this.stale) this.leave(entity, cause, 0n);
     }
 
-    /** Shows the gateway's pose of every entity that is still behind. */
-    stopWaiting(clockSteppedBack: boolean): void {
+    /** Shows the gateway's pose of entities that are behind: all, or those shown before a step back of the clock. */
+    stopWaiting(timedOut: boolean): void {
         // The gateway's pose counts as the present one, but the time that the application sees must not go back.
         for (const [entity, state] of this.behind) {
-            const { timeNs } = clockSteppedBack ? state : entity.shown;
-            this.show(entity, { ...state, timeNs }, timeNs);
+            const hasSteppedBack = this.scene?.isFuture(this.scene.toMs(entity.shown.timeNs));
+            const { timeNs } = hasSteppedBack ? state : entity.shown;
+            if (timedOut || hasSteppedBack) this.show(entity, { ...state, timeNs }, timeNs);
         }
     }
 
