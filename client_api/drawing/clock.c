@@ -9,6 +9,7 @@ static const int64_t SETTLING_NS = AMB_SECOND; // a small error closes gently, o
 static const int64_t LEAP_NS = 500 * AMB_MS;   // too far to catch up by running fast
 static const int64_t EARLY_NS = 400 * AMB_MS;  // earlier than jitter explains
 static const int64_t LATE_NS = 50 * AMB_MS;    // too late to wait for by running slow
+static const int64_t REST_NS = AMB_SECOND;
 static const int64_t LATE_RUN_NS = 500 * AMB_MS;
 static const int64_t FALL_NS = 10 * AMB_SECOND; // no gateway trails another by more, so the clock has stepped
 enum {
@@ -49,8 +50,17 @@ static void widen(amb_offset_span_t *span, int64_t offset_ns) {
     span->max_ns = amb_max_ns(span->max_ns, offset_ns);
 }
 
+// A stall before a rest says nothing of the network after it, and would bring a jump when it is forgotten.
+static void forget_stalls(amb_clock_t *clock) {
+    int64_t least_ns = all_spans(clock).max_ns - EARLY_NS;
+    for (unsigned i = 0; i < AMB_CLOCK_SPANS; i++)
+        clock->spans[i].min_ns = amb_max_ns(clock->spans[i].min_ns, least_ns);
+}
+
 // A new span begins only when a payload comes, so the estimate survives while the world is at rest.
 static void record(amb_clock_t *clock, int64_t offset_ns, int64_t now_ns) {
+    if (now_ns - clock->span_began_ns >= REST_NS + clock->period_ns)
+        forget_stalls(clock);
     if (now_ns - clock->span_began_ns >= SPAN_NS) {
         clock->span = (clock->span + 1) % AMB_CLOCK_SPANS;
         clock->spans[clock->span] = (amb_offset_span_t){offset_ns, offset_ns};

@@ -12,6 +12,7 @@ const SETTLING_MS = 1000; // a small error closes gently, over about this long
 const LEAP_MS = 500; // too far to catch up by running fast
 const EARLY_MS = 400; // earlier than jitter explains
 const LATE_MS = 50; // too late to wait for by running slow
+const REST_MS = 1000;
 const LATE_RUN_MS = 500;
 const LATE_RUN_PAYLOADS = 3;
 const LEVEL_SPANS = 4; // a step forward is measured from the largest offset in these, the newest spans
@@ -135,6 +136,9 @@ export class Clock {
 
     // A new span begins only when a payload comes, so the estimate survives while the world is at rest.
     private record(offsetMs: number, nowMs: number): void {
+        // A stall before a rest says nothing of the network after it, and would bring a jump when it is forgotten.
+        if (nowMs - this.spanBeganMs >= REST_MS + this.periodMs)
+            for (const span of this.spans) span.minMs = Math.max(span.minMs, this.quickestMs - EARLY_MS);
         if (nowMs - this.spanBeganMs >= SPAN_MS) {
             this.span = { minMs: offsetMs, maxMs: offsetMs };
             this.spans = [...this.spans.slice(1 - SPANS), this.span];
