@@ -54,19 +54,23 @@ START_TEST(in_one_tick_1024_handovers_begin_and_the_rest_wait) {
     RUN_UNTIL(worker_status(taker).entities == count);
 }
 
-START_TEST(messages_of_1_mib_wait_for_the_answer_and_more_are_counted) {
+START_TEST(messages_of_1_mib_wait_for_the_taker_and_more_are_refused) {
+    enum { COUNT = 16, OVERHEAD_BYTES = 32 };
     stage_two_workers();
     taker->paused = true;
     MUST(ambit_worker_hand_over(W->api, AVATAR, "taker", NULL, 0));
     run_ticks(2);
-    for (int i = 0; i < 16 + _i; i++)
-        RUN_UNTIL(!ambit_client_send_message(C->api, 0, zeros, i < 16 ? MOST_BYTES : 1));
-    RUN_UNTIL(gateway_counters(G->core)->messages_forwarded == 16 + (uint64_t)_i);
-    run_ticks(2);
+    for (int i = 0; i < COUNT - 1; i++)
+        MUST(ambit_client_send_message(C->api, 0, zeros, MOST_BYTES - OVERHEAD_BYTES));
+    run_for(2);
+    ck_assert_int_eq(ambit_client_send_message(C->api, 0, zeros, MOST_BYTES - OVERHEAD_BYTES + (size_t)_i),
+                     _i ? AMBIT_ESLOW : 0);
+    run_for(0.5);
     taker->paused = false;
-    settle();
-    ck_assert_uint_eq(count_news(taker, AMBIT_WORKER_MESSAGE), 16);
-    ck_assert_uint_eq(worker_status(W).relays_dropped_total, (size_t)_i);
+    RUN_UNTIL(!ambit_client_unconfirmed(C->api, NULL, 0));
+    run_ticks(2);
+    ck_assert_uint_eq(count_news(taker, AMBIT_WORKER_MESSAGE), COUNT - (size_t)_i);
+    ck_assert(!count_news(W, AMBIT_WORKER_MESSAGE) && !client_stats(C).messages_lost_total);
 }
 
 void add_tests(TCase *tests) {
@@ -75,5 +79,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, handover_carries_64_kib_of_the_games_bytes, 0, 2);
     tcase_add_loop_test(tests, handover_carries_8_mib_of_fields, 0, 2);
     tcase_add_loop_test(tests, in_one_tick_1024_handovers_begin_and_the_rest_wait, 0, 2);
-    tcase_add_loop_test(tests, messages_of_1_mib_wait_for_the_answer_and_more_are_counted, 0, 2);
+    tcase_add_loop_test(tests, messages_of_1_mib_wait_for_the_taker_and_more_are_refused, 0, 2);
 }

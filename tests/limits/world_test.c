@@ -169,7 +169,7 @@ START_TEST(tick_holds_64_mib_of_events_with_their_heads) {
 }
 
 START_TEST(unreliable_event_over_1_kib_outlasts_loss) {
-    enum { HEAD_BYTES = 10 }; // no entity, kind 0 and the time
+    enum { HEAD_BYTES = 11 }; // no entity, kind 0, no number, and the time
     stage();
     ambit_emission_t emission = ambit_emission_defaults();
     emission.reliable = false;

@@ -1,3 +1,3 @@
-add_library(ambit_scripted_gateway STATIC rig.c scripted_gateway.c)
+add_library(ambit_scripted_gateway STATIC players.c rig.c scripted_gateway.c)
 target_link_libraries(ambit_scripted_gateway PUBLIC ambit_worker ambit_test_main m)
 ambit_suites(ambit_scripted_gateway)

@@ -80,7 +80,11 @@ START_TEST(a_reused_id_comes_after_the_old_entitys_end_with_a_higher_epoch) {
     spawn(rig, 1, 20);
     emit_from(1, 11);
     ambit_worker_commit(rig->worker, 0); // at the same time as the last
-    HEARD(gateway, "row 1, event 10, destroyed 1, entity 1, event 11");
+    HEARD(gateway, "row 1, event 10, event 11, destroyed 1, entity 1");
+    const heard_event_t *early = &gateway->kept_events[1]; // it brings the new entity along
+    ck_assert(early->birth == gateway->entities[1].birth && early->entity.birth == early->birth &&
+              early->entity.position.x == 20);
+    ck_assert_uint_eq(gateway->kept_events[0].birth, epoch);
     ck_assert_uint_eq(gateway->entities[1].epoch, epoch + 1);
     free_rig(rig);
 }

@@ -1,21 +1,7 @@
 // Seats and inputs, at one worker and across a handover between two.
-#include "tests/worker/rig.h"
+#include "tests/worker/players.h"
 
 #include "proto/handover.pb-c.h"
-
-enum { PLAYER = 7, AVATAR = 1, SESSION = 100 };
-
-static rig_t *seated_rig(ambit_worker_options_t options) {
-    rig_t *rig = linked_rig(options);
-    join(rig->gateways, PLAYER, SESSION, 0);
-    run_for(rig, 10);
-    expect(rig, AMBIT_WORKER_PLAYER_JOINED);
-    spawn(rig, AVATAR, 5);
-    ck_assert_int_eq(ambit_worker_set_avatar(rig->worker, NULL, PLAYER, AVATAR), 0);
-    tick(rig);
-    HEARD(rig->gateways, "entity 1, seat 100 in 0 groups");
-    return rig;
-}
 
 START_TEST(a_seat_waits_for_the_game_and_carries_its_policy) {
     ambit_worker_options_t options = rig_options("a");
@@ -56,7 +42,9 @@ START_TEST(a_lost_seat_does_not_shut_out_its_own_session_that_has_been_seated_an
     rig_t *rig = seated_rig(rig_options("a"));
     gateway_t *gateway = rig->gateways;
     uint64_t number = gateway->seat_number;
-    join(gateway, PLAYER, 101, _i ? 0 : number);
+    Amb__Link__Join later = join_message(PLAYER, 101, _i ? 0 : number);
+    later.sender += (uint64_t)_i;
+    SEND(gateway, JOIN, &later);
     run_for(rig, 10);
     skip_events(rig);
     cut(gateway);
@@ -113,26 +101,6 @@ START_TEST(inputs_come_once_across_the_wrap_and_are_applied_by_the_next_commit) 
     free_rig(rig);
 }
 
-static void pass_letter(const rig_t *from, rig_t *to) {
-    Amb__Link__Relay relay = AMB__LINK__RELAY__INIT;
-    relay.from = (char *)ambit_worker_name(from->worker);
-    relay.body = (ProtobufCBinaryData){from->gateways->letter.count, from->gateways->letter.items};
-    SEND(to->gateways, RELAY, &relay);
-    run_for(to, 10);
-}
-
-static rig_t *giving_rig(void) {
-    rig_t *giver = seated_rig(rig_options("a"));
-    list_peer(giver, "b");
-    ck_assert_int_eq(ambit_worker_hand_over(giver->worker, AVATAR, "nobody", NULL, 0), AMBIT_ENOTFOUND);
-    ck_assert_int_eq(ambit_worker_hand_over(giver->worker, AVATAR, "b", "bag", 4), 0);
-    tick(giver);
-    HEARD(giver->gateways, "handed over 1, offer to b");
-    expect(giver, AMBIT_WORKER_ENTITY_DEPARTED);
-    expect(giver, AMBIT_WORKER_PLAYER_DEPARTED);
-    return giver;
-}
-
 START_TEST(a_repeated_offer_is_adopted_once_with_its_seat) {
     rig_t *giver = giving_rig(), *taker = linked_rig(rig_options("b"));
     join(giver->gateways, PLAYER, 101, giver->gateways->seat_number);
@@ -182,26 +150,25 @@ START_TEST(an_offer_that_names_one_player_twice_is_refused) {
     free_rig(taker);
 }
 
-START_TEST(an_input_that_overtakes_a_forwarded_one_waits_for_it) {
+START_TEST(input_that_reaches_the_giver_is_sent_back_and_the_taker_keeps_its_order) {
     rig_t *giver = giving_rig(), *taker = linked_rig(rig_options("b"));
-    pass_letter(giver, taker);
-    skip_events(taker);
     input(giver->gateways, PLAYER, AVATAR, 1);
-    input(taker->gateways, PLAYER, AVATAR, 2);
-    input(taker->gateways, PLAYER, AVATAR, 4);
-    run_for(giver, 10);
-    run_for(taker, 100);
+    input(taker->gateways, PLAYER, AVATAR, 1);
+    DELIVERED(giver, "");
+    DELIVERED(taker, "");
+    ANSWERED(giver->gateways, "later input 1 at b");
     pass_letter(giver, taker);
-    ck_assert_uint_eq(expect(taker, AMBIT_WORKER_INPUT).input, 1);
-    ck_assert_uint_eq(expect(taker, AMBIT_WORKER_INPUT).input, 2);
-    EXPECT_NO_EVENT(taker);
-    run_for(taker, 200);
-    ck_assert_uint_eq(expect(taker, AMBIT_WORKER_INPUT).input, 4);
+    send_input(taker->gateways, PLAYER, AVATAR, behind(1, 2));
+    input(taker->gateways, PLAYER, AVATAR, 1);
+    send_input(taker->gateways, PLAYER, AVATAR, behind(1, 2));
+    send_input(taker->gateways, PLAYER, AVATAR, behind(2, 4));
+    DELIVERED(taker, "input 1, input 2, input 4");
+    ANSWERED(taker->gateways, "absent input 1, later input 2, taken input 1, taken input 2, taken input 4");
     free_rig(giver);
     free_rig(taker);
 }
 
-START_TEST(a_refused_family_comes_back_with_the_input_that_followed_it) {
+START_TEST(a_refused_family_comes_back_and_takes_the_input_that_it_sent_back) {
     rig_t *giver = giving_rig(), *taker = linked_rig(rig_options("b"));
     uint64_t epoch = giver->gateways->entities[AVATAR].epoch;
     spawn(taker, AVATAR, 500);
@@ -210,7 +177,9 @@ START_TEST(a_refused_family_comes_back_with_the_input_that_followed_it) {
     pass_letter(taker, giver);
     ck_assert_int_eq(expect(giver, AMBIT_WORKER_ENTITY_ARRIVED).error, AMBIT_EEXISTS);
     expect(giver, AMBIT_WORKER_PLAYER_ARRIVED);
-    expect(giver, AMBIT_WORKER_INPUT);
+    send_input(giver->gateways, PLAYER, AVATAR, again(1));
+    DELIVERED(giver, "input 1");
+    ANSWERED(giver->gateways, "later input 1 at b, taken input 1");
     tick(giver);
     ck_assert_uint_eq(giver->gateways->entities[AVATAR].epoch, epoch + 2);
     free_rig(giver);
@@ -263,7 +232,7 @@ START_TEST(a_new_owner_is_not_told_of_the_old_owners_input) {
     free_rig(rig);
 }
 
-START_TEST(input_that_comes_too_late_is_counted) {
+START_TEST(input_that_comes_too_late_is_refused) {
     rig_t *rig = seated_rig(rig_options("a"));
     if (_i)
         ambit_worker_set_owner(rig->worker, AVATAR, 0);
@@ -272,7 +241,9 @@ START_TEST(input_that_comes_too_late_is_counted) {
     input(rig->gateways, PLAYER, AVATAR, 1);
     run_for(rig, 10);
     EXPECT_NO_EVENT(rig);
-    ck_assert_uint_eq(status(rig).relays_dropped_total, 1);
+    // The gateway may yet find another worker for an entity that is absent.
+    ANSWERED(rig->gateways, _i ? "lost input 1" : "absent input 1");
+    ck_assert_uint_eq(status(rig).relays_dropped_total, (size_t)_i);
     free_rig(rig);
 }
 
@@ -296,11 +267,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, inputs_come_once_across_the_wrap_and_are_applied_by_the_next_commit);
     tcase_add_test(tests, a_repeated_offer_is_adopted_once_with_its_seat);
     tcase_add_test(tests, an_offer_that_names_one_player_twice_is_refused);
-    tcase_add_test(tests, an_input_that_overtakes_a_forwarded_one_waits_for_it);
-    tcase_add_test(tests, a_refused_family_comes_back_with_the_input_that_followed_it);
+    tcase_add_test(tests, input_that_reaches_the_giver_is_sent_back_and_the_taker_keeps_its_order);
+    tcase_add_test(tests, a_refused_family_comes_back_and_takes_the_input_that_it_sent_back);
     tcase_add_test(tests, a_lost_taker_that_returns_drops_its_copy);
     tcase_add_test(tests, an_entity_goes_by_area_only_past_the_hysteresis_and_after_the_game_has_heard);
     tcase_add_loop_test(tests, a_new_owner_is_not_told_of_the_old_owners_input, 0, 2);
-    tcase_add_loop_test(tests, input_that_comes_too_late_is_counted, 0, 2);
+    tcase_add_loop_test(tests, input_that_comes_too_late_is_refused, 0, 2);
     tcase_add_test(tests, an_id_that_may_come_back_is_busy_in_every_world);
 }

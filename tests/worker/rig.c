@@ -64,6 +64,7 @@ static void count_warning(void *context, ambit_log_level_t level, const char *me
 rig_t *make_rig(void) {
     rig_t *rig = calloc(1, sizeof *rig);
     rig->listed = 1;
+    rig->peer_incarnation = 1;
     rig->now_ns = 1000 * MS;
     for (int i = 0; i < GATEWAYS; i++)
         rig->gateways[i] = (gateway_t){ambit_grid_uniform(64, true), AMBIT_PROFILE_LARGE, ambit_dev_secret(),
@@ -152,7 +153,7 @@ void list_peer(rig_t *rig, char *name) {
     world.area = &area;
     Amb__Link__Peer peer = AMB__LINK__PEER__INIT;
     peer.name = name;
-    peer.incarnation = 1;
+    peer.incarnation = rig->peer_incarnation;
     peer.worlds = &(Amb__Link__Declaration *){&world};
     peer.n_worlds = 1;
     Amb__Link__Peers peers = AMB__LINK__PEERS__INIT;

@@ -13,6 +13,7 @@ typedef struct rig {
     int listed;                   // how many of them the name "fleet" leads to
     int64_t now_ns;
     uint64_t random;
+    uint64_t peer_incarnation; // for list_peer
     int warnings;
 } rig_t;
 

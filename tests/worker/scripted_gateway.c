@@ -5,17 +5,19 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-static void note(gateway_t *gateway, const char *format, ...) {
-    size_t used = strlen(gateway->transcript);
-    if (used > sizeof gateway->transcript - 128)
+static void append(char *transcript, const char *format, ...) {
+    size_t used = strlen(transcript);
+    if (used > TRANSCRIPT_BYTES - 128)
         return;
     if (used)
-        used += (size_t)sprintf(gateway->transcript + used, ", ");
+        used += (size_t)sprintf(transcript + used, ", ");
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(gateway->transcript + used, sizeof gateway->transcript - used, format, arguments);
+    vsnprintf(transcript + used, TRANSCRIPT_BYTES - used, format, arguments);
     va_end(arguments);
 }
+
+#define note(gateway, ...) append((gateway)->transcript, __VA_ARGS__)
 
 void send_to_worker(gateway_t *gateway, Amb__Link__ToWorker__BodyCase field, void *body) {
     Amb__Link__ToWorker message = AMB__LINK__TO_WORKER__INIT;
@@ -74,25 +76,76 @@ uint64_t region_at(const gateway_t *gateway, double x) {
     return key;
 }
 
-void join(gateway_t *gateway, uint64_t player, uint64_t session, uint64_t seat) {
+Amb__Link__Join join_message(uint64_t player, uint64_t session, uint64_t seat) {
     Amb__Link__Join message = AMB__LINK__JOIN__INIT;
     message.world = "default";
     message.player = player;
     message.session = session;
     message.seat = seat;
     message.assign = !seat;
+    message.sender = SENDER;
+    return message;
+}
+
+void join(gateway_t *gateway, uint64_t player, uint64_t session, uint64_t seat) {
+    Amb__Link__Join message = join_message(player, session, seat);
     SEND(gateway, JOIN, &message);
 }
 
-void input(gateway_t *gateway, uint64_t player, uint64_t entity, uint32_t number) {
+Amb__Link__Order fresh(uint64_t number) {
+    return behind(0, number);
+}
+
+Amb__Link__Order again(uint64_t number) {
+    Amb__Link__Order order = fresh(number);
+    order.repeat = true;
+    return order;
+}
+
+Amb__Link__Order behind(uint64_t previous, uint64_t number) {
+    Amb__Link__Order order = AMB__LINK__ORDER__INIT;
+    order.sender = SENDER;
+    order.previous = previous;
+    order.number = number;
+    return order;
+}
+
+Amb__Link__Input input_message(uint64_t player, uint64_t entity, Amb__Link__Order *order) {
     Amb__Link__Input message = AMB__LINK__INPUT__INIT;
     message.world = "default";
     message.player = player;
     message.entity = entity;
-    Amb__Link__Order order = AMB__LINK__ORDER__INIT;
-    order.number = number;
-    message.order = &order;
+    message.order = order;
+    return message;
+}
+
+void send_input(gateway_t *gateway, uint64_t player, uint64_t entity, Amb__Link__Order order) {
+    Amb__Link__Input message = input_message(player, entity, &order);
     SEND(gateway, INPUT, &message);
+}
+
+void input(gateway_t *gateway, uint64_t player, uint64_t entity, uint32_t number) {
+    send_input(gateway, player, entity, fresh(number));
+}
+
+void send_message(gateway_t *gateway, uint64_t player, uint64_t entity, Amb__Link__Order order) {
+    Amb__Link__Message message = AMB__LINK__MESSAGE__INIT;
+    message.world = "default";
+    message.player = player;
+    message.entity = entity;
+    message.order = &order;
+    message.data = (ProtobufCBinaryData){1, &(uint8_t){(uint8_t)order.number}};
+    SEND(gateway, MESSAGE, &message);
+}
+
+// `field` is what field 0 began with before.
+static replica_t replica_of(const Amb__Link__Entity *entity, uint8_t field) {
+    for (size_t i = 0; i < entity->n_fields; i++)
+        if (!entity->fields[i]->index)
+            field = entity->fields[i]->removed ? 0 : entity->fields[i]->value.data[0];
+    return (replica_t){true,          entity->follows_events, entity->epoch,
+                       entity->birth, entity->parent,         amb_vec3_from_message(entity->position),
+                       field};
 }
 
 static void hear_entity(gateway_t *gateway, const Amb__Link__Entity *entity) {
@@ -103,12 +156,27 @@ static void hear_entity(gateway_t *gateway, const Amb__Link__Entity *entity) {
     replica_t *replica = &gateway->entities[entity->id];
     if (!entity->all_fields)
         ck_assert(replica->present && replica->birth == entity->birth);
-    uint8_t field = entity->all_fields ? 0 : replica->field;
-    for (size_t i = 0; i < entity->n_fields; i++)
-        if (!entity->fields[i]->index)
-            field = entity->fields[i]->removed ? 0 : entity->fields[i]->value.data[0];
-    *replica = (replica_t){
-        true, entity->epoch, entity->birth, entity->parent, amb_vec3_from_message(entity->position), field};
+    *replica = replica_of(entity, entity->all_fields ? 0 : replica->field);
+}
+
+static void hear_event(gateway_t *gateway, const Amb__Link__Event *event) {
+    note(gateway, "event %u", event->kind);
+    heard_event_t heard = {
+        event->kind,   event->number,    event->birth,    event->time_ns,
+        event->age_ns, event->destroyed, event->replayed, .lineage_count = event->n_lineage};
+    if (event->n_lineage) {
+        heard.root = replica_of(event->lineage[0], 0);
+        heard.entity = replica_of(event->lineage[event->n_lineage - 1], 0);
+    }
+    if (gateway->events < MAX_KEPT_EVENTS)
+        gateway->kept_events[gateway->events] = heard;
+    gateway->events++;
+}
+
+static void hear_receipt(gateway_t *gateway, const Amb__Link__Receipt *receipt) {
+    static const char *const outcomes[] = {"taken", "later", "absent", "lost"};
+    append(gateway->receipts, "%s %s%" PRIu64 "%s%s", outcomes[receipt->outcome],
+           receipt->input ? "input " : "", receipt->number, *receipt->taker ? " at " : "", receipt->taker);
 }
 
 static void hear_poses(gateway_t *gateway, const Amb__Link__Poses *poses) {
@@ -132,6 +200,8 @@ static void hear_seats(gateway_t *gateway, const Amb__Link__Changes *changes) {
         note(gateway, "seat %" PRIu64 " in %zu groups", seat->session, seat->claims->n_groups);
         gateway->seat_number = seat->number;
         gateway->seat_version = seat->version;
+        gateway->seat_rank = seat->rank;
+        gateway->seat_events_after = seat->events_after;
     }
     for (size_t i = 0; i < changes->n_unseats; i++)
         note(gateway, "unseat %" PRIu64 " %s", changes->unseats[i]->session,
@@ -148,8 +218,10 @@ static void hear_changes(gateway_t *gateway, const Amb__Link__Changes *changes) 
     for (size_t i = 0; i < changes->n_applied; i++)
         note(gateway, "applied %u", changes->applied[i]->input);
     hear_seats(gateway, changes);
-    for (size_t i = 0; i < changes->n_events; i++, gateway->events++)
-        note(gateway, "event %u", changes->events[i]->kind);
+    for (size_t i = 0; i < changes->n_events; i++)
+        hear_event(gateway, changes->events[i]);
+    if (changes->progress)
+        gateway->progress = *changes->progress;
     for (size_t i = 0; i < changes->n_removals; i++) {
         note(gateway, "%s %" PRIu64, causes[changes->removals[i]->cause], changes->removals[i]->id);
         if (changes->removals[i]->id < MAX_ID)
@@ -209,7 +281,19 @@ static void hear(gateway_t *gateway, const Amb__Link__ToGateway *message) {
         note(gateway, "resync");
         break;
     case AMB__LINK__TO_GATEWAY__BODY_NO_SEAT:
-        note(gateway, message->no_seat->in_transit ? "in transit" : "no seat");
+        note(gateway, message->no_seat->in_transit ? "in transit"
+                      : message->no_seat->holds    ? "holds"
+                                                   : "no seat");
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_HELLO:
+        gateway->incarnation = message->hello->incarnation;
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_RECEIPT:
+        hear_receipt(gateway, message->receipt);
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_MOVE:
+        note(gateway, "%s to %s", message->move->to_seat ? "moved" : "move", message->move->to_world);
+        gateway->moved_last_message = message->move->last_message;
         break;
     case AMB__LINK__TO_GATEWAY__BODY_REFUSAL:
         note(gateway, "refusal");

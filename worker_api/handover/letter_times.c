@@ -13,10 +13,6 @@ static void shift(int64_t *time_ns, int64_t skew_ns) {
 void amb_letter_shift_times(const Amb__Handover__Letter *letter, int64_t skew_ns) {
     if (letter->body_case == AMB__HANDOVER__LETTER__BODY_OFFER)
         shift(&letter->offer->time_ns, skew_ns);
-    const Amb__Link__ToWorker *forwarded =
-        letter->body_case == AMB__HANDOVER__LETTER__BODY_FORWARD ? letter->forward->message : NULL;
-    if (forwarded && forwarded->body_case == AMB__LINK__TO_WORKER__BODY_INPUT)
-        shift(&forwarded->input->view_time_ns, skew_ns);
 }
 
 int64_t amb_offer_time_ns(const Amb__Handover__Offer *offer, amb_last_commit_t last, int64_t now_ns) {
