@@ -141,7 +141,7 @@ test("a page that is frozen for 120 s does not blame the gateway, nor take its b
 
 test("with too many events unread the client stops acknowledging, and loses none", async (t) => {
     const { client, clock, gateway, heard, warnings } = await connected(t, { maxEvents: 10 });
-    const emit = (n) => gateway.say(item(6, [0, n], fixed(8, 0), bytes("boom")));
+    const emit = (n) => gateway.say(item(6, [0, n], fixed(8, 0), [0], bytes("boom")));
     for (let n = 0; n < 20; n++) emit(n);
     gateway.sections.length = 0;
     emit(20);

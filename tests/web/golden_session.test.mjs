@@ -13,6 +13,7 @@ const LINES = readFileSync(join(ROOT, "tests/golden/session.txt"), "utf8")
     .map((line) => line.split(" "));
 
 const fromHex = (text) => Buffer.from(text, "hex");
+const toHex = (data) => Buffer.from(data).toString("hex");
 const matcher = (pattern) => new RegExp(`^${pattern.replaceAll("?", ".").replace("*", ".*")}$`);
 
 function fociOf(words) {
@@ -29,8 +30,15 @@ function fociOf(words) {
 }
 
 // One check for each first word of a line.
-function checksFor({ client, clock, gateways, heard }) {
-    const [gateway] = gateways;
+function checksFor({ client, clock, gateways }) {
+    let [gateway] = gateways;
+    const unread = [];
+    function next(wanted) {
+        unread.push(...client.events());
+        const at = unread.findIndex(({ type }) => type === wanted);
+        assert.ok(at >= 0, `the client has no ${wanted} event`);
+        return unread.splice(at, 1)[0];
+    }
     const notOurs = () => {};
     const says = (layer, type, pattern) =>
         (layer === "section" ? gateway.received(Number(type)) : gateway.messages(Number(type))).some(({ body }) =>
@@ -67,10 +75,19 @@ function checksFor({ client, clock, gateways, heard }) {
             assert.deepEqual(held.map(String), expected);
         },
         owns: (id) => assert.ok(client.entity(BigInt(id)).owned),
-        heard(type, code, text) {
-            const [{ error }] = heard(type);
-            assert.equal(error.code, code);
-            assert.ok(error.message.includes(text), error.message);
+        heard(type, ...expected) {
+            const { number, entity, kind, data, error } = next(
+                { lost: "messageLost", missed: "eventsMissed" }[type] ?? type,
+            );
+            if (type === "event") assert.deepEqual([entity, kind, toHex(data)].map(String), expected);
+            else if (type === "lost") assert.deepEqual([number, entity, error.code, toHex(data)].map(String), expected);
+            else if (type !== "missed")
+                assert.ok(error.code === expected[0] && error.message.includes(expected[1]), error);
+        },
+        unconfirmed: (...numbers) => assert.deepEqual(client.unconfirmed().map(String), numbers),
+        moves() {
+            gateway = gateways[1];
+            gateway.deliver([]);
         },
         async dials(request) {
             clock.pass(PATIENCE_MS);

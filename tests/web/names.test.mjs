@@ -19,8 +19,10 @@ const shout = (name) => name.replace(/[A-Z]/g, "_$&").toUpperCase();
 const missing = (wanted, present) => wanted.filter((name) => !present.includes(name)).join(" ");
 
 function assertMembers(struct, object, onlyInC, onlyHere = "") {
-    const pattern = new RegExp(`^${struct}\\.(?!size:)(\\w+):`, "gm");
-    const members = matches(read("tests/package/interface.txt"), pattern).map(camel);
+    const header = read("client_api/include/ambit/client.h").replace(/\/\/.*/g, "");
+    const [body] = matches(header, new RegExp(`{([^{}]*)} ${struct};`, "g"));
+    const declarators = body.replace(/\(\*(\w+)\)\(.*?\)/gs, "$1").replace(/\[.*?]/g, "");
+    const members = matches(declarators, /\b(?!size;|reserved;)(\w+)[,;]/g).map(camel);
     assert.equal(missing(members, Object.keys(object)), onlyInC, struct);
     assert.equal(missing(Object.keys(object), members), onlyHere, struct);
 }
@@ -39,7 +41,9 @@ const HEADERS = [
     "proto/include/ambit/token.h",
     "client_api/include/ambit/client.h",
     "proto/versions.h",
-    ...["limits", "payload", "stream", "pose_codec", "pose_section", "messages/view"].map((name) => `proto/${name}.h`),
+    ...["limits", "payload", "stream", "pose_codec", "pose_section", "tags", "messages/view"].map(
+        (name) => `proto/${name}.h`,
+    ),
 ];
 
 // The enumerators of those headers. Their initializers are also valid JavaScript.

@@ -143,7 +143,7 @@ test("large messages arrive whole and in order, and the queue is bounded", async
         gateway.payload();
         clock.pass(50);
     }
-    const expected = Array.from({ length: count }, (_, n) => bytes([0], Buffer.alloc(65536, n)));
+    const expected = Array.from({ length: count }, (_, n) => bytes([n + 1, 0, 0, 0], Buffer.alloc(65536, n)));
     assert.deepEqual(
         gateway.messages(3).map(({ body }) => body),
         expected,
@@ -170,7 +170,7 @@ test("after a drop, the view is reconciled on another gateway and nothing enters
     client.sendMessage(bytes("lost"));
     heard();
     gateway.hangUp();
-    assert.deepEqual([client.state, client.entityCount, client.sendInput(bytes("x"))], ["resuming", 4, undefined]);
+    assert.deepEqual([client.state, client.entityCount, client.sendInput(bytes("x"))], ["resuming", 4, 1]);
 
     const next = gateways[1];
     await next.welcome();
@@ -190,9 +190,9 @@ test("after a drop, the view is reconciled on another gateway and nothing enters
     const expected =
         "resumed, enter 14, field 10, field 10, leave 13 destroyed, enter 13, leave 12 missing, leave 11 missing";
     assert.equal(story(events).join(", "), expected);
-    assert.equal(events[0].unconfirmedMessages, 1);
+    assert.equal(events[0].unconfirmedMessages, 0);
     assert.deepEqual([next.url, next.request[30]], ["wss://b", 7], "it shows the resume token");
-    assert.deepEqual([next.messages(2).length, next.messages(3).length], [1, 0], "foci go again, messages never");
+    assert.deepEqual([next.messages(2).length, next.messages(3).length], [1, 1], "foci and messages go again");
 });
 
 test("on a drain, play goes on until the next gateway is ready, and no pose goes backwards", async (t) => {
@@ -220,8 +220,8 @@ test("a gateway that has lost the worker is kept when no other has the seat", as
     assert.equal(client.state, "resuming");
     await gateways[1].challenge();
     gateways[1].deliver([]);
-    const hellos = [gateway, gateways[1]].map((each) => [...each.messages(1)[0].body]);
-    assert.deepEqual(hellos[1], [...hellos[0], 1], "it says that it has been in a world");
+    const isReturning = [gateway, gateways[1]].map((each) => each.messages(1)[0].body.at(-10));
+    assert.deepEqual(isReturning, [0, 1], "it says that it has been in a world");
     gateways[1].closeWith(Wire.ESEAT);
     assert.deepEqual([client.state, heard("needToken").length], ["connected", 0]);
     assert.equal(gateway.messages(4).length, 1, "it asks for a token in place of the one that it has spent");
@@ -311,7 +311,7 @@ test("floats in a large world follow the policy, also when given before the worl
 
 test("events are not repeated in a world that the client has just left and come back to", async (t) => {
     const { gateway, gateways, heard } = await connected(t);
-    const event = item(6, [0, 1], fixed(8, 1000));
+    const event = bytes(item(12, fixed(8, 77), [0]), item(6, [0, 1], fixed(8, 1000), [1]));
     gateway.say(event);
     gateway.greet({ name: "other" });
     gateway.hangUp();
@@ -322,7 +322,7 @@ test("events are not repeated in a world that the client has just left and come 
 
 test("a gateway that trails the one before does not repeat the game's events", async (t) => {
     const { gateway, gateways, heard } = await connected(t);
-    const event = (kind) => item(6, [0, kind], fixed(8, 1000 + kind));
+    const event = (kind) => bytes(item(12, fixed(8, 77), [0]), item(6, [0, kind], fixed(8, 1000 + kind), [kind]));
     gateway.say(event(1), event(2));
     gateway.hangUp();
     await gateways[1].welcome();

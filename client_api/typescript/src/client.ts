@@ -1,8 +1,8 @@
 // The public interface: one player's view of a world. It works from the socket's own events, so there is
 // nothing to poll. Times are nanoseconds on the workers' clock.
-import { Session, type ClientState } from "./session/session.js";
+import { Session, type ClientState, type CloseResult } from "./session/session.js";
 import { FrameMaker, type Camera, type Frame } from "./drawing/frame.js";
-import { AmbitError, requireId } from "./error.js";
+import { AmbitError, requireId, requireLength } from "./error.js";
 import type { ClientEvent } from "./events.js";
 import { settingsFrom, type ClientOptions, type Grant, type Settings } from "./options.js";
 import type { OriginSettings } from "./space/origin.js";
@@ -67,12 +67,12 @@ export class Client {
     }
 
     get state(): ClientState {
-        return this.session.state;
+        return this.session.hasQuit ? "closed" : this.session.state;
     }
 
     /** Why the client closed, needs a token or is resuming. */
     get error(): AmbitError | undefined {
-        return this.session.error;
+        return this.session.hasQuit ? undefined : this.session.error;
     }
 
     get stats(): Stats {
@@ -85,16 +85,27 @@ export class Client {
         this.session.logIn(grant);
     }
 
-    /** Tells the gateway that the player has quit. Until then, a client keeps a Node program running. */
-    close(): void {
-        this.session.close(undefined);
+    /**
+     * The state is closed at once. The client then waits up to `closeTimeoutS` for its unconfirmed messages, and tells
+     * the gateway that the player has quit; until then it keeps a Node program running. It does not wait while the
+     * page is being unloaded or Node is exiting. The promise never rejects, so you need not await it.
+     */
+    close(): Promise<CloseResult> {
+        return this.session.quit();
     }
 
     // Events
 
-    /** Takes the waiting events, in order. The view already includes them all. */
+    /**
+     * Takes the waiting events, in order. The view already includes them all. But from when you take an `event` until
+     * you take the next one, leave the loop or await, `field` and `entity` answer as of that event.
+     */
     *events(): Generator<ClientEvent, void> {
-        for (let event; (event = this.replica.events.next());) yield event;
+        try {
+            for (let event; (event = this.replica.events.next());) yield event;
+        } finally {
+            this.replica.events.earlier.endHandler();
+        }
     }
 
     /** For a program without frames: `for await` takes each event as it comes, until the client has closed. */
@@ -111,7 +122,8 @@ export class Client {
     get world(): World | undefined {
         if (!this.replica.world) return undefined;
         const { name, profile, codec, rotation, resolutionM, tickRate, player } = this.replica.world;
-        return { name, profile, codec, rotation, resolutionM, tickRate, player, ...this.replica.seat };
+        const { avatar, maxRadiusM, freeFocus } = this.replica.seat;
+        return { name, profile, codec, rotation, resolutionM, tickRate, player, avatar, maxRadiusM, freeFocus };
     }
 
     get viewIsComplete(): boolean {
@@ -123,16 +135,19 @@ export class Client {
     }
 
     entity(id: bigint): Entity | undefined {
-        return this.replica.view.entities.get(id)?.describe(this.rotation);
+        const { view, events } = this.replica;
+        return events.earlier.entity(id, view.entities.get(id)?.describe(view.rotation));
     }
 
     /** In no order. */
     entities(): Entity[] {
-        return Array.from(this.replica.view.entities.values(), (entity) => entity.describe(this.rotation));
+        const { view } = this.replica;
+        return Array.from(view.entities.values(), (entity) => entity.describe(view.rotation));
     }
 
     field(id: bigint, index: number): Uint8Array | undefined {
-        return this.replica.view.entities.get(id)?.fields.get(index);
+        const { view, events } = this.replica;
+        return events.earlier.field(id, index, view.entities.get(id)?.fields.get(index));
     }
 
     /** Every entity's latest absolute pose. */
@@ -184,7 +199,8 @@ export class Client {
 
     /**
      * Up to 256 bytes for the avatar (0n) or an owned entity. It goes out at once, stamped with the time being
-     * shown. Returns its number, which comes back in `control` events, or undefined while not connected.
+     * shown. Returns its number, which comes back in `control` events, or undefined while neither connected nor
+     * resuming. It is repeated for a second, also through another gateway, and arrives at most once.
      */
     sendInput(data: Uint8Array, entity = 0n): number | undefined {
         checkSending("an input", entity, data, MAX_INPUT_BYTES);
@@ -194,18 +210,28 @@ export class Client {
     }
 
     /**
-     * Up to 64 KiB, reliably and in order, to the worker of an entity or of the player's seat (0n). Returns
-     * false, and sends nothing, while not connected or while 1 MiB is unconfirmed.
+     * Up to 64 KiB for the worker of an entity or of the player's seat (0n). It arrives once, and in order with the
+     * other messages to that target, whatever happens to gateways; or else `messageLost` names it. Its number is
+     * `stats.messagesSentTotal` after the call. Returns false, and sends nothing, while neither connected nor resuming,
+     * or while 1 MiB is unconfirmed.
      */
     sendMessage(data: Uint8Array, entity = 0n): boolean {
         checkSending("a message", entity, data, MAX_MESSAGE_BYTES);
-        const queued = this.session.current?.queueMessage(entity, data) ?? false;
-        this.session.sendDue();
-        return queued;
+        return this.session.sendMessage(entity, data);
     }
 
-    private get rotation(): RotationKind {
-        return this.replica.world?.rotation ?? "none";
+    /** The numbers of the messages that no worker is known to have yet, oldest first. */
+    unconfirmed(): number[] {
+        return this.session.outbox.numbers;
+    }
+
+    /**
+     * Waits until workers have the messages that are unconfirmed at this call. Rejects with the error of the first of
+     * them that is lost, or with ETIMEOUT, after which the client keeps trying to deliver them.
+     */
+    async flush(timeoutS = Infinity): Promise<void> {
+        if (timeoutS !== Infinity) requireLength("timeoutS", timeoutS);
+        await this.session.flush(timeoutS * 1000);
     }
 
     private wakeWaiters(): void {

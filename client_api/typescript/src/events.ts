@@ -1,6 +1,7 @@
 // What a client tells its application, and the queue in which the events wait.
 import type { AmbitError } from "./error.js";
 import type { Pose } from "./space/pose.js";
+import { Earlier } from "./view/earlier.js";
 
 /** `missing`: the entity was gone after a resume, for a reason that the client missed. */
 export type LeaveCause = "destroyed" | "outOfRange" | "hidden" | "missing" | "worldChanged";
@@ -16,6 +17,18 @@ export interface EntityState {
     pose: Pose;
 }
 
+/** A message that the client has given up on. It may or may not have arrived. */
+export interface LostMessage {
+    readonly number: number;
+    readonly entity: bigint;
+    readonly data: Uint8Array;
+    /**
+     * ENOTFOUND: its entity is gone or not in view. ESEAT: its seat has ended. ETIMEOUT: its worker is lost, or
+     * `close` ran out of time. Or the error that closed the client.
+     */
+    readonly error: AmbitError;
+}
+
 export type ClientEvent =
     /** Connected, or moved to another world. */
     | { type: "world"; name: string }
@@ -27,7 +40,7 @@ export type ClientEvent =
     | ({ type: "leave"; cause: LeaveCause } & EntityState)
     /** Without data, the field is gone. */
     | { type: "field"; entity: bigint; index: number; data: Uint8Array | undefined }
-    /** The game's own. `entity` may be 0n. */
+    /** The game's own. `entity` may be 0n. Its handler reads `field` and `entity` as of this event. */
     | { type: "event"; entity: bigint; kind: number; timeNs: bigint; data: Uint8Array }
     /** A tick's last payload has arrived. Only the newest unread one is kept. */
     | { type: "snapshot"; tick: number; timeNs: bigint }
@@ -37,10 +50,13 @@ export type ClientEvent =
     | { type: "notice"; error: AmbitError }
     /** The last input applied, and the exact pose. Only an entity's newest unread one is kept. */
     | { type: "control"; entity: bigint; input: number; timeNs: bigint; pose: Pose }
-    /** The last `unconfirmedMessages` messages that the game sent may not have arrived. */
+    /** On another connection. `unconfirmedMessages` is 0, since a resume loses no message. */
     | { type: "resumed"; unconfirmedMessages: number }
     /** Answer with `setToken`. */
     | { type: "needToken"; error: AmbitError }
+    | ({ type: "messageLost" } & LostMessage)
+    /** Reliable events may have been missed: the client was away for too long, or has logged in anew. */
+    | { type: "eventsMissed" }
     /** The last event. It has no error after `close`. */
     | { type: "closed"; error: AmbitError | undefined };
 
@@ -63,6 +79,8 @@ export const EVENT_TYPES: readonly EventType[] = [
     "resumed",
     "needToken",
     "closed",
+    "messageLost",
+    "eventsMissed",
 ];
 
 /** An event's place in the queue. It is empty once the event has been read or superseded. */
@@ -81,7 +99,9 @@ function keyOf(event: ClientEvent): bigint | string | undefined {
 }
 
 export class EventQueue {
+    readonly earlier = new Earlier();
     count = 0;
+    private hasEnded = false;
     private bytes = 0;
     private slots: Slot[] = [];
     private read = 0;
@@ -94,11 +114,11 @@ export class EventQueue {
 
     /** A full queue still takes events; it is for the caller to stop their source. */
     get isFull(): boolean {
-        return this.count >= this.limit || this.bytes >= MAX_BYTES;
+        return !this.hasEnded && (this.count >= this.limit || this.bytes + this.earlier.bytes >= MAX_BYTES);
     }
 
     wants(type: EventType): boolean {
-        return !this.ignored.has(type);
+        return !this.hasEnded && !this.ignored.has(type);
     }
 
     push(event: ClientEvent): Slot | undefined {
@@ -113,12 +133,21 @@ export class EventQueue {
         this.slots.push(slot);
         this.count++;
         this.bytes += bytesOf(event);
+        if (event.type === "event") this.earlier.noteQueued();
         return slot;
     }
 
+    /** Queues `closed`, and takes no event after it. */
+    end(error: AmbitError | undefined): void {
+        this.push({ type: "closed", error });
+        this.hasEnded = true;
+    }
+
     next(): ClientEvent | undefined {
+        this.earlier.endHandler();
         while (this.read < this.slots.length) {
             const event = this.empty(this.slots[this.read++]);
+            if (event?.type === "event") this.earlier.beginHandler();
             if (event) return event;
         }
         return undefined;

@@ -1,9 +1,9 @@
 // All that the package offers. docs/browser.md is the guide.
 export { Client, type Poses, type World } from "./client.js";
-export type { ClientState } from "./session/session.js";
+export type { ClientState, CloseResult } from "./session/session.js";
 export type { Camera, Frame } from "./drawing/frame.js";
 export { AmbitError, type ErrorCode } from "./error.js";
-export type { ClientEvent, EntityState, EventType, LeaveCause } from "./events.js";
+export type { ClientEvent, EntityState, EventType, LeaveCause, LostMessage } from "./events.js";
 export type { ClientOptions, Grant, Settings, Socket, SocketConstructor } from "./options.js";
 export type { Stats } from "./stats.js";
 export type { Entity } from "./view/entity.js";

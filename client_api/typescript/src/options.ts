@@ -49,6 +49,8 @@ export interface Settings {
     readonly silenceS: number;
     /** 5: give up when none of the URLs has answered for this long. */
     readonly connectTimeoutS: number;
+    /** 2: how long `close` waits for unconfirmed messages. */
+    readonly closeTimeoutS: number;
     /** True. Without it no samples are kept, and there is no drawing. */
     readonly history: boolean;
     /** 0: the least delay of frames behind the newest state. */
@@ -78,6 +80,7 @@ const DEFAULTS: Omit<Settings, "WebSocket"> = {
     askForTokens: true,
     silenceS: 1,
     connectTimeoutS: 5,
+    closeTimeoutS: 2,
     history: true,
     minDelayS: 0,
     maxDelayS: 2,
@@ -101,6 +104,7 @@ function check(settings: Settings): void {
     requireWithin("maxEntities", settings.maxEntities, 1, 2 ** 32 - 1);
     requireWithin("silenceS", settings.silenceS, 0.2, MAX_SETTING_S);
     requireWithin("connectTimeoutS", settings.connectTimeoutS, 0.2, MAX_SETTING_S);
+    requireWithin("closeTimeoutS", settings.closeTimeoutS, 0, MAX_SETTING_S);
     requireWithin("maxDelayS", settings.maxDelayS, 0, MAX_SETTING_S);
     requireWithin("minDelayS", settings.minDelayS, 0, settings.maxDelayS);
     requireWithin("maxExtrapolationS", settings.maxExtrapolationS, 0, MAX_SETTING_S);

@@ -15,6 +15,9 @@ export interface Stats {
     payloadsUnacknowledgedTotal: number;
     /** Never acknowledged. */
     inputsExpiredTotal: number;
+    /** Accepted by `sendMessage`. This is also the latest message's number. */
+    messagesSentTotal: number;
+    messagesLostTotal: number;
     roundTripS: number;
     /** How much later than the quickest a recent snapshot may come. */
     jitterS: number;
@@ -36,6 +39,8 @@ export function zeroStats(): Stats {
         payloadsReceivedTotal: 0,
         payloadsUnacknowledgedTotal: 0,
         inputsExpiredTotal: 0,
+        messagesSentTotal: 0,
+        messagesLostTotal: 0,
         roundTripS: 0,
         jitterS: 0,
         longestGapS: 0,

@@ -103,10 +103,18 @@ class Gateway extends EventTarget {
         this.greet(world);
     }
 
-    /** Sends WORLD and a resume token. */
-    greet({ name = "default", profile = 1 } = {}) {
-        const world = item(1, [0], text(name), [1, profile], text("exact"), f64(0.001), [1, 12, 0], f64(20, 32));
-        this.say(world, item(9, token(7).subarray(0, 1101)));
+    /** Sends WORLD and, unless the seat has ended, a resume token and SEAT. A `tag` of 0 leaves out SEAT. */
+    greet({ name = "default", profile = 1, hasEnded = false, tag = 5 } = {}) {
+        const format = bytes([1, profile], text("exact"), f64(0.001), [1, 12, 0]);
+        const world = item(1, [0], text(name), format, f64(20, 32), [Number(hasEnded)]);
+        this.say(world, hasEnded ? [] : item(9, token(7).subarray(0, 1101)));
+        if (tag && !hasEnded) this.seat(tag);
+    }
+
+    /** Gives a copy of the token, with this mark, and closes as a gateway without a worker does. */
+    passOn(mark) {
+        this.say(item(9, token(mark).subarray(0, 1101)));
+        this.closeWith(22, "no worker of the world is linked to this gateway");
     }
 
     /** One tick's payload. */
@@ -147,6 +155,8 @@ class Gateway extends EventTarget {
         this.payload(bytes([9], fixed(Math.ceil((243 * xs.length + 6) / 8), bits)));
     }
 
+    seat = (tag) => this.say(item(2, [0], f64(0), [1], fixed(4, tag)));
+    receipt = (number, error = 0) => this.say(item(11, varint(number), [error]));
     leave = (handle, cause) => this.say(item(4, fixed(8, this.clock.workersNs()), [handle, cause]));
     complete = (jump = 0) => this.say(item(7, [1, jump]));
     closeWith = (error, reason = "") => this.payload(item(8, [error], text(reason)));

@@ -1,18 +1,16 @@
-// One connection to one gateway: its transport, the two reliable streams, acks and unacknowledged input.
-// Nothing that was queued on a connection is ever sent on another.
+// One connection to one gateway: its transport, the two reliable streams and acks.
 import { clamp } from "../drawing/clock.js";
 import { AmbitError, errorFromWire } from "../error.js";
-import type { Profile } from "../space/pose.js";
 import type { Stats } from "../stats.js";
 import type { Foci } from "../view/foci.js";
-import { writeHello } from "../wire/messages.js";
-import { ClientMessage, MAX_QUEUED_BYTES, Section, type Item } from "../wire/protocol.js";
+import { writeHello, type Hello } from "../wire/messages.js";
+import { ClientMessage, Section, type Item } from "../wire/protocol.js";
 import type { Reader } from "../wire/reader.js";
 import { StreamReceiver, StreamSender } from "../wire/stream.js";
 import { Writer } from "../wire/writer.js";
 import { Acks } from "./acks.js";
 import type { Transport } from "./transport.js";
-import { Inputs } from "./inputs.js";
+import type { Inputs } from "./inputs.js";
 
 const MAX_PAYLOADS_PER_FLUSH = 8;
 const MIN_RETRY_MS = 200;
@@ -21,12 +19,15 @@ const MAX_RETRY_MS = 1000;
 export class Connection {
     readonly incoming = new StreamReceiver();
     readonly acks = new Acks();
-    readonly inputs: Inputs;
+    readonly outgoing = new StreamSender();
+    /** The session's, from the first SEAT on. */
+    inputs: Inputs | undefined;
+    /** Its gateway has sent SEAT since its latest WORLD. */
+    hasSeat = false;
+    /** Its gateway has sent a copy of the search's token, and the search has taken it. */
+    hasPassedOn = false;
     askedToMove = false;
     mayStay = false;
-    /** The stream offset at which each unconfirmed message of the game ends. */
-    messageEnds: number[] = [];
-    private readonly outgoing = new StreamSender();
     private sentFoci = { version: 0, jump: 0, end: 0, sentMs: 0 };
     private roundTripMs = 0;
     private unansweredSinceMs = Infinity;
@@ -34,12 +35,10 @@ export class Connection {
     constructor(
         readonly transport: Transport,
         private readonly stats: Stats,
-        profile: Profile | "any",
-        isReturning: boolean,
+        hello: Hello,
         public heardMs: number,
     ) {
-        this.inputs = new Inputs(stats);
-        this.outgoing.write(ClientMessage.HELLO, writeHello(profile, isReturning));
+        this.outgoing.write(ClientMessage.HELLO, writeHello(hello));
     }
 
     takeMoveOn(body: Reader): void {
@@ -50,23 +49,15 @@ export class Connection {
     /** Takes STREAM_ACK, INPUT_ACK and CLOSE, and skips other types. */
     takeSection({ type, body }: Item, nowMs: number): void {
         if (type === Section.STREAM_ACK) {
-            this.noteAnswer(this.outgoing.takeAck(body), nowMs);
-            this.messageEnds = this.messageEnds.filter((end) => end > this.outgoing.delivered);
+            const sentMs = this.outgoing.takeAck(body);
+            if (sentMs !== undefined) this.noteAnswer(sentMs, nowMs);
         } else if (type === Section.INPUT_ACK) {
-            this.noteAnswer(this.inputs.confirm(body.u32()), nowMs);
+            const input = this.inputs?.confirm(body.u32());
+            if (input) this.noteAnswer(input.sentMs, nowMs);
         } else if (type === Section.CLOSE) {
             const number = body.u8();
             this.transport.error ??= number ? errorFromWire(number, body.text()) : new AmbitError("ESHUTDOWN");
         }
-    }
-
-    /** False while the queue is full. */
-    queueMessage(entity: bigint, data: Uint8Array): boolean {
-        const { outgoing } = this;
-        if (outgoing.written - outgoing.delivered + data.length > MAX_QUEUED_BYTES) return false;
-        outgoing.write(ClientMessage.MESSAGE, new Writer().varint(entity).append(data));
-        this.messageEnds.push(outgoing.written);
-        return true;
     }
 
     askForResumeToken(): void {
@@ -84,7 +75,6 @@ export class Connection {
 
     /** Sends what is due, as one WebSocket message. */
     flush(nowMs: number, acknowledging: boolean): void {
-        this.inputs.expire(nowMs);
         const message = new Writer();
         for (let count = 0; count < MAX_PAYLOADS_PER_FLUSH && this.transport.canSend; count++) {
             const payload = this.nextPayload(nowMs, acknowledging);
@@ -93,7 +83,7 @@ export class Connection {
         }
         if (message.size) this.transport.send(message.bytes);
         this.stats.bytesSentTotal += message.size;
-        const awaitsAnswer = this.inputs.count > 0 || this.outgoing.delivered < this.outgoing.sent;
+        const awaitsAnswer = this.inputs?.awaitAck === true || this.outgoing.delivered < this.outgoing.sent;
         this.unansweredSinceMs = awaitsAnswer ? Math.min(this.unansweredSinceMs, nowMs) : Infinity;
     }
 
@@ -108,14 +98,14 @@ export class Connection {
             this.acks.write(payload, nowMs);
             if (this.incoming.ackDue) this.incoming.writeAck(payload);
         }
-        this.inputs.fill(payload, nowMs);
+        this.inputs?.fill(payload, nowMs);
         this.outgoing.fill(payload, nowMs, clamp(2 * this.roundTripMs, MIN_RETRY_MS, MAX_RETRY_MS));
         return payload;
     }
 
     private noteAnswer(sentMs: number | undefined, nowMs: number): void {
-        if (sentMs === undefined) return;
         this.unansweredSinceMs = Infinity;
+        if (sentMs === undefined) return;
         this.roundTripMs += (nowMs - sentMs - this.roundTripMs) / (this.roundTripMs ? 8 : 1);
         this.stats.roundTripS = this.roundTripMs / 1000;
     }

@@ -1,4 +1,5 @@
-// The inputs that a gateway has not yet acknowledged, oldest first.
+// The inputs of the last second, oldest first. A gateway that acknowledges one may still die with it, so each new
+// connection carries them all again.
 import type { Stats } from "../stats.js";
 import { isNewer, MAX_PENDING_INPUTS, PAYLOAD_BYTES, Section } from "../wire/protocol.js";
 import { Writer } from "../wire/writer.js";
@@ -13,43 +14,88 @@ export interface Input {
     readonly data: Uint8Array;
 }
 
+interface Recent {
+    readonly number: number;
+    readonly section: Uint8Array;
+    readonly expiresMs: number;
+    /** Undefined once it has had to wait for a connection, since its ack then measures no round trip. */
+    sentMs: number | undefined;
+    /** On the current connection. */
+    progress: "unsent" | "sent" | "acked";
+    /** On any connection. */
+    wasAcked: boolean;
+}
+
+/** Inputs age on the local clock, also while the page stands still. `awakeMs` is the session's clock. */
 export class Inputs {
-    private pending: { number: number; sentMs: number; section: Uint8Array }[] = [];
+    private readonly recent: Recent[] = [];
+    private seatTag: number | undefined;
     private dueMs = 0;
 
     constructor(private readonly stats: Stats) {}
 
-    get count(): number {
-        return this.pending.length;
+    get awaitAck(): boolean {
+        return this.recent.some(({ progress }) => progress !== "acked");
     }
 
-    add({ number, entity, shownNs, data }: Input, nowMs: number): void {
+    add({ number, entity, shownNs, data }: Input, localMs: number, awakeMs: number): void {
         const body = new Writer().u32(number).varint(entity).i64(shownNs).append(data);
-        this.pending.push({ number, sentMs: nowMs, section: new Writer().item(Section.INPUT, body).bytes });
-        this.dueMs = nowMs;
+        const section = new Writer().item(Section.INPUT, body).bytes;
+        const expiresMs = localMs + LIFE_MS;
+        this.recent.push({ number, section, expiresMs, sentMs: awakeMs, progress: "unsent", wasAcked: false });
+        if (this.recent.length > MAX_PENDING_INPUTS) this.dropFirst();
+        this.dueMs = 0;
     }
 
-    expire(nowMs: number): void {
-        const alive = this.pending.filter(({ sentMs }) => nowMs - sentMs < LIFE_MS).slice(-MAX_PENDING_INPUTS);
-        this.stats.inputsExpiredTotal += this.pending.length - alive.length;
-        this.pending = alive;
+    expire(localMs: number): void {
+        while (this.recent[0] && localMs >= this.recent[0].expiresMs) this.dropFirst();
     }
 
-    /** Returns when that input was first sent, if it was pending. */
-    confirm(number: number): number | undefined {
-        const confirmed = this.pending.find((input) => input.number === number);
-        this.pending = this.pending.filter((input) => isNewer(input.number, number));
-        return confirmed?.sentMs;
+    clear(): void {
+        this.expire(Infinity);
     }
 
-    /** If the inputs are due, adds the newest ones that fit. */
-    fill(payload: Writer, nowMs: number): void {
-        if (nowMs < this.dueMs) return;
-        this.dueMs = nowMs + REPEAT_MS;
-        let size = this.pending.reduce((sum, { section }) => sum + section.length, 0);
-        for (const { section } of this.pending) {
-            if (size <= PAYLOAD_BYTES - payload.size) payload.append(section);
-            size -= section.length;
+    /** Inputs for an earlier seat may have reached it, so another seat gets none of them. */
+    noteSeat(tag: number): void {
+        if (tag !== (this.seatTag ?? tag)) this.clear();
+        this.seatTag = tag;
+    }
+
+    /** For a new connection. */
+    restart(): void {
+        for (const input of this.recent) {
+            input.progress = "unsent";
+            input.sentMs = undefined;
         }
+        this.dueMs = 0;
+    }
+
+    /** Notes an ack up to `number`. Returns the newest input that it is the first ack of. */
+    confirm(number: number): { readonly sentMs: number | undefined } | undefined {
+        const acked = this.recent.filter((input) => input.progress === "sent" && !isNewer(input.number, number));
+        for (const input of acked) {
+            input.progress = "acked";
+            input.wasAcked = true;
+        }
+        return acked.at(-1);
+    }
+
+    /** Adds the unacknowledged inputs if due. If not all fit, leaves out the oldest sent ones, or else the newest. */
+    fill(payload: Writer, awakeMs: number): void {
+        if (awakeMs < this.dueMs) return;
+        const unacked = this.recent.filter(({ progress }) => progress !== "acked");
+        let size = unacked.reduce((sum, { section }) => sum + section.length, 0);
+        for (const input of unacked) {
+            const room = PAYLOAD_BYTES - payload.size;
+            if (input.progress === "unsent" && input.section.length > room) return;
+            if (input.progress === "unsent" || size <= room) payload.append(input.section);
+            input.progress = "sent";
+            size -= input.section.length;
+        }
+        this.dueMs = awakeMs + REPEAT_MS;
+    }
+
+    private dropFirst(): void {
+        if (!this.recent.shift()?.wasAcked) this.stats.inputsExpiredTotal++;
     }
 }

@@ -14,11 +14,15 @@ import {
 import { Reader } from "../wire/reader.js";
 import { readToken, type Token } from "../wire/token.js";
 import type { Connection } from "./connection.js";
+import type { Outbox } from "./outbox.js";
 
 /** What receiving needs of the session. */
 export interface Recipient {
     readonly current: Connection | undefined;
-    resumeToken: Token | undefined;
+    readonly outbox: Outbox;
+    takeToken(connection: Connection, token: Token): void;
+    /** Call it once the replica has taken SEAT. */
+    noteSeat(connection: Connection): void;
     /** Makes the connection the current one. */
     takeWorld(connection: Connection, world: WorldMessage): void;
 }
@@ -38,14 +42,21 @@ function readResumeToken(body: Reader): Token {
     return readToken(bytes);
 }
 
-function takeMessage({ session, replica, connection }: Arrival, message: Item, header: Header): void {
+function takeFromCurrent({ session, replica, connection }: Arrival, message: Item, header: Header): void {
+    if (message.type === GatewayMessage.RECEIPT) session.outbox.takeReceipt(message.body);
+    else replica.takeMessage(message, header);
+    if (message.type === GatewayMessage.SEAT) session.noteSeat(connection);
+}
+
+function takeMessage(arrival: Arrival, message: Item, header: Header): void {
+    const { session, replica, connection } = arrival;
     const { type, body } = message;
     if (type === GatewayMessage.WORLD) session.takeWorld(connection, readWorld(body));
-    else if (type === GatewayMessage.RESUME_TOKEN) session.resumeToken = readResumeToken(body);
+    else if (type === GatewayMessage.RESUME_TOKEN) session.takeToken(connection, readResumeToken(body));
     else if (type === GatewayMessage.MOVE_ON) connection.takeMoveOn(body);
     else if (type === GatewayMessage.NOTICE)
         replica.events.push({ type: "notice", error: errorFromWire(body.u8(), body.text()) });
-    else if (connection === session.current) replica.takeMessage(message, header);
+    else if (connection === session.current) takeFromCurrent(arrival, message, header);
     else if (type > GatewayMessage.WORLD && type <= GatewayMessage.VIEW)
         throw malformed(`a message of type ${type} came before WORLD`);
 }

@@ -5,6 +5,8 @@ import type { Token } from "../wire/token.js";
 
 const FIRST_URL_TIMEOUT_MS = 1000; // TCP, TLS, the upgrade and the proof take a round trip each
 const ROUND_PAUSE_MS = 250;
+const LONGEST_PASSING_MS = 30_000; // of a resume; a login goes round until some gateway has a worker
+const LAST_PASSING_ROUND = 2; // while gateways pass the search on, the wait for a URL doubles only this often
 const PERMANENT_ERRORS: readonly ErrorCode[] = ["ETOKEN", "EAUTH", "EEXPIRED", "EVERSION", "EADDRESS"];
 
 export function checkUrls(urls: unknown): string[] {
@@ -29,8 +31,11 @@ export class Search {
     wasPaused = false;
     /** A gateway was lost after it had been sent the token, which it takes only once. */
     tokenMayBeSpent = false;
+    /** Until then, a resume takes the tokens of gateways that pass it on. */
+    passingEndMs: number;
     private readonly urls: readonly string[];
     private readonly failures = new Map<string, AmbitError>();
+    private readonly passers = new Set<string>(); // whose latest failure was to pass the search on
     private untried: string[];
     private round = 0;
     private dialMs = 0;
@@ -46,6 +51,7 @@ export class Search {
         const first = urls.indexOf(failedUrl) + 1;
         this.urls = [...urls.slice(first), ...urls.slice(0, first)];
         this.untried = [...this.urls];
+        this.passingEndMs = nowMs + LONGEST_PASSING_MS;
         this.restartTimeout(nowMs);
     }
 
@@ -69,10 +75,20 @@ export class Search {
         const before = this.failures.get(url);
         const keepsCause = before && before.code !== "ETIMEOUT" && error.code === "ETOKEN";
         this.failures.set(url, keepsCause ? new AmbitError(error.code, before.message) : error);
-        if (this.untried.length) return;
-        this.untried = this.urls.filter((other) => this.isWorthRetrying(other));
-        this.round++;
-        this.dialMs = nowMs + ROUND_PAUSE_MS;
+        this.passers.delete(url);
+        this.continueRound(nowMs);
+    }
+
+    /** The gateway lacks a worker, and has given a fresh token, with which it is worth asking again after the others. */
+    notePassingOn(url: string, error: AmbitError, nowMs: number): void {
+        for (const [other, { code }] of this.failures) if (code === "ETOKEN") this.failures.delete(other);
+        this.failures.set(url, error);
+        this.passers.add(url);
+        this.tokenMayBeSpent = false;
+        this.round = Math.min(this.round, LAST_PASSING_ROUND - 1);
+        const longestRoundMs = (this.urls.length - 1) * FIRST_URL_TIMEOUT_MS * 2 ** LAST_PASSING_ROUND;
+        this.giveUpMs = nowMs + longestRoundMs + ROUND_PAUSE_MS + this.timeoutMs;
+        this.continueRound(nowMs);
     }
 
     /** Why the search is over, if it is. A gateway's own answer says more than silence. */
@@ -92,10 +108,18 @@ export class Search {
         return this.loginToken !== undefined && this.wasPaused && (this.tokenMayBeSpent || error.code === "EEXPIRED");
     }
 
+    private continueRound(nowMs: number): void {
+        if (this.untried.length) return;
+        this.untried = this.urls.filter((other) => this.isWorthRetrying(other));
+        this.round++;
+        this.dialMs = nowMs + ROUND_PAUSE_MS;
+    }
+
     // While resuming, a URL may lead to a gateway's successor in a moment.
     private isWorthRetrying(url: string): boolean {
         const code = this.failures.get(url)?.code;
-        return !code || !(PERMANENT_ERRORS.includes(code) || (code === "EFULL" && this.loginToken));
+        if (!code || this.passers.has(url)) return true;
+        return !(PERMANENT_ERRORS.includes(code) || (code === "EFULL" && this.loginToken));
     }
 }
 

@@ -2,19 +2,31 @@
 // `candidate` is the one that takes over once its gateway has sent WORLD. A hidden tab's timers hardly run, so
 // every WebSocket message and close also polls the session.
 import { AmbitError, type ErrorCode } from "../error.js";
+import type { LostMessage } from "../events.js";
 import type { Grant, Settings } from "../options.js";
 import type { Stats } from "../stats.js";
 import type { Replica } from "../view/replica.js";
 import type { WorldMessage } from "../wire/messages.js";
+import { ClientMessage } from "../wire/protocol.js";
 import { readToken, type Token } from "../wire/token.js";
 import { payloadsOf, takePayload, type Recipient } from "./receive.js";
 import { Transport } from "./transport.js";
-import type { Input } from "./inputs.js";
+import { Flushes } from "./flushes.js";
+import { Inputs, type Input } from "./inputs.js";
+import { Outbox } from "./outbox.js";
 import { Connection } from "./connection.js";
 import { checkUrls, isRefusalOfToken, Search } from "./search.js";
+import { isUnloading, watchUnload } from "./unload.js";
 
 /** The view stays while resuming and while a token is needed; once closed, the last one can still be read. */
 export type ClientState = "connecting" | "connected" | "resuming" | "needsToken" | "closed";
+
+export interface CloseResult {
+    /** Whether workers have all the messages that were unconfirmed when the client closed. */
+    readonly delivered: boolean;
+    /** The others. */
+    readonly lost: readonly LostMessage[];
+}
 
 export interface SessionHooks {
     /** May throw, to close the client. */
@@ -27,22 +39,37 @@ const TIMER_MS = 50;
 const MAX_POLL_GAP_MS = 250;
 const WORTH_RESUMING: readonly ErrorCode[] = ["ESHUTDOWN", "EFULL", "ESLOW", "ETIMEOUT"];
 
+// Node 18 has no global WebCrypto. A sender need only differ from the same player's others, and is no secret.
+const random32 = (): bigint => BigInt(Math.floor(Math.random() * 2 ** 32));
+
 export class Session implements Recipient {
     state: ClientState = "connecting";
     error: AmbitError | undefined;
     current: Connection | undefined;
-    resumeToken: Token | undefined;
+    readonly outbox: Outbox;
+    /** The game has closed the client. Unless the state is closed, the session goes on for its messages' sake. */
+    hasQuit = false;
+    private readonly inputs: Inputs;
+    private readonly flushes = new Flushes();
+    private readonly sender = (random32() << 32n) | random32();
+    private attempt = 0;
+    private resumeToken: Token | undefined;
     private candidate: Connection | undefined;
     private search: Search | undefined;
     private urls: readonly string[] = [];
     private failedUrl = ""; // the URL that failed last
     private tokenSent = false; // by a candidate, whose gateway may therefore have taken the seat
-    private unconfirmedMessages = 0; // of connections that have ended
+    private unreportedGapS: number | undefined; // of a resume that has not yet led to a seat
+    private quitByMs = Infinity;
+    private readonly lostInClosing: LostMessage[] = [];
+    private reportClosed: ((result: CloseResult) => void) | undefined;
+    private readonly closed = new Promise<CloseResult>((resolve) => (this.reportClosed = resolve));
     private polledMs = performance.now();
     private awakeMs = 0; // the clock for timeouts, which stands still while the page does
     private lastHeardMs = 0; // from the current connection, on the local clock
     private warnedOfEvents = false;
     private readonly timer: ReturnType<typeof setInterval>;
+    private readonly unwatchUnload: () => void;
 
     constructor(
         grant: Grant,
@@ -51,8 +78,11 @@ export class Session implements Recipient {
         private readonly stats: Stats,
         private readonly hooks: SessionHooks,
     ) {
+        this.inputs = new Inputs(stats);
+        this.outbox = new Outbox(replica, stats, this.noteSettled.bind(this));
         this.logIn(grant);
         this.timer = setInterval(this.poll.bind(this), TIMER_MS);
+        this.unwatchUnload = watchUnload(this.continueQuitting.bind(this));
     }
 
     logIn(grant: Grant): void {
@@ -65,44 +95,130 @@ export class Session implements Recipient {
         this.continueSearch();
     }
 
-    /** False without a current connection. */
+    // Sending
+
+    /** False if the session takes no more. */
     sendInput(input: Input): boolean {
+        if (!this.takesMore) return false;
         this.advanceClock();
-        this.current?.inputs.add(input, this.awakeMs);
+        this.inputs.add(input, this.polledMs, this.awakeMs);
         this.sendDue();
-        return this.current !== undefined;
+        return true;
+    }
+
+    /** False if the session takes no more, or the outbox is full. */
+    sendMessage(entity: bigint, data: Uint8Array): boolean {
+        if (!this.takesMore || !this.outbox.add(entity, data)) return false;
+        this.advanceClock();
+        this.sendDue();
+        return true;
+    }
+
+    flush(timeoutMs: number): Promise<void> {
+        this.advanceClock();
+        return this.flushes.add(this.stats.messagesSentTotal, this.outbox.count, this.awakeMs + timeoutMs);
     }
 
     sendDue(): void {
         const { replica } = this;
         for (const connection of [this.current, this.candidate]) {
             connection?.queueFoci(replica.foci, replica.periodMs, this.awakeMs);
+            if (connection?.hasSeat) this.outbox.send(connection.outgoing, this.polledMs);
             connection?.flush(this.awakeMs, !replica.events.isFull);
         }
     }
 
-    /** Closes for good, and tells the gateways that the player has quit. */
-    close(error: AmbitError | undefined): void {
+    // While it resumes, the session keeps what the game sends for the next gateway.
+    private get takesMore(): boolean {
+        return !this.hasQuit && (this.current !== undefined || this.state === "resuming");
+    }
+
+    private noteSettled(number: number, lost: LostMessage | undefined): void {
+        this.flushes.noteSettled(number, lost?.error);
+        if (lost && (this.hasQuit || this.state === "closed")) this.lostInClosing.push(lost);
+    }
+
+    // Closing
+
+    /** Ends the game's events at once, and closes when no message is left to wait for. */
+    quit(): Promise<CloseResult> {
+        if (this.hasQuit || this.state === "closed") return this.closed;
+        this.hasQuit = true;
+        this.replica.events.end(undefined);
+        this.advanceClock();
+        this.quitByMs = this.awakeMs + this.settings.closeTimeoutS * 1000;
+        this.sendDue();
+        this.continueQuitting();
+        this.hooks.afterPoll();
+        return this.closed;
+    }
+
+    private continueQuitting(): void {
+        if (!this.hasQuit) return;
+        if (!this.outbox.count || isUnloading())
+            this.close(new AmbitError("ESHUTDOWN", "the page or program ended first"));
+        else if (this.awakeMs >= this.quitByMs)
+            this.close(new AmbitError("ETIMEOUT", `closeTimeoutS, ${this.settings.closeTimeoutS} s, has passed`));
+        else if (this.state === "needsToken" && !this.current) this.close(this.error ?? new AmbitError("ESEAT"));
+    }
+
+    /** Closes for good, and tells the gateways that the player has quit. The unconfirmed messages get the error. */
+    private close(error: AmbitError): void {
         if (this.state === "closed") return;
         clearInterval(this.timer);
+        this.unwatchUnload();
         this.setState("closed", error);
         this.dropCurrent(true);
         this.dropCandidate(true);
         this.search = undefined;
-        this.replica.events.push({ type: "closed", error });
-        this.hooks.afterPoll();
+        this.inputs.clear();
+        this.outbox.abandon(error);
+        this.replica.events.end(error);
+        const [first] = this.lostInClosing;
+        if (first && this.hasQuit)
+            this.settings.log("warning", `closing without word that every message has arrived: ${first.error.message}`);
+        this.reportClosed?.({ delivered: !first, lost: this.lostInClosing });
     }
+
+    // What gateways say about the session
 
     takeWorld(connection: Connection, world: WorldMessage): void {
         this.hooks.checkWorld(world);
-        const resumed = connection === this.candidate && this.replica.world !== undefined;
+        const { replica } = this;
+        const { stay } = replica;
+        const isLogin = this.search?.loginToken !== undefined;
+        const resumed = connection === this.candidate && replica.world !== undefined;
         if (connection === this.candidate) {
             this.dropCurrent();
             [this.current, this.candidate] = [connection, undefined];
+            this.outbox.restart(isLogin);
             this.setConnected();
         }
-        this.replica.enterWorld(world);
-        if (resumed) this.noteResume();
+        replica.enterWorld(world);
+        connection.hasSeat = false;
+        if (replica.stay !== stay) this.inputs.clear();
+        if (resumed) this.unreportedGapS = (this.polledMs - this.lastHeardMs) / 1000;
+        if (!world.hasEnded) this.reportResume();
+        if (resumed && isLogin) replica.events.push({ type: "eventsMissed" });
+        // The old connection is gone, so the cursors cannot move any more.
+        if (resumed) connection.outgoing.write(ClientMessage.HEARD, replica.cursors.write());
+    }
+
+    // From here on the connection carries inputs and messages.
+    noteSeat(connection: Connection): void {
+        this.inputs.noteSeat(this.replica.seat.tag);
+        if (!connection.inputs) this.inputs.restart();
+        connection.inputs = this.inputs;
+        connection.hasSeat = true;
+    }
+
+    // A gateway that sends a token before WORLD is passing the search on, with a copy of the token that it took.
+    takeToken(connection: Connection, token: Token): void {
+        const search = connection === this.candidate ? this.search : undefined;
+        if (search?.loginToken) search.loginToken = token;
+        else if (!search || this.awakeMs < search.passingEndMs) this.resumeToken = token;
+        else return;
+        connection.hasPassedOn = search !== undefined;
     }
 
     // Polling
@@ -112,6 +228,7 @@ export class Session implements Recipient {
         this.awakeMs += Math.min(nowMs - this.polledMs, MAX_POLL_GAP_MS);
         if (this.search && nowMs - this.polledMs > MAX_POLL_GAP_MS) this.search.wasPaused = true;
         this.polledMs = nowMs;
+        this.inputs.expire(nowMs);
     }
 
     private poll(received?: { connection: Connection; message: Uint8Array }): void {
@@ -129,6 +246,8 @@ export class Session implements Recipient {
         if (this.candidate && this.search) this.checkCandidate(this.candidate, this.search);
         this.continueSearch();
         this.sendDue();
+        this.flushes.expire(this.awakeMs);
+        this.continueQuitting();
         this.hooks.afterPoll();
     }
 
@@ -190,18 +309,17 @@ export class Session implements Recipient {
     }
 
     private dropCurrent(quit = false): void {
-        this.unconfirmedMessages += this.current?.messageEnds.length ?? 0;
-        this.current?.inputs.expire(Infinity);
         this.current?.transport.drop(quit);
         this.current = undefined;
     }
 
-    private noteResume(): void {
+    private reportResume(): void {
         const { stats } = this;
+        if (this.unreportedGapS === undefined) return;
         stats.resumesTotal++;
-        stats.longestGapS = Math.max(stats.longestGapS, (this.polledMs - this.lastHeardMs) / 1000);
-        this.replica.events.push({ type: "resumed", unconfirmedMessages: this.unconfirmedMessages });
-        this.unconfirmedMessages = 0;
+        stats.longestGapS = Math.max(stats.longestGapS, this.unreportedGapS);
+        this.unreportedGapS = undefined;
+        this.replica.events.push({ type: "resumed", unconfirmedMessages: 0 });
         this.settings.log("info", `resumed at ${stats.gateway}`);
     }
 
@@ -223,7 +341,9 @@ export class Session implements Recipient {
         this.failedUrl = failedUrl;
         this.setState("resuming", error);
         this.settings.log("info", `resuming: ${error.message}`);
-        this.startSearch().causedByStall = this.current !== undefined && error.code === "ETIMEOUT";
+        const search = this.startSearch();
+        search.causedByStall = this.current !== undefined && error.code === "ETIMEOUT";
+        if (this.current?.mayStay) search.passingEndMs = this.awakeMs;
         if (!this.resumeToken && !this.current) this.failSearch(error);
     }
 
@@ -247,13 +367,8 @@ export class Session implements Recipient {
             this.poll(message && { connection, message });
         });
         const isReturning = this.replica.world !== undefined;
-        const connection: Connection = new Connection(
-            transport,
-            this.stats,
-            this.settings.profile,
-            isReturning,
-            this.awakeMs,
-        );
+        const hello = { profile: this.settings.profile, isReturning, sender: this.sender, attempt: ++this.attempt };
+        const connection: Connection = new Connection(transport, this.stats, hello, this.awakeMs);
         this.candidate = connection;
         if (!this.current) this.stats.gateway = url;
     }
@@ -270,7 +385,9 @@ export class Session implements Recipient {
             const refused = error !== undefined && (isRefusalOfToken(error) || error.code === "EFULL");
             search.tokenMayBeSpent ||= admitted || (stage === "tokenSent" && !refused);
             this.dropCandidate();
-            search.noteFailure(url, error ?? new AmbitError("ETIMEOUT", `no gateway at ${url} answers`), this.awakeMs);
+            const failure = error ?? new AmbitError("ETIMEOUT", `no gateway at ${url} answers`);
+            if (connection.hasPassedOn) search.notePassingOn(url, failure, this.awakeMs);
+            else search.noteFailure(url, failure, this.awakeMs);
         } else if (admitted) {
             search.restartTimeout(connection.heardMs); // the gateway may wait for a worker without limit
         }

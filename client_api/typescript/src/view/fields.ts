@@ -50,6 +50,7 @@ export class FieldReceiver {
 
     private set(entity: HeldEntity, index: number, value?: Uint8Array): void {
         if (areEqual(entity.fields.get(index), value)) return;
+        this.events.earlier.keepField(entity.id, index, entity.fields.get(index));
         const data = value?.slice();
         if (data) entity.fields.set(index, data);
         else entity.fields.delete(index);

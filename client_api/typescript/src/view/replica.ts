@@ -7,14 +7,15 @@ import type { Settings } from "../options.js";
 import type { Stats } from "../stats.js";
 import { readExactPose, type PoseFormat } from "../wire/codec.js";
 import type { WorldMessage } from "../wire/messages.js";
-import { GatewayMessage, isNewer, PAST_TICKS, Section, type Header, type Item } from "../wire/protocol.js";
+import { GatewayMessage, isNewer, PAST_TICKS, Section, UNKNOWN_TAG, type Header, type Item } from "../wire/protocol.js";
 import type { Reader } from "../wire/reader.js";
+import { Cursors } from "./cursors.js";
 import { Foci, type Focus } from "./foci.js";
 import { View } from "./view.js";
 
 const TRAILING_WAIT_MS = 2000; // for a gateway that trails the previous one
-const DUPLICATE_WINDOW_MS = 10_000; // twice the silence that ends a worker's link
-const NO_SEAT = { avatar: 0n, maxRadiusM: 0, freeFocus: false };
+const ENTITY_TAG = 2 ** 16; // plus the entity's birth
+const NO_SEAT = { avatar: 0n, maxRadiusM: 0, freeFocus: false, tag: UNKNOWN_TAG };
 
 // Another pose format counts as another world, because the coded poses in the view mean nothing in it.
 function isSameWorld(a: WorldMessage, b: WorldMessage): boolean {
@@ -24,14 +25,17 @@ function isSameWorld(a: WorldMessage, b: WorldMessage): boolean {
 
 type GameEvent = Extract<ClientEvent, { type: "event" }>;
 
-function readGameEvent(body: Reader): GameEvent {
-    const [entity, kind, timeNs] = [body.bigVarint(), body.varint(), body.i64()];
-    return { type: "event", entity, kind, timeNs, data: body.span().slice() };
+function readGameEvent(body: Reader): { event: GameEvent; number: bigint } {
+    const [entity, kind, timeNs, number] = [body.bigVarint(), body.varint(), body.i64(), body.bigVarint()];
+    return { event: { type: "event", entity, kind, timeNs, data: body.span().slice() }, number };
 }
 
 export class Replica {
     readonly events: EventQueue;
     readonly foci = new Foci();
+    readonly cursors = new Cursors();
+    /** Rises with each change of world. */
+    stay = 0;
     view: View;
     world: WorldMessage | undefined;
     seat = NO_SEAT;
@@ -41,21 +45,19 @@ export class Replica {
     private newestTimeNs = 0n;
     private nowMs = 0;
     private waitUntilMs = 0;
-    private eventTimeNs = 0n; // of the game's newest event
-    private previousWorld = { name: "", eventTimeNs: 0n, leftMs: 0 }; // a resume or another move may lead back to it
-    private duplicates = { upToNs: 0n, endMs: -Infinity };
 
     constructor(
         private readonly settings: Settings,
         private readonly stats: Stats,
     ) {
         this.events = new EventQueue(settings.maxEvents, new Set(settings.ignoredEvents));
-        this.view = new View(this.events, stats, settings.maxEntities, undefined);
+        this.view = new View(this.events, stats, settings.maxEntities, "none", undefined);
     }
 
     /** Call it before each round of payloads, and now and then without any. */
     advance(nowMs: number): void {
         this.nowMs = nowMs;
+        this.events.earlier.endHandler();
         this.view.scene?.advance(nowMs);
         if (!this.view.behind.size) this.waitUntilMs = nowMs + TRAILING_WAIT_MS;
         else if (nowMs >= this.waitUntilMs) this.view.stopWaiting(true);
@@ -63,6 +65,12 @@ export class Replica {
 
     shownNs(nowMs: number): bigint {
         return this.view.scene?.shownNs(nowMs) ?? this.newestTimeNs;
+    }
+
+    /** What tells an entity from others that have had its id, or the seat (0n) from the player's other seats. */
+    tagOf(id: bigint): number {
+        const entity = this.view.entities.get(id);
+        return entity ? ENTITY_TAG + entity.birth : id ? UNKNOWN_TAG : this.seat.tag;
     }
 
     setFoci(foci: readonly Focus[]): void {
@@ -79,10 +87,6 @@ export class Replica {
         if (!this.world || !isSameWorld(this.world, world)) this.changeWorld(world);
         this.world = world;
         this.ticks = {};
-        this.duplicates = {
-            upToNs: this.eventTimeNs,
-            endMs: this.eventTimeNs ? this.nowMs + DUPLICATE_WINDOW_MS : -Infinity,
-        };
     }
 
     /** Skips the types that are not about the world. */
@@ -92,7 +96,9 @@ export class Replica {
         else if (type === GatewayMessage.ENTITIES) this.view.takeEntities(body, this.world, header.timeNs);
         else if (type === GatewayMessage.LEAVES) this.view.takeLeaves(body);
         else if (type === GatewayMessage.FIELD) this.view.takeField(body);
-        else if (type === GatewayMessage.EVENT) this.pushGameEvent(readGameEvent(body));
+        else if (type === GatewayMessage.EVENT) this.takeReliableEvent(body);
+        else if (type === GatewayMessage.CURSORS) this.cursors.take(body);
+        else if (type === GatewayMessage.MISSED) this.events.push({ type: "eventsMissed" });
         else if (type === GatewayMessage.VIEW) this.takeView(body);
     }
 
@@ -126,12 +132,10 @@ export class Replica {
         this.view.dropStale("worldChanged");
         this.seat = NO_SEAT;
         this.newestTimeNs = 0n;
-        const left = this.previousWorld;
-        this.previousWorld = { name: this.world?.name ?? "", eventTimeNs: this.eventTimeNs, leftMs: this.nowMs };
-        this.eventTimeNs = left.name === name && this.nowMs - left.leftMs < DUPLICATE_WINDOW_MS ? left.eventTimeNs : 0n;
+        this.stay++;
         this.periodMs = clamp(1000 / tickRate, 1, 60_000);
         const scene = settings.history ? new Scene(settings, rotation, this.periodMs) : undefined;
-        this.view = new View(this.events, this.stats, settings.maxEntities, scene);
+        this.view = new View(this.events, this.stats, settings.maxEntities, rotation, scene);
         this.events.push({ type: "world", name });
     }
 
@@ -141,7 +145,7 @@ export class Replica {
     }
 
     private takeSeat(body: Reader): void {
-        this.seat = { avatar: body.bigVarint(), maxRadiusM: body.f64(), freeFocus: body.u8() !== 0 };
+        this.seat = { avatar: body.bigVarint(), maxRadiusM: body.f64(), freeFocus: body.u8() !== 0, tag: body.u32() };
         this.events.push({ type: "seat", avatar: this.seat.avatar });
     }
 
@@ -153,17 +157,15 @@ export class Replica {
     }
 
     private takeUnreliableEvent(body: Reader, tick: number): void {
-        const event = readGameEvent(body);
+        const { event } = readGameEvent(body);
         const entity = this.view.entities.get(event.entity);
         const hasEntered = entity?.handle !== undefined && (entity.enteredTick - tick - 1) >>> 0 >= PAST_TICKS;
-        if (!event.entity || hasEntered) this.pushGameEvent(event);
+        if (!event.entity || hasEntered) this.events.push(event);
     }
 
-    // After a resume, a gateway that trails the previous one may send events that the game has had already.
-    private pushGameEvent(event: GameEvent): void {
-        if (this.nowMs < this.duplicates.endMs && event.timeNs <= this.duplicates.upToNs) return;
-        if (event.timeNs > this.eventTimeNs) this.eventTimeNs = event.timeNs;
-        this.events.push(event);
+    private takeReliableEvent(body: Reader): void {
+        const { event, number } = readGameEvent(body);
+        if (!number || this.cursors.advance(number)) this.events.push(event);
     }
 
     private takeControl(body: Reader, format: PoseFormat, tick: number): void {

@@ -3,6 +3,7 @@
 import type { PoseState, Scene } from "../drawing/scene.js";
 import { AmbitError, malformed } from "../error.js";
 import type { EventQueue, LeaveCause } from "../events.js";
+import type { RotationKind } from "../space/pose.js";
 import type { Stats } from "../stats.js";
 import { decodePose, type PoseFormat } from "../wire/codec.js";
 import { readEntityRecord, type EntityRecord } from "../wire/messages.js";
@@ -42,6 +43,7 @@ export class View {
         private readonly events: EventQueue,
         private readonly stats: Stats,
         private readonly maxEntities: number,
+        readonly rotation: RotationKind,
         readonly scene: Scene | undefined,
     ) {
         this.fields = new FieldReceiver(events);
@@ -208,6 +210,7 @@ export class View {
             if (!this.stale.has(child)) throw malformed(`entity ${entity.id} left before its children`);
             this.leave(child, cause === "worldChanged" ? cause : "missing", 0n);
         }
+        if (this.events.earlier.awaitsHandler) this.events.earlier.keepEntity(entity.describe(this.rotation));
         this.events.push({ type: "leave", cause, ...entity.state() });
         this.stats.leavesTotal++;
         if (entity.track) this.scene?.remove(entity.track, cause === "destroyed", timeNs);

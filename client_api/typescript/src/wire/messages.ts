@@ -25,6 +25,18 @@ export interface WorldMessage extends PoseFormat {
     readonly player: bigint;
     readonly tickRate: number;
     readonly jumpDistanceM: number;
+    /** The seat has ended: only the events that the client missed follow, and then a CLOSE or another WORLD. */
+    readonly hasEnded: boolean;
+}
+
+export interface Hello {
+    readonly profile: Profile | "any";
+    /** The client has been in a world before. */
+    readonly isReturning: boolean;
+    /** Random, and the same on all of a client's connections. */
+    readonly sender: bigint;
+    /** Rises with each of them. */
+    readonly attempt: number;
 }
 
 export interface EntityRecord {
@@ -43,10 +55,10 @@ export interface EntityRecord {
     readonly fields: ReadonlyMap<number, Uint8Array>;
 }
 
-export function writeHello(profile: Profile | "any", isReturning = false): Writer {
+export function writeHello({ profile, isReturning, sender, attempt }: Hello): Writer {
     const body = new Writer().varint(VERSION).u8(PROFILES.indexOf(profile)).u8(CODECS.length);
     for (const codec of CODECS) body.text(codec);
-    return isReturning ? body.u8(1) : body;
+    return body.u8(Number(isReturning)).i64(sender).varint(attempt);
 }
 
 function between(name: string, value: number, least: number, most: number): number {
@@ -73,6 +85,7 @@ export function readWorld(body: Reader): WorldMessage {
         verticalDrop: between("the vertical drop", body.u8(), 0, MAX_VERTICAL_DROP),
         tickRate: between("the tick rate", body.f64(), 0.001, 1000),
         jumpDistanceM: between("the jump distance", body.f64(), 0, Infinity),
+        hasEnded: body.u8() !== 0,
     };
 }
 

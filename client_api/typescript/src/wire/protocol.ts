@@ -14,6 +14,9 @@ export const MAX_MESSAGE_BYTES = 65536;
 export const MAX_STREAM_MESSAGE_BYTES = 72 * 2 ** 20;
 export const MAX_PENDING_INPUTS = 128;
 export const MAX_QUEUED_BYTES = 2 ** 20;
+export const MESSAGE_OVERHEAD_BYTES = 32;
+export const MAX_CURSORS = 1024;
+export const UNKNOWN_TAG = 2;
 export const ACK_WINDOW = 32;
 export const STREAM_WINDOW = 64;
 export const SEGMENT_BYTES = 1100;
@@ -55,7 +58,7 @@ export const Section = {
     POSES: 9,
 } as const;
 
-export const ClientMessage = { HELLO: 1, FOCI: 2, MESSAGE: 3, RENEW: 4 } as const;
+export const ClientMessage = { HELLO: 1, FOCI: 2, MESSAGE: 3, RENEW: 4, HEARD: 5 } as const;
 
 export const GatewayMessage = {
     WORLD: 1,
@@ -68,6 +71,9 @@ export const GatewayMessage = {
     NOTICE: 8,
     RESUME_TOKEN: 9,
     MOVE_ON: 10,
+    RECEIPT: 11,
+    CURSORS: 12,
+    MISSED: 13,
 } as const;
 
 export interface Header {

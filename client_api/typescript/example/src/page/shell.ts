@@ -41,7 +41,7 @@ export interface Game {
 export async function join(query: URLSearchParams, options: Partial<ClientOptions>): Promise<Game> {
     const client = new Client({ ...options, ...(await fetchGrant(query)) });
     addEventListener("pagehide", () => {
-        client.close();
+        void client.close();
     });
     async function logInAgain() {
         if (client.world) query.set("player", String(client.world.player));
