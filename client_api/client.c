@@ -121,7 +121,10 @@ int ambit_client_close(ambit_client_t *client) {
     if (!client)
         return 0;
     amb_session_t *session = &client->session;
-    client->replica.events.ignored = client->replica.events.limit = UINT32_MAX; // nobody will read them
+    // Nobody will read the events, and a full queue of them would keep the receipts out.
+    for (ambit_client_event_t event; amb_view_next_event(&client->replica.view, &event);)
+        continue;
+    client->replica.events.ignored = UINT32_MAX;
     int error = ambit_client_flush(client, (uint32_t)(session->options.close_timeout_s * 1000));
     if (error)
         amb_log(&session->log, AMBIT_LOG_WARNING, "closing without word that every message has arrived: %s",
