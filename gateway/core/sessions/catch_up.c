@@ -31,7 +31,7 @@ bool catch_up_take_heard(sessions_t *sessions, client_t *client, amb_reader_t *b
         return true;
     for (size_t count = 0; amb_reader_left(body); count++) {
         amb_cursor_t heard = amb_read_cursor(body);
-        if (body->failed || count == AMB_MAX_CURSORS)
+        if (body->failed || !client_keeps_limit(sessions, client, count + 1, "cursors", AMB_MAX_CURSORS))
             return false;
         if (!cursors_add(cursors, (cursor_t){.source = heard.source, .number = heard.number})) {
             client_fail(sessions, client, AMBIT_ENOMEM);

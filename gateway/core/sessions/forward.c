@@ -270,9 +270,15 @@ bool forward_input(sessions_t *sessions, client_t *client, amb_reader_t *body, i
 
 bool forward_message(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns) {
     amb_game_message_t message = amb_read_game_message(body);
-    if (body->failed || message.number <= client->queues.last_message ||
+    if (body->failed ||
         !client_keeps_limit(sessions, client, message.size, "bytes in a message", AMB_MAX_MESSAGE_BYTES))
         return false;
+    if (message.number <= client->queues.last_message) {
+        client_close(sessions, client, REFUSED_client_protocol, AMBIT_EPROTOCOL,
+                     "a message's number must rise, but %llu follows %llu",
+                     (unsigned long long)message.number, (unsigned long long)client->queues.last_message);
+        return false;
+    }
     client->queues.last_message = message.number;
     queued_t item = {.number = message.number,
                      .size = (uint32_t)message.size,
