@@ -1,18 +1,8 @@
 // Connecting, resuming and giving up.
 #include "tests/client/scripted/scripted.h"
 
-#define ASSERT_STATE(name)                                                                                   \
-    ck_assert_msg(ambit_client_state(client) == AMBIT_CLIENT_STATE_##name, "state %d: %s",                   \
-                  ambit_client_state(client), ambit_client_reason(client))
 #define ASSERT_REASON(words)                                                                                 \
     ck_assert_msg(strstr(ambit_client_reason(client), words), "%s", ambit_client_reason(client))
-
-static void resume_on(mock_t *gateway) {
-    await_hello(gateway);
-    send_world(gateway);
-    poll_client();
-    ASSERT_STATE(CONNECTED);
-}
 
 START_TEST(no_gateway_is_named) {
     A->down = true;
@@ -142,7 +132,7 @@ START_TEST(a_gateway_that_talks_but_does_not_hear_is_left) {
     A->deaf = true;
     ambit_client_send_message(client, 0, "a", 1);
     resume_on(B);
-    ck_assert_uint_eq(last_heard(AMBIT_CLIENT_RESUMED)->number, 1);
+    ck_assert_uint_eq(B->messages.count, 1);
 }
 END_TEST
 
@@ -161,7 +151,7 @@ START_TEST(play_goes_on_after_sends_have_failed) {
 }
 END_TEST
 
-START_TEST(nothing_is_sent_again_across_a_resume) {
+START_TEST(what_a_gateway_did_not_hear_goes_to_the_next) {
     connect_client(2);
     ambit_client_send_message(client, 0, "a", 1);
     run_ms(50);
@@ -172,9 +162,91 @@ START_TEST(nothing_is_sent_again_across_a_resume) {
     send_close(A, (int[]){AMBIT_ESHUTDOWN, AMBIT_EFULL, AMBIT_ESLOW}[_i], "");
     resume_on(B);
     run_ms(200);
-    ck_assert_uint_eq(last_heard(AMBIT_CLIENT_RESUMED)->number, 2);
-    ck_assert_uint_eq(B->messages + B->inputs.count, 0);
+    ck_assert_uint_eq(last_heard(AMBIT_CLIENT_RESUMED)->number, 0);
+    ck_assert(B->messages.count == 2 && B->messages.items[0].number == 2 && B->messages.items[1].number == 3);
+    ck_assert(B->inputs.count && B->inputs.items[0] == 1);
     ck_assert_int_eq(ambit_client_send_input(client, 0, NULL, 0), 2);
+}
+END_TEST
+
+START_TEST(hello_has_one_sender_and_a_rising_attempt) {
+    connect_client(2);
+    A->down = true;
+    resume_on(B);
+    ck_assert(!A->hello.is_returning && B->hello.is_returning);
+    ck_assert(A->hello.sender && B->hello.sender == A->hello.sender && B->hello.attempt > A->hello.attempt);
+    ambit_client_close(client);
+    A->down = false;
+    open_client(1);
+    await_hello(A);
+    ck_assert_uint_ne(A->hello.sender, B->hello.sender);
+}
+END_TEST
+
+// A gateway takes a token once, so only the copy gets the client in again.
+static void pass_on(mock_t *gateway) {
+    send_resume_token(gateway, 2);
+    send_close(gateway, AMBIT_EFULL, "no worker of the world is linked to this gateway");
+}
+
+static bool has_shown_the_newest_token(const mock_t *gateway) {
+    return gateway->token_number == tokens_made();
+}
+
+START_TEST(a_login_is_passed_on_without_limit) {
+    open_client(2);
+    for (int round = 0; round < 80; round++) {
+        await_hello(&gateways[round % 2]);
+        ck_assert(has_shown_the_newest_token(&gateways[round % 2]));
+        run_ms(500);
+        pass_on(&gateways[round % 2]);
+    }
+    resume_on(A);
+    ck_assert_uint_eq(count_heard(AMBIT_CLIENT_RESUMED) + count_heard(AMBIT_CLIENT_EVENTS_MISSED), 0);
+    ck_assert_uint_eq(A->heard_messages, 0);
+}
+END_TEST
+
+START_TEST(a_resume_takes_copies_of_its_token_for_30_s) {
+    connect_client(2);
+    send_close(A, AMBIT_ESHUTDOWN, "");
+    int64_t start_ns = now_ns;
+    for (int round = 1;; round++) {
+        await_hello(&gateways[round % 2]);
+        if (!has_shown_the_newest_token(&gateways[round % 2]))
+            break;
+        ck_assert_int_lt(now_ns - start_ns, 30100 * AMB_MS);
+        run_ms(500);
+        pass_on(&gateways[round % 2]);
+    }
+    ck_assert_int_ge(now_ns - start_ns, 30 * AMB_SECOND);
+}
+END_TEST
+
+START_TEST(a_seat_that_has_ended_gives_its_events_and_then_its_kick_or_move) {
+    connect_client(2);
+    A->down = true;
+    await_hello(B);
+    world.has_ended = true;
+    send_world(B);
+    send_event(B, 0, 5, 0);
+    ck_assert_int_eq(ambit_client_send_message(client, 0, "a", 1), 0);
+    run_ms(100);
+    ck_assert(B->heard_messages == 1 && !B->messages.count && count_heard(AMBIT_CLIENT_EVENT) == 1);
+    ck_assert_uint_eq(count_heard(AMBIT_CLIENT_RESUMED), 0);
+    if (_i) {
+        world.has_ended = false;
+        world.serial++, world.name[0]++;
+        send_world(B);
+        send_seat(B, SEAT_TAG);
+    } else {
+        send_close(B, AMBIT_EKICKED, "idle");
+    }
+    run_ms(100);
+    ck_assert_int_eq(poll_client(), _i ? 0 : AMBIT_EKICKED);
+    ck_assert_uint_eq(count_heard(AMBIT_CLIENT_RESUMED), _i);
+    ck_assert_uint_eq(count_heard(AMBIT_CLIENT_MESSAGE_LOST), !_i);
+    ck_assert(B->heard_messages == 1 && B->messages.count == (size_t)_i);
 }
 END_TEST
 
@@ -256,24 +328,25 @@ END_TEST
 START_TEST(closing_tells_the_gateway) {
     connect_client(1);
     ambit_client_send_message(client, 0, "bye", 3);
-    ambit_client_close(client);
+    ck_assert_int_eq(ambit_client_close(client), 0);
     client = NULL;
-    ck_assert_uint_eq(A->messages, 1);
+    ck_assert_uint_eq(A->messages.count, 1);
     ck_assert_uint_gt(A->disconnects, 0);
 }
 END_TEST
 
 START_TEST(events_are_not_repeated_in_a_world_that_was_just_left) {
-    static const uint8_t event[] = {0, 1, 100, 0, 0, 0, 0, 0, 0, 0}; // no entity, kind 1, time 100
     connect_client(2);
-    send_message(A, AMB_MESSAGE_EVENT, event, sizeof event);
+    send_cursor(A, 9, 0);
+    send_event(A, 0, 1, 1);
     amb_world_message_t first = world;
     world.name[0]++;
     send_world(A);
     send_message(A, AMB_MESSAGE_MOVE_ON, NULL, 0);
     world = first;
     resume_on(B);
-    send_message(B, AMB_MESSAGE_EVENT, event, sizeof event);
+    send_cursor(B, 9, 0);
+    send_event(B, 0, 1, 1);
     poll_client();
     ck_assert_uint_eq(count_heard(AMBIT_CLIENT_WORLD), 3);
     ck_assert_uint_eq(count_heard(AMBIT_CLIENT_EVENT), 1);
@@ -294,7 +367,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_application_that_paused_reads_before_it_judges);
     tcase_add_test(tests, a_gateway_that_talks_but_does_not_hear_is_left);
     tcase_add_test(tests, play_goes_on_after_sends_have_failed);
-    tcase_add_loop_test(tests, nothing_is_sent_again_across_a_resume, 0, 3);
+    tcase_add_loop_test(tests, what_a_gateway_did_not_hear_goes_to_the_next, 0, 3);
+    tcase_add_test(tests, hello_has_one_sender_and_a_rising_attempt);
+    tcase_add_test(tests, a_login_is_passed_on_without_limit);
+    tcase_add_test(tests, a_resume_takes_copies_of_its_token_for_30_s);
+    tcase_add_loop_test(tests, a_seat_that_has_ended_gives_its_events_and_then_its_kick_or_move, 0, 2);
     tcase_add_test(tests, the_view_is_reconciled);
     tcase_add_test(tests, a_gateway_that_trails_takes_no_pose_backwards);
     tcase_add_loop_test(tests, the_game_is_asked_for_a_token_when_resuming_fails, 0, 2);

@@ -130,7 +130,7 @@ START_TEST(sizes_and_the_message_queue_have_limits) {
         ck_assert_int_eq(ambit_client_send_message(client, 0, bytes, sizeof bytes - 1), 0);
     ck_assert_int_eq(ambit_client_send_message(client, 0, bytes, sizeof bytes - 1), AMBIT_ESLOW);
     run_ms(2000);
-    ck_assert_uint_eq(A->messages, 15);
+    ck_assert_uint_eq(A->messages.count, 15);
     ck_assert_int_eq(ambit_client_send_message(client, 0, bytes, sizeof bytes - 1), 0);
 }
 END_TEST

@@ -22,7 +22,7 @@ typedef enum damage {
     CLOCK_TARGET,
     JUMP_NUMBER,
     INPUT_NUMBER,
-    MESSAGE_END,
+    UNCONFIRMED_COUNT,
     STREAM_OFFSET,
     EARLY_SEGMENT,
     ACK_DEADLINE,
@@ -92,7 +92,7 @@ static void inflict(damage_t damage) {
     case INPUT_NUMBER:
         connection->inputs->list.items[1].number++;
         break;
-    case MESSAGE_END:
+    case UNCONFIRMED_COUNT:
         client->session.outbox.unconfirmed++;
         break;
     case STREAM_OFFSET:

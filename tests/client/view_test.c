@@ -119,7 +119,7 @@ END_TEST
 START_TEST(an_event_from_before_the_enter_is_dropped) {
     connect_client(1);
     STATE(A, {.id = 1});
-    const uint8_t event[10] = {1, 42};
+    const uint8_t event[11] = {1, 42};
     A->tick -= 2;
     send_section(A, AMB_SECTION_EVENT, event, sizeof event);
     poll_client();
@@ -212,7 +212,8 @@ START_TEST(float_foci_are_judged_once_the_world_is_known) {
 END_TEST
 
 START_TEST(another_world_starts_without_the_old_seat) {
-    static const uint8_t seat[] = {5, 0, 0, 0, 0, 0, 0, 0x59, 0x40, 1}; // the avatar, 100 m, free focus
+    static const uint8_t seat[] = {5,    0,    0, 0, 0, 0, 0,
+                                   0x59, 0x40, 1, 1, 0, 0, 0}; // avatar, 100 m, free focus, tag
     ambit_client_world_t info = {.size = sizeof info};
     connect_client(1);
     send_message(A, AMB_MESSAGE_SEAT, seat, sizeof seat);

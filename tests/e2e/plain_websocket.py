@@ -5,6 +5,7 @@ import contextlib
 import hmac
 import http.client
 import json
+import os
 import socket
 import ssl
 import struct
@@ -85,7 +86,7 @@ def first_message(token, nonce):
 
 def hello_and_focus(radius):
     """A message with the stream's first segment: HELLO, and FOCI with one disc at the origin."""
-    hello = b"\x02\x00\x02\x04cell\x05exact"
+    hello = b"\x02\x00\x02\x04cell\x05exact\x00" + os.urandom(8) + b"\x01"
     foci = b"\x01\x01\x01" + struct.pack("<4d", 0, 0, 0, radius)
     segment = struct.pack("<H", 0) + bytes([1, len(hello)]) + hello + bytes([2, len(foci)]) + foci
     payload = bytes([3, len(segment)]) + segment

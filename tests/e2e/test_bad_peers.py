@@ -11,7 +11,12 @@ from harness import PATIENCE_S
 from plain_websocket import BINARY, PING, dial
 
 INPUT = bytes([4, 13 + 100]) + struct.pack("<IBq", 1, 0, 0) + bytes(100)
-MESSAGE_TO_NOBODY = b"\x03\x01\x7f"
+
+
+def message_to_nobody(number):
+    """Its number takes a varint of three bytes."""
+    number += 1 << 14
+    return bytes([3, 6, number & 127 | 128, number >> 7 & 127 | 128, number >> 14, 127, 0, 0])
 
 
 def message(*payloads):
@@ -61,9 +66,10 @@ class Clients(FloodTest):
 
         def wave():
             for number in itertools.islice(numbers, 300):
-                segment = struct.pack("<H", number) + MESSAGE_TO_NOBODY * 80  # each brings a notice
+                said = b"".join(message_to_nobody(number * 80 + n) for n in range(80))  # each brings a notice
+                segment = struct.pack("<H", number) + said
                 for client in clients:
-                    client.send(message(b"\x03\xf2\x01" + segment), BINARY)
+                    client.send(message(b"\x03\x82\x05" + segment), BINARY)
                     client.send(bytes(125), PING)
             sent = number * 80 * len(clients)
             gateway.wait_until(lambda: gateway.stats()["refusals"]["client_input"] == sent, f"{sent} refusals")

@@ -59,7 +59,7 @@ START_TEST(view_holds_4194304_entities) {
     wiring(W, G)->buffer_bytes = (size_t)16 * MIB;
     spawn_many(1, (size_t)VIEW + (size_t)_i, 0);
     raw_connect(PLAYER);
-    raw_say_hello();
+    raw_say_hello(false);
     fleet.after_step = raw_acknowledge;
     RUN_UNTIL(gateway_counters(G->core)->enters_sent >= VIEW);
     run_for(0.2);

@@ -7,13 +7,17 @@ enum { KIB = 1024, MOST_BYTES = 64 * KIB, UNKNOWN_SECTION = 200 };
 
 static uint8_t zeros[MOST_BYTES + KIB];
 
-static void stage_raw_client(void) {
+static void stage_raw_client_that(bool is_returning) {
     stage_servers();
     W->makes_avatars = true;
     raw_connect(PLAYER);
-    raw_say_hello();
+    raw_say_hello(is_returning);
     fleet.after_step = raw_acknowledge;
     run_for(1.5); // a full second's worth of upload is in hand again
+}
+
+static void stage_raw_client(void) {
+    stage_raw_client_that(false);
 }
 
 static void expect(int is_past, refusal_t reason, const char *limit) {
@@ -36,26 +40,31 @@ START_TEST(payload_has_1200_bytes) {
     expect(_i, REFUSED_client_protocol, "limit of 1200");
 }
 
-START_TEST(input_has_256_bytes) {
-    stage_raw_client();
+static void send_input(uint32_t number, uint64_t entity, size_t size) {
     uint8_t payload[AMB_PAYLOAD_BYTES];
     amb_writer_t writer = amb_writer(payload, sizeof payload);
-    size_t rest = 1 + 8 + 256 + (size_t)_i; // the avatar, the time and the data
-    amb_begin_section(&writer, AMB_SECTION_INPUT, 4 + rest);
-    amb_write_u32(&writer, 1);
-    amb_write_bytes(&writer, zeros, rest);
+    amb_write_input_section(&writer, &(amb_input_section_t){number, entity, .data = zeros, .size = size});
     raw_send(payload, amb_writer_size(&writer));
+}
+
+START_TEST(input_has_256_bytes) {
+    stage_raw_client();
+    send_input(1, 0, 256 + (size_t)_i);
     expect(_i, REFUSED_client_protocol, "limit of 256");
     ck_assert_uint_eq(count_news(W, AMBIT_WORKER_INPUT), !_i);
 }
 
-static void say_message_of(size_t size) {
-    raw_say(AMB_MESSAGE_MESSAGE, zeros, 1 + size); // after entity 0, which is the seat's holder
+static void say_message(uint64_t number, uint64_t entity, size_t size) {
+    static uint8_t bytes[MOST_BYTES + KIB];
+    amb_writer_t body = amb_writer(bytes, sizeof bytes);
+    amb_write_game_message_head(&body, &(amb_game_message_t){.number = number, .entity = entity});
+    amb_write_bytes(&body, zeros, size);
+    raw_say(AMB_MESSAGE_MESSAGE, bytes, amb_writer_size(&body));
 }
 
 START_TEST(message_has_64_kib) {
     stage_raw_client();
-    say_message_of(MOST_BYTES + (_i == 2 ? 100 : (size_t)_i)); // one far too long is refused by its header
+    say_message(1, 0, MOST_BYTES + (_i == 2 ? 100 : (size_t)_i)); // one far too long is refused by its header
     expect(_i > 0, REFUSED_client_protocol, "limit of 65536");
     ck_assert_uint_eq(count_news(W, AMBIT_WORKER_MESSAGE), !_i);
 }
@@ -83,20 +92,78 @@ START_TEST(upload_counts_64_bytes_more_for_each_payload) {
     expect(_i, REFUSED_client_rate, "limits.client_upload (10640");
 }
 
-START_TEST(messages_of_256_kib_wait_for_the_seat) {
-    fleet.gateway_options.limits.client_upload = 1024 * KIB;
+// No worker has linked, so its messages wait.
+static void stage_raw_client_without_a_seat(void) {
+    fleet.gateway_options.limits.client_upload = 4096 * KIB;
     G = add_gateway();
     raw_connect(PLAYER);
-    raw_say_hello();
+    raw_say_hello(false);
     fleet.after_step = raw_acknowledge;
-    for (int i = 0; i < 4; i++)
-        say_message_of(MOST_BYTES);
-    if (_i)
-        say_message_of(100);
+}
+
+// The next message is read at once or, past a limit, once the worker has made room. None is lost either way.
+static void expect_one_more_message(int is_past, uint64_t number, size_t taken_before, size_t refused) {
+    run_for(0.2);
+    ck_assert(raw_was_read());
+    say_message(number, 0, 0);
+    run_for(0.2);
+    ck_assert_int_eq(raw_was_read(), !is_past);
     W = add_worker("first");
-    RUN_UNTIL(count_news(W, AMBIT_WORKER_MESSAGE) == 4);
-    expect(_i, REFUSED_client_input, "256 KiB");
-    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_MESSAGE), 4);
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_MESSAGE) >= taken_before &&
+              refusals(REFUSED_client_input) == refused);
+    run_for(2);
+    if (is_past)
+        say_message(number, 0, 0);
+    run_for(0.5);
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_MESSAGE), taken_before + 1);
+    ck_assert_uint_eq(refusals(REFUSED_client_protocol), 0);
+}
+
+START_TEST(stream_is_read_while_at_most_1_mib_of_messages_is_unconfirmed) {
+    stage_raw_client_without_a_seat();
+    for (uint64_t number = 1; number <= 16; number++)
+        say_message(number, 0, MOST_BYTES - 32 + (size_t)(number == 16 && _i));
+    expect_one_more_message(_i, 17, 16, 0);
+}
+
+START_TEST(stream_is_read_until_messages_wait_for_4096_targets) {
+    size_t targets = 4095 + (size_t)_i;
+    stage_raw_client_without_a_seat();
+    for (uint64_t number = 1; number <= targets; number++)
+        say_message(number, number, 0);
+    expect_one_more_message(_i, targets + 1, 0, targets);
+}
+
+START_TEST(input_is_read_until_4096_entities_have_had_some_in_5_s) {
+    fleet.gateway_options.limits.client_upload = 4096 * KIB;
+    stage_raw_client();
+    for (uint32_t number = 1; number <= 4095 + (uint32_t)_i; number++)
+        send_input(number, AVATAR + number, 0);
+    send_input(5000, 0, 0);
+    run_for(6);
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_INPUT), !_i);
+    send_input(5000, 0, 0);
+    run_ticks(4);
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_INPUT), 1);
+}
+
+START_TEST(message_numbers_rise) {
+    stage_raw_client();
+    say_message(5, 0, 0);
+    run_ticks(4);
+    say_message(6 - (uint64_t)_i, 0, 0);
+    expect(_i > 0, REFUSED_client_protocol, "a message's number must rise");
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_MESSAGE), _i ? 1 : 2);
+}
+
+START_TEST(heard_has_1024_cursors) {
+    stage_raw_client_that(true);
+    uint8_t bytes[1025 * AMB_MAX_CURSOR_BYTES];
+    amb_writer_t body = amb_writer(bytes, sizeof bytes);
+    for (uint64_t source = 1; source <= 1024 + (uint64_t)_i; source++)
+        amb_write_cursor(&body, (amb_cursor_t){source, UINT64_MAX});
+    raw_say(AMB_MESSAGE_HEARD, bytes, amb_writer_size(&body));
+    expect(_i, REFUSED_client_protocol, "limit of 1024");
 }
 
 static void ask_for_a_token(void) {
@@ -170,7 +237,11 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, message_has_64_kib, 0, 3);
     tcase_add_loop_test(tests, client_has_8_foci, 0, 2);
     tcase_add_loop_test(tests, upload_counts_64_bytes_more_for_each_payload, 0, 2);
-    tcase_add_loop_test(tests, messages_of_256_kib_wait_for_the_seat, 0, 2);
+    tcase_add_loop_test(tests, stream_is_read_while_at_most_1_mib_of_messages_is_unconfirmed, 0, 2);
+    tcase_add_loop_test(tests, stream_is_read_until_messages_wait_for_4096_targets, 0, 2);
+    tcase_add_loop_test(tests, input_is_read_until_4096_entities_have_had_some_in_5_s, 0, 2);
+    tcase_add_loop_test(tests, message_numbers_rise, 0, 3);
+    tcase_add_loop_test(tests, heard_has_1024_cursors, 0, 2);
     tcase_add_loop_test(tests, resume_tokens_come_once_a_second_however_often_they_are_asked_for, 0, 2);
     tcase_add_loop_test(tests, player_and_group_go_up_to_2_to_the_63_less_1, 0, 3);
     tcase_add_loop_test(tests, reason_is_cut_at_511_bytes, 0, 2);

@@ -9,6 +9,7 @@
 
 #define BYTES(literal) (literal), sizeof(literal) - 1
 #define TIME "\x08\x07\x06\x05\x04\x03\x02\x01"
+#define ID "\x18\x17\x16\x15\x14\x13\x12\xf1"
 #define F64_ZERO "\0\0\0\0\0\0\0\0"
 #define F64_ONE "\0\0\0\0\0\0\xf0\x3f"
 #define F64_TWO "\0\0\0\0\0\0\0\x40"
@@ -16,6 +17,7 @@
 #define F32_TWO "\0\0\0\x40"
 
 static const int64_t TIME_NS = 0x0102030405060708;
+static const uint64_t RANDOM_ID = 0xf112131415161718;
 static const amb_pose_format_t FORMAT = {AMBIT_PROFILE_COMPACT, AMB_CODEC_CELL, 1, AMBIT_ROTATION_YAW, 8, 2};
 
 static uint8_t bytes[2 * AMB_MAX_MESSAGE_BYTES];
@@ -68,16 +70,16 @@ static amb_reader_t *wrote_section(const char *expected, size_t size) {
 
 START_TEST(hello_names_its_codecs_and_skips_unknown_ones) {
     amb_write_hello(fresh(AMB_MAX_HELLO_BYTES),
-                    &(amb_hello_t){2, AMBIT_PROFILE_COMPACT, AMB_ALL_CODECS, true});
-    amb_hello_t hello = amb_read_hello(wrote(BYTES("\2\2\3\4cell\5exact\6source\1")));
+                    &(amb_hello_t){2, AMBIT_PROFILE_COMPACT, AMB_ALL_CODECS, true, RANDOM_ID, 300});
+    amb_hello_t hello = amb_read_hello(wrote(BYTES("\2\2\3\4cell\5exact\6source\1" ID "\xac\2")));
     ck_assert(hello.version == 2 && hello.profile == AMBIT_PROFILE_COMPACT && hello.codecs == 7 &&
-              hello.is_returning);
-    CHECK_CUTS(reader.size - 1, amb_read_hello(&reader));
+              hello.is_returning && hello.sender == RANDOM_ID && hello.attempt == 300);
+    CHECK_CUTS(reader.size, amb_read_hello(&reader));
 
-    hello = amb_read_hello(over(BYTES("\2\0\2\3new\5exact")));
+    hello = amb_read_hello(over(BYTES("\2\0\2\3new\5exact\0" ID "\1")));
     ck_assert(!reader.failed && hello.codecs == 1 << AMB_CODEC_EXACT && !hello.is_returning);
     ck_assert(amb_read_hello(over(BYTES("\3"))).version == 3 && !reader.failed);
-    CHECK_REFUSED(amb_read_hello(over(BYTES("\2\3\0"))));
+    CHECK_REFUSED(amb_read_hello(over(BYTES("\2\3\0\0" ID "\1"))));
 }
 END_TEST
 
@@ -98,33 +100,51 @@ START_TEST(foci_are_limited_in_count_and_kind) {
 END_TEST
 
 START_TEST(a_game_message_runs_to_the_end) {
-    amb_write_game_message_head(fresh(32), &(amb_game_message_t){.entity = 300});
+    amb_write_game_message_head(
+        fresh(32), &(amb_game_message_t){.number = 5, .entity = 300, .world_serial = 200, .tag = 0x10001});
     amb_write_bytes(&writer, BYTES("use"));
-    amb_game_message_t message = amb_read_game_message(wrote(BYTES("\xac\2use")));
-    ck_assert(message.entity == 300 && message.size == 3 && message.data == bytes + 2);
-    CHECK_CUTS(2, amb_read_game_message(&reader));
+    amb_game_message_t message = amb_read_game_message(wrote(BYTES("\5\xac\2\xc8\x81\x80\4use")));
+    ck_assert(message.number == 5 && message.entity == 300 && message.world_serial == 200 &&
+              message.tag == 0x10001 && message.size == 3 && message.data == bytes + 7);
+    CHECK_CUTS(7, amb_read_game_message(&reader));
+    CHECK_REFUSED(amb_read_game_message(over(BYTES("\0\1\1\0use")))); // number 0
+}
+END_TEST
+
+START_TEST(receipt_and_cursor_come_back_as_written) {
+    amb_write_receipt(fresh(AMB_MAX_RECEIPT_BYTES), (amb_receipt_t){300, AMBIT_ENOTFOUND});
+    amb_receipt_t receipt = amb_read_receipt(wrote(BYTES("\xac\2\7")));
+    ck_assert(receipt.number == 300 && receipt.error == AMBIT_ENOTFOUND);
+    CHECK_CUTS(reader.size, amb_read_receipt(&reader));
+    ck_assert(!amb_read_receipt(over(BYTES("\1\0"))).error && !reader.failed);
+
+    amb_write_cursor(fresh(AMB_MAX_CURSOR_BYTES), (amb_cursor_t){RANDOM_ID, 300});
+    amb_cursor_t cursor = amb_read_cursor(wrote(BYTES(ID "\xac\2")));
+    ck_assert(cursor.source == RANDOM_ID && cursor.number == 300);
+    CHECK_CUTS(reader.size, amb_read_cursor(&reader));
 }
 END_TEST
 
 START_TEST(a_world_needs_a_valid_format_and_tick_rate) {
-    amb_world_message_t sent = {9, "arena", 7, FORMAT, 2, 1};
+    amb_world_message_t sent = {9, "arena", 7, FORMAT, 2, 1, true};
     amb_write_world(fresh(AMB_MAX_WORLD_BYTES), &sent);
     amb_world_message_t world =
-        amb_read_world(wrote(BYTES("\11\5arena\7\2\4cell" F64_ONE "\2\10\2" F64_TWO F64_ONE)));
+        amb_read_world(wrote(BYTES("\11\5arena\7\2\4cell" F64_ONE "\2\10\2" F64_TWO F64_ONE "\1")));
     ck_assert_str_eq(world.name, "arena");
     ck_assert(world.serial == 9 && world.player == 7 && world.tick_rate == 2 && world.jump_distance_m == 1 &&
-              world.format.rotation_bits == 8 && world.format.vertical_drop == 2);
+              world.format.rotation_bits == 8 && world.format.vertical_drop == 2 && world.has_ended);
     CHECK_CUTS(reader.size, amb_read_world(&reader));
 
-    CHECK_REFUSED(amb_read_world(over(BYTES("\11\5arena\7\2\4cell" F64_ONE "\2\10\2" F64_ZERO F64_ONE))));
-    CHECK_REFUSED(amb_read_world(over(BYTES("\11\5arena\7\2\3new" F64_ONE "\2\10\2" F64_TWO F64_ONE))));
+    CHECK_REFUSED(
+        amb_read_world(over(BYTES("\11\5arena\7\2\4cell" F64_ONE "\2\10\2" F64_ZERO F64_ONE "\0"))));
+    CHECK_REFUSED(amb_read_world(over(BYTES("\11\5arena\7\2\3new" F64_ONE "\2\10\2" F64_TWO F64_ONE "\0"))));
 }
 END_TEST
 
 START_TEST(seat_view_and_move_on_come_back_as_written) {
-    amb_write_seat(fresh(AMB_MAX_SEAT_BYTES), &(amb_seat_info_t){300, 2, true});
-    amb_seat_info_t seat = amb_read_seat(wrote(BYTES("\xac\2" F64_TWO "\1")));
-    ck_assert(seat.avatar == 300 && seat.max_radius_m == 2 && seat.free_focus);
+    amb_write_seat(fresh(AMB_MAX_SEAT_BYTES), &(amb_seat_info_t){300, 2, true, 0x81020304});
+    amb_seat_info_t seat = amb_read_seat(wrote(BYTES("\xac\2" F64_TWO "\1\4\3\2\x81")));
+    ck_assert(seat.avatar == 300 && seat.max_radius_m == 2 && seat.free_focus && seat.tag == 0x81020304);
     CHECK_CUTS(reader.size, amb_read_seat(&reader));
 
     amb_write_view(fresh(AMB_MAX_VIEW_BYTES), &(amb_view_message_t){true, 300});
@@ -244,18 +264,18 @@ START_TEST(a_field_part_lies_within_its_value) {
 END_TEST
 
 START_TEST(an_event_has_one_body_as_a_message_and_as_a_section) {
-    amb_event_message_t event = {300, 5, TIME_NS, (const uint8_t *)"pow", 3};
+    amb_event_message_t event = {300, 5, TIME_NS, (const uint8_t *)"pow", 3, 9};
     amb_write_event_head(fresh(AMB_MAX_EVENT_HEAD_BYTES), &event);
-    wrote(BYTES("\xac\2\5" TIME));
-    ck_assert(!amb_write_event_section(fresh(15), &event) && !writer.bit);
-    ck_assert(amb_write_event_section(fresh(16), &event));
-    event = amb_read_event(wrote_section(BYTES("\6\16\xac\2\5" TIME "pow")));
-    ck_assert(event.entity == 300 && event.kind == 5 && event.time_ns == TIME_NS && event.size == 3 &&
-              !memcmp(event.data, "pow", 3));
-    CHECK_CUTS(11, amb_read_event(&reader));
+    wrote(BYTES("\xac\2\5" TIME "\11"));
+    ck_assert(!amb_write_event_section(fresh(16), &event) && !writer.bit);
+    ck_assert(amb_write_event_section(fresh(17), &event));
+    event = amb_read_event(wrote_section(BYTES("\6\17\xac\2\5" TIME "\11pow")));
+    ck_assert(event.entity == 300 && event.kind == 5 && event.time_ns == TIME_NS && event.number == 9 &&
+              event.size == 3 && !memcmp(event.data, "pow", 3));
+    CHECK_CUTS(12, amb_read_event(&reader));
 
-    ck_assert(amb_read_event(over(bytes + 2, 11 + AMB_MAX_MESSAGE_BYTES)).size == 65536 && !reader.failed);
-    CHECK_REFUSED(amb_read_event(over(bytes + 2, 11 + AMB_MAX_MESSAGE_BYTES + 1)));
+    ck_assert(amb_read_event(over(bytes + 2, 12 + AMB_MAX_MESSAGE_BYTES)).size == 65536 && !reader.failed);
+    CHECK_REFUSED(amb_read_event(over(bytes + 2, 12 + AMB_MAX_MESSAGE_BYTES + 1)));
 }
 END_TEST
 
@@ -302,8 +322,17 @@ START_TEST(the_largest_of_each_message_fits_its_constant) {
         foci.items[i].kind = AMBIT_FOCUS_BOX;
     amb_write_foci(fresh(AMB_MAX_FOCI_BYTES), &foci);
     written();
-    amb_write_game_message_head(fresh(AMB_MAX_GAME_MESSAGE_HEAD_BYTES),
-                                &(amb_game_message_t){.entity = UINT64_MAX});
+    amb_write_game_message_head(
+        fresh(AMB_MAX_GAME_MESSAGE_HEAD_BYTES),
+        &(amb_game_message_t){.number = UINT64_MAX, .entity = UINT64_MAX, .tag = UINT32_MAX});
+    written();
+    amb_write_hello(fresh(AMB_MAX_HELLO_BYTES), &(amb_hello_t){.version = AMB_CLIENT_PROTOCOL_VERSION,
+                                                               .codecs = AMB_ALL_CODECS,
+                                                               .attempt = UINT64_MAX});
+    written();
+    amb_write_receipt(fresh(AMB_MAX_RECEIPT_BYTES), (amb_receipt_t){.number = UINT64_MAX});
+    written();
+    amb_write_cursor(fresh(AMB_MAX_CURSOR_BYTES), (amb_cursor_t){.number = UINT64_MAX});
     written();
     amb_world_message_t world = {.player = UINT64_MAX, .format.codec = AMB_CODEC_SOURCE};
     memset(world.name, 'w', sizeof world.name - 1);
@@ -336,8 +365,9 @@ START_TEST(the_largest_of_each_message_fits_its_constant) {
         fresh(AMB_MAX_FIELD_PART_HEAD_BYTES),
         &(amb_field_part_t){.handle = handle, .whole_size = sizeof value, .offset = sizeof value});
     written();
-    amb_write_event_head(fresh(AMB_MAX_EVENT_HEAD_BYTES),
-                         &(amb_event_message_t){.entity = UINT64_MAX, .kind = UINT64_MAX});
+    amb_write_event_head(
+        fresh(AMB_MAX_EVENT_HEAD_BYTES),
+        &(amb_event_message_t){.entity = UINT64_MAX, .kind = UINT64_MAX, .number = UINT64_MAX});
     written();
     amb_write_view(fresh(AMB_MAX_VIEW_BYTES), &(amb_view_message_t){.jump_number = UINT64_MAX});
     written();
@@ -348,6 +378,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, hello_names_its_codecs_and_skips_unknown_ones);
     tcase_add_test(tests, foci_are_limited_in_count_and_kind);
     tcase_add_test(tests, a_game_message_runs_to_the_end);
+    tcase_add_test(tests, receipt_and_cursor_come_back_as_written);
     tcase_add_test(tests, a_world_needs_a_valid_format_and_tick_rate);
     tcase_add_test(tests, seat_view_and_move_on_come_back_as_written);
     tcase_add_test(tests, notice_and_close_carry_an_error_and_a_text);

@@ -79,6 +79,7 @@ static void take_request(mock_t *gateway, int socket, const uint8_t *request) {
         amb_request_write(&tokens.items[i].request, expected);
         if (memcmp(expected, request, sizeof expected) != 0)
             continue;
+        gateway->token_number = i + 1;
         gateway->sender = amb_netcode_sender(AMB_PROTOCOL_ID, tokens.items[i].session.server_to_client_key);
         gateway->receiver =
             amb_netcode_receiver(AMB_PROTOCOL_ID, tokens.items[i].session.client_to_server_key);
@@ -90,18 +91,36 @@ static void take_request(mock_t *gateway, int socket, const uint8_t *request) {
     }
 }
 
+static void take_message(mock_t *gateway, uint8_t type, amb_reader_t *body) {
+    if (type == AMB_MESSAGE_HELLO) {
+        gateway->hellos++;
+        gateway->hello = amb_read_hello(body);
+    } else if (type == AMB_MESSAGE_FOCI) {
+        gateway->foci_messages++;
+        gateway->jump = amb_read_varint(body);
+        gateway->focus = amb_read_u8(body) ? amb_read_focus(body) : (ambit_focus_t){0};
+    } else if (type == AMB_MESSAGE_MESSAGE) {
+        amb_game_message_t message = amb_read_game_message(body);
+        message.data = NULL;
+        ck_assert(amb_array_push(&gateway->messages, message));
+        if (!gateway->withholds_receipts)
+            send_receipt(gateway, message.number, 0);
+    } else if (type == AMB_MESSAGE_HEARD) {
+        gateway->heard_messages++;
+        gateway->cursors.count = 0;
+        while (!body->failed && amb_reader_left(body)) {
+            amb_cursor_t cursor = amb_read_cursor(body);
+            ck_assert(amb_array_push(&gateway->cursors, cursor));
+        }
+    }
+    ck_assert_msg(!body->failed, "the client sent a malformed message of type %u", type);
+}
+
 static void take_segment(mock_t *gateway, amb_reader_t *segment) {
     ck_assert_int_eq(amb_stream_take_segment(&gateway->incoming, segment), 0);
     amb_reader_t body;
-    for (uint8_t type; amb_stream_next_message(&gateway->incoming, SIZE_MAX, &type, &body) > 0;) {
-        gateway->hellos += type == AMB_MESSAGE_HELLO;
-        gateway->messages += type == AMB_MESSAGE_MESSAGE;
-        gateway->foci_messages += type == AMB_MESSAGE_FOCI;
-        if (type == AMB_MESSAGE_FOCI) {
-            gateway->jump = amb_read_varint(&body);
-            gateway->focus = amb_read_u8(&body) ? amb_read_focus(&body) : (ambit_focus_t){0};
-        }
-    }
+    for (uint8_t type; amb_stream_next_message(&gateway->incoming, SIZE_MAX, &type, &body) > 0;)
+        take_message(gateway, type, &body);
     uint8_t bytes[AMB_PAYLOAD_BYTES];
     amb_writer_t payload = amb_writer(bytes, sizeof bytes);
     amb_write_payload_header(&payload, &(amb_payload_header_t){.sequence = gateway->sequence++});
@@ -179,19 +198,32 @@ const uint8_t *make_token(uint32_t addresses) {
     return token;
 }
 
+size_t tokens_made(void) {
+    return tokens.count;
+}
+
+static void pass_ms(int64_t duration_ms) {
+    now_ns += duration_ms * AMB_MS;
+    for (mock_t *gateway = gateways; gateway < gateways + GATEWAYS; gateway++)
+        if (gateway->socket >= 0 && now_ns - gateway->sent_ns >= AMB_KEEP_ALIVE_INTERVAL_NS)
+            keep_alive(gateway);
+}
+
+static void wait_a_step(void *context, const int *sockets, size_t count, uint32_t timeout_ms) {
+    (void)context, (void)sockets, (void)count;
+    pass_ms(timeout_ms < 10 ? timeout_ms : 10);
+}
+
 void open_client(uint32_t addresses) {
     amb_client_io_t io = {NULL,         monotonic_ns, open_socket, send_datagram, receive_datagrams,
-                          close_socket, unix_s,       NULL};
+                          close_socket, unix_s,       wait_a_step};
     options.token = make_token(addresses);
     ck_assert_int_eq(amb_client_open_with(&options, &io, &amb_netcode_transport, &client), 0);
 }
 
 void run_ms(int64_t duration_ms) {
     for (; duration_ms > 0; duration_ms -= 10) {
-        now_ns += 10 * AMB_MS;
-        for (mock_t *gateway = gateways; gateway < gateways + GATEWAYS; gateway++)
-            if (gateway->socket >= 0 && now_ns - gateway->sent_ns >= AMB_KEEP_ALIVE_INTERVAL_NS)
-                keep_alive(gateway);
+        pass_ms(10);
         poll_client();
     }
 }
@@ -224,6 +256,8 @@ static void tear_down(void) {
     for (size_t i = 0; i < GATEWAYS; i++) {
         amb_stream_receiver_free(&gateways[i].incoming);
         amb_array_free(&gateways[i].inputs);
+        amb_array_free(&gateways[i].messages);
+        amb_array_free(&gateways[i].cursors);
     }
     amb_array_free(&tokens);
     amb_array_free(&heard);

@@ -48,6 +48,44 @@ void send_world(mock_t *gateway) {
     send_message(gateway, AMB_MESSAGE_WORLD, bytes, amb_writer_size(&body));
 }
 
+void send_seat(mock_t *gateway, uint32_t tag) {
+    uint8_t bytes[AMB_MAX_SEAT_BYTES];
+    amb_writer_t body = amb_writer(bytes, sizeof bytes);
+    amb_write_seat(&body, &(amb_seat_info_t){.tag = tag});
+    send_message(gateway, AMB_MESSAGE_SEAT, bytes, amb_writer_size(&body));
+}
+
+void send_receipt(mock_t *gateway, uint64_t number, int error) {
+    uint8_t bytes[AMB_MAX_RECEIPT_BYTES];
+    amb_writer_t body = amb_writer(bytes, sizeof bytes);
+    amb_write_receipt(&body, (amb_receipt_t){number, error});
+    send_message(gateway, AMB_MESSAGE_RECEIPT, bytes, amb_writer_size(&body));
+}
+
+void send_cursor(mock_t *gateway, uint64_t source, uint64_t number) {
+    uint8_t bytes[AMB_MAX_CURSOR_BYTES];
+    amb_writer_t body = amb_writer(bytes, sizeof bytes);
+    amb_write_cursor(&body, (amb_cursor_t){source, number});
+    send_message(gateway, AMB_MESSAGE_CURSORS, bytes, amb_writer_size(&body));
+}
+
+void send_event(mock_t *gateway, uint64_t entity, uint64_t kind, uint64_t number) {
+    uint8_t bytes[AMB_MAX_EVENT_HEAD_BYTES];
+    amb_writer_t body = amb_writer(bytes, sizeof bytes);
+    amb_write_event_head(&body, &(amb_event_message_t){entity, kind, world_ns(), .number = number});
+    send_message(gateway, AMB_MESSAGE_EVENT, bytes, amb_writer_size(&body));
+}
+
+void send_field(mock_t *gateway, uint32_t handle, uint8_t index, const char *value) {
+    uint8_t bytes[256];
+    amb_writer_t body = amb_writer(bytes, sizeof bytes);
+    uint32_t size = value ? (uint32_t)strlen(value) : 0;
+    amb_write_field_part_head(
+        &body, &(amb_field_part_t){.handle = handle, .index = index, .removed = !value, .whole_size = size});
+    amb_write_bytes(&body, value ? value : "", size);
+    send_message(gateway, AMB_MESSAGE_FIELD, bytes, amb_writer_size(&body));
+}
+
 void send_resume_token(mock_t *gateway, uint32_t addresses) {
     const uint8_t *token = make_token(addresses);
     size_t size = AMBIT_TOKEN_BYTES;
@@ -144,9 +182,18 @@ void connect_client(uint32_t addresses) {
     open_client(addresses);
     await_hello(A);
     send_world(A);
+    send_seat(A, SEAT_TAG);
     send_resume_token(A, addresses);
     ck_assert_int_eq(poll_client(), 0);
     ck_assert_int_eq(ambit_client_state(client), AMBIT_CLIENT_STATE_CONNECTED);
+}
+
+void resume_on(mock_t *gateway) {
+    await_hello(gateway);
+    send_world(gateway);
+    send_seat(gateway, SEAT_TAG);
+    poll_client();
+    ASSERT_STATE(CONNECTED);
 }
 
 static void tell(const ambit_client_event_t *event) {

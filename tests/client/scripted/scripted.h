@@ -1,5 +1,6 @@
 // One real client, on a clock of the test's, facing gateways that say only what the test tells them to.
-// They answer the handshake, acknowledge the client's stream and send keep-alives by themselves.
+// They answer the handshake, acknowledge the client's stream, confirm its messages and send keep-alives by
+// themselves.
 #pragma once
 
 #include "base/array.h"
@@ -11,13 +12,14 @@
 #include "proto/stream.h"
 #include "tests/support/suite.h"
 
-enum { GATEWAYS = 3, SERIAL = 1, START_UNIX_S = 1800000000 };
+enum { GATEWAYS = 3, SERIAL = 1, SEAT_TAG = 77, START_UNIX_S = 1800000000 };
 #define TICK_NS (50 * AMB_MS)
 
 typedef struct mock {
     amb_address_t address;
     bool down, full;
     bool deaf; // talks, but hears nothing
+    bool withholds_receipts;
 
     int socket; // the client's, once it has been admitted; else -1
     amb_netcode_sender_t sender;
@@ -28,7 +30,11 @@ typedef struct mock {
     int64_t sent_ns;
 
     // What it has heard.
-    unsigned requests, datagrams, disconnects, acks, hellos, foci_messages, messages;
+    unsigned requests, datagrams, disconnects, acks, hellos, foci_messages, heard_messages;
+    amb_hello_t hello;                      // the latest
+    AMB_ARRAY(amb_game_message_t) messages; // without their data
+    AMB_ARRAY(amb_cursor_t) cursors;        // of the latest HEARD
+    size_t token_number;                    // of the latest request, counted from 1
     amb_ack_t ack;
     uint64_t jump;
     ambit_focus_t focus; // the first
@@ -51,11 +57,14 @@ extern events_t heard; // by `poll_client`; data and text are not kept
 void use_script(TCase *tests);
 // For the first `addresses` of the gateways. It lives until the next one is made.
 const uint8_t *make_token(uint32_t addresses);
+size_t tokens_made(void);
 void open_client(uint32_t addresses);
-// Opens, and lets A admit the client and send WORLD and a resume token.
+// Opens, and lets A admit the client and send WORLD, SEAT and a resume token.
 void connect_client(uint32_t addresses);
 // Runs until the gateway has admitted the client and heard its HELLO.
 void await_hello(mock_t *gateway);
+// The same, and the gateway then takes the client over with WORLD and SEAT.
+void resume_on(mock_t *gateway);
 // Polls, and appends the events to `heard`.
 int poll_client(void);
 // In steps of 10 ms.
@@ -68,6 +77,13 @@ void send_raw(mock_t *gateway, const uint8_t *payload, size_t size);
 void send_section(mock_t *gateway, amb_section_t type, const void *body, size_t size);
 void send_message(mock_t *gateway, amb_gateway_message_t type, const void *body, size_t size);
 void send_world(mock_t *gateway);
+void send_seat(mock_t *gateway, uint32_t tag);
+void send_receipt(mock_t *gateway, uint64_t number, int error);
+void send_cursor(mock_t *gateway, uint64_t source, uint64_t number);
+// A reliable one, without data.
+void send_event(mock_t *gateway, uint64_t entity, uint64_t kind, uint64_t number);
+// NULL removes it.
+void send_field(mock_t *gateway, uint32_t handle, uint8_t index, const char *value);
 void send_resume_token(mock_t *gateway, uint32_t addresses);
 void send_close(mock_t *gateway, int error, const char *text);
 void send_view(mock_t *gateway, bool complete, uint8_t jump);
@@ -89,6 +105,10 @@ void send_entities(mock_t *gateway, const stated_t *entities, size_t count);
     send_entities(gateway, (stated_t[]){__VA_ARGS__}, sizeof((stated_t[]){__VA_ARGS__}) / sizeof(stated_t))
 void send_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns);
 void send_leave(mock_t *gateway, uint8_t handle, ambit_leave_cause_t cause);
+
+#define ASSERT_STATE(name)                                                                                   \
+    ck_assert_msg(ambit_client_state(client) == AMBIT_CLIENT_STATE_##name, "state %d: %s",                   \
+                  ambit_client_state(client), ambit_client_reason(client))
 
 double x_of(uint64_t id);
 ambit_client_stats_t stats(void);

@@ -4,7 +4,7 @@
 
 static struct {
     client_t *client; // NULL once the gateway has closed it
-    uint16_t next_segment;
+    uint16_t next_segment, read_segments, heard_segments;
     bool has_heard;
     amb_ack_t ack;
     uint8_t latest[64 * 1024]; // a ring of what it was sent
@@ -16,6 +16,13 @@ static void hear(void *connection, unsigned thread, const uint8_t *payload, size
     amb_reader_t reader = amb_reader(payload, size);
     raw.ack = (amb_ack_t){.newest = amb_read_payload_header(&reader).sequence, .mask = UINT32_MAX};
     raw.has_heard = true;
+    amb_reader_t body;
+    for (uint8_t type; amb_next_section(&reader, &type, &body);) {
+        if (type == AMB_SECTION_STREAM_ACK)
+            raw.read_segments = amb_read_u16(&body);
+        else if (type == AMB_SECTION_SEGMENT)
+            raw.heard_segments++;
+    }
     if (raw.latest_at + size > sizeof raw.latest)
         raw.latest_at = 0;
     memcpy(raw.latest + raw.latest_at, payload, size);
@@ -69,9 +76,21 @@ void raw_say(uint8_t type, const void *body, size_t size) {
                      size - at < AMB_SEGMENT_BYTES ? size - at : AMB_SEGMENT_BYTES);
 }
 
-void raw_say_hello(void) {
-    static const uint8_t HELLO[] = {AMB_CLIENT_PROTOCOL_VERSION, AMBIT_PROFILE_ANY, 1, 4, 'c', 'e', 'l', 'l'};
-    raw_say(AMB_MESSAGE_HELLO, HELLO, sizeof HELLO);
+void raw_say_hello(bool is_returning) {
+    uint8_t bytes[AMB_MAX_HELLO_BYTES];
+    amb_writer_t body = amb_writer(bytes, sizeof bytes);
+    amb_write_hello(&body, &(amb_hello_t){.version = AMB_CLIENT_PROTOCOL_VERSION,
+                                          .codecs = AMB_ALL_CODECS,
+                                          .is_returning = is_returning,
+                                          .sender = 1,
+                                          .attempt = 1});
+    raw_say(AMB_MESSAGE_HELLO, bytes, amb_writer_size(&body));
+}
+
+bool raw_was_read(void) {
+    bool was_read = raw.read_segments == raw.next_segment;
+    raw.next_segment = raw.read_segments;
+    return was_read;
 }
 
 size_t raw_count_told(const char *text) {
@@ -85,7 +104,9 @@ size_t raw_count_told(const char *text) {
 void raw_acknowledge(void) {
     uint8_t payload[AMB_PAYLOAD_BYTES];
     amb_writer_t writer = amb_writer(payload, sizeof payload);
-    if (raw.has_heard && amb_write_ack_section(&writer, &raw.ack))
+    amb_write_ack_section(&writer, &raw.ack);
+    amb_stream_write_ack(&(amb_stream_receiver_t){.ack_due = true, .next = raw.heard_segments}, &writer);
+    if (raw.has_heard)
         raw_send(payload, amb_writer_size(&writer));
     raw.has_heard = false;
 }

@@ -11,7 +11,9 @@ void raw_connect(uint64_t player);
 void raw_send(const uint8_t *payload, size_t size);
 // A message of the stream, in as many payloads as it takes.
 void raw_say(uint8_t type, const void *body, size_t size);
-void raw_say_hello(void);
+void raw_say_hello(bool is_returning);
+// Whether the gateway has acknowledged the whole stream. If not, the stream goes on from where it stopped.
+bool raw_was_read(void);
 // How often the text was in the gateway's latest 64 KiB of payloads.
 size_t raw_count_told(const char *text);
 // For fleet.after_step.
