@@ -55,6 +55,8 @@ static void forget_stalls(amb_clock_t *clock) {
     int64_t least_ns = all_spans(clock).max_ns - EARLY_NS;
     for (unsigned i = 0; i < AMB_CLOCK_SPANS; i++)
         clock->spans[i].min_ns = amb_max_ns(clock->spans[i].min_ns, least_ns);
+    update_target(clock);
+    clock->offset_ns = amb_max_ns(clock->offset_ns, clock->target_ns);
 }
 
 // A new span begins only when a payload comes, so the estimate survives while the world is at rest.

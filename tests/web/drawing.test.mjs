@@ -229,17 +229,18 @@ test("small steps forward that add up bring no late jump", async (t) => {
     assertSmoothWithinTwoSeconds(staged);
 });
 
-test("one late payload before a long rest brings no jump after it", async (t) => {
-    const staged = await skewed(t);
-    // The gateway's payloads all name the same time, which is 1.8 s old in the first.
-    staged.skew.ms = -1800;
-    play(staged, 400, () => {
-        staged.gateway.payload();
-        staged.skew.ms -= TICK_MS;
+for (const lateMs of [800, 1800]) {
+    test(`one payload that is ${lateMs} ms late before a long rest brings no jump after it`, async (t) => {
+        const staged = await skewed(t);
+        staged.skew.ms = -lateMs;
+        play(staged, 400, () => {
+            staged.gateway.payload();
+            staged.skew.ms -= TICK_MS; // the payloads of a rest all name the same time
+        });
+        staged.skew.ms = 0;
+        assertSmoothWithinTwoSeconds(staged);
     });
-    staged.skew.ms = 0;
-    assertSmoothWithinTwoSeconds(staged);
-});
+}
 
 test("an enter from before a step back does not stay in the future", async (t) => {
     const staged = await skewed(t);

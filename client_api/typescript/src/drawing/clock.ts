@@ -137,8 +137,11 @@ export class Clock {
     // A new span begins only when a payload comes, so the estimate survives while the world is at rest.
     private record(offsetMs: number, nowMs: number): void {
         // A stall before a rest says nothing of the network after it, and would bring a jump when it is forgotten.
-        if (nowMs - this.spanBeganMs >= REST_MS + this.periodMs)
+        if (nowMs - this.spanBeganMs >= REST_MS + this.periodMs) {
             for (const span of this.spans) span.minMs = Math.max(span.minMs, this.quickestMs - EARLY_MS);
+            this.updateTarget();
+            this.offsetMs = Math.max(this.offsetMs, this.targetMs);
+        }
         if (nowMs - this.spanBeganMs >= SPAN_MS) {
             this.span = { minMs: offsetMs, maxMs: offsetMs };
             this.spans = [...this.spans.slice(1 - SPANS), this.span];
