@@ -385,6 +385,18 @@ START_TEST(a_link_that_begins_with_a_backlog_is_no_clock_change) {
     assert_every_event_had_its_own_time();
 }
 
+START_TEST(an_event_that_is_replayed_between_ticks_keeps_its_time) {
+    stage_walkers(1);
+    cut_link(W, G);
+    W->on_tick = walk_and_emit;
+    run_ticks(1);
+    W->idle = W->paused = true;
+    run_for(3);
+    W->paused = false;
+    RUN_UNTIL(count_heard(C, AMBIT_CLIENT_EVENT));
+    ck_assert_int_eq(nth_heard(C, AMBIT_CLIENT_EVENT, 0)->event.time_ns, event_committed_ns);
+}
+
 static int64_t arrival_age_ns;
 
 static void note_arrival(sim_worker_t *worker, const ambit_worker_event_t *event) {
@@ -476,8 +488,9 @@ START_TEST(a_client_resumes_to_a_gateway_that_chose_the_other_clock) {
     drain_gateway(G, 100);
     RUN_UNTIL(client_stats(C).resumes_total == 1);
     G = other;
-    assert_recovers();
-    ck_assert_int_lt(llabs(second->committed_ns - seen(C, 2)->time_ns), seconds(0.1));
+    assert_keeps_own_times(second);
+    run_for(RECOVERY_S - 0.1);
+    assert_all_walk_smoothly();
     ASSERT_STAYS(C, 1, 1, 0);
     ASSERT_STAYS(C, 9, 1, 0);
 }
@@ -611,6 +624,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_stall_of_a_worker_link_or_gateway_is_no_clock_change, 0, 3 * STALLS);
     tcase_add_loop_test(tests, a_worker_that_catches_up_is_no_clock_change, 0, 3);
     tcase_add_loop_test(tests, a_worker_with_long_ticks_is_no_clock_change, 0, 3);
+    tcase_add_test(tests, an_event_that_is_replayed_between_ticks_keeps_its_time);
     tcase_add_test(tests, a_link_that_begins_with_a_backlog_is_no_clock_change);
     tcase_add_loop_test(tests, a_handover_between_clocks_is_on_the_takers_clock_and_does_not_show, 0, SKEWS);
     tcase_add_test(tests, a_handover_between_clocks_that_agree_has_the_givers_time);

@@ -139,14 +139,15 @@ static uint32_t read_ghost(commit_t *commit, const Amb__Link__Event *message, in
     return ghost;
 }
 
-// The age has the last word, since the worker's clock may have stepped since the event.
+// An old event keeps its own time, unless that shows that the worker's clock has stepped since. The age gives
+// only an earliest time, because a commit between ticks has the time of the last tick.
 static int64_t event_time_ns(const commit_t *commit, const Amb__Link__Event *message) {
     if (message->age_ns <= 0)
         return commit->time_ns;
-    int64_t by_age_ns = amb_before_ns(amb_tame_time(commit->time_ns), message->age_ns),
-            by_clock_ns = amb_tame_time(message->time_ns) + commit->host->offset_ns;
-    return llabs(amb_tame_time(by_clock_ns) - amb_tame_time(by_age_ns)) < AMB_SECOND ? by_clock_ns
-                                                                                     : by_age_ns;
+    int64_t latest_ns = amb_tame_time(commit->time_ns), by_age_ns = amb_before_ns(latest_ns, message->age_ns);
+    int64_t by_clock_ns = (int64_t)((uint64_t)message->time_ns + (uint64_t)commit->host->offset_ns);
+    bool is_plausible = by_clock_ns > amb_tame_time(by_age_ns) - AMB_SECOND && by_clock_ns <= latest_ns;
+    return is_plausible ? by_clock_ns : by_age_ns;
 }
 
 static void read_event(commit_t *commit, const Amb__Link__Event *message) {
