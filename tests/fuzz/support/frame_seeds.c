@@ -82,7 +82,7 @@ static void answer_a_join(void) {
         recording->items[0] |= FRAME_IN_COMPANY;
 }
 
-static void forward_while_giving(void) {
+static void send_back_while_giving(void) {
     sim_worker_t *third = add_worker("third");
     RUN_UNTIL(worker_status(W).peers == 2);
     third->paused = true;
@@ -121,10 +121,105 @@ static void send_a_false_record(void) {
     append_record(recording, FRAME_UNSEALED | 1, record, sizeof record);
 }
 
+static void reuse_an_id_between_events(void) {
+    emit_from(W, F, 1);
+    destroy(W, E);
+    spawn(W, E, 15, 0);
+    spawn_child(W, F, E, 2, 0);
+    set_text(W, F, 2, "ghost");
+    emit_from(W, F, 2);
+    destroy(W, F);
+    emit_from(W, E, 3);
+}
+
+static void change_the_players_past(void) {
+    MUST(ambit_worker_set_groups(W->api, NULL, PLAYER, &(uint64_t){4}, 1));
+    move(W, AVATAR, 9, 9);
+    emit_from(W, F, 1);
+    run_ticks(2);
+    destroy(W, E);
+    run_ticks(2);
+    spawn(W, E, 15, 0);
+}
+
+// The gateway must lose the link to ask for a replay. The frames go on from the new link's proofs.
+static void replay_after_a_cut(void) {
+    cut_link(W, NULL);
+    RUN_UNTIL(!is_linked(W));
+    W->paused = true;
+    emit_from(W, F, 1);
+    MUST(ambit_worker_set_groups(W->api, NULL, PLAYER, &(uint64_t){4}, 1));
+    MUST(ambit_worker_commit(W->api, 0));
+    destroy(W, E);
+    W->paused = false;
+    greet_after_proofs();
+    RUN_UNTIL(count_heard(C, AMBIT_CLIENT_EVENT));
+}
+
+static void resume_a_kicked_seat(void) {
+    change_the_players_past();
+    restart_gateway(G);
+    MUST(ambit_worker_kick(W->api, NULL, PLAYER, "idle"));
+    RUN_UNTIL(!is_linked(W));
+    greet_after_proofs();
+    RUN_UNTIL(count_heard(C, AMBIT_CLIENT_CLOSED));
+}
+
+static void speak(void) {
+    MUST(ambit_client_send_input(C->api, 0, "up", 2));
+    MUST(ambit_client_send_message(C->api, 0, "use", 3));
+    MUST(ambit_client_send_message(C->api, AVATAR, "use", 3));
+    MUST(ambit_client_send_message(C->api, AVATAR, "again", 5));
+    run_ticks(3);
+}
+
+// Each of the two in turn takes the avatar back from the other, so W hears both a Claim and its Answer.
+static void claim_with_watermarks(void) {
+    sim_worker_t *third = add_worker("third"), *pair[] = {W, third};
+    for (int turn = 0; turn < 2; turn++) {
+        sim_worker_t *giver = pair[turn], *taker = pair[!turn];
+        RUN_UNTIL(worker_status(giver).peers == 2 && ambit_worker_holds(giver->api, AVATAR));
+        speak();
+        taker->paused = true;
+        MUST(ambit_worker_hand_over(giver->api, AVATAR, taker->name, NULL, 0));
+        run_ticks(2);
+        cut_link(taker, NULL);
+        RUN_UNTIL(worker_status(giver).handovers_returned_total);
+        taker->paused = false;
+        RUN_UNTIL(worker_status(giver).peers == 2);
+        run_ticks(5);
+        if (!turn)
+            MUST(ambit_worker_hand_over(giver->api, AVATAR, taker->name, NULL, 0));
+    }
+}
+
+static void forward_a_goodbye(void) {
+    sim_worker_t *third = add_worker("third");
+    RUN_UNTIL(worker_status(W).peers == 2);
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "third", NULL, 0));
+    RUN_UNTIL(ambit_worker_holds(third->api, AVATAR));
+    speak();
+    W->idle = true; // so that the gateway still takes the giver for the holder
+    MUST(ambit_worker_hand_over(third->api, AVATAR, "first", NULL, 0));
+    RUN_UNTIL(ambit_worker_holds(W->api, AVATAR));
+    quit_client(C);
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_PLAYER_LEFT));
+}
+
+static void log_in_twice(void) {
+    add_worker("third");
+    RUN_UNTIL(worker_status(W).peers == 2);
+    speak();
+    join(claims_in_world(PLAYER, "default"));
+    join(claims_in_world(PLAYER, "other"));
+}
+
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
     static void (*const stories[])(void) = {
-        change_entities, serve_the_player,     hand_over_and_back, give_what_w_lacks,  come_and_go,
-        answer_a_join,   forward_while_giving, open_as_stranger,   greet_after_proofs, send_a_false_record};
+        change_entities,      serve_the_player,      hand_over_and_back,         give_what_w_lacks,
+        come_and_go,          answer_a_join,         send_back_while_giving,     open_as_stranger,
+        greet_after_proofs,   send_a_false_record,   reuse_an_id_between_events, replay_after_a_cut,
+        resume_a_kicked_seat, claim_with_watermarks, forward_a_goodbye,          log_in_twice};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

@@ -2,15 +2,25 @@
 
 #include "grid/vec3.h"
 
-enum { SHIP = 10, CARGO = 11, BEACON = 12, SPY = 13, FAR_PINNED = 14, TEAM = 5, FOES = 6, BIRD = 20 };
-enum { FIRST_OF_FLOCK = 30, MAX_ENTITIES = 6 };
+enum {
+    SHIP = 10,
+    CARGO = 11,
+    BEACON = 12,
+    SPY = 13,
+    FAR_PINNED = 14,
+    TEAM = 5,
+    FOES = 6,
+    GUILD = 8,
+    BIRD = 20
+};
+enum { SPARK = 21, WALKER = 22, FIRST_OF_FLOCK = 30, MAX_ENTITIES = 6 };
 
 static const ambit_box_t WEST = {{-INFINITY, -INFINITY, -INFINITY}, {500, INFINITY, INFINITY}};
 static const ambit_box_t EAST = {{500, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
 static const ambit_grid_t GRID = {{64, 64, 32}, {-0.5, 0, 8}, true},
                           OTHER_GRID = {{9, 9, 9}, {0, 0, 0}, true};
 
-static sim_worker_t *second;
+static sim_worker_t *first, *second;
 static bool loses_a_delta, spoils_terms;
 
 // What a client was showing depends on its clock estimate, which is no part of this protocol.
@@ -63,7 +73,7 @@ static bool holds_text(const uint8_t *data, size_t size, const char *text) {
 // Opening
 
 static void start_first(void) {
-    W = add_named_worker("first");
+    W = first = add_named_worker("first");
 }
 
 static void start_second(void) {
@@ -131,6 +141,7 @@ static void player_sees_what_it_may(void) {
 
 static void set_policy(void) {
     MUST(ambit_worker_set_avatar(W->api, NULL, PLAYER, SHIP));
+    MUST(ambit_worker_set_groups(W->api, NULL, PLAYER, (uint64_t[]){TEAM, GUILD}, 2));
     MUST(ambit_worker_set_pins(W->api, NULL, PLAYER, &(uint64_t){FAR_PINNED}, 1));
     MUST(ambit_worker_set_foci(W->api, NULL, PLAYER,
                                (ambit_focus_t[]){follow(SHIP, 20), disc(-3, 4, 5), box(-1, -2, 3, 4)}, 3));
@@ -143,6 +154,8 @@ static void player_has_an_avatar_and_a_pin(void) {
 
 static void speak(void) {
     MUST(ambit_client_send_input(C->api, 0, "up", 2));
+    MUST(ambit_client_send_message(C->api, 0, "chat", 4));
+    MUST(ambit_client_send_message(C->api, CARGO, "lift", 4));
     MUST(ambit_client_send_message(C->api, CARGO, "open", 4));
 }
 
@@ -234,6 +247,7 @@ static void second_has_the_ship_and_the_player(void) {
     ck_assert(worker_status(second).players == 1 && !worker_status(W).handovers_pending);
     ck_assert_int_eq(ambit_worker_get_field(second->api, SHIP, 31, NULL), strlen("for the owner"));
     ck_assert_uint_eq(latest(second, AMBIT_WORKER_INPUT)->input, 2);
+    ck_assert_uint_eq(count_news(second, AMBIT_WORKER_MESSAGE), 3);
 }
 
 static void sail_on(void) {
@@ -263,8 +277,17 @@ static void give_the_beacon_to_a_frozen_worker(void) {
     MUST(ambit_worker_hand_over(second->api, BEACON, "first", NULL, 0));
 }
 
+// The event is committed before the worker has linked, so the gateway must ask for it.
 static void restart_first(void) {
     restart_worker(W);
+    spawn(W, SPARK, 17, -26);
+    emit_from(W, SPARK, SPARK);
+    destroy(W, SPARK);
+}
+
+static void player_hears_the_spark(void) {
+    ck_assert_uint_eq(latest_heard(AMBIT_CLIENT_EVENT)->entity, SPARK);
+    ASSERT_STAYS(C, SPARK, 1, 1);
 }
 
 static void second_has_the_beacon_back(void) {
@@ -354,6 +377,28 @@ static void gateway_counts_the_refusal(void) {
     ck_assert_uint_eq(gateway_counters(G->core)->refusals[REFUSED_worker_profile], 1);
 }
 
+// A Leave that must follow its seat
+
+static void log_in_again(void) {
+    spoils_terms = false;
+    C = add_client(free_claims(PLAYER));
+}
+
+static void give_a_new_avatar(void) {
+    spawn(first, WALKER, 0, 0);
+    MUST(ambit_worker_set_avatar(first->api, NULL, PLAYER, WALKER));
+    MUST(ambit_worker_hand_over(first->api, WALKER, "second", NULL, 0));
+}
+
+static void quit(void) {
+    quit_client(C);
+}
+
+static void second_has_heard_the_goodbye(void) {
+    const worker_news_t *left = latest(second, AMBIT_WORKER_PLAYER_LEFT);
+    ck_assert(left->entity == WALKER && !left->error && !left->moved);
+}
+
 const beat_t BEATS[] = {
     {"a worker links", .workers_do = start_first},
     {"another links, also for instances", start_second, NULL, workers_know_each_other, gateway_has_both, 0},
@@ -372,7 +417,8 @@ const beat_t BEATS[] = {
     {"two workers publish one id", spawn_a_rival_beacon, NULL, first_has_lost_the_beacon,
      player_sees_the_rival, 0},
     {"a taker does not answer", .workers_do = give_the_beacon_to_a_frozen_worker},
-    {"it restarts, and the giver claims", restart_first, .workers_check = second_has_the_beacon_back},
+    {"it restarts, the giver claims, and an event is replayed", restart_first, NULL,
+     second_has_the_beacon_back, player_hears_the_spark, 0},
     {"the player moves to an instance", .workers_do = move_the_player},
     {"a pose in a compact world", fly, NULL, player_has_moved, player_sees_the_bird, 0},
     {"the gateway is full", spawn_a_flock, NULL, second_is_told_of_the_limit, NULL, 4},
@@ -380,6 +426,9 @@ const beat_t BEATS[] = {
     {"the player is kicked", kick, .players_check = player_is_kicked},
     {"a worker has another grid", start_odd, NULL, odd_is_refused, gateway_counts_a_mismatch, 0},
     {"a gateway's terms are wrong", start_wary, spoil_terms, wary_has_refused, gateway_counts_the_refusal, 0},
+    {"the player logs in again", .players_do = log_in_again},
+    {"it quits as its avatar is handed over", give_a_new_avatar, quit,
+     .workers_check = second_has_heard_the_goodbye},
 };
 
 const size_t BEAT_COUNT = sizeof BEATS / sizeof *BEATS;
