@@ -63,6 +63,16 @@ START_TEST(an_unknown_entity_seat_or_world_is_absent) {
     free_rig(rig);
 }
 
+START_TEST(a_world_that_has_never_had_an_entity_takes_messages_for_its_seats) {
+    rig = linked_rig(rig_options("a"));
+    join(rig->gateways, PLAYER, SESSION, 0);
+    send_message(rig->gateways, PLAYER, SEAT, fresh(1));
+    send_message(rig->gateways, PLAYER, CRATE, fresh(2));
+    DELIVERED(rig, "message 1");
+    ANSWERED(rig->gateways, "taken 1, absent 2");
+    free_rig(rig);
+}
+
 START_TEST(a_probe_tells_what_was_taken_and_takes_nothing) {
     begin();
     send_message(gateway, PLAYER, CRATE, fresh(1));
@@ -177,6 +187,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, each_sender_and_target_counts_inputs_and_messages_by_itself);
     tcase_add_test(tests, a_message_waits_for_the_one_before_it);
     tcase_add_test(tests, an_unknown_entity_seat_or_world_is_absent);
+    tcase_add_test(tests, a_world_that_has_never_had_an_entity_takes_messages_for_its_seats);
     tcase_add_loop_test(tests, a_probe_tells_what_was_taken_and_takes_nothing, 0, 2);
     tcase_add_test(tests, a_repeat_does_not_reach_the_next_entity_with_the_id);
     tcase_add_test(tests, a_repeat_does_not_reach_the_seat_of_another_rank);

@@ -7,7 +7,7 @@ static amb_whereabouts_t locate(const amb_handover_t *handover, const amb_world_
                       : amb_pending_of_seat(&handover->pending, world, target.player);
     const amb_seat_t *seat = target.entity ? NULL : amb_seat_find(&world->seats, target.player);
     amb_slot_t slot = amb_store_find(&world->store, seat ? seat->avatar : target.entity);
-    uint64_t root = amb_store_entity(&world->store, slot ? amb_store_root(&world->store, slot) : 0)->id;
+    uint64_t root = slot ? amb_store_entity(&world->store, amb_store_root(&world->store, slot))->id : 0;
     uint64_t place = slot ? amb_map_get(&handover->requests.index, root) : 0;
     return (amb_whereabouts_t){pending ? pending->to : NULL,
                                place && handover->requests.list.items[place - 1].awaits_reading};
