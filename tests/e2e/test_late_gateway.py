@@ -19,9 +19,12 @@ class LateGateway(ProgramTest):
 
     def test_acks_that_it_reads_late_put_no_pose_off(self):
         gateway = self.gateway({"gateway.overload_after": 0})
-        self.start("ambit", "load", "--dev", "--scenario", "crowd", "--clients", 1, "--wait", PATIENCE_S,
-                   "--gateway", gateway.clients, "--worker-gateway", gateway.workers).wait_for_log("measuring")
+        load = self.start("ambit", "load", "--dev", "--scenario", "crowd", "--clients", 1, "--wait", PATIENCE_S,
+                          "--gateway", gateway.clients, "--worker-gateway", gateway.workers)
+        load.wait_for_log("measuring")
         client = self.join(gateway, trusted=True)
+        self.addCleanup(gateway.kill)  # which ends the thread that reads the client
+        self.addCleanup(load.kill)
         answered = []
 
         def answer():
@@ -44,7 +47,6 @@ class LateGateway(ProgramTest):
             time.sleep(0.015)
         self.assertEqual(gateway.stats()["updates_deferred_total"], deferred)
         self.assertGreater(len(answered), before)
-        gateway.kill()
 
     def test_an_idle_client_outlasts_a_stall_that_is_longer_than_its_timeout(self):
         gateway = self.gateway()
