@@ -50,7 +50,7 @@ class LateGateway(ProgramTest):
 
     def test_an_idle_client_outlasts_a_stall_that_is_longer_than_its_timeout(self):
         gateway = self.gateway()
-        client = self.join(gateway, timeout_s=2)
+        client = self.join(gateway, timeout_s=2, trusted=True)
         for pings in range(4):
             while (frame := client.receive())[0] != PING:
                 self.assertIsNotNone(frame[0], "the gateway closed the connection")

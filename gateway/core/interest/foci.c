@@ -207,7 +207,7 @@ static double uncut_radius_m(const focus_t *focus, const policy_t *policy, const
 
 bool focus_can_be_cut(const focus_t *focus, const policy_t *policy, const world_settings_t *world) {
     double uncut_m = uncut_radius_m(focus, policy, world);
-    return !uncut_m ||
+    return uncut_m == 0 ||
            focus->shape.radius_m + amb_vec3_length(half_size(&focus->shape.core)) > uncut_m * 1.001;
 }
 
@@ -263,7 +263,7 @@ static bool move_focus(focus_t *focus, const update_t *update) {
     foci_t *foci = update->foci;
     bool teleported = locate(focus, update);
     // A focus of no radius still holds the regions within the margins.
-    if (!foci->reach && !cut_radius_m(focus, update, 1))
+    if (foci->reach == 0 && cut_radius_m(focus, update, 1) == 0)
         focus->located = false;
     if (!focus->located) {
         focus_regions_release(&focus->regions, update->instance, foci->account);
