@@ -4,12 +4,15 @@
 // AMBIT_WRONG_CLOCKS is 0 or 1. AMBIT_VERBOSE=1 prints all that happens. The trials of fairness are slower:
 // eight, and one more for every 64 seeds, or else AMBIT_FAIRNESS_SEEDS.
 #include "tests/sim/model/agreement.h"
-#include "tests/sim/model/audit.h"
+
 #include "tests/sim/model/clock_faults.h"
 #include "tests/sim/model/entity_game.h"
 #include "tests/sim/model/fairness.h"
 #include "tests/sim/model/faults.h"
+#include "tests/sim/model/heard.h"
 #include "tests/sim/model/player_game.h"
+#include "tests/sim/model/sent.h"
+#include "tests/sim/model/stays.h"
 #include "tests/support/suite.h"
 
 enum { QUICK_SEEDS = 48, STORMS = 3, QUICK_FAIRNESS_SEEDS = 8, SEEDS_PER_FAIRNESS_TRIAL = 64 };
@@ -21,7 +24,8 @@ typedef void (*deed_t)(sim_worker_t *worker);
 
 static trial_t trial;
 static bool storming;
-static double busyness; // changes a tick and worker, on average
+static bool holds_still; // players keep their foci and groups, so that more events are surely for them
+static double busyness;  // changes a tick and worker, on average
 
 #define PICK(type, ...) ((type[]){__VA_ARGS__}[random_below(sizeof((type[]){__VA_ARGS__}) / sizeof(type))])
 
@@ -74,11 +78,13 @@ static size_t how_many(double average) {
 static void play_tick(sim_worker_t *worker) {
     if (!storming)
         return;
+    deed_t change_seat = holds_still ? send_a_player_away : change_a_seat;
     // Before the changes, so that an entity may move, emit and be destroyed in one tick.
     move_entities(worker);
     for (size_t i = how_many(busyness); i; i--)
-        PICK(deed_t, spawn_at_random, change_an_entity, change_an_entity, change_an_entity, emit_at_random,
-             change_a_seat)
+        PICK(deed_t, spawn_at_random, spawn_at_random, change_an_entity, change_an_entity, change_an_entity,
+             change_an_entity, change_an_entity, change_an_entity, emit_at_random, emit_at_random,
+             emit_at_random, fire_at_random, change_seat, change_seat)
     (worker);
     if (chance(0.1 * busyness))
         hand_over_at_random(worker);
@@ -86,10 +92,13 @@ static void play_tick(sim_worker_t *worker) {
         if (truth.entities[id].holder == worker)
             record_entity(id);
     record_seats(worker);
+    heard_end_tick(worker);
 }
 
 static void add_game_worker(const char *name) {
-    sim_worker_t *worker = add_worker(name);
+    ambit_worker_options_t options = worker_options(name);
+    options.event_history_s = truth.forgetful ? 1 : options.event_history_s;
+    sim_worker_t *worker = add_worker_with(options);
     choose_clock(worker);
     declare_instances(worker);
     worker->on_tick = play_tick;
@@ -103,11 +112,17 @@ static void add_game_worker(const char *name) {
     }
 }
 
+static void check_step(void) {
+    stays_update();
+    sent_check_inputs();
+}
+
 static void build_fleet(void) {
     static const char *const NAMES[WORKERS] = {"w0", "w1", "w2"};
     choose_world();
     choose_network();
     truth.faulty = trial >= FAULTS;
+    truth.forgetful = chance(0.1);
     truth.skew_ns = seconds(trial == ONE_WORKER ? 0 : trial == FLEET ? 0.5 : 30);
     for (size_t i = 1 + random_below(trial == ONE_WORKER ? 2 : 3); i; i--)
         add_gateway();
@@ -117,11 +132,13 @@ static void build_fleet(void) {
     settle();
     for (uint64_t player = 1; player <= PLAYERS; player++)
         log_in(player);
+    fleet.after_step = check_step;
 }
 
 static void storm(double duration_s, double changes_a_tick) {
     trace("STORM");
     storming = true;
+    holds_still = truth.rested_ns && chance(0.5);
     busyness = changes_a_tick / (double)fleet.workers.count;
     double faults_a_step = PICK(double, 0.005, 0.005, 0.015);
     for (int64_t end_ns = fleet.now_ns + seconds(duration_s); fleet.now_ns < end_ns; fleet_step()) {
@@ -136,7 +153,7 @@ static void storm(double duration_s, double changes_a_tick) {
             vary_cpu_at_random();
         else
             finish_handovers();
-        act_at_random(1 + random_below(PLAYERS));
+        act_at_random(1 + random_below(PLAYERS), holds_still);
     }
     storming = false;
     give_cpu_back();
@@ -169,8 +186,11 @@ static void rest(void) {
         REQUIRE(!complaint || fleet.now_ns - start_ns < seconds(PATIENCE_S), "%s", complaint);
         agreed_ns = complaint ? fleet.now_ns : agreed_ns;
     }
-    truth.crashed = false;
-    audit_mark_rest();
+    sent_check_losses();
+    heard_mark_rest();
+    truth.crashed = truth.cramped = false;
+    truth.rested_ns = fleet.now_ns + 1;
+    truth.rested_unix_ns = fleet_unix_ns();
 }
 
 // In a resting world the model knows what a complete view holds, and which entities make a family.
@@ -203,12 +223,15 @@ static void play_seed(uint64_t seed) {
         storm(duration_s, PICK(double, 0.3, 2, 6));
         rest();
         require_drawing_at_rest();
-        look_elsewhere(1 + random_below(PLAYERS));
+        if (chance(0.5))
+            look_elsewhere(1 + random_below(PLAYERS));
     }
     rest();
     require_drawing_in_motion();
     fleet_end();
-    audit_free();
+    heard_free();
+    sent_free();
+    stays_free();
     truth_free();
 }
 

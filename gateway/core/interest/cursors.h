@@ -8,8 +8,8 @@
 #include "gateway/core/world/events.h"
 
 typedef enum cursor_state {
-    CURSOR_BEHIND,    // the client takes none of the source's events
-    CURSOR_LOST,      // the source has been lost since the last tick, and its last events are still due
+    CURSOR_BEHIND, // the client takes none of the source's events
+    CURSOR_LOST,   // the stream has broken off since the last tick, and its events up to there are still due
     CURSOR_REPLAYING, // this tick has the replay that brings the client into step
     CURSOR_CAUGHT_UP, // it needed none
 } cursor_state_t;

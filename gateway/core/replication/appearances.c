@@ -110,7 +110,14 @@ uint32_t appearances_bring_on(snapshot_t *snapshot, view_event_t seen) {
         if (round > 2 * AMB_MAX_DEPTH || snapshot->channel->failure)
             return NO_HANDLE;
     uint64_t written = snapshot->channel->out.written;
+    const viewer_t *viewer = snapshot->viewer;
+    moment_t moment = {0};
+    if (event->is_late || event->is_replayed) {
+        past_go_to(&viewer->past, &viewer->policy, &viewer->foci, true, event->emitted_ns, &moment);
+        snapshot->policy = &moment.policy;
+    }
     uint32_t handle = appear(snapshot, event_subject(event));
+    snapshot->policy = &viewer->policy;
     entity_records_flush(snapshot);
     channel_count_unpaced(snapshot->channel, (size_t)(snapshot->channel->out.written - written));
     return handle;

@@ -16,7 +16,7 @@ static amb_entity_record_t describe(const snapshot_t *snapshot, uint32_t index) 
         .teleports = entity->teleports,
         .traits =
             (uint8_t)((motion->resting ? AMB_TRAIT_RESTING : 0) | (entity->parent ? AMB_TRAIT_CHILD : 0) |
-                      (rules_owns(&snapshot->viewer->policy, entity) ? AMB_TRAIT_OWNED : 0)),
+                      (rules_owns(snapshot->policy, entity) ? AMB_TRAIT_OWNED : 0)),
         .time_ns = motion->time_ns,
         .pose = pose_coded(snapshot->poses, index),
     };
@@ -50,7 +50,7 @@ static bool write_record(snapshot_t *snapshot, const amb_entity_record_t *record
 void entity_records_add(snapshot_t *snapshot, uint32_t handle, uint32_t parent, bool entering) {
     handles_t *handles = &snapshot->replica->handles;
     const entity_t *entity = entity_at(snapshot->entities, handles->entity[handle]);
-    uint32_t fields = entering ? rules_readable_fields(&snapshot->viewer->policy, entity) : 0;
+    uint32_t fields = entering ? rules_readable_fields(snapshot->policy, entity) : 0;
     amb_entity_record_t record = describe(snapshot, handles->entity[handle]);
     record.handle = handle;
     record.parent_handle = parent;

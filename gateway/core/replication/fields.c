@@ -44,7 +44,7 @@ static void send_stale(snapshot_t *snapshot, uint32_t handle, large_t large) {
     handles_t *handles = &snapshot->replica->handles;
     handle_details_t *details = &handles->details[handle];
     const entity_t *entity = entity_at(snapshot->entities, handles->entity[handle]);
-    uint32_t readable = rules_readable_fields(&snapshot->viewer->policy, entity);
+    uint32_t readable = rules_readable_fields(snapshot->policy, entity);
     uint32_t due = (details->stale_fields & readable) | (details->held_fields ^ readable), waiting = 0;
     // Start after the field that was transferred last, or one that always changes would shut out the rest.
     for (uint32_t i = 1; due; i++) {
@@ -66,7 +66,7 @@ static bool transfer_is_wanted(const snapshot_t *snapshot, const transfer_t *tra
     const handles_t *handles = &snapshot->replica->handles;
     const entity_t *entity = entity_at(snapshot->entities, handles->entity[transfer->handle]);
     return !(handles->state[transfer->handle] & HANDLE_LEAVING) &&
-           rules_readable_fields(&snapshot->viewer->policy, entity) >> transfer->field & 1;
+           rules_readable_fields(snapshot->policy, entity) >> transfer->field & 1;
 }
 
 static void continue_transfer(snapshot_t *snapshot, size_t limit) {

@@ -168,6 +168,7 @@ void snapshot_flush(snapshot_t *snapshot) {
 void snapshot_queue_changes(snapshot_t *snapshot, const view_delta_t *delta) {
     replica_t *replica = snapshot->replica;
     snapshot->delta = delta;
+    snapshot->policy = &snapshot->viewer->policy;
     snapshot->updates_before = snapshot->counters.updates_sent;
     if (delta->overflowed || !make_room(snapshot)) {
         snapshot->channel->failure = AMBIT_ENOMEM;

@@ -26,6 +26,7 @@ typedef struct snapshot {
     const entities_t *entities;
     const pose_cache_t *poses;
     const viewer_t *viewer;
+    const policy_t *policy; // the viewer's; or as it was at an event, while an entity appears for that
     replica_t *replica;
     channel_t *channel;
     int64_t now_ns;

@@ -84,6 +84,10 @@ static bool add_cursors(client_t *client, uint64_t version) {
         const event_stream_t *stream = &instance->hosts.items[i]->events;
         if (is_given || (stream->is_new && stream->first_after))
             has_memory &= cursors_add(cursors, (cursor_t){.source = stream->source});
+        else if (stream->is_interrupted)
+            has_memory &= cursors_add(cursors, (cursor_t){.source = stream->source,
+                                                          .number = stream->interrupted_after,
+                                                          .state = CURSOR_LOST});
     }
     if (is_given) {
         cursors->phase = CURSORS_KNOWN;

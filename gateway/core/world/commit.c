@@ -40,12 +40,33 @@ static void advance_stream(commit_t *commit, uint64_t through) {
     stream->changed_version = ++commit->instance->events.version;
 }
 
-// Returns whether a client here may see it.
-static bool find_entity(const entities_t *entities, event_t *event) {
+// Another worker has taken the entity's id, or has destroyed it, ahead of this commit.
+static bool is_overtaken(const commit_t *commit, const event_t *event, const entity_t *entity) {
+    const tombstones_t *tombstones = &commit->instance->tombstones;
+    if (entity->id)
+        return event->birth && entity->birth != event->birth && entity->host != commit->host;
+    return !amb_map_get(&commit->host->refused, event->id) &&
+           (amb_map_get(&tombstones->recent, event->id) || amb_map_get(&tombstones->older, event->id));
+}
+
+// Returns whether a client here may see it. For an event that cannot be judged without its ghost, all clients
+// fall behind, and the replay brings the ghost.
+static bool find_entity(commit_t *commit, event_t *event) {
+    const entities_t *entities = &commit->instance->entities;
     uint32_t index = entities_find(entities, event->id);
-    // A worker may raise a birth that the gateway has yet to hear of, so only a ghost's must match.
-    event->entity = !event->ghost || entity_at(entities, index)->birth == event->birth ? index : 0;
-    return event->ghost || (event->entity && !event->is_replayed);
+    if (event->ghost || event->is_replayed) {
+        event->entity = entity_at(entities, index)->birth == event->birth ? index : 0;
+        return event->ghost != 0;
+    }
+    if (!is_overtaken(commit, event, entity_at(entities, index)))
+        return (event->entity = index) != 0;
+    event_stream_t *stream = &commit->host->events;
+    if (event->number && !stream->is_interrupted) {
+        stream->is_interrupted = true;
+        stream->interrupted_after = event->number - 1;
+        commit->instance->events.has_new_streams = true;
+    }
+    return false;
 }
 
 void commit_event(commit_t *commit, event_t event, const uint8_t *data, size_t size) {
@@ -60,7 +81,7 @@ void commit_event(commit_t *commit, event_t event, const uint8_t *data, size_t s
     // Without memory, the event's entity may be what is missing.
     stream->is_broken |= commit->out_of_memory && event.number;
     if ((stream->is_broken && event.number) ||
-        (event.target == EVENT_TO_ENTITY && !find_entity(&instance->entities, &event)))
+        (event.target == EVENT_TO_ENTITY && !find_entity(commit, &event)))
         return;
     event.source = stream->source;
     if (!stream->first_index && (!stream->has_begun || stream->is_new))

@@ -21,6 +21,8 @@ typedef struct event_stream {
     bool is_broken;       // an event did not fit, so no later one may be taken
     uint32_t first_index; // of its first event among those of the tick in which it began, or 0
     uint64_t first_after, through;
+    bool is_interrupted; // since the last tick, by an event that only a replay can bring
+    uint64_t interrupted_after;
     uint64_t ticked_through;  // as of the last tick
     uint64_t changed_version; // events_t.version when `through` last rose
 

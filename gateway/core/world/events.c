@@ -37,7 +37,9 @@ int events_add(events_t *events, entities_t *entities, event_t event, const uint
 void events_lose_stream(events_t *events, const event_stream_t *stream) {
     bool is_unsettled = stream->is_new && (stream->first_after || stream->is_broken);
     if (stream->through && !is_unsettled)
-        amb_array_append(&events->lost_streams, (lost_stream_t){stream->source, stream->through});
+        amb_array_append(&events->lost_streams,
+                         (lost_stream_t){stream->source, stream->is_interrupted ? stream->interrupted_after
+                                                                                : stream->through});
     for (size_t i = stream->first_index; is_unsettled && i && i <= events->all.count; i++)
         events->all.items[i - 1].is_dropped |= events->all.items[i - 1].source == stream->source;
 }

@@ -46,7 +46,7 @@ typedef struct events {
     amb_u32s_t unchained, replayed;
     amb_map_t reused_ids; // the set of the ids that a living entity shares with an earlier one of this tick
 
-    bool has_new_streams;
+    bool has_new_streams;                  // or interrupted ones
     AMB_ARRAY(lost_stream_t) lost_streams; // since the last tick; it has room for every host
     uint64_t replays;                      // the serial of the latest request
 } events_t;

@@ -189,7 +189,7 @@ void instance_end_tick(instance_t *instance, int64_t now_ns) {
 
     for (size_t i = 0; i < instance->hosts.count; i++) {
         host_t *host = instance->hosts.items[i];
-        host->has_ticked = host->events.is_new = false;
+        host->has_ticked = host->events.is_new = host->events.is_interrupted = false;
         host->events.ticked_through = host->events.through;
     }
     instance->world->ticks++;

@@ -1,8 +1,9 @@
 #include "tests/sim/model/agreement.h"
 
-#include "tests/sim/model/audit.h"
 #include "tests/sim/model/entity_game.h"
-#include "tests/sim/model/rules.h"
+#include "tests/sim/model/heard.h"
+#include "tests/sim/model/sent.h"
+#include "tests/sim/model/stays.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -102,7 +103,7 @@ static const char *wrong_seat(const viewer_t *viewer) {
     if (ambit_client_state(client->api) != AMBIT_CLIENT_STATE_CONNECTED ||
         ambit_client_get_world(client->api, &world))
         return "is not connected";
-    if (!viewer->policy)
+    if (!viewer->policy || count_seats(viewer->player) != 1)
         return "does not have exactly one seat";
     if (world_named(world.name) != viewer->world || world.avatar != viewer->policy->avatar ||
         world.free_focus != viewer->policy->free_focus)
@@ -112,8 +113,10 @@ static const char *wrong_seat(const viewer_t *viewer) {
         always += judge(viewer, id) == ALWAYS;
     if (cap && client->journal.present > cap && client->journal.present > always)
         return "has a view beyond the cap";
-    return ambit_client_view_is_complete(client->api) ? undelivered(viewer->player, viewer->world)
-                                                      : "has a view that is not complete";
+    if (!ambit_client_view_is_complete(client->api))
+        return "has a view that is not complete";
+    const char *complaint = sent_undelivered(viewer->player);
+    return complaint ? complaint : heard_undelivered(viewer->player);
 }
 
 static const char *wrong_view(uint64_t player) {

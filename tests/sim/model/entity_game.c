@@ -63,11 +63,12 @@ static void set_stride(sim_worker_t *worker, uint64_t id) {
     truth.entities[id].stride = random_point((ambit_vec3_t){0}, STRIDES_M[random_below(6)]);
 }
 
-void spawn_at_random(sim_worker_t *worker) {
+// Returns its id, or 0.
+static uint64_t spawn_one(sim_worker_t *worker) {
     uint64_t id = 1 + random_below(IDS);
     true_entity_t *entity = &truth.entities[id];
     if (entity->now.alive)
-        return;
+        return 0;
     entity->holder = worker;
     entity->now = (entity_state_t){.alive = true,
                                    .kind = (uint8_t)random_u64(),
@@ -77,6 +78,11 @@ void spawn_at_random(sim_worker_t *worker) {
     MUST(ambit_worker_spawn(worker->api, WORLD_NAMES[entity->now.world], &id, &entity->now.kind,
                             &entity->now.pose, 1));
     set_stride(worker, id);
+    return id;
+}
+
+void spawn_at_random(sim_worker_t *worker) {
+    spawn_one(worker);
 }
 
 static void destroy(sim_worker_t *worker, uint64_t id) {
@@ -211,14 +217,12 @@ void move_entities(sim_worker_t *worker) {
     MUST(ambit_worker_move(worker->api, ids, poses, count));
 }
 
-void emit_at_random(sim_worker_t *worker) {
-    true_event_t event = {ambit_emission_defaults(), index_of(worker), chance(0.2), fleet_unix_ns()};
+static void emit_one(sim_worker_t *worker, ambit_target_t target, uint64_t id) {
+    true_event_t event = {ambit_emission_defaults(),         index_of(worker), chance(0.2), fleet_unix_ns(),
+                          truth.processes[index_of(worker)], .is_open = true};
     ambit_emission_t *emission = &event.emission;
-    emission->target = (ambit_target_t)random_below(4);
-    emission->id =
-        emission->target == AMBIT_TO_VIEWERS ? random_entity_of(worker) : 1 + random_below(PLAYERS);
-    if (!emission->id)
-        return;
+    emission->target = target;
+    emission->id = id;
     if (emission->target == AMBIT_TO_VIEWERS)
         event.world = truth.entities[emission->id].now.world;
     emission->world = WORLD_NAMES[event.world];
@@ -230,11 +234,24 @@ void emit_at_random(sim_worker_t *worker) {
     if (emission->reliable)
         emission->data = field_bytes(emission->kind, &emission->data_size);
     trace("%s emits %u to target %d, %" PRIu64, worker->name, emission->kind, emission->target, emission->id);
-    int error = ambit_worker_emit(worker->api, emission);
-    if (error == AMBIT_ENOTCONNECTED && emission->target == AMBIT_TO_PLAYER)
-        return;
-    MUST(error);
+    MUST(ambit_worker_emit(worker->api, emission));
     APPEND(&truth.events, event);
+}
+
+void emit_at_random(sim_worker_t *worker) {
+    ambit_target_t target = (ambit_target_t)random_below(4);
+    uint64_t id = target == AMBIT_TO_VIEWERS ? random_entity_of(worker) : 1 + random_below(PLAYERS);
+    if (id)
+        emit_one(worker, target, id);
+}
+
+void fire_at_random(sim_worker_t *worker) {
+    uint64_t id = spawn_one(worker);
+    if (!id)
+        return;
+    set_field(worker, id);
+    emit_one(worker, AMBIT_TO_VIEWERS, id);
+    destroy(worker, id);
 }
 
 void hand_over_at_random(sim_worker_t *worker) {

@@ -16,6 +16,8 @@ void spawn_at_random(sim_worker_t *worker);
 void change_an_entity(sim_worker_t *worker);
 void move_entities(sim_worker_t *worker);
 void emit_at_random(sim_worker_t *worker);
+// An entity that comes, emits an event for its viewers and goes, all in one tick.
+void fire_at_random(sim_worker_t *worker);
 void hand_over_at_random(sim_worker_t *worker);
 // The one worker that holds it, or NULL; with how many do.
 sim_worker_t *find_holder(uint64_t id, size_t *holders);

@@ -1,8 +1,7 @@
 #include "tests/sim/model/faults.h"
 
-#include "tests/sim/model/audit.h"
-
-#include "tests/sim/model/truth.h"
+#include "tests/sim/model/heard.h"
+#include "tests/sim/model/stays.h"
 
 enum { MAX_FAULTS = 8 };
 
@@ -61,6 +60,7 @@ void disturb_a_client(void) {
     } else {
         trace("FAULT: new ports for player %" PRIu64, player);
         change_ports(client);
+        stay_of(player)->troubled_ns = fleet.now_ns + seconds(6);
     }
 }
 
@@ -92,6 +92,11 @@ static void make_room(void *gateway) {
     cramp_gateway(gateway, 0);
 }
 
+static void cramp(sim_gateway_t *gateway) {
+    truth.cramped = true;
+    cramp_gateway(gateway, 1 + (uint32_t)random_below(IDS / 2));
+}
+
 static void disturb_gateway(sim_gateway_t *gateway) {
     size_t kind = random_below(6);
     if (!gateway->core)
@@ -107,7 +112,7 @@ static void disturb_gateway(sim_gateway_t *gateway) {
     else if (kind == 4 && schedule(rejoin_gateway, gateway, "partition of gateway", gateway->index))
         stall_links(NULL, gateway, true);
     else if (kind == 5 && schedule(make_room, gateway, "lack of room in gateway", gateway->index))
-        cramp_gateway(gateway, 1 + (uint32_t)random_below(IDS / 2));
+        cramp(gateway);
 }
 
 static void revive_worker(void *worker) {
@@ -115,13 +120,16 @@ static void revive_worker(void *worker) {
     if (!fleet.clocks_are_wrong)
         reset_clock(&((sim_worker_t *)worker)->unix_offset_ns);
     restart_worker(worker);
-    audit_restarted(worker);
+
     declare_instances(worker);
 }
 
 static void crash_worker(sim_worker_t *worker) {
     kill_worker(worker);
     truth.crashed = true;
+    truth.processes[index_of(worker)]++;
+    stays_note_crash(worker);
+    heard_note_crash(worker);
     for (uint64_t id = 1; id <= IDS; id++)
         if (truth.entities[id].holder == worker && !truth.entities[id].frozen)
             record_death(id, fleet.worlds[0].worker_grace_s);
@@ -145,6 +153,7 @@ static void disturb_worker(sim_worker_t *worker, sim_gateway_t *gateway) {
     } else {
         trace("FAULT: cut between worker %zu and gateway %zu", index, gateway->index);
         cut_link(worker, gateway);
+        truth.cut_ns[gateway->index] = fleet.now_ns + fleet.step_ns;
     }
 }
 
@@ -155,6 +164,11 @@ static void refill_heap(void *heap) {
 static void starve(heap_t *heap, const char *what, size_t which) {
     if (schedule(refill_heap, heap, what, which))
         heap->failure_rate = chance(0.5) ? 0.02 : 0.3;
+}
+
+static void starve_worker(sim_worker_t *worker) {
+    truth.forgetful = true; // an event that it cannot record counts as forgotten
+    starve(&worker->heap, "failing allocations in worker", index_of(worker));
 }
 
 void disturb_a_server(bool fail_allocations) {
@@ -169,7 +183,7 @@ void disturb_a_server(bool fail_allocations) {
     else if (kind <= 4)
         starve(&gateway->heap, "failing allocations in gateway", gateway->index);
     else if (kind == 5)
-        starve(&worker->heap, "failing allocations in worker", index_of(worker));
+        starve_worker(worker);
     else
         starve(&truth.players[player].client->heap, "failing allocations in player", player);
 }

@@ -3,6 +3,9 @@
 #include "grid/vec3.h"
 #include "tests/sim/model/audit.h"
 #include "tests/sim/model/entity_game.h"
+#include "tests/sim/model/heard.h"
+#include "tests/sim/model/sent.h"
+#include "tests/sim/model/stays.h"
 
 static float random_max_radius(void) {
     return chance(0.3) ? 0 : (float)random_between(50, 300);
@@ -36,7 +39,8 @@ void log_in(uint64_t player) {
     record->client->renews_tokens = true;
     record->foci = (foci_t){0};
     record->chose_foci = false;
-    record->disturbed = true;
+    record->logged_in_ns = fleet.now_ns;
+    stays_note_end(player);
     audit_client(record->client);
 }
 
@@ -70,15 +74,15 @@ void log_in_if_closed(uint64_t player) {
         log_in(player);
 }
 
-void act_at_random(uint64_t player) {
+void act_at_random(uint64_t player, bool holds_still) {
     log_in_if_closed(player);
     sim_client_t *client = truth.players[player].client;
     if (chance(0.001))
         log_in(player);
-    else if (chance(0.015))
+    else if (!holds_still && chance(0.015))
         choose_foci(player);
     else if (chance(0.3))
-        send_numbered(client, chance(0.7) ? 0 : 1 + random_below(IDS), chance(0.2));
+        send_numbered(client, chance(0.7) ? 0 : 1 + random_below(IDS), chance(0.4));
 }
 
 typedef struct seat {
@@ -131,18 +135,25 @@ static void send_away(const seat_t *seat) {
     true_player_t *record = &truth.players[seat->player];
     if (chance(0.6))
         return;
-    record->disturbed = true;
-    if (chance(0.3)) {
-        record->kicks++;
+    bool kicks = chance(0.3);
+    if (kicks)
         MUST(ambit_worker_kick(seat->worker->api, seat->world, seat->player, "at random"));
-    } else {
-        ambit_worker_move_player(seat->worker->api, seat->world, seat->player,
-                                 WORLD_NAMES[!world_named(seat->world)], random_point(truth.origin, 150),
-                                 NULL, 0);
-    }
+    else if (ambit_worker_move_player(seat->worker->api, seat->world, seat->player,
+                                      WORLD_NAMES[!world_named(seat->world)], random_point(truth.origin, 150),
+                                      NULL, 0))
+        return;
+    heard_note_departure(seat->worker, seat->player);
+    record->kicks += kicks;
+    stay_t *stay = stay_of(seat->player);
+    stay->is_seated = false;
+    stay->is_moving = !kicks;
+    if (kicks)
+        stays_note_end(seat->player);
+    else
+        stay->moved_ns = fleet.now_ns;
 }
 
-void change_a_seat(sim_worker_t *worker) {
+static void change_seat(sim_worker_t *worker, bool holds_still) {
 #define CHANGE(function)                                                                                     \
     { #function, function }
     static const struct {
@@ -155,12 +166,22 @@ void change_a_seat(sim_worker_t *worker) {
         policy_t *policy = seat_at(worker, world, player);
         if (!policy || truth.entities[policy->avatar].frozen)
             continue;
-        size_t change = random_below(sizeof CHANGES / sizeof *CHANGES);
+        size_t count = sizeof CHANGES / sizeof *CHANGES,
+               change = holds_still ? count - 1 : random_below(count);
         CHANGES[change].apply(&(seat_t){worker, WORLD_NAMES[world], player, policy});
         trace("%s: %s for player %" PRIu64 " in %s: groups %x avatar %" PRIu64 " free %d radius %g",
               worker->name, CHANGES[change].name, player, WORLD_NAMES[world], policy->groups, policy->avatar,
               policy->free_focus, policy->max_radius_m);
     }
+}
+
+void change_a_seat(sim_worker_t *worker) {
+    change_seat(worker, false);
+}
+
+void send_a_player_away(sim_worker_t *worker) {
+    if (chance(0.1))
+        change_seat(worker, true);
 }
 
 void record_seats(const sim_worker_t *worker) {
@@ -183,6 +204,7 @@ static policy_t policy_from(const ambit_claims_t *claims, uint64_t player) {
 }
 
 static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event_t *event) {
+    stays_note_worker_event(event);
     true_player_t *record = &truth.players[event->player];
     size_t world = world_named(event->world);
     policy_t *policy = &record->seats[index_of(worker)][world];
@@ -194,7 +216,7 @@ static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event
         record_groups(event->player, world, policy);
     } else if (event->type == AMBIT_WORKER_PLAYER_ARRIVED) {
         *policy = truth.entities[event->entity].luggage;
-        record->arrived_ns = fleet.now_ns;
+
     } else if (event->type == AMBIT_WORKER_PLAYER_DEPARTED) {
         truth.entities[event->entity].luggage = *policy;
         *policy = (policy_t){0};
@@ -210,7 +232,7 @@ void note_worker_event(sim_worker_t *worker, const ambit_worker_event_t *event) 
     for (size_t i = 0; event->type == AMBIT_WORKER_ENTITY_ARRIVED && i < event->family_count; i++)
         truth.entities[event->family[i]].arrived_ns = fleet.now_ns;
     if (event->type == AMBIT_WORKER_INPUT || event->type == AMBIT_WORKER_MESSAGE)
-        audit_numbered(worker, event);
+        sent_note_arrival(worker, event);
     else if (event->player)
         note_seat_event(worker, event);
 }

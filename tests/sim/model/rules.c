@@ -144,6 +144,41 @@ verdict_t judge(const viewer_t *viewer, uint64_t id) {
     return best;
 }
 
+verdict_t judge_disc(const viewer_t *viewer, ambit_vec3_t center, double radius_m) {
+    shapes_t shapes = shapes_of(viewer);
+    verdict_t best = OUT_OF_RANGE;
+    for (const shape_t *shape = shapes.items; shape < shapes.items + shapes.count; shape++) {
+        double distance_m =
+            shape->kind == BOX ? beyond_box_m(&shape->box, center) : amb_vec3_distance(center, shape->center);
+        verdict_t verdict = shape->kind == OPEN || fabs(distance_m - radius_m) < 0.5 ? EITHER
+                            : distance_m < radius_m                                  ? IN_RANGE
+                                                                                     : OUT_OF_RANGE;
+        best = verdict > best ? verdict : best;
+    }
+    return best;
+}
+
+static uint64_t hash_numbers(uint64_t hash, const double *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &numbers[i], sizeof bits);
+        hash = amb_mix64(hash + bits + 1);
+    }
+    return hash;
+}
+
+viewpoint_t viewpoint_of(const viewer_t *viewer) {
+    shapes_t shapes = shapes_of(viewer);
+    uint64_t hash = viewer->world;
+    for (const shape_t *shape = shapes.items; shape < shapes.items + shapes.count; shape++)
+        hash = hash_numbers(
+            hash, (double[]){shape->kind, shape->center.x, shape->center.y, shape->center.z, shape->radius_m},
+            5);
+    for (size_t i = 0; i < PINS; i++)
+        hash = amb_mix64(hash + viewer->policy->pins[i]);
+    return hash;
+}
+
 double nearness_m(const viewer_t *viewer, uint64_t root) {
     shapes_t shapes = shapes_of(viewer);
     if (shapes.count != 1 || shapes.items[0].kind != DISC || truth.entities[root].now.range_m > 0)

@@ -16,6 +16,11 @@ bool is_allowed(const entity_state_t *entity, size_t world, groups_t groups);
 bool may_read(const entity_state_t *entity, const field_t *field, uint64_t player, groups_t groups);
 // Before any cap.
 verdict_t judge(const viewer_t *viewer, uint64_t id);
+// Whether the client has a focus within the disc of an event: OUT_OF_RANGE, EITHER or IN_RANGE.
+verdict_t judge_disc(const viewer_t *viewer, ambit_vec3_t center, double radius_m);
+// A hash of where the client looks and of what is pinned for it.
+typedef uint64_t viewpoint_t;
+viewpoint_t viewpoint_of(const viewer_t *viewer);
 // Of a root from the nearest disc, or NaN if a box or an open focus leaves the order of nearness unsettled.
 double nearness_m(const viewer_t *viewer, uint64_t root);
 // To the precision that the world's codec promises.

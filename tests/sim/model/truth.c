@@ -1,5 +1,8 @@
 #include "tests/sim/model/truth.h"
 
+#include "grid/vec3.h"
+#include "tests/sim/model/heard.h"
+
 #include <ambit/pose.h>
 
 enum { LARGE_FIELD_BYTES = 5000 };
@@ -14,6 +17,14 @@ void truth_free(void) {
         amb_array_free(&truth.players[player].memberships);
     amb_array_free(&truth.events);
     truth = (truth_t){0};
+}
+
+static bool ends_before(span_t a, span_t b, int64_t skew_ns) {
+    return b.from_ns - skew_ns >= a.until_ns + (a.from_ns == a.until_ns);
+}
+
+bool spans_overlap(span_t a, span_t b, int64_t skew_ns) {
+    return !ends_before(a, b, skew_ns) && !ends_before(b, a, skew_ns);
 }
 
 void declare_instances(sim_worker_t *worker) {
@@ -86,6 +97,13 @@ static version_t *open_version(true_entity_t *entity) {
     return last && last->span.until_ns == INT64_MAX ? last : NULL;
 }
 
+// All but its style and its fields.
+static bool is_seen_alike(const entity_state_t *a, const entity_state_t *b) {
+    return a->global == b->global && a->range_m == b->range_m && a->parent == b->parent &&
+           a->owner == b->owner && amb_vec3_equals(a->pose.position, b->pose.position) &&
+           !memcmp(a->gates, b->gates, sizeof a->gates);
+}
+
 void record_entity(uint64_t id) {
     true_entity_t *entity = &truth.entities[id];
     uint64_t ancestor = entity->now.parent;
@@ -95,6 +113,10 @@ void record_entity(uint64_t id) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference only repeats a version.
     if (open && !memcmp(&open->state, &entity->now, sizeof entity->now))
         return;
+    // A family is in range as one, and a member that is always relevant brings its ancestors.
+    for (uint64_t other = 1; other <= IDS && !(open && is_seen_alike(&open->state, &entity->now)); other++)
+        if (root_of(other) == root_of(id) || (open && descends_from(open->state.parent, other)))
+            truth.entities[other].unsettled_ns = fleet.now_ns;
     if (open)
         open->span.until_ns = fleet_unix_ns();
     APPEND(&entity->versions, (version_t){entity->now, {fleet_unix_ns(), INT64_MAX}});
@@ -138,6 +160,9 @@ void record_death(uint64_t id, double afterlife_s) {
     version_t *before = open_version(entity);
     size_t before_index = entity->versions.count - 1;
     record_entity(id);
+    heard_note_death(id);
+    for (uint64_t ancestor = id; ancestor; ancestor = truth.entities[ancestor].now.parent)
+        truth.entities[ancestor].unsettled_ns = fleet.now_ns;
     version_t *last = open_version(entity);
     last->span.until_ns = fleet_unix_ns() + seconds(afterlife_s) + 1;
     // Its ancestors may change again in this tick. Unless it has new ones, they are audited by themselves.
@@ -147,6 +172,8 @@ void record_death(uint64_t id, double afterlife_s) {
     if (before && entity->versions.items[before_index].span.until_ns == fleet_unix_ns())
         entity->versions.items[before_index].span.until_ns++;
     forget_avatar(entity->holder, entity->now.world, id);
-    *entity = (true_entity_t){
-        .died_ns = fleet_unix_ns(), .arrived_ns = entity->arrived_ns, .versions = entity->versions};
+    *entity = (true_entity_t){.died_ns = fleet_unix_ns(),
+                              .arrived_ns = entity->arrived_ns,
+                              .unsettled_ns = fleet.now_ns,
+                              .versions = entity->versions};
 }

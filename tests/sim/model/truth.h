@@ -71,10 +71,11 @@ typedef struct true_entity {
     entity_state_t now;
     ambit_vec3_t stride; // each tick
     sim_worker_t *holder;
-    bool frozen;        // a handover may yet end either way, so the game leaves it alone
-    int64_t died_ns;    // the last entity with this id
-    int64_t arrived_ns; // at a worker, by a handover; on the fleet's clock
-    policy_t luggage;   // the seat that is handed over with it
+    bool frozen;          // a handover may yet end either way, so the game leaves it alone
+    int64_t died_ns;      // the last entity with this id
+    int64_t arrived_ns;   // at a worker, by a handover; on the fleet's clock
+    int64_t unsettled_ns; // when anything last changed that may decide who sees it; on the fleet's clock
+    policy_t luggage;     // the seat that is handed over with it
     AMB_ARRAY(version_t) versions;
 } true_entity_t;
 
@@ -90,21 +91,31 @@ typedef struct true_player {
     foci_t foci;
     policy_t seats[WORKERS][WORLDS]; // after a partition, two workers may each believe that they hold it
     AMB_ARRAY(membership_t) memberships;
-    bool disturbed;     // since the last rest it logged in, moved or was kicked, and may have missed events
-    size_t kicks;       // that no client has been told of
-    int64_t arrived_ns; // its seat, as for an entity
+    int64_t logged_in_ns;
+    size_t kicks; // that no client has been told of
+
 } true_player_t;
 
 typedef struct true_event {
     ambit_emission_t emission;
     size_t worker, world;
     int64_t time_ns;
+    uint32_t process;            // of that worker
+    bool is_open;                // it is not yet known who is owed it
+    uint32_t stamps;             // the fields up to this one were set in its commit or before
+    uint64_t lineage;            // by id: its entity and the ancestors
+    uint32_t precedes_departure; // by player: its commit goes on to kick or move the player
 } true_event_t;
 
 typedef struct truth {
     ambit_vec3_t origin;
-    bool faulty;  // hosts and links may fail
-    bool crashed; // a worker has, since the last rest
+    bool faulty;                       // hosts and links may fail
+    bool crashed;                      // a worker has, since the last rest
+    bool cramped;                      // a gateway has lacked room for entities, since the last rest
+    bool forgetful;                    // a worker may drop events from its history that a client still needs
+    int64_t rested_ns, rested_unix_ns; // when the last rest ended
+    uint32_t processes[WORKERS];       // how often each has crashed
+    int64_t cut_ns[MAX_GATEWAYS];      // when a link of the gateway was last cut
     // How far apart the moments may be at which a gateway learnt an entity and a seat. With one worker and no
     // faults it is 0, since commits are whole.
     int64_t skew_ns;
@@ -118,6 +129,8 @@ extern truth_t truth;
 extern const char *const WORLD_NAMES[WORLDS];
 
 void truth_free(void);
+// Whether the two may have met, if their times are known only to within `skew_ns`.
+bool spans_overlap(span_t a, span_t b, int64_t skew_ns);
 // Makes the worker serve every one of the worlds.
 void declare_instances(sim_worker_t *worker);
 size_t world_named(const char *name);

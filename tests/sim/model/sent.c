@@ -1,0 +1,143 @@
+#include "tests/sim/model/sent.h"
+
+#include "tests/sim/model/stays.h"
+
+static const double INPUT_DEADLINE_S = 3;
+
+typedef struct sending {
+    const sim_client_t *client;
+    uint64_t entity;
+    bool reliable, is_lost;
+    int64_t sent_ns;
+    const sim_worker_t *receiver; // NULL until it arrives
+    int64_t arrived_ns;
+    int64_t seat_known_ns; // the seat that the client knew was still there at this time
+    bool was_in_view;
+    uint32_t leaves; // of its entity, until then
+} sending_t;
+
+// The last numbers that arrived from one player's client.
+typedef struct progress {
+    const sim_client_t *client;
+    uint64_t last[2][IDS + 1]; // of inputs and of messages, by the entity that they name
+    int64_t seat_known_ns;
+} progress_t;
+
+static AMB_ARRAY(sending_t) sendings; // by number, less 1
+static progress_t progresses[PLAYERS + 1];
+static size_t first_unchecked, first_unchecked_input;
+
+static progress_t *progress_of(const sim_client_t *client) {
+    progress_t *progress = &progresses[client->claims.player];
+    if (progress->client != client)
+        *progress = (progress_t){.client = client, .seat_known_ns = truth.rested_ns};
+    return progress;
+}
+
+void send_numbered(sim_client_t *client, uint64_t entity, bool reliable) {
+    uint64_t content[] = {sendings.count + 1, client->claims.player, entity};
+    bool is_accepted = reliable ? !ambit_client_send_message(client->api, entity, content, sizeof content)
+                                : ambit_client_send_input(client->api, entity, content, sizeof content) > 0;
+    if (!is_accepted)
+        return;
+    const sighting_t *sighting = journal_find(&client->journal, entity);
+    trace("player %" PRIu64 " sends %s %" PRIu64 " to %" PRIu64, content[1], reliable ? "message" : "input",
+          content[0], entity);
+    APPEND(&sendings,
+           (sending_t){client, entity, reliable, .sent_ns = fleet.now_ns,
+                       .seat_known_ns = amb_max_ns(progress_of(client)->seat_known_ns, truth.rested_ns),
+                       .was_in_view = sighting->present, .leaves = sighting->leaves});
+}
+
+static sending_t *sending_in(const uint8_t *data, size_t size, uint64_t player, uint64_t entity,
+                             uint64_t *number) {
+    uint64_t content[3];
+    REQUIRE(size == sizeof content, "player %" PRIu64 " is said to have sent %zu bytes", player, size);
+    memcpy(content, data, sizeof content);
+    REQUIRE(content[0] - 1 < sendings.count && content[1] == player && (!content[2] || content[2] == entity),
+            "number %" PRIu64 " is mislabelled", content[0]);
+    *number = content[0];
+    return &sendings.items[content[0] - 1];
+}
+
+void sent_note_arrival(const sim_worker_t *worker, const ambit_worker_event_t *event) {
+    uint64_t number;
+    sending_t *sending = sending_in(event->data, event->data_size, event->player, event->entity, &number);
+    trace("%s gets number %" PRIu64, worker->name, number);
+    REQUIRE(sending->reliable == (event->type == AMBIT_WORKER_MESSAGE), "number %" PRIu64 " changed its kind",
+            number);
+    REQUIRE(!sending->receiver, "number %" PRIu64 " arrived twice", number);
+    sending->receiver = worker;
+    sending->arrived_ns = fleet.now_ns;
+    if (sending->client != truth.players[event->player].client)
+        return;
+    progress_t *progress = progress_of(sending->client);
+    uint64_t *last = &progress->last[sending->reliable][sending->entity];
+    // A worker that is cut off with a copy that it has lost reads late what the sender has given up on.
+    REQUIRE(number > *last || sending->is_lost ||
+                (!sending->reliable && fleet.now_ns - sending->sent_ns > seconds(1)),
+            "%s got player %" PRIu64 "'s number %" PRIu64 " after %" PRIu64, worker->name, event->player,
+            number, *last);
+    *last = number > *last ? number : *last;
+    if (sending->reliable && !sending->entity)
+        progress->seat_known_ns = amb_max_ns(progress->seat_known_ns, sending->sent_ns);
+}
+
+void sent_note_loss(const sim_client_t *client, const ambit_client_event_t *event) {
+    uint64_t number;
+    sending_t *sending =
+        sending_in(event->data, event->data_size, client->claims.player, event->entity, &number);
+    REQUIRE(sending->reliable && !sending->is_lost && event->error, "number %" PRIu64 " cannot be lost",
+            number);
+    sending->is_lost = true;
+}
+
+void sent_check_inputs(void) {
+    for (; first_unchecked_input < sendings.count; first_unchecked_input++) {
+        const sending_t *sending = &sendings.items[first_unchecked_input];
+        if (fleet.now_ns - sending->sent_ns < seconds(INPUT_DEADLINE_S))
+            return;
+        const stay_t *stay = stay_of(sending->client->claims.player);
+        REQUIRE(sending->reliable || sending->entity || sending->receiver ||
+                    stay->troubled_ns >= sending->sent_ns,
+                "player %" PRIu64 "'s input %zu has not arrived", sending->client->claims.player,
+                first_unchecked_input + 1);
+    }
+}
+
+const char *sent_undelivered(uint64_t player) {
+    const sim_client_t *client = truth.players[player].client;
+    return ambit_client_unconfirmed(client->api, NULL, 0) ? "has a message that is not confirmed" : NULL;
+}
+
+static bool may_be_lost(const sending_t *sending) {
+    const sim_client_t *client = sending->client;
+    const stay_t *stay = stay_of(client->claims.player);
+    if (!client->api || stay->ended_ns >= sending->seat_known_ns)
+        return true;
+    if (!sending->entity)
+        return false;
+    // The client's view trails the gateway's, and may not show that an entity was out of sight for a moment.
+    return !sending->was_in_view ||
+           journal_find(&client->journal, sending->entity)->leaves != sending->leaves ||
+           stay->moved_ns >= truth.rested_ns || stay->viewpoint_changed_ns >= truth.rested_ns ||
+           truth.entities[sending->entity].unsettled_ns >= truth.rested_ns || truth.cramped;
+}
+
+void sent_check_losses(void) {
+    for (; first_unchecked < sendings.count; first_unchecked++) {
+        const sending_t *sending = &sendings.items[first_unchecked];
+        // A client that the game closes says so in its result, and cannot wait in a simulation.
+        REQUIRE(!sending->reliable || sending->receiver || sending->is_lost || !sending->client->api,
+                "message %zu was confirmed, but has not arrived", first_unchecked + 1);
+        REQUIRE(!sending->is_lost || may_be_lost(sending),
+                "player %" PRIu64 "'s message %zu was lost for no reason", sending->client->claims.player,
+                first_unchecked + 1);
+    }
+}
+
+void sent_free(void) {
+    amb_array_free(&sendings);
+    memset(progresses, 0, sizeof progresses);
+    first_unchecked = first_unchecked_input = 0;
+}
