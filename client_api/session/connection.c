@@ -278,7 +278,8 @@ int amb_connection_error(const amb_connection_t *connection, char reason[AMB_REA
         const char *meaning = close->error == AMBIT_EKICKED    ? "kicked"
                               : close->error == AMBIT_EREFUSED ? "refused"
                                                                : ambit_strerror(close->error);
-        snprintf(reason, AMB_REASON_BYTES, "%s%s%s%s", meaning, *close->text ? ": " : "", close->text,
+        const char *text = strcmp(close->text, meaning) ? close->text : "";
+        snprintf(reason, AMB_REASON_BYTES, "%s%s%s%s", meaning, *text ? ": " : "", text,
                  close->error == AMBIT_EVERSION ? "; " AMB_CLIENT_VERSION_LEGEND : "");
         return close->error;
     }

@@ -24,7 +24,9 @@ static void add_pose(amb_entity_message_t *out, const amb_store_t *store, amb_sl
     memcpy(out->rotation, pose.rotation, sizeof out->rotation);
     out->message.position = &out->position;
     out->message.rotation = out->rotation;
-    out->message.n_rotation = ambit_rotation_floats(store->terms.rotation);
+    // The history keeps states from before any gateway has said how the world turns.
+    out->message.n_rotation =
+        store->terms.rotation == AMBIT_ROTATION_ANY ? 4 : ambit_rotation_floats(store->terms.rotation);
 }
 
 static void add_groups(amb_group_list_t *list, uint64_t **groups, size_t *count) {

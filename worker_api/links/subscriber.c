@@ -79,7 +79,8 @@ static void send_changes(amb_subscriber_t *subscriber, amb_pose_batch_t *batch, 
     subscriber->marks.items[slot] |= AMB_MARK_KNOWN;
 }
 
-// A dirty root is left to send_family, which may send its whole state instead of a row.
+// A dirty root is left to send_family, which may send its whole state instead of a row. So is a child whose
+// state has changed, since its pose may be relative to a parent that the gateway will never have.
 static void gather_rows(amb_subscriber_t *subscriber, amb_pose_batch_t *batch) {
     const amb_store_t *store = subscriber->store;
     const uint8_t *marks = subscriber->marks.items;
@@ -88,9 +89,11 @@ static void gather_rows(amb_subscriber_t *subscriber, amb_pose_batch_t *batch) {
     for (size_t i = 0; i < store->moved.count; i++) {
         amb_slot_t slot = store->moved.items[i];
         rows[count] = slot;
-        count += marks[slot] == AMB_MARK_KNOWN;
-        if (marks[slot] > AMB_MARK_DIRTY)
-            count += is_known(subscriber, slot) && store->hot.items[slot].parent;
+        if (store->hot.items[slot].parent)
+            count += is_known(subscriber, slot) &&
+                     amb_store_entity(store, slot)->state_tick <= subscriber->sent_tick;
+        else
+            count += marks[slot] == AMB_MARK_KNOWN;
     }
     batch->slots.count = count;
 }

@@ -52,6 +52,9 @@ static Amb__Link__Outcome take(amb_router_t *router, const amb_routed_t *routed)
     *(is_input(routed) ? &mark->input : &mark->message) = order->number;
     if (seat_mark)
         seat_mark->input = order->number;
+    // The sender has settled all before a new message, so the seat's watermark is whole again.
+    if (!is_input(routed) && !routed->target.entity && !order->repeat)
+        amb_watermarks_end_doubt(router->watermarks, routed->target);
     return AMB__LINK__OUTCOME__OUTCOME_TAKEN;
 }
 
@@ -61,6 +64,8 @@ static bool is_barred(const amb_routed_t *routed, const amb_stored_entity_t *ent
     bool is_replaced = seat && seat->sender != order->sender && (!entity || seat->connected);
     uint32_t tag = entity ? amb_entity_tag(amb_short_birth(entity->birth)) : amb_seat_tag(seat->rank);
     if (order->repeat && order->tag && order->tag != tag)
+        return true;
+    if (routed->for_avatar && !seat) // the seat's watermark has gone with it
         return true;
     // The game may have taken the entity from the player while the input was on its way.
     if (entity && is_input(routed))

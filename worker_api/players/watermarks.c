@@ -82,6 +82,12 @@ bool amb_watermarks_set_doubt(amb_watermarks_t *all, amb_target_t target, amb_do
     return true;
 }
 
+void amb_watermarks_end_doubt(amb_watermarks_t *all, amb_target_t target) {
+    record_t *record = find_record(all, target);
+    if (record)
+        record->doubt = AMB_DOUBT_NONE;
+}
+
 bool amb_watermarks_set_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets,
                                amb_doubt_t doubt) {
     bool is_set = true;

@@ -19,11 +19,19 @@ static bool has_parent_handle(const snapshot_t *snapshot, uint32_t slot) {
     return snapshot->viewer->view.parent[slot] == NO_SLOT || parent_handle(snapshot, slot) != NO_HANDLE;
 }
 
-// A client that is catching up may yet hear of an earlier entity with this one's id.
+// A client that is behind the entity's worker may yet hear of an earlier entity with this id.
+static bool awaits_predecessor(const cursors_t *cursors, const entity_t *entity) {
+    if (!cursors->is_catching_up || !entity->follows_events)
+        return false;
+    if (cursors->phase != CURSORS_KNOWN || !entity->host)
+        return true;
+    const cursor_t *cursor = cursors_find(cursors, entity->host->events.source);
+    return cursor && (cursor->state == CURSOR_BEHIND || cursor->state == CURSOR_LOST);
+}
+
 static bool is_current(const snapshot_t *snapshot, uint32_t index) {
     return freshness_admits(&snapshot->replica->freshness, snapshot->instance, index) &&
-           !(snapshot->viewer->cursors.is_catching_up &&
-             entity_at(snapshot->entities, index)->follows_events);
+           !awaits_predecessor(&snapshot->viewer->cursors, entity_at(snapshot->entities, index));
 }
 
 static void enter_members(snapshot_t *snapshot, uint32_t root, bool only_current) {

@@ -26,6 +26,9 @@ void departure_end_turn(sessions_t *sessions, client_t *client, int64_t now_ns) 
     join_t *join = client->join;
     if (!client->kicked_ns && !(join && join->is_held))
         return;
+    // A worker remembers one move of a player, so the client must have the token of the last.
+    if (!client->kicked_ns && join->kind == JOIN_MOVE && client->channel.out.delivered < client->moved_end)
+        return;
     if (client->viewer.cursors.is_catching_up) {
         if (now_ns - (client->kicked_ns ? client->kicked_ns : join->started_ns) < CATCHING_UP_NS)
             return;

@@ -249,9 +249,10 @@ bool forward_input(sessions_t *sessions, client_t *client, amb_reader_t *body, i
     if (body->failed ||
         !client_keeps_limit(sessions, client, input.size, "bytes in an input", AMB_MAX_INPUT_BYTES))
         return false;
-    // An input that is not read is not acknowledged, so the client repeats it.
-    if (!client->instance || client->queues.inputs.count >= MAX_QUEUES ||
-        !channel_take_input(&client->channel, input.number))
+    // An input that is not read is not acknowledged, so the client repeats it, unless it was for the world
+    // that the player has been moved from.
+    if (!client->instance || client->channel.out.delivered < client->moved_end ||
+        client->queues.inputs.count >= MAX_QUEUES || !channel_take_input(&client->channel, input.number))
         return true;
     // A client from another gateway starts by repeating all its inputs that are still alive.
     if (!client->first_input_ns)

@@ -199,6 +199,11 @@ uint32_t commit_ghost(commit_t *commit, const entity_update_t *update, uint32_t 
     if (invalid_value(update) || invalid_size(update, entity_at(entities, 0)) ||
         motion_check(entities, &update->pose, !parent, &key))
         return 0;
+    // A lost worker's orphan gives way to a successor that has come and gone, too.
+    uint32_t rival = entities_find(entities, update->id);
+    const entity_t *orphan = entity_at(entities, rival);
+    if (rival && !orphan->host && orphan->birth != update->birth && orphan->epoch < update->epoch)
+        entities_remove(entities, rival, AMBIT_LEAVE_DESTROYED);
     uint32_t index = entities_add_ghost(entities, update->id,
                                         is_destroyed ? AMBIT_LEAVE_DESTROYED : AMBIT_LEAVE_OUT_OF_RANGE);
     if (!index) {

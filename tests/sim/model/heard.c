@@ -205,13 +205,17 @@ static void note_field(uint64_t player, const ambit_client_event_t *event) {
     *held = stamp;
 }
 
-static void require_paid_before_departure(uint64_t player, const char *departure) {
+// A client may be a whole move behind, so what it is owed in the world that it now enters stands.
+static void require_paid_before_departure(uint64_t player, size_t world, const char *departure) {
     ledger_t *ledger = &ledgers[player];
-    for (size_t i = 0; i < ledger->debts.count; i++)
-        REQUIRE(!ledger->debts.items[i].precedes_departure,
-                "player %" PRIu64 " was %s before it heard event %" PRIu64, player, departure,
-                ledger->debts.items[i].kind);
-    ledger->debts.count = 0;
+    for (size_t i = ledger->debts.count; i-- > 0;) {
+        const debt_t *debt = &ledger->debts.items[i];
+        if (truth.events.items[debt->kind].world != world)
+            continue;
+        REQUIRE(!debt->precedes_departure, "player %" PRIu64 " was %s before it heard event %" PRIu64, player,
+                departure, debt->kind);
+        amb_array_swap_remove(&ledger->debts, i);
+    }
     memset(ledger->last_kind, 0,
            sizeof ledger->last_kind); // nothing orders one world's events against another's
     memset(ledger->heard_stamps, 0, sizeof ledger->heard_stamps);
@@ -243,7 +247,7 @@ void heard_note_client_event(uint64_t player, size_t world, const ambit_client_e
         ledger->debts.count = 0;
     } else if (event->type == AMBIT_CLIENT_WORLD ||
                (event->type == AMBIT_CLIENT_CLOSED && event->error == AMBIT_EKICKED)) {
-        require_paid_before_departure(player, event->type == AMBIT_CLIENT_WORLD ? "moved" : "kicked");
+        require_paid_before_departure(player, world, event->type == AMBIT_CLIENT_WORLD ? "moved" : "kicked");
     }
 }
 

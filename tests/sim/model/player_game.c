@@ -67,6 +67,7 @@ void choose_foci(uint64_t player) {
     record->foci = random_foci();
     record->chose_foci = true;
     MUST(ambit_client_set_foci(record->client->api, record->foci.items, record->foci.count));
+    stays_update();
 }
 
 void log_in_if_closed(uint64_t player) {

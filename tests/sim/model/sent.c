@@ -11,7 +11,8 @@ typedef struct sending {
     int64_t sent_ns;
     const sim_worker_t *receiver; // NULL until it arrives
     int64_t arrived_ns;
-    int64_t seat_known_ns; // the seat that the client knew was still there at this time
+    int64_t seat_known_ns;   // the seat that the client knew was still there at this time
+    int64_t seat_reached_ns; // when the last message to arrive at the seat, by then, was sent
     bool was_in_view;
     uint32_t leaves; // of its entity, until then
 } sending_t;
@@ -30,7 +31,7 @@ static size_t first_unchecked, first_unchecked_input;
 static progress_t *progress_of(const sim_client_t *client) {
     progress_t *progress = &progresses[client->claims.player];
     if (progress->client != client)
-        *progress = (progress_t){.client = client, .seat_known_ns = truth.rested_ns};
+        *progress = (progress_t){.client = client};
     return progress;
 }
 
@@ -46,6 +47,7 @@ void send_numbered(sim_client_t *client, uint64_t entity, bool reliable) {
     APPEND(&sendings,
            (sending_t){client, entity, reliable, .sent_ns = fleet.now_ns,
                        .seat_known_ns = amb_max_ns(progress_of(client)->seat_known_ns, truth.rested_ns),
+                       .seat_reached_ns = progress_of(client)->seat_known_ns,
                        .was_in_view = sighting->present, .leaves = sighting->leaves});
 }
 
@@ -116,7 +118,7 @@ static bool may_be_lost(const sending_t *sending) {
     if (!client->api || stay->ended_ns >= sending->seat_known_ns)
         return true;
     if (!sending->entity)
-        return false;
+        return stay->doubted_ns > sending->seat_reached_ns;
     // The client's view trails the gateway's, and may not show that an entity was out of sight for a moment.
     return !sending->was_in_view ||
            journal_find(&client->journal, sending->entity)->leaves != sending->leaves ||

@@ -46,9 +46,12 @@ void stays_note_worker_event(const ambit_worker_event_t *event) {
         stay->joined_ns = stay->groups_changed_ns = stay->viewpoint_changed_ns = fleet.now_ns;
     if (event->type == AMBIT_WORKER_MOVE_RESULT)
         stay->is_moving = false;
-    // A move that is cut short may have been made.
-    if (event->type == AMBIT_WORKER_MOVE_RESULT && event->error == AMBIT_ENOTCONNECTED)
-        stay->ended_ns = fleet.now_ns;
+    if (event->type == AMBIT_WORKER_MOVE_RESULT &&
+        event->error == AMBIT_ENOTCONNECTED) // it may have been made
+        stay->ended_ns = stay->doubted_ns = fleet.now_ns;
+    if (event->type == AMBIT_WORKER_PLAYER_ARRIVED &&
+        truth.crashed) // it may be back from a worker that has died
+        stay->doubted_ns = fleet.now_ns;
 }
 
 void stays_note_client_event(uint64_t player, const ambit_client_event_t *event) {
