@@ -171,6 +171,10 @@ static void check_candidate(amb_session_t *session, int64_t now_ns) {
         amb_search_fail(session, error, reason);
         return;
     }
+    // The worker no longer has the seat that ended, so no WORLD and no events have come before the kick.
+    if (error == AMBIT_EKICKED && session->replica->has_world)
+        amb_events_push(&session->replica->events,
+                        &(ambit_client_event_t){.type = AMBIT_CLIENT_EVENTS_MISSED});
     if (error && !amb_is_worth_resuming(error)) {
         amb_session_close(session, error, "%s", reason);
         return;

@@ -46,6 +46,7 @@ typedef struct seat {
     uint64_t session, number, version;
     uint64_t holder_serial;   // of the holder as a host of the instance
     int64_t try_elsewhere_ns; // when to send the client to another gateway, if the holder stays silent
+    int64_t with_avatar_ns;   // when the avatar was last seen with the holder, or there was none
     size_t hosts;             // how many the instance had when the holder last answered
     char holder[AMB_NAME_BYTES];
     uint64_t announced_serial; // the workers up to this serial have been told of the seat

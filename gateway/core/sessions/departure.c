@@ -29,11 +29,12 @@ void departure_end_turn(sessions_t *sessions, client_t *client, int64_t now_ns) 
     // A worker remembers one move of a player, so the client must have the token of the last.
     if (!client->kicked_ns && join->kind == JOIN_MOVE && client->channel.out.delivered < client->moved_end)
         return;
-    if (client->viewer.cursors.is_catching_up) {
+    const cursors_t *cursors = &client->viewer.cursors;
+    const host_t *holder =
+        amb_map_get_pointer(&client->instance->hosts_by_serial, client->seat.holder_serial);
+    if (cursors->is_catching_up || (!holder && cursors->list.count)) {
         if (now_ns - (client->kicked_ns ? client->kicked_ns : join->started_ns) < CATCHING_UP_NS)
             return;
-        const host_t *holder =
-            amb_map_get_pointer(&client->instance->hosts_by_serial, client->seat.holder_serial);
         if (!holder || catch_up_is_behind(client, holder)) {
             if (client->kicked_ns && !client->viewer.sees_nothing)
                 client_close(sessions, client, NOT_A_REFUSAL, AMBIT_ESHUTDOWN, "the player's seat has ended");

@@ -65,6 +65,15 @@ static bool is_stuck_in_transit(const client_t *client, int64_t now_ns) {
            avatar->orphan_until_ns - now_ns < amb_to_ns(client->instance->settings->worker_grace_s / 2);
 }
 
+// The avatar's new worker keeps another seat of the player, which a stalled link has left there.
+static bool is_left_behind(client_t *client, int64_t now_ns) {
+    const entities_t *entities = &client->instance->entities;
+    const host_t *host = entity_at(entities, entities_find(entities, client->viewer.policy.avatar))->host;
+    if (!host || host->serial == client->seat.holder_serial)
+        client->seat.with_avatar_ns = now_ns;
+    return now_ns - client->seat.with_avatar_ns > SILENT_HOLDER_NS;
+}
+
 // Only the client can find out whether the holder has died, or whether other gateways still reach it.
 static void watch_holder(sessions_t *sessions, client_t *client, int64_t now_ns) {
     const worker_t *holder = client_seat_holder(client);
@@ -74,7 +83,8 @@ static void watch_holder(sessions_t *sessions, client_t *client, int64_t now_ns)
         client->seat.try_elsewhere_ns = now_ns + TRY_ELSEWHERE_EVERY_NS;
         resume_move_on(sessions, client, true, now_ns);
     }
-    if (!client->join && !client->kicked_ns && (!holder || is_stuck_in_transit(client, now_ns)) &&
+    if (!client->join && !client->kicked_ns &&
+        (!holder || is_stuck_in_transit(client, now_ns) || is_left_behind(client, now_ns)) &&
         !join_start(sessions, client, JOIN_AGAIN, client->instance, now_ns))
         client_fail(sessions, client, AMBIT_ENOMEM);
 }
@@ -159,6 +169,7 @@ static bool apply_seat(client_t *client, const seat_update_t *seat, int64_t now_
                  .version = seat->version,
                  .holder_serial = holder->serial,
                  .try_elsewhere_ns = now_ns + SILENT_HOLDER_NS,
+                 .with_avatar_ns = now_ns,
                  .hosts = holder->instance->hosts.count,
                  .announced_serial = seat->number == client->seat.number ? client->seat.announced_serial : 0};
     client->login.rank = seat->rank;

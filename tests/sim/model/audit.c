@@ -56,10 +56,9 @@ static size_t first_explanation(const question_t *question, size_t from) {
 
 static bool explains_appearance(const question_t *question) {
     const true_entity_t *entity = &truth.entities[question->event->entity];
-    bool is_leaving = question->event->type == AMBIT_CLIENT_LEAVE &&
-                      knowledge_of(question->player, question->event->entity)->has_appeared;
+    bool has_appeared = knowledge_of(question->player, question->event->entity)->has_appeared;
     for (size_t i = 0; (i = first_explanation(question, i)) < entity->versions.count; i++)
-        if (is_leaving ||
+        if (has_appeared ||
             heard_may_appear(question->player, question->event->entity, entity->versions.items[i].span))
             return true;
     return false;
@@ -159,6 +158,13 @@ static void audit_lost_seat(uint64_t player) {
             "player %" PRIu64 " was told that its seat is gone, which it is not", player);
 }
 
+// A client shows the past of an entity that it still holds only if the leave is slow to follow.
+static void note_appearance(uint64_t player, const ambit_client_event_t *event) {
+    knowledge_t *known = knowledge_of(player, event->entity);
+    const version_t *version = &truth.entities[event->entity].versions.items[known->pose_version];
+    known->has_appeared |= truth.events.items[event->number].time_ns < version->span.from_ns && truth.faulty;
+}
+
 static void audit_event(sim_client_t *client, const ambit_client_event_t *event) {
     uint64_t player = client->claims.player;
     REQUIRE(event->entity <= IDS, "player %" PRIu64 " heard of entity %" PRIu64, player, event->entity);
@@ -170,6 +176,8 @@ static void audit_event(sim_client_t *client, const ambit_client_event_t *event)
     else if (event->type == AMBIT_CLIENT_FIELD && event->data)
         require_explanation(&(question_t){player, event, has_field}, "a field",
                             &knowledge_of(player, event->entity)->field_versions[event->number]);
+    else if (event->type == AMBIT_CLIENT_EVENT && event->entity)
+        note_appearance(player, event);
     else if (event->type == AMBIT_CLIENT_MESSAGE_LOST)
         sent_note_loss(client, event);
     else if (event->type == AMBIT_CLIENT_WORLD)

@@ -97,6 +97,8 @@ static bool is_for_viewers_of(const true_event_t *sent, uint64_t id) {
 
 // The ancestors of a dead child may still change, and gateways judge by their latest state.
 void heard_note_death(uint64_t id) {
+    if (first_open < truth.events.count)
+        stays_update(); // a focus may follow an entity that lives for less than a tick
     for (size_t kind = first_open; kind < truth.events.count; kind++)
         if (truth.events.items[kind].is_open && is_for_viewers_of(&truth.events.items[kind], id)) {
             open_debts(&truth.events.items[kind]);
