@@ -10,3 +10,9 @@ foreach(script ${scripts})
     set_tests_properties(web_${name} PROPERTIES FIXTURES_REQUIRED web LABELS web SKIP_RETURN_CODE 77
                          RESOURCE_LOCK node_modules ENVIRONMENT AMBIT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
+
+if(AMBIT_PROGRAMS)
+    ambit_program(web-delivery-worker delivery_worker.c)
+    target_link_libraries(web-delivery-worker PRIVATE ambit_worker)
+    set_target_properties(web-delivery-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()

@@ -1,13 +1,10 @@
 // The package against real gateways and workers: in Chromium over TLS, and in Node.
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "../../client_api/typescript/dist/index.js";
-import { openPage, requireChromium } from "./support/chromium.mjs";
-import { cleanUp, dependency, PACKAGE, replay, selfSigned, start, startGateway, waitFor } from "./support/programs.mjs";
+import { openPackagePage, requireChromium } from "./support/chromium.mjs";
+import { cleanUp, dependency, replay, selfSigned, start, startGateway, waitFor } from "./support/programs.mjs";
 
 requireChromium();
 
@@ -45,14 +42,7 @@ function isAtRest(view, toleranceM) {
 
 /** A blank page with a client in `window.client`, and all its events in `window.heard`. */
 async function playInChromium(t, tls, grant) {
-    const server = createServer(async ({ url }, response) => {
-        const script = url.endsWith(".js") && (await readFile(join(PACKAGE, "dist", url)));
-        response.writeHead(200, { "Content-Type": script ? "text/javascript" : "text/html" }).end(script || "");
-    });
-    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-    cleanUp(t, () => server.close());
-    const page = await openPage(t, { certificate: tls["websocket.cert_file"] });
-    await page.goto(`http://127.0.0.1:${server.address().port}/`);
+    const page = await openPackagePage(t, { certificate: tls["websocket.cert_file"] });
     assert.ok(grant.urls.every((url) => url.startsWith("wss://")));
     const connect = async ([given, disc]) => {
         const ambit = await import("/index.js");

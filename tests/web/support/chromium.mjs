@@ -1,8 +1,10 @@
 // Real Chromium, from the PATH or from AMBIT_CHROMIUM.
 import { createHash, X509Certificate } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
-import { cleanUp, dependency, PATIENCE_MS } from "./programs.mjs";
+import { cleanUp, dependency, PACKAGE, PATIENCE_MS } from "./programs.mjs";
 
 const QUIET_FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"];
 const SOFTWARE_WEBGL_FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
@@ -42,4 +44,17 @@ export async function openPage(t, options = {}) {
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("weberror", (failure) => errors.push(failure.error()));
     return context.newPage();
+}
+
+/** A blank page that can import the package from /index.js. */
+export async function openPackagePage(t, options) {
+    const server = createServer(async ({ url }, response) => {
+        const script = url.endsWith(".js") && (await readFile(join(PACKAGE, "dist", url)));
+        response.writeHead(200, { "Content-Type": script ? "text/javascript" : "text/html" }).end(script || "");
+    });
+    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+    cleanUp(t, () => server.close());
+    const page = await openPage(t, options);
+    await page.goto(`http://127.0.0.1:${server.address().port}/`);
+    return page;
 }

@@ -34,8 +34,8 @@ function describeConnection({ state, error }: Client): string {
 
 export interface Game {
     readonly client: Client;
-    /** Call it every frame: it takes the events, and answers those about the connection. */
-    readonly events: () => ClientEvent[];
+    /** Call it every frame. It answers the events about the connection, and passes the others to `handle`. */
+    readonly takeEvents: (handle?: (event: ClientEvent) => void) => void;
 }
 
 export async function join(query: URLSearchParams, options: Partial<ClientOptions>): Promise<Game> {
@@ -48,14 +48,16 @@ export async function join(query: URLSearchParams, options: Partial<ClientOption
         const grant = await fetchGrant(query);
         if (client.state !== "closed") client.setToken(grant);
     }
-    function events() {
-        const taken = [...client.events()];
-        if (taken.some(({ type }) => type === "needToken")) void logInAgain();
+    // Each event is handled as it is taken, so that its handler reads the fields as of that event.
+    function takeEvents(handle?: (event: ClientEvent) => void) {
+        for (const event of client.events()) {
+            if (event.type === "needToken") void logInAgain();
+            else handle?.(event);
+        }
         showProblem("connection", describeConnection(client));
         showStatus(client.state === "connected" ? `${client.entityCount} entities in view` : "connecting");
-        return taken;
     }
-    return { client, events };
+    return { client, takeEvents };
 }
 
 /** Throws without WebGL. Call it before `join`, so that a page that cannot draw takes no seat. */

@@ -24,7 +24,7 @@ const scene = arenaScene();
 
 const query = new URLSearchParams(location.search);
 // The arena is small, so render space can be its own.
-const { client, events } = await join(query, { origin: { mode: "none" }, ignoredEvents: ["update", "snapshot"] });
+const { client, takeEvents } = await join(query, { origin: { mode: "none" }, ignoredEvents: ["update", "snapshot"] });
 
 const player = new Player(client, renderer.domElement);
 const models = new Map<bigint, THREE.Object3D>();
@@ -149,7 +149,9 @@ addEventListener("pointermove", ({ clientX, clientY }) => {
 
 renderer.setAnimationLoop((nowMs) => {
     const frame = client.draw({ entity: player.avatar });
-    for (const event of events()) handle(event, frame, nowMs);
+    takeEvents((event) => {
+        handle(event, frame, nowMs);
+    });
     placeModels(frame);
     placePlayer(nowMs - drawnMs);
     placeCamera();

@@ -17,7 +17,7 @@ const skyCamera = new THREE.PerspectiveCamera(45, 1, 0.2, 50_000);
 const renderer = createRenderer(camera, skyCamera);
 renderer.autoClear = false;
 
-const { client, events } = await join(new URLSearchParams({ world: "moon" }), { ignoredEvents: ["update"] });
+const { client, takeEvents } = await join(new URLSearchParams({ world: "moon" }), { ignoredEvents: ["update"] });
 client.setFoci([{ kind: "disc", center: { x: 0, y: 0, z: 0 }, radiusM: 1.2 * MOON_DISTANCE_M }]);
 
 const originSwitch = element("origin") as HTMLInputElement;
@@ -57,7 +57,7 @@ function showFigures(frame: Frame, at: THREE.Vector3, drawnAt: THREE.Vector3): v
 }
 
 renderer.setAnimationLoop(() => {
-    events();
+    takeEvents();
     client.setOrigin({ mode: originSwitch.checked ? "cell" : "none" });
     const frame = client.draw({ entity: BigInt(SHIP), position: { x: 3 * EARTH_RADIUS_M, y: 0, z: 0 } });
     const at = new THREE.Vector3().copy(frame.camera);
