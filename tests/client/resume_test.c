@@ -228,11 +228,13 @@ START_TEST(a_seat_that_has_ended_gives_its_events_and_then_its_kick_or_move) {
     A->down = true;
     await_hello(B);
     world.has_ended = true;
+    B->withholds_receipts = true;
     send_world(B);
+    send_seat(B, SEAT_TAG);
     send_event(B, 0, 5, 0);
     ck_assert_int_eq(ambit_client_send_message(client, 0, "a", 1), 0);
     run_ms(100);
-    ck_assert(B->heard_messages == 1 && !B->messages.count && count_heard(AMBIT_CLIENT_EVENT) == 1);
+    ck_assert(B->heard_messages == 1 && count_heard(AMBIT_CLIENT_EVENT) == 1);
     ck_assert_uint_eq(count_heard(AMBIT_CLIENT_RESUMED), 0);
     if (_i) {
         world.has_ended = false;
@@ -246,7 +248,7 @@ START_TEST(a_seat_that_has_ended_gives_its_events_and_then_its_kick_or_move) {
     ck_assert_int_eq(poll_client(), _i ? 0 : AMBIT_EKICKED);
     ck_assert_uint_eq(count_heard(AMBIT_CLIENT_RESUMED), _i);
     ck_assert_uint_eq(count_heard(AMBIT_CLIENT_MESSAGE_LOST), !_i);
-    ck_assert(B->heard_messages == 1 && B->messages.count == (size_t)_i);
+    ck_assert(B->heard_messages == 1 && B->messages.count == 1);
 }
 END_TEST
 
