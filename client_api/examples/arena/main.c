@@ -180,7 +180,9 @@ static bool play(const options_t *options, const uint8_t *token) {
     bool closed = ambit_client_state(player.client) == AMBIT_CLIENT_STATE_CLOSED;
     if (closed)
         fprintf(stderr, "ambit-arena: %s\n", ambit_client_reason(player.client));
-    ambit_client_close(player.client);
+    error = ambit_client_close(player.client);
+    if (error)
+        fprintf(stderr, "ambit-arena: a last message may not have arrived: %s\n", ambit_strerror(error));
     return played && !closed;
 }
 
