@@ -13,3 +13,5 @@ void amb_letter_shift_times(const Amb__Handover__Letter *letter, int64_t skew_ns
 // The time of an offer's poses, unless a clock has stepped since the offer was made and the time is far out.
 // Then the latest commit's time stands in, so that the game does not advance the family by hours.
 int64_t amb_offer_time_ns(const Amb__Handover__Offer *offer, amb_last_commit_t last, int64_t now_ns);
+// On the clock of `now_ns`. The ages in an offer count from then, and a partition may have held it up.
+int64_t amb_offer_made_ns(const Amb__Handover__Offer *offer, amb_last_commit_t last, int64_t now_ns);

@@ -55,11 +55,11 @@ static bool has_player(amb_seat_t *const *seats, size_t count, uint64_t player) 
 }
 
 // A player who is still seated here has logged in again since, and keeps that seat.
-static int add_seats(amb_world_t *world, const Amb__Handover__Offer *offer, int64_t now_ns,
+static int add_seats(amb_world_t *world, const Amb__Handover__Offer *offer, int64_t made_ns,
                      amb_seat_t **seats, size_t *count) {
     for (size_t i = 0; i < offer->n_passengers; i++) {
         amb_seat_t seat;
-        if (!amb_seat_from_passenger(&seat, world->name, offer->passengers[i], now_ns) ||
+        if (!amb_seat_from_passenger(&seat, world->name, offer->passengers[i], made_ns) ||
             has_player(seats, *count, seat.player))
             return AMBIT_EINVAL;
         amb_seats_close_superseded(&world->seats, &seat);
@@ -119,7 +119,8 @@ int amb_handover_adopt(amb_handover_t *handover, amb_world_t *world, const Amb__
     for (size_t i = 0; i < offer->n_entities && !error; i++)
         error = add_member(handover->worlds, world, offer->entities[i], &root);
     if (!error)
-        error = add_seats(world, offer, now_ns, seats, &seat_count);
+        error = add_seats(world, offer, amb_offer_made_ns(offer, handover->last_commit, now_ns), seats,
+                          &seat_count);
     if (!error && !amb_inbox_reserve(&handover->report->inbox, 1 + 2 * seat_count,
                                      offer->data.len + offer->n_entities * sizeof(uint64_t)))
         error = AMBIT_ENOMEM;

@@ -251,8 +251,10 @@ bool forward_input(sessions_t *sessions, client_t *client, amb_reader_t *body, i
         return false;
     // An input that is not read is not acknowledged, so the client repeats it, unless it was for the world
     // that the player has been moved from.
-    if (!client->instance || client->channel.out.delivered < client->moved_end ||
-        client->queues.inputs.count >= MAX_QUEUES || !channel_take_input(&client->channel, input.number))
+    bool knows_world =
+        !client->moved_end || client->channel.out.delivered >= client->replica.world_message_end;
+    if (!client->instance || !knows_world || client->queues.inputs.count >= MAX_QUEUES ||
+        !channel_take_input(&client->channel, input.number))
         return true;
     // A client from another gateway starts by repeating all its inputs that are still alive.
     if (!client->first_input_ns)

@@ -13,7 +13,7 @@ typedef struct sending {
     int64_t arrived_ns;
     int64_t seat_known_ns;   // the seat that the client knew was still there at this time
     int64_t seat_reached_ns; // when the last message to arrive at the seat, by then, was sent
-    bool was_in_view;
+    bool was_seated, was_in_view;
     uint32_t leaves; // of its entity, until then
 } sending_t;
 
@@ -48,7 +48,8 @@ void send_numbered(sim_client_t *client, uint64_t entity, bool reliable) {
            (sending_t){client, entity, reliable, .sent_ns = fleet.now_ns,
                        .seat_known_ns = amb_max_ns(progress_of(client)->seat_known_ns, truth.rested_ns),
                        .seat_reached_ns = progress_of(client)->seat_known_ns,
-                       .was_in_view = sighting->present, .leaves = sighting->leaves});
+                       .was_seated = stay_of(content[1])->is_seated, .was_in_view = sighting->present,
+                       .leaves = sighting->leaves});
 }
 
 static sending_t *sending_in(const uint8_t *data, size_t size, uint64_t player, uint64_t entity,
@@ -81,7 +82,7 @@ void sent_note_arrival(const sim_worker_t *worker, const ambit_worker_event_t *e
             "%s got player %" PRIu64 "'s number %" PRIu64 " after %" PRIu64, worker->name, event->player,
             number, *last);
     *last = number > *last ? number : *last;
-    if (sending->reliable && !sending->entity)
+    if (sending->reliable && !sending->entity && sending->was_seated)
         progress->seat_known_ns = amb_max_ns(progress->seat_known_ns, sending->sent_ns);
 }
 
