@@ -1,7 +1,8 @@
 // The library that a game links: it holds one player's view of a world, draws it smoothly, and resumes by
 // itself. Only wait, flush and close block. Use a client from one thread at a time; clients share nothing.
 // Any call that returns an error may give AMBIT_EINVAL or AMBIT_ENOMEM.
-// Times are nanoseconds on the workers' clock. docs/client-library.md is the guide.
+// Times are nanoseconds on the workers' clock, and step when that clock does.
+// docs/client-library.md is the guide, and docs/delivery.md says what is promised to arrive.
 #ifndef AMBIT_CLIENT_H
 #define AMBIT_CLIENT_H
 
@@ -15,7 +16,7 @@ typedef struct ambit_client ambit_client_t;
 enum {
     AMBIT_CLIENT_MAX_FOCI = AMBIT_MAX_FOCI,
     AMBIT_CLIENT_MAX_INPUT_BYTES = AMBIT_MAX_INPUT_BYTES,
-    AMBIT_CLIENT_MAX_PENDING_INPUTS = 128, // not yet acknowledged; one more expires the oldest
+    AMBIT_CLIENT_MAX_PENDING_INPUTS = 128, // within one second; one more expires the oldest
     AMBIT_CLIENT_MAX_MESSAGE_BYTES = AMBIT_MAX_MESSAGE_BYTES,
     AMBIT_CLIENT_MAX_QUEUED_BYTES = 1048576, // of unconfirmed messages; each counts 32 bytes more
     AMBIT_CLIENT_MAX_SOCKETS = 2,            // the second one is for resuming
@@ -130,15 +131,16 @@ typedef enum ambit_client_event_type {
     AMBIT_CLIENT_VIEW_INCOMPLETE = 10, // after a jump of the foci, a move or a resume
     AMBIT_CLIENT_NOTICE = 11,          // error, text: something was refused or cut down
     AMBIT_CLIENT_CONTROL = 12,         // entity, number: the last input applied, time_ns, pose: exact
-    AMBIT_CLIENT_RESUMED = 13,         // on another connection. number is 0, since no message is lost by it
+    AMBIT_CLIENT_RESUMED = 13,         // the client is on another connection
     AMBIT_CLIENT_NEED_TOKEN = 14,      // error, text
     AMBIT_CLIENT_CLOSED = 15,          // error, text. The last event
     // number, entity, data, error: the library has given up on this message, which may or may not have
-    // arrived. AMBIT_ENOTFOUND: its entity is gone or not in view. AMBIT_ESEAT: its seat has ended.
-    // AMBIT_ETIMEOUT: its worker is lost. Or the error that closed the client.
+    // arrived. AMBIT_ENOTFOUND: its entity is gone or not in view. AMBIT_ESEAT: its seat has ended, or was
+    // lost with a worker. AMBIT_ETIMEOUT: its entity's worker is out of reach. Or the error that closed the
+    // client.
     AMBIT_CLIENT_MESSAGE_LOST = 16,
-    // Reliable events may have been missed: the client was away for longer than a worker's history, or has
-    // logged in anew.
+    // Reliable events may have been missed: the client was away for longer than a worker keeps its events or
+    // a kicked seat, or has logged in anew.
     AMBIT_CLIENT_EVENTS_MISSED = 17,
 } ambit_client_event_type_t;
 
@@ -247,20 +249,24 @@ AMBIT_API int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_
 // Sending
 
 // Sends input for the avatar (entity 0) or an owned entity. The input goes out at once, stamped with the time
-// being drawn, and is repeated for up to a second. Returns the input's number, which is above 0 and comes
-// back in CONTROL events, or AMBIT_ENOTCONNECTED or AMBIT_ELIMIT.
+// being drawn, and is repeated for up to a second, also to a new gateway. It arrives in order and never
+// twice. Returns the input's number, which is above 0 and comes back in CONTROL events, or
+// AMBIT_ENOTCONNECTED or AMBIT_ELIMIT.
 AMBIT_API int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data,
                                           size_t size);
 // Queues a message for the worker of an entity, or for the seat holder (entity 0). The next poll sends it.
 // It arrives once, and in order with the other messages to that target, whatever happens to gateways; or else
 // MESSAGE_LOST names it. Messages are numbered from 1: the latest has the number messages_sent_total.
-// AMBIT_ENOTCONNECTED, AMBIT_ELIMIT, AMBIT_ESLOW while the queue is full, or AMBIT_ENOMEM.
+// You may send while the client resumes. AMBIT_ENOTCONNECTED, AMBIT_ELIMIT, AMBIT_ESLOW while the queue is
+// full, or AMBIT_ENOMEM.
 AMBIT_API int ambit_client_send_message(ambit_client_t *client, uint64_t entity, const void *data,
                                         size_t size);
 
-// Returns how many messages no worker is known to have yet. `numbers` may be NULL, or gets the first of them.
+// Returns how many messages no worker is known to have yet. `numbers` may be NULL, or gets the numbers of the
+// oldest `capacity`.
 AMBIT_API size_t ambit_client_unconfirmed(const ambit_client_t *client, uint64_t *numbers, size_t capacity);
-// Polls until no message is unconfirmed. AMBIT_ETIMEOUT, or the error of a message that was lost meanwhile.
+// Polls until no message is unconfirmed; events stay queued. Returns the error of a message that was lost
+// meanwhile, or AMBIT_ETIMEOUT when the time is up, after which the library goes on trying.
 AMBIT_API int ambit_client_flush(ambit_client_t *client, uint32_t timeout_ms);
 
 // Statistics

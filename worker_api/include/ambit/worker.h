@@ -4,6 +4,7 @@
 // Entity ids are not 0, and are unique within a worker across its worlds. Wherever a world is named, NULL
 // means options.world. Any call may give AMBIT_ENOMEM or AMBIT_EINVAL, and AMBIT_ENOTFOUND for an entity,
 // player or world that this worker does not hold. ambit_worker_error_text then names the cause.
+// docs/worker-library.md is the guide, and docs/delivery.md says what is promised to arrive.
 #ifndef AMBIT_WORKER_H
 #define AMBIT_WORKER_H
 
@@ -37,7 +38,7 @@ typedef struct ambit_worker_options {
     bool game_marks_inputs;  // false: an input counts as applied in the commit after its event was taken
     bool hand_over_by_area;  // true
     double hysteresis_m;     // how far outside the area an entity goes before it is handed over; 4
-    double seat_grace_s;     // how long a lost player may take to resume; 30
+    double seat_grace_s;     // how long a lost player may take to resume, or to hear of a kick or move; 30
     double lookup_period_s;  // between two lookups of a gateway's name; 1
     size_t max_queued_bytes; // of reliable events for one gateway, and of the game's unread events; 32 MiB
 
@@ -285,7 +286,7 @@ AMBIT_API int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *
 AMBIT_API int ambit_worker_accept(ambit_worker_t *worker, const char *world, uint64_t player);
 AMBIT_API int ambit_worker_refuse(ambit_worker_t *worker, const char *world, uint64_t player,
                                   const char *reason);
-// The player cannot resume, but may log in again with a new token.
+// The client gets this tick's reliable events first. It cannot resume, but may log in with a new token.
 AMBIT_API int ambit_worker_kick(ambit_worker_t *worker, const char *world, uint64_t player,
                                 const char *reason);
 
@@ -372,7 +373,7 @@ typedef struct ambit_worker_status {
     uint64_t handovers_given_total;
     uint64_t handovers_taken_total;
     uint64_t handovers_returned_total;
-    uint64_t relays_dropped_total; // input and messages whose seat, owner or entity had been replaced
+    uint64_t relays_dropped_total; // input, messages and notes between workers that were given up
 } ambit_worker_status_t;
 
 AMBIT_API int ambit_worker_get_status(const ambit_worker_t *worker, ambit_worker_status_t *status);
