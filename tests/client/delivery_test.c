@@ -188,7 +188,8 @@ START_TEST(the_next_gateway_gets_the_inputs_of_the_last_second_acknowledged_or_n
 
 START_TEST(inputs_do_not_follow_to_another_seat_or_world) {
     steer_and_lose_the_gateway();
-    world.name[0] = _i ? 'x' : world.name[0];
+    if (_i)
+        world.name[0]++;
     send_world(B);
     send_seat(B, _i ? SEAT_TAG : SEAT_TAG + 2);
     run_ms(100);
