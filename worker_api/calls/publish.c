@@ -24,16 +24,18 @@ void amb_publish_tick(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_
     amb_gateways_begin_commit(gateways, time_ns, true);
     amb_histories_begin_commit(&worlds->histories, time_ns, now_ns);
 
-    amb_worlds_prepare_commit(worlds, amb_epoch_clock_read(&publisher->epochs, now_ns));
+    amb_last_commit_t before = handover->last_commit;
+    handover->last_commit =
+        (amb_last_commit_t){time_ns, now_ns, amb_epoch_clock_read(&publisher->epochs, now_ns)};
+    amb_worlds_prepare_commit(worlds, handover->last_commit.epoch);
     amb_requests_check_areas(&handover->requests, worlds, gateways, now_ns);
     publish_worlds(publisher, worlds);
     // A family that is handed over is removed after its last state, in the same commit.
-    if (amb_handover_give(handover, time_ns, previous_time_ns(handover->last_commit, time_ns, now_ns),
-                          now_ns))
+    if (amb_handover_give(handover, time_ns, previous_time_ns(before, time_ns, now_ns), now_ns))
         publish_worlds(publisher, worlds);
     end_commit(gateways, worlds);
     publisher->time_ns = time_ns;
-    handover->last_commit = (amb_last_commit_t){time_ns, now_ns};
+
     publisher->event_bytes = 0;
 }
 

@@ -86,6 +86,7 @@ static bool depart(amb_handover_t *handover, const amb_handover_request_t *reque
         return false;
     Amb__Handover__Offer offer = AMB__HANDOVER__OFFER__INIT;
     offer.time_ns = pose_time_ns;
+    offer.made_epoch = handover->last_commit.epoch;
     offer.data = (ProtobufCBinaryData){request->data.count, request->data.items};
 
     if (!reserve(handover, pending, family) ||

@@ -3,7 +3,8 @@
 #include "base/durations.h"
 
 static const int64_t MAX_OFFER_AGE_NS = 30 * AMB_SECOND, MAX_OFFER_LEAD_NS = AMB_SECOND;
-static const int64_t HELD_UP_NS = 250 * AMB_MS; // less may be a tick, or the error of the skew
+// Outside these, it is the workers' epoch clocks that differ.
+static const int64_t HELD_UP_NS = 100 * AMB_MS, LONGEST_HELD_NS = 60 * AMB_SECOND;
 
 // Both come from the wire, so the sum may wrap.
 void amb_letter_shift_times(const Amb__Handover__Letter *letter, int64_t skew_ns) {
@@ -18,8 +19,7 @@ int64_t amb_offer_time_ns(const Amb__Handover__Offer *offer, amb_last_commit_t l
 }
 
 int64_t amb_offer_made_ns(const Amb__Handover__Offer *offer, amb_last_commit_t last, int64_t now_ns) {
-    int64_t before_ns = amb_tame_time(last.time_ns) - amb_tame_time(offer->time_ns);
-    bool was_held_up =
-        last.time_ns && before_ns <= MAX_OFFER_AGE_NS && before_ns + now_ns - last.made_ns > HELD_UP_NS;
-    return was_held_up ? last.made_ns - before_ns : now_ns;
+    int64_t before_ns = amb_tame_time((int64_t)(last.epoch - offer->made_epoch));
+    int64_t held_ns = before_ns + now_ns - last.made_ns;
+    return last.epoch && held_ns > HELD_UP_NS && held_ns < LONGEST_HELD_NS ? now_ns - held_ns : now_ns;
 }

@@ -6,6 +6,7 @@
 // This worker's latest commit: its time on the game's clock, or 0, and when it was made.
 typedef struct amb_last_commit {
     int64_t time_ns, made_ns;
+    uint64_t epoch; // the epoch clock's reading then
 } amb_last_commit_t;
 
 // Adds the skew that the gateway has measured between the two workers.

@@ -182,7 +182,9 @@ static void log_in(amb_seats_t *seats, amb_sessions_t *sessions, amb_link_t *lin
         amb_link_fail_no_memory(link);
         return;
     }
-    amb_seat_mark_dirty(seats, seat); // so that the next commit stamps it
+    amb_watermarks_end_doubt(seats->watermarks,
+                             (amb_target_t){.player = seat->player}); // about an earlier seat
+    amb_seat_mark_dirty(seats, seat);                                 // so that the next commit stamps it
     ambit_worker_event_t event = amb_seat_event(seats, seat, AMBIT_WORKER_PLAYER_JOINED);
     event.claims = &seat->claims;
     event.moved = join->moved;

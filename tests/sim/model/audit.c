@@ -65,6 +65,13 @@ static bool explains_appearance(const question_t *question) {
 }
 
 static void require_explanation(const question_t *question, const char *what, size_t *known) {
+    // Nor does an appearance outdate what a gateway shows of a worker that it has not heard from.
+    knowledge_t *knowledge = knowledge_of(question->player, question->event->entity);
+    if (truth.faulty && (knowledge->has_appeared || question->event->type == AMBIT_CLIENT_ENTER) &&
+        explains_appearance(question)) {
+        knowledge->has_appeared = true;
+        return;
+    }
     size_t versions = truth.entities[question->event->entity].versions.count,
            found = first_explanation(question, *known);
     if (found < versions) {
@@ -75,7 +82,7 @@ static void require_explanation(const question_t *question, const char *what, si
             question->player, what, question->event->entity,
             first_explanation(question, 0) < versions ? "is older than it knew"
                                                       : "was never true while allowed");
-    knowledge_of(question->player, question->event->entity)->has_appeared = true;
+    knowledge->has_appeared = true;
 }
 
 static bool has_pose(const question_t *question, const entity_state_t *state, groups_t groups) {
@@ -117,15 +124,19 @@ static void audit_state(uint64_t player, const ambit_client_event_t *event) {
 
     require_explanation(&(question_t){player, event, has_pose}, "a pose", &known->pose_version);
     require_explanation(&(question_t){player, event, has_style}, "a kind or flags", &known->style_version);
-    // The entities of a worker that a gateway has lost leave as destroyed too.
+    // The entities of a worker that a gateway has lost leave as destroyed too. So does a child that left its
+    // parent just in time, if another worker's reuse of the parent's id is heard of first.
+    int64_t known_ns = truth.entities[event->entity].versions.items[known->pose_version].span.from_ns;
     REQUIRE(event->cause != AMBIT_LEAVE_DESTROYED || truth.faulty || known->has_appeared ||
-                truth.entities[event->entity].died_ns >=
-                    truth.entities[event->entity].versions.items[known->pose_version].span.from_ns,
+                truth.entities[event->entity].died_ns >= known_ns ||
+                (fleet.workers.count > 1 && truth.entities[event->parent].died_ns >= known_ns),
             "player %" PRIu64 " was told that entity %" PRIu64 " is destroyed, which it is not", player,
             event->entity);
-    if (event->type == AMBIT_CLIENT_LEAVE)
-        known->has_appeared = false;
-    else if (!fleet.clocks_are_wrong)
+    known->has_appeared &= event->type == AMBIT_CLIENT_ENTER;
+    // When a lost worker's entity gives way, an earlier one with its id may yet come in from a stalled link.
+    if (event->cause == AMBIT_LEAVE_DESTROYED && truth.crashed && fleet.workers.count > 1)
+        *known = (knowledge_t){0};
+    if (event->type != AMBIT_CLIENT_LEAVE && !fleet.clocks_are_wrong)
         require_true_time(player, event);
 }
 

@@ -19,7 +19,9 @@ typedef struct ledger {
         heard_stamps[WORKERS]; // the fields up to these are older than a reliable event that it has heard
     uint32_t stamps[IDS + 1][FIELDS];
     bool held_since_rest[IDS + 1];
-    int64_t renewed_ns; // when it last needed a token
+    bool has_late_field[IDS + 1]; // which is right only for an entity that its commit takes out of view
+    bool is_returning;            // its view has not been complete since it resumed
+    int64_t renewed_ns;           // when it last needed a token
 } ledger_t;
 
 static ledger_t ledgers[PLAYERS + 1];
@@ -198,12 +200,12 @@ static void note_field(uint64_t player, const ambit_client_event_t *event) {
     if (event->data)
         memcpy(&stamp, event->data, sizeof stamp);
     const true_entity_t *entity = &truth.entities[event->entity];
+    // After a resume, an entity may wait for another worker, for room, or for an earlier one with its id.
+    bool may_wait = ledger->is_returning && (fleet.workers.count > 1 || fleet.worlds[0].max_visible ||
+                                             entity->died_ns || entity->now.parent);
     if (*held && stamp > *held && entity->holder && !entity->frozen && entity->arrived_ns < truth.rested_ns &&
-        entity->died_ns < truth.rested_unix_ns && ledger->held_since_rest[event->entity])
-        REQUIRE(stamp > ledger->heard_stamps[index_of(entity->holder)],
-                "player %" PRIu64 " got field %" PRIu64 " of entity %" PRIu64
-                " after an event of a later commit",
-                player, event->number, event->entity);
+        entity->died_ns < truth.rested_unix_ns && ledger->held_since_rest[event->entity] && !may_wait)
+        ledger->has_late_field[event->entity] |= stamp <= ledger->heard_stamps[index_of(entity->holder)];
     *held = stamp;
 }
 
@@ -238,8 +240,10 @@ void heard_note_client_event(uint64_t player, size_t world, const ambit_client_e
     } else if (event->type == AMBIT_CLIENT_FIELD) {
         note_field(player, event);
     } else if (event->type == AMBIT_CLIENT_LEAVE) {
-        ledger->held_since_rest[event->entity] = false;
+        ledger->held_since_rest[event->entity] = ledger->has_late_field[event->entity] = false;
         memset(ledger->stamps[event->entity], 0, sizeof *ledger->stamps);
+    } else if (event->type == AMBIT_CLIENT_RESUMED || event->type == AMBIT_CLIENT_VIEW_COMPLETE) {
+        ledger->is_returning = event->type == AMBIT_CLIENT_RESUMED;
     } else if (event->type == AMBIT_CLIENT_NEED_TOKEN) { // it will be told that it has missed events
         ledger->renewed_ns = fleet.now_ns;
         ledger->debts.count = 0;
@@ -253,10 +257,13 @@ void heard_note_client_event(uint64_t player, size_t world, const ambit_client_e
     }
 }
 
+// A gateway that reads a backlog in one tick shows an entity's last state with its events.
 bool heard_may_appear(uint64_t player, uint64_t id, span_t span) {
     for (size_t kind = truth.events.count; kind-- > 0;) {
         const true_event_t *sent = &truth.events.items[kind];
-        if (sent->lineage >> id & 1 && spans_overlap(span, (span_t){sent->time_ns, sent->time_ns}, 0) &&
+        if (sent->lineage >> id & 1 &&
+            spans_overlap(span, (span_t){sent->time_ns, truth.faulty ? fleet_unix_ns() + 1 : sent->time_ns},
+                          0) &&
             !amb_map_get(&ledgers[player].heard, kind))
             return true;
     }
@@ -274,9 +281,13 @@ const char *heard_undelivered(uint64_t player) {
 
 void heard_mark_rest(void) {
     for (uint64_t player = 1; player <= PLAYERS; player++)
-        for (uint64_t id = 1; id <= IDS; id++)
+        for (uint64_t id = 1; id <= IDS; id++) {
+            REQUIRE(!ledgers[player].has_late_field[id],
+                    "player %" PRIu64 " got a field of entity %" PRIu64 " after an event of a later commit",
+                    player, id);
             ledgers[player].held_since_rest[id] =
                 journal_find(&truth.players[player].client->journal, id)->present;
+        }
 }
 
 void heard_free(void) {

@@ -55,6 +55,8 @@ void stays_note_worker_event(const ambit_worker_event_t *event) {
 }
 
 void stays_note_client_event(uint64_t player, const ambit_client_event_t *event) {
+    if (event->type == AMBIT_CLIENT_WORLD)
+        stays[player].shown_world = world_named(event->text);
     if (event->type == AMBIT_CLIENT_SEAT)
         stays[player].entered_ns = fleet.now_ns;
     if (event->type == AMBIT_CLIENT_NEED_TOKEN || event->type == AMBIT_CLIENT_CLOSED)
@@ -85,7 +87,8 @@ static void find_seat(uint64_t player) {
                 stay->policy = truth.players[player].seats[i][world];
             }
     if (count)
-        stay->is_seated = count == 1 && !stay->is_moving && stay->entered_ns > stay->joined_ns;
+        stay->is_seated = count == 1 && !stay->is_moving && stay->entered_ns > stay->joined_ns &&
+                          stay->shown_world == stay->world;
     if (stay->policy.groups != before.groups || count > 1)
         stay->groups_changed_ns = fleet.now_ns;
     viewer_t viewer = stay_viewer(player);
