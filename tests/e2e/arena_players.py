@@ -16,10 +16,13 @@ class Player:
     def report(self):
         return self.process.wait_until(self.process.last_json, "a complete view")
 
-    def do(self, *lines):
-        """Returns once the worker has applied them all."""
+    def begin(self, *lines):
         os.write(self._pipe, "".join(f"{line}\n" for line in lines).encode())
         self._lines += len(lines)
+
+    def do(self, *lines):
+        """Returns once the worker has applied them all."""
+        self.begin(*lines)
         self.until(lambda: self.report["done"] == self._lines, f"the end of {lines}")
 
     def until(self, condition, what):
@@ -45,10 +48,12 @@ class Player:
 
 
 class PlayerTest(ProgramTest):
-    def player(self, gateway, number, team, x, z, key=None):
+    def player(self, gateway, number, team, x, z, key=None, fallback=None, world="default"):
         signing = ["--key-file", self.write("key", key)] if key else ["--dev"]
-        token = self.ambit("token", *signing, "--gateway", gateway.clients, "--player", number, "--group", team,
-                           "--start", f"{x},0,{z}", "--lifetime", 600, "--timeout", 60).stdout
+        others = ["--gateway", fallback.clients] if fallback else []
+        token = self.ambit("token", *signing, "--gateway", gateway.clients, *others, "--player", number,
+                           "--world", world, "--group", team, "--start", f"{x},0,{z}", "--lifetime", 600,
+                           "--timeout", 60).stdout
         token_file = self.write("token", token)
         script = token_file.with_name("script")
         os.mkfifo(script)

@@ -2,6 +2,7 @@
 
 import math
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -31,9 +32,10 @@ def setUpModule():
 
 
 class PythonWorker(PlayerTest):
-    def worker(self, gateway, secret=SECRET):
-        return self.start(python, "-B", ROOT / "worker_api/examples/python/worker.py", "--gateway",
-                          gateway.workers, env={"PYTHONPATH": generated, "AMBIT_AUTH_WORKER_SECRET": secret})
+    def worker(self, gateway, secret=SECRET, second=None):
+        others = ["--gateway", second.workers] if second else []
+        return self.start(python, "-B", ROOT / "worker_api/examples/python/worker.py", "--gateway", gateway.workers,
+                          *others, env={"PYTHONPATH": generated, "AMBIT_AUTH_WORKER_SECRET": secret})
 
     def keyed_gateway(self, settings=None):
         return self.gateway(settings, dev=False, env={"AMBIT_AUTH_KEY": KEY, "AMBIT_AUTH_WORKER_SECRET": SECRET})
@@ -88,6 +90,61 @@ class PythonWorker(PlayerTest):
         player.do("fire 9 9", "go 3 1")
         player.until_sees(player.id, at=(3, 1))
         self.assertEqual(player.report["leaves"], 0)
+
+    def two_gateways(self):
+        gateways = [self.keyed_gateway({"gateway.worker_timeout": 60}) for _ in range(2)]
+        worker = self.worker(gateways[0], second=gateways[1])
+        for gateway in gateways:
+            gateway.wait_for_stats(workers=1)
+        return worker, gateways
+
+    def test_messages_arrive_once_and_in_order_when_one_of_two_gateways_is_drained_or_killed(self):
+        for ending in signal.SIGTERM, signal.SIGKILL:
+            with self.subTest(ending):
+                worker, gateways = self.two_gateways()
+                player = self.player(gateways[0], 1, RED, 1, 1, key=KEY, fallback=gateways[1])
+                player.do("go 2 1")
+                used, spare = sorted(gateways, key=lambda gateway: -gateway.stats()["clients"])
+                sent = [(number % 2 * player.id, f"{number:02x}") for number in range(40)]  # to the seat and the avatar
+                with worker.frozen():  # so that the gateway goes while a message is unconfirmed
+                    player.begin(*(f"message {entity} {data}" for entity, data in sent))
+                    used.wait_until(lambda used=used: used.stats()["messages_forwarded_total"], "a message")
+                    used.popen.send_signal(ending)
+                player.do("go 3 1")
+                used.wait(0 if ending == signal.SIGTERM else -ending)
+                player.do("go 3 2")
+                player.until_sees(player.id, at=(3, 2))
+
+                heard = [(line["entity"], line["data"]) for line in worker.json_lines()]
+                for target in 0, player.id:
+                    self.assertEqual([data for entity, data in heard if entity == target],
+                                     [data for entity, data in sent if entity == target])
+                self.assertEqual(spare.stats()["clients"], 1)
+                self.assertEqual(player.report["leaves"], 0)
+
+    def test_a_login_on_another_gateway_takes_the_seat(self):
+        worker, gateways = self.two_gateways()
+        first = self.player(gateways[0], 1, RED, 1, 1, key=KEY)
+        first.do("go 2 1", "message 0 aa")
+        again = self.player(gateways[1], 1, RED, 9, 9, key=KEY)
+        self.assertRegex(first.process.wait(1).stderr, "login|replaced")
+        again.do("message 0 bb", "go 3 1")
+        again.until_sees(again.id, at=(3, 1))
+        self.assertEqual([line["data"] for line in worker.json_lines()], ["aa", "bb"])
+
+    def test_the_later_of_two_logins_in_two_worlds_keeps_its_seat(self):
+        gateway = self.keyed_gateway({"world.cave.edge": 64})
+        self.worker(gateway)
+        self.start("ambit", "replay", self.write("cave.csv", "time,id,x,y,z\n0,9,0,0,0\n1,9,0,0,0\n"), "--hold",
+                   "--world", "cave", "--gateway", gateway.workers, env={"AMBIT_AUTH_WORKER_SECRET": SECRET})
+        gateway.wait_for_stats(workers=2)
+        first = self.player(gateway, 1, RED, 1, 1, key=KEY)
+        first.do("go 2 1")
+        in_cave = self.player(gateway, 1, RED, 1, 1, key=KEY, world="cave")
+        self.assertRegex(first.process.wait(1).stderr, "login|replaced")
+        back = self.player(gateway, 1, RED, 1, 1, key=KEY)
+        self.assertRegex(in_cave.process.wait(1).stderr, "login|logged in|replaced")
+        back.do("go 2 2")
 
     def test_a_wrong_secret_or_rotation_is_named(self):
         self.assertIn("secret", self.worker(self.keyed_gateway(), "56" * 32).wait(1).stderr)

@@ -1,13 +1,12 @@
 """One link to one gateway, as docs/worker-protocol.md has it: the opening, records, frames and a subscription."""
 
+import contextlib
 import hashlib
 import hmac
 import math
 import secrets
-import select
 import socket
 import struct
-import time
 from typing import Iterator, Sequence
 
 from cryptography.exceptions import InvalidTag
@@ -71,7 +70,7 @@ class Direction:
 
 
 class Link:
-    """Raises OSError when the link is lost."""
+    """Raises OSError when the link is lost. One thread may send while another receives."""
 
     def __init__(self, connection: socket.socket, name: str, secret: bytes) -> None:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -79,19 +78,19 @@ class Link:
         self._connection = connection
         self._opened = bytearray()  # what records have held, from the start of a frame
         self._from_gateway, self._to_gateway = self._exchange_keys(secret)
-        self._heard_at = time.monotonic()
         self.send(hello=pb.Hello(name=name, incarnation=INCARNATION))
 
     def send(self, **body: object) -> None:
         self._connection.sendall(self._to_gateway.seal(frame(**body)))
 
-    def receive_until(self, deadline: float) -> Iterator[pb.ToWorker]:
-        while (left_s := deadline - time.monotonic()) > 0 and select.select([self._connection], [], [], left_s)[0]:
+    def receive(self) -> Iterator[pb.ToWorker]:
+        while True:
             self._opened += self._from_gateway.open(self._read_sized(RECORD_BYTES + TAG_BYTES, ConnectionError))
-            self._heard_at = time.monotonic()
             yield from self._whole_frames()
-        if time.monotonic() - self._heard_at > SILENCE_S:
-            raise TimeoutError(f"the gateway has been silent for {SILENCE_S} s")
+
+    def hang_up(self) -> None:
+        with contextlib.suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RDWR)
 
     def _exchange_keys(self, secret: bytes) -> tuple[Direction, Direction]:
         challenge = parse(self._read_sized(MAX_OPENING_BYTES, Refused)).challenge
@@ -139,7 +138,6 @@ class Link:
 
 
 def mix(key: int) -> int:
-    key = (key + 0x9E3779B97F4A7C15) & U64
     key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 & U64
     key = (key ^ key >> 27) * 0x94D049BB133111EB & U64
     return key ^ key >> 31
@@ -185,4 +183,20 @@ class Subscription:
             return True
         delta = getattr(change, name)
         keys = self.sets[name] = self.sets[name].difference(delta.remove).union(delta.add)
-        return bool(len(keys) == delta.count and sum(map(mix, keys)) & U64 == delta.hash)
+        total = sum(mix((key + 0x9E3779B97F4A7C15) & U64) for key in keys)
+        return bool(len(keys) == delta.count and total & U64 == delta.hash)
+
+
+class Gateway:
+    """What the worker keeps for as long as one link lasts."""
+
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.subscription = Subscription()
+        self.news = pb.Changes()  # seats and events, for the next commit
+
+    def send(self, **body: object) -> None:
+        try:
+            self.link.send(**body)
+        except OSError:
+            self.link.hang_up()  # so that the thread which receives reports the loss

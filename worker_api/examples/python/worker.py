@@ -1,28 +1,33 @@
 """A worker without the C library: a field of crates, a vehicle on patrol, and a fighter for each player.
 
-It uses the bytes of the arena example, so ambit-arena can walk about in it. docs/examples.md says how to run it.
+It uses the bytes of the arena example, so ambit-arena can walk about in it, and it prints the players'
+messages. docs/examples.md says how to run it.
 """
 
 import argparse
+import contextlib
+import json
 import math
 import os
+import queue
 import re
-import secrets
 import signal
 import socket
 import struct
 import sys
+import threading
 import time
 from dataclasses import dataclass, field
 
 import worker_link_pb2 as pb
-from link import Link, Refused, Subscription
+from link import Gateway, Link, Refused, Subscription
+from players import Seats, Stream, Watermarks, entity_tag
 
 WORLD = "default"
 TICK_S = 0.05
-SEAT_GRACE_S = 30
+SWEEP_S = 10
+MAX_WAITING_FRAMES = 4096
 CLOCK_OFFSET_NS = time.time_ns() - time.monotonic_ns()  # Unix time that is never stepped
-EREPLACED, ESEAT = -25, -26
 FIGHTER, VEHICLE, CRATE = 1, 2, 3
 PATROL = 1 << 63  # players' ids, which their fighters share, end below it
 
@@ -36,6 +41,7 @@ class Thing:
     owner: int = 0
     fields: list[pb.Field] = field(default_factory=list)
     epoch: int = 0  # until it is first sent
+    applied: int = 0  # the number of its owner's latest input
 
 
 def make_fighter(player: int, claims: pb.Claims) -> Thing:
@@ -48,9 +54,10 @@ class World:
     def __init__(self) -> None:
         crates = [Thing(CRATE, x, z) for x in range(-990, 1000, 100) for z in range(-990, 1000, 100)]
         self.things = dict(enumerate([Thing(VEHICLE, 0, 0), *crates], PATROL))
-        self.seats: dict[int, pb.Seat] = {}
-        self.lost_at: dict[int, float] = {}
-        self.news = pb.Changes()  # for the next commit
+        self.seats = Seats()
+        self.watermarks = Watermarks()
+        self.events: list[pb.Event] = []  # of this tick
+        self.swept_at = time.monotonic()
         self.epoch_lead = CLOCK_OFFSET_NS  # the epoch clock minus the monotonic one
 
     def read_epoch_clock(self) -> int:
@@ -59,65 +66,65 @@ class World:
     def hear_epoch_clock(self, epoch: int) -> None:
         self.epoch_lead += max(epoch - self.read_epoch_clock(), 0)
 
-    def join(self, join: pb.Join) -> bool:
-        """False if the seat is not this worker's."""
-        seat = self.seats.get(join.player)
-        if seat is None:
-            if not join.assign:
-                return False
-            seat = self.seats[join.player] = pb.Seat(player=join.player, avatar=join.player, claims=join.claims)
-            self.things[join.player] = make_fighter(join.player, join.claims)
-        elif join.session != seat.session:
-            if join.seat not in (0, seat.number):
-                self.news.unseats.add(player=join.player, session=join.session, error=ESEAT)
-                return True
-            self.news.unseats.add(player=join.player, session=seat.session, error=EREPLACED)
-        if join.session != seat.session and not (join.seat and seat.number):
-            seat.number = secrets.randbits(64) | 1
-        seat.session = join.session
-        seat.version += 1
-        self.news.seats.append(seat)
-        self.lost_at.pop(join.player, None)
-        return True
-
-    def leave(self, leave: pb.Leave) -> None:
-        if leave.player in self.seats and self.seats[leave.player].session == leave.session:
-            self.lost_at[leave.player] = time.monotonic() if leave.departure == pb.DEPARTURE_LOST else -math.inf
-
-    def login(self, login: pb.Login) -> None:
-        if login.world != WORLD and (seat := self.seats.get(login.player)):
-            self.news.unseats.add(player=seat.player, session=seat.session, error=EREPLACED)
-            self.lost_at[seat.player] = -math.inf
-
-    def play(self, step: pb.Input) -> None:
-        if step.player not in self.seats or len(step.data) != 4:
+    def join(self, gateway: Gateway, join: pb.Join) -> None:
+        if not self.seats.join(gateway, join, self.read_epoch_clock()):
             return
-        fighter = self.things[step.player]
+        self.things.setdefault(join.player, make_fighter(join.player, join.claims)).applied = 0
+        if join.last_message:
+            self.watermarks.set(join.player, Stream(join.sender, 0), join.last_message)
+
+    def receive(self, item: pb.Input | pb.Message) -> int:
+        """Returns the outcome for its receipt."""
+        order, player = item.order, item.player
+        stream = Stream(order.sender, item.entity, isinstance(item, pb.Input))
+        thing, seat = self.things.get(item.entity), self.seats.by_player.get(player)
+        tag = entity_tag(thing.epoch) if thing else seat.tag if seat and not item.entity else None
+        is_replaced = seat is not None and seat.join.sender != order.sender
+        if self.watermarks.covers(player, stream, order.number):
+            return int(pb.OUTCOME_TAKEN)
+        if order.probe or tag is None:
+            return int(pb.OUTCOME_ABSENT)
+        if order.previous and not self.watermarks.covers(player, stream, order.previous):
+            return int(pb.OUTCOME_LATER)
+        is_barred = stream.of_inputs and (is_replaced or thing.owner != player) if thing else is_replaced
+        is_for_predecessor = order.repeat and order.tag not in (0, tag)
+        if is_barred or is_for_predecessor or not self.watermarks.set(player, stream, order.number):
+            return int(pb.OUTCOME_LOST)
+        if not stream.of_inputs:
+            print(json.dumps({"player": player, "entity": item.entity, "data": item.data.hex()}), flush=True)
+        elif thing and len(item.data) == 4:
+            self.play(thing, item)
+        return int(pb.OUTCOME_TAKEN)
+
+    def play(self, fighter: Thing, step: pb.Input) -> None:
         x, z, aim, buttons = struct.unpack("bbBB", step.data)
         scale = 6 * TICK_S / max(127, math.hypot(x, z))
         fighter.x = max(-48, min(48, fighter.x + x * scale))
         fighter.z = max(-20, min(20, fighter.z + z * scale))
         fighter.yaw = math.remainder(aim * math.pi / 128, math.tau)
-        self.news.applied.add(id=step.player, input=step.number)
+        fighter.applied = step.order.number
         if buttons & 1:
             end = fighter.x - 30 * math.sin(fighter.yaw), fighter.z - 30 * math.cos(fighter.yaw)
             shot = struct.pack("<4fQ", fighter.x, fighter.z, *end, 0)
-            self.news.events.add(target=pb.TARGET_VIEWERS, id=step.player, reliable=True, kind=1, data=shot)
+            self.events.append(pb.Event(target=pb.TARGET_VIEWERS, id=step.entity, reliable=True, kind=1, data=shot))
 
     def tick(self, time_ns: int) -> None:
         patrol = self.things[PATROL]
         patrol.x, patrol.z = 15 * math.cos(time_ns / 2e9), 15 * math.sin(time_ns / 2e9)
-        for player, lost_at in list(self.lost_at.items()):
-            if time.monotonic() - lost_at > SEAT_GRACE_S:
-                del self.lost_at[player], self.seats[player], self.things[player]
+        self.seats.expire()
+        self.things = {entity: thing for entity, thing in self.things.items()
+                       if not thing.owner or thing.owner in self.seats.by_player}
+        if time.monotonic() - self.swept_at > SWEEP_S:
+            self.swept_at = time.monotonic()
+            self.watermarks.expire(self.seats)
 
 
 class Publisher:
-    """Remembers what the gateway holds, and sends only what differs from that."""
+    """Remembers what one gateway holds, and sends only what differs from that."""
 
-    def __init__(self) -> None:
-        self.subscription = Subscription()
-        self.held: dict[int, tuple[int, tuple[float, float, float]]] = {}  # epoch and pose, by id
+    def __init__(self, subscription: Subscription) -> None:
+        self.subscription = subscription
+        self.held: dict[int, tuple[int, tuple[float, ...]]] = {}  # by id: the epoch, and the pose with its input
 
     def describe(self, things: dict[int, Thing], new_epoch: int, changes: pb.Changes) -> None:
         held, self.held = self.held, {}
@@ -130,8 +137,10 @@ class Publisher:
             if not self.subscription.wants(entity, thing.owner, position):
                 continue
             thing.epoch = thing.epoch or new_epoch
-            self.held[entity] = thing.epoch, (thing.x, thing.z, thing.yaw)
+            self.held[entity] = thing.epoch, (thing.x, thing.z, thing.yaw, thing.applied)
             before = held.pop(entity, None)
+            if thing.applied and before != self.held[entity]:
+                changes.applied.add(id=entity, input=thing.applied)
             if before is None or before[0] != thing.epoch:
                 changes.entities.add(
                     id=entity, epoch=thing.epoch, birth=thing.epoch, kind=thing.kind, owner=thing.owner,
@@ -145,23 +154,24 @@ class Publisher:
             changes.removals.add(id=entity, epoch=epoch, cause=cause)
 
 
-def handle(frame: pb.ToWorker, link: Link, world: World, publisher: Publisher) -> None:
+def handle(frame: pb.ToWorker, gateway: Gateway, world: World, publisher: Publisher) -> None:
     match frame.WhichOneof("body"):
         case "subscribe":
             if frame.subscribe.closed:
                 publisher.held.clear()
             if not publisher.subscription.apply(frame.subscribe):
                 print("the subscription does not add up; asking for all of it", file=sys.stderr)
-                link.send(resync=pb.Resync(world=WORLD))
-        case "join" if not world.join(frame.join):
-            link.send(no_seat=pb.NoSeat(world=WORLD, player=frame.join.player, session=frame.join.session,
-                                        hosting=bool(world.seats)))
+                gateway.send(resync=pb.Resync(world=WORLD))
+        case "join":
+            world.join(gateway, frame.join)
         case "leave":
-            world.leave(frame.leave)
+            world.seats.leave(frame.leave)
         case "login":
-            world.login(frame.login)
-        case "input":
-            world.play(frame.input)
+            world.seats.hear_login(frame.login)
+        case "input" | "message" as name:
+            item = getattr(frame, name)
+            gateway.send(receipt=pb.Receipt(connection=item.order.connection, entity=item.entity, input=name == "input",
+                                            number=item.order.number, outcome=world.receive(item)))
         case "resend":
             for entity in set(publisher.held).intersection(publisher.held if frame.resend.all else frame.resend.ids):
                 publisher.held[entity] = 0, publisher.held[entity][1]
@@ -171,46 +181,89 @@ def handle(frame: pb.ToWorker, link: Link, world: World, publisher: Publisher) -
             print(f"entity {frame.rejection.id} was rejected: {frame.rejection.text}", file=sys.stderr)
 
 
-def serve(link: Link, world: World) -> None:
-    link.send(ping=pb.Ping(epoch=world.read_epoch_clock()))  # the answer comes before any subscription
-    link.send(declare=pb.Declare(worlds=[pb.Declaration(world=WORLD, rotation=pb.ROTATION_YAW)]))
-    publisher = Publisher()
+# What a gateway's thread tells the game's: a frame, or None when the link is lost; or a refusal that lasts.
+Arrival = tuple[Gateway, pb.ToWorker | None] | Refused
+
+
+def listen(address: tuple[str, int], secret: bytes, inbox: queue.Queue[Arrival]) -> None:
+    """Each gateway has a thread, so that dialling one does not hold up the others."""
     while True:
-        for frame in link.receive_until(time.monotonic() + TICK_S - time.monotonic() % TICK_S):
-            handle(frame, link, world, publisher)
-        time_ns = CLOCK_OFFSET_NS + time.monotonic_ns()
-        world.tick(time_ns)
-        commit = pb.Commit(time_ns=time_ns)
-        if publisher.subscription.is_open:
-            changes, world.news = world.news, pb.Changes()
+        gateway = None
+        try:
+            with socket.create_connection(address, timeout=5) as connection:
+                gateway = Gateway(Link(connection, "python", secret))
+                for frame in gateway.link.receive():
+                    inbox.put((gateway, frame))
+        except Refused as refusal:
+            inbox.put(refusal)
+            return
+        except OSError as error:
+            print(f"no link to {address[0]}:{address[1]}: {error}", file=sys.stderr)
+        if gateway:
+            inbox.put((gateway, None))
+        time.sleep(1)
+
+
+def take(arrival: Arrival, world: World, publishers: dict[Gateway, Publisher]) -> None:
+    if isinstance(arrival, Refused):
+        sys.exit(f"refused: {arrival}")
+    gateway, frame = arrival
+    if frame is None:
+        publishers.pop(gateway, None)
+        world.seats.lose_gateway(gateway)
+    elif frame.HasField("welcome"):
+        publishers[gateway] = Publisher(gateway.subscription)
+        gateway.send(ping=pb.Ping(epoch=world.read_epoch_clock()))  # the answer comes before any subscription
+        gateway.send(declare=pb.Declare(worlds=[pb.Declaration(world=WORLD, rotation=pb.ROTATION_YAW)]))
+    else:
+        handle(frame, gateway, world, publishers[gateway])
+
+
+def commit(world: World, publishers: dict[Gateway, Publisher]) -> None:
+    time_ns = CLOCK_OFFSET_NS + time.monotonic_ns()
+    world.tick(time_ns)
+    for gateway, publisher in publishers.items():
+        changes, gateway.news = gateway.news, pb.Changes()
+        if gateway.subscription.is_open:
             publisher.describe(world.things, world.read_epoch_clock(), changes)
-            commit.changes.append(changes)
-        link.send(commit=commit)
+            changes.events.extend(world.events)
+        gateway.send(commit=pb.Commit(time_ns=time_ns, changes=[changes] if gateway.subscription.is_open else []))
+    world.events.clear()
+
+
+def serve(inbox: queue.Queue[Arrival]) -> None:
+    world = World()
+    publishers: dict[Gateway, Publisher] = {}
+    while True:
+        tick_at = time.monotonic() + TICK_S - time.monotonic() % TICK_S
+        with contextlib.suppress(queue.Empty):
+            while (left_s := tick_at - time.monotonic()) > 0:
+                take(inbox.get(timeout=left_s), world, publishers)
+        commit(world, publishers)
+
+
+def parse_address(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not (host and port.isdecimal() and int(port) < 65536):
+        raise argparse.ArgumentTypeError(f"it takes HOST:PORT, not {text!r}")
+    return host.strip("[]"), int(port)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="AMBIT_AUTH_WORKER_SECRET holds the secret.")
-    parser.add_argument("--gateway", metavar="HOST:PORT", default="127.0.0.1:7401", help="its worker port")
-    host, _, port = parser.parse_args().gateway.rpartition(":")
-    if not (host and port.isdecimal() and int(port) < 65536):
-        parser.error("--gateway takes HOST:PORT")
+    parser.add_argument("--gateway", metavar="HOST:PORT", type=parse_address, action="append",
+                        help="its worker port; repeat for each gateway (127.0.0.1:7401)")
+    addresses = set(parser.parse_args().gateway or [("127.0.0.1", 7401)])
     secret = os.environ.get("AMBIT_AUTH_WORKER_SECRET", "").strip()
     if not re.fullmatch("[0-9a-fA-F]{64}", secret):
         sys.exit("AMBIT_AUTH_WORKER_SECRET must hold the gateway's worker secret, as 64 hex digits")
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: sys.exit(0))
 
-    world = World()
-    while True:
-        try:
-            with socket.create_connection((host.strip("[]"), int(port)), timeout=5) as connection:
-                serve(Link(connection, "python", bytes.fromhex(secret)), world)
-        except Refused as refusal:
-            sys.exit(f"refused: {refusal}")
-        except OSError as error:
-            print(f"no link to {host}:{port}: {error}", file=sys.stderr)
-            world.lost_at = {player: world.lost_at.get(player, time.monotonic()) for player in world.seats}
-            time.sleep(1)
+    inbox: queue.Queue[Arrival] = queue.Queue(MAX_WAITING_FRAMES)
+    for address in addresses:
+        threading.Thread(target=listen, args=(address, bytes.fromhex(secret), inbox), daemon=True).start()
+    serve(inbox)
 
 
 if __name__ == "__main__":
