@@ -20,8 +20,25 @@ static link_t *link_of_w(void) {
 // The game acts on whatever the library tells it, and gives the avatar away as soon as it has a peer.
 static void publish_something(sim_worker_t *worker) {
     ambit_worker_move(worker->api, &(uint64_t){E}, &(ambit_pose_t){.position = at(now_s(), 0)}, 1);
+    ambit_emission_t emission = ambit_emission_defaults();
+    emission.target = AMBIT_TO_VIEWERS;
+    emission.id = F;
+    ambit_worker_emit(worker->api, &emission);
     if (!worker_status(worker).handovers_given_total)
         ambit_worker_hand_over(worker->api, AVATAR, "third", "hp", 2);
+}
+
+// The first byte of a message is a command, so that frames can reach what only the game starts.
+static void obey(ambit_worker_t *api, const ambit_worker_event_t *message) {
+    uint8_t command = message->data_size ? message->data[0] : 0;
+    if (command == 'k')
+        ambit_worker_kick(api, message->world, message->player, "asked");
+    else if (command == 'm')
+        ambit_worker_move_player(api, message->world, message->player, "other", at(0, 0), NULL, 0);
+    else if (command == 'g')
+        ambit_worker_set_groups(api, message->world, message->player, &(uint64_t){message->data_size}, 1);
+    else if (command == 'd')
+        ambit_worker_destroy(api, &(uint64_t){E}, 1);
 }
 
 // Whatever a gateway sends, the game gets events as the header describes them.
@@ -37,6 +54,8 @@ static void check_worker_event(sim_worker_t *worker, const ambit_worker_event_t 
             EXPECT(amb_vec3_is_finite(member.pose.position) &&
                    (!member.parent || ambit_worker_holds(worker->api, member.parent)));
     }
+    if (event->type == AMBIT_WORKER_MESSAGE)
+        obey(worker->api, event);
 }
 
 // The journal expects times that rise, which only an honest worker gives. Its other checks stand.
@@ -103,6 +122,14 @@ static void open_link_anew(link_end_t end, bool with_proofs) {
     W->paused = end == AT_GATEWAY;
 }
 
+void speak(void) {
+    MUST(ambit_client_send_input(C->api, 0, "up", 2));
+    MUST(ambit_client_send_message(C->api, 0, "use", 3));
+    MUST(ambit_client_send_message(C->api, AVATAR, "use", 3));
+    MUST(ambit_client_send_message(C->api, AVATAR, "again", 5));
+    run_ticks(3);
+}
+
 void feed_frames(const uint8_t *data, size_t size, link_end_t end) {
     begin_scene();
     in_company = size && *data & FRAME_IN_COMPANY && end == AT_GATEWAY;
@@ -120,6 +147,8 @@ void feed_frames(const uint8_t *data, size_t size, link_end_t end) {
     bool as_stranger = link_stage == FRAME_FROM_STRANGER;
     if (as_stranger || link_stage == FRAME_AFTER_PROOFS)
         open_link_anew(end, !as_stranger);
+    if (end == AT_GATEWAY)
+        speak();
     amb_reader_t input = amb_reader(data, size);
     int ticks = 0;
     for (fuzz_record_t record; ticks < MAX_TICKS && link_of_w() && next_record(&input, &record);) {

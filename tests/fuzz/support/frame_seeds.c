@@ -165,32 +165,63 @@ static void resume_a_kicked_seat(void) {
     RUN_UNTIL(count_heard(C, AMBIT_CLIENT_CLOSED));
 }
 
-static void speak(void) {
-    MUST(ambit_client_send_input(C->api, 0, "up", 2));
-    MUST(ambit_client_send_message(C->api, 0, "use", 3));
-    MUST(ambit_client_send_message(C->api, AVATAR, "use", 3));
-    MUST(ambit_client_send_message(C->api, AVATAR, "again", 5));
+// The taker loses its link before it has read the offer. What opens its next link is left out of the seed.
+static void take_the_avatar_back(sim_worker_t *giver, sim_worker_t *taker) {
+    RUN_UNTIL(worker_status(giver).peers == 2 && ambit_worker_holds(giver->api, AVATAR));
+    speak();
+    taker->paused = true;
+    MUST(ambit_worker_hand_over(giver->api, AVATAR, taker->name, NULL, 0));
+    run_ticks(2);
+    size_t recorded = recording->count;
+    cut_link(taker, NULL);
+    RUN_UNTIL(worker_status(giver).handovers_returned_total);
+    taker->paused = false;
+    giver->paused = true;
+    RUN_UNTIL(!is_linked(taker));
+    RUN_UNTIL(is_linked(taker));
+    if (taker == W)
+        recording->count = recorded;
+    giver->paused = false;
+    run_ticks(5);
+}
+
+static void claim_from_a_lost_taker(void) {
+    take_the_avatar_back(W, add_worker("third"));
+}
+
+static void answer_a_claim(void) {
+    sim_worker_t *third = add_worker("third");
+    RUN_UNTIL(worker_status(W).peers == 2);
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "third", NULL, 0));
+    RUN_UNTIL(ambit_worker_holds(third->api, AVATAR));
+    recording->count = 0; // so that the W which is fed keeps its avatar, and has a copy to contest
+    speak();
+    take_the_avatar_back(third, W);
+}
+
+static void command(const char *text) {
+    MUST(ambit_client_send_message(C->api, 0, text, strlen(text)));
     run_ticks(3);
 }
 
-// Each of the two in turn takes the avatar back from the other, so W hears both a Claim and its Answer.
-static void claim_with_watermarks(void) {
-    sim_worker_t *third = add_worker("third"), *pair[] = {W, third};
-    for (int turn = 0; turn < 2; turn++) {
-        sim_worker_t *giver = pair[turn], *taker = pair[!turn];
-        RUN_UNTIL(worker_status(giver).peers == 2 && ambit_worker_holds(giver->api, AVATAR));
-        speak();
-        taker->paused = true;
-        MUST(ambit_worker_hand_over(giver->api, AVATAR, taker->name, NULL, 0));
-        run_ticks(2);
-        cut_link(taker, NULL);
-        RUN_UNTIL(worker_status(giver).handovers_returned_total);
-        taker->paused = false;
-        RUN_UNTIL(worker_status(giver).peers == 2);
-        run_ticks(5);
-        if (!turn)
-            MUST(ambit_worker_hand_over(giver->api, AVATAR, taker->name, NULL, 0));
-    }
+static void kick_after_an_event(void) {
+    speak();
+    command("group");
+    command("destroy");
+    command("kick");
+    emit_from(W, F, 1);
+    MUST(ambit_worker_kick(W->api, NULL, PLAYER, "asked"));
+}
+
+static void move_on_command(void) {
+    command("move");
+    MUST(ambit_worker_move_player(W->api, NULL, PLAYER, "other", at(0, 0), NULL, 0));
+    run_ticks(5);
+}
+
+static void say_goodbye(void) {
+    speak();
+    quit_client(C);
 }
 
 static void forward_a_goodbye(void) {
@@ -207,19 +238,32 @@ static void forward_a_goodbye(void) {
 }
 
 static void log_in_twice(void) {
-    add_worker("third");
-    RUN_UNTIL(worker_status(W).peers == 2);
     speak();
     join(claims_in_world(PLAYER, "default"));
     join(claims_in_world(PLAYER, "other"));
 }
 
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
-    static void (*const stories[])(void) = {
-        change_entities,      serve_the_player,      hand_over_and_back,         give_what_w_lacks,
-        come_and_go,          answer_a_join,         send_back_while_giving,     open_as_stranger,
-        greet_after_proofs,   send_a_false_record,   reuse_an_id_between_events, replay_after_a_cut,
-        resume_a_kicked_seat, claim_with_watermarks, forward_a_goodbye,          log_in_twice};
+    static void (*const stories[])(void) = {change_entities,
+                                            serve_the_player,
+                                            hand_over_and_back,
+                                            give_what_w_lacks,
+                                            come_and_go,
+                                            answer_a_join,
+                                            send_back_while_giving,
+                                            open_as_stranger,
+                                            greet_after_proofs,
+                                            send_a_false_record,
+                                            reuse_an_id_between_events,
+                                            replay_after_a_cut,
+                                            resume_a_kicked_seat,
+                                            claim_from_a_lost_taker,
+                                            answer_a_claim,
+                                            kick_after_an_event,
+                                            move_on_command,
+                                            say_goodbye,
+                                            forward_a_goodbye,
+                                            log_in_twice};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

@@ -22,6 +22,9 @@ typedef enum link_end { AT_GATEWAY, AT_WORKER } link_end_t;
 
 void add_company(void);
 
+// C sends input, and messages to its seat and its avatar. A gateway is fed with these unanswered.
+void speak(void);
+
 uint64_t latest_session(void);
 void replace_number(uint8_t *bytes, size_t size, uint64_t old, uint64_t fresh);
 
