@@ -44,7 +44,8 @@ const setting_t SETTINGS[] = {
     ROW("auth", "worker_secret_file", KEYS, auth.worker_secrets, "A file that holds auth.worker_secret.",
         .names_file = true),
     ROW("auth", "http_token", TOKEN, auth.http_token,
-        "The bearer token of the HTTP port. Without it, the map, explain and tokens are refused."),
+        "The bearer token of the HTTP port, which may not be a key or a worker secret. Without it, the map, "
+        "explain and tokens are refused."),
     ROW("auth", "http_token_file", TOKEN, auth.http_token, "A file that holds auth.http_token.",
         .names_file = true),
 
@@ -113,8 +114,8 @@ const setting_t SETTINGS[] = {
     WORLD("subscribe_margin", REAL, world.subscribe_margin_m,
           "Further metres for which workers are asked; beyond them an entity leaves at once.", 0, MAX_M),
     WORLD("linger", REAL, world.linger_s, "Seconds beyond the exit margin before an entity leaves.", 0, 3600),
-    WORLD("region_linger", REAL, world.region_linger_s, "Seconds for which an unwanted region is kept.", 0,
-          3600),
+    WORLD("region_linger", REAL, world.region_linger_s,
+          "The most seconds for which an unwanted region is kept.", 0, 3600),
     WORLD("worker_grace", REAL, world.worker_grace_s, "Seconds for which a lost worker's entities stay.", 0,
           3600),
     WORLD("tick_rate", REAL, world.tick_rate, "Snapshots a second.", 1, 128),
