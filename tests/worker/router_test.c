@@ -135,7 +135,7 @@ START_TEST(a_replaced_client_reaches_neither_the_seat_nor_the_controls) {
     free_rig(rig);
 }
 
-START_TEST(input_for_the_avatar_is_not_taken_again_by_the_next_avatar) {
+START_TEST(input_for_the_avatar_is_taken_once_by_any_avatar_and_only_with_a_seat) {
     begin();
     Amb__Link__Order order = fresh(1);
     Amb__Link__Input step = input_message(PLAYER, AVATAR, &order);
@@ -148,6 +148,10 @@ START_TEST(input_for_the_avatar_is_not_taken_again_by_the_next_avatar) {
         SEND(gateway, INPUT, &step);
     DELIVERED(rig, "input 2");
     ANSWERED(gateway, "taken input 1, taken input 1, taken input 2");
+    ambit_worker_kick(rig->worker, NULL, PLAYER, "idle");
+    SEND(gateway, INPUT, &step);
+    DELIVERED(rig, "");
+    ANSWERED(gateway, "lost input 3");
     free_rig(rig);
 }
 
@@ -192,7 +196,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_repeat_does_not_reach_the_next_entity_with_the_id);
     tcase_add_test(tests, a_repeat_does_not_reach_the_seat_of_another_rank);
     tcase_add_test(tests, a_replaced_client_reaches_neither_the_seat_nor_the_controls);
-    tcase_add_test(tests, input_for_the_avatar_is_not_taken_again_by_the_next_avatar);
+    tcase_add_test(tests, input_for_the_avatar_is_taken_once_by_any_avatar_and_only_with_a_seat);
     tcase_add_loop_test(tests, a_family_that_waits_to_leave_takes_nothing_new_and_then_points_to_its_taker, 0,
                         2);
     tcase_add_loop_test(tests, input_without_a_number_ends_the_link, 0, 2);

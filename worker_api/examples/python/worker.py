@@ -86,7 +86,7 @@ class World:
             return int(pb.OUTCOME_ABSENT)
         if order.previous and not self.watermarks.covers(player, stream, order.previous):
             return int(pb.OUTCOME_LATER)
-        is_barred = stream.of_inputs and (is_replaced or thing.owner != player) if thing else is_replaced
+        is_barred = stream.of_inputs and (not seat or is_replaced or thing.owner != player) if thing else is_replaced
         is_for_predecessor = order.repeat and order.tag not in (0, tag)
         if is_barred or is_for_predecessor or not self.watermarks.set(player, stream, order.number):
             return int(pb.OUTCOME_LOST)
