@@ -112,7 +112,10 @@ bool amb_clock_observe(amb_clock_t *clock, int64_t workers_ns, int64_t now_ns) {
     } else if ((steps_back = stays_late(clock, offset_ns, now_ns))) {
         // Entities stand where extrapolation has left them, and would be seen to go back from there.
         clock->hold_ns = amb_min_ns(drawn_ns, workers_ns + clock->max_extrapolation_ns);
-        restart(clock, clock->late.offsets, now_ns);
+        // A payload of the run that was much later still is a stall, and no jitter to come.
+        amb_offset_span_t offsets = clock->late.offsets;
+        offsets.min_ns = amb_max_ns(offsets.min_ns, offset_ns - EARLY_NS);
+        restart(clock, offsets, now_ns);
     } else if (is_early(clock, offset_ns, now_ns) || (clock->observations == 1 && lateness_ns < 0)) {
         // The first payload may name a commit that was made long before it was sent.
         restart(clock, only, now_ns);

@@ -189,7 +189,7 @@ static void rest(void) {
     sent_check_losses();
     heard_mark_rest();
     truth.crashed = truth.cramped = false;
-    truth.rested_ns = fleet.now_ns + 1;
+    truth.rested_ns = fleet.now_ns;
     truth.rested_unix_ns = fleet_unix_ns();
 }
 

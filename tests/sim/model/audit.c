@@ -64,25 +64,28 @@ static bool explains_appearance(const question_t *question) {
     return false;
 }
 
-static void require_explanation(const question_t *question, const char *what, size_t *known) {
+// Returns whether it is no older than what the client knew.
+static bool require_explanation(const question_t *question, const char *what, size_t *known) {
     // Nor does an appearance outdate what a gateway shows of a worker that it has not heard from.
     knowledge_t *knowledge = knowledge_of(question->player, question->event->entity);
-    if (truth.faulty && (knowledge->has_appeared || question->event->type == AMBIT_CLIENT_ENTER) &&
-        explains_appearance(question)) {
+    ambit_client_event_type_t type = question->event->type;
+    bool may_appear = type == AMBIT_CLIENT_ENTER || (knowledge->has_appeared && type != AMBIT_CLIENT_UPDATE);
+    if ((truth.faulty || fleet.workers.count > 1) && may_appear && explains_appearance(question)) {
         knowledge->has_appeared = true;
-        return;
+        return false;
     }
     size_t versions = truth.entities[question->event->entity].versions.count,
            found = first_explanation(question, *known);
     if (found < versions) {
         *known = found;
-        return;
+        return true;
     }
     REQUIRE(explains_appearance(question), "player %" PRIu64 " was told %s of entity %" PRIu64 " that %s",
             question->player, what, question->event->entity,
             first_explanation(question, 0) < versions ? "is older than it knew"
                                                       : "was never true while allowed");
     knowledge->has_appeared = true;
+    return false;
 }
 
 static bool has_pose(const question_t *question, const entity_state_t *state, groups_t groups) {
@@ -122,8 +125,10 @@ static void require_true_time(uint64_t player, const ambit_client_event_t *event
 static void audit_state(uint64_t player, const ambit_client_event_t *event) {
     knowledge_t *known = knowledge_of(player, event->entity);
 
-    require_explanation(&(question_t){player, event, has_pose}, "a pose", &known->pose_version);
-    require_explanation(&(question_t){player, event, has_style}, "a kind or flags", &known->style_version);
+    bool is_in_order =
+        require_explanation(&(question_t){player, event, has_pose}, "a pose", &known->pose_version);
+    is_in_order &= require_explanation(&(question_t){player, event, has_style}, "a kind or flags",
+                                       &known->style_version);
     // The entities of a worker that a gateway has lost leave as destroyed too. So does a child that left its
     // parent just in time, if another worker's reuse of the parent's id is heard of first.
     int64_t known_ns = truth.entities[event->entity].versions.items[known->pose_version].span.from_ns;
@@ -132,7 +137,7 @@ static void audit_state(uint64_t player, const ambit_client_event_t *event) {
                 (fleet.workers.count > 1 && truth.entities[event->parent].died_ns >= known_ns),
             "player %" PRIu64 " was told that entity %" PRIu64 " is destroyed, which it is not", player,
             event->entity);
-    known->has_appeared &= event->type == AMBIT_CLIENT_ENTER;
+    known->has_appeared &= event->type != AMBIT_CLIENT_LEAVE && !is_in_order;
     // When a lost worker's entity gives way, an earlier one with its id may yet come in from a stalled link.
     if (event->cause == AMBIT_LEAVE_DESTROYED && truth.crashed && fleet.workers.count > 1)
         *known = (knowledge_t){0};

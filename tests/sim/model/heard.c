@@ -209,6 +209,12 @@ static void note_field(uint64_t player, const ambit_client_event_t *event) {
     *held = stamp;
 }
 
+// Nothing orders one world's events against another's.
+static void forget_order(ledger_t *ledger) {
+    memset(ledger->last_kind, 0, sizeof ledger->last_kind);
+    memset(ledger->heard_stamps, 0, sizeof ledger->heard_stamps);
+}
+
 // A client may be a whole move behind, so what it is owed in the world that it now enters stands.
 static void require_paid_before_departure(uint64_t player, size_t world, const char *departure) {
     ledger_t *ledger = &ledgers[player];
@@ -220,9 +226,7 @@ static void require_paid_before_departure(uint64_t player, size_t world, const c
                 departure, debt->kind);
         amb_array_swap_remove(&ledger->debts, i);
     }
-    memset(ledger->last_kind, 0,
-           sizeof ledger->last_kind); // nothing orders one world's events against another's
-    memset(ledger->heard_stamps, 0, sizeof ledger->heard_stamps);
+    forget_order(ledger);
 }
 
 // A departure waits only so long for the events of other workers.
@@ -251,6 +255,9 @@ void heard_note_client_event(uint64_t player, size_t world, const ambit_client_e
         REQUIRE(may_have_missed(player), "player %" PRIu64 " is told that it missed events, for no reason",
                 player);
         ledger->debts.count = 0;
+    } else if (event->type == AMBIT_CLIENT_WORLD && truth.players[player].kicks) {
+        // A resume that began before a move leads through the old world again, on its way to the kick.
+        forget_order(ledger);
     } else if (event->type == AMBIT_CLIENT_WORLD ||
                (event->type == AMBIT_CLIENT_CLOSED && event->error == AMBIT_EKICKED)) {
         require_paid_before_departure(player, world, event->type == AMBIT_CLIENT_WORLD ? "moved" : "kicked");

@@ -1,5 +1,6 @@
 #include "tests/sim/model/sent.h"
 
+#include "tests/sim/model/entity_game.h"
 #include "tests/sim/model/stays.h"
 
 static const double INPUT_DEADLINE_S = 3;
@@ -69,7 +70,12 @@ void sent_note_arrival(const sim_worker_t *worker, const ambit_worker_event_t *e
     trace("%s gets number %" PRIu64, worker->name, number);
     REQUIRE(sending->reliable == (event->type == AMBIT_WORKER_MESSAGE), "number %" PRIu64 " changed its kind",
             number);
-    REQUIRE(!sending->receiver, "number %" PRIu64 " arrived twice", number);
+    // While two workers each hold a copy of the target, what one of them does with it is going to be dropped.
+    size_t copies = count_seats(event->player);
+    if (sending->receiver && event->entity)
+        find_holder(event->entity, &copies);
+    REQUIRE(!sending->receiver || (sending->receiver != worker && copies > 1),
+            "number %" PRIu64 " arrived twice", number);
     sending->receiver = worker;
     sending->arrived_ns = fleet.now_ns;
     if (sending->client != truth.players[event->player].client)
