@@ -78,6 +78,5 @@ void amb_handover_on_claim_answered(amb_handover_t *handover, const char *name,
         return;
     bool knows =
         amb_watermarks_merge(&world->watermarks, answer->watermarks, answer->n_watermarks) && answer->knows;
-    amb_watermarks_set_doubts(&world->watermarks, answer->targets,
-                              knows ? AMB_DOUBT_NONE : AMB_DOUBT_LASTING);
+    amb_watermarks_answer_doubts(&world->watermarks, answer->targets, knows);
 }

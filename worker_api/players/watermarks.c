@@ -82,6 +82,18 @@ bool amb_watermarks_set_doubt(amb_watermarks_t *all, amb_target_t target, amb_do
     return true;
 }
 
+static void answer_doubt(amb_watermarks_t *all, amb_target_t target, bool knows) {
+    if (amb_watermarks_doubt(all, target) == AMB_DOUBT_OPEN)
+        amb_watermarks_set_doubt(all, target, knows ? AMB_DOUBT_NONE : AMB_DOUBT_LASTING);
+}
+
+void amb_watermarks_answer_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets, bool knows) {
+    for (size_t i = 0; targets && i < targets->n_entities; i++)
+        answer_doubt(all, (amb_target_t){.entity = targets->entities[i]}, knows);
+    for (size_t i = 0; targets && i < targets->n_seats; i++)
+        answer_doubt(all, (amb_target_t){.player = targets->seats[i]}, knows);
+}
+
 void amb_watermarks_end_doubt(amb_watermarks_t *all, amb_target_t target) {
     record_t *record = find_record(all, target);
     if (record)

@@ -76,9 +76,10 @@ void sent_note_arrival(const sim_worker_t *worker, const ambit_worker_event_t *e
         find_holder(event->entity, &copies);
     REQUIRE(!sending->receiver || (sending->receiver != worker && copies > 1),
             "number %" PRIu64 " arrived twice", number);
+    bool is_again = sending->receiver;
     sending->receiver = worker;
     sending->arrived_ns = fleet.now_ns;
-    if (sending->client != truth.players[event->player].client)
+    if (is_again || sending->client != truth.players[event->player].client)
         return;
     progress_t *progress = progress_of(sending->client);
     uint64_t *last = &progress->last[sending->reliable][sending->entity];
