@@ -126,9 +126,12 @@ void amb_history_note_removals(amb_history_t *history) {
     for (size_t i = 0; history->recorded.deadlines.count && i < store->removed.count; i++) {
         amb_slot_t slot = store->removed.items[i];
         const amb_stored_entity_t *entity = amb_store_entity(store, slot);
+        uint64_t key = entity_key(entity->id, birth_of(store, slot));
         if (entity->cause == AMB__LINK__CAUSE__CAUSE_DESTROYED &&
-            amb_expiring_set_has(&history->recorded, entity_key(entity->id, birth_of(store, slot))))
+            amb_expiring_set_has(&history->recorded, key)) {
             amb_expiring_set_add(&history->ended, entity->id, kept_until_ns(history));
+            amb_expiring_set_add(&history->ended, key, kept_until_ns(history));
+        }
     }
 }
 
@@ -146,7 +149,7 @@ static bool is_destroyed(const amb_history_t *history, const amb_queued_t *event
     amb_slot_t living = amb_store_find(history->store, event->entity);
     if (living)
         return amb_store_entity(history->store, living)->birth != event->birth;
-    return event->entity && amb_history_has_predecessor(history, event->entity);
+    return event->entity && amb_expiring_set_has(&history->ended, entity_key(event->entity, event->birth));
 }
 
 void amb_history_write_event(const amb_history_t *history, amb_commit_writer_t *commit,

@@ -141,7 +141,7 @@ static void audit_state(uint64_t player, const ambit_client_event_t *event) {
     // When a lost worker's entity gives way, an earlier one with its id may yet come in from a stalled link.
     if (event->cause == AMBIT_LEAVE_DESTROYED && truth.crashed && fleet.workers.count > 1)
         *known = (knowledge_t){0};
-    if (event->type != AMBIT_CLIENT_LEAVE && !fleet.clocks_are_wrong)
+    if ((event->type == AMBIT_CLIENT_ENTER || (event->type == AMBIT_CLIENT_UPDATE && is_in_order)) && !fleet.clocks_are_wrong)
         require_true_time(player, event);
 }
 
@@ -178,7 +178,7 @@ static void audit_lost_seat(uint64_t player) {
 static void note_appearance(uint64_t player, const ambit_client_event_t *event) {
     knowledge_t *known = knowledge_of(player, event->entity);
     const version_t *version = &truth.entities[event->entity].versions.items[known->pose_version];
-    known->has_appeared |= truth.events.items[event->number].time_ns < version->span.from_ns && truth.faulty;
+    known->has_appeared |= truth.events.items[event->number].time_ns < version->span.from_ns;
 }
 
 static void audit_event(sim_client_t *client, const ambit_client_event_t *event) {

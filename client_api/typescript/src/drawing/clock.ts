@@ -83,7 +83,8 @@ export class Clock {
         if (late) {
             // Entities stand where extrapolation has left them, and would be seen to go back from there.
             this.holdMs = fell ? -Infinity : Math.min(drawnMs, workersMs + this.maxExtrapolationMs);
-            this.restart(late, nowMs);
+            // A payload of the run that was much later still is a stall, and no jitter to come.
+            this.restart({ ...late, minMs: Math.max(late.minMs, offsetMs - EARLY_MS) }, nowMs);
             this.offsetMs = this.targetMs;
         } else if (this.isEarly(offsetMs, nowMs) || (this.observations === 1 && latenessMs < 0)) {
             // The first payload may name a commit that was made long before it was sent.
