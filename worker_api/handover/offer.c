@@ -19,14 +19,19 @@ static bool append_watermarks(amb_buffer_t *offer, const amb_watermarks_t *all, 
     for (size_t cursor = 0; amb_watermarks_next(all, target, &cursor, &mark);)
         if (!append(offer, &part))
             return false;
+    return true;
+}
+
+static bool append_doubt(amb_buffer_t *offer, const amb_watermarks_t *all, amb_target_t target) {
     if (!amb_watermarks_doubt(all, target))
         return true;
+    Amb__Handover__Offer part = AMB__HANDOVER__OFFER__INIT;
     Amb__Handover__Targets doubtful = AMB__HANDOVER__TARGETS__INIT;
     doubtful.entities = &target.entity;
     doubtful.n_entities = target.entity != 0;
     doubtful.seats = &target.player;
     doubtful.n_seats = !target.entity;
-    part.n_watermarks = 0;
+
     part.doubtful = &doubtful;
     return append(offer, &part);
 }
@@ -58,9 +63,11 @@ static bool append_member(amb_buffer_t *offer, const amb_world_t *world, amb_slo
     amb_seat_t *seat = amb_seat_of_avatar(&world->seats, entity);
     return append(offer, &part) &&
            append_watermarks(offer, &world->watermarks, (amb_target_t){.entity = entity->id}) &&
+           append_doubt(offer, &world->watermarks, (amb_target_t){.entity = entity->id}) &&
            (!entity->owner ||
             append_watermarks(offer, &world->watermarks, (amb_target_t){.player = entity->owner})) &&
-           (!seat || append_passenger(offer, seat, now_ns));
+           (!seat || (append_passenger(offer, seat, now_ns) &&
+                      append_doubt(offer, &world->watermarks, (amb_target_t){.player = seat->player})));
 }
 
 // The offer goes into the letter as a field that is packed already.

@@ -8,6 +8,7 @@ static const int64_t MAX_SLEW_NS = 100 * AMB_MS; // an offset that is further ou
 static const int64_t MAX_VIEW_AGE_NS = 2 * AMB_SECOND, STEP_MEMORY_NS = 10 * AMB_SECOND;
 enum {
     SLEW_DIVISOR = 64,       // slewing changes the speed of a host's entities by at most this share
+    EASING_FACTOR = 7,       // or by this many times as much, on the way to its first offset
     MEASURED_VOTES = 1 << 20 // a clock that is only guessed at has one vote
 };
 
@@ -68,9 +69,14 @@ static bool can_slew(const timeline_t *timeline, const host_t *host) {
 
 static void place(const timeline_t *timeline, host_t *host, int64_t slew_ns) {
     int64_t wanted_ns = timeline->lead_ns - host->clock->lead_ns;
+    // A clock that has only just left the tolerance has not stepped, so its entities must not jump.
+    host->is_easing = (!host->offset_ns || host->is_easing) &&
+                      !clock_is_within(host->offset_ns, wanted_ns, slew_ns) &&
+                      clock_is_within(host->offset_ns, wanted_ns, CLOCK_TOLERANCE_NS + MAX_SLEW_NS);
+    slew_ns *= host->is_easing ? EASING_FACTOR : 1;
     if (agrees(host, timeline->lead_ns))
         host->offset_ns = 0;
-    else if (can_slew(timeline, host))
+    else if (host->is_easing || can_slew(timeline, host))
         host->offset_ns += amb_clamp_ns(wanted_ns - host->offset_ns, -slew_ns, slew_ns);
     else
         host->offset_ns = wanted_ns;

@@ -141,7 +141,8 @@ static void audit_state(uint64_t player, const ambit_client_event_t *event) {
     // When a lost worker's entity gives way, an earlier one with its id may yet come in from a stalled link.
     if (event->cause == AMBIT_LEAVE_DESTROYED && truth.crashed && fleet.workers.count > 1)
         *known = (knowledge_t){0};
-    if ((event->type == AMBIT_CLIENT_ENTER || (event->type == AMBIT_CLIENT_UPDATE && is_in_order)) && !fleet.clocks_are_wrong)
+    if ((event->type == AMBIT_CLIENT_ENTER || (event->type == AMBIT_CLIENT_UPDATE && is_in_order)) &&
+        !fleet.clocks_are_wrong)
         require_true_time(player, event);
 }
 

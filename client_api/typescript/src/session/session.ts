@@ -380,6 +380,8 @@ export class Session implements Recipient {
         if (error?.code === "ESEAT") {
             this.failSearch(error);
         } else if (error && !WORTH_RESUMING.includes(error.code) && (admitted || !isRefusalOfToken(error))) {
+            // The worker no longer has the seat that ended, so no WORLD and no events have come before the kick.
+            if (error.code === "EKICKED" && this.replica.world) this.replica.events.push({ type: "eventsMissed" });
             this.close(error);
         } else if (error || silentMs >= search.urlTimeoutMs) {
             const refused = error !== undefined && (isRefusalOfToken(error) || error.code === "EFULL");
