@@ -1,7 +1,10 @@
 // The fleet tests' clients: fleet-players WORLD FIRST_ID COUNT TIMEOUT_S GATEWAYS..., where the Nth player's
 // tokens name the Nth list in turn.
-// SIGUSR1 prints what happened since the last report, and SIGUSR2 the same with every view. An avatar
+// SIGHUP prints what happened since the last report, and SIGUSR2 the same with every view. An avatar
 // always moves, so the time between two of its updates is the gap that its player sees.
+// With a journal, each player sends numbered inputs and messages, some to its entity in FLEET_PARTNERS.
+#include "tests/fleet/journal.h"
+
 #include <ambit/client.h>
 #include <ambit/token.h>
 
@@ -12,13 +15,17 @@
 #include <time.h>
 
 enum { MAX_PLAYERS = 1000, MAX_VIEW = 2000, POLL_NS = 5000000 };
+enum { GROUPS = 4 }; // as in world.py
+
+static const double SEND_PERIOD_S = 0.2, NOTABLE_GAP_S = 0.3;
 
 typedef struct player {
-    uint64_t id;
+    uint64_t id, partner;
     const char *world, *gateways;
     uint32_t timeout_s;
     ambit_client_t *client;
-    double updated_s;
+    double updated_s, next_send_s;
+    unsigned sends;
 } player_t;
 
 typedef struct tally {
@@ -27,12 +34,6 @@ typedef struct tally {
 } tally_t;
 
 static volatile sig_atomic_t asked, stopping;
-
-static double now_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static void require(int error, const player_t *player, const char *details) {
     if (error >= 0)
@@ -44,6 +45,7 @@ static void require(int error, const player_t *player, const char *details) {
 static void log_in(player_t *player) {
     ambit_claims_t claims = ambit_claims_defaults();
     claims.player = player->id;
+    claims.groups[claims.group_count++] = 1 + player->id % GROUPS;
     (void)snprintf(claims.world, sizeof claims.world, "%s", player->world);
     ambit_token_options_t terms = ambit_token_defaults();
     terms.key = ambit_dev_key();
@@ -61,10 +63,38 @@ static void log_in(player_t *player) {
             player, "logging in");
 }
 
+// The data of a message or an event is the text of its numbers.
+static void record(const player_t *player, const ambit_client_event_t *event) {
+    int id = (int)player->id, size = (int)event->data_size;
+    if (event->type == AMBIT_CLIENT_EVENT)
+        journal_write("heard %d %.*s", id, size, (const char *)event->data);
+    else if (event->type == AMBIT_CLIENT_MESSAGE_LOST)
+        journal_write("lost %d %d %.*s", id, (int)event->entity, size, (const char *)event->data);
+    else if (event->type == AMBIT_CLIENT_EVENTS_MISSED)
+        journal_write("missed %d", id);
+}
+
+// One input, and one message: to the seat, the avatar and the partner in turn.
+static void send_numbered(player_t *player) {
+    char text[16];
+    size_t size = (size_t)snprintf(text, sizeof text, "%u", ++player->sends);
+    uint64_t target = (uint64_t[]){0, player->id, player->partner}[player->sends % 3];
+    ambit_client_entity_t seen = {.size = sizeof seen};
+    if (ambit_client_send_input(player->client, 0, text, size) > 0)
+        journal_write("sent_input %d %s", (int)player->id, text);
+    if ((!target || ambit_client_get_entity(player->client, target, &seen) == 0) &&
+        ambit_client_send_message(player->client, target, text, size) == 0)
+        journal_write("sent_message %d %d %s", (int)player->id, (int)target, text);
+}
+
 static void handle(player_t *player, const ambit_client_event_t *event, tally_t *tally) {
+    record(player, event);
     bool is_avatar = event->entity == player->id;
     if (is_avatar && (event->type == AMBIT_CLIENT_UPDATE || event->type == AMBIT_CLIENT_ENTER)) {
-        tally->longest_gap_s = fmax(tally->longest_gap_s, now_s() - player->updated_s);
+        double gap_s = now_s() - player->updated_s;
+        if (gap_s > NOTABLE_GAP_S)
+            journal_write("gap %d %.6f", (int)player->id, player->updated_s);
+        tally->longest_gap_s = fmax(tally->longest_gap_s, gap_s);
         player->updated_s = now_s();
     }
     if (is_avatar && event->type == AMBIT_CLIENT_LEAVE) {
@@ -80,7 +110,13 @@ static void handle(player_t *player, const ambit_client_event_t *event, tally_t 
     }
 }
 
-static void poll_player(player_t *player, tally_t *tally) {
+static void poll_player(player_t *player, bool with_traffic, tally_t *tally) {
+    double late_s = now_s() - player->next_send_s;
+    if (late_s >= 0) {
+        player->next_send_s += SEND_PERIOD_S * (floor(late_s / SEND_PERIOD_S) + 1);
+        if (with_traffic)
+            send_numbered(player);
+    }
     int error = ambit_client_poll(player->client);
     require(error, player, ambit_client_reason(player->client));
     for (ambit_client_event_t event; ambit_client_next_event(player->client, &event);)
@@ -109,10 +145,9 @@ static void report(const player_t *players, size_t count, const tally_t *tally, 
     double oldest_update_s = INFINITY;
     for (size_t at = 0; at < count; at++)
         oldest_update_s = fmin(oldest_update_s, players[at].updated_s);
-    printf("{\"time_s\": %.3f, \"oldest_update_s\": %.3f, \"longest_gap_s\": %.3f, \"resumes\": %u, "
+    printf("{\"oldest_update_s\": %.3f, \"longest_gap_s\": %.3f, \"resumes\": %u, "
            "\"logins\": %u, \"avatar_leaves\": %u, \"views\": [",
-           now_s(), oldest_update_s, tally->longest_gap_s, tally->resumes, tally->logins,
-           tally->avatar_leaves);
+           oldest_update_s, tally->longest_gap_s, tally->resumes, tally->logins, tally->avatar_leaves);
     for (size_t at = 0; with_views && at < count; at++) {
         printf("%s", at ? "," : "");
         print_view(&players[at]);
@@ -134,10 +169,14 @@ int main(int argc, char **argv) {
     if (!count || count > MAX_PLAYERS)
         return 2;
     (void)signal(SIGTERM, note_signal);
-    (void)signal(SIGUSR1, note_signal);
+    (void)signal(SIGHUP, note_signal);
     (void)signal(SIGUSR2, note_signal);
+    journal_open();
+    char *partners = getenv("FLEET_PARTNERS");
     for (size_t at = 0; at < count; at++) {
         players[at] = (player_t){.id = strtoull(argv[2], NULL, 10) + at,
+                                 .partner = partners ? strtoull(partners, &partners, 10) : 0,
+                                 .next_send_s = SEND_PERIOD_S * (double)at / (double)count,
                                  .world = argv[1],
                                  .gateways = argv[5 + at % (size_t)(argc - 5)],
                                  .timeout_s = (uint32_t)strtoul(argv[4], NULL, 10)};
@@ -146,8 +185,10 @@ int main(int argc, char **argv) {
     (void)fputs("started\n", stderr);
 
     for (tally_t tally = {0}; !stopping; nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL)) {
+        bool with_traffic = journal_wants_traffic();
         for (size_t at = 0; at < count; at++)
-            poll_player(&players[at], &tally);
+            poll_player(&players[at], with_traffic, &tally);
+        journal_flush();
         if (asked) {
             bool with_views = asked == SIGUSR2;
             asked = 0;

@@ -1,18 +1,21 @@
 """3 gateways found through DNS, 4 workers and 300 clients, as real processes, through restarts, kills and
-partitions. After each the world stops, and every view must be right. Gaps are printed, not judged."""
+partitions. After each the world stops: every view must be right, and every numbered input, message and event must
+be accounted for (audit.py). Gaps are printed, not judged."""
 
 import contextlib
 import itertools
 import signal
 import time
 
-from harness import BIN, ProgramTest
+from audit import Audit
+from harness import ProgramTest
 from network import NAME, Dns, cut_off, leave_the_machines_network
-from world import CREATURES, PLAYERS, Clock, Referee, quadrant
+from parties import PROGRAMS, ask, has_web_client, players_program
+from world import CREATURES, PLAYERS, Clock, Referee, partner, quadrant
 
-PROGRAMS = BIN.parent / "tests"
 PUBLIC_IPS = ["127.0.1.1", "127.0.1.2", "127.0.1.3"]
 QUADRANTS = range(4)
+WEB_PLAYERS = 24
 
 
 def ip(address):
@@ -23,6 +26,7 @@ class FleetTest(ProgramTest):
     def setUp(self):
         leave_the_machines_network()
         self.clock = Clock(self.write("clock", ""))
+        self.audit = Audit(self.clock.file.parent)
         self.dns = self.adopt(Dns(self.clock.file.parent))
         self.private_ips = (f"127.0.2.{n}" for n in itertools.count(1))
         self.gateways = {}
@@ -31,10 +35,18 @@ class FleetTest(ProgramTest):
         self.workers = [self.start_worker(n, [e for e in CREATURES if quadrant(e, 0) == n]) for n in QUADRANTS]
         self.wait_for_links()
 
-        orders = [",".join(f"{host}:7400" for host in order) for order in itertools.permutations(PUBLIC_IPS)]
-        self.players = self.start(PROGRAMS / "fleet-players", "default", PLAYERS[0], len(PLAYERS), 10, *orders)
-        self.players.wait_for_log("started")
+        self.parties = [self.start_party(PLAYERS[:-WEB_PLAYERS], False),
+                        self.start_party(PLAYERS[-WEB_PLAYERS:], has_web_client())]
+        self.players = self.parties[0]
         self.reports = []
+
+    def start_party(self, players, over_websocket):
+        orders = [",".join(f"{host}:7400" for host in order) for order in itertools.permutations(PUBLIC_IPS)]
+        env = {**self.audit.env, "FLEET_PARTNERS": " ".join(str(partner(player)) for player in players)}
+        party = self.start(*players_program(over_websocket, self.gateways[0]), "default", players[0], len(players), 10,
+                           *orders, env=env)
+        party.wait_for_log("started")
+        return party
 
     def start_gateway(self, number):
         """Like a pod, it keeps its public address and gets a new private one, which only DNS tells."""
@@ -47,32 +59,40 @@ class FleetTest(ProgramTest):
         self.dns.publish([ip(gateway.workers) for gateway in self.gateways.values()])
 
     def start_worker(self, number, creatures):
-        return self.start(PROGRAMS / "fleet-worker", f"{NAME}:7401", number, self.clock.file, *creatures)
+        return self.start(PROGRAMS / "fleet-worker", f"{NAME}:7401", number, self.clock.file, *creatures,
+                          env=self.audit.env)
 
     def wait_for_links(self):
         for gateway in self.gateways.values():
             gateway.wait_for_stats(workers=len(QUADRANTS))
 
-    def ask_players(self, request=signal.SIGUSR1):
-        before = self.players.stdout.count("\n")
-        self.players.popen.send_signal(request)
-        self.players.wait_until(lambda: self.players.stdout.count("\n") > before, "a report")
-        self.reports.append(self.players.last_json())
-        return self.reports[-1]
+    def ask_players(self, request=signal.SIGHUP):
+        reports = [ask(party, request) for party in self.parties]
+        self.reports += reports
+        return reports
 
     def wait_until_all_play(self):
-        since_s = self.ask_players()["time_s"] + 0.3  # past whatever was already on its way
-        self.players.wait_until(lambda: self.ask_players()["oldest_update_s"] > since_s, "every avatar to move")
+        since_s = time.monotonic() + 0.3  # past whatever was already on its way
+        self.players.wait_until(lambda: all(report["oldest_update_s"] > since_s for report in self.ask_players()),
+                                "every avatar to move")
 
     def assert_views_become_right(self):
         referee, faults = Referee(self.clock.now_s()), []
 
         def are_right():
-            faults[:] = referee.faults(self.ask_players(signal.SIGUSR2)["views"])
+            faults[:] = referee.faults([view for report in self.ask_players(signal.SIGUSR2) for view in report["views"]])
             time.sleep(0.5 if faults else 0)
             return not faults
 
         self.players.wait_until(are_right, lambda: f"the end of {len(faults)} faults, such as {faults[:8]},")
+
+    def assert_all_is_delivered(self):
+        def is_settled():
+            time.sleep(0.2)
+            return self.audit.settle()
+
+        self.players.wait_until(is_settled, self.audit.describe_owed)
+        print(f"    {self.audit.close_phase()}", flush=True)
 
     @contextlib.contextmanager
     def phase(self, name):
@@ -80,17 +100,20 @@ class FleetTest(ProgramTest):
         self.clock.go()
         self.wait_until_all_play()
         self.reports, totals = [], {}
-        yield totals
-        self.wait_for_links()
-        self.wait_until_all_play()
+        with self.audit.traffic():
+            self.wait_until_all_play()
+            yield totals
+            self.wait_for_links()
+            self.wait_until_all_play()
         totals.update({key: sum(r[key] for r in self.reports) for key in ("resumes", "logins", "avatar_leaves")})
         gap_s = max(report["longest_gap_s"] for report in self.reports)
         print(f"{name}: longest gap {gap_s * 1000:.0f} ms, {totals}", flush=True)
+        self.assert_all_is_delivered()
         self.clock.stop()
         self.assert_views_become_right()
 
     def assert_unnoticed(self, totals):
-        self.assertEqual((totals["logins"], totals["avatar_leaves"]), (0, 0), self.players.stderr[-2000:])
+        self.assertEqual((totals["logins"], totals["avatar_leaves"]), (0, 0), [p.stderr[-2000:] for p in self.parties])
 
     def busiest_gateway(self):
         return max(self.gateways, key=lambda number: self.gateways[number].stats()["clients"])
@@ -121,13 +144,20 @@ class FleetTest(ProgramTest):
             self.start_gateway(number)
         self.assert_unnoticed(totals)
 
+    def stall_a_gateway(self):
+        """It wakes with old packets in its socket, after its clients have sent the same again elsewhere."""
+        with self.phase("a gateway stalled") as totals, self.gateways[self.busiest_gateway()].frozen():
+            self.wait_until_all_play()
+        self.assert_unnoticed(totals)
+
     def kill_a_worker(self):
         with self.phase("kill -9 of a worker, restarted at once"):
-            self.workers.pop().kill()
+            victim = self.workers.pop().stop(signal.SIGUSR1, -signal.SIGKILL)
             for gateway in self.gateways.values():
                 gateway.wait_for_stats(workers=len(self.workers))
             # This also takes in any that are between two survivors just now. Epochs must settle those.
             lost = set(CREATURES).difference(*(worker.last_json()["holds"] for worker in self.workers))
+            self.audit.note_death(victim.popen.pid, lost)
             self.workers.append(self.start_worker(len(self.workers), lost))
 
     def isolate_a_gateway(self):
@@ -144,11 +174,12 @@ class FleetTest(ProgramTest):
             self.wait_until_all_play()
         self.assert_unnoticed(totals)
 
-    def test_every_view_is_right_after_each_failure(self):
+    def test_views_are_right_and_all_is_delivered_through_each_failure(self):
         self.hand_over()
         self.kill_a_worker()
         self.restart_every_gateway()
         self.kill_a_gateway()
+        self.stall_a_gateway()
         self.isolate_a_gateway()
         self.part_a_gateway_from_the_workers()
         held = sorted(entity for worker in self.workers for entity in worker.last_json()["holds"])

@@ -7,17 +7,15 @@ worker and party live throughout: their memory and descriptors must stay level, 
 import itertools
 import os
 import random
-import shutil
 import signal
 import time
 from dataclasses import dataclass
 
-from harness import BIN, ROOT, Gateway, Process, ProgramTest
+from harness import Gateway, Process, ProgramTest
+from parties import PROGRAMS, ask, has_web_client, players_program
 from world import Clock, Referee, first_unborn_mayfly, living_mayflies
 
-PROGRAMS = BIN.parent / "tests"
 DURATION_S = float(os.environ.get("AMBIT_SOAK_S", "0"))
-HAS_WEB_CLIENT = shutil.which("node") and (ROOT / "client_api/typescript/dist/index.js").exists()
 
 PARTY_SIZE, TIMEOUT_S = 8, 2
 GONE_AFTER_S = 15  # several times a vanished player's timeout, the seat's grace and the worker's grace together
@@ -36,16 +34,12 @@ class Party:
     players: range
 
     def views(self):
-        before = self.process.stdout.count("\n")
-        self.process.popen.send_signal(signal.SIGUSR2)
-        self.process.wait_until(lambda: self.process.stdout.count("\n") > before, "views")
-        return self.process.last_json()["views"]
+        return ask(self.process, signal.SIGUSR2)["views"]
 
 
 class SoakTest(ProgramTest):
     def setUp(self):
-        if not HAS_WEB_CLIENT:
-            print("SKIPPED: the soak's WebSocket players need Node and the built TypeScript client", flush=True)
+        self.has_web_client = has_web_client()
         self.chance = random.Random(int(os.environ.get("AMBIT_SEED", "1")))
         self.clock = Clock(self.write("clock", ""))
         self.gateways, self.workers, self.parties = [], [], []
@@ -80,9 +74,7 @@ class SoakTest(ProgramTest):
     def join(self, world="default", over_websocket=False):
         first = next(self.player_ids)
         orders = [",".join(gateway.clients for gateway in order) for order in itertools.permutations(self.gateways)]
-        program = [PROGRAMS / "fleet-players"]
-        if over_websocket and HAS_WEB_CLIENT:
-            program = [shutil.which("node"), ROOT / "tests/fleet/web_players.mjs", self.gateways[0].http]
+        program = players_program(over_websocket and self.has_web_client, self.gateways[0])
         process = Process(*program, world, first, PARTY_SIZE, TIMEOUT_S, *orders)
         self.parties.append(Party(process, world, range(first, first + PARTY_SIZE)))
         process.wait_for_log("started")

@@ -1,6 +1,9 @@
 // One quadrant of the fleet tests' world: fleet-worker GATEWAYS QUADRANT CLOCK_FILE [ID... | mayflies]
 // It spawns those ids and its players' avatars, and prints what it holds whenever that changes.
 // With `mayflies` it prints nothing, serves instances too, and breeds short-lived entities with ever new ids.
+// With a journal it emits numbered events. SIGUSR1 makes it kill itself once the journal is up to date.
+#include "tests/fleet/journal.h"
+
 #include <ambit/token.h>
 #include <ambit/worker.h>
 
@@ -9,17 +12,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_HELD = 4000, TICK_NS = 50000000 };
-enum { FIRST_MAYFLY = 1000000, MAYFLIES_PER_S = 100, MAYFLIES_ALIVE = 600 }; // as in world.py
+enum {
+    FIRST_MAYFLY = 1000000,
+    MAYFLIES_PER_S = 100,
+    MAYFLIES_ALIVE = 600,
+    GROUPS = 4,
+    DISC_M = 150
+}; // as in world.py
+enum { TICKS_PER_BROADCAST = 10, TICKS_PER_PLAYER_EVENT = 10 };
 
 static const char WORLD[] = "default";
-static volatile sig_atomic_t stopping;
+static volatile sig_atomic_t stopping, dying;
 
 typedef struct quadrant {
     ambit_worker_t *worker;
     const char *clock_file;
-    unsigned number;
+    unsigned number, ticks, emitted;
     double time_s;
     uint64_t next_mayfly; // 0 without mayflies
     uint64_t held[MAX_HELD];
@@ -56,6 +67,7 @@ static void hold(quadrant_t *quadrant, uint64_t id, bool held) {
     if (held)
         quadrant->held[quadrant->held_count++] = id;
     quadrant->changed = true;
+    journal_write("%s %d", held ? "holds" : "released", (int)id);
 }
 
 static void spawn(quadrant_t *quadrant, const char *world, uint64_t id) {
@@ -98,6 +110,45 @@ static void breed_mayflies(quadrant_t *quadrant) {
             destroy(quadrant, quadrant->held[at]);
 }
 
+// `subject` is the player, the entity that is viewed or is the disc's centre, or the group.
+static void emit_numbered(quadrant_t *quadrant, const char *audience, uint64_t subject,
+                          ambit_emission_t emission) {
+    char text[32];
+    emission.data = text;
+    emission.data_size = (size_t)snprintf(text, sizeof text, "%d %u", getpid(), ++quadrant->emitted);
+    if (ambit_worker_emit(quadrant->worker, &emission))
+        abort();
+    journal_write("emitted %u %s %d %.3f", quadrant->emitted, audience, (int)subject, quadrant->time_s);
+}
+
+static void emit_to_players(quadrant_t *quadrant) {
+    ambit_emission_t emission = ambit_emission_defaults();
+    emission.target = AMBIT_TO_PLAYER;
+    for (size_t at = 0; at < quadrant->held_count; at++) {
+        ambit_worker_player_t player = {.size = sizeof player};
+        emission.id = quadrant->held[at];
+        if ((emission.id + quadrant->ticks) % TICKS_PER_PLAYER_EVENT == 0 &&
+            ambit_worker_get_player(quadrant->worker, NULL, emission.id, &player) == 0)
+            emit_numbered(quadrant, "player", emission.id, emission);
+    }
+}
+
+static void broadcast(quadrant_t *quadrant) {
+    ambit_emission_t emission = ambit_emission_defaults();
+    unsigned turn = quadrant->ticks + 3 * quadrant->number; // so that the workers take turns
+    if (turn % TICKS_PER_BROADCAST == 0) {
+        emit_numbered(quadrant, "world", 0, emission);
+        emission.group = 1 + turn / TICKS_PER_BROADCAST % GROUPS;
+        emit_numbered(quadrant, "group", emission.group, emission);
+    } else if (quadrant->held_count) {
+        emission.target = turn % 3 ? AMBIT_TO_VIEWERS : AMBIT_TO_DISC;
+        emission.id = quadrant->held[turn % quadrant->held_count];
+        emission.center = pose_at(emission.id, quadrant->time_s).position;
+        emission.radius_m = DISC_M;
+        emit_numbered(quadrant, turn % 3 ? "viewers" : "disc", emission.id, emission);
+    }
+}
+
 static void handle(quadrant_t *quadrant, const ambit_worker_event_t *event) {
     switch (event->type) {
     case AMBIT_WORKER_PLAYER_JOINED:
@@ -112,6 +163,14 @@ static void handle(quadrant_t *quadrant, const ambit_worker_event_t *event) {
     case AMBIT_WORKER_ENTITY_DEPARTED:
         hold(quadrant, event->entity, event->type == AMBIT_WORKER_ENTITY_ARRIVED);
         break;
+    case AMBIT_WORKER_INPUT:
+        journal_write("got_input %d %.*s", (int)event->player, (int)event->data_size,
+                      (const char *)event->data);
+        break;
+    case AMBIT_WORKER_MESSAGE:
+        journal_write("got_message %d %d %.*s", (int)event->player, (int)event->entity, (int)event->data_size,
+                      (const char *)event->data);
+        break;
     default:
         break;
     }
@@ -120,6 +179,9 @@ static void handle(quadrant_t *quadrant, const ambit_worker_event_t *event) {
 static void take_events(quadrant_t *quadrant) {
     for (ambit_worker_event_t event; ambit_worker_next_event(quadrant->worker, &event);)
         handle(quadrant, &event);
+    journal_flush();
+    if (dying)
+        (void)raise(SIGKILL);
 }
 
 static void report(quadrant_t *quadrant) {
@@ -140,6 +202,12 @@ static void tick(quadrant_t *quadrant) {
     for (size_t at = 0; at < quadrant->held_count; at++) {
         ambit_pose_t pose = pose_at(quadrant->held[at], quadrant->time_s);
         (void)ambit_worker_move(quadrant->worker, &quadrant->held[at], &pose, 1);
+    }
+    quadrant->ticks++;
+    if (journal_wants_traffic()) {
+        emit_to_players(quadrant);
+        broadcast(quadrant);
+        journal_flush();
     }
     (void)ambit_worker_commit(quadrant->worker, 0);
     take_events(quadrant);
@@ -180,13 +248,14 @@ static ambit_worker_t *open_worker(const char *gateways, const char *number, boo
     return worker;
 }
 
-static void stop(int number) {
-    (void)number;
-    stopping = 1;
+static void note_signal(int number) {
+    *(number == SIGTERM ? &stopping : &dying) = 1;
 }
 
 int main(int argc, char **argv) {
-    (void)signal(SIGTERM, stop);
+    (void)signal(SIGTERM, note_signal);
+    (void)signal(SIGUSR1, note_signal);
+    journal_open();
     if (argc < 4)
         return 2;
     bool for_mayflies = argc == 5 && strcmp(argv[4], "mayflies") == 0;

@@ -7,6 +7,8 @@ PLAYERS = range(1, 301)  # each is its own avatar's id
 CREATURES = range(1001, 2001)
 FIRST_MAYFLY, MAYFLIES_PER_S, MAYFLIES_ALIVE = 1_000_000, 100, 600
 RADIUS_M, EXIT_MARGIN_M, RESOLUTION_M = 120, 16, 0.001
+GROUPS, DISC_M = 4, 150
+SPEED_M_S = 10
 
 
 def position(entity, time_s):
@@ -18,6 +20,24 @@ def position(entity, time_s):
 def quadrant(entity, time_s):
     x, _, z = position(entity, time_s)
     return (x >= 0) + 2 * (z >= 0)
+
+
+def group(player):
+    return 1 + player % GROUPS
+
+
+def partner(player):
+    """The creature that strays least from the player's avatar. It never leaves the player's view."""
+
+    def farthest_m(creature):
+        # Half a turn apart, two positions are either side of the circle's centre.
+        offsets = [[a - b for a, b in zip(position(player, t), position(creature, t))] for t in (0, 4 * math.pi)]
+        return (math.hypot(*map(sum, zip(*offsets))) + math.dist(*offsets)) / 2
+
+    here = position(player, 0)
+    best = min((creature for creature in CREATURES if math.dist(here, position(creature, 0)) < RADIUS_M), key=farthest_m)
+    assert farthest_m(best) < RADIUS_M
+    return best
 
 
 def first_unborn_mayfly(time_s):
