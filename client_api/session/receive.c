@@ -62,6 +62,16 @@ static int take_notice(amb_session_t *session, amb_reader_t *body) {
     return 0;
 }
 
+// After a move, a candidate with the earlier token would resume the seat that the player has left. That seat
+// does not know which messages the new one takes once this token is acknowledged.
+static void note_stay_of_token(amb_session_t *session, int64_t now_ns) {
+    if (session->resume_token_stay != session->replica->stay && !session->search.is_login) {
+        amb_session_drop_candidate(session);
+        session->search.dial_ns = now_ns;
+    }
+    session->resume_token_stay = session->replica->stay;
+}
+
 // A gateway that sends a token before WORLD is passing the search on, with a copy of the token that it took.
 static int take_resume_token(const arrival_t *arrival, amb_reader_t *body) {
     amb_session_t *session = arrival->session;
@@ -70,6 +80,8 @@ static int take_resume_token(const arrival_t *arrival, amb_reader_t *body) {
     if (body->failed)
         return AMBIT_EPROTOCOL;
     bool passes_on = arrival->connection == session->candidate;
+    if (!passes_on)
+        note_stay_of_token(session, arrival->now_ns);
     if (passes_on && session->search.is_login) {
         memcpy(session->login_token, token, sizeof token);
     } else if (!passes_on || arrival->now_ns < session->search.passing_end_ns) {

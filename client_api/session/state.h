@@ -43,7 +43,8 @@ typedef struct amb_session {
     uint64_t sender, attempt;     // as in HELLO
     amb_outbox_t outbox;
     amb_inputs_t inputs;
-    uint32_t inputs_seat_tag; // of the seat that they are for
+    uint32_t inputs_seat_tag;   // of the seat that they are for
+    uint32_t resume_token_stay; // that the token is for
     int64_t polled_ns;
     int64_t heard_ns; // when the previous current connection last heard from its gateway
     bool has_resume_token, warned_of_events;

@@ -187,14 +187,16 @@ START_TEST(a_seat_whose_move_fails_takes_messages_again) {
     free_rig(rig);
 }
 
-START_TEST(a_seat_that_loses_its_gateway_during_a_move_takes_no_repeat_before_a_new_message) {
+// The other seat is sent no message until the client has its token, and then the client never resumes this
+// one.
+START_TEST(a_seat_that_loses_its_gateway_during_a_move_takes_the_repeats) {
     rig_t *rig = moving_rig();
     cut(rig->gateways);
     run_for(rig, 2000);
     join(rig->gateways, PLAYER, SESSION + 1, rig->gateways->seat_number);
-    TRY(rig, SEAT, again(4), "lost 4", "");
+    TRY(rig, SEAT, again(4), "taken 4", "message 4");
     TRY(rig, SEAT, fresh(5), "taken 5", "message 5");
-    TRY(rig, SEAT, again(6), "taken 6", "message 6"); // all before the new one had been settled
+    TRY(rig, SEAT, again(6), "taken 6", "message 6");
     free_rig(rig);
 }
 
@@ -210,5 +212,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_doubt_goes_along_in_the_next_offer, 0, 2);
     tcase_add_test(tests, a_move_carries_the_seats_watermark);
     tcase_add_test(tests, a_seat_whose_move_fails_takes_messages_again);
-    tcase_add_test(tests, a_seat_that_loses_its_gateway_during_a_move_takes_no_repeat_before_a_new_message);
+    tcase_add_test(tests, a_seat_that_loses_its_gateway_during_a_move_takes_the_repeats);
 }

@@ -49,10 +49,17 @@ void amb_seat_kick(amb_seats_t *seats, amb_sessions_t *sessions, amb_seat_t *sea
     amb_unseat(amb_subscribers_find(seats->subscribers, seat->gateway), seat->player, seat->session,
                AMBIT_EKICKED, text);
     report_left(seats, seat, AMBIT_EKICKED, false);
-    if ((seat->kick_text = strdup(text)))
-        amb_seat_retire(seats, seat, now_ns);
-    else
+    if (!(seat->kick_text = strdup(text))) {
         amb_seat_remove(seats, seat);
+        return;
+    }
+    // A resume that has yet to be answered needs the seat, or there is no stay in which to deliver the
+    // events.
+    bool is_owed = seat->sends_trail;
+    uint64_t player = seat->player;
+    amb_seat_retire(seats, seat, now_ns);
+    if (is_owed && (seat = amb_seat_find_ended(seats, player)))
+        amb_seat_mark_dirty(seats, seat);
 }
 
 static void end_move(amb_seats_t *seats, amb_seat_t *seat, int error, const char *text) {
@@ -339,9 +346,6 @@ void amb_seats_on_link_lost(amb_seats_t *seats, uint64_t gateway, int64_t now_ns
         amb_seat_t *seat = amb_map_pointer(entry.value);
         if (seat->gateway != gateway || !seat->connected)
             continue;
-        if (seat->moving) // the move may have been made, and the other seat have taken messages
-            amb_watermarks_set_doubt(seats->watermarks, (amb_target_t){.player = seat->player},
-                                     AMB_DOUBT_LASTING);
         amb_seat_mark_lost(seats, seat, now_ns);
         // The gateway joins again only if it knows that this worker holds the seat, and after a handover it
         // may not.

@@ -66,6 +66,14 @@ export class Search {
             nowMs + Math.max(this.timeoutMs, (this.urls.length - 1) * FIRST_URL_TIMEOUT_MS + ROUND_PAUSE_MS);
     }
 
+    /** For another token, with which every URL is worth trying. */
+    startAgain(nowMs: number): void {
+        this.failures.clear();
+        this.untried = [...this.urls];
+        this.dialMs = nowMs;
+        this.restartTimeout(nowMs);
+    }
+
     nextUrl(nowMs: number): string | undefined {
         return nowMs >= this.dialMs ? this.untried.shift() : undefined;
     }

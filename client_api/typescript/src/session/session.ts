@@ -54,6 +54,7 @@ export class Session implements Recipient {
     private readonly sender = (random32() << 32n) | random32();
     private attempt = 0;
     private resumeToken: Token | undefined;
+    private resumeTokenStay = 0;
     private candidate: Connection | undefined;
     private search: Search | undefined;
     private urls: readonly string[] = [];
@@ -215,10 +216,21 @@ export class Session implements Recipient {
     // A gateway that sends a token before WORLD is passing the search on, with a copy of the token that it took.
     takeToken(connection: Connection, token: Token): void {
         const search = connection === this.candidate ? this.search : undefined;
+        if (!search) this.noteStayOfToken();
         if (search?.loginToken) search.loginToken = token;
         else if (!search || this.awakeMs < search.passingEndMs) this.resumeToken = token;
         else return;
         connection.hasPassedOn = search !== undefined;
+    }
+
+    // After a move, a candidate with the earlier token would resume the seat that the player has left. That seat
+    // does not know which messages the new one takes once this token is acknowledged.
+    private noteStayOfToken(): void {
+        if (this.resumeTokenStay !== this.replica.stay && this.search && !this.search.loginToken) {
+            this.dropCandidate();
+            this.search.startAgain(this.awakeMs);
+        }
+        this.resumeTokenStay = this.replica.stay;
     }
 
     // Polling
