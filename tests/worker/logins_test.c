@@ -39,7 +39,7 @@ START_TEST(the_higher_rank_wins_and_then_the_higher_sender) {
         bool wins;
     } rivals[] = {{1, -1, true}, {-1, 1, false}, {0, 1, true}, {0, -1, false}};
     begin();
-    tell(login_of((uint64_t)(SENDER + rivals[_i].sender), gateway->seat_rank + (uint64_t)rivals[_i].rank));
+    tell(login_of(SENDER + (uint64_t)rivals[_i].sender, gateway->seat_rank + (uint64_t)rivals[_i].rank));
     HEARD(gateway, rivals[_i].wins ? "unseat 100 EREPLACED" : "");
     ck_assert_uint_eq(status(rig).players, !rivals[_i].wins);
     free_rig(rig);

@@ -45,7 +45,9 @@ void begin_scene(void) {
 
 void end_scene(void) {
     move(other_worker, BYSTANDER, 5, 0);
-    RUN_WITHIN(3, sees_at(other_client, BYSTANDER, 5, 0));
+    // A worker that holds the secret may take another's name, and so replace it.
+    RUN_WITHIN(3, sees_at(other_client, BYSTANDER, 5, 0) ||
+                      worker_status(other_worker).error == AMBIT_EREPLACED);
     fleet_end();
 }
 
