@@ -123,10 +123,12 @@ test("the arena's worker evens out the teams, and cuts a name between letters", 
 test("a fighter walks 6 m a second at 7 frames a second, and not while its name is typed", async (t) => {
     const { site } = await startExample(t, "--bots", 0);
     const { page, read, shows } = reading(await openPage(t, { viewport: { width: 240, height: 160 } }));
-    await page.clock.install();
+    // Only the test moves the page's clock: pausing one that runs can step it backwards.
+    await page.clock.install({ time: 0 });
+    await page.clock.pauseAt(3_600_000);
+    const playUntil = (id, check) => shows(id, (text) => check(text) || page.clock.fastForward(16).then(() => false));
     await page.goto(`${site}?team=red`);
-    await shows("position", (text) => parseInt(text) === -44);
-    await page.clock.pauseAt(await page.evaluate(() => Date.now() + 30_000));
+    await playUntil("position", (text) => parseInt(text) === -44);
     // As in a slow frame, each timer fires at most once in a jump of the clock.
     async function hold(key, frames) {
         await page.keyboard.down(key);
@@ -138,9 +140,8 @@ test("a fighter walks 6 m a second at 7 frames a second, and not while its name 
     await page.locator("#name").blur();
     await hold("d", 7);
     await page.keyboard.press("Space"); // inputs keep their order, so the shot shows that the walk is over
-    await page.clock.resume();
-    await shows("ammo", (text) => text === "19");
-    await shows("position", (text) => parseInt(text) >= -38);
+    await playUntil("ammo", (text) => text === "19");
+    await playUntil("position", (text) => parseInt(text) >= -38);
     assert.equal(parseInt(await read("position")), -38);
 });
 
