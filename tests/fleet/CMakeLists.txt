@@ -9,3 +9,4 @@ target_link_libraries(fleet-players PRIVATE ambit_client)
 set_target_properties(fleet-worker fleet-players PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 ambit_python_tests(fleet)
+set_tests_properties(fleet_failures fleet_soak PROPERTIES FIXTURES_REQUIRED web) # the TypeScript client's build

@@ -15,7 +15,7 @@ from world import CREATURES, PLAYERS, Clock, Referee, partner, quadrant
 
 PUBLIC_IPS = ["127.0.1.1", "127.0.1.2", "127.0.1.3"]
 QUADRANTS = range(4)
-WEB_PLAYERS = 24
+WEB_PLAYERS = 6  # one for each order of the gateways; Node falls behind with many more on a busy machine
 
 
 def ip(address):
