@@ -61,6 +61,11 @@ static bool append_lineage(amb_history_t *history, amb_slot_t slot) {
     return true;
 }
 
+static bool is_in_changed_family(const amb_store_t *store, amb_slot_t slot) {
+    amb_slot_t root = amb_store_root(store, slot);
+    return root != slot && amb_store_entity(store, root)->family_tick == store->tick;
+}
+
 // Leaves the whole event in the scratch buffer.
 static bool complete(amb_history_t *history, amb_queued_t *event, const uint8_t *packed) {
     amb_buffer_t *scratch = &history->shared->scratch;
@@ -72,8 +77,9 @@ static bool complete(amb_history_t *history, amb_queued_t *event, const uint8_t 
     if (!amb_buffer_append(scratch, packed, event->size) || !amb_append_packed(scratch, &names.base))
         return false;
     event->plain_size = (uint32_t)scratch->count;
-    // Only an entity that comes or goes in this tick can be missing at a gateway when its event is read.
-    bool needs_lineage = event->slot && (event->reliable || history->store->removed.count);
+    // Only an entity that comes, goes or changes its family in this tick can be missing at a gateway.
+    bool needs_lineage = event->slot && (event->reliable || history->store->removed.count ||
+                                         is_in_changed_family(history->store, event->slot));
     if (!amb_append_packed(scratch, &time.base) || (needs_lineage && !append_lineage(history, event->slot)))
         return false;
     event->size = (uint32_t)scratch->count;

@@ -15,7 +15,8 @@ void amb_subscriber_add_event(amb_subscriber_t *subscriber, amb_queued_t event, 
         (event.slot && !has_viewers(subscriber, event.slot)))
         return;
     event.is_late = !amb_link_is_committing(subscriber->link);
-    if (!event.is_late && !subscriber->store->removed.count && !subscriber->removals.count)
+    if (!event.is_late && !subscriber->store->removed.count && !subscriber->removals.count &&
+        !(event.slot && subscriber->store->hot.items[event.slot].parent))
         event.size = event.plain_size;
     if (event.reliable || !event.is_late)
         amb_subscriber_check_backlog(subscriber, amb_queue_copy(&subscriber->events, &event, packed));
@@ -26,8 +27,13 @@ void amb_subscriber_add_event(amb_subscriber_t *subscriber, amb_queued_t event, 
 // Whether the gateway may lack the event's entity, as it was, when it reads the event.
 static bool needs_lineage(const amb_subscriber_t *subscriber, const amb_queued_t *event) {
     const amb_store_t *store = subscriber->store;
-    return event->slot && (!store->hot.items[event->slot].id ||
-                           subscriber->marks.items[amb_store_root(store, event->slot)] & AMB_MARK_DEFERRED);
+    if (!event->slot)
+        return false;
+    // A child that leaves the subscription may go without its last state, and its new ancestors may hide it.
+    bool has_left_as_child =
+        store->hot.items[event->slot].parent && !(subscriber->marks.items[event->slot] & AMB_MARK_KNOWN);
+    return has_left_as_child || !store->hot.items[event->slot].id ||
+           subscriber->marks.items[amb_store_root(store, event->slot)] & AMB_MARK_DEFERRED;
 }
 
 void amb_subscriber_send_events(amb_subscriber_t *subscriber) {

@@ -147,11 +147,11 @@ static void probe(const forwarding_t *job, send_queue_t *queue, const queued_t *
     }
 }
 
-static uint32_t present_tag(const client_t *client, const send_queue_t *queue) {
-    if (!queue->entity)
+static uint32_t present_tag(const client_t *client, uint64_t id, uint32_t world_serial) {
+    if (!id)
         return client->viewer.policy.seat_tag;
-    const entity_t *entity = find_entity(client, queue->entity);
-    return entity->id && queue->world_serial == client->channel.world_serial
+    const entity_t *entity = find_entity(client, id);
+    return entity->id && world_serial == client->channel.world_serial
                ? amb_entity_tag(amb_short_birth(entity->birth))
                : 0;
 }
@@ -159,7 +159,7 @@ static uint32_t present_tag(const client_t *client, const send_queue_t *queue) {
 static void send_next(const forwarding_t *job, send_queue_t *queue, worker_t *worker, queued_t *item) {
     client_t *client = job->client;
     if (!item->is_repeat || !item->tag)
-        item->tag = present_tag(client, queue);
+        item->tag = present_tag(client, queue->entity, queue->world_serial);
     player_data_t data = describe(client, queue, item);
     data.previous = queue->next == queue->first ? 0 : queue->last_sent;
     const hosting_t *hosting = queue->of_inputs ? hosting_find(worker, client->instance) : NULL;
@@ -237,6 +237,9 @@ static void enqueue(const forwarding_t *job, uint64_t entity, bool is_input, que
     client_t *client = job->client;
     item.arrived_ns = job->now_ns;
     item.is_admitted = client->instance && admit(job, entity, is_input, &item) == ADMITTED;
+    if (is_input &&
+        item.is_repeat) // a worker that has died may have taken it, and then its successor must not
+        item.tag = present_tag(client, entity, item.world_serial);
     send_queue_t *queue = send_queues_push(&client->queues, entity, is_input, item, bytes);
     if (queue)
         pump(job, queue);

@@ -149,6 +149,10 @@ static size_t watch_a_lap(void) {
 void require_drawing_in_motion(void) {
     if (!fleet.clocks_are_wrong)
         return;
+    // Lost and late poses would stutter too.
+    for (uint64_t player = 1; player <= PLAYERS; player++)
+        set_weather(truth.players[player].client, (weather_t){.delay_s = fleet.weather.delay_s});
+    run_for(1);
     trace("WALK");
     walk_began_ns = fleet.now_ns;
     for (size_t i = 0; i < fleet.workers.count; i++)
@@ -161,7 +165,6 @@ void require_drawing_in_motion(void) {
             drawn_x[player][walker] = NAN;
         client->on_event = NULL;
         client->after_poll = draw_walkers;
-        set_weather(client, (weather_t){.delay_s = fleet.weather.delay_s}); // lost poses would stutter too
     }
     run_for(RECOVERY_S);
     disturb_a_clock();

@@ -21,7 +21,8 @@ typedef struct sending {
 // The last numbers that arrived from one player's client.
 typedef struct progress {
     const sim_client_t *client;
-    uint64_t last[2][IDS + 1]; // of inputs and of messages, by the entity that they name
+    uint64_t last[WORLDS + 1]
+                 [IDS + 1]; // of each world's inputs, and of messages, by the entity that they name
     int64_t seat_known_ns;
 } progress_t;
 
@@ -82,7 +83,7 @@ void sent_note_arrival(const sim_worker_t *worker, const ambit_worker_event_t *e
     if (is_again || sending->client != truth.players[event->player].client)
         return;
     progress_t *progress = progress_of(sending->client);
-    uint64_t *last = &progress->last[sending->reliable][sending->entity];
+    uint64_t *last = &progress->last[sending->reliable ? WORLDS : world_named(event->world)][sending->entity];
     // A worker that is cut off with a copy that it has lost reads late what the sender has given up on.
     REQUIRE(number > *last || sending->is_lost ||
                 (!sending->reliable && fleet.now_ns - sending->sent_ns > seconds(1)),
