@@ -51,9 +51,10 @@ static bool observe_clock(amb_replica_t *replica) {
 int amb_replica_end_poll(amb_replica_t *replica) {
     bool stepped_back = observe_clock(replica);
     int error = 0;
-    if (!replica->view.any_behind)
+    // Until the view is complete, an old pose may be one that a missed event is shown with.
+    if (!replica->view.any_behind || !replica->complete)
         replica->wait_until_ns = replica->now_ns + TRAILING_WAIT_NS;
-    else if (stepped_back || replica->now_ns >= replica->wait_until_ns)
+    if (replica->view.any_behind && (stepped_back || replica->now_ns >= replica->wait_until_ns))
         error = amb_view_stop_waiting(&replica->view, replica->now_ns >= replica->wait_until_ns);
     amb_view_release_saved(&replica->view);
     amb_events_reserve_one(&replica->events); // for the VIEW_INCOMPLETE that setting foci may bring

@@ -59,7 +59,8 @@ export class Replica {
         this.nowMs = nowMs;
         this.events.earlier.endHandler();
         this.view.scene?.advance(nowMs);
-        if (!this.view.behind.size) this.waitUntilMs = nowMs + TRAILING_WAIT_MS;
+        // Until the view is complete, an old pose may be one that a missed event is shown with.
+        if (!this.view.behind.size || !this.complete) this.waitUntilMs = nowMs + TRAILING_WAIT_MS;
         else if (nowMs >= this.waitUntilMs) this.view.stopWaiting(true);
     }
 
