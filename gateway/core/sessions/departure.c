@@ -21,7 +21,8 @@ static void close_kicked(sessions_t *sessions, client_t *client) {
     client->closes_when_delivered = true;
 }
 
-// Without the holder's events, a move times out, and a kicked client is sent to resume and hear them.
+// Without the holder's events, a move times out. A kicked client that is behind is sent to resume, and hears
+// its events with no view, unless it has only just come and lacks no more than its first tick's.
 void departure_end_turn(sessions_t *sessions, client_t *client, int64_t now_ns) {
     join_t *join = client->join;
     if (!client->kicked_ns && !(join && join->is_held))
@@ -33,14 +34,16 @@ void departure_end_turn(sessions_t *sessions, client_t *client, int64_t now_ns) 
     const host_t *holder =
         amb_map_get_pointer(&client->instance->hosts_by_serial, client->seat.holder_serial);
     if (cursors->is_catching_up || (!holder && cursors->list.count)) {
+        bool goes_on_seeing = client->kicked_ns && !client->viewer.sees_nothing;
+        bool is_new = !client->hello.is_returning && now_ns - client->viewer.past.seated_ns < CATCHING_UP_NS;
+        if (goes_on_seeing && !is_new) {
+            client_close(sessions, client, NOT_A_REFUSAL, AMBIT_ESHUTDOWN, "the player's seat has ended");
+            return;
+        }
         if (now_ns - (client->kicked_ns ? client->kicked_ns : join->started_ns) < CATCHING_UP_NS)
             return;
-        if (!holder || catch_up_is_behind(client, holder)) {
-            if (client->kicked_ns && !client->viewer.sees_nothing)
-                client_close(sessions, client, NOT_A_REFUSAL, AMBIT_ESHUTDOWN, "the player's seat has ended");
-            if (!client->viewer.sees_nothing || holder)
-                return;
-        }
+        if ((!holder || catch_up_is_behind(client, holder)) && (!client->viewer.sees_nothing || holder))
+            return;
         catch_up_tell_missed(sessions, client);
     }
     if (client->kicked_ns) {
