@@ -16,6 +16,7 @@ from world import DISC_M, EXIT_MARGIN_M, PLAYERS, RADIUS_M, SPEED_M_S, group, po
 
 INPUT_LIFE_S = 1
 EDGE_S = 0.3  # an avatar's updates and its player's inputs do not stop, or start again, at the same instant
+SAME_UPDATE_S = 0.01
 LAG_S = 4  # how far a gateway's picture of an avatar may be from an event's time, on a busy machine
 
 
@@ -121,7 +122,11 @@ class Audit:
         self.told_missed[int(player)] = time_s
 
     def on_gap(self, _, time_s, player, since_s):
-        self.gaps[int(player)].append((float(since_s), time_s))
+        """A lone update between two gaps ends no outage: it may have waited in the socket, or only say "at rest"."""
+        gaps, since_s = self.gaps[int(player)], float(since_s)
+        if gaps and since_s - gaps[-1][1] < SAME_UPDATE_S:
+            since_s = gaps.pop()[0]
+        gaps.append((since_s, time_s))
 
     def on_holds(self, pid, time_s, entity):
         self.holdings[pid][int(entity)] = math.inf
@@ -160,19 +165,22 @@ class Audit:
     def unexcused(self):
         return [(item, sent_s) for item, sent_s in self.owed.items() if not self.excuse(item, sent_s)]
 
+    def strangers(self):
+        """Arrivals that nobody has sent, unless the sender's journal lags."""
+        return [item for _, item in self.unordered
+                if item not in self.sent and (item[0] != "event" or item[2:] not in self.emissions)]
+
     def settle(self):
         """Once the traffic is off: whether all has arrived or is excused. It fails on any wrong arrival."""
-        if self.read():
+        if self.read() or self.strangers():
             return False
         for _, item in sorted(self.unordered, key=lambda arrival: arrival[0]):
-            kind, player, other, number = item
+            _, player, other, number = item
             assert item not in self.arrived, f"{item} arrived twice"
             assert number > self.latest[item[:3]], f"{item} arrived after number {self.latest[item[:3]]}"
-            if kind == "event":
+            if item not in self.sent:
                 emission = self.emissions[other, number]
-                assert item in self.sent or emission.may_reach(player), f"{item} was not for that player: {emission}"
-            else:
-                assert item in self.sent, f"{item} was never sent"
+                assert emission.may_reach(player), f"{item} was not for that player: {emission}"
             self.arrived.add(item)
             self.latest[item[:3]] = number
             self.owed.pop(item, None)
@@ -180,7 +188,9 @@ class Audit:
         return not self.unexcused()
 
     def describe_owed(self):
-        missing = [(item, sent_s, {"gaps": self.gaps[item[1]]}) for item, sent_s in self.unexcused()]
+        if strangers := self.strangers():
+            return f"the senders of {strangers[:8]}"
+        missing = [(item, sent_s, {"gaps": self.gaps[item[1]][-3:]}) for item, sent_s in self.unexcused()]
         return f"what is missing: {dict(Counter(item[0] for item, *_ in missing))}, such as {missing[:8]},"
 
     def close_phase(self):

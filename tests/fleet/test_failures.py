@@ -80,7 +80,8 @@ class FleetTest(ProgramTest):
         referee, faults = Referee(self.clock.now_s()), []
 
         def are_right():
-            faults[:] = referee.faults([view for report in self.ask_players(signal.SIGUSR2) for view in report["views"]])
+            reports = self.ask_players(signal.SIGUSR2)
+            faults[:] = referee.faults([view for report in reports for view in report["views"]])
             time.sleep(0.5 if faults else 0)
             return not faults
 
@@ -91,6 +92,7 @@ class FleetTest(ProgramTest):
             time.sleep(0.2)
             return self.audit.settle()
 
+        self.ask_players()  # each party answers once it has sent its last
         self.players.wait_until(is_settled, self.audit.describe_owed)
         print(f"    {self.audit.close_phase()}", flush=True)
 

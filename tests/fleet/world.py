@@ -35,7 +35,8 @@ def partner(player):
         return (math.hypot(*map(sum, zip(*offsets))) + math.dist(*offsets)) / 2
 
     here = position(player, 0)
-    best = min((creature for creature in CREATURES if math.dist(here, position(creature, 0)) < RADIUS_M), key=farthest_m)
+    near = (creature for creature in CREATURES if math.dist(here, position(creature, 0)) < RADIUS_M)
+    best = min(near, key=farthest_m)
     assert farthest_m(best) < RADIUS_M
     return best
 
