@@ -35,6 +35,7 @@ static void tell_of_leave(amb_handover_t *handover, const Amb__Link__ToWorker *m
 static void tell_of_login(amb_handover_t *handover, const Amb__Link__ToWorker *message, uint32_t hops,
                           int64_t now_ns) {
     uint64_t player = message->login->player;
+    amb_sessions_note_attempt(handover->sessions, message->login, now_ns);
     for (size_t i = 0; i < handover->worlds->list.count; i++) {
         amb_world_t *world = handover->worlds->list.items[i];
         if (!amb_seat_find(&world->seats, player) &&

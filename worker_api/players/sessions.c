@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #define KICK_MEMORY_NS (300 * AMB_SECOND)
+#define ATTEMPT_MEMORY_NS (120 * AMB_SECOND) // a gateway closes its clients after a stall of half as long
 
 enum { RANK_STEP = 1024 }; // between logins, which leaves room for the seats that one login is given anew
 
@@ -13,10 +14,24 @@ static const char replaced_text[] = "the player has logged in somewhere else";
 
 void amb_sessions_free(amb_sessions_t *sessions) {
     amb_expiring_set_free(&sessions->kicked);
+    amb_expiring_set_free(&sessions->senders);
+    amb_map_free(&sessions->attempts);
 }
 
 void amb_sessions_expire(amb_sessions_t *sessions, int64_t now_ns) {
     amb_expiring_set_expire(&sessions->kicked, now_ns);
+    amb_expiring_set_expire(&sessions->senders, now_ns);
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(&sessions->attempts, &cursor, &entry);)
+        if (!amb_expiring_set_has(&sessions->senders, entry.key))
+            amb_map_remove(&sessions->attempts, entry.key);
+}
+
+// Without memory, such a seat is made, and lasts for the grace time.
+void amb_sessions_note_attempt(amb_sessions_t *sessions, const Amb__Link__Login *login, int64_t now_ns) {
+    if (login->attempt > 1 && login->attempt >= amb_map_get(&sessions->attempts, login->sender) &&
+        amb_expiring_set_add(&sessions->senders, login->sender, now_ns + ATTEMPT_MEMORY_NS))
+        amb_map_put(&sessions->attempts, login->sender, login->attempt);
 }
 
 static void refuse_join(amb_seats_t *seats, amb_link_t *link, const Amb__Link__Join *join, int error) {
@@ -158,6 +173,10 @@ static bool carry_watermark(amb_seats_t *seats, const Amb__Link__Join *join) {
 
 static void log_in(amb_seats_t *seats, amb_sessions_t *sessions, amb_link_t *link,
                    const Amb__Link__Join *join, int64_t now_ns) {
+    if (join->attempt < amb_map_get(&sessions->attempts, join->sender)) {
+        refuse_join(seats, link, join, AMBIT_ESHUTDOWN);
+        return;
+    }
     amb_seat_t fresh = {.player = join->player,
                         .session = join->session,
                         .gateway = link->gateway,

@@ -6,13 +6,17 @@
 
 // What decides joins in every world of a worker.
 typedef struct amb_sessions {
-    const amb_worker_io_t *io; // for random seat numbers
-    amb_expiring_set_t kicked; // seat numbers
-    uint64_t highest_rank;     // of all logins that it has heard of
+    const amb_worker_io_t *io;  // for random seat numbers
+    amb_expiring_set_t kicked;  // seat numbers
+    amb_expiring_set_t senders; // of the recent logins that were not a first attempt
+    amb_map_t attempts;         // the highest of each of those senders
+    uint64_t highest_rank;      // of all logins that it has heard of
 } amb_sessions_t;
 
 void amb_sessions_free(amb_sessions_t *sessions);
 void amb_sessions_expire(amb_sessions_t *sessions, int64_t now_ns);
+// From now on the client's earlier attempts, which a stalled gateway may still make, get no new seat.
+void amb_sessions_note_attempt(amb_sessions_t *sessions, const Amb__Link__Login *login, int64_t now_ns);
 
 // What the rest of the worker knows about a join.
 typedef struct amb_join_context {
