@@ -32,6 +32,15 @@ static void on_subscribe(ambit_worker_t *worker, amb_link_t *link, const Amb__Li
         amb_seats_on_subscribed(&world->seats, link->gateway);
 }
 
+// A client often resumes because its gateway has died, and that one may have been the last to list the
+// holder.
+static bool may_lack_holder(const ambit_worker_t *worker, const amb_link_t *link,
+                            const Amb__Link__Join *join) {
+    bool is_resume = !join->seated_age_ns;
+    return join->seat && (amb_gateways_know_more_peers(&worker->gateways, link, join->world) ||
+                          (is_resume && amb_gateways_knew_more_peers(&worker->gateways, link, join->world)));
+}
+
 static void on_join(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__Join *join) {
     amb_world_t *world;
     int error = amb_worlds_open(&worker->worlds, join->world, &world);
@@ -40,11 +49,10 @@ static void on_join(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__J
                       "cannot take a join to \"%.80s\": %s", join->world, ambit_strerror(error));
         return;
     }
-    amb_join_context_t context = {
-        .in_transit =
-            amb_pending_has_seat_in_transit(&worker->handover.pending, world, join->player, worker->now_ns),
-        .unmet = join->seat && amb_gateways_know_more_peers(&worker->gateways, link, world->name),
-        .epoch = amb_epoch_clock_read(&worker->publisher.epochs, worker->now_ns)};
+    amb_join_context_t context = {.in_transit = amb_pending_has_seat_in_transit(
+                                      &worker->handover.pending, world, join->player, worker->now_ns),
+                                  .unmet = may_lack_holder(worker, link, join),
+                                  .epoch = amb_epoch_clock_read(&worker->publisher.epochs, worker->now_ns)};
     amb_seats_on_join(&world->seats, &worker->sessions, link, join, context, worker->now_ns);
 }
 

@@ -7,6 +7,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
+#define FORMER_PEERS_NS (15 * AMB_SECOND) // as long as a gateway lets a resume wait for a missing worker
 #define LOOKUP_RETRY_NS (250 * AMB_MS)
 
 static int add_name(amb_gateways_t *gateways, const char *text, size_t length) {
@@ -268,5 +269,15 @@ bool amb_gateways_know_more_peers(const amb_gateways_t *gateways, const amb_link
         if (amb_link_is_open(gateways->links.items[i]) &&
             amb_peers_exceed(&gateways->links.items[i]->peers, &link->peers, world))
             return true;
+    return false;
+}
+
+bool amb_gateways_knew_more_peers(const amb_gateways_t *gateways, const amb_link_t *link, const char *world) {
+    for (size_t i = 0; i < gateways->links.count; i++) {
+        const amb_link_t *other = gateways->links.items[i];
+        if (other != link && link->shared->now_ns - other->lost_at_ns < FORMER_PEERS_NS &&
+            amb_peers_exceed(&other->former_peers, &link->peers, world))
+            return true;
+    }
     return false;
 }

@@ -51,6 +51,8 @@ const amb_peer_t *amb_gateways_peer_at(const amb_gateways_t *gateways, const cha
                                        ambit_vec3_t position);
 // Whether another gateway lists a worker of the world that this link's gateway does not.
 bool amb_gateways_know_more_peers(const amb_gateways_t *gateways, const amb_link_t *link, const char *world);
+// The same, for the lists of gateways whose links were lost in the last 15 s.
+bool amb_gateways_knew_more_peers(const amb_gateways_t *gateways, const amb_link_t *link, const char *world);
 // Whether any open link has had its list of peers.
 bool amb_gateways_know_peers(const amb_gateways_t *gateways);
 

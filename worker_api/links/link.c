@@ -34,13 +34,19 @@ static void disconnect(amb_link_t *link) {
     amb_input_free(&link->input);
     amb_output_free(&link->output);
     amb_map_free(&link->agreed);
-    amb_peers_free(&link->peers);
+    if (link->peers.known) {
+        amb_peers_free(&link->former_peers);
+        link->former_peers = link->peers;
+        link->lost_at_ns = link->shared->now_ns;
+    }
+    link->peers = (amb_peers_t){0};
     link->parsed = link->commit_bytes = 0;
     link->write_failed = link->behind = link->linked = link->failed = false;
 }
 
 void amb_link_free(amb_link_t *link) {
     disconnect(link);
+    amb_peers_free(&link->former_peers);
     free(link);
 }
 

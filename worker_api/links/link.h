@@ -57,6 +57,8 @@ typedef struct amb_link {
     amb_commit_writer_t commit;
     amb_map_t agreed; // the set of declarations, by address, whose terms are agreed with this gateway
     amb_peers_t peers;
+    amb_peers_t former_peers; // as they were when the link was last lost
+    int64_t lost_at_ns;
 
     int connection;
     int told_error;             // the last error that the game was told, so that a repeat is not told
