@@ -54,8 +54,8 @@ static void update_child_lag(amb_track_t *track, const lag_limits_t *limits) {
     int64_t apart_ns = track->last_frame ? track->lag_ns - root->previous_lag_ns : 0;
     if (track->last_frame && !root->last_frame)
         apart_ns = track->lag_ns - root->lag_ns;
-    track->lag_ns =
-        root->lag_ns + apart_ns - amb_clamp_ns(apart_ns, -limits->may_grow_ns, limits->may_shrink_ns);
+    track->lag_ns = amb_max_ns(
+        root->lag_ns + apart_ns - amb_clamp_ns(apart_ns, -limits->may_grow_ns, limits->may_shrink_ns), 0);
     if (track->wanted_periods > root->family_periods)
         root->family_periods = track->wanted_periods;
 }

@@ -111,7 +111,7 @@ static void free_unused(amb_scene_t *scene, int64_t now_ns) {
     for (size_t i = scene->tracks.count; i--;) {
         amb_track_t *track = scene->tracks.items[i];
         // The reliable stream may bring a time from before a step back long after the step.
-        if (scene->clock.observations > 1)
+        if (scene->clock.observations > 1 || track->leg.resting)
             bring_back(scene, track);
         amb_track_drop_old_legs(track, &scene->rules);
         // An application that has stopped drawing would keep the tracks of destroyed entities for ever.

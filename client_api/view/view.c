@@ -244,8 +244,11 @@ static int restate(amb_view_t *view, amb_entity_t *entity, const incoming_record
 
     // After a resume, a gateway that trails the previous one must not move an entity back in time.
     int64_t shown_ns = was_waiting ? amb_view_saved(view, entity)->time_ns : 0;
-    bool behind = was_waiting && !reparented && record->time_ns < shown_ns &&
+    bool trails = was_waiting && record->time_ns < shown_ns &&
                   !(view->scene && amb_scene_is_future(view->scene, shown_ns));
+    bool behind = trails && !reparented;
+    if (trails && reparented) // the pose that was shown means nothing under this parent
+        view->poses.items[entity->handle].time_ns = shown_ns;
     view->poses.items[entity->handle].behind = behind;
     view->any_behind |= behind;
     if (entity->track && teleported && behind)

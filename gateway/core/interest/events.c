@@ -53,10 +53,10 @@ static bool saw_entity(const judge_t *judge, const event_t *event, view_event_t 
     seen->slot = mark & MARK_IN_VIEW ? mark & MARK_SLOT : NO_SLOT;
     if (!(entity_traits(entities, subject) & TRAIT_GONE))
         return true; // it was gathered from the view
-    uint32_t root = family_root(entities, subject);
-    if (entity_at(entities, root)->is_misplaced)
-        return seen->slot != NO_SLOT && rules_allow(judge->policy, entities, subject);
-    double excess_m = foci_excess(judge->foci, entities, root);
+    for (uint32_t member = subject; member; member = entity_at(entities, member)->parent)
+        if (entity_at(entities, member)->is_partial)
+            return seen->slot != NO_SLOT && rules_allow(judge->policy, entities, subject);
+    double excess_m = foci_excess(judge->foci, entities, family_root(entities, subject));
     if (excess_m > 0 && seen->slot == NO_SLOT && !rules_always_relevant(judge->policy, entities, subject))
         return false;
     if (!rules_allow(judge->policy, entities, subject))

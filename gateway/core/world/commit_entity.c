@@ -184,6 +184,7 @@ void commit_entity(commit_t *commit, const entity_update_t *update) {
     motion_set_pose(entities, index, &update->pose, commit->time_ns);
     if (!described || !entities_place(entities, index, key)) {
         // Half a description could show the entity to the wrong clients.
+        entity_at(entities, index)->is_partial = true;
         entities_remove(entities, index, AMBIT_LEAVE_HIDDEN);
         commit->out_of_memory = true;
     }

@@ -81,14 +81,14 @@ static void finish_reparent(commit_t *commit, const reparent_t *reparent) {
     entity->reparenting = false;
     if (keeps_parent(entities, reparent) && reparent->old_parent)
         return;
-    entity->is_misplaced = true;
+    entity->is_partial = true;
     if (follows_refused_parent(commit, reparent))
         return;
     ambit_pose_t pose = body_at(entities, reparent->entity)->pose;
     uint64_t key;
     bool linked = link_or_go_back(commit, reparent, &pose);
     if (linked) {
-        entity->is_misplaced = false;
+        entity->is_partial = false;
         entities_mark_dirty(entities, reparent->entity, TRAIT_REDEFINED);
         motion_set_pose(entities, reparent->entity, &pose, commit->time_ns);
     }

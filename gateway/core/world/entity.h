@@ -59,8 +59,8 @@ typedef struct entity {
     host_t *host;            // NULL once its worker is lost
     int64_t orphan_until_ns; // not 0 while it waits for a worker to claim it
     uint32_t parent;
-    bool reparenting;  // its parent is settled at the end of this commit
-    bool is_misplaced; // its pose is relative to a parent that the gateway lacks, so it is gone
+    bool reparenting; // its parent is settled at the end of this commit
+    bool is_partial;  // it is gone, since the gateway lacks its parent or half of its last state
     bool listed_orphan;
     bool is_ghost;       // see events.h
     bool follows_events; // a replay may bring events of an earlier entity with its id

@@ -229,6 +229,14 @@ static void require_paid_before_departure(uint64_t player, size_t world, const c
     forget_order(ledger);
 }
 
+// The cap may have kept the entity out of view for longer than the client has known.
+static void doubt_view(ledger_t *ledger, uint64_t id) {
+    ledger->held_since_rest[id] = false;
+    for (size_t i = ledger->debts.count; i-- > 0;)
+        if (is_for_viewers_of(&truth.events.items[ledger->debts.items[i].kind], id))
+            amb_array_swap_remove(&ledger->debts, i);
+}
+
 // A departure waits only so long for the events of other workers.
 static bool may_have_missed(uint64_t player) {
     const stay_t *stay = stay_of(player);
@@ -246,8 +254,12 @@ void heard_note_client_event(uint64_t player, size_t world, const ambit_client_e
     } else if (event->type == AMBIT_CLIENT_LEAVE) {
         ledger->held_since_rest[event->entity] = ledger->has_late_field[event->entity] = false;
         memset(ledger->stamps[event->entity], 0, sizeof *ledger->stamps);
+        if (event->cause != AMBIT_LEAVE_DESTROYED && fleet.worlds[0].max_visible)
+            doubt_view(ledger, event->entity);
     } else if (event->type == AMBIT_CLIENT_RESUMED || event->type == AMBIT_CLIENT_VIEW_COMPLETE) {
         ledger->is_returning = event->type == AMBIT_CLIENT_RESUMED;
+        for (uint64_t id = 1; id <= IDS && ledger->is_returning && fleet.worlds[0].max_visible; id++)
+            doubt_view(ledger, id);
     } else if (event->type == AMBIT_CLIENT_NEED_TOKEN) { // it will be told that it has missed events
         ledger->renewed_ns = fleet.now_ns;
         ledger->debts.count = 0;

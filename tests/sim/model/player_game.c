@@ -230,8 +230,10 @@ static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event
 void note_worker_event(sim_worker_t *worker, const ambit_worker_event_t *event) {
     REQUIRE(event->type != AMBIT_WORKER_REJECTED || truth.faulty, "%s: entity %" PRIu64 " was rejected: %s",
             worker->name, event->entity, event->text);
-    for (size_t i = 0; event->type == AMBIT_WORKER_ENTITY_ARRIVED && i < event->family_count; i++)
+    for (size_t i = 0; event->type == AMBIT_WORKER_ENTITY_ARRIVED && i < event->family_count; i++) {
         truth.entities[event->family[i]].arrived_ns = fleet.now_ns;
+        truth.entities[event->family[i]].is_doubted |= event->error && truth.crashed;
+    }
     if (event->type == AMBIT_WORKER_INPUT || event->type == AMBIT_WORKER_MESSAGE)
         sent_note_arrival(worker, event);
     else if (event->player)

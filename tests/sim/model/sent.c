@@ -132,7 +132,8 @@ static bool may_be_lost(const sending_t *sending) {
     return !sending->was_in_view ||
            journal_find(&client->journal, sending->entity)->leaves != sending->leaves ||
            stay->moved_ns >= truth.rested_ns || stay->viewpoint_changed_ns >= truth.rested_ns ||
-           truth.entities[sending->entity].unsettled_ns >= truth.rested_ns || truth.cramped;
+           truth.entities[sending->entity].unsettled_ns >= truth.rested_ns || truth.cramped ||
+           truth.entities[sending->entity].is_doubted;
 }
 
 void sent_check_losses(void) {

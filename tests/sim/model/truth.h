@@ -71,6 +71,7 @@ typedef struct true_entity {
     entity_state_t now;
     ambit_vec3_t stride; // each tick
     sim_worker_t *holder;
+    bool is_doubted;      // it has come back from a worker that may have taken its messages, and died
     bool frozen;          // a handover may yet end either way, so the game leaves it alone
     int64_t died_ns;      // the last entity with this id
     int64_t arrived_ns;   // at a worker, by a handover; on the fleet's clock

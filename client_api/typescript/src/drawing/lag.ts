@@ -35,7 +35,7 @@ function updateRootLag(track: Track, step: Step, limits: LagLimits): void {
 function updateChildLag(track: Track, limits: LagLimits): void {
     const { root } = track;
     const apartMs = track.lastFrame ? track.lagMs - (root.lastFrame ? root.previousLagMs : root.lagMs) : 0;
-    track.lagMs = root.lagMs + (apartMs - clamp(apartMs, -limits.growMs, limits.shrinkMs));
+    track.lagMs = Math.max(root.lagMs + (apartMs - clamp(apartMs, -limits.growMs, limits.shrinkMs)), 0);
     root.familyPeriods = Math.max(root.familyPeriods, track.wantedPeriods);
 }
 

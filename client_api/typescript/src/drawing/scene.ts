@@ -157,7 +157,7 @@ export class Scene {
     private freeUnused(nowMs: number): void {
         for (const track of this.tracks) {
             // The reliable stream may bring a time from before a step back long after the step.
-            if (this.clock.observations > 1) this.bringBack(track);
+            if (this.clock.observations > 1 || track.resting) this.bringBack(track);
             track.dropOldLegs();
             // An application that has stopped drawing would keep the tracks of destroyed entities for ever.
             if (track.ending && nowMs - track.ending.noticedMs > this.clock.maxDelayMs + UNDRAWN_GRACE_MS)
