@@ -1,6 +1,8 @@
 #include "worker_api/players/seat_policy.h"
 
 void amb_seat_accept(amb_seats_t *seats, amb_seat_t *seat) {
+    if (!seat->accepted)
+        seat->events_after = seats->subscribers->history.last;
     seat->accepted = true;
     amb_seat_mark_dirty(seats, seat);
 }

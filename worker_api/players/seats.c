@@ -104,7 +104,8 @@ static void send_ending(amb_seats_t *seats, amb_seat_t *seat, amb_subscriber_t *
 // False if the seat must wait for a slow link.
 static bool send_seat(amb_seats_t *seats, amb_seat_t *seat) {
     const amb_histories_t *histories = seats->subscribers->history.shared;
-    amb_seat_past_stamp(&seat->past, histories->stamp_ns, histories->keep_ns);
+    if (seat->accepted) // the game may take groups from a player before its stay begins
+        amb_seat_past_stamp(&seat->past, histories->stamp_ns, histories->keep_ns);
     amb_subscriber_t *subscriber = amb_subscribers_find(seats->subscribers, seat->gateway);
     if (!subscriber || !seat->dirty || !seat->accepted || !seat->connected)
         return true;

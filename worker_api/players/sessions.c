@@ -183,7 +183,7 @@ static void log_in(amb_seats_t *seats, amb_sessions_t *sessions, amb_link_t *lin
                         .number = new_seat_number(sessions->io),
                         .sender = join->sender,
                         .attempt = join->attempt,
-                        .events_after = seats->subscribers->history.last,
+
                         .past.seated_ns =
                             join->seated_age_ns ? amb_before_ns(now_ns, join->seated_age_ns) : AMB_NEVER,
                         .connected = true};
@@ -210,7 +210,7 @@ static void log_in(amb_seats_t *seats, amb_sessions_t *sessions, amb_link_t *lin
     }
     amb_watermarks_end_doubt(seats->watermarks,
                              (amb_target_t){.player = seat->player}); // about an earlier seat
-    amb_seat_mark_dirty(seats, seat);                                 // so that the next commit stamps it
+
     ambit_worker_event_t event = amb_seat_event(seats, seat, AMBIT_WORKER_PLAYER_JOINED);
     event.claims = &seat->claims;
     event.moved = join->moved;

@@ -30,10 +30,11 @@ typedef enum cursors_phase {
 
 typedef struct cursors {
     cursors_phase_t phase;
-    bool is_catching_up; // it is behind a source that is linked, or may be
-    bool has_passing;    // some cursors are in a state that lasts one tick
-    uint64_t version;    // a host must have answered this version of the subscription before it replays
-    size_t room_bytes;   // for replayed events in this tick
+    bool is_catching_up;    // it is behind a source that is linked, or may be
+    bool has_passing;       // some cursors are in a state that lasts one tick
+    uint64_t version;       // a host must have answered this version of the subscription before it replays
+    unsigned postponements; // how often `version` has been raised
+    size_t room_bytes;      // for replayed events in this tick
     AMB_ARRAY(cursor_t) list;
 } cursors_t;
 

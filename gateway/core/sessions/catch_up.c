@@ -5,6 +5,7 @@
 // A request may wait this long on a slow link, and the worker counts ages from when it answers.
 #define LINK_DELAY_NS (AMB_LINK_TIMEOUT_MS * AMB_MS)
 
+enum { MAX_POSTPONEMENTS = 4 };                 // of a stay's replays, for a client whose foci keep jumping
 enum { REPLAY_BYTES_PER_S = 16 * 1024 * 1024 }; // at which one host is asked for the same events again
 
 static void note_behind(client_t *client) {
@@ -119,10 +120,22 @@ static bool advance(sessions_t *sessions, client_t *client, const host_t *host, 
             catch_up_tell_missed(sessions, client);
             cursor->number = stream->answer.forgotten;
         }
-    } else if (stream->through <= cursor->number) {
+    } else if (stream->through <= cursor->number && !client->viewer.foci.follows_others) {
         cursor->state = CURSOR_CAUGHT_UP;
     }
     return cursor->state == CURSOR_BEHIND;
+}
+
+// A focus that follows an entity has regions only once the entity has come, and a replay must reach to then.
+static void await_regions(client_t *client) {
+    cursors_t *cursors = &client->viewer.cursors;
+    if (!client->viewer.foci.follows_others || client->replica.awaited_version <= cursors->version ||
+        cursors->postponements >= MAX_POSTPONEMENTS)
+        return;
+    cursors->postponements++;
+    cursors->version = client->replica.awaited_version;
+    for (size_t i = 0; i < cursors->list.count; i++)
+        cursors->list.items[i].asked_serial = 0;
 }
 
 static void tend_client(sessions_t *sessions, client_t *client, uint64_t version) {
@@ -135,6 +148,7 @@ static void tend_client(sessions_t *sessions, client_t *client, uint64_t version
         client_fail(sessions, client, AMBIT_ENOMEM);
         return;
     }
+    await_regions(client);
     cursors->is_catching_up = false;
     bool has_arrived = false;
     cursors->room_bytes = replay_room(client);

@@ -92,6 +92,10 @@ export class Track {
         return this.leg.parent?.root ?? this;
     }
 
+    get resting(): boolean {
+        return this.leg.resting;
+    }
+
     get lastMs(): number {
         return this.leg.samples.last.timeMs;
     }
