@@ -51,10 +51,9 @@ static bool observe_clock(amb_replica_t *replica) {
 int amb_replica_end_poll(amb_replica_t *replica) {
     bool stepped_back = observe_clock(replica);
     int error = 0;
-    // Until the view is complete, an old pose may be one that a missed event is shown with.
-    if (!replica->view.any_behind || !replica->complete)
+    if (!replica->view.any_behind)
         replica->wait_until_ns = replica->now_ns + TRAILING_WAIT_NS;
-    if (replica->view.any_behind && (stepped_back || replica->now_ns >= replica->wait_until_ns))
+    else if (stepped_back || replica->now_ns >= replica->wait_until_ns)
         error = amb_view_stop_waiting(&replica->view, replica->now_ns >= replica->wait_until_ns);
     amb_view_release_saved(&replica->view);
     amb_events_reserve_one(&replica->events); // for the VIEW_INCOMPLETE that setting foci may bring
@@ -181,6 +180,9 @@ static int take_control(amb_replica_t *replica, amb_reader_t *body, uint32_t tic
 
 int amb_replica_take_message(amb_replica_t *replica, uint8_t type, amb_reader_t *body,
                              const amb_payload_header_t *header) {
+    // While the view is coming in, an old pose may be that of a missed event, whose entity is about to leave.
+    if (!replica->complete)
+        replica->wait_until_ns = replica->now_ns + TRAILING_WAIT_NS;
     switch (type) {
     case AMB_MESSAGE_SEAT:
         return take_seat(replica, body);

@@ -285,7 +285,7 @@ START_TEST(gateway_serves_16384_clients_in_4096_worlds_unless_set_otherwise) {
     ck_assert(!gateway_admits(G->core));
 }
 
-START_TEST(moves_of_a_client_that_takes_nothing_count_against_its_queue) {
+START_TEST(a_client_that_takes_nothing_is_moved_only_once) {
     fleet.gateway_options.limits.client_queue_bytes = 8 * KIB;
     stage();
     ambit_worker_world_t instances = ambit_worker_world_defaults();
@@ -293,13 +293,14 @@ START_TEST(moves_of_a_client_that_takes_nothing_count_against_its_queue) {
     MUST(ambit_worker_declare(W->api, &instances));
     run_for(1);
     C->paused = true;
-    const char *const worlds[] = {"default", "default/2"};
-    for (size_t i = 0; i < 12 && !refusals(REFUSED_client_slow); i++) {
-        MUST(ambit_worker_move_player(W->api, worlds[i % 2], PLAYER, worlds[1 - i % 2], at(0, 0), NULL, 0));
-        run_ticks(4);
-    }
-    ck_assert_uint_gt(gateway_counters(G->core)->clients_moved, 3);
-    ck_assert_uint_eq(refusals(REFUSED_client_slow), 1);
+    MUST(ambit_worker_move_player(W->api, "default", PLAYER, "default/2", at(0, 0), NULL, 0));
+    run_ticks(4);
+    MUST(ambit_worker_move_player(W->api, "default/2", PLAYER, "default", at(0, 0), NULL, 0));
+    run_for(1);
+    ck_assert_uint_eq(gateway_counters(G->core)->clients_moved, 1);
+    C->paused = false;
+    RUN_WITHIN(2, gateway_counters(G->core)->clients_moved == 2);
+    ck_assert_uint_eq(refusals(REFUSED_client_slow), 0);
 }
 
 START_TEST(family_that_was_refused_at_the_limit_enters_whole_once_there_is_room) {
@@ -377,7 +378,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, tiny_messages_cost_a_worker_no_more_than_the_upload_rate);
     tcase_add_test(tests, gateway_links_1024_workers_unless_set_otherwise);
     tcase_add_test(tests, gateway_serves_16384_clients_in_4096_worlds_unless_set_otherwise);
-    tcase_add_test(tests, moves_of_a_client_that_takes_nothing_count_against_its_queue);
+    tcase_add_test(tests, a_client_that_takes_nothing_is_moved_only_once);
     tcase_add_test(tests, family_that_was_refused_at_the_limit_enters_whole_once_there_is_room);
     tcase_add_loop_test(tests, entity_that_could_not_be_global_becomes_so_once_there_is_room, 0, 2);
     tcase_add_test(tests, entity_that_boards_a_refused_parent_is_not_shown_where_it_was_hidden);

@@ -18,7 +18,8 @@ bool catch_up_begin(client_t *client, bool is_first_world, const host_t *holder,
     if (client->hello.is_returning) {
         cursors->phase = is_first_world ? CURSORS_AWAITED : CURSORS_GIVEN;
         note_behind(client);
-    } else if (holder && events_after < holder->events.ticked_through) {
+    } else if (holder &&
+               (events_after != holder->events.ticked_through || (events_after && holder->events.is_new))) {
         note_behind(client);
         return cursors_add(cursors, (cursor_t){.source = holder->events.source, .number = events_after});
     }

@@ -218,7 +218,10 @@ static void pump(const forwarding_t *job, send_queue_t *queue) {
         send_queue_abandon_link(queue);
     uint64_t told_end =
         queue->entity || queue->told_end > client->moved_end ? queue->told_end : client->moved_end;
-    if (!worker || client->kicked_ns || job->now_ns < queue->retry_ns ||
+    // A seat that moves has sent its watermark ahead, and a holder whose link broke does not know that it
+    // moves.
+    bool is_moving = !queue->entity && !queue->of_inputs && client->join && client->join->kind == JOIN_MOVE;
+    if (!worker || client->kicked_ns || is_moving || job->now_ns < queue->retry_ns ||
         (!queue->of_inputs && client->channel.out.delivered < told_end))
         return;
     for (queued_t *item; (item = send_queue_at(queue, queue->next)) &&

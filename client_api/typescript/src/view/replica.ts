@@ -59,8 +59,7 @@ export class Replica {
         this.nowMs = nowMs;
         this.events.earlier.endHandler();
         this.view.scene?.advance(nowMs);
-        // Until the view is complete, an old pose may be one that a missed event is shown with.
-        if (!this.view.behind.size || !this.complete) this.waitUntilMs = nowMs + TRAILING_WAIT_MS;
+        if (!this.view.behind.size) this.waitUntilMs = nowMs + TRAILING_WAIT_MS;
         else if (nowMs >= this.waitUntilMs) this.view.stopWaiting(true);
     }
 
@@ -92,6 +91,8 @@ export class Replica {
 
     /** Skips the types that are not about the world. */
     takeMessage({ type, body }: Item, header: Header): void {
+        // While the view is coming in, an old pose may be that of a missed event, whose entity is about to leave.
+        if (!this.complete) this.waitUntilMs = this.nowMs + TRAILING_WAIT_MS;
         if (!this.world) return;
         if (type === GatewayMessage.SEAT) this.takeSeat(body);
         else if (type === GatewayMessage.ENTITIES) this.view.takeEntities(body, this.world, header.timeNs);
