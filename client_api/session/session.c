@@ -90,6 +90,12 @@ void amb_session_poll(amb_session_t *session, int64_t now_ns) {
     }
 }
 
+int amb_session_check_receipts_can_come(const amb_session_t *session) {
+    if (!session->current && !session->search.running)
+        return AMBIT_ENOTCONNECTED;
+    return amb_events_are_full(&session->replica->events) ? AMBIT_ELIMIT : 0;
+}
+
 int64_t amb_session_deadline_ns(const amb_session_t *session, int64_t now_ns) {
     if (session->current && session->current->has_seat &&
         session->outbox.next < session->outbox.messages.count)
