@@ -2,6 +2,7 @@
 #include "client_api/client.h"
 
 #include "base/durations.h"
+#include "client_api/session/session.h"
 #include "grid/vec3.h"
 
 // While it resumes, the client keeps what the game sends for the next gateway.
@@ -114,6 +115,9 @@ int ambit_client_flush(ambit_client_t *client, uint32_t timeout_ms) {
     int64_t deadline_ns = amb_client_now_ns(client) + timeout_ms * AMB_MS;
     session->outbox.last_error = 0;
     while (session->outbox.unconfirmed && !ambit_client_poll(client) && session->outbox.unconfirmed) {
+        int error = amb_session_check_receipts_can_come(session);
+        if (error)
+            return error;
         int64_t left_ns = deadline_ns - amb_client_now_ns(client);
         if (left_ns <= 0 || !session->io.wait)
             return AMBIT_ETIMEOUT;

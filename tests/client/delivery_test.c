@@ -277,6 +277,36 @@ START_TEST(close_gets_its_receipt_past_unread_events) {
     ck_assert_int_eq(close_client(), 0);
 }
 
+START_TEST(flush_and_close_do_not_wait_for_a_token_that_only_the_game_can_give) {
+    connect_without_receipts();
+    say(0);
+    poll_client();
+    send_close(A, AMBIT_ESEAT, "");
+    int64_t start_ns = now_ns;
+    ck_assert_int_eq(ambit_client_flush(client, 60000), AMBIT_ENOTCONNECTED);
+    ASSERT_STATE(NEEDS_TOKEN);
+    ck_assert_uint_eq(unconfirmed(), 1);
+    ck_assert_int_eq(close_client(), AMBIT_ENOTCONNECTED);
+    ck_assert_int_eq(now_ns, start_ns);
+}
+
+START_TEST(flush_names_a_full_event_queue_at_once_and_succeeds_after_reading) {
+    options.max_events = 8;
+    connect_client(1);
+    while (!amb_events_are_full(&client->replica.events)) {
+        send_message(A, AMB_MESSAGE_EVENT, (uint8_t[11]){0}, 11);
+        ck_assert_int_eq(ambit_client_poll(client), 0);
+    }
+    A->withholds_receipts = true;
+    say(0);
+    int64_t start_ns = now_ns;
+    ck_assert_int_eq(ambit_client_flush(client, 60000), AMBIT_ELIMIT);
+    ck_assert(now_ns == start_ns && A->messages.count == 1 && unconfirmed() == 1);
+    poll_client();
+    send_receipt(A, 1, 0);
+    ck_assert_int_eq(ambit_client_flush(client, 1000), 0);
+}
+
 void add_tests(TCase *tests) {
     use_script(tests);
     tcase_add_test(tests, only_a_receipt_confirms_and_receipts_come_in_any_order);
@@ -295,4 +325,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, close_waits_only_while_something_is_unconfirmed, 0, 3);
     tcase_add_test(tests, close_returns_the_kick_that_cost_a_message);
     tcase_add_loop_test(tests, close_gets_its_receipt_past_unread_events, 0, 2);
+    tcase_add_test(tests, flush_and_close_do_not_wait_for_a_token_that_only_the_game_can_give);
+    tcase_add_test(tests, flush_names_a_full_event_queue_at_once_and_succeeds_after_reading);
 }

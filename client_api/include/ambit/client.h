@@ -266,7 +266,9 @@ AMBIT_API int ambit_client_send_message(ambit_client_t *client, uint64_t entity,
 // oldest `capacity`.
 AMBIT_API size_t ambit_client_unconfirmed(const ambit_client_t *client, uint64_t *numbers, size_t capacity);
 // Polls until no message is unconfirmed; events stay queued. Returns the error of a message that was lost
-// meanwhile, or AMBIT_ETIMEOUT when the time is up, after which the library goes on trying.
+// meanwhile, or AMBIT_ETIMEOUT when the time is up, after which the library goes on trying. It returns at
+// once when only you can help: AMBIT_ENOTCONNECTED while it needs a token, AMBIT_ELIMIT while the event queue
+// is full.
 AMBIT_API int ambit_client_flush(ambit_client_t *client, uint32_t timeout_ms);
 
 // Statistics
