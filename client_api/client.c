@@ -122,10 +122,12 @@ int ambit_client_close(ambit_client_t *client) {
         return 0;
     amb_session_t *session = &client->session;
     // Nobody will read the events, and a full queue of them would keep the receipts out.
+    int unread_loss = 0;
     for (ambit_client_event_t event; amb_view_next_event(&client->replica.view, &event);)
-        continue;
+        unread_loss = event.type == AMBIT_CLIENT_MESSAGE_LOST ? event.error : unread_loss;
     client->replica.events.ignored = UINT32_MAX;
     int error = ambit_client_flush(client, (uint32_t)(session->options.close_timeout_s * 1000));
+    error = error ? error : unread_loss;
     if (error)
         amb_log(&session->log, AMBIT_LOG_WARNING, "closing without word that every message has arrived: %s",
                 ambit_strerror(error));

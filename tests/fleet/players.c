@@ -22,9 +22,10 @@ static const double SEND_PERIOD_S = 0.2, NOTABLE_GAP_S = 0.3;
 typedef struct player {
     uint64_t id, partner;
     const char *world, *gateways;
-    uint32_t timeout_s;
+
     ambit_client_t *client;
     double updated_s, next_send_s;
+    uint32_t timeout_s;
     unsigned sends;
 } player_t;
 

@@ -226,8 +226,22 @@ START_TEST(sender_learns_which_messages_died_with_their_worker) {
     ck_assert_uint_eq(streams[0][TO_SEAT].taken, 1);
 }
 
+START_TEST(a_client_with_more_targets_than_a_gateway_queues_for_waits_and_stays) {
+    enum { TARGETS = 4200, FIRST_ABSENT = 100000 };
+    stage_shop(2, 1);
+    kill_gateway(G);
+    for (uint64_t i = 0; i < TARGETS; i++)
+        MUST(ambit_client_send_message(C->api, FIRST_ABSENT + i, "x", 1));
+    RUN_WITHIN(30, !ambit_client_unconfirmed(C->api, NULL, 0));
+    ambit_client_stats_t stats = {.size = sizeof stats};
+    MUST(ambit_client_get_stats(C->api, &stats));
+    ck_assert_uint_eq(stats.messages_lost_total, TARGETS);
+    ck_assert_uint_eq(stats.resumes_total, 1);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
+    tcase_add_test(tests, a_client_with_more_targets_than_a_gateway_queues_for_waits_and_stays);
     tcase_add_loop_test(tests, messages_arrive_once_and_in_order_through_repeated_mishaps, 0, 2 * MISHAPS);
     tcase_add_loop_test(tests, messages_outlast_a_mishap_during_a_long_worker_tick, 0, 6);
     tcase_add_loop_test(tests, messages_follow_handovers_through_a_mishap, 0, 2 * MISHAPS);

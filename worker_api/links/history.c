@@ -147,8 +147,12 @@ bool amb_history_has_predecessor(const amb_history_t *history, uint64_t id) {
 
 void amb_history_expire(amb_history_t *history, int64_t now_ns) {
     trim(history, SIZE_MAX, now_ns - history->shared->keep_ns);
-    amb_expiring_set_expire(&history->recorded, now_ns);
-    amb_expiring_set_expire(&history->ended, now_ns);
+    // What is known of the entities goes with their events, when the limit on bytes has taken those early.
+    int64_t until_ns = history->forgotten
+                           ? amb_max_ns(now_ns, history->forgotten_ns + history->shared->keep_ns - 1)
+                           : now_ns;
+    amb_expiring_set_expire(&history->recorded, until_ns);
+    amb_expiring_set_expire(&history->ended, until_ns);
 }
 
 static bool is_destroyed(const amb_history_t *history, const amb_queued_t *event) {

@@ -101,6 +101,8 @@ static bool take_section(sessions_t *sessions, client_t *client, uint8_t type, a
     case AMB_SECTION_STREAM_ACK:
         return take_stream_ack(sessions, client, body);
     case AMB_SECTION_SEGMENT:
+        // An ack that does not advance tells a client that must wait from one whose gateway has stalled.
+        client->channel.in.ack_due |= !forward_has_room(client);
         return !within_rate || !forward_has_room(client) || take_segment(sessions, client, body, now_ns);
     case AMB_SECTION_INPUT:
         return !within_rate || forward_input(sessions, client, body, now_ns);

@@ -20,12 +20,13 @@ typedef struct host {
 
     const worker_clock_t *clock; // its worker's
     int64_t offset_ns;           // takes a time on that clock to the instance's timeline
-    bool is_easing;              // into its first offset
-    int64_t challenge_at_ns;     // when a host with an offset next calls a vote on the timeline
+
+    int64_t challenge_at_ns; // when a host with an offset next calls a vote on the timeline
 
     int64_t time_ns;     // of its latest commit, on the timeline; 0 before the first
     int64_t ticked_ns;   // when its latest tick arrived, or when it began to host
     int64_t interval_ns; // between its ticks, smoothed; 0 before the first
+    bool is_easing;      // into its first offset
     bool has_ticked;     // since the instance's last tick
     bool refused_more;   // some refusals did not fit in `refused`
 } host_t;
