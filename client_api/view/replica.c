@@ -93,7 +93,8 @@ int amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *w
         return AMBIT_ENOMEM;
     if (!replica->has_world || !is_same_world(&replica->world, world))
         change_world(replica, world);
-
+    else if (world->has_ended) // no state will come, and the handlers of its events must not read old fields
+        amb_view_drop_stale(&replica->view, AMBIT_LEAVE_MISSING);
     replica->world = *world;
     replica->view.format = world->format;
     replica->has_world = true;

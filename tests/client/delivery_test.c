@@ -265,6 +265,15 @@ START_TEST(close_returns_the_kick_that_cost_a_message) {
     ck_assert_int_eq(close_client(), AMBIT_EKICKED);
 }
 
+START_TEST(close_returns_a_loss_that_the_game_has_not_read) {
+    connect_without_receipts();
+    say(0);
+    send_close(A, AMBIT_EKICKED, "");
+    ambit_client_poll(client);
+    ck_assert_uint_eq(ambit_client_unconfirmed(client, NULL, 0), 0);
+    ck_assert_int_eq(close_client(), AMBIT_EKICKED);
+}
+
 START_TEST(close_gets_its_receipt_past_unread_events) {
     static const uint8_t event[AMB_MAX_MESSAGE_BYTES];
     options.max_events = _i ? options.max_events : 8; // so that bytes fill the queue, or else its count
@@ -324,6 +333,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, flush_names_a_loss_once_and_leaves_its_event);
     tcase_add_loop_test(tests, close_waits_only_while_something_is_unconfirmed, 0, 3);
     tcase_add_test(tests, close_returns_the_kick_that_cost_a_message);
+    tcase_add_test(tests, close_returns_a_loss_that_the_game_has_not_read);
     tcase_add_loop_test(tests, close_gets_its_receipt_past_unread_events, 0, 2);
     tcase_add_test(tests, flush_and_close_do_not_wait_for_a_token_that_only_the_game_can_give);
     tcase_add_test(tests, flush_names_a_full_event_queue_at_once_and_succeeds_after_reading);

@@ -225,6 +225,9 @@ END_TEST
 
 START_TEST(a_seat_that_has_ended_gives_its_events_and_then_its_kick_or_move) {
     connect_client(2);
+    STATE(A, {.id = 1, .x = 20});
+    poll_client();
+    ck_assert_str_eq(story(), "+1");
     A->down = true;
     await_hello(B);
     world.has_ended = true;
@@ -236,6 +239,7 @@ START_TEST(a_seat_that_has_ended_gives_its_events_and_then_its_kick_or_move) {
     run_ms(100);
     ck_assert(B->heard_messages == 1 && count_heard(AMBIT_CLIENT_EVENT) == 1);
     ck_assert_uint_eq(count_heard(AMBIT_CLIENT_RESUMED), 0);
+    ck_assert_ptr_nonnull(strstr(story(), "-1:missing"));
     if (_i) {
         world.has_ended = false;
         world.serial++, world.name[0]++;

@@ -76,8 +76,9 @@ static inline ambit_client_options_t ambit_client_defaults(void) {
 // Starts to connect, or sets *client to NULL. AMBIT_EINVAL, AMBIT_ETOKEN, AMBIT_EVERSION, AMBIT_ESYSTEM or
 // AMBIT_ENOMEM; the log gets the details.
 AMBIT_API int ambit_client_open(const ambit_client_options_t *options, ambit_client_t **client);
-// Calls ambit_client_flush for close_timeout_s and returns its result. Then it tells the gateway that the
-// player has quit, and frees everything. It does not block if no message is unconfirmed. Takes NULL.
+// Calls ambit_client_flush for close_timeout_s and returns its error, or else that of a MESSAGE_LOST that you
+// have not read. Then it tells the gateway that the player has quit, and frees everything. It does not block
+// if no message is unconfirmed. Takes NULL.
 AMBIT_API int ambit_client_close(ambit_client_t *client);
 
 // Reads what has arrived and sends what is due. Call it every frame, and at least every 100 ms.

@@ -85,6 +85,8 @@ export class Replica {
         this.setComplete(false);
         this.view.markStale();
         if (!this.world || !isSameWorld(this.world, world)) this.changeWorld(world);
+        // No state will come, and the handlers of its events must not read old fields.
+        else if (world.hasEnded) this.view.dropStale("missing");
         this.world = world;
         this.ticks = {};
     }
