@@ -231,6 +231,8 @@ static int restate(amb_view_t *view, amb_entity_t *entity, const incoming_record
     const amb_entity_record_t *record = &incoming->record;
     bool resumed = entity->stale;
     bool was_waiting = resumed || view->poses.items[entity->handle].behind;
+    int64_t shown_ns =
+        was_waiting ? amb_view_saved(view, entity)->time_ns : view->poses.items[entity->handle].time_ns;
     bool reparented = incoming->parent != entity->parent;
     bool teleported = record->teleports != entity->teleports;
     if (reparented)
@@ -243,11 +245,10 @@ static int restate(amb_view_t *view, amb_entity_t *entity, const incoming_record
     apply_record(view, entity, incoming);
 
     // After a resume, a gateway that trails the previous one must not move an entity back in time.
-    int64_t shown_ns = was_waiting ? amb_view_saved(view, entity)->time_ns : 0;
-    bool trails = was_waiting && record->time_ns < shown_ns &&
-                  !(view->scene && amb_scene_is_future(view->scene, shown_ns));
-    bool behind = trails && !reparented;
-    if (trails && reparented) // the pose that was shown means nothing under this parent
+
+    bool trails = record->time_ns < shown_ns && !(view->scene && amb_scene_is_future(view->scene, shown_ns));
+    bool behind = trails && was_waiting && !reparented;
+    if (trails && !behind) // the pose must be shown at once, under its new parent or for an old event
         view->poses.items[entity->handle].time_ns = shown_ns;
     view->poses.items[entity->handle].behind = behind;
     view->any_behind |= behind;

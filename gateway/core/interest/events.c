@@ -3,6 +3,8 @@
 #include "gateway/core/interest/range.h"
 #include "gateway/core/world/family.h"
 
+#define LINK_SLACK_NS (500 * AMB_MS)
+
 // The client's policy and foci at the time of the event that is being judged.
 typedef struct judge {
     decision_t *decision;
@@ -26,7 +28,10 @@ void events_gather(decision_t *decision, uint32_t entity) {
 static bool turn_to(judge_t *judge, const event_t *event) {
     const viewer_t *viewer = judge->decision->viewer;
     bool is_past = event->is_late || event->is_replayed;
-    if (event->emitted_ns > viewer->past.ended_ns || (is_past && event->emitted_ns < viewer->past.seated_ns))
+    // The two times came over different links, and it is better to hear too much than to miss an event.
+    int64_t slack_ns = judge->decision->instance->hosts.count > 1 && event->is_replayed ? LINK_SLACK_NS : 0;
+    if (event->emitted_ns > viewer->past.ended_ns ||
+        (is_past && event->emitted_ns + slack_ns < viewer->past.seated_ns))
         return false;
     if (is_past)
         past_go_to(&viewer->past, &viewer->policy, &viewer->foci,

@@ -12,8 +12,12 @@ static uint32_t handle_by_id(snapshot_t *snapshot, uint64_t id, uint64_t birth) 
              slot = living ? view_find(view, living) : NO_SLOT;
     const uint32_t *handle_of = snapshot->replica->handle_of.items;
     if (slot != NO_SLOT && handle_of[slot] == NO_HANDLE &&
-        entity_at(snapshot->entities, living)->birth == birth)
+        entity_at(snapshot->entities, living)->birth == birth) {
+        const policy_t *then = snapshot->policy;
+        snapshot->policy = &snapshot->viewer->policy; // its fields are those of now
         enters_force(snapshot, family_root(snapshot->entities, living));
+        snapshot->policy = then;
+    }
     return slot != NO_SLOT && handle_of[slot] != NO_HANDLE ? handle_of[slot] : leaves_find(snapshot, id);
 }
 

@@ -154,9 +154,9 @@ static void audit_close(uint64_t player, const ambit_client_event_t *event) {
     // An earlier login's handshake may finish after this one's.
     bool was_overtaken = error == AMBIT_EREPLACED && record->logged_in_ns >= truth.rested_ns;
     bool was_starved = error == AMBIT_ENOMEM && record->client->heap.failures;
-    // A client whose clock is wrong blames the token for silence.
-    bool was_unanswered =
-        error == AMBIT_ETIMEOUT || (error == AMBIT_EEXPIRED && record->client->unix_offset_ns > 0);
+    // A client blames the token for silence if its clock is wrong, or that of a gateway that passed it on.
+    bool was_unanswered = error == AMBIT_ETIMEOUT ||
+                          (error == AMBIT_EEXPIRED && (record->client->unix_offset_ns > 0 || truth.faulty));
     // A seat can die with its worker before the client has heard of it.
     bool was_turned_away = truth.faulty && (error == AMBIT_EFULL || error == AMBIT_ESHUTDOWN ||
                                             (error == AMBIT_ESEAT && truth.crashed));

@@ -42,6 +42,10 @@ static bool is_surely_for(uint64_t player, const true_event_t *sent, const debt_
     bool has_same_viewpoint = stay->viewpoint_changed_ns < truth.rested_ns;
     if (emission->group && !(has_same_groups && stay->policy.groups >> emission->group & 1))
         return false;
+    // A replay does not wait for the worker of an entity that a focus follows.
+    if (emission->target >= AMBIT_TO_VIEWERS && truth.faulty && fleet.workers.count > 1 &&
+        follows_others(&viewer))
+        return false;
     if (emission->target == AMBIT_TO_DISC)
         return has_same_viewpoint && judge_disc(&viewer, emission->center, emission->radius_m) == IN_RANGE;
     if (emission->target != AMBIT_TO_VIEWERS)
@@ -157,6 +161,7 @@ static bool is_addressed(uint64_t player, size_t world, const true_event_t *sent
     const stay_t *stay = stay_of(player);
     viewer_t viewer = stay_viewer(player);
     if (emission->target == AMBIT_TO_DISC && stay->viewpoint_changed_ns < truth.rested_ns &&
+        sent->time_ns >= truth.rested_unix_ns &&
         judge_disc(&viewer, emission->center, emission->radius_m) == OUT_OF_RANGE)
         return false;
     return world == sent->world && (emission->target != AMBIT_TO_PLAYER || emission->id == player) &&
@@ -215,18 +220,13 @@ static void forget_order(ledger_t *ledger) {
     memset(ledger->heard_stamps, 0, sizeof ledger->heard_stamps);
 }
 
-// A client may be a whole move behind, so what it is owed in the world that it now enters stands.
-static void require_paid_before_departure(uint64_t player, size_t world, const char *departure) {
+static void require_paid_before_kick(uint64_t player) {
     ledger_t *ledger = &ledgers[player];
-    for (size_t i = ledger->debts.count; i-- > 0;) {
-        const debt_t *debt = &ledger->debts.items[i];
-        if (truth.events.items[debt->kind].world != world)
-            continue;
-        REQUIRE(!debt->precedes_departure, "player %" PRIu64 " was %s before it heard event %" PRIu64, player,
-                departure, debt->kind);
-        amb_array_swap_remove(&ledger->debts, i);
-    }
-    forget_order(ledger);
+    for (size_t i = 0; i < ledger->debts.count; i++)
+        REQUIRE(!ledger->debts.items[i].precedes_departure,
+                "player %" PRIu64 " was kicked before it heard event %" PRIu64, player,
+                ledger->debts.items[i].kind);
+    ledger->debts.count = 0;
 }
 
 // The cap may have kept the entity out of view for longer than the client has known.
@@ -267,12 +267,12 @@ void heard_note_client_event(uint64_t player, size_t world, const ambit_client_e
         REQUIRE(may_have_missed(player), "player %" PRIu64 " is told that it missed events, for no reason",
                 player);
         ledger->debts.count = 0;
-    } else if (event->type == AMBIT_CLIENT_WORLD && truth.players[player].kicks) {
-        // A resume that began before a move leads through the old world again, on its way to the kick.
+    } else if (event->type == AMBIT_CLIENT_WORLD) {
+        // What it is owed stands, and can be paid only in its world: a resume with the token from before a
+        // move leads through the old world again.
         forget_order(ledger);
-    } else if (event->type == AMBIT_CLIENT_WORLD ||
-               (event->type == AMBIT_CLIENT_CLOSED && event->error == AMBIT_EKICKED)) {
-        require_paid_before_departure(player, world, event->type == AMBIT_CLIENT_WORLD ? "moved" : "kicked");
+    } else if (event->type == AMBIT_CLIENT_CLOSED && event->error == AMBIT_EKICKED) {
+        require_paid_before_kick(player);
     }
 }
 

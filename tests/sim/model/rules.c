@@ -167,6 +167,17 @@ static uint64_t hash_numbers(uint64_t hash, const double *numbers, size_t count)
     return hash;
 }
 
+static bool any_follows(const foci_t *foci) {
+    for (size_t i = 0; i < foci->count; i++)
+        if (foci->items[i].kind == AMBIT_FOCUS_FOLLOW && foci->items[i].entity)
+            return true;
+    return false;
+}
+
+bool follows_others(const viewer_t *viewer) {
+    return any_follows(&viewer->policy->foci) || any_follows(&truth.players[viewer->player].foci);
+}
+
 viewpoint_t viewpoint_of(const viewer_t *viewer) {
     shapes_t shapes = shapes_of(viewer);
     uint64_t hash = viewer->world;

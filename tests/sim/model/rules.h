@@ -25,3 +25,5 @@ viewpoint_t viewpoint_of(const viewer_t *viewer);
 double nearness_m(const viewer_t *viewer, uint64_t root);
 // To the precision that the world's codec promises.
 bool pose_matches(const ambit_pose_t *shown, const ambit_pose_t *actual);
+// Whether a focus follows an entity by its id.
+bool follows_others(const viewer_t *viewer);

@@ -72,7 +72,7 @@ void sent_note_arrival(const sim_worker_t *worker, const ambit_worker_event_t *e
     REQUIRE(sending->reliable == (event->type == AMBIT_WORKER_MESSAGE), "number %" PRIu64 " changed its kind",
             number);
     // While two workers each hold a copy of the target, what one of them does with it is going to be dropped.
-    size_t copies = count_seats(event->player);
+    size_t copies = stay_of(event->player)->doubled_ns >= sending->sent_ns ? 2 : count_seats(event->player);
     if (sending->receiver && event->entity)
         find_holder(event->entity, &copies);
     REQUIRE(!sending->receiver || (sending->receiver != worker && copies > 1),

@@ -46,6 +46,8 @@ void stays_note_worker_event(const ambit_worker_event_t *event) {
         stay->joined_ns = stay->groups_changed_ns = stay->viewpoint_changed_ns = fleet.now_ns;
     if (event->type == AMBIT_WORKER_MOVE_RESULT)
         stay->is_moving = false;
+    if (event->type == AMBIT_WORKER_PLAYER_LEFT && event->moved)
+        stay->moved_ns = fleet.now_ns;
     if (event->type == AMBIT_WORKER_MOVE_RESULT &&
         event->error == AMBIT_ENOTCONNECTED) // it may have been made
         stay->ended_ns = fleet.now_ns;
@@ -89,6 +91,8 @@ static void find_seat(uint64_t player) {
     if (count)
         stay->is_seated = count == 1 && !stay->is_moving && stay->entered_ns > stay->joined_ns &&
                           stay->shown_world == stay->world;
+    if (count > 1)
+        stay->doubled_ns = fleet.now_ns;
     if (stay->policy.groups != before.groups || count > 1)
         stay->groups_changed_ns = fleet.now_ns;
     viewer_t viewer = stay_viewer(player);

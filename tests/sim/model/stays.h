@@ -18,6 +18,7 @@ typedef struct stay {
     int64_t moved_ns;              // when a move was last asked for
     int64_t groups_changed_ns, viewpoint_changed_ns;
     int64_t troubled_ns; // until when an input may be lost on its way
+    int64_t doubled_ns;  // when it last had two seats
     size_t shown_world;  // by the client
     int64_t doubted_ns;  // when a seat that is gone may last have taken its messages
 } stay_t;

@@ -162,15 +162,14 @@ export class View {
         // After a resume, a gateway that trails the previous one must not move an entity back in time.
         const { timeNs: shownNs } = entity.shown;
         const trails = state.timeNs < shownNs && !this.scene?.isFuture(this.scene.toMs(shownNs));
-        const goesBack = (resumed || this.behind.has(entity)) && trails;
-        if (goesBack && !reparented) {
+        if ((resumed || this.behind.has(entity)) && !reparented && trails) {
             this.behind.set(entity, state);
             if (entity.track && teleported) entity.track.teleportDue = true;
             this.queueUpdate(entity);
         } else {
             if (this.scene && (reparented || teleported))
                 entity.track?.addLeg(parent?.track, teleported, this.scene.sampleOf(state));
-            this.show(entity, goesBack ? { ...state, timeNs: shownNs } : state, incoming.headerTimeNs);
+            this.show(entity, trails ? { ...state, timeNs: shownNs } : state, incoming.headerTimeNs);
         }
         if (reparented) entity.update = undefined;
         this.fields.takeList(entity, record.fields, resumed);
