@@ -98,7 +98,8 @@ static bool is_early(amb_clock_t *clock, int64_t offset_ns, int64_t now_ns) {
     bool is_remembered = now_ns - clock->rose_at_ns < AMB_CLOCK_SPANS * SPAN_NS;
     clock->risen_ns = rise_ns + (is_remembered ? clock->risen_ns : 0);
     clock->rose_at_ns = now_ns;
-    return clock->risen_ns > EARLY_NS;
+    bool would_leap = rise_ns > 2 * LATE_NS && offset_ns - clock->period_ns - clock->offset_ns > LEAP_NS;
+    return clock->risen_ns > EARLY_NS || would_leap;
 }
 
 bool amb_clock_observe(amb_clock_t *clock, int64_t workers_ns, int64_t now_ns) {

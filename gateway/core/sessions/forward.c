@@ -291,7 +291,7 @@ bool forward_message(sessions_t *sessions, client_t *client, amb_reader_t *body,
     client->queues.last_message = message.number;
     queued_t item = {.number = message.number,
                      .size = (uint32_t)message.size,
-                     .tag = message.tag == AMB_UNKNOWN_TAG ? 0 : message.tag,
+                     .tag = message.tag,
                      .world_serial = message.world_serial,
                      .is_repeat = message.tag != 0};
     enqueue(&(forwarding_t){sessions, client, now_ns}, message.entity, false, item, message.data);

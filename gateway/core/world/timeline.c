@@ -5,6 +5,7 @@
 static const int64_t FOLLOW_PERIOD_NS = 50 * AMB_MS;
 static const int64_t CHALLENGE_PERIOD_NS = 500 * AMB_MS;
 static const int64_t MAX_SLEW_NS = 100 * AMB_MS; // an offset that is further out is corrected at once
+static const int64_t SMALL_STEP_NS = 400 * AMB_MS;
 static const int64_t MAX_VIEW_AGE_NS = 2 * AMB_SECOND, STEP_MEMORY_NS = 10 * AMB_SECOND;
 enum {
     SLEW_DIVISOR = 64,       // slewing changes the speed of a host's entities by at most this share
@@ -95,6 +96,14 @@ static void step_to(instance_t *instance, int64_t lead_ns, int64_t now_ns) {
     instance_take_hosts_time(instance);
 }
 
+// The calendar alone is no reason for a step so small that clients would take it for jitter.
+static bool outvotes(const instance_t *instance, int64_t lead_ns, int64_t calendar_lead_ns) {
+    int64_t present_ns = instance->timeline.lead_ns;
+    uint64_t margin = clock_is_within(lead_ns, present_ns, SMALL_STEP_NS);
+    return count_votes(instance, lead_ns, calendar_lead_ns) >
+           count_votes(instance, present_ns, calendar_lead_ns) + margin;
+}
+
 // There may be a thousand hosts, so a host whose offset is as it was calls a vote only now and then.
 void timeline_place_commit(instance_t *instance, host_t *host, int64_t calendar_lead_ns, int64_t now_ns) {
     if (!has_clock(host))
@@ -107,8 +116,7 @@ void timeline_place_commit(instance_t *instance, host_t *host, int64_t calendar_
         follow_hosts(instance);
     if (!agrees(host, timeline->lead_ns) &&
         (amb_is_due(&host->challenge_at_ns, CHALLENGE_PERIOD_NS, now_ns) || !can_slew(timeline, host)) &&
-        count_votes(instance, lead_ns, calendar_lead_ns) >
-            count_votes(instance, timeline->lead_ns, calendar_lead_ns))
+        outvotes(instance, lead_ns, calendar_lead_ns))
         step_to(instance, lead_ns, now_ns);
     bool is_tick = host->time_ns != worker_clock_time_ns(host->clock) + host->offset_ns;
     place(timeline, host, is_tick ? host->clock->gap_ns / SLEW_DIVISOR : 0);

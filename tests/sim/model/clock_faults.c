@@ -73,7 +73,7 @@ static uint64_t find_misdrawn(const sim_client_t *client) {
     for (uint32_t i = 0; i < frame.count; i++) {
         ambit_client_entity_t entity = {.size = sizeof entity};
         if (ambit_client_get_entity(client->api, frame.ids[i], &entity) ||
-            frame.times_ns[i] > frame.time_ns ||
+            (frame.time_ns && frame.times_ns[i] > frame.time_ns) ||
             amb_vec3_largest(amb_vec3_subtract(frame.absolute[i].position, entity.absolute.position)) > 0.01)
             return frame.ids[i];
     }

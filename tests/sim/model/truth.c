@@ -160,6 +160,10 @@ void record_death(uint64_t id, double afterlife_s) {
     version_t *before = open_version(entity);
     size_t before_index = entity->versions.count - 1;
     record_entity(id);
+    if (entity->now.parent && before && entity->versions.count - 1 == before_index) {
+        entity->versions.items[before_index].span.until_ns = fleet_unix_ns();
+        APPEND(&entity->versions, (version_t){entity->now, {fleet_unix_ns(), INT64_MAX}});
+    }
     heard_note_death(id);
     for (uint64_t ancestor = id; ancestor; ancestor = truth.entities[ancestor].now.parent)
         truth.entities[ancestor].unsettled_ns = fleet.now_ns;

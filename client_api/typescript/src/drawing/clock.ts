@@ -124,7 +124,8 @@ export class Clock {
         if (riseMs <= LATE_MS) return false;
         const isRemembered = nowMs - this.rise.lastAtMs < SPANS * SPAN_MS;
         this.rise = { totalMs: riseMs + (isRemembered ? this.rise.totalMs : 0), lastAtMs: nowMs };
-        return this.rise.totalMs > EARLY_MS;
+        const wouldLeap = riseMs > 2 * LATE_MS && offsetMs - this.periodMs - this.offsetMs > LEAP_MS;
+        return this.rise.totalMs > EARLY_MS || wouldLeap;
     }
 
     private restart(offsets: OffsetSpan, nowMs: number): void {
