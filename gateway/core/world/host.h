@@ -27,6 +27,7 @@ typedef struct host {
     int64_t ticked_ns;   // when its latest tick arrived, or when it began to host
     int64_t interval_ns; // between its ticks, smoothed; 0 before the first
     bool is_easing;      // into its first offset
+    bool has_stepped;    // its clock, ever
     bool has_ticked;     // since the instance's last tick
     bool refused_more;   // some refusals did not fit in `refused`
 } host_t;

@@ -96,10 +96,11 @@ static void step_to(instance_t *instance, int64_t lead_ns, int64_t now_ns) {
     instance_take_hosts_time(instance);
 }
 
-// The calendar alone is no reason for a step so small that clients would take it for jitter.
-static bool outvotes(const instance_t *instance, int64_t lead_ns, int64_t calendar_lead_ns) {
-    int64_t present_ns = instance->timeline.lead_ns;
-    uint64_t margin = clock_is_within(lead_ns, present_ns, SMALL_STEP_NS);
+// For a clock that has stepped, the calendar alone is no reason for a second step so small that clients would
+// take it for jitter.
+static bool outvotes(const instance_t *instance, const host_t *host, int64_t calendar_lead_ns) {
+    int64_t lead_ns = host->clock->lead_ns, present_ns = instance->timeline.lead_ns;
+    uint64_t margin = host->has_stepped && clock_is_within(lead_ns, present_ns, SMALL_STEP_NS);
     return count_votes(instance, lead_ns, calendar_lead_ns) >
            count_votes(instance, present_ns, calendar_lead_ns) + margin;
 }
@@ -110,13 +111,14 @@ void timeline_place_commit(instance_t *instance, host_t *host, int64_t calendar_
         return;
     timeline_t *timeline = &instance->timeline;
     int64_t lead_ns = host->clock->lead_ns;
+    host->has_stepped |= host->clock->step_ns != 0;
     if (!timeline->exists)
         *timeline = (timeline_t){.exists = true, .lead_ns = elect(instance, lead_ns, calendar_lead_ns)};
     if (amb_is_due(&timeline->follow_at_ns, FOLLOW_PERIOD_NS, now_ns))
         follow_hosts(instance);
     if (!agrees(host, timeline->lead_ns) &&
         (amb_is_due(&host->challenge_at_ns, CHALLENGE_PERIOD_NS, now_ns) || !can_slew(timeline, host)) &&
-        outvotes(instance, lead_ns, calendar_lead_ns))
+        outvotes(instance, host, calendar_lead_ns))
         step_to(instance, lead_ns, now_ns);
     bool is_tick = host->time_ns != worker_clock_time_ns(host->clock) + host->offset_ns;
     place(timeline, host, is_tick ? host->clock->gap_ns / SLEW_DIVISOR : 0);

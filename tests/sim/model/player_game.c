@@ -136,6 +136,7 @@ static void send_away(const seat_t *seat) {
     true_player_t *record = &truth.players[seat->player];
     if (chance(0.6))
         return;
+    record_groups(seat->player, world_named(seat->world), seat->policy); // they may have changed in this tick
     bool kicks = chance(0.3);
     if (kicks)
         MUST(ambit_worker_kick(seat->worker->api, seat->world, seat->player, "at random"));
