@@ -71,7 +71,7 @@ static int add_seats(amb_world_t *world, const Amb__Handover__Offer *offer, int6
         ++*count;
     }
     bool has_memory = amb_watermarks_merge(&world->watermarks, offer->watermarks, offer->n_watermarks) &&
-                      amb_watermarks_set_doubts(&world->watermarks, offer->doubtful, AMB_DOUBT_LASTING);
+                      amb_watermarks_inherit_doubts(&world->watermarks, offer->doubtful, offer->doubt_age_s);
     return has_memory ? 0 : AMBIT_ENOMEM;
 }
 

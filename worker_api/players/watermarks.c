@@ -82,6 +82,28 @@ bool amb_watermarks_set_doubt(amb_watermarks_t *all, amb_target_t target, amb_do
     return true;
 }
 
+uint32_t amb_watermarks_doubt_age_s(const amb_watermarks_t *all, amb_target_t target) {
+    return (all->sweeps - find_record(all, target)->doubt_sweep + SWEEPS_PER_S - 1) / SWEEPS_PER_S;
+}
+
+static bool inherit_doubt(amb_watermarks_t *all, amb_target_t target, uint32_t age_s) {
+    if (amb_watermarks_doubt(all, target) && amb_watermarks_doubt_age_s(all, target) < age_s)
+        age_s = amb_watermarks_doubt_age_s(all, target);
+    if (!amb_watermarks_set_doubt(all, target, AMB_DOUBT_LASTING))
+        return false;
+    find_record(all, target)->doubt_sweep -= age_s * SWEEPS_PER_S;
+    return true;
+}
+
+bool amb_watermarks_inherit_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets, uint32_t age_s) {
+    bool is_set = true;
+    for (size_t i = 0; targets && i < targets->n_entities; i++)
+        is_set &= inherit_doubt(all, (amb_target_t){.entity = targets->entities[i]}, age_s);
+    for (size_t i = 0; targets && i < targets->n_seats; i++)
+        is_set &= inherit_doubt(all, (amb_target_t){.player = targets->seats[i]}, age_s);
+    return is_set;
+}
+
 static void answer_doubt(amb_watermarks_t *all, amb_target_t target, bool knows) {
     if (amb_watermarks_doubt(all, target) == AMB_DOUBT_OPEN)
         amb_watermarks_set_doubt(all, target, knows ? AMB_DOUBT_NONE : AMB_DOUBT_LASTING);

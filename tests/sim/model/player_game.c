@@ -136,7 +136,8 @@ static void send_away(const seat_t *seat) {
     true_player_t *record = &truth.players[seat->player];
     if (chance(0.6))
         return;
-    record_groups(seat->player, world_named(seat->world), seat->policy); // they may have changed in this tick
+    // The last tick of a stay may go by the groups that it sets, or by those before.
+    APPEND(&record->memberships, (membership_t){world_named(seat->world), seat->policy->groups, {fleet_unix_ns(), fleet_unix_ns() + seconds(0.2)}});
     bool kicks = chance(0.3);
     if (kicks)
         MUST(ambit_worker_kick(seat->worker->api, seat->world, seat->player, "at random"));
