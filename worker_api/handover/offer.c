@@ -33,7 +33,7 @@ static bool append_doubt(amb_buffer_t *offer, const amb_watermarks_t *all, amb_t
     doubtful.n_seats = !target.entity;
 
     part.doubtful = &doubtful;
-part.doubt_age_s = amb_watermarks_doubt_age_s(all, target);
+    part.doubt_age_s = amb_watermarks_doubt_age_s(all, target);
     return append(offer, &part);
 }
 

@@ -95,7 +95,8 @@ static bool inherit_doubt(amb_watermarks_t *all, amb_target_t target, uint32_t a
     return true;
 }
 
-bool amb_watermarks_inherit_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets, uint32_t age_s) {
+bool amb_watermarks_inherit_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets,
+                                   uint32_t age_s) {
     bool is_set = true;
     for (size_t i = 0; targets && i < targets->n_entities; i++)
         is_set &= inherit_doubt(all, (amb_target_t){.entity = targets->entities[i]}, age_s);

@@ -57,7 +57,8 @@ bool amb_watermarks_set_doubt(amb_watermarks_t *all, amb_target_t target, amb_do
 // Of a target that is in doubt.
 uint32_t amb_watermarks_doubt_age_s(const amb_watermarks_t *all, amb_target_t target);
 // Takes over another worker's doubts, as lasting ones. False when out of memory.
-bool amb_watermarks_inherit_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets, uint32_t age_s);
+bool amb_watermarks_inherit_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets,
+                                   uint32_t age_s);
 // Ends the doubts that are open or, unless the other worker `knows`, makes them last.
 void amb_watermarks_answer_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets, bool knows);
 // A lasting one too, which no answer ends.

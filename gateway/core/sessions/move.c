@@ -54,6 +54,6 @@ void move_take_request(sessions_t *sessions, const player_message_t *message, in
     if (failure && !message->to_seat)
         worker_send_move_result(message->worker, message->name, error, failure, 0);
     else if (failure && client && error != AMBIT_EBUSY) // an ended seat says where it went more than once
-        client_close(sessions, client, REFUSED_client_seat, AMBIT_ESEAT,
+        client_close(sessions, client, REFUSED_client_seat, error == AMBIT_ENOMEM ? AMBIT_EFULL : AMBIT_ESEAT,
                      "cannot follow the player to \"%.80s\": %s", message->to_world, failure);
 }

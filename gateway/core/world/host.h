@@ -26,7 +26,7 @@ typedef struct host {
     int64_t time_ns;     // of its latest commit, on the timeline; 0 before the first
     int64_t ticked_ns;   // when its latest tick arrived, or when it began to host
     int64_t interval_ns; // between its ticks, smoothed; 0 before the first
-    bool is_easing;      // into its first offset
+    bool is_easing;      // its offset is on the way to another
     bool has_stepped;    // its clock, ever
     bool has_ticked;     // since the instance's last tick
     bool refused_more;   // some refusals did not fit in `refused`

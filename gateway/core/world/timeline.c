@@ -9,7 +9,7 @@ static const int64_t SMALL_STEP_NS = 400 * AMB_MS;
 static const int64_t MAX_VIEW_AGE_NS = 2 * AMB_SECOND, STEP_MEMORY_NS = 10 * AMB_SECOND;
 enum {
     SLEW_DIVISOR = 64,       // slewing changes the speed of a host's entities by at most this share
-    EASING_FACTOR = 7,       // or by this many times as much, on the way to its first offset
+    EASING_FACTOR = 7,       // or by this many times as much, while it eases
     MEASURED_VOTES = 1 << 20 // a clock that is only guessed at has one vote
 };
 
@@ -68,16 +68,16 @@ static bool can_slew(const timeline_t *timeline, const host_t *host) {
            clock_is_within(host->offset_ns, timeline->lead_ns - host->clock->lead_ns, MAX_SLEW_NS);
 }
 
-static void place(const timeline_t *timeline, host_t *host, int64_t slew_ns) {
-    int64_t wanted_ns = timeline->lead_ns - host->clock->lead_ns;
-    // A clock that has only just left the tolerance has not stepped, so its entities must not jump.
-    host->is_easing = (!host->offset_ns || host->is_easing) &&
+static void place(const timeline_t *timeline, host_t *host, int64_t slew_ns, bool has_stepped) {
+    bool is_agreed = agrees(host, timeline->lead_ns);
+    int64_t wanted_ns = is_agreed ? 0 : timeline->lead_ns - host->clock->lead_ns;
+    bool is_slewed = !is_agreed && can_slew(timeline, host);
+    // Where no step hides a correction, it would make the host's entities jump.
+    host->is_easing = (host->is_easing || !host->offset_ns || (!has_stepped && !is_slewed)) &&
                       !clock_is_within(host->offset_ns, wanted_ns, slew_ns) &&
                       clock_is_within(host->offset_ns, wanted_ns, CLOCK_TOLERANCE_NS + MAX_SLEW_NS);
     slew_ns *= host->is_easing ? EASING_FACTOR : 1;
-    if (agrees(host, timeline->lead_ns))
-        host->offset_ns = 0;
-    else if (host->is_easing || can_slew(timeline, host))
+    if (host->is_easing || is_slewed)
         host->offset_ns += amb_clamp_ns(wanted_ns - host->offset_ns, -slew_ns, slew_ns);
     else
         host->offset_ns = wanted_ns;
@@ -92,7 +92,7 @@ static void step_to(instance_t *instance, int64_t lead_ns, int64_t now_ns) {
     timeline->lead_ns = lead_ns;
     for (size_t i = 0; i < instance->hosts.count; i++)
         if (has_clock(instance->hosts.items[i]))
-            place(timeline, instance->hosts.items[i], 0);
+            place(timeline, instance->hosts.items[i], 0, true);
     instance_take_hosts_time(instance);
 }
 
@@ -121,7 +121,7 @@ void timeline_place_commit(instance_t *instance, host_t *host, int64_t calendar_
         outvotes(instance, host, calendar_lead_ns))
         step_to(instance, lead_ns, now_ns);
     bool is_tick = host->time_ns != worker_clock_time_ns(host->clock) + host->offset_ns;
-    place(timeline, host, is_tick ? host->clock->gap_ns / SLEW_DIVISOR : 0);
+    place(timeline, host, is_tick ? host->clock->gap_ns / SLEW_DIVISOR : 0, host->clock->step_ns != 0);
 }
 
 // For a round trip after a step, clients still name times from before it. The two kinds can be told apart

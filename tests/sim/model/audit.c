@@ -126,7 +126,7 @@ static void audit_state(uint64_t player, const ambit_client_event_t *event) {
     knowledge_t *known = knowledge_of(player, event->entity);
 
     bool had_appeared = known->has_appeared;
-bool is_in_order =
+    bool is_in_order =
         require_explanation(&(question_t){player, event, has_pose}, "a pose", &known->pose_version);
     is_in_order &= require_explanation(&(question_t){player, event, has_style}, "a kind or flags",
                                        &known->style_version);
@@ -142,7 +142,8 @@ bool is_in_order =
     // When a lost worker's entity gives way, an earlier one with its id may yet come in from a stalled link.
     if (event->cause == AMBIT_LEAVE_DESTROYED && truth.crashed && fleet.workers.count > 1)
         *known = (knowledge_t){0};
-    if ((event->type == AMBIT_CLIENT_ENTER || (event->type == AMBIT_CLIENT_UPDATE && is_in_order && !had_appeared)) &&
+    if ((event->type == AMBIT_CLIENT_ENTER ||
+         (event->type == AMBIT_CLIENT_UPDATE && is_in_order && !had_appeared)) &&
         !fleet.clocks_are_wrong)
         require_true_time(player, event);
 }

@@ -137,7 +137,9 @@ static void send_away(const seat_t *seat) {
     if (chance(0.6))
         return;
     // The last tick of a stay may go by the groups that it sets, or by those before.
-    APPEND(&record->memberships, (membership_t){world_named(seat->world), seat->policy->groups, {fleet_unix_ns(), fleet_unix_ns() + seconds(0.2)}});
+    APPEND(&record->memberships, (membership_t){world_named(seat->world),
+                                                seat->policy->groups,
+                                                {fleet_unix_ns(), fleet_unix_ns() + seconds(0.2)}});
     bool kicks = chance(0.3);
     if (kicks)
         MUST(ambit_worker_kick(seat->worker->api, seat->world, seat->player, "at random"));

@@ -51,7 +51,8 @@ void stays_note_worker_event(const ambit_worker_event_t *event) {
     if (event->type == AMBIT_WORKER_MOVE_RESULT &&
         event->error == AMBIT_ENOTCONNECTED) // it may have been made
         stay->ended_ns = fleet.now_ns;
-    if (event->type == AMBIT_WORKER_PLAYER_ARRIVED && (truth.crashed || truth.forgetful)) // it may be back from a worker that has died
+    if (event->type == AMBIT_WORKER_PLAYER_ARRIVED &&
+        (truth.crashed || truth.forgetful)) // it may be back from a worker that has died
         stay->doubted_ns = fleet.now_ns;
 }
 
