@@ -236,7 +236,7 @@ void note_worker_event(sim_worker_t *worker, const ambit_worker_event_t *event) 
             worker->name, event->entity, event->text);
     for (size_t i = 0; event->type == AMBIT_WORKER_ENTITY_ARRIVED && i < event->family_count; i++) {
         truth.entities[event->family[i]].arrived_ns = fleet.now_ns;
-        truth.entities[event->family[i]].is_doubted |= event->error && truth.crashed;
+        truth.entities[event->family[i]].is_doubted |= event->error && (truth.crashed || truth.forgetful);
     }
     if (event->type == AMBIT_WORKER_INPUT || event->type == AMBIT_WORKER_MESSAGE)
         sent_note_arrival(worker, event);
