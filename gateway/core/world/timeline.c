@@ -92,7 +92,8 @@ static void step_to(instance_t *instance, int64_t lead_ns, int64_t now_ns) {
     timeline->lead_ns = lead_ns;
     for (size_t i = 0; i < instance->hosts.count; i++)
         if (has_clock(instance->hosts.items[i]))
-            place(timeline, instance->hosts.items[i], 0, true);
+            place(timeline, instance->hosts.items[i], 0,
+                  !clock_is_within(timeline->step_ns, 0, SMALL_STEP_NS));
     instance_take_hosts_time(instance);
 }
 

@@ -177,11 +177,13 @@ static void audit_lost_seat(uint64_t player) {
             "player %" PRIu64 " was told that its seat is gone, which it is not", player);
 }
 
-// A client shows the past of an entity that it still holds only if the leave is slow to follow.
-static void note_appearance(uint64_t player, const ambit_client_event_t *event) {
-    knowledge_t *known = knowledge_of(player, event->entity);
-    const version_t *version = &truth.entities[event->entity].versions.items[known->pose_version];
-    known->has_appeared |= truth.events.items[event->number].time_ns < version->span.from_ns;
+static void note_appearance(uint64_t player, const true_event_t *sent) {
+    for (uint64_t id = 1; id <= IDS; id++) {
+        knowledge_t *known = knowledge_of(player, id);
+        if (sent->lineage >> id & 1 && known->pose_version < truth.entities[id].versions.count)
+            known->has_appeared |=
+                sent->time_ns < truth.entities[id].versions.items[known->pose_version].span.from_ns;
+    }
 }
 
 static void audit_event(sim_client_t *client, const ambit_client_event_t *event) {
@@ -196,7 +198,7 @@ static void audit_event(sim_client_t *client, const ambit_client_event_t *event)
         require_explanation(&(question_t){player, event, has_field}, "a field",
                             &knowledge_of(player, event->entity)->field_versions[event->number]);
     else if (event->type == AMBIT_CLIENT_EVENT && event->entity)
-        note_appearance(player, event);
+        note_appearance(player, &truth.events.items[event->number]);
     else if (event->type == AMBIT_CLIENT_MESSAGE_LOST)
         sent_note_loss(client, event);
     else if (event->type == AMBIT_CLIENT_WORLD)

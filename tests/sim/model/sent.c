@@ -110,7 +110,8 @@ void sent_check_inputs(void) {
             return;
         const stay_t *stay = stay_of(sending->client->claims.player);
         REQUIRE(sending->reliable || sending->entity || sending->receiver ||
-                    stay->troubled_ns >= sending->sent_ns || stay->doubted_ns > sending->seat_reached_ns || truth.entities[stay->policy.avatar].is_doubted,
+                    stay->troubled_ns >= sending->sent_ns || stay->doubted_ns > sending->seat_reached_ns ||
+                    truth.entities[stay->policy.avatar].is_doubted,
                 "player %" PRIu64 "'s input %zu has not arrived", sending->client->claims.player,
                 first_unchecked_input + 1);
     }
