@@ -201,7 +201,10 @@ void client_take_turn(sim_client_t *client) {
     use_heap(&client->heap);
     ambit_client_poll(client->api);
     use_heap(NULL);
-    amb_client_validate(client->api);
+    // A crowd's views cost the square of its size, so its clients take turns.
+    uint64_t turns = 1 + fleet.clients.count / 32;
+    if (((uint64_t)(fleet.now_ns / fleet.step_ns) + client->claims.player) % turns == 0)
+        amb_client_validate(client->api);
     for (ambit_client_event_t event; ambit_client_next_event(client->api, &event);) {
         if (fleet.verbose)
             trace_event(client, &event);
