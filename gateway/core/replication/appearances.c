@@ -4,22 +4,15 @@
 
 #include "gateway/core/world/family.h"
 
-// An orphan may be older than what the client knows, and than the ghost.
-static bool gives_way_to(const entity_t *living, const entity_t *subject) {
-    return living->orphan_until_ns && subject->is_ghost;
-}
-
-// The handle under which the client holds this entity's id, or NO_HANDLE. If it lives and waits to enter, it
-// does so now.
-static uint32_t handle_by_id(snapshot_t *snapshot, const entity_t *entity) {
-    uint64_t id = entity->id;
+// The handle under which the client holds this id, or NO_HANDLE. A living entity with `birth` that waits to
+// enter does so now.
+static uint32_t handle_by_id(snapshot_t *snapshot, uint64_t id, uint64_t birth) {
     const view_t *view = &snapshot->viewer->view;
     uint32_t living = entities_find(snapshot->entities, id),
              slot = living ? view_find(view, living) : NO_SLOT;
     const uint32_t *handle_of = snapshot->replica->handle_of.items;
     if (slot != NO_SLOT && handle_of[slot] == NO_HANDLE &&
-        entity_at(snapshot->entities, living)->birth == entity->birth &&
-        !gives_way_to(entity_at(snapshot->entities, living), entity)) {
+        entity_at(snapshot->entities, living)->birth == birth) {
         const policy_t *then = snapshot->policy;
         snapshot->policy = &snapshot->viewer->policy; // its fields are those of now
         enters_force(snapshot, family_root(snapshot->entities, living));
@@ -71,7 +64,7 @@ static bool evict_rivals(snapshot_t *snapshot, uint32_t index) {
     const entities_t *entities = snapshot->entities;
     for (; index; index = entity_at(entities, index)->parent) {
         const entity_t *entity = entity_at(entities, index);
-        uint32_t handle = handle_by_id(snapshot, entity);
+        uint32_t handle = handle_by_id(snapshot, entity->id, entity->birth);
         if (handle == NO_HANDLE)
             continue;
         if (stands_for(snapshot, handle, index))
@@ -92,7 +85,7 @@ static bool descends_from(const handles_t *handles, uint32_t handle, uint32_t an
 
 static uint32_t appear(snapshot_t *snapshot, uint32_t index) {
     const entity_t *entity = entity_at(snapshot->entities, index);
-    uint32_t handle = handle_by_id(snapshot, entity);
+    uint32_t handle = handle_by_id(snapshot, entity->id, entity->birth);
     if (handle != NO_HANDLE && stands_for(snapshot, handle, index))
         return handle;
     uint32_t parent = entity->parent ? appear(snapshot, entity->parent) : NO_HANDLE;
@@ -110,10 +103,7 @@ static uint32_t appear(snapshot_t *snapshot, uint32_t index) {
 uint32_t appearances_bring_on(snapshot_t *snapshot, view_event_t seen) {
     const event_t *event = event_at(&snapshot->instance->events, seen.index);
     const uint32_t *handle_of = snapshot->replica->handle_of.items;
-    if (seen.slot != NO_SLOT && handle_of[seen.slot] == NO_HANDLE &&
-        snapshot->viewer->view.entity[seen.slot] &&
-        !(seen.may_appear && gives_way_to(entity_at(snapshot->entities, event->entity),
-                                          entity_at(snapshot->entities, event->ghost))))
+    if (seen.slot != NO_SLOT && handle_of[seen.slot] == NO_HANDLE && snapshot->viewer->view.entity[seen.slot])
         enters_force(snapshot, family_root(snapshot->entities, event->entity));
     if (seen.slot != NO_SLOT && handle_of[seen.slot] != NO_HANDLE)
         return handle_of[seen.slot];
