@@ -27,7 +27,7 @@ static amb_pending_handover_t *withdraw(amb_handover_t *handover, const amb_pend
     Amb__Handover__Targets targets = targets_of(pending);
     claim.targets = &targets;
     claim.incarnation = pending->incarnation;
-    if (!amb_watermarks_set_doubts(&pending->world->watermarks, &targets, AMB_DOUBT_OPEN))
+    if (!amb_watermarks_open_doubts(&pending->world->watermarks, &targets))
         return NULL;
     return amb_pending_add_claim(&handover->pending, pending->world->name, pending->to, claim, now_ns);
 }

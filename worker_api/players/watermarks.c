@@ -70,51 +70,45 @@ amb_doubt_t amb_watermarks_doubt(const amb_watermarks_t *all, amb_target_t targe
     return doubt_of(all, find_record(all, target));
 }
 
+static size_t count_targets(const Amb__Handover__Targets *targets) {
+    return targets ? targets->n_entities + targets->n_seats : 0;
+}
+
+static amb_target_t target_at(const Amb__Handover__Targets *targets, size_t i) {
+    return i < targets->n_entities ? (amb_target_t){.entity = targets->entities[i]}
+                                   : (amb_target_t){.player = targets->seats[i - targets->n_entities]};
+}
+
 // No answer about one doubt can settle another, so a second makes it last.
-bool amb_watermarks_set_doubt(amb_watermarks_t *all, amb_target_t target, amb_doubt_t doubt) {
-    record_t *record = doubt ? open_record(all, target) : find_record(all, target);
+static bool raise_doubt(amb_watermarks_t *all, amb_target_t target, amb_doubt_t doubt, uint32_t age_s) {
+    record_t *record = open_record(all, target);
     if (!record)
-        return !doubt;
-    amb_doubt_t before = doubt_of(all, record);
-    if (doubt)
-        record->doubt_sweep = all->sweeps;
-    record->doubt = before == AMB_DOUBT_LASTING || (before && doubt) ? AMB_DOUBT_LASTING : doubt;
+        return false;
+    record->doubt = doubt_of(all, record) ? AMB_DOUBT_LASTING : doubt;
+    record->doubt_sweep = all->sweeps - age_s * SWEEPS_PER_S;
     return true;
+}
+
+bool amb_watermarks_open_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets) {
+    bool is_set = true;
+    for (size_t i = 0; i < count_targets(targets); i++)
+        is_set &= raise_doubt(all, target_at(targets, i), AMB_DOUBT_OPEN, 0);
+    return is_set;
 }
 
 uint32_t amb_watermarks_doubt_age_s(const amb_watermarks_t *all, amb_target_t target) {
     return (all->sweeps - find_record(all, target)->doubt_sweep + SWEEPS_PER_S - 1) / SWEEPS_PER_S;
 }
 
-static bool inherit_doubt(amb_watermarks_t *all, amb_target_t target, uint32_t age_s) {
-    if (amb_watermarks_doubt(all, target) && amb_watermarks_doubt_age_s(all, target) < age_s)
-        age_s = amb_watermarks_doubt_age_s(all, target);
-    if (!amb_watermarks_set_doubt(all, target, AMB_DOUBT_LASTING))
-        return false;
-    find_record(all, target)->doubt_sweep -= age_s * SWEEPS_PER_S;
-    return true;
-}
-
 bool amb_watermarks_inherit_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets,
                                    uint32_t age_s) {
     bool is_set = true;
-    for (size_t i = 0; targets && i < targets->n_entities; i++)
-        is_set &= inherit_doubt(all, (amb_target_t){.entity = targets->entities[i]}, age_s);
-    for (size_t i = 0; targets && i < targets->n_seats; i++)
-        is_set &= inherit_doubt(all, (amb_target_t){.player = targets->seats[i]}, age_s);
+    for (size_t i = 0; i < count_targets(targets); i++) {
+        amb_target_t target = target_at(targets, i);
+        uint32_t own_s = amb_watermarks_doubt(all, target) ? amb_watermarks_doubt_age_s(all, target) : age_s;
+        is_set &= raise_doubt(all, target, AMB_DOUBT_LASTING, own_s < age_s ? own_s : age_s);
+    }
     return is_set;
-}
-
-static void answer_doubt(amb_watermarks_t *all, amb_target_t target, bool knows) {
-    if (amb_watermarks_doubt(all, target) == AMB_DOUBT_OPEN)
-        amb_watermarks_set_doubt(all, target, knows ? AMB_DOUBT_NONE : AMB_DOUBT_LASTING);
-}
-
-void amb_watermarks_answer_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets, bool knows) {
-    for (size_t i = 0; targets && i < targets->n_entities; i++)
-        answer_doubt(all, (amb_target_t){.entity = targets->entities[i]}, knows);
-    for (size_t i = 0; targets && i < targets->n_seats; i++)
-        answer_doubt(all, (amb_target_t){.player = targets->seats[i]}, knows);
 }
 
 void amb_watermarks_end_doubt(amb_watermarks_t *all, amb_target_t target) {
@@ -123,14 +117,16 @@ void amb_watermarks_end_doubt(amb_watermarks_t *all, amb_target_t target) {
         record->doubt = AMB_DOUBT_NONE;
 }
 
-bool amb_watermarks_set_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets,
-                               amb_doubt_t doubt) {
-    bool is_set = true;
-    for (size_t i = 0; targets && i < targets->n_entities; i++)
-        is_set &= amb_watermarks_set_doubt(all, (amb_target_t){.entity = targets->entities[i]}, doubt);
-    for (size_t i = 0; targets && i < targets->n_seats; i++)
-        is_set &= amb_watermarks_set_doubt(all, (amb_target_t){.player = targets->seats[i]}, doubt);
-    return is_set;
+void amb_watermarks_answer_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets, bool knows) {
+    for (size_t i = 0; i < count_targets(targets); i++) {
+        amb_target_t target = target_at(targets, i);
+        if (amb_watermarks_doubt(all, target) != AMB_DOUBT_OPEN)
+            continue;
+        if (knows)
+            amb_watermarks_end_doubt(all, target);
+        else
+            raise_doubt(all, target, AMB_DOUBT_LASTING, 0);
+    }
 }
 
 bool amb_watermarks_next(const amb_watermarks_t *all, amb_target_t target, size_t *cursor,

@@ -53,7 +53,7 @@ int amb_watermarks_open(amb_watermarks_t *all, amb_target_t target, uint64_t sen
 amb_doubt_t amb_watermarks_doubt(const amb_watermarks_t *all, amb_target_t target);
 // A doubt that is open turns into a lasting one after 30 s, and ends after a minute. False when out of
 // memory.
-bool amb_watermarks_set_doubt(amb_watermarks_t *all, amb_target_t target, amb_doubt_t doubt);
+bool amb_watermarks_open_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets);
 // Of a target that is in doubt.
 uint32_t amb_watermarks_doubt_age_s(const amb_watermarks_t *all, amb_target_t target);
 // Takes over another worker's doubts, as lasting ones. False when out of memory.
@@ -63,8 +63,6 @@ bool amb_watermarks_inherit_doubts(amb_watermarks_t *all, const Amb__Handover__T
 void amb_watermarks_answer_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets, bool knows);
 // A lasting one too, which no answer ends.
 void amb_watermarks_end_doubt(amb_watermarks_t *all, amb_target_t target);
-bool amb_watermarks_set_doubts(amb_watermarks_t *all, const Amb__Handover__Targets *targets,
-                               amb_doubt_t doubt);
 
 // Start with *cursor = 0. False at the end.
 bool amb_watermarks_next(const amb_watermarks_t *all, amb_target_t target, size_t *cursor,
