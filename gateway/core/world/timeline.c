@@ -4,7 +4,7 @@
 
 static const int64_t FOLLOW_PERIOD_NS = 50 * AMB_MS;
 static const int64_t CHALLENGE_PERIOD_NS = 500 * AMB_MS;
-static const int64_t MAX_SLEW_NS = 100 * AMB_MS; // an offset that is further out is corrected at once
+static const int64_t MAX_SLEW_NS = 100 * AMB_MS; // an offset that is further out is eased, or set at once
 static const int64_t SMALL_STEP_NS = 400 * AMB_MS;
 static const int64_t MAX_VIEW_AGE_NS = 2 * AMB_SECOND, STEP_MEMORY_NS = 10 * AMB_SECOND;
 enum {
