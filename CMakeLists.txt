@@ -16,9 +16,17 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 include(deploy/cmake/targets.cmake)
+include(deploy/cmake/ambit-generate.cmake)
 
 add_subdirectory(grid)
 add_subdirectory(proto)
+# A game that fetches only the libraries gets the generator too, if it has libyaml and calls ambit_generate.
+pkg_check_modules(YAML IMPORTED_TARGET GLOBAL yaml-0.1)
+if(YAML_FOUND)
+    add_subdirectory(tools/generate EXCLUDE_FROM_ALL)
+elseif(AMBIT_PROGRAMS)
+    message(FATAL_ERROR "The ambit command needs libyaml; on Debian, install libyaml-dev")
+endif()
 add_subdirectory(worker_api)
 add_subdirectory(client_api)
 if(AMBIT_PROGRAMS)

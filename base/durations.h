@@ -40,3 +40,8 @@ static inline double amb_to_seconds(int64_t ns) {
 static inline int64_t amb_tame_time(int64_t time_ns) {
     return amb_clamp_ns(time_ns, -(INT64_C(1) << 60), INT64_C(5) << 60);
 }
+
+// For counters that wrap: ticks and input numbers.
+static inline bool amb_is_newer(uint32_t a, uint32_t b) {
+    return (int32_t)(a - b) > 0;
+}

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { AMB_MAX_PERMUTED_BYTES = 128 }; // of an item
+enum { AMB_MAX_PERMUTED_BYTES = 144 }; // of an item
 
 // Moves each item to its place. The plan is written to meanwhile, and is left as it was.
 static inline void amb_permute(void *items, size_t count, size_t item_size, uint32_t *plan) {

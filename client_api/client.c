@@ -10,7 +10,7 @@
 
 #include <sodium.h>
 
-static const double MAX_SETTING_S = 3600;
+static const double MAX_SETTING_S = 3600, MAX_SIMULATED_DELAY_S = 10;
 enum { MAX_EVENTS_LIMIT = 1 << 24, IDLE_TIMEOUT_MS = 1000 };
 
 void ambit_client_options_init(ambit_client_options_t *options, uint32_t size) {
@@ -31,11 +31,24 @@ void ambit_client_options_init(ambit_client_options_t *options, uint32_t size) {
     amb_init_struct(options, size, &defaults, sizeof defaults);
 }
 
+typedef struct option_range {
+    const char *name;
+    double value, least, most;
+} option_range_t;
+
+static int check_ranges(const option_range_t *ranges, size_t count, const amb_log_t *log) {
+    for (size_t i = 0; i < count; i++) {
+        if (ranges[i].value >= ranges[i].least && ranges[i].value <= ranges[i].most)
+            continue;
+        amb_log(log, AMBIT_LOG_ERROR, "the option %s is %g, but must be from %g to %g", ranges[i].name,
+                ranges[i].value, ranges[i].least, ranges[i].most);
+        return AMBIT_EINVAL;
+    }
+    return 0;
+}
+
 static int check_options(const ambit_client_options_t *options, const amb_log_t *log) {
-    const struct {
-        const char *name;
-        double value, least, most;
-    } ranges[] = {
+    const option_range_t ranges[] = {
         {"profile", options->profile, AMBIT_PROFILE_ANY, AMBIT_PROFILE_COMPACT},
         {"float_policy", options->float_policy, AMBIT_FLOATS_WARN, AMBIT_FLOATS_ERROR},
         {"max_events", options->max_events, 1, MAX_EVENTS_LIMIT},
@@ -50,13 +63,22 @@ static int check_options(const ambit_client_options_t *options, const amb_log_t 
         {"origin_cell_m", options->origin_cell_m, 0, 1e12},
         {"origin_hysteresis_m", options->origin_hysteresis_m, 0, 1e12},
     };
-    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
-        if (ranges[i].value >= ranges[i].least && ranges[i].value <= ranges[i].most)
-            continue;
-        amb_log(log, AMBIT_LOG_ERROR, "the option %s is %g, but must be from %g to %g", ranges[i].name,
-                ranges[i].value, ranges[i].least, ranges[i].most);
-        return AMBIT_EINVAL;
-    }
+    return check_ranges(ranges, sizeof ranges / sizeof *ranges, log);
+}
+
+int ambit_client_simulate_network(ambit_client_t *client, const ambit_simulated_network_t *network) {
+    ambit_simulated_network_t conditions = network ? *network : (ambit_simulated_network_t){0};
+    const option_range_t ranges[] = {
+        {"simulated_network.round_trip_s", conditions.round_trip_s, 0, MAX_SIMULATED_DELAY_S},
+        {"simulated_network.jitter_s", conditions.jitter_s, 0, MAX_SIMULATED_DELAY_S},
+        {"simulated_network.loss", conditions.loss, 0, 1},
+    };
+    int error = check_ranges(ranges, sizeof ranges / sizeof *ranges, &client->session.log);
+    if (error || (!client->network && amb_conditions_are_perfect(&conditions)))
+        return error;
+    if (!client->network && !(client->network = amb_network_insert(&client->session.io)))
+        return AMBIT_ENOMEM;
+    amb_network_configure(client->network, &conditions);
     return 0;
 }
 
@@ -104,7 +126,14 @@ int amb_client_open_with(const ambit_client_options_t *given, const amb_client_i
                                       .replica = &client->replica,
                                       .stats = &client->stats};
     randombytes_buf(&client->session.sender, sizeof client->session.sender);
-    error = ambit_client_set_token(client, options.token, options.token_size);
+    error = ambit_client_simulate_network(client, &options.simulated_network);
+    if (!error)
+        if (options.schema &&
+            (error = ambit_schema_open(options.schema, &client->session.schemas.own, &client->fault)))
+            amb_log(&log, AMBIT_LOG_ERROR, "the option schema: %s", client->fault.text);
+    client->replica.view.schema = client->session.schemas.own;
+    if (!error)
+        error = ambit_client_set_token(client, options.token, options.token_size);
     if (error)
         ambit_client_close(client);
     else
@@ -133,7 +162,9 @@ int ambit_client_close(ambit_client_t *client) {
                 ambit_strerror(error));
     amb_session_close(session, AMBIT_ESHUTDOWN, "the player quit");
     amb_session_free(session);
+    amb_network_remove(client->network);
     amb_replica_free(&client->replica);
+    amb_array_free(&client->encoded);
     free(client);
     return error;
 }
@@ -163,11 +194,21 @@ static void check_early_float_foci(ambit_client_t *client) {
             "the foci were set as floats, but the world is large and float_policy forbids that");
 }
 
+static void poll_network(ambit_client_t *client, int64_t now_ns) {
+    amb_network_send_due(client->network, now_ns);
+    if (!amb_network_is_idle(client->network))
+        return;
+    amb_network_remove(client->network);
+    client->network = NULL;
+}
+
 static int poll_once(ambit_client_t *client) {
     amb_session_t *session = &client->session;
     if (session->state == AMBIT_CLIENT_STATE_CLOSED)
         return session->error;
     int64_t now_ns = amb_client_now_ns(client);
+    if (client->network)
+        poll_network(client, now_ns);
     amb_replica_begin_poll(&client->replica, now_ns);
     amb_session_poll(session, now_ns);
     if (session->state == AMBIT_CLIENT_STATE_CLOSED)
@@ -188,8 +229,18 @@ void amb_client_validate(const ambit_client_t *client) {
         amb_replica_validate(&client->replica);
 }
 
+// The library cannot tell which members the game reads.
+static void tell_of_wide_kinds(ambit_client_t *client) {
+    client->told_of_wide_kinds = true;
+    amb_log(&client->session.log, AMBIT_LOG_WARNING,
+            "this world has kinds above 255, which `kind` and `kinds` give as 255; read `wide_kind` and "
+            "`wide_kinds`");
+}
+
 int ambit_client_poll(ambit_client_t *client) {
     int error = poll_once(client);
+    if (client->replica.view.has_met_wide_kind && !client->told_of_wide_kinds)
+        tell_of_wide_kinds(client);
 #ifdef AMBIT_VALIDATE
     amb_client_validate(client);
 #endif
@@ -198,8 +249,12 @@ int ambit_client_poll(ambit_client_t *client) {
 
 // The CLOSED event is not queued, so that it always comes last and needs no memory.
 bool ambit_client_next_event(ambit_client_t *client, ambit_client_event_t *event) {
-    if (amb_view_next_event(&client->replica.view, event))
+    if (amb_view_next_event(&client->replica.view, event)) {
+        if (event->type == AMBIT_CLIENT_CONTROL)
+            amb_inputs_note_applied(&client->session.inputs, event->entity, client->replica.seat.avatar,
+                                    (uint32_t)event->number);
         return true;
+    }
     if (client->session.state != AMBIT_CLIENT_STATE_CLOSED || client->closed_event_read ||
         !amb_events_want(&client->replica.events, AMBIT_CLIENT_CLOSED))
         return false;
@@ -220,8 +275,10 @@ uint32_t ambit_client_sockets(const ambit_client_t *client, int descriptors[AMBI
 
 uint32_t ambit_client_timeout_ms(const ambit_client_t *client) {
     int64_t now_ns = amb_client_now_ns(client);
-    int64_t deadline_ns = amb_clamp_ns(amb_session_deadline_ns(&client->session, now_ns), now_ns,
-                                       now_ns + IDLE_TIMEOUT_MS * AMB_MS);
+    int64_t deadline_ns = amb_session_deadline_ns(&client->session, now_ns);
+    if (client->network)
+        deadline_ns = amb_min_ns(deadline_ns, amb_network_deadline_ns(client->network));
+    deadline_ns = amb_clamp_ns(deadline_ns, now_ns, now_ns + IDLE_TIMEOUT_MS * AMB_MS);
     return (uint32_t)((deadline_ns - now_ns + AMB_MS - 1) / AMB_MS);
 }
 

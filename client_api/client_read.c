@@ -33,6 +33,13 @@ bool ambit_client_view_is_complete(const ambit_client_t *client) {
     return client->replica.complete;
 }
 
+static uint32_t fields_for_handler(const ambit_client_t *client, uint64_t id) {
+    uint32_t fields = 0;
+    for (uint32_t index = 0; index < AMB_MAX_FIELDS; index++)
+        fields |= (uint32_t)(ambit_client_get_field(client, id, index, NULL) >= 0) << index;
+    return fields;
+}
+
 int ambit_client_get_entity(const ambit_client_t *client, uint64_t id, ambit_client_entity_t *entity) {
     int error = amb_check_size_logged(AMB_STRUCT(ambit_client_entity_t, entity), &client->session.log);
     if (error)
@@ -44,14 +51,19 @@ int ambit_client_get_entity(const ambit_client_t *client, uint64_t id, ambit_cli
         memcpy(entity, view->events->earlier.bytes.items + gone->at, sizeof *entity);
     else if (held)
         *entity = amb_view_entity(view, held);
-    return gone || held ? 0 : AMBIT_ENOTFOUND;
+    else
+        return AMBIT_ENOTFOUND;
+    if (view->events->is_handling)
+        entity->fields = fields_for_handler(client, id);
+    return 0;
 }
 
 int ambit_client_get_field(const ambit_client_t *client, uint64_t id, uint32_t index, const uint8_t **data) {
     const amb_entity_t *entity = amb_view_find(&client->replica.view, id);
     size_t size = 0;
-    const uint8_t *value = entity ? amb_fields_get(&entity->fields, index, &size) : NULL;
     const amb_events_t *events = &client->replica.events;
+    bool is_readable = entity && !(entity->stale && events->is_handling);
+    const uint8_t *value = is_readable ? amb_view_field(&client->replica.view, entity, index, &size) : NULL;
     const amb_earlier_value_t *earlier =
         index < AMB_MAX_FIELDS ? amb_events_find_earlier(events, id, index) : NULL;
     if (earlier) {
@@ -106,6 +118,15 @@ int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambi
     drawn.size = sizeof drawn;
     *frame = drawn;
     return 0;
+}
+
+int ambit_client_draw_field(const ambit_client_t *client, uint64_t id, uint32_t index, ambit_blend_t *blend) {
+    const amb_view_t *view = &client->replica.view;
+    if (!view->scene || !blend)
+        return AMBIT_EINVAL;
+    const amb_entity_t *entity = amb_view_find(view, id);
+    return amb_scene_blend(view->scene, id, entity ? entity->track : NULL, index, blend) ? 0
+                                                                                         : AMBIT_ENOTFOUND;
 }
 
 int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_t mode, double cell_m,

@@ -2,6 +2,7 @@
 #include "client_api/client.h"
 
 #include "base/durations.h"
+#include "client_api/drawing/targets.h"
 #include "client_api/session/session.h"
 #include "grid/vec3.h"
 
@@ -60,34 +61,62 @@ int ambit_client_set_focif(ambit_client_t *client, const ambit_focusf_t *foci, s
     return error;
 }
 
-int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data, size_t size) {
-    amb_session_t *session = &client->session;
+static int64_t shown_ns(ambit_client_t *client, int64_t now_ns) {
     amb_replica_t *replica = &client->replica;
-    if (size > AMB_MAX_INPUT_BYTES)
+    return replica->view.scene ? amb_scene_shown_ns(&replica->scene, now_ns) : replica->newest_time_ns;
+}
+
+static int64_t send_input(ambit_client_t *client, amb_input_t input, int64_t now_ns) {
+    amb_session_t *session = &client->session;
+    if (input.size > AMB_MAX_INPUT_BYTES)
         return AMBIT_ELIMIT;
-    if (size && !data)
+    if (input.size && !input.data)
         return AMBIT_EINVAL;
     if (!accepts_more(session))
         return AMBIT_ENOTCONNECTED;
-    int64_t now_ns = amb_client_now_ns(client);
-    amb_input_t input = {.number = amb_next_input_number(client->input_number),
-                         .size = (uint32_t)size,
-                         .entity = entity,
-                         .sent_ns = now_ns,
-                         .shown_ns = replica->view.scene ? amb_scene_shown_ns(&replica->scene, now_ns)
-                                                         : replica->newest_time_ns};
-    if (size)
-        memcpy(input.bytes, data, size);
+    input.number = amb_next_input_number(client->input_number);
     client->stats.inputs_expired_total += amb_inputs_expire(&session->inputs, now_ns);
-    int lost = amb_inputs_add(&session->inputs, &input);
+    int lost = amb_inputs_add(&session->inputs, &input, client->replica.seat.avatar, now_ns);
     if (lost < 0)
         return lost;
     client->stats.inputs_expired_total += (uint64_t)lost;
-    if (session->current) {
-        session->current->inputs_due_ns = now_ns;
+    if (session->current)
         amb_connection_flush(session->current, now_ns);
-    }
     return client->input_number = input.number;
+}
+
+int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data, size_t size) {
+    int64_t now_ns = amb_client_now_ns(client);
+    amb_input_t input = {.entity = entity, .shown_ns = shown_ns(client, now_ns), .data = data, .size = size};
+    return send_input(client, input, now_ns);
+}
+
+int64_t ambit_client_send_shot(ambit_client_t *client, uint64_t entity, const void *data, size_t size,
+                               const uint64_t *targets, size_t count) {
+    if (count > AMBIT_MAX_TARGETS)
+        return AMBIT_ELIMIT;
+    int64_t now_ns = amb_client_now_ns(client);
+    const amb_scene_t *scene = client->replica.view.scene;
+    uint8_t bytes[AMB_MAX_TARGET_BYTES];
+    amb_writer_t list = amb_writer(bytes, sizeof bytes);
+    if (scene && amb_scene_has_frame(scene, now_ns)) {
+        if (!targets)
+            amb_scene_pick_targets(scene, count, &list);
+        else if (!amb_scene_name_targets(scene, targets, count, &list))
+            return AMBIT_ELIMIT;
+    }
+    amb_input_t input = {0, entity, shown_ns(client, now_ns), data, size, bytes, amb_writer_size(&list)};
+    return send_input(client, input, now_ns);
+}
+
+int ambit_client_unapplied(ambit_client_t *client, uint64_t entity, const ambit_client_input_t **inputs) {
+    amb_inputs_t *kept = &client->session.inputs;
+    uint64_t avatar = client->replica.seat.avatar;
+    client->stats.inputs_expired_total += amb_inputs_expire(kept, amb_client_now_ns(client));
+    if (!amb_inputs_list_unapplied(kept, entity ? entity : avatar, avatar))
+        return AMBIT_ENOMEM;
+    *inputs = kept->unapplied.items;
+    return (int)kept->unapplied.count;
 }
 
 int ambit_client_send_message(ambit_client_t *client, uint64_t entity, const void *data, size_t size) {

@@ -2,7 +2,7 @@ pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
 find_program(PROTOC_C protoc-c REQUIRED)
 
-ambit_library(proto . messages netcode)
+ambit_library(proto . messages netcode patches schema)
 target_link_libraries(ambit_proto PUBLIC ambit_grid PkgConfig::SODIUM PkgConfig::PROTOBUF_C)
 
 file(GLOB schemas CONFIGURE_DEPENDS *.proto)

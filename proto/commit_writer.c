@@ -87,6 +87,8 @@ static void open_changes(amb_commit_writer_t *writer) {
 }
 
 static void enter_section(amb_commit_writer_t *writer, amb_commit_section_t section) {
+    if (section == AMB_CHANGES_PATCHES)
+        section = AMB_CHANGES_ENTITIES;
     if (writer->in_frame && writer->output->count - writer->frame_at > SPLIT_AT_BYTES)
         close_frame(writer, true);
     // A Changes has one Poses and one Progress, and any number of the rest.

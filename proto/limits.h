@@ -18,6 +18,8 @@ enum {
     AMB_MAX_PINS = 64,
     AMB_MAX_GROUP_CHANGES = 64, // these two are of a seat's recent past
     AMB_MAX_WAYPOINTS = 64,
+    AMB_MAX_LAST_VIEW = 256, // entities that an ended seat keeps, not counting their ancestors
+    AMB_MAX_LAST_VIEW_BYTES = 256 * 1024,
     AMB_MAX_CURSORS = 1024,                  // workers whose events a client keeps its place in
     AMB_MAX_UNCONFIRMED_BYTES = 1024 * 1024, // of one client's messages
     AMB_MESSAGE_OVERHEAD_BYTES = 32,         // that each counts for, beside its data
@@ -27,6 +29,9 @@ enum {
     AMB_MAX_HANDLES = 1 << 22, // of one client
     AMB_MAX_CLIENT_REGIONS = 65536,
     AMB_MAX_DECLARATIONS = 4096,
+    AMB_MAX_WORKER_SCHEMAS = 32,   // that one worker declares
+    AMB_MAX_WORLD_SCHEMAS = 8,     // different ones, among the linked workers of a world and its instances
+    AMB_MAX_INSTANCE_SCHEMAS = 16, // those, and the ones of workers that were lost lately
     AMB_MAX_STREAM_MESSAGE_BYTES = 72 * 1024 * 1024, // the largest family, with the largest fields
     AMB_SPARE_LINKS =
         256, // that a gateway keeps beyond limits.workers, while they have yet to prove the secret

@@ -18,6 +18,13 @@ typedef enum amb_commit_section {
     AMB_CHANGES_EVENTS = 8,
     AMB_CHANGES_REMOVALS = 9,
     AMB_CHANGES_PROGRESS = 10,
+    AMB_CHANGES_PATCHES = 11, // out of order: it goes with the entities
 } amb_commit_section_t;
 
-enum { AMB_POSES_IDS = 1, AMB_POSES_LARGE = 2, AMB_POSES_COMPACT = 3, AMB_POSES_ROTATIONS = 4 };
+enum {
+    AMB_POSES_IDS = 1,
+    AMB_POSES_LARGE = 2,
+    AMB_POSES_COMPACT = 3,
+    AMB_POSES_ROTATIONS = 4,
+    AMB_POSES_SAMPLED = 5
+};

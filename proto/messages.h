@@ -11,4 +11,5 @@
 #include "proto/messages/event.h"
 #include "proto/messages/input.h"
 #include "proto/messages/session.h"
+#include "proto/messages/targets.h"
 #include "proto/messages/view.h"

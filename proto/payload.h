@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/durations.h"
 #include "proto/limits.h"
 #include "proto/versions.h"
 
@@ -51,6 +52,7 @@ typedef enum amb_gateway_message {
     AMB_MESSAGE_RECEIPT = 11,
     AMB_MESSAGE_CURSORS = 12,
     AMB_MESSAGE_MISSED = 13,
+    AMB_MESSAGE_SCHEMA = 14,
 } amb_gateway_message_t;
 
 typedef struct amb_payload_header {
@@ -85,11 +87,6 @@ void amb_ack_note(amb_ack_t *ack, uint16_t sequence);
 bool amb_ack_covers(const amb_ack_t *ack, uint16_t sequence);
 bool amb_write_ack_section(amb_writer_t *payload, const amb_ack_t *ack);
 amb_ack_t amb_read_ack(amb_reader_t *body);
-
-// For counters that wrap: ticks and input numbers.
-static inline bool amb_is_newer(uint32_t a, uint32_t b) {
-    return (int32_t)(a - b) > 0;
-}
 
 void amb_write_text(amb_writer_t *writer, const char *text);
 // Cuts the text to fit `capacity`, with its terminator.

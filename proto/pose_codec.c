@@ -53,15 +53,27 @@ static int64_t signed_field(uint64_t bits, unsigned width) {
     return (int64_t)(amb_low_bits(bits, width) ^ sign) - (int64_t)sign;
 }
 
-static float decode_angle(uint64_t bits, unsigned width) {
-    return (float)((double)signed_field(bits, width) * AMB_TURN / (double)(1u << width));
+// A signed field of steps, with the fraction of a step that its refinement adds.
+static double refined_steps(uint64_t bits, unsigned width, uint64_t refinement) {
+    return (double)signed_field(bits, width) +
+           (double)signed_field(refinement, AMB_REFINEMENT_BITS) / (1 << AMB_REFINEMENT_BITS);
+}
+
+static uint64_t remainder_bits(double steps) {
+    int64_t fraction = amb_nearest((steps - (double)amb_nearest(steps)) * (1 << AMB_REFINEMENT_BITS));
+    return amb_low_bits((uint64_t)(fraction < INT16_MAX ? fraction : INT16_MAX), AMB_REFINEMENT_BITS);
+}
+
+static float decode_angle(uint64_t bits, unsigned width, uint64_t refinement) {
+    return (float)(refined_steps(bits, width, refinement) * AMB_TURN / (double)(1u << width));
 }
 
 static double quaternion_step(unsigned width) {
     return ROOT_HALF / (double)((1u << (width - 1)) - 1);
 }
 
-static uint64_t encode_quaternion(const float q[4], unsigned width) {
+// Returns the index of the largest component, and gives the other three in steps.
+static unsigned quaternion_steps(const float q[4], unsigned width, double steps[3]) {
     unsigned largest = 3;
     double squares = 0;
     for (unsigned i = 0; i < 4; i++) {
@@ -69,28 +81,31 @@ static uint64_t encode_quaternion(const float q[4], unsigned width) {
         if (fabsf(q[i]) > fabsf(q[largest]))
             largest = i;
     }
-    if (squares == 0)
-        return 3; // a zeroed pose is not turned
-    double scale = copysign(1, q[largest]) / sqrt(squares) / quaternion_step(width);
-    uint64_t bits = largest;
-    for (unsigned i = 0, shift = 2; i < 4; i++) {
-        if (i == largest)
-            continue;
-        bits |= amb_low_bits((uint64_t)amb_nearest(q[i] * scale), width) << shift;
-        shift += width;
-    }
+    // A zeroed pose is not turned.
+    double scale = squares == 0 ? 0 : copysign(1, q[largest]) / sqrt(squares) / quaternion_step(width);
+    for (unsigned i = 0; i < 3; i++)
+        steps[i] = q[i + (i >= largest)] * scale;
+    return largest;
+}
+
+static uint64_t encode_quaternion(const float q[4], unsigned width) {
+    double steps[3];
+    uint64_t bits = quaternion_steps(q, width, steps);
+    for (unsigned i = 0; i < 3; i++)
+        bits |= amb_low_bits((uint64_t)amb_nearest(steps[i]), width) << (2 + i * width);
     return bits;
 }
 
-static void decode_quaternion(uint64_t bits, unsigned width, float q[4]) {
+static void decode_quaternion(uint64_t bits, unsigned width, uint64_t refinement, float q[4]) {
     unsigned largest = bits & 3;
     double squares = 0;
     for (unsigned i = 0, shift = 2; i < 4; i++) {
         if (i == largest)
             continue;
-        double component = (double)signed_field(bits >> shift, width) * quaternion_step(width);
+        double component = refined_steps(bits >> shift, width, refinement) * quaternion_step(width);
         squares += component * component;
         q[i] = (float)component;
+        refinement >>= AMB_REFINEMENT_BITS;
         shift += width;
     }
     q[largest] = squares < 1 ? (float)sqrt(1 - squares) : 0;
@@ -113,15 +128,39 @@ uint64_t amb_rotation_encode(const amb_pose_format_t *format, const float rotati
     }
 }
 
-void amb_rotation_decode(const amb_pose_format_t *format, uint64_t bits, float rotation[4]) {
+double amb_rotation_error(const amb_pose_format_t *format) {
+    if (!amb_refinement_width(format))
+        return 0;
+    // Half a step on each of three components, as much again on the fourth, and twice that in angle.
+    return format->rotation == AMBIT_ROTATION_QUATERNION ? 3.5 * quaternion_step(format->rotation_bits)
+                                                         : AMB_TURN / 2 / (1u << format->rotation_bits);
+}
+
+unsigned amb_refinement_width(const amb_pose_format_t *format) {
+    if (format->codec == AMB_CODEC_EXACT || format->rotation == AMBIT_ROTATION_NONE)
+        return 0;
+    return (format->rotation == AMBIT_ROTATION_QUATERNION ? 3 : 1) * AMB_REFINEMENT_BITS;
+}
+
+uint64_t amb_rotation_refine(const amb_pose_format_t *format, const float rotation[4]) {
+    if (format->rotation != AMBIT_ROTATION_QUATERNION)
+        return remainder_bits(amb_angle_steps(rotation[0], format->rotation_bits));
+    double steps[3];
+    quaternion_steps(rotation, format->rotation_bits, steps);
+    return remainder_bits(steps[0]) | remainder_bits(steps[1]) << AMB_REFINEMENT_BITS |
+           remainder_bits(steps[2]) << 2 * AMB_REFINEMENT_BITS;
+}
+
+void amb_rotation_decode(const amb_pose_format_t *format, const uint64_t coded[2], float rotation[4]) {
+    uint64_t bits = coded[0];
     unsigned width = format->rotation_bits;
     memset(rotation, 0, 4 * sizeof *rotation);
     if (format->rotation == AMBIT_ROTATION_QUATERNION)
-        decode_quaternion(bits, width, rotation);
+        decode_quaternion(bits, width, coded[1], rotation);
     else if (format->rotation != AMBIT_ROTATION_NONE)
-        rotation[0] = decode_angle(bits, width);
+        rotation[0] = decode_angle(bits, width, coded[1]);
     if (format->rotation == AMBIT_ROTATION_LOOK) {
-        rotation[1] = decode_angle(bits >> width, width);
+        rotation[1] = decode_angle(bits >> width, width, 0);
         rotation[2] = (float)((double)signed_field(bits >> 2 * width, EYE_HEIGHT_BITS) / 1000);
     }
 }
@@ -155,7 +194,7 @@ ambit_pose_t amb_pose_decode(const amb_pose_format_t *format, const amb_coded_po
         double step_m = format->resolution_m;
         position = (ambit_vec3_t){(double)coded->steps[0] * step_m, (double)coded->steps[1] * step_m,
                                   (double)coded->steps[2] * step_m};
-        amb_rotation_decode(format, coded->rotation[0], turn);
+        amb_rotation_decode(format, coded->rotation, turn);
     }
     // Member by member: a wide copy of what was just written in parts would stall.
     return (ambit_pose_t){{position.x, position.y, position.z}, {turn[0], turn[1], turn[2], turn[3]}};

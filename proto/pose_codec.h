@@ -15,6 +15,7 @@ enum {
     AMB_MIN_ROTATION_BITS = 4,
     AMB_MAX_ROTATION_BITS = 16,
     AMB_MAX_VERTICAL_DROP = 3,
+    AMB_REFINEMENT_BITS = 16,
     AMB_SOURCE_STEPS_PER_M = 32,
     AMB_SOURCE_REACH_STEPS = 16384 * AMB_SOURCE_STEPS_PER_M, // from the anchor, on each axis
     AMB_MAX_WHOLE_POSE_BYTES = 40,
@@ -29,7 +30,8 @@ typedef struct amb_pose_format {
     uint8_t vertical_drop; // how many fewer bits y has than x and z in a layered record
 } amb_pose_format_t;
 
-// For the exact codec, the members hold the bits of the floats instead.
+// `rotation` is the rotation's bits and their refinement. For the exact codec, the members hold the bits of
+// the floats instead.
 typedef struct amb_coded_pose {
     int64_t steps[3];
     uint64_t rotation[2];
@@ -64,13 +66,22 @@ static inline void amb_position_steps(const amb_pose_format_t *format, const amb
 
 #define AMB_PLAIN_RADIANS 1e6f // a larger angle is first brought within a turn
 
-static inline uint64_t amb_angle_encode(float radians, unsigned width) {
+static inline double amb_angle_steps(float radians, unsigned width) {
     double angle = fabsf(radians) < AMB_PLAIN_RADIANS ? radians : remainder(radians, AMB_TURN);
-    return amb_low_bits((uint64_t)amb_nearest(angle * ((double)(1u << width) * (1 / AMB_TURN))), width);
+    return angle * ((double)(1u << width) * (1 / AMB_TURN));
+}
+
+static inline uint64_t amb_angle_encode(float radians, unsigned width) {
+    return amb_low_bits((uint64_t)amb_nearest(amb_angle_steps(radians, width)), width);
 }
 
 uint64_t amb_rotation_encode(const amb_pose_format_t *format, const float rotation[4]);
-void amb_rotation_decode(const amb_pose_format_t *format, uint64_t bits, float rotation[4]);
+// The most by which a rotation's bits can misplace a point that turns with it, for each metre of distance.
+double amb_rotation_error(const amb_pose_format_t *format);
+// A refinement has further bits of each number that turns children: what rounding to a step left over.
+unsigned amb_refinement_width(const amb_pose_format_t *format);
+uint64_t amb_rotation_refine(const amb_pose_format_t *format, const float rotation[4]);
+void amb_rotation_decode(const amb_pose_format_t *format, const uint64_t coded[2], float rotation[4]);
 
 // The whole form, which is not padded. A value that is out of range or not finite fails the reader.
 void amb_write_whole_pose(amb_writer_t *writer, const amb_pose_format_t *format,

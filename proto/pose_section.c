@@ -1,6 +1,7 @@
 #include "proto/pose_section.h"
 
 #include "grid/bit_coord.h"
+#include "proto/kind.h"
 
 static uint64_t gather(uint64_t word) {
     word &= 0x381c0e07;
@@ -40,7 +41,7 @@ void amb_write_whole_record(amb_writer_t *writer, const amb_pose_format_t *forma
         amb_write_bits(writer, record->pose->rotation[0], amb_rotation_width(format));
     } else if (format->codec == AMB_CODEC_EXACT) {
         amb_write_u32(writer, record->handle);
-        amb_write_u8(writer, record->kind);
+        amb_write_u8(writer, amb_kind_byte(record->kind));
         amb_write_whole_pose(writer, format, record->pose);
         amb_write_u8(writer, record->flags);
     } else {
@@ -90,8 +91,23 @@ static void begin_run(amb_pose_reader_t *reader) {
     reader->run = run;
 }
 
+static void read_extra(amb_pose_reader_t *reader, amb_pose_record_t *record, uint64_t *refinement) {
+    amb_reader_t *bits = &reader->bits;
+    uint64_t extra = amb_read_bits(bits, AMB_EXTRA_BITS);
+    if (extra == AMB_EXTRA_MASK) {
+        reader->mask = amb_read_varint(bits);
+    } else if (extra == AMB_EXTRA_LEAD) {
+        uint64_t lead_us = amb_read_varint(bits);
+        bits->failed |= lead_us > UINT32_MAX;
+        record->lead_us = (uint32_t)lead_us;
+    } else {
+        bits->failed |= extra != AMB_EXTRA_REFINEMENT;
+        *refinement = amb_read_bits(bits, amb_refinement_width(reader->format));
+    }
+}
+
 // False at the end.
-static bool read_operation(amb_pose_reader_t *reader, amb_pose_record_t *record) {
+static bool read_operation(amb_pose_reader_t *reader, amb_pose_record_t *record, uint64_t *refinement) {
     amb_reader_t *bits = &reader->bits;
     uint64_t value;
     switch (amb_read_bits(bits, AMB_TAG_BITS)) {
@@ -123,7 +139,7 @@ static bool read_operation(amb_pose_reader_t *reader, amb_pose_record_t *record)
         begin_run(reader);
         break;
     default:
-        bits->failed = true;
+        read_extra(reader, record, refinement);
     }
     return !bits->failed;
 }
@@ -139,11 +155,13 @@ static unsigned next_tag(amb_pose_reader_t *reader) {
 bool amb_next_pose_record(amb_pose_reader_t *reader, amb_pose_record_t *record) {
     amb_reader_t *bits = &reader->bits;
     record->resting = record->guarded = false;
+    record->lead_us = 0;
+    uint64_t refinement = 0;
     unsigned tag;
     while ((tag = next_tag(reader)) < AMB_TAG_FIRST_LAYERED) {
         if (tag == AMB_TAG_SKIP)
             reader->cursor++;
-        else if (!read_operation(reader, record))
+        else if (!read_operation(reader, record, &refinement))
             return false;
     }
     record->handle = reader->cursor++;
@@ -157,6 +175,10 @@ bool amb_next_pose_record(amb_pose_reader_t *reader, amb_pose_record_t *record) 
         record->word = amb_read_bits(bits, amb_layers_width(record->layers, reader->format->vertical_drop));
         bits->failed |= reader->format->codec != AMB_CODEC_CELL;
     }
+    if (reader->format->codec != AMB_CODEC_EXACT)
+        record->pose.rotation[1] = refinement;
+    record->mask = reader->mask;
+    amb_read_masked(bits, record->mask, record->sampled);
     bits->failed |= record->handle >= AMB_MAX_HANDLES;
     return !bits->failed;
 }

@@ -4,6 +4,7 @@
 
 #include "proto/limits.h"
 #include "proto/pose_codec.h"
+#include "proto/sampled.h"
 
 enum {
     AMB_TAG_BITS = 3,
@@ -19,6 +20,12 @@ enum {
     AMB_OPERATION_RESTING = 4,
     AMB_OPERATION_GUARD = 5,
     AMB_OPERATION_RUN = 6,
+    AMB_OPERATION_EXTRA = 7,
+
+    AMB_EXTRA_BITS = 2,
+    AMB_EXTRA_MASK = 0,
+    AMB_EXTRA_LEAD = 1,
+    AMB_EXTRA_REFINEMENT = 2,
 
     AMB_GUARD_BITS = 16,
     AMB_RUN_COUNT_BITS = 10,
@@ -62,7 +69,8 @@ void amb_apply_layers(int64_t steps[3], uint64_t word, unsigned layers, unsigned
 
 typedef struct amb_whole_record {
     uint32_t handle; // these three are written by the exact codec only
-    uint8_t kind, flags;
+    uint16_t kind;
+    uint8_t flags;
     const int64_t *anchor; // for the source codec
     const amb_coded_pose_t *pose;
 } amb_whole_record_t;
@@ -76,6 +84,9 @@ typedef struct amb_pose_record {
     bool resting, guarded;
     uint16_t guard;
     int64_t time_ns;
+    uint32_t lead_us; // if not 0, the entity left rest this long before the record's time
+    uint64_t mask;    // of the bytes in `sampled` that the record has
+    uint8_t sampled[AMBIT_MAX_SAMPLED_BYTES];
     unsigned layers;       // 0 for a self-contained record
     uint64_t word;         // the layers
     amb_coded_pose_t pose; // the rotation; the steps too if self-contained (from the anchor, for source)
@@ -103,6 +114,7 @@ typedef struct amb_pose_reader {
     unsigned rotation_width;
     uint32_t cursor;
     amb_pose_run_t run;
+    uint64_t mask; // of the sampled bytes that follow each record
     int64_t time_ns;
     int64_t times_ns[AMB_LISTED_TIMES];
     unsigned time_count;

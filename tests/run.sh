@@ -6,17 +6,18 @@ source "$(dirname "${BASH_SOURCE[0]}")/../deploy/setup.sh"
 
 usage() {
     cat <<'END'
-Usage: tests/run.sh [--only PART,...] [--deploy] [--lint] [--match REGEX] [--werror]
+Usage: tests/run.sh [--only PART,...] [--sanitize] [--deploy] [--lint] [--match REGEX] [--werror]
 
-Parts, of which the first four run by default:
+Parts, of which the first two run by default:
   plain    every test, in build/
+  package  the installed libraries, programs and .deb, used from outside the checkout
   asan     the C and end-to-end tests again, under AddressSanitizer and UBSan, in build-asan/
   tsan     the tests of threads, under ThreadSanitizer, in build-tsan/
-  package  the installed libraries, programs and .deb, used from outside the checkout
   deploy   the Helm chart, container image, Compose file, systemd unit, alerts and dashboard
   lint     formatting, static analysis and type checks
 
   --only PART,...    run these parts alone
+  --sanitize         run asan and tsan too
   --deploy, --lint   run that part too
   --match REGEX      run only the tests whose names match, such as 'grid|netcode'
   --werror           treat compiler warnings as errors
@@ -28,7 +29,7 @@ wrong_call() {
     exit 2
 }
 
-parts=(plain asan tsan package) added=() match=. werror=OFF
+parts=(plain package) added=() match=. werror=OFF
 while (($#)); do
     case $1 in
     --only | --match)
@@ -36,6 +37,7 @@ while (($#)); do
         if [[ $1 == --only ]]; then IFS=, read -ra parts <<<"$2"; else match=$2; fi
         shift
         ;;
+    --sanitize) added+=(asan tsan) ;;
     --deploy | --lint) added+=("${1#--}") ;;
     --werror) werror=ON ;;
     -h | --help) usage && exit ;;

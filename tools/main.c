@@ -20,6 +20,7 @@ static const command_t commands[] = {
     {"load", load_command, "put a gateway under load, and check the views"},
     {"stats", stats_command, "show a gateway's figures"},
     {"explain", explain_command, "say why a player sees an entity, or does not"},
+    {"generate", generate_command, "write typed code for a game's schema"},
     {"keygen", keygen_command, "make a token key or a worker secret"},
     {"token", token_command, "make a connect token for a player"},
     {"grid", grid_command, "work out region keys and bounds"},

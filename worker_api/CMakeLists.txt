@@ -1,5 +1,5 @@
 # From the bottom up. A folder includes only itself and those before it.
-ambit_library(worker system report entities links players worlds handover calls)
+ambit_library(worker system report entities rewind links players worlds handover calls)
 target_link_libraries(ambit_worker PUBLIC ambit_proto pthread)
 
 if(AMBIT_EXAMPLES)

@@ -113,9 +113,11 @@ bool amb_clock_observe(amb_clock_t *clock, int64_t workers_ns, int64_t now_ns) {
     } else if ((steps_back = stays_late(clock, offset_ns, now_ns))) {
         // Entities stand where extrapolation has left them, and would be seen to go back from there.
         clock->hold_ns = amb_min_ns(drawn_ns, workers_ns + clock->max_extrapolation_ns);
-        // A payload of the run that was much later still is a stall, and no jitter to come.
+        // A payload of the run that was much later still is a stall, and one that was much earlier is from
+        // before a further step. Neither is jitter to come.
         amb_offset_span_t offsets = clock->late.offsets;
         offsets.min_ns = amb_max_ns(offsets.min_ns, offset_ns - EARLY_NS);
+        offsets.max_ns = amb_min_ns(offsets.max_ns, offsets.min_ns + EARLY_NS);
         restart(clock, offsets, now_ns);
     } else if (is_early(clock, offset_ns, now_ns) || (clock->observations == 1 && lateness_ns < 0)) {
         // The first payload may name a commit that was made long before it was sent.
@@ -136,7 +138,9 @@ int64_t amb_clock_advance(amb_clock_t *clock, int64_t now_ns) {
     int64_t elapsed_ns = amb_clamp_ns(now_ns - clock->advanced_ns, 0, SETTLING_NS);
     int64_t error_ns = clock->target_ns - clock->offset_ns;
     int64_t step_ns = (int64_t)((double)error_ns * (double)elapsed_ns / (double)SETTLING_NS);
-    if (error_ns > LEAP_NS)
+    // Running slow for one stall loses less than a leap. A small step forward on top of that must not bring
+    // one.
+    if (error_ns > LEAP_NS + clock->risen_ns)
         clock->offset_ns = clock->target_ns;
     else
         clock->offset_ns +=

@@ -2,7 +2,9 @@
 #include "client_api/drawing/scene.h"
 
 #include "base/durations.h"
+#include "client_api/drawing/targets.h"
 #include "grid/vec3.h"
+#include "proto/kind.h"
 
 #include <string.h>
 
@@ -36,16 +38,20 @@ static void update_root_lag(amb_track_t *track, const lag_limits_t *limits, int6
     int64_t periods = amb_max_ns(track->wanted_periods, track->family_periods);
     int64_t wanted_ns = amb_min_ns(periods * period_ns, limits->max_lag_ns);
     int64_t may_grow_ns = limits->may_grow_ns;
-    // A track that stood waiting for a sample goes on from where it stands, however much lag that adds.
-    if (track->starved)
+    // A track that stood waiting for a sample goes on from where it stands, however much lag that adds. One
+    // at rest can wait unseen.
+    if (track->starved || (track->leg.resting && !track->carries && track->shown_ns >= track->leg.last_ns))
         may_grow_ns = amb_max_ns(may_grow_ns, limits->time_ns - track->shown_ns - track->lag_ns);
     track->previous_lag_ns = track->lag_ns;
     track->lag_ns += amb_clamp_ns(wanted_ns - track->lag_ns, -limits->may_shrink_ns, may_grow_ns);
     // The first wait may be long only because the enter came late. If the second shows that, the lag drops at
-    // once: shrinking slowly would keep the entity behind its neighbours for seconds.
-    if (!track->last_frame || (track->wait_count == 2 && wanted_ns < track->lag_ns))
+    // once: shrinking slowly would keep the entity behind its neighbours for seconds. For a slow entity,
+    // a small difference is only jitter.
+    int64_t usual_ns = track->is_slow ? wanted_ns * 3 / 2 + period_ns : wanted_ns;
+    if (!track->last_frame || (track->wait_count == 2 && usual_ns < track->lag_ns))
         track->lag_ns = wanted_ns;
     track->family_periods = 0;
+    track->carries = false;
 }
 
 // A child is drawn at its root's time. A child that has just been attached reaches that time gradually.
@@ -56,6 +62,7 @@ static void update_child_lag(amb_track_t *track, const lag_limits_t *limits) {
         apart_ns = track->lag_ns - root->lag_ns;
     track->lag_ns = amb_max_ns(
         root->lag_ns + apart_ns - amb_clamp_ns(apart_ns, -limits->may_grow_ns, limits->may_shrink_ns), 0);
+    root->carries = true;
     if (track->wanted_periods > root->family_periods)
         root->family_periods = track->wanted_periods;
 }
@@ -92,10 +99,12 @@ static void draw_track(amb_scene_t *scene, amb_track_t *track, int64_t time_ns, 
     }
     amb_frame_arrays_t *arrays = &scene->arrays;
     track->shown_ns = amb_track_pose(track, &scene->rules, time_ns, &arrays->absolute.items[slot]);
+    amb_track_note_drawing(track, &scene->rules, time_ns);
     track->starved = track->shown_ns != time_ns;
     track->last_frame = scene->frames;
     arrays->ids.items[slot] = track->id;
-    arrays->kinds.items[slot] = track->kind;
+    arrays->kinds.items[slot] = amb_kind_byte(track->kind);
+    arrays->wide_kinds.items[slot] = track->kind;
     arrays->times_ns.items[slot] = track->shown_ns;
 }
 
@@ -138,8 +147,8 @@ static void move_to_render_space(amb_frame_arrays_t *arrays, ambit_vec3_t origin
 
 static bool reserve(amb_frame_arrays_t *arrays, size_t count) {
     return amb_array_reserve(&arrays->ids, count) && amb_array_reserve(&arrays->kinds, count) &&
-           amb_array_reserve(&arrays->absolute, count) && amb_array_reserve(&arrays->render, count) &&
-           amb_array_reserve(&arrays->times_ns, count);
+           amb_array_reserve(&arrays->wide_kinds, count) && amb_array_reserve(&arrays->absolute, count) &&
+           amb_array_reserve(&arrays->render, count) && amb_array_reserve(&arrays->times_ns, count);
 }
 
 int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now_ns,
@@ -159,11 +168,13 @@ int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now
     *frame = (ambit_client_frame_t){.count = (uint32_t)count,
                                     .ids = arrays->ids.items,
                                     .kinds = arrays->kinds.items,
+                                    .wide_kinds = arrays->wide_kinds.items,
                                     .render = arrays->render.items,
                                     .absolute = camera->want_absolute ? arrays->absolute.items : NULL,
                                     .times_ns = arrays->times_ns.items,
                                     .time_ns = limits.time_ns,
                                     .camera = place_camera(scene, camera, count)};
+    scene->frame_camera = (ambit_camera_t){.entity = camera->entity, .position = frame->camera};
     int changed = ambit_origin_update(&scene->origin, frame->camera, &frame->origin_shift);
     if (changed < 0)
         return changed;
@@ -172,4 +183,19 @@ int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now
     frame->previous_origin = scene->origin.previous;
     move_to_render_space(arrays, frame->origin, count);
     return 0;
+}
+
+const amb_track_t *amb_scene_drawn(const amb_scene_t *scene, uint64_t id, const amb_track_t *track) {
+    const amb_track_t *drawn = track ? track : amb_map_get_pointer(&scene->destroyed, id);
+    while (drawn && (!drawn->last_frame || drawn->last_frame != scene->frames))
+        drawn = drawn->predecessor;
+    return drawn;
+}
+
+bool amb_scene_blend(const amb_scene_t *scene, uint64_t id, const amb_track_t *track, uint32_t index,
+                     ambit_blend_t *blend) {
+    const amb_track_t *drawn = amb_scene_drawn(scene, id, track);
+    if (drawn)
+        return amb_sampled_track_blend(drawn->sampled, index, drawn->shown_ns, blend);
+    return track && amb_sampled_track_blend(track->sampled, index, track->leg.last_ns, blend);
 }

@@ -110,8 +110,8 @@ static bool grow(amb_samples_t *samples, const amb_sample_layout_t *layout) {
     return true;
 }
 
-bool amb_samples_push(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
-                      const ambit_pose_t *pose, int64_t horizon_ns) {
+uint8_t *amb_samples_add(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
+                         int64_t horizon_ns) {
     while (samples->count > 2 && amb_samples_time(samples, layout, 1) <= horizon_ns)
         drop_oldest(samples);
     while (samples->count && amb_samples_time(samples, layout, samples->count - 1u) >= time_ns)
@@ -119,18 +119,35 @@ bool amb_samples_push(amb_samples_t *samples, const amb_sample_layout_t *layout,
     if (samples->count == AMB_MAX_SAMPLES)
         drop_oldest(samples);
     if (samples->count == samples->capacity && !grow(samples, layout))
-        return false;
+        return NULL;
     uint8_t *sample = sample_at(samples, layout, samples->count++);
     memcpy(sample, &time_ns, sizeof time_ns);
-    layout->store(layout, sample, pose);
-    return true;
+    return sample + POSITION_AT;
+}
+
+bool amb_samples_push(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
+                      const ambit_pose_t *pose, int64_t horizon_ns) {
+    uint8_t *data = amb_samples_add(samples, layout, time_ns, horizon_ns);
+    if (data)
+        layout->store(layout, data - POSITION_AT, pose);
+    return data != NULL;
+}
+
+const uint8_t *amb_samples_data(const amb_samples_t *samples, const amb_sample_layout_t *layout,
+                                unsigned index) {
+    return sample_at(samples, layout, index) + POSITION_AT;
+}
+
+unsigned amb_samples_find(const amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns) {
+    unsigned index = samples->count - 1u;
+    while (index && amb_samples_time(samples, layout, index) > time_ns)
+        index--;
+    return index;
 }
 
 void amb_samples_pose(const amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
                       ambit_pose_t *pose) {
-    unsigned index = samples->count - 1u;
-    while (index && amb_samples_time(samples, layout, index) > time_ns)
-        index--;
+    unsigned index = amb_samples_find(samples, layout, time_ns);
     int64_t from_ns = amb_samples_time(samples, layout, index);
     if (time_ns <= from_ns || samples->count == 1) {
         const uint8_t *held = sample_at(samples, layout, index);

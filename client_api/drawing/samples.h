@@ -31,6 +31,14 @@ int64_t amb_samples_time(const amb_samples_t *samples, const amb_sample_layout_t
 // on needs, but keeps two for a velocity. Without memory it returns false, and the ring stays usable.
 bool amb_samples_push(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
                       const ambit_pose_t *pose, int64_t horizon_ns);
+// As amb_samples_push, for a ring of something else than poses, whose layout needs only its size. Returns
+// where to put that, or NULL.
+uint8_t *amb_samples_add(amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
+                         int64_t horizon_ns);
+const uint8_t *amb_samples_data(const amb_samples_t *samples, const amb_sample_layout_t *layout,
+                                unsigned index);
+// The last sample that is not after this time, or else the first.
+unsigned amb_samples_find(const amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns);
 // Before the first sample, the pose is that sample. After the last, it is extrapolated in a straight line.
 void amb_samples_pose(const amb_samples_t *samples, const amb_sample_layout_t *layout, int64_t time_ns,
                       ambit_pose_t *pose);

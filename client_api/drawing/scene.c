@@ -46,6 +46,7 @@ void amb_scene_free(amb_scene_t *scene) {
     free_tracks(scene);
     amb_array_free(&scene->arrays.ids);
     amb_array_free(&scene->arrays.kinds);
+    amb_array_free(&scene->arrays.wide_kinds);
     amb_array_free(&scene->arrays.absolute);
     amb_array_free(&scene->arrays.render);
     amb_array_free(&scene->arrays.times_ns);
@@ -130,14 +131,22 @@ static void free_unused(amb_scene_t *scene, int64_t now_ns) {
 void amb_scene_advance(amb_scene_t *scene, int64_t now_ns) {
     int64_t time_ns = amb_clock_advance(&scene->clock, now_ns);
     scene->rules.now_ms = (uint32_t)(now_ns / AMB_MS);
+    int64_t needed_ns = time_ns - 2 * scene->rules.period_ns;
+    // A shot names the samples that the last frame was drawn from.
+    if (amb_scene_has_frame(scene, now_ns))
+        needed_ns = amb_min_ns(needed_ns, scene->frame_time_ns);
     if (scene->clock.observations)
-        scene->rules.horizon_ns = time_ns - scene->longest_lag_ns - 2 * scene->rules.period_ns;
+        scene->rules.horizon_ns = needed_ns - scene->longest_lag_ns;
     if (now_ns - scene->cleaned_ns >= CLEANUP_INTERVAL_NS)
         free_unused(scene, now_ns);
 }
 
+bool amb_scene_has_frame(const amb_scene_t *scene, int64_t now_ns) {
+    return scene->frames && now_ns - scene->frame_at_ns <= FRAME_LIFE_NS;
+}
+
 int64_t amb_scene_shown_ns(amb_scene_t *scene, int64_t now_ns) {
-    if (scene->frames && now_ns - scene->frame_at_ns <= FRAME_LIFE_NS)
+    if (amb_scene_has_frame(scene, now_ns))
         return scene->frame_time_ns;
     return amb_clock_advance(&scene->clock, now_ns);
 }

@@ -16,6 +16,7 @@
 typedef struct amb_frame_arrays {
     amb_u64s_t ids;
     amb_buffer_t kinds;
+    AMB_ARRAY(uint16_t) wide_kinds;
     AMB_ARRAY(ambit_pose_t) absolute;
     AMB_ARRAY(ambit_posef_t) render;
     AMB_ARRAY(int64_t) times_ns;
@@ -32,6 +33,7 @@ typedef struct amb_scene {
     amb_frame_arrays_t arrays;
     uint64_t frames;
     int64_t frame_time_ns, frame_at_ns; // the last frame, on the workers' clock and on the local one
+    ambit_camera_t frame_camera;        // of the last frame
     ambit_origin_t origin;
     uint64_t camera_entity; // the entity that was last drawn at camera_position
     ambit_vec3_t camera_position;
@@ -56,6 +58,14 @@ void amb_scene_remove(amb_scene_t *scene, amb_track_t *track, bool destroyed, in
 // AMBIT_ENOTFINITE or AMBIT_ENOMEM.
 int amb_scene_draw(amb_scene_t *scene, const ambit_camera_t *camera, int64_t now_ns,
                    ambit_client_frame_t *frame);
+// A sampled field at the time at which the last frame drew this id, or its latest value if no frame has.
+// `track` is that of the id in the view, or NULL.
+bool amb_scene_blend(const amb_scene_t *scene, uint64_t id, const amb_track_t *track, uint32_t index,
+                     ambit_blend_t *blend);
+// Whether the last frame is recent enough to be what the player sees.
+bool amb_scene_has_frame(const amb_scene_t *scene, int64_t now_ns);
+// The track that the last frame drew under this id, or NULL. `track` is that of the id in the view, or NULL.
+const amb_track_t *amb_scene_drawn(const amb_scene_t *scene, uint64_t id, const amb_track_t *track);
 // The last frame's time or, for an application that is not drawing, the time that a frame would have.
 int64_t amb_scene_shown_ns(amb_scene_t *scene, int64_t now_ns);
 

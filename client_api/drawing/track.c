@@ -22,7 +22,8 @@ static bool start_leg(amb_leg_t *leg, const amb_track_rules_t *rules, amb_track_
                        .first_ns = time_ns,
                        .last_ns = time_ns,
                        .resting = sample->resting,
-                       .added_ms = rules->now_ms};
+                       .added_ms = rules->now_ms,
+                       .lead_us = sample->lead_us};
     if (!amb_samples_push(&leg->samples, &rules->layout, time_ns, &sample->pose, rules->horizon_ns))
         return false;
     if (parent)
@@ -48,7 +49,19 @@ static void drop_legs_before(amb_leg_t *kept) {
 
 bool amb_track_start(amb_track_t *track, const amb_track_rules_t *rules, amb_track_t *parent,
                      const amb_sample_t *sample) {
-    return start_leg(&track->leg, rules, parent, sample);
+    if (amb_sampled_track_add(&track->sampled, sample->sampled, INT64_MIN, amb_tame_time(sample->time_ns),
+                              rules->horizon_ns) &&
+        start_leg(&track->leg, rules, parent, sample))
+        return true;
+    amb_sampled_track_free(track->sampled);
+    return false;
+}
+
+// Until when the entity stayed as its last sample has it, given the time and the lead of the next.
+static int64_t held_until_ns(const amb_leg_t *leg, const amb_track_rules_t *rules, int64_t next_ns,
+                             uint32_t lead_us) {
+    int64_t lead_ns = lead_us ? (int64_t)lead_us * 1000 : rules->period_ns;
+    return leg->resting ? amb_max_ns(leg->last_ns, next_ns - lead_ns) : leg->last_ns;
 }
 
 void amb_track_drop_old_legs(amb_track_t *track, const amb_track_rules_t *rules) {
@@ -70,8 +83,9 @@ bool amb_track_add_leg(amb_track_t *track, const amb_track_rules_t *rules, amb_t
     next.teleported = teleported || track->teleport_due;
     track->teleport_due = false;
     track->leg = next;
+    int64_t held_ns = next.teleported ? next.first_ns - 1 : amb_leg_left_ns(&next, rules);
     amb_track_drop_old_legs(track, rules);
-    return true;
+    return amb_sampled_track_add(&track->sampled, sample->sampled, held_ns, next.first_ns, rules->horizon_ns);
 }
 
 // The ring has held a sample, so it needs no memory for this one.
@@ -83,11 +97,22 @@ void amb_track_bring_back(amb_track_t *track, const amb_track_rules_t *rules, in
     leg->samples.count = 0;
     amb_samples_push(&leg->samples, &rules->layout, time_ns, &pose, rules->horizon_ns);
     leg->first_ns = leg->last_ns = time_ns;
+    amb_sampled_track_bring_back(track->sampled, time_ns);
+}
+
+void amb_track_set_kind(amb_track_t *track, uint16_t kind) {
+    if (track->kind == kind)
+        return;
+    track->kind = kind;
+    amb_sampled_track_free(track->sampled);
+    track->sampled = NULL;
 }
 
 void amb_track_clear(amb_track_t *track) {
     drop_legs_before(&track->leg);
     end_leg(&track->leg);
+    amb_sampled_track_free(track->sampled);
+    track->sampled = NULL;
 }
 
 // The second largest, so that one lost payload does not change the lag.
@@ -106,10 +131,20 @@ static uint8_t second_largest_byte(uint64_t bytes) {
 // `wait_ns` runs from the previous sample to the newest worker time known when this sample came. The clock's
 // delay covers 1.25 periods, and the lag must cover the rest. The lag is in whole periods, so that entities
 // with the same update rate are drawn at exactly the same time.
-static void note_wait(amb_track_t *track, const amb_track_rules_t *rules, int64_t wait_ns) {
+static uint8_t periods_for(const amb_track_rules_t *rules, int64_t wait_ns) {
     int64_t uncovered_ns = wait_ns - rules->period_ns * 5 / 4;
-    uint64_t periods =
-        uncovered_ns > 0 ? (uint64_t)amb_min_ns(uncovered_ns / rules->period_ns + 1, UINT8_MAX) : 0;
+    return uncovered_ns > 0 ? (uint8_t)amb_min_ns(uncovered_ns / rules->period_ns + 1, UINT8_MAX) : 0;
+}
+
+void amb_track_expect(amb_track_t *track, const amb_track_rules_t *rules, uint32_t interval_us) {
+    if (track->wait_count)
+        return;
+    track->wanted_periods = periods_for(rules, (int64_t)interval_us * 1000);
+    track->is_slow = track->wanted_periods > 0;
+}
+
+static void note_wait(amb_track_t *track, const amb_track_rules_t *rules, int64_t wait_ns) {
+    uint64_t periods = periods_for(rules, wait_ns);
     bool steady = track->wait_count > 1 &&
                   periods == track->recent_periods >> 56; // the byte that drops out is the same
     track->recent_periods = track->recent_periods << 8 | periods;
@@ -120,28 +155,28 @@ static void note_wait(amb_track_t *track, const amb_track_rules_t *rules, int64_
         track->wait_count++;
 }
 
-static void note_arrival(amb_track_t *track, const amb_track_rules_t *rules, int64_t time_ns,
-                         int64_t newest_ns, bool resting) {
+static void note_arrival(amb_track_t *track, const amb_track_rules_t *rules, const amb_sample_t *sample,
+                         int64_t newest_ns) {
     amb_leg_t *leg = &track->leg;
+    int64_t time_ns = amb_tame_time(sample->time_ns);
     uint16_t late_ms = (uint16_t)amb_min_ns((newest_ns - time_ns) / AMB_MS, UINT16_MAX);
     bool has_stepped = (time_ns - leg->last_ns) / AMB_MS > (int64_t)(rules->now_ms - leg->added_ms) + STEP_MS;
     // The waits so far came from a worker that was behind the others, and the lag starts afresh.
     if (leg->late_ms > late_ms + CAUGHT_UP_MS)
         track->recent_periods = track->wait_count = 0;
-    else if (!leg->resting && !resting && !has_stepped)
-        note_wait(track, rules, newest_ns - leg->last_ns);
+    else if ((!leg->resting || sample->lead_us) && !sample->resting && !has_stepped)
+        note_wait(track, rules, newest_ns - held_until_ns(leg, rules, time_ns, sample->lead_us));
     leg->late_ms = late_ms;
     leg->added_ms = rules->now_ms;
 }
 
-// An entity at rest was still in its place one tick before it moved.
-static bool end_rest(amb_leg_t *leg, const amb_track_rules_t *rules, int64_t moved_ns) {
-    if (moved_ns - rules->period_ns <= leg->last_ns)
-        return true;
+static bool hold(amb_track_t *track, const amb_track_rules_t *rules, int64_t until_ns) {
+    amb_leg_t *leg = &track->leg;
+    track->rested_ns = leg->last_ns;
+    track->held_ns = until_ns;
     ambit_pose_t pose;
     amb_samples_pose(&leg->samples, &rules->layout, leg->last_ns, &pose);
-    return amb_samples_push(&leg->samples, &rules->layout, moved_ns - rules->period_ns, &pose,
-                            rules->horizon_ns);
+    return amb_samples_push(&leg->samples, &rules->layout, until_ns, &pose, rules->horizon_ns);
 }
 
 bool amb_track_add_sample(amb_track_t *track, const amb_track_rules_t *rules, const amb_sample_t *sample,
@@ -151,14 +186,16 @@ bool amb_track_add_sample(amb_track_t *track, const amb_track_rules_t *rules, co
         return amb_track_add_leg(track, rules, leg->parent, true, sample);
     int64_t time_ns = amb_tame_time(sample->time_ns);
     if (time_ns > leg->last_ns)
-        note_arrival(track, rules, time_ns, amb_max_ns(amb_tame_time(newest_ns), time_ns), sample->resting);
-    if ((leg->resting && !end_rest(leg, rules, time_ns)) ||
+        note_arrival(track, rules, sample, amb_max_ns(amb_tame_time(newest_ns), time_ns));
+    int64_t held_ns = held_until_ns(leg, rules, time_ns, sample->lead_us);
+    if ((held_ns > leg->last_ns && !hold(track, rules, held_ns)) ||
         !amb_samples_push(&leg->samples, &rules->layout, time_ns, &sample->pose, rules->horizon_ns))
         return false;
     leg->first_ns = amb_samples_time(&leg->samples, &rules->layout, 0);
     leg->last_ns = time_ns;
     leg->resting = sample->resting;
-    return true;
+    return (!track->sampled && !sample->sampled) ||
+           amb_sampled_track_add(&track->sampled, sample->sampled, held_ns, time_ns, rules->horizon_ns);
 }
 
 static int64_t pose_of_track(const amb_track_t *track, const amb_track_rules_t *rules, int64_t time_ns,
@@ -178,13 +215,16 @@ static inline int64_t pose_on_leg(const amb_leg_t *leg, const amb_track_rules_t 
     return reached_ns;
 }
 
+// A resting child's last sample may be old, while its parent has carried it on until the next leg began.
+int64_t amb_leg_left_ns(const amb_leg_t *next, const amb_track_rules_t *rules) {
+    return held_until_ns(next->before, rules, next->first_ns, next->lead_us);
+}
+
 // Two legs may be relative to different parents, so the pose between them is interpolated in absolute space.
 static int64_t pose_between_legs(const amb_leg_t *next, const amb_track_rules_t *rules, int64_t time_ns,
                                  unsigned *parent_steps, ambit_pose_t *pose) {
     const amb_leg_t *leg = next->before;
-    // A resting child's last sample may be old, while its parent has carried it on until the next leg began.
-    int64_t left_ns =
-        leg->resting ? amb_max_ns(leg->last_ns, next->first_ns - rules->period_ns) : leg->last_ns;
+    int64_t left_ns = amb_leg_left_ns(next, rules);
     if (next->teleported || time_ns <= left_ns)
         return pose_on_leg(leg, rules, time_ns, parent_steps, pose);
     ambit_pose_t from, to;

@@ -5,7 +5,7 @@
 // Each leg holds a reference to its parent's track.
 #pragma once
 
-#include "client_api/drawing/samples.h"
+#include "client_api/drawing/sampled_track.h"
 
 typedef struct amb_track amb_track_t;
 
@@ -13,6 +13,8 @@ typedef struct amb_sample {
     int64_t time_ns;
     ambit_pose_t pose;
     bool resting;
+    uint32_t lead_us; // how long before its time the entity left rest, if it was at rest; 0 is one tick
+    const amb_sampled_t *sampled; // or NULL
 } amb_sample_t;
 
 // What all the tracks of a world have in common.
@@ -32,25 +34,34 @@ typedef struct amb_leg {
     bool teleported;   // the entity teleported to the first sample
     uint16_t late_ms;  // how far the last sample was behind its payload's time
     uint32_t added_ms; // the rules' now_ms when the last sample came
+    uint32_t lead_us;  // of the sample that began the leg
 } amb_leg_t;
 
 // An entity that is updated less often than every tick is drawn further in the past. That extra delay is its
 // lag.
 struct amb_track {
-    amb_leg_t leg; // the latest
+    amb_leg_t leg;                // the latest
+    amb_sampled_track_t *sampled; // or NULL
     uint64_t
         recent_periods; // the lag, in tick periods, that each of the last eight samples needed; a byte each
     uint32_t reference_count; // from the legs of children, and from tracks that name this one as predecessor
-    bool teleport_due;        // the next sample starts a leg
-    uint8_t wanted_periods;   // the lag that the entity's update rate needs
-    uint8_t wait_count;       // how many waits between samples have been measured, up to 255
+    int64_t rested_ns, held_ns; // the latest rest: its sample, and the copy of that sample which ended it
+    bool teleport_due;          // the next sample starts a leg
+    bool is_slow;               // its record expected more than a tick between samples
+    uint8_t wanted_periods;     // the lag that the entity's update rate needs
+    uint8_t wait_count;         // how many waits between samples have been measured, up to 255
 
     // The scene owns the rest.
-    uint8_t kind;
+    uint16_t kind;
     uint64_t id;
     int64_t lag_ns, previous_lag_ns;
-    int64_t shown_ns;       // the time at which the track was last drawn
+    int64_t shown_ns; // the time at which the track was last drawn
+    int64_t asked_ns; // the time that the frame then asked for
+    int64_t known_ns; // the time of its last sample then
+    int64_t
+        carried_from_ns;    // if asked_ns was not before that: the sample that gave its velocity, or the last
     uint8_t family_periods; // the largest wanted_periods among its descendants
+    bool carries;           // it had a descendant in the last frame
     bool starved;           // in its last frame, the samples did not reach the time to draw
     bool gone;              // the entity has left the view
     bool finished;          // the track is in no further frame
@@ -69,6 +80,10 @@ bool amb_track_add_leg(amb_track_t *track, const amb_track_rules_t *rules, amb_t
 // `newest_ns` is the time in the header of the sample's payload.
 bool amb_track_add_sample(amb_track_t *track, const amb_track_rules_t *rules, const amb_sample_t *sample,
                           int64_t newest_ns);
+// The time between samples that the gateway expects. It counts until a wait has been measured.
+void amb_track_expect(amb_track_t *track, const amb_track_rules_t *rules, uint32_t interval_us);
+// Another kind's sampled fields may be of other types, so their history starts afresh with the next sample.
+void amb_track_set_kind(amb_track_t *track, uint16_t kind);
 // Drops the legs that lie before the horizon.
 void amb_track_drop_old_legs(amb_track_t *track, const amb_track_rules_t *rules);
 // Keeps only the latest pose, as of an earlier time.
@@ -76,6 +91,8 @@ void amb_track_bring_back(amb_track_t *track, const amb_track_rules_t *rules, in
 // Frees the legs, and releases their references to parents.
 void amb_track_clear(amb_track_t *track);
 
+// When the entity set out for this leg from the one before.
+int64_t amb_leg_left_ns(const amb_leg_t *next, const amb_track_rules_t *rules);
 // The absolute pose at a time. Returns that time, or the nearest one that the samples reach.
 int64_t amb_track_pose(const amb_track_t *track, const amb_track_rules_t *rules, int64_t time_ns,
                        ambit_pose_t *pose);

@@ -7,7 +7,6 @@
 
 // The protocol wants an ack within 100 ms, and the application's poll may be a frame late.
 static const int64_t ACK_DELAY_NS = 80 * AMB_MS;
-static const int64_t INPUT_REPEAT_NS = 40 * AMB_MS;
 static const int64_t MIN_RETRY_NS = 100 * AMB_MS, MAX_RETRY_NS = 400 * AMB_MS;
 static const double LOSS_WEIGHT = 1.0 / 64;
 
@@ -81,10 +80,10 @@ static int take_input_ack(amb_connection_t *connection, amb_reader_t *body, int6
     uint32_t number = amb_read_input_ack(body);
     if (body->failed)
         return AMBIT_EPROTOCOL;
-    if (!amb_inputs_await_ack(connection->inputs))
+    if (!connection->inputs)
         return 0;
     size_t unacked = connection->inputs->acked;
-    int64_t sent_ns = amb_inputs_confirm(connection->inputs, number);
+    int64_t sent_ns = amb_inputs_confirm(connection->inputs, number, now_ns);
     if (sent_ns != AMB_NEVER)
         note_round_trip(connection, now_ns - sent_ns);
     if (connection->inputs->acked > unacked)
@@ -186,15 +185,11 @@ static int64_t retry_ns(const amb_connection_t *connection) {
     return amb_clamp_ns(connection->round_trip_ns * 3 / 2, MIN_RETRY_NS, MAX_RETRY_NS);
 }
 
-static bool inputs_are_due(const amb_connection_t *connection, int64_t now_ns) {
-    return amb_inputs_await_ack(connection->inputs) && now_ns >= connection->inputs_due_ns;
-}
-
 static bool payload_is_due(const amb_connection_t *connection, int64_t now_ns) {
     // A STREAM_ACK normally goes out with the next ACK. With no ACK to come, it needs a payload of its own.
     return now_ns >= connection->ack_by_ns ||
            (connection->incoming.ack_due && !connection->unacked_payloads) ||
-           inputs_are_due(connection, now_ns) ||
+           now_ns >= amb_inputs_due_ns(connection->inputs) ||
            amb_stream_is_due(&connection->outgoing, now_ns, retry_ns(connection));
 }
 
@@ -221,8 +216,7 @@ static void send_payload(amb_connection_t *connection, int64_t now_ns) {
     if (connection->unacked_payloads)
         write_ack(connection, &payload, now_ns);
     amb_stream_write_ack(&connection->incoming, &payload);
-    if (inputs_are_due(connection, now_ns) && amb_inputs_write(connection->inputs, &payload))
-        connection->inputs_due_ns = now_ns + INPUT_REPEAT_NS;
+    amb_inputs_write(connection->inputs, &payload, now_ns);
     write_segments(connection, &payload, now_ns);
     size_t size = amb_writer_size(&payload);
     if (size)
@@ -256,8 +250,7 @@ int64_t amb_connection_deadline_ns(const amb_connection_t *connection, int64_t n
     if (payload_is_due(connection, now_ns))
         return now_ns;
     int64_t deadline_ns = amb_min_ns(connection->ack_by_ns, connection->ops->deadline_ns(transport));
-    if (amb_inputs_await_ack(connection->inputs))
-        deadline_ns = amb_min_ns(deadline_ns, connection->inputs_due_ns);
+    deadline_ns = amb_min_ns(deadline_ns, amb_inputs_due_ns(connection->inputs));
     if (connection->outgoing.delivered < connection->outgoing.sent)
         deadline_ns = amb_min_ns(deadline_ns, now_ns + retry_ns(connection) / 4);
     return deadline_ns;

@@ -29,7 +29,6 @@ typedef struct amb_connection {
     amb_stream_sender_t outgoing;
     bool has_seat;        // its gateway has sent SEAT since its latest WORLD
     amb_inputs_t *inputs; // the session's, from the first SEAT on; or NULL
-    int64_t inputs_due_ns;
 
     // The latest FOCI message that was queued.
     uint64_t foci_version, foci_jump, foci_end_offset;

@@ -46,6 +46,7 @@ static void note_seat(amb_session_t *session, amb_connection_t *connection) {
     if (session->inputs_seat_tag && session->inputs_seat_tag != tag)
         session->stats->inputs_expired_total += amb_inputs_clear(&session->inputs);
     session->inputs_seat_tag = tag;
+    session->inputs.period_ns = session->replica->period_ns;
     if (!connection->inputs)
         amb_inputs_restart(&session->inputs);
     connection->inputs = &session->inputs;
@@ -108,6 +109,8 @@ static int take_message(arrival_t *arrival, uint8_t type, amb_reader_t *body) {
     switch (type) {
     case AMB_MESSAGE_WORLD:
         return take_world(arrival, body);
+    case AMB_MESSAGE_SCHEMA:
+        return amb_client_schemas_take(&session->schemas, body, session->options.want_world_schemas);
     case AMB_MESSAGE_NOTICE:
         return take_notice(session, body);
     case AMB_MESSAGE_RESUME_TOKEN:
@@ -185,6 +188,8 @@ static void close_with_error(const arrival_t *arrival, int error) {
         amb_session_close(session, error,
                           "the view has outgrown max_entities, which is %u; raise it or shrink the foci",
                           session->options.max_entities);
+    else if (error == AMBIT_ESCHEMA)
+        amb_session_close(session, error, "%s", session->schemas.conflict.text);
     else if (error == AMBIT_EPROFILE)
         amb_session_close(session, error,
                           "the client asks for the %s profile, but the world has the other one",

@@ -37,7 +37,10 @@ static int dial(amb_session_t *session, const uint8_t *token, amb_transport_t *p
                          .codecs = AMB_ALL_CODECS,
                          .is_returning = session->replica->has_world,
                          .sender = session->sender,
-                         .attempt = ++session->attempt};
+                         .attempt = ++session->attempt,
+                         .wants_schemas = session->options.want_world_schemas,
+                         .schema_hash = session->schemas.own ? ambit_schema_hash(session->schemas.own) : 0,
+                         .checked_hash = session->schemas.checked_hash};
     amb_connection_t *connection;
     int error = amb_connection_open(&session->transport_ops, &options, &hello, now_ns, &connection);
     if (error)

@@ -54,7 +54,8 @@ void amb_session_close(amb_session_t *session, int error, const char *format, ..
 
 void amb_session_free(amb_session_t *session) {
     amb_outbox_free(&session->outbox);
-    amb_array_free(&session->inputs.list);
+    amb_inputs_free(&session->inputs);
+    amb_client_schemas_free(&session->schemas);
 }
 
 void amb_session_set_connected(amb_session_t *session) {

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "client_api/session/connection.h"
 #include "client_api/session/outbox.h"
+#include "client_api/session/schemas.h"
 
 // The search for a gateway that takes the player. It may go through several candidates.
 typedef struct amb_search {
@@ -42,6 +43,7 @@ typedef struct amb_session {
     amb_address_t failed_gateway; // the gateway that failed most recently, which a search tries last
     uint64_t sender, attempt;     // as in HELLO
     amb_outbox_t outbox;
+    amb_client_schemas_t schemas;
     amb_inputs_t inputs;
     uint32_t inputs_seat_tag;   // of the seat that they are for
     uint32_t resume_token_stay; // that the token is for

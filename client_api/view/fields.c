@@ -2,8 +2,6 @@
 
 #include "proto/limits.h"
 
-#include <ambit/error.h>
-
 #include <assert.h>
 #include <string.h>
 
@@ -14,7 +12,7 @@ static bool has(const amb_fields_t *fields, uint32_t index) {
 static bool make_room(amb_fields_t *fields, uint32_t index) {
     if (index < fields->count)
         return true;
-    amb_buffer_t *values = realloc(fields->values, (index + 1) * sizeof *values);
+    amb_field_value_t *values = realloc(fields->values, (index + 1) * sizeof *values);
     if (!values)
         return false;
     memset(values + fields->count, 0, (index + 1 - fields->count) * sizeof *values);
@@ -23,40 +21,45 @@ static bool make_room(amb_fields_t *fields, uint32_t index) {
     return true;
 }
 
-int amb_fields_set(amb_fields_t *fields, uint32_t index, const uint8_t *value, size_t size) {
-    if (!make_room(fields, index))
-        return AMBIT_ENOMEM;
-    amb_buffer_t *held = &fields->values[index];
-    if (has(fields, index) && held->count == size && (!size || !memcmp(held->items, value, size)))
-        return 0;
-    if (!amb_array_reserve(held, size))
-        return AMBIT_ENOMEM;
+bool amb_fields_set(amb_fields_t *fields, uint32_t index, const uint8_t *value, size_t size) {
+    if (!make_room(fields, index) || !amb_array_reserve(&fields->values[index].bytes, size))
+        return false;
+    amb_buffer_t *held = &fields->values[index].bytes;
     if (size)
         memcpy(held->items, value, size);
     held->count = size;
     fields->present |= (uint32_t)1 << index;
-    return 1;
+    return true;
+}
+
+bool amb_fields_patch(amb_fields_t *fields, uint32_t index, const amb_patch_t *patch) {
+    amb_buffer_t *held = &fields->values[index].bytes;
+    if (!amb_array_reserve(held, patch->size))
+        return false;
+    amb_patch_apply(patch, held->items);
+    held->count = patch->size;
+    return true;
 }
 
 bool amb_fields_remove(amb_fields_t *fields, uint32_t index) {
     if (!has(fields, index))
         return false;
-    amb_array_free(&fields->values[index]);
+    amb_array_free(&fields->values[index].bytes);
     fields->present &= ~((uint32_t)1 << index);
     return true;
 }
 
 const uint8_t *amb_fields_get(const amb_fields_t *fields, uint32_t index, size_t *size) {
     static const uint8_t empty[1];
-    *size = has(fields, index) ? fields->values[index].count : 0;
+    *size = has(fields, index) ? fields->values[index].bytes.count : 0;
     if (*size)
-        return fields->values[index].items;
+        return fields->values[index].bytes.items;
     return has(fields, index) ? empty : NULL;
 }
 
 void amb_fields_free(amb_fields_t *fields) {
     for (uint32_t index = 0; index < fields->count; index++)
-        amb_array_free(&fields->values[index]);
+        amb_array_free(&fields->values[index].bytes);
     free(fields->values);
     *fields = (amb_fields_t){0};
 }
@@ -64,5 +67,5 @@ void amb_fields_free(amb_fields_t *fields) {
 void amb_fields_validate(const amb_fields_t *fields) {
     assert(fields->count <= AMB_MAX_FIELDS && (uint64_t)fields->present >> fields->count == 0);
     for (uint32_t index = 0; index < fields->count; index++)
-        assert(fields->values[index].count <= (has(fields, index) ? AMB_MAX_FIELD_BYTES : 0));
+        assert(fields->values[index].bytes.count <= (has(fields, index) ? AMB_MAX_FIELD_BYTES : 0));
 }

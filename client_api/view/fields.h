@@ -4,15 +4,22 @@
 #pragma once
 
 #include "base/array.h"
+#include "proto/patches/patch.h"
+
+typedef struct amb_field_value {
+    amb_buffer_t bytes;
+    uint64_t borrower; // the serial of the last event that borrowed `bytes`, or 0
+} amb_field_value_t;
 
 typedef struct amb_fields {
-    uint32_t present;     // a bit for each index that has a value
-    uint32_t count;       // of `values`
-    amb_buffer_t *values; // by index
+    uint32_t present;          // a bit for each index that has a value
+    uint32_t count;            // of `values`
+    amb_field_value_t *values; // by index
 } amb_fields_t;
 
-// 1 if the value changed, 0 if it was the same, or AMBIT_ENOMEM.
-int amb_fields_set(amb_fields_t *fields, uint32_t index, const uint8_t *value, size_t size);
+// These two return false without memory. A patch has been read against the field's value.
+bool amb_fields_set(amb_fields_t *fields, uint32_t index, const uint8_t *value, size_t size);
+bool amb_fields_patch(amb_fields_t *fields, uint32_t index, const amb_patch_t *patch);
 // Returns whether there was such a field.
 bool amb_fields_remove(amb_fields_t *fields, uint32_t index);
 // NULL only when there is no such field.

@@ -1,6 +1,8 @@
 // Entities entering the view, being restated by a further entity record, and leaving.
 #include "client_api/view/view.h"
 
+#include "proto/schema/schema.h"
+
 // While a family is rearranged record by record, it may for a moment be deeper than the limit.
 enum { MAX_TRANSIENT_DEPTH = 2 * AMB_MAX_DEPTH };
 
@@ -34,20 +36,20 @@ static void set_parent(amb_entity_t *entity, amb_entity_t *parent) {
 
 static void free_entity(amb_entity_t *entity) {
     amb_fields_free(&entity->fields);
+    free(entity->sampled);
+    free(entity->saved_sampled);
     free(entity);
 }
 
 static void keep_for_handlers(amb_view_t *view, const amb_entity_t *entity) {
     ambit_client_entity_t last = amb_view_entity(view, entity);
     amb_events_keep_earlier(view->events, entity->id, AMB_EARLIER_ENTITY, &last, sizeof last);
-    for (uint32_t index = 0; index < AMB_MAX_FIELDS; index++)
-        if (last.fields >> index & 1)
-            amb_view_keep_field(view, entity, index);
 }
 
 static void leave(amb_view_t *view, amb_entity_t *entity, ambit_leave_cause_t cause, int64_t time_ns) {
     if (amb_events_await_handler(view->events))
         keep_for_handlers(view, entity);
+    amb_view_keep_fields(view, entity);
     freeze_update(view, entity);
     push_event(view, entity, AMBIT_CLIENT_LEAVE, cause);
     view->stats->leaves_total++;
@@ -115,13 +117,23 @@ int amb_view_take_leaves(amb_view_t *view, amb_reader_t *body) {
     return error;
 }
 
+static void save_sampled(const amb_view_t *view, amb_entity_t *entity) {
+    if (amb_view_sampled(view, entity) == entity->saved_sampled)
+        return;
+    free(entity->saved_sampled);
+    entity->saved_sampled = entity->sampled;
+    entity->sampled = NULL;
+}
+
 int amb_view_mark_stale(amb_view_t *view) {
     amb_pose_state_t *saved = malloc((view->entities.count + 1) * sizeof *saved);
     if (!saved)
         return AMBIT_ENOMEM;
     for (uint32_t i = 0; i < view->entities.count; i++) {
         freeze_update(view, view->entities.items[i]);
+        amb_view_keep_fields(view, view->entities.items[i]);
         saved[i] = *amb_view_shown(view, view->entities.items[i]);
+        save_sampled(view, view->entities.items[i]);
         view->entities.items[i]->saved_index = i;
         view->entities.items[i]->stale = true;
     }
@@ -148,6 +160,7 @@ static int make_handle(amb_view_t *view, uint32_t handle) {
     if (handle / 2 >= view->max_entities)
         return AMBIT_ELIMIT;
     if (!amb_array_reserve(&view->poses, count) || !amb_array_reserve(&view->handles, count) ||
+        !amb_array_reserve(&view->sampled, count) ||
         (view->scene && !amb_array_reserve(&view->tracks, count)) ||
         (view->format.codec == AMB_CODEC_SOURCE && !amb_array_reserve(&view->anchors, count)))
         return AMBIT_ENOMEM;
@@ -165,6 +178,21 @@ typedef struct incoming_record {
     int64_t header_time_ns;
 } incoming_record_t;
 
+// Before a record is applied. False without memory.
+static bool reserve_sampled(amb_sampled_t **sampled, const amb_entity_record_t *record) {
+    return !record->sampled.present || *sampled || (*sampled = calloc(1, sizeof **sampled));
+}
+
+static void take_sampled(amb_view_t *view, amb_entity_t *entity, const amb_entity_record_t *record) {
+    if (record->sampled.present) {
+        *entity->sampled = record->sampled;
+    } else {
+        free(entity->sampled);
+        entity->sampled = NULL;
+    }
+    view->sampled.items[record->handle] = entity->sampled;
+}
+
 static void apply_record(amb_view_t *view, amb_entity_t *entity, const incoming_record_t *incoming) {
     const amb_entity_record_t *record = &incoming->record;
     amb_pose_state_t *state = &view->poses.items[record->handle];
@@ -179,6 +207,7 @@ static void apply_record(amb_view_t *view, amb_entity_t *entity, const incoming_
     entity->handle = record->handle;
     entity->birth = record->birth;
     entity->kind = record->kind;
+    view->has_met_wide_kind |= record->kind > UINT8_MAX;
     entity->flags = record->flags;
     entity->teleports = record->teleports;
     entity->owned = record->traits & AMB_TRAIT_OWNED;
@@ -187,14 +216,19 @@ static void apply_record(amb_view_t *view, amb_entity_t *entity, const incoming_
     set_parent(entity, incoming->parent);
     if (view->scene)
         view->tracks.items[record->handle] = entity->track;
-    if (entity->track)
-        entity->track->kind = record->kind;
+    if (entity->track) {
+        amb_track_set_kind(entity->track, record->kind);
+        amb_track_expect(entity->track, &view->scene->rules, record->interval_us);
+    }
+    take_sampled(view, entity, record);
 }
 
 static amb_sample_t first_sample(const amb_view_t *view, const incoming_record_t *incoming) {
     return (amb_sample_t){.time_ns = incoming->record.time_ns,
                           .pose = amb_pose_decode(&view->format, &incoming->record.pose),
-                          .resting = incoming->record.traits & AMB_TRAIT_RESTING};
+                          .resting = incoming->record.traits & AMB_TRAIT_RESTING,
+                          .lead_us = incoming->record.interval_us,
+                          .sampled = incoming->record.sampled.present ? &incoming->record.sampled : NULL};
 }
 
 static amb_track_t *track_of(const amb_entity_t *entity) {
@@ -206,17 +240,24 @@ static int enter(amb_view_t *view, const incoming_record_t *incoming, amb_reader
     if (count - view->stale_count >= view->max_entities)
         return AMBIT_ELIMIT;
     amb_entity_t *entity = malloc(sizeof *entity);
-    if (!entity || !amb_array_reserve(&view->entities, count + 1) ||
+    amb_sampled_t *sampled = NULL;
+    if (!entity || !reserve_sampled(&sampled, &incoming->record) ||
+        !amb_array_reserve(&view->entities, count + 1) ||
         !amb_map_put_pointer(&view->by_id, incoming->record.id, entity)) {
+        free(sampled);
         free(entity);
         return AMBIT_ENOMEM;
     }
     view->entities.items[view->entities.count++] = entity;
-    *entity =
-        (amb_entity_t){.id = incoming->record.id, .index = (uint32_t)count, .entered_tick = incoming->tick};
+    *entity = (amb_entity_t){.id = incoming->record.id,
+                             .index = (uint32_t)count,
+                             .entered_tick = incoming->tick,
+                             .sampled = sampled};
     if (view->scene) {
         amb_sample_t sample = first_sample(view, incoming);
         entity->track = amb_scene_add(view->scene, entity->id, track_of(incoming->parent), &sample);
+        if (entity->track)
+            entity->track->kind = incoming->record.kind;
     }
     apply_record(view, entity, incoming);
     view->stats->enters_total++;
@@ -229,7 +270,15 @@ static int enter(amb_view_t *view, const incoming_record_t *incoming, amb_reader
 static int restate(amb_view_t *view, amb_entity_t *entity, const incoming_record_t *incoming,
                    amb_reader_t *body) {
     const amb_entity_record_t *record = &incoming->record;
+    if (!reserve_sampled(&entity->sampled, record))
+        return AMBIT_ENOMEM;
     bool resumed = entity->stale;
+    if (resumed)
+        amb_view_retype(view, entity, record->kind);
+    if (entity->track && record->sampled.present)
+        amb_sampled_track_renew(entity->track->sampled,
+                                amb_schema_retyped_fields(view->schema, entity->kind, record->kind),
+                                &record->sampled);
     bool was_waiting = resumed || view->poses.items[entity->handle].behind;
     int64_t shown_ns =
         was_waiting ? amb_view_saved(view, entity)->time_ns : view->poses.items[entity->handle].time_ns;
@@ -238,6 +287,7 @@ static int restate(amb_view_t *view, amb_entity_t *entity, const incoming_record
     if (reparented)
         freeze_update(view, entity);
     if (resumed) {
+        amb_view_keep_fields(view, entity);
         entity->stale = false;
         entity->entered_tick = incoming->tick;
         view->stale_count--;
@@ -245,7 +295,6 @@ static int restate(amb_view_t *view, amb_entity_t *entity, const incoming_record
     apply_record(view, entity, incoming);
 
     // After a resume, a gateway that trails the previous one must not move an entity back in time.
-
     bool trails = record->time_ns < shown_ns && !(view->scene && amb_scene_is_future(view->scene, shown_ns));
     bool behind = trails && was_waiting && !reparented;
     if (trails && !behind) // the pose must be shown at once, under its new parent or for an old event
@@ -260,7 +309,7 @@ static int restate(amb_view_t *view, amb_entity_t *entity, const incoming_record
                                &sample))
             return AMBIT_ENOMEM;
     }
-    int error = amb_view_publish(view, entity->handle, incoming->header_time_ns);
+    int error = amb_view_publish(view, entity->handle, record->interval_us, incoming->header_time_ns);
     if (reparented)
         freeze_update(view, entity);
     return error ? error : amb_view_take_field_list(view, entity, body, record->field_count, resumed);
@@ -313,8 +362,10 @@ void amb_view_free(amb_view_t *view) {
     amb_array_free(&view->handles);
     amb_array_free(&view->poses);
     amb_array_free(&view->tracks);
+    amb_array_free(&view->sampled);
     amb_array_free(&view->anchors);
     free(view->saved);
     amb_array_free(&view->partial.bytes);
+    amb_change_log_free(&view->joined_changes);
     amb_map_free(&view->by_id);
 }

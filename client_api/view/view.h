@@ -19,6 +19,7 @@
 #include "client_api/view/events.h"
 #include "client_api/view/fields.h"
 #include "proto/messages.h"
+#include "proto/patches/change_log.h"
 #include "proto/payload.h"
 
 // All that a pose record reads or writes, kept apart from the entity so that the hot path stays in one array.
@@ -40,10 +41,12 @@ typedef struct amb_entity {
     uint32_t child_count;
     uint32_t saved_index; // in the view's `saved`, while stale or behind
     uint32_t entered_tick;
-    uint16_t birth;
-    uint8_t kind, flags, teleports;
+    uint16_t birth, kind;
+    uint8_t flags, teleports;
     bool owned, stale;
     amb_fields_t fields;
+    amb_sampled_t *sampled;       // as the gateway last sent them, or NULL
+    amb_sampled_t *saved_sampled; // those that go with the saved pose, while it is stale or behind; or NULL
 } amb_entity_t;
 
 typedef struct amb_anchor {
@@ -54,7 +57,8 @@ typedef struct amb_anchor {
 typedef struct amb_partial_field {
     amb_entity_t *entity; // NULL if there is none
     uint32_t index;
-    size_t size; // of the whole value
+    bool is_patch;
+    size_t size; // of the whole value or patch
     amb_buffer_t bytes;
 } amb_partial_field_t;
 
@@ -64,8 +68,9 @@ typedef struct amb_view {
     // By handle.
     AMB_ARRAY(amb_pose_state_t) poses;
     AMB_ARRAY(amb_entity_t *) handles;
-    AMB_ARRAY(amb_track_t *) tracks; // only with a scene; spares the hot path a load of the entity
-    AMB_ARRAY(amb_anchor_t) anchors; // only for the source codec
+    AMB_ARRAY(amb_track_t *) tracks;    // only with a scene; spares the hot path a load of the entity
+    AMB_ARRAY(amb_sampled_t *) sampled; // the entities', likewise
+    AMB_ARRAY(amb_anchor_t) anchors;    // only for the source codec
 
     AMB_ARRAY(amb_entity_t *) entities; // in no order
     amb_map_t by_id;
@@ -73,7 +78,10 @@ typedef struct amb_view {
     bool any_behind;         // stays set until amb_view_stop_waiting, even if all have caught up
     amb_pose_state_t *saved; // the poses that were shown when the handles were last voided
     amb_partial_field_t partial;
+    amb_change_log_t joined_changes; // scratch, to make one FIELD event of two
+    bool has_met_wide_kind;
 
+    const ambit_schema_t *schema; // the client's own, or NULL
     uint32_t max_entities;
     amb_events_t *events;
     amb_scene_t *scene; // NULL without the option `history`
@@ -92,6 +100,8 @@ static inline amb_entity_t *amb_view_at(const amb_view_t *view, uint32_t handle)
 // Each takes the body of a message or section. AMBIT_EPROTOCOL, AMBIT_ELIMIT or AMBIT_ENOMEM.
 int amb_view_take_entities(amb_view_t *view, amb_reader_t *body, int64_t header_time_ns);
 int amb_view_take_leaves(amb_view_t *view, amb_reader_t *body);
+// Removes the fields that another kind gives another meaning. Except across a resume, the gateway does that.
+void amb_view_retype(amb_view_t *view, amb_entity_t *entity, uint32_t kind);
 int amb_view_take_field(amb_view_t *view, amb_reader_t *body);
 int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_header_t *header);
 // Takes the fields at the end of an entity record. With `replace`, the entity loses the fields that are not
@@ -99,8 +109,11 @@ int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_h
 int amb_view_take_field_list(amb_view_t *view, amb_entity_t *entity, amb_reader_t *body, unsigned count,
                              bool replace);
 
-// Before a field changes or goes: keeps its value if an EVENT awaits its handler.
+// Before a field changes or goes: keeps its value for the unread events that need it. To a handler, a stale
+// entity has no fields, since they may be older than the event.
 void amb_view_keep_field(amb_view_t *view, const amb_entity_t *entity, uint32_t index);
+// The same for all of them, before the entity leaves, goes stale or is restated.
+void amb_view_keep_fields(amb_view_t *view, const amb_entity_t *entity);
 
 // Saves the shown poses and voids the handles. On AMBIT_ENOMEM nothing has changed.
 int amb_view_mark_stale(amb_view_t *view);
@@ -114,7 +127,7 @@ void amb_view_release_saved(amb_view_t *view);
 void amb_view_free(amb_view_t *view);
 
 // Passes a handle's new pose on to the event queue and the scene. AMBIT_ENOMEM.
-int amb_view_publish(amb_view_t *view, uint32_t handle, int64_t header_time_ns);
+int amb_view_publish(amb_view_t *view, uint32_t handle, uint32_t lead_us, int64_t header_time_ns);
 
 static inline const amb_pose_state_t *amb_view_saved(const amb_view_t *view, const amb_entity_t *entity) {
     return &view->saved[entity->saved_index];
@@ -122,6 +135,11 @@ static inline const amb_pose_state_t *amb_view_saved(const amb_view_t *view, con
 
 // The saved pose of an entity that is stale or behind, and otherwise its latest.
 const amb_pose_state_t *amb_view_shown(const amb_view_t *view, const amb_entity_t *entity);
+// The sampled fields that go with that pose, or NULL.
+const amb_sampled_t *amb_view_sampled(const amb_view_t *view, const amb_entity_t *entity);
+// A field of either kind. NULL only when there is no such field.
+const uint8_t *amb_view_field(const amb_view_t *view, const amb_entity_t *entity, uint32_t index,
+                              size_t *size);
 ambit_pose_t amb_view_local_pose(const amb_view_t *view, const amb_entity_t *entity);
 ambit_pose_t amb_view_absolute_pose(const amb_view_t *view, const amb_entity_t *entity);
 // An ENTER, UPDATE or LEAVE event with the entity's present state.

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct batch {
-    uint32_t handles[BATCH];
+    uint32_t handles[BATCH], leads_us[BATCH];
     size_t count;
 } batch_t;
 
@@ -22,6 +22,16 @@ static inline void set_time(amb_pose_state_t *state, uint32_t tick, int64_t time
     state->tick = tick;
     state->time_ns = time_ns;
     state->resting = resting;
+}
+
+// The bytes of a record that the reader has come to. A mask may reach beyond the entity's block.
+static inline void take_sampled(const amb_view_t *view, uint32_t handle, amb_reader_t *bits, uint64_t mask) {
+    uint8_t unused[AMBIT_MAX_SAMPLED_BYTES];
+    amb_sampled_t *sampled = view->sampled.items[handle];
+    if (view->poses.count - handle > PREFETCH_DISTANCE &&
+        view->poses.items[handle + PREFETCH_DISTANCE].in_use)
+        amb_prefetch(AMB_L2, view->sampled.items[handle + PREFETCH_DISTANCE]);
+    amb_read_masked(bits, mask, sampled ? sampled->bytes : unused);
 }
 
 // The fast path, for nearly all of a busy view: skips, and layered records that fit in one 56-bit read. It
@@ -53,12 +63,16 @@ static void take_plain_records(amb_view_t *view, amb_pose_reader_t *reader, uint
             amb_prefetch(AMB_L2, state + PREFETCH_DISTANCE);
         word >>= tag_width;
         state->coded.rotation[0] = amb_low_bits(word, rotation_width);
+        state->coded.rotation[1] = 0;
         set_time(state, tick, reader->time_ns, false);
         amb_apply_layers(state->coded.steps, word >> rotation_width, layers, drop);
+        if (reader->mask)
+            take_sampled(view, handle, &bits, reader->mask);
+        batch->leads_us[count] = 0;
         batch->handles[count++] = handle;
     }
     batch->count = count;
-    reader->bits.bit = bits.bit;
+    reader->bits = bits;
     reader->cursor = handle;
     reader->run = run;
 }
@@ -69,13 +83,17 @@ static void take_record(amb_view_t *view, const amb_pose_record_t *record, uint3
         return;
     if (record->layers) {
         amb_apply_layers(state->coded.steps, record->word, record->layers, view->format.vertical_drop);
-        state->coded.rotation[0] = record->pose.rotation[0];
+        memcpy(state->coded.rotation, record->pose.rotation, sizeof state->coded.rotation);
     } else {
         state->coded = record->pose;
         for (int axis = 0; view->format.codec == AMB_CODEC_SOURCE && axis < 3; axis++)
             state->coded.steps[axis] += view->anchors.items[record->handle].steps[axis];
     }
     set_time(state, tick, record->time_ns, record->resting);
+    amb_sampled_t *sampled = view->sampled.items[record->handle];
+    for (uint64_t left = sampled ? record->mask : 0; left; left &= left - 1)
+        sampled->bytes[__builtin_ctzll(left)] = record->sampled[__builtin_ctzll(left)];
+    batch->leads_us[batch->count] = record->lead_us;
     batch->handles[batch->count++] = record->handle;
 }
 
@@ -91,7 +109,7 @@ static bool fill_batch(amb_view_t *view, amb_pose_reader_t *reader, uint32_t tic
     }
 }
 
-int amb_view_publish(amb_view_t *view, uint32_t handle, int64_t header_time_ns) {
+int amb_view_publish(amb_view_t *view, uint32_t handle, uint32_t lead_us, int64_t header_time_ns) {
     amb_pose_state_t *state = &view->poses.items[handle];
     if (state->behind && state->time_ns >= amb_view_saved(view, view->handles.items[handle])->time_ns)
         state->behind = false;
@@ -99,7 +117,8 @@ int amb_view_publish(amb_view_t *view, uint32_t handle, int64_t header_time_ns) 
         state->queued_update = amb_events_push_update(view->events, handle);
     if (!view->scene || state->behind)
         return 0;
-    amb_sample_t sample = {state->time_ns, amb_pose_decode(&view->format, &state->coded), state->resting};
+    amb_sample_t sample = {state->time_ns, amb_pose_decode(&view->format, &state->coded), state->resting,
+                           lead_us, view->sampled.items[handle]};
     return amb_track_add_sample(view->tracks.items[handle], &view->scene->rules, &sample, header_time_ns)
                ? 0
                : AMBIT_ENOMEM;
@@ -112,7 +131,7 @@ static int publish_batch(amb_view_t *view, const batch_t *batch, int64_t header_
         amb_samples_prefetch(&view->tracks.items[batch->handles[i]]->leg.samples, &view->scene->rules.layout);
     int error = 0;
     for (size_t i = 0; !error && i < batch->count; i++)
-        error = amb_view_publish(view, batch->handles[i], header_time_ns);
+        error = amb_view_publish(view, batch->handles[i], batch->leads_us[i], header_time_ns);
     return error;
 }
 
@@ -147,7 +166,7 @@ int amb_view_stop_waiting(amb_view_t *view, bool timed_out) {
         // back unless the clock has.
         if (!has_stepped_back)
             state->time_ns = shown_ns;
-        error = amb_view_publish(view, handle, state->time_ns);
+        error = amb_view_publish(view, handle, 0, state->time_ns);
     }
     view->any_behind |= error != 0;
     return error;

@@ -43,6 +43,7 @@ static void validate_handles(const amb_view_t *view) {
         assert(holds(view, entity) && !entity->stale && entity->handle == handle);
         assert(!state->behind || (view->any_behind && view->saved));
         assert(!view->scene || view->tracks.items[handle] == entity->track);
+        assert(view->sampled.items[handle] == entity->sampled);
     }
 }
 

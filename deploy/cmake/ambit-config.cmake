@@ -1,7 +1,9 @@
 # find_package(ambit) gives the shared libraries ambit::grid, ambit::token, ambit::worker and ambit::client.
 # COMPONENTS static adds ambit::NAME_static, which need the development files of what they are built on.
+# It also gives the function ambit_generate.
 
 include(${CMAKE_CURRENT_LIST_DIR}/ambit-shared.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/ambit-generate.cmake)
 
 foreach(component ${ambit_FIND_COMPONENTS})
     if(NOT component STREQUAL static AND NOT TARGET ambit::${component})

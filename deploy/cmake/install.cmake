@@ -6,11 +6,11 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ambit)
 write_basic_package_version_file(ambit-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT ambit-shared NAMESPACE ambit:: DESTINATION ${package_folder})
 install(EXPORT ambit-static NAMESPACE ambit:: DESTINATION ${package_folder})
-install(FILES deploy/cmake/ambit-config.cmake ${PROJECT_BINARY_DIR}/ambit-config-version.cmake
-        DESTINATION ${package_folder})
+install(FILES deploy/cmake/ambit-config.cmake deploy/cmake/ambit-generate.cmake
+              ${PROJECT_BINARY_DIR}/ambit-config-version.cmake DESTINATION ${package_folder})
 
 install(DIRECTORY proto DESTINATION ${CMAKE_INSTALL_DATADIR}/ambit FILES_MATCHING PATTERN *.proto
-        PATTERN include EXCLUDE PATTERN netcode EXCLUDE)
+        PATTERN include EXCLUDE PATTERN netcode EXCLUDE PATTERN schema EXCLUDE)
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 

@@ -46,7 +46,7 @@ function(ambit_publish name static description)
 endfunction()
 
 ambit_publish(grid ambit_grid "Region grids, render origins and physics frames" STATIC_FLAGS -lxxhash -lm)
-ambit_publish(token ambit_proto "Keys and connect tokens" USES grid STATIC_FLAGS -lsodium
+ambit_publish(token ambit_proto "Keys, connect tokens and schemas" USES grid STATIC_FLAGS -lsodium
               WITHOUT "/(link_[a-z]+|commit_writer|[a-z_]+[.]pb-c)[.]c[.]o$")
 ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
               STATIC_FLAGS -lprotobuf-c -pthread)

@@ -40,6 +40,7 @@
     X(worker_secret, "A worker did not hold the secret")                                                     \
     X(worker_grid, "A worker's grid differs")                                                                \
     X(worker_profile, "A worker's profile or rotation differs")                                              \
+    X(worker_schema, "A worker's schema is malformed, or conflicts with a linked worker's")                  \
     X(worker_world, "A worker declared a world that is not set up")                                          \
     X(worker_protocol, "A worker sent a malformed, oversized or misplaced frame")                            \
     X(worker_timeout, "A worker link fell silent")                                                           \
@@ -55,12 +56,13 @@
     X(client_world, "A token or a move named a world that is not set up")                                    \
     X(client_origin, "A web page's origin is not in websocket.origins")                                      \
     X(client_profile, "A client's version, profile or codecs do not suit its world")                         \
+    X(client_schema, "A client's world went over to a schema that conflicts with the one before")            \
     X(client_protocol, "A client sent a malformed payload, or acknowledged what was never sent")             \
     X(client_rate, "A client's payload was over its rate and was not read")                                  \
     X(client_slow, "A client's reliable queue was full")                                                     \
     X(client_seat, "A worker refused, kicked or replaced a client, or its seat was gone")                    \
     X(client_focus, "A focus was invalid, or was reduced to a limit")                                        \
-    X(client_input, "An input or a message had no entity or worker to go to")                                \
+    X(client_input, "An input or a message had nowhere to go, or a message broke the schema")                \
     X(client_limit, "Too many clients, worlds, or entities in one view")                                     \
     X(websocket_handshake,                                                                                   \
       "A WebSocket connection sent bad HTTP, was too slow to open or close, or too many were opening")       \

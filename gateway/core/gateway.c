@@ -1,5 +1,6 @@
 // The core's public face: each call goes to the module that it is for.
 #include "gateway/core/sessions/resume.h"
+#include "gateway/core/sessions/schema_check.h"
 #include "gateway/core/sessions/seats.h"
 #include "gateway/core/sessions/upstream.h"
 #include "gateway/core/state.h"
@@ -47,7 +48,8 @@ static bool assemble(gateway_t *gateway, const gateway_options_t *options) {
                                  .link_context = options->context,
                                  .player_context = &gateway->sessions,
                                  .wake = options->wake_worker,
-                                 .on_player_message = seats_take_message};
+                                 .on_player_message = seats_take_message,
+                                 .on_new_schema = schema_check_take_new};
     tick_options_t tick = {options->threads, options->context, options->run_threads, options->portable_kernel,
                            options->validate};
     bool has_memory =

@@ -1,5 +1,6 @@
 #include "gateway/http/inspection.h"
 
+#include "gateway/core/inspect/contents.h"
 #include "gateway/core/inspect/explain.h"
 #include "gateway/http/json_text.h"
 
@@ -14,6 +15,32 @@ static json_t *json_metres(bool known, double metres) {
     return known ? json_real(metres) : NULL;
 }
 
+// NULL for bytes that are no value.
+static json_t *json_field(const named_field_t *field) {
+    int length = ambit_schema_format(field->schema, field->key, field->bytes, field->size, NULL, 0);
+    char *text = length < 0 ? NULL : malloc((size_t)length + 1);
+    bool is_written = text && ambit_schema_format(field->schema, field->key, field->bytes, field->size, text,
+                                                  (size_t)length + 1) >= 0;
+    json_t *value = is_written ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    free(text);
+    return value;
+}
+
+static json_t *with_contents(json_t *answer, const gateway_t *gateway, const char *world, uint64_t entity) {
+    contents_t contents;
+    if (!contents_of_entity(gateway, world, entity, &contents))
+        return answer;
+    json_object_set_new(answer, "kind", json_integer(contents.kind));
+    if (!contents.kind_name)
+        return answer;
+    json_t *fields = json_object();
+    for (size_t i = 0; i < contents.count; i++)
+        json_object_set_new(fields, contents.fields[i].name, json_field(&contents.fields[i]));
+    json_object_set_new(answer, "kind_name", json_string(contents.kind_name));
+    json_object_set_new(answer, "fields", fields);
+    return answer;
+}
+
 void explain_answer(const gateway_t *gateway, const request_t *request, response_t *response) {
     uint64_t player, entity;
     if (!parse_digits(request_parameter(request, "player"), &player) || !player ||
@@ -23,12 +50,12 @@ void explain_answer(const gateway_t *gateway, const request_t *request, response
     }
     explanation_t why = gateway_explain(gateway, player, entity);
     json_t *position = why.root ? json_pack("[fff]", why.absolute.x, why.absolute.y, why.absolute.z) : NULL;
-    respond_json(response, 200,
-                 json_pack("{so so sb ss so ss* ss* so* so* so* so* so*}", "player", json_id(player),
-                           "entity", json_id(entity), "visible", why.visible, "rule", why.rule, "text",
-                           json_text(why.text), "world", why.world, "worker", why.worker, "root",
-                           json_id(why.root), "position", position, "distance_m",
-                           json_metres(why.has_distance, why.distance_m), "radius_m",
-                           json_metres(why.has_distance, why.radius_m), "exit_margin_m",
-                           json_metres(why.has_distance, why.exit_margin_m)));
+    json_t *answer =
+        json_pack("{so so sb ss so ss* ss* so* so* so* so* so*}", "player", json_id(player), "entity",
+                  json_id(entity), "visible", why.visible, "rule", why.rule, "text", json_text(why.text),
+                  "world", why.world, "worker", why.worker, "root", json_id(why.root), "position", position,
+                  "distance_m", json_metres(why.has_distance, why.distance_m), "radius_m",
+                  json_metres(why.has_distance, why.radius_m), "exit_margin_m",
+                  json_metres(why.has_distance, why.exit_margin_m));
+    respond_json(response, 200, with_contents(answer, gateway, why.world, entity));
 }

@@ -2,13 +2,14 @@
 // escaping, because the core accepts only letters, digits and _-./ in them.
 #include "gateway/http/inspection.h"
 
-#include "base/map.h"
-#include "gateway/core/inspect/survey.h"
+#include "base/tally.h"
+#include "gateway/core/inspect/contents.h"
 #include "gateway/http/map_window.h"
 
 #include <inttypes.h>
 
 enum { MAX_WORLDS = 256, MAX_ENTITIES = 16000, MAX_REGIONS = 8000, MAX_CLIENTS = 4000, MAX_VIEW = 65536 };
+enum { MAX_KINDS = 12 };
 
 typedef struct drawing {
     response_t *out;
@@ -18,6 +19,7 @@ typedef struct drawing {
     size_t entities, regions, clients; // in the window
     size_t all_regions;
     amb_map_t worker_places; // by mark, plus 1
+    amb_tally_t kinds;       // the entities in the window, by the address of their kind's name
 } drawing_t;
 
 static rectangle_t place_of(const drawing_t *drawing, const surveyed_entity_t *entity) {
@@ -37,7 +39,10 @@ static void measure(drawing_t *drawing) {
     surveyed_entity_t entity;
     for (size_t cursor = 0; survey_next_entity(instance, &cursor, &entity);) {
         drawing->bounds = rectangle_join(drawing->bounds, place_of(drawing, &entity));
-        drawing->entities += rectangles_meet(drawing->window, place_of(drawing, &entity));
+        if (!rectangles_meet(drawing->window, place_of(drawing, &entity)))
+            continue;
+        drawing->entities++;
+        amb_tally_add(&drawing->kinds, contents_name_kind(instance, entity.kind));
     }
     surveyed_client_t client;
     for (size_t cursor = 0; survey_next_client(instance, &cursor, &client);) {
@@ -75,6 +80,15 @@ static void write_workers(drawing_t *drawing) {
             drawing->out->failed = true;
         response_append(drawing->out, "{\"name\":\"%s\",\"entities\":%zu},", worker.name, worker.entities);
     }
+    end_list(drawing->out);
+}
+
+static void write_kinds(drawing_t *drawing) {
+    response_append(drawing->out, "\"kinds\":[");
+    const char *name;
+    for (size_t listed = 0, count;
+         listed < MAX_KINDS && (name = amb_tally_take_most(&drawing->kinds, &count)); listed++)
+        response_append(drawing->out, "{\"name\":\"%s\",\"entities\":%zu},", name, count);
     end_list(drawing->out);
 }
 
@@ -167,12 +181,14 @@ static void write_world(drawing_t *drawing, uint64_t player, const surveyed_clie
                         players.previous, players.next);
     write_rectangle(drawing->out, "bounds", drawing->bounds);
     write_workers(drawing);
+    write_kinds(drawing);
     write_regions(drawing);
     write_entities(drawing);
     write_clients(drawing);
     if (picked)
         write_picked(drawing, picked);
     amb_map_free(&drawing->worker_places);
+    amb_map_free(&drawing->kinds);
 }
 
 // Also chooses the one to draw: that of this name, if it is there. Without a name, the one with the most

@@ -38,9 +38,9 @@ function showWorlds({ worlds, world }) {
     if (select.value !== world) select.value = world;
 }
 
-function workerRow({ name, entities, colour }) {
+function countRow({ name, entities, colour }) {
     const [row, dot, total] = ["li", "i", "b"].map((tag) => document.createElement(tag));
-    dot.style.background = colour;
+    dot.style.background = colour ?? "";
     total.textContent = count(entities);
     row.append(dot, name, total);
     return row;
@@ -77,7 +77,9 @@ export function forgetAnswers({ ofPlayer }) {
 export function showScene(scene, player) {
     showTotals("world-totals", scene.in_world && { ...scene.in_world, workers: scene.workers.length });
     showWorlds(scene);
-    element("workers").replaceChildren(...[...scene.workers].sort((a, b) => (a.name < b.name ? -1 : 1)).map(workerRow));
+    element("workers").replaceChildren(...[...scene.workers].sort((a, b) => (a.name < b.name ? -1 : 1)).map(countRow));
+    element("by-kind").hidden = !scene.kinds?.length;
+    element("kinds").replaceChildren(...(scene.kinds ?? []).map(countRow));
     say("top-load", count(scene.topLoad));
     say("picked", describePicked(scene, player));
     say("hint", scene.picked
@@ -89,6 +91,18 @@ export function showScene(scene, player) {
     say("notice", describeEmptiness(scene));
 }
 
+// Only rows that differ are written, so that the list keeps its scrolling and the user's selection.
+function showContents({ kind, kind_name: name, fields = {} }) {
+    const rows = Object.entries(fields).map(([field, value]) => [field, JSON.stringify(value)]);
+    const texts = kind === undefined ? [] : [["kind", name ? `${name} (${kind})` : String(kind)], ...rows].flat();
+    const list = element("contents");
+    while (list.children.length > texts.length) list.lastChild.remove();
+    texts.forEach((text, at) => {
+        const cell = list.children[at] ?? list.appendChild(document.createElement(at % 2 ? "dd" : "dt"));
+        if (cell.textContent !== text) cell.textContent = text;
+    });
+}
+
 export function showExplanation(why) {
     element("answer").hidden = !why;
     if (!why) return;
@@ -96,6 +110,7 @@ export function showExplanation(why) {
     say("verdict", `${why.visible ? "Sees" : "Does not see"} entity ${why.entity}`);
     say("rule", why.rule);
     say("reason", why.text);
+    showContents(why);
 }
 
 export function showCamera({ u, v, metresPerPixel }, plane) {

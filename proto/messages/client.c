@@ -12,6 +12,11 @@ void amb_write_hello(amb_writer_t *writer, const amb_hello_t *hello) {
     amb_write_u8(writer, hello->is_returning);
     amb_write_u64(writer, hello->sender);
     amb_write_varint(writer, hello->attempt);
+    if (!hello->wants_schemas && !hello->schema_hash)
+        return;
+    amb_write_u8(writer, hello->wants_schemas);
+    amb_write_u64(writer, hello->schema_hash);
+    amb_write_u64(writer, hello->checked_hash);
 }
 
 amb_hello_t amb_read_hello(amb_reader_t *reader) {
@@ -27,6 +32,11 @@ amb_hello_t amb_read_hello(amb_reader_t *reader) {
     hello.is_returning = amb_read_u8(reader);
     hello.sender = amb_read_u64(reader);
     hello.attempt = amb_read_varint(reader);
+    if (amb_reader_left(reader)) {
+        hello.wants_schemas = amb_read_u8(reader);
+        hello.schema_hash = amb_read_u64(reader);
+        hello.checked_hash = amb_read_u64(reader);
+    }
     reader->failed |= hello.profile > AMBIT_PROFILE_COMPACT;
     return hello;
 }

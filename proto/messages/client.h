@@ -7,7 +7,7 @@
 #include "proto/pose_codec.h"
 
 enum {
-    AMB_MAX_HELLO_BYTES = 96,
+    AMB_MAX_HELLO_BYTES = 128,
     AMB_MAX_FOCI_BYTES = AMB_MAX_VARINT_BYTES + 1 + AMB_MAX_FOCI * AMB_MAX_FOCUS_BYTES,
     AMB_MAX_GAME_MESSAGE_HEAD_BYTES = 3 * AMB_MAX_VARINT_BYTES + 1,
     AMB_MAX_RECEIPT_BYTES = AMB_MAX_VARINT_BYTES + 1,
@@ -22,6 +22,11 @@ typedef struct amb_hello {
     bool is_returning; // the client has been in a world before
     uint64_t sender;   // random, and the same on all of a client's connections
     uint64_t attempt;  // rises with each of them
+
+    // These are left out if all are 0.
+    bool wants_schemas;    // those of its worlds, also if one is its own
+    uint64_t schema_hash;  // of its own
+    uint64_t checked_hash; // of the latest schema that it has found to suit its own
 } amb_hello_t;
 
 void amb_write_hello(amb_writer_t *writer, const amb_hello_t *hello);

@@ -1,23 +1,51 @@
 // The sections behind prediction: a client's INPUT, and the gateway's INPUT_ACK and CONTROL.
 #pragma once
 
+#include "proto/limits.h"
 #include "proto/pose_codec.h"
 
-typedef struct amb_input_section {
+typedef struct amb_input {
     uint32_t number;  // never 0
     uint64_t entity;  // 0 for the avatar
     int64_t shown_ns; // the worker time that the client was drawing
     const uint8_t *data;
     size_t size;
-} amb_input_section_t;
+    const uint8_t *targets; // of a shot: see targets.h
+    size_t targets_size;
+} amb_input_t;
 
-// With the section's type and length.
-size_t amb_input_section_size(const amb_input_section_t *input);
-bool amb_write_input_section(amb_writer_t *payload, const amb_input_section_t *input);
-// The caller checks `size` against AMB_MAX_INPUT_BYTES, so that its error can name the limit.
-amb_input_section_t amb_read_input(amb_reader_t *reader);
+static inline uint32_t amb_next_input_number(uint32_t number) {
+    return number == UINT32_MAX ? 1 : number + 1;
+}
 
-// `number` is that of the newest input received.
+// An INPUT section holds inputs with consecutive numbers, each written as its difference from the one before.
+typedef struct amb_input_writer {
+    amb_writer_t *payload;
+    amb_writer_t body;
+    amb_input_t previous;
+    bool has_earlier;
+    uint8_t bytes[AMB_PAYLOAD_BYTES];
+} amb_input_writer_t;
+
+// With `has_earlier`, the client still repeats inputs from before these, so the gateway must not skip to
+// these.
+void amb_begin_inputs(amb_input_writer_t *section, amb_writer_t *payload, bool has_earlier);
+// False if the input does not fit. Its data must stay in place until the next call.
+bool amb_write_input(amb_input_writer_t *section, const amb_input_t *input);
+// Writes nothing if no input has fitted.
+void amb_end_inputs(amb_input_writer_t *section);
+
+typedef struct amb_input_reader {
+    amb_input_t input; // the latest that was read
+    bool has_earlier;  // the input must wait for the one before it
+    uint8_t data[AMB_MAX_INPUT_BYTES];
+} amb_input_reader_t;
+
+// Start with section->input zeroed. False at the end, or with body->failed. That includes an input whose
+// `size` is over AMB_MAX_INPUT_BYTES, which the caller may want to name.
+bool amb_read_input(amb_input_reader_t *section, amb_reader_t *body);
+
+// `number` is that of the newest input taken.
 bool amb_write_input_ack_section(amb_writer_t *payload, uint32_t number);
 uint32_t amb_read_input_ack(amb_reader_t *reader);
 

@@ -3,11 +3,12 @@
 
 #include "proto/limits.h"
 #include "proto/pose_codec.h"
+#include "proto/sampled.h"
 
 enum {
     AMB_MAX_HANDLE_BYTES = 4,
     AMB_ENTITIES_HEAD_BYTES = 4,
-    AMB_MAX_ENTITY_RECORD_BYTES = 112,
+    AMB_MAX_ENTITY_RECORD_BYTES = 128 + AMB_MAX_SAMPLED_LIST_BYTES,
     AMB_MAX_RECORD_FIELD_HEAD_BYTES = 4,
     AMB_LEAVES_HEAD_BYTES = 8,
     AMB_MAX_LEAVE_BYTES = AMB_MAX_HANDLE_BYTES + 1,
@@ -20,15 +21,20 @@ void amb_write_entities_head(amb_writer_t *writer, uint32_t tick);
 uint32_t amb_read_entities_head(amb_reader_t *reader);
 
 enum { AMB_TRAIT_RESTING = 1, AMB_TRAIT_OWNED = 2, AMB_TRAIT_CHILD = 4 };
+// The writer adds these by itself, for the members that are not zero, and the reader takes them away.
+enum { AMB_TRAIT_SAMPLED = 8, AMB_TRAIT_REFINED = 16, AMB_TRAIT_SLOW = 32 };
 
 typedef struct amb_entity_record {
     uint32_t handle, parent_handle;
     uint64_t id;
     uint16_t birth; // tells apart two entities that had the same id
-    uint8_t kind, flags, teleports, traits, field_count;
+    uint16_t kind;
+    uint8_t flags, teleports, traits, field_count;
     int64_t time_ns;
     amb_coded_pose_t pose;
-    int64_t anchor[3]; // only for the source codec
+    int64_t anchor[3];    // only for the source codec
+    uint32_t interval_us; // between its poses, or 0 for a tick. It is the lead of a record that ends a rest
+    amb_sampled_t sampled;
 } amb_entity_record_t;
 
 // `previous_time_ns` is that of the record before in the same message, or 0.
@@ -59,13 +65,16 @@ typedef struct amb_leave {
 void amb_write_leave(amb_writer_t *writer, amb_leave_t leave);
 amb_leave_t amb_read_leave(amb_reader_t *reader);
 
-// FIELD: `size` bytes of a value of `whole_size`, from `offset` on; or that the field is gone.
+// FIELD: `size` bytes of a value or patch of `whole_size`, from `offset` on; or that the field is gone.
+enum { AMB_FIELD_IS_PATCH = 128 }; // added to the index
+
 typedef struct amb_field_part {
     uint32_t handle, index;
     bool removed; // the members below are then zero
     size_t whole_size, offset;
     const uint8_t *data;
     size_t size;
+    bool is_patch;
 } amb_field_part_t;
 
 void amb_write_field_part_head(amb_writer_t *writer, const amb_field_part_t *part);

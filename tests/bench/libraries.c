@@ -21,7 +21,7 @@ enum {
     PLAYERS = 100,
     TOWN = 2500, // entities around the players, at the density of `city`
     PROFILES = 2,
-    COST_TICKS = 400,
+    COST_TICKS = 200,
     LATENCY_TICKS = 100,
     WARM_TICKS = 20,
     PATIENCE_TICKS = 600,

@@ -12,14 +12,17 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BIN, ROOT, SHARED, Gateway, Process, free_address, free_port, wait_for
-from lossy_proxy import LossyProxy
+from harness import BIN, ROOT, SHARED, Gateway, Process, free_port, wait_for
 
 WORKLOAD = {"world.resolution": 0.01, "world.rotation_bits": 8, "gateway.threads": 1, "gateway.overload_after": 0}
 # Clients, bytes for each client and tick, and ticks. The bytes are 14 for each of 135 updates, and of 1,000.
 BASELINES = {"city": (2000, 1890, 20), "crowd": (1000, 14000, 8)}
 CROWD_TRACE = SHARED / "traces/crowd.csv"
-SETTLE_S = 3  # after the joins, so that their allocations and bursts are not counted
+SHOOTER = {"world.tick_rate": 60, "world.radius": 400, "world.rotation": "look", "world.rotation_bits": 10,
+           "world.tiers": "50:2,100:4,200:6"}
+SHOOTER_S = 15  # for 750 shots, whatever the length of the other measurements
+SETTLE_S = 3  # after the joins, so that their allocations and bursts are not counted, and views fill their exit margins
+QUICK_SETTLE_S = {"crowd": 1, "shooter": 1}  # their views have no movers in the margin
 
 
 def baseline(scenario):
@@ -86,13 +89,12 @@ def load(scenario, seconds, *options, program="ambit-gateway", speed=1, settings
     """`ambit load` against a fresh gateway, whose cost is taken over a window inside the measured time."""
     settings = {**WORKLOAD, **slowed(speed), **(settings or {})}
     with preloaded_gateway(program, settings, preloads) as (gateway, allocations):
-        address = gateway.settings.get("listen.public", gateway.clients)
-        generator = Process("ambit", "load", "--dev", "--json", "--scenario", scenario, "--gateway", address,
+        generator = Process("ambit", "load", "--dev", "--json", "--scenario", scenario, "--gateway", gateway.clients,
                             "--worker-gateway", gateway.workers, "--for", seconds + 600, "--speed", speed, *options)
         with contextlib.closing(generator):
             wait_for(lambda: "measuring" in generator.stderr or generator.popen.poll() is not None, "the joins", 300)
             with beside(gateway):
-                time.sleep(SETTLE_S / speed)
+                time.sleep(QUICK_SETTLE_S.get(scenario, SETTLE_S) / speed)
                 before = gateway.stats()
                 cpu_before, allocated, start = thread_seconds(gateway.popen.pid), allocations(), time.monotonic()
                 time.sleep(seconds)
@@ -126,7 +128,12 @@ def load(scenario, seconds, *options, program="ambit-gateway", speed=1, settings
         "ticks": ticks,
         "clients": after["clients"],
         "entities": after["entities"],
+        "generator": result,
     }
+
+
+def shooter(round_trip_s, loss):
+    return load("shooter", SHOOTER_S, "--round-trip", round_trip_s, "--loss", loss, settings=SHOOTER)
 
 
 def crowd_trace(seconds):
@@ -170,11 +177,8 @@ def web_clients(gateway, count=100):
 
 
 def poor_network(seconds):
-    """Bytes per update at 2% loss and a round trip of 100 ms. The proxy can carry a twentieth of city."""
-    address = free_address()
-    with contextlib.closing(LossyProxy(address, loss=0.02, delay_s=(0.05, 0.05), doubled=0)) as proxy:
-        settings = {"listen.clients": address, "listen.public": proxy.address}
-        return load("city", seconds, "--clients", 100, settings=settings)["bytes_per_update"]
+    """Bytes per update at 2% loss and a round trip of 100 ms."""
+    return load("city", seconds, "--clients", 100, "--round-trip", 0.1, "--loss", 0.02)["bytes_per_update"]
 
 
 def unseen_world(movers, seconds):

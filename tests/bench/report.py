@@ -49,6 +49,11 @@ def targets(figures):
         ratios = [of_round(run) for run in rounds[scenario]]
         return row(measure, spread(ratios), target, is_met(statistics.median(ratios)))
 
+    def rewinding(network, key, target):
+        share = figures[key]["generator"]["rewind_share_within_3_cm"]
+        return row(f"`shooter` at {network}, targets rewound to within 3 cm", f"{share:.1%}", f"at least {target:.0%}",
+                   share >= target)
+
     return table(
         ("Measure", "Figure", "Target", "Met"),
         ratio("`city`, CPU against the baseline", "city", against_baseline, "at most 1.25", lambda x: x <= 1.25),
@@ -64,6 +69,11 @@ def targets(figures):
         ratio("CPU per update, `city` against a tenth of it", "city",
               lambda run: run["ns_per_update"] / run["tenth"]["ns_per_update"], "within 1.3, either way",
               lambda x: 1 / 1.3 <= x <= 1.3),
+        ratio("CPU of `city` with a sampled field, against `city`", "city",
+              lambda run: run["sampled"]["ns_per_client_tick"] / run["ns_per_client_tick"], "at most 1.5",
+              lambda x: x <= 1.5),
+        rewinding("150 ms", "shooter_far", 0.99),
+        rewinding("150 ms with 5% loss", "shooter_lossy", 0.95),
     )
 
 
@@ -77,7 +87,7 @@ def brokers(figures: dict) -> str:
 
 def libsodium(figures):
     def median(scenario):
-        return statistics.median(against_baseline({**run, **run["libsodium"]}) for run in figures["rounds"][scenario])
+        return statistics.median(map(against_baseline, figures["libsodium"][scenario]))
 
     return (f"With libsodium instead, Ambit's CPU is {median('city'):.2f} times the baseline's on `city` and "
             f"{median('crowd'):.2f} times on `crowd`.")
@@ -94,6 +104,7 @@ def latency(figures):
 
 def scenarios(figures):
     names = {"city": "`city`", "threads": "`city`, 2 threads", "portable": "`city`, portable",
+             "sampled": "`city`, a sampled field",
              "tenth": "A tenth of `city`", "scattered": "`city`, a tenth of the clients", "crowd": "`crowd`",
              "mixed": "`mixed`, slowed", "metro": "`metro`, slowed"}
     return table(
@@ -105,6 +116,23 @@ def scenarios(figures):
            f"{run['ns_per_update']:.0f}", f"{run['bytes_per_update']:.2f}", f"{run['megabytes']:.0f}")
           for name, run in ((name, figures[key]) for key, name in names.items())),
     )
+
+
+def shooter(figures):
+    runs = [figures[key] for key in ("shooter", "shooter_far", "shooter_lossy")]
+    rows = {"Down, kB/s for a player": "{down_kb_per_second:.1f}", "Up, kB/s for a player": "{up_kb_per_second:.1f}",
+            "Joining, kB down": "{join_kb:.0f}", "Inputs delivered": "{inputs:,}", "Shots": "{shots}",
+            "Targets rewound to within 3 cm": "{rewind_share_within_3_cm:.1%}",
+            "Error in cm: median, p99, worst": "{rewind_median_cm:.2f}, {rewind_p99_cm:.2f}, {rewind_worst_cm:.2f}",
+            "The gateway's share of a core": "{cores:.1%}"}
+    return table(("One match", "No delay", "150 ms", "150 ms, 5% loss"),
+                 *((name, *(cell.format(**{**run["generator"], **run}) for run in runs))
+                   for name, cell in rows.items()))
+
+
+def round_count(figures):
+    count = len(figures["rounds"]["city"])
+    return f"Each ratio on this page is the median of {count} rounds, with its range in brackets."
 
 
 def threads(figures):
@@ -161,13 +189,13 @@ def plot(figures):
 def write(measured):
     city = typical(measured["city"])
     figures = {**measured, "rounds": measured, "city": city, "crowd": typical(measured["crowd"]),
-               "tenth": city["tenth"], "scattered": city["scattered"]}
+               "tenth": city["tenth"], "scattered": city["scattered"], "sampled": city["sampled"]}
     parts = {part.__name__: part(figures)
              for part in (targets, brokers, libsodium, latency, scenarios, threads, unseen, libraries, recorded_crowd,
-                          sizing.prices, sizing.checks, sizing.example, sizing.million)}
+                          shooter, round_count, sizing.prices, sizing.checks, sizing.example, sizing.million)}
     parts["machine"] = machine()
     for page in (DOCS / "performance.md", DOCS / "sizing.md"):
         fill(page, parts)
     (DOCS / "images").mkdir(exist_ok=True)
     (DOCS / "images/cpu.svg").write_text(plot(figures))
-    print(parts["targets"], parts["brokers"], sep="\n\n")
+    print(parts["targets"], parts["shooter"], parts["brokers"], sep="\n\n")

@@ -1,19 +1,26 @@
-"""The order of the benchmark's measurements. run.sh starts it, with the rounds and the seconds of each."""
+"""The order of the benchmark's measurements. run.sh starts it, with the rounds, the seconds and the minutes."""
 
+import json
 import sys
+import time
 from typing import Optional
 
 import measures
 import report
+from harness import BIN
 
 TIERS = {"world.tiers": "60:2, 90:4"}
+LIBSODIUM_EVERY = 3  # rounds
+FIGURES = BIN.parent / "benchmark.json"
 
 
 def step(name, measure, *arguments, **options):
     print(f"{name}...", end="", file=sys.stderr, flush=True)
+    start = time.monotonic()
     result = measure(*arguments, **options)
     ns = result.get("ns_per_client_tick") if isinstance(result, dict) else None
-    print(f" {ns / 1e3:.1f} µs per client and tick" if ns else "", file=sys.stderr, flush=True)
+    figure = f", {ns / 1e3:.1f} µs per client and tick" if ns else ""
+    print(f" {time.monotonic() - start:.0f} s{figure}", file=sys.stderr, flush=True)
     return result
 
 
@@ -25,18 +32,23 @@ def city_round(seconds):
     """The brokers run beside the gateway in every round, since a machine's speed drifts."""
     redis = cost("Redis", measures.broker, "redis")
     result = against_baseline("city", seconds)
+    sampled = step("city with a sampled field", measures.load, "city", seconds, "--sampled")
     nats = cost("NATS", measures.broker, "nats")
     tenth = step("a tenth of city", measures.load, "city", seconds, "--scale", 0.1)
     scattered = step("a tenth of city's clients", measures.load, "city", seconds, "--clients", 200)
-    return {**result, "redis": redis, "nats": nats, "tenth": tenth, "scattered": scattered}
+    return {**result, "redis": redis, "nats": nats, "sampled": sampled, "tenth": tenth, "scattered": scattered}
 
 
 def against_baseline(scenario, seconds):
     before = cost(f"{scenario}'s baseline", measures.baseline, scenario)
     result = step(scenario, measures.load, scenario, seconds)
     after = cost(f"{scenario}'s baseline", measures.baseline, scenario)
-    libsodium = step(f"{scenario} with libsodium", measures.load, scenario, seconds, preloads=["hide-ipsec-mb"])
-    return {**result, "baseline": (before + after) / 2, "libsodium": libsodium}
+    return {**result, "baseline": (before + after) / 2}
+
+
+def with_libsodium(scenario, seconds, this_round):
+    result = step(f"{scenario} with libsodium", measures.load, scenario, seconds, preloads=["hide-ipsec-mb"])
+    return {**result, "baseline": this_round["baseline"]}
 
 
 def recorded_crowd(seconds: int) -> Optional[float]:
@@ -46,12 +58,29 @@ def recorded_crowd(seconds: int) -> Optional[float]:
     return step("the recorded crowd", measures.crowd_trace, seconds)
 
 
-def measure_all(rounds, seconds):
-    city, latencies = zip(*((city_round(seconds), step("latency", measures.latencies)) for _ in range(rounds)))
+def measure_rounds(rounds, seconds, deadline):
+    """At least one. No round starts that would end after the deadline if it took as long as the longest."""
+    measured = {"city": [], "crowd": [], "latencies": [], "libsodium": {"city": [], "crowd": []}}
+    longest = 0
+    for number in range(rounds):
+        start = time.monotonic()
+        if number and start + longest > deadline:
+            break
+        print(f"round {number + 1}", file=sys.stderr)
+        for scenario in ("city", "crowd"):
+            measured[scenario].append(city_round(seconds) if scenario == "city" else against_baseline("crowd", seconds))
+            if number % LIBSODIUM_EVERY == 0:
+                measured["libsodium"][scenario].append(with_libsodium(scenario, seconds, measured[scenario][-1]))
+        measured["latencies"].append(step("latency", measures.latencies))
+        longest = max(longest, time.monotonic() - start)
+    return measured
+
+
+def measure_once(seconds):
     return {
-        "city": city,
-        "latencies": latencies,
-        "crowd": [against_baseline("crowd", seconds) for _ in range(rounds)],
+        "shooter": step("shooter", measures.shooter, 0, 0),
+        "shooter_far": step("shooter at 150 ms", measures.shooter, 0.15, 0),
+        "shooter_lossy": step("shooter at 150 ms with 5% loss", measures.shooter, 0.15, 0.05),
         "threads": step("two threads", measures.load, "city", seconds, settings={"gateway.threads": 2}),
         "portable": step("portable", measures.load, "city", seconds, settings={"gateway.portable_kernel": "true"}),
         "mixed": step("mixed", measures.load, "mixed", seconds, speed=0.5, settings=TIERS,
@@ -66,7 +95,12 @@ def measure_all(rounds, seconds):
 
 
 def main():
-    report.write(measure_all(*map(int, sys.argv[1:])))
+    rounds, seconds, minutes = map(int, sys.argv[1:])
+    deadline = time.monotonic() + 60 * minutes
+    measured = {**measure_once(seconds), **measure_rounds(rounds, seconds, deadline)}
+    FIGURES.write_text(json.dumps(measured))
+    print(f"every figure is in {FIGURES}", file=sys.stderr)
+    report.write(measured)
 
 
 if __name__ == "__main__":

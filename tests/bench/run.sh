@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../deploy/setup.sh"
 
 usage() {
     cat <<EOF
-Usage: tests/bench/run.sh [--rounds N] [--seconds N]
+Usage: tests/bench/run.sh [--rounds N] [--seconds N] [--minutes N]
 
 Measures the gateway, the send-only baseline, Redis and NATS in one run, and rewrites the figures of
 docs/performance.md and docs/sizing.md. It first installs what is missing, Debian's redis-server and
@@ -15,6 +15,7 @@ To compare two builds' gateways, use tests/bench/compare.sh.
 
   --rounds N   of city, crowd and latency (default 9)
   --seconds N  that each measurement lasts (default 6)
+  --minutes N  run fewer rounds if all would take longer than this
 EOF
 }
 
@@ -23,11 +24,11 @@ fail() {
     exit 2
 }
 
-declare -A counts=([--rounds]=9 [--seconds]=6)
+declare -A counts=([--rounds]=9 [--seconds]=6 [--minutes]=999)
 while (($#)); do
     case $1 in
     -h | --help) usage && exit ;;
-    --rounds | --seconds)
+    --rounds | --seconds | --minutes)
         [[ ${2:-} =~ ^[1-9][0-9]{0,2}$ ]] || fail "$1 needs a number from 1 to 999"
         counts[$1]=$2
         shift 2
@@ -41,4 +42,5 @@ if [[ -z ${AMBIT_BIN:-} ]]; then
     ambit_build "$AMBIT_ROOT/build" -DAMBIT_TESTS=ON "-DPython3_EXECUTABLE=$AMBIT_PYTHON"
 fi
 export PYTHONPATH=$AMBIT_ROOT/tests/e2e PYTHONDONTWRITEBYTECODE=1
-exec "${AMBIT_PYTHON:-python3}" "$AMBIT_ROOT/tests/bench/run.py" "${counts[--rounds]}" "${counts[--seconds]}"
+exec "${AMBIT_PYTHON:-python3}" "$AMBIT_ROOT/tests/bench/run.py" \
+    "${counts[--rounds]}" "${counts[--seconds]}" "${counts[--minutes]}"

@@ -71,12 +71,9 @@ static void expect_rotation(const float rotation[4]) {
 static void expect_entity(void) {
     ambit_client_entity_t entity = {.size = sizeof entity};
     ck_assert_int_eq(ambit_client_get_entity(client, integer(), &entity), 0);
-    const uint64_t held[] = {entity.parent,
-                             entity.kind,
-                             entity.flags,
-                             entity.resting,
-                             (uint64_t)entity.time_ns,
-                             (uint64_t)__builtin_popcount(entity.fields)};
+    const uint64_t held[] = {
+        entity.parent,  entity.wide_kind,         entity.flags,
+        entity.resting, (uint64_t)entity.time_ns, (uint64_t)__builtin_popcount(entity.fields)};
     for (size_t i = 0; i < sizeof held / sizeof *held; i++)
         ck_assert_uint_eq(held[i], integer());
     expect_position(entity.local.position, position_tolerance);
@@ -92,6 +89,24 @@ static void expect_field(void) {
     expect_bytes(data, (size_t)size);
 }
 
+static ambit_field_change_t latest_changes[8];
+static size_t latest_change_count;
+
+static void keep_changes(const ambit_client_event_t *event) {
+    ck_assert_uint_le(event->change_count, sizeof latest_changes / sizeof *latest_changes);
+    for (latest_change_count = 0; latest_change_count < event->change_count; latest_change_count++)
+        latest_changes[latest_change_count] = event->changes[latest_change_count];
+}
+
+static void expect_changes(void) {
+    for (size_t i = 0; i < latest_change_count; i++) {
+        ck_assert_uint_eq(latest_changes[i].offset, integer());
+        ck_assert_uint_eq(latest_changes[i].size, integer());
+        ck_assert_uint_eq(latest_changes[i].old_size, integer());
+    }
+    ck_assert_msg(!strpbrk(rest, "0123456789"), "expected more changes: %s", rest);
+}
+
 static const char *next_listed_event(ambit_client_event_t *event) {
     static const char *const names[AMBIT_CLIENT_CLOSED + 1] = {[AMBIT_CLIENT_ENTER] = "enter",
                                                                [AMBIT_CLIENT_LEAVE] = "leave",
@@ -100,6 +115,8 @@ static const char *next_listed_event(ambit_client_event_t *event) {
     while (ambit_client_next_event(client, event))
         if (names[event->type])
             return names[event->type];
+        else if (event->type == AMBIT_CLIENT_FIELD)
+            keep_changes(event);
     return NULL;
 }
 
@@ -139,6 +156,8 @@ static void follow_line(void) {
         expect_entity();
     } else if (is_next("field")) {
         expect_field();
+    } else if (is_next("changes")) {
+        expect_changes();
     } else {
         ck_assert_msg(*rest == '#', "unknown line: %s", rest);
     }
@@ -151,7 +170,7 @@ START_TEST(golden_payloads_give_the_source_world) {
     for (char line[LINE_BYTES]; (rest = fgets(line, sizeof line, file));)
         follow_line();
     fclose(file);
-    ck_assert_uint_eq(stats().enters_total, 14);
+    ck_assert_uint_eq(stats().enters_total, 19);
 }
 END_TEST
 

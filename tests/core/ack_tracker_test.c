@@ -29,7 +29,7 @@ START_TEST(a_baseline_is_the_newest_acknowledged_tick_that_carried_its_handle) {
     for (size_t i = 0; i < PAYLOADS; i++)
         carried[i] = send_any_payload(&seed, &acks, ticks[i] = tick += seeded_below(&seed, 3) != 0);
 
-    budget_t budget = budget_start(100000, 0);
+    budget_t budget = budget_start(100000, false, 0);
     counters_t counters = {0};
     for (int round = 0; round < 3; round++) {
         amb_ack_t ack = {.newest = (uint16_t)seeded_below(&seed, PAYLOADS),
@@ -51,7 +51,7 @@ static double rate_after_long_ticks(int64_t path_ms) {
     enum { CEILING = 100000, TICK_MS = 200, HEALTHY_TICKS = 5 };
     lateness_t lateness = lateness_none();
     ack_tracker_t acks = {.lateness = &lateness};
-    budget_t budget = budget_start(CEILING, 0);
+    budget_t budget = budget_start(CEILING, false, 0);
     counters_t counters = {0};
     int64_t now_ns = AMB_SECOND, arrivals_ns[40];
     for (uint16_t tick = 0, read = 0; tick < 40; tick++) {

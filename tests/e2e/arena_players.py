@@ -43,12 +43,15 @@ class Player:
         """The entity in every report so far."""
         return [seen for line in self.process.json_lines() for seen in line["entities"] if seen["id"] == entity]
 
+    def ever_drawn(self, entity):
+        return [drawn for line in self.process.json_lines() for drawn in line["drawn"] if drawn["id"] == entity]
+
     def fields_ever_seen(self, entity):
         return {name for seen in self.ever_seen(entity) for name in seen} - {"id", "kind", "parent", "at"}
 
 
 class PlayerTest(ProgramTest):
-    def player(self, gateway, number, team, x, z, key=None, fallback=None, world="default"):
+    def player(self, gateway, number, team, x, z, key=None, fallback=None, world="default", options=()):
         signing = ["--key-file", self.write("key", key)] if key else ["--dev"]
         others = ["--gateway", fallback.clients] if fallback else []
         token = self.ambit("token", *signing, "--gateway", gateway.clients, *others, "--player", number,
@@ -59,4 +62,4 @@ class PlayerTest(ProgramTest):
         os.mkfifo(script)
         pipe = os.open(script, os.O_RDWR)
         self.addCleanup(os.close, pipe)
-        return Player(number, self.start("ambit-arena", "--token", token_file, "--script", script), pipe)
+        return Player(number, self.start("ambit-arena", "--token", token_file, "--script", script, *options), pipe)

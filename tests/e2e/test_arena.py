@@ -10,7 +10,7 @@ import subprocess
 import termios
 
 from arena_players import BLUE, FIGHTER, RED, VEHICLE, PlayerTest
-from harness import BIN, PATIENCE_S, wait_for
+from harness import BIN, PATIENCE_S, ROOT, wait_for
 
 WEST_VEHICLE = 2**63 + 1000
 WEST_VEHICLE_AT = (-10, 14)
@@ -28,6 +28,19 @@ class ArenaTest(PlayerTest):
         for worker in self.workers if sides else ():
             worker.wait_for_log("looking across the border")
         return gateway
+
+    def assert_hits_a_walker_where_it_is_drawn(self, gateway):
+        """In the round trip alone the walker goes 0.9 m, which is more than its radius."""
+        shooter = self.player(gateway, 1, RED, -12, 1, options=("--round-trip", 0.15))
+        walker = self.player(gateway, 2, BLUE, 12, -8)
+        shooter.until_sees(walker.id)
+        walker.begin(*["go 12 12", "go 12 -12"] * 20)
+        shooter.until(lambda: any(drawn["at"][1] > -7 for drawn in shooter.ever_drawn(walker.id)), "a walk")
+        shooter.do(*["shoot 2"] * 3)
+        shooter.until(lambda: len(shooter.report["shots"]) == 3, "three shots")
+        self.assertEqual(shooter.report["shots"], [{"shooter": 1, "victim": 2}] * 3)
+        walker.until_sees(walker.id, health=25)
+        self.assertGreaterEqual(shooter.report["round_trip_s"], 0.14)
 
 
 class OneWorker(ArenaTest):
@@ -77,7 +90,7 @@ class OneWorker(ArenaTest):
         victim.until_sees(cheat.id)
         victim.do("fire -5 1")
         cheat.until_sees(cheat.id, health=75)
-        cheat.do("message 2 020100000000000000", "heal")  # in order, so the medkit proves that both arrived
+        cheat.do("message 2 0201", "heal")  # in order, so the medkit proves that both arrived
         cheat.until_sees(cheat.id, health=100)
         victim.do("wait 2")
         self.assertEqual(victim.seen(victim.id)["health"], 100)
@@ -91,6 +104,42 @@ class OneWorker(ArenaTest):
                  for line in player.process.json_lines()]
         self.assertGreater(max(leads), 0.2)
         self.assertEqual(player.report["corrections"], 0)
+
+    def test_prediction_is_never_corrected_at_a_round_trip_of_150_ms_with_loss(self):
+        player = self.player(self.arena(), 1, RED, -20, -7, options=("--round-trip", 0.15, "--loss", 0.1))
+        player.do("go -14 -7", "go -14 -3")
+        player.until(lambda: player.report["loss"] > 0, "a lost packet")
+        leads = [line["predicted"][0] - next(seen["at"][0] for seen in line["entities"] if seen["id"] == 1)
+                 for line in player.process.json_lines()]
+        self.assertGreater(max(leads), 0.85)
+        self.assertEqual(player.report["corrections"], 0)
+
+    def test_a_shot_at_where_a_walker_is_drawn_hits_at_a_round_trip_of_150_ms(self):
+        self.assert_hits_a_walker_where_it_is_drawn(self.arena())
+
+    def test_legs_are_drawn_in_step_with_the_walk_and_close_at_its_end(self):
+        gateway = self.arena()
+        walker, watcher = self.player(gateway, 1, RED, -20, 1), self.player(gateway, 2, BLUE, -20, 5)
+        watcher.until_sees(walker.id)
+        walker.do("go -14 1")
+        watcher.until(lambda: watcher.ever_drawn(1)[-1] == {"id": 1, "at": [-14, 1], "gait": 0}, "a stand")
+        # A cycle is 3 m. Each step rounds the gait to a 256th of it, and a late frame holds it for up to a step.
+        errors = sorted(abs(math.remainder(drawn["gait"] - (drawn["at"][0] + 20) / 3 * math.tau, math.tau))
+                        for drawn in watcher.ever_drawn(1) if -19.9 < drawn["at"][0] < -14.1)
+        self.assertLess(errors[len(errors) // 2], 0.25)
+
+    def test_a_name_that_is_not_utf_8_is_left_out(self):
+        name, script = os.fsdecode(b"Zo\xeb"), self.write("script", "wait 1\n")
+        client = self.start("ambit-arena", "--dev", "--gateway", self.arena().clients, "--name", name, "--team", "blue",
+                            "--script", script).wait()
+        self.assertIn(BLUE, [seen.get("team") for seen in client.last_json()["entities"]])
+
+    def test_the_browsers_code_is_generated_from_the_workers_schema(self):
+        schema, folder = "worker_api/examples/arena/arena.yaml", "client_api/typescript/example/src/page/arena"
+        fresh = self.write("arena_schema.ts", "")
+        self.ambit("generate", ROOT / schema, "--language", "typescript", "--out", fresh.parent)
+        self.assertEqual((ROOT / folder / fresh.name).read_text(), fresh.read_text(),
+                         f"run: ambit generate {schema} --language typescript --out {folder}")
 
     def test_a_vehicle_carries_its_driver_obeys_nobody_else_and_is_left_behind(self):
         gateway = self.arena()
@@ -149,6 +198,8 @@ class OneWorker(ArenaTest):
         self.assertIn("line 3 of the script, 'jump'", client.stderr)
         self.assertIn("needs a terminal", self.start("ambit-arena", "--dev").wait(2).stderr)
         self.assertIn("west or east, not 'up'", self.start("ambit-arena-worker", "--side", "up").wait(2).stderr)
+        self.assertIn("0 to 10 seconds", self.start("ambit-arena", "--round-trip", 150).wait(2).stderr)
+        self.assertIn("from 0 to 1", self.start("ambit-arena", "--loss", "5%").wait(2).stderr)
         wrong_secret = {"AMBIT_AUTH_WORKER_SECRET": "ab" * 32}
         stranger = self.start("ambit-arena-worker", "--gateway", gateway.workers, env=wrong_secret)
         self.assertIn("secret", stranger.wait(1).stderr)
@@ -167,6 +218,11 @@ class TwoWorkers(ArenaTest):
         western.until(lambda: western.do("fire 8 1") or western.report["kills"], "a kill")
         self.assertEqual(western.report["kills"], [{"shooter": 1, "victim": 4}])
         eastern.until_sees(eastern.id, at=(44, 0), health=100)
+        for worker in self.workers:
+            self.assertNotIn("came over", worker.stderr)
+
+    def test_a_shot_at_where_a_walker_is_drawn_hits_across_the_border_at_a_round_trip_of_150_ms(self):
+        self.assert_hits_a_walker_where_it_is_drawn(self.arena("west", "east"))
         for worker in self.workers:
             self.assertNotIn("came over", worker.stderr)
 

@@ -10,7 +10,7 @@ from flooding import WORKER_SECRET, FloodTest
 from harness import PATIENCE_S
 from plain_websocket import BINARY, PING, dial
 
-INPUT = bytes([4, 13 + 100]) + struct.pack("<IBq", 1, 0, 0) + bytes(100)
+INPUT = bytes([4, 7 + 100]) + struct.pack("<IBBB", 1, 4, 0, 100) + bytes(100)
 
 
 def message_to_nobody(number):

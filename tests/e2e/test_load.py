@@ -1,8 +1,11 @@
 """`ambit load` at a small size: it delivers what the workloads say, and its check of views can fail."""
 
+from commands import skip
 from harness import PATIENCE_S, ProgramTest
 
 WORKLOAD = {"world.resolution": 0.01, "world.rotation_bits": 8}
+SHOOTER = {"world.tick_rate": 60, "world.radius": 400, "world.resolution": 0.01, "world.rotation": "look",
+           "world.rotation_bits": 10, "world.tiers": "50:2,100:4,200:6"}
 
 
 class Load(ProgramTest):
@@ -36,9 +39,36 @@ class Load(ProgramTest):
 
     def test_a_mixed_game_with_rate_tiers_has_right_views_fields_events_and_input(self):
         gateway = self.gateway({**WORKLOAD, "world.tiers": "60:2, 90:4"})
-        outcome = self.load(gateway, "--scenario", "mixed", "--scale", 0.02, "--for", 2).last_json()
+        outcome = self.load(gateway, "--scenario", "mixed", "--scale", 0.02, "--for", 2, "--sampled").last_json()
         self.assertEqual((outcome["clients"], outcome["view_errors"]), (40, 0))
         self.assertGreater(min(outcome["events"], outcome["inputs"]), 0)
+
+    def test_views_are_right_on_a_simulated_network_that_loses_its_share(self):
+        network = ("--round-trip", 0.3, "--loss", 0.1)
+        gateway = self.gateway(WORKLOAD)
+        outcome = self.load(gateway, "--scenario", "mixed", "--scale", 0.02, "--for", 2, *network).last_json()
+        self.assertEqual((outcome["clients"], outcome["view_errors"]), (40, 0))
+        self.assertGreater(outcome["join_seconds"], 3 * 0.3)
+        lost = outcome["payloads_lost"] / (outcome["payloads"] + outcome["payloads_lost"])
+        self.assertAlmostEqual(lost, 0.1, delta=0.05)
+
+    def test_a_shooter_has_right_views_and_rewinds_its_shots_on_a_bad_network(self):
+        gateway = self.gateway(SHOOTER)
+        if gateway.is_sanitized:
+            skip("a whole shooter, in builds that validate its 100,000 entities after every tick")
+        network = ("--round-trip", 0.15, "--loss", 0.05)
+        outcome = self.load(gateway, "--scenario", "shooter", "--for", 2, *network).last_json()
+        self.assertEqual((outcome["clients"], outcome["view_errors"]), (32, 0))
+        self.assertGreater(outcome["shots_rewound"], 0)
+        self.assertLess(outcome["rewind_median_cm"], 3)
+        self.assertGreater(outcome["join_kb"], 3000 * 8 / 1000)  # a piece of scenery has an id, a kind and a pose
+        gateway.wait_for_stats(clients=0, entities=0)
+
+    def test_a_shooter_says_what_it_cannot_play(self):
+        gateway = self.gateway()
+        self.assertIn("world.tick_rate=60", self.load(gateway, "--scenario", "shooter", status=1).stderr)
+        self.assertIn("whole number", self.load(gateway, "--scenario", "shooter", "--scale", 0.5, status=2).stderr)
+        self.assertIn("no --entities", self.load(gateway, "--scenario", "shooter", "--clients", 4, status=2).stderr)
 
     def test_clients_that_are_turned_away_come_back(self):
         gateway = self.gateway({"limits.clients": 5})

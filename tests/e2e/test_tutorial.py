@@ -18,6 +18,9 @@ class Tutorial(ProgramTest):
         self.maxDiff = None
         self.assertEqual("\n".join(blocks("c")), "\n".join(path.read_text().split("\n", 1)[1] for path in SOURCES))
 
+    def test_the_pages_schema_is_the_programs_less_its_first_line(self):
+        self.assertEqual(blocks("yaml"), [SOURCES[0].with_name("coins.yaml").read_text().split("\n", 1)[1]])
+
     def test_the_game_prints_what_the_page_shows(self):
         (session,) = blocks("console")
         command, output = session.split("\n", 1)

@@ -9,6 +9,7 @@ Only a player whose avatar died with a worker may be told so.
 
 import contextlib
 import math
+
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -65,6 +66,7 @@ class Audit:
         """No excuse outlasts its phase."""
         self.counts = Counter()
         self.gaps, self.told_lost, self.told_missed = defaultdict(list), {}, {}
+        self.input_times = defaultdict(list)  # by player: when each was sent, and when it arrived
         self.revived_s = {}  # when a worker next held each casualty
         self.dead_worker, self.death_s, self.casualties = None, math.inf, set()
 
@@ -146,10 +148,16 @@ class Audit:
         held = (entity for entity, until_s in self.holdings[pid].items() if until_s > self.death_s - LAG_S)
         self.casualties = {*held, *respawned}
 
+    def lag_before(self, player, time_s):
+        """The longest that the player's inputs were taking, in the two seconds before. Such a lag blurs an outage."""
+        return max((got_s - sent_s for sent_s, got_s in self.input_times[player] if time_s - 2 < got_s <= time_s),
+                   default=0)
+
     def excuse(self, item, sent_s):
         kind, player, other, number = item
         if kind == "input":
-            if any(a <= sent_s + EDGE_S and sent_s + INPUT_LIFE_S <= b + EDGE_S for a, b in self.gaps[player]):
+            edge_s = EDGE_S + self.lag_before(player, sent_s)
+            if any(a <= sent_s + edge_s and sent_s + INPUT_LIFE_S <= b + edge_s for a, b in self.gaps[player]):
                 return "inputs that expired in an outage"
             if player in self.casualties and self.death_s - INPUT_LIFE_S < sent_s < self.revived_s.get(player, 0):
                 return "inputs for a dead worker"
@@ -174,7 +182,7 @@ class Audit:
         """Once the traffic is off: whether all has arrived or is excused. It fails on any wrong arrival."""
         if self.read() or self.strangers():
             return False
-        for _, item in sorted(self.unordered, key=lambda arrival: arrival[0]):
+        for got_s, item in sorted(self.unordered, key=lambda arrival: arrival[0]):
             _, player, other, number = item
             assert item not in self.arrived, f"{item} arrived twice"
             assert number > self.latest[item[:3]], f"{item} arrived after number {self.latest[item[:3]]}"
@@ -183,7 +191,9 @@ class Audit:
                 assert emission.may_reach(player), f"{item} was not for that player: {emission}"
             self.arrived.add(item)
             self.latest[item[:3]] = number
-            self.owed.pop(item, None)
+            sent_s = self.owed.pop(item, None)
+            if sent_s and item[0] == "input":
+                self.input_times[player].append((sent_s, got_s))
         self.unordered.clear()
         return not self.unexcused()
 

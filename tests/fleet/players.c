@@ -25,6 +25,7 @@ typedef struct player {
 
     ambit_client_t *client;
     double updated_s, next_send_s;
+    int64_t pose_time_ns;
     uint32_t timeout_s;
     unsigned sends;
 } player_t;
@@ -91,7 +92,10 @@ static void send_numbered(player_t *player) {
 static void handle(player_t *player, const ambit_client_event_t *event, tally_t *tally) {
     record(player, event);
     bool is_avatar = event->entity == player->id;
-    if (is_avatar && (event->type == AMBIT_CLIENT_UPDATE || event->type == AMBIT_CLIENT_ENTER)) {
+    // A record that only says "at rest", or repeats the last, has no new time and ends no gap.
+    bool is_news = event->type == AMBIT_CLIENT_UPDATE && event->time_ns != player->pose_time_ns;
+    if (is_avatar && (is_news || event->type == AMBIT_CLIENT_ENTER)) {
+        player->pose_time_ns = event->time_ns;
         double gap_s = now_s() - player->updated_s;
         if (gap_s > NOTABLE_GAP_S)
             journal_write("gap %d %.6f", (int)player->id, player->updated_s);

@@ -31,7 +31,10 @@ async function grant(number) {
     return { token: (await json(response)).token, urls: gateways.map((address) => `ws://${address}`) };
 }
 
-function noteUpdate(player) {
+// A record that only says "at rest", or repeats the last, has no new time and ends no gap.
+function noteUpdate(player, { type, timeNs }) {
+    if (type === "update" && timeNs === player.poseTimeNs) return;
+    player.poseTimeNs = timeNs;
     const gapS = nowS() - player.updatedS;
     if (gapS > NOTABLE_GAP_S) write("gap", player.id, player.updatedS);
     tally.longest_gap_s = Math.max(tally.longest_gap_s, gapS);
@@ -45,7 +48,7 @@ async function play(player, number) {
         else if (event.type === "messageLost") write("lost", id, event.entity, text(event.data));
         else if (event.type === "eventsMissed") write("missed", id);
         else if (event.type === "resumed") tally.resumes++;
-        else if (event.entity === id && ["enter", "update"].includes(event.type)) noteUpdate(player);
+        else if (event.entity === id && ["enter", "update"].includes(event.type)) noteUpdate(player, event);
         else if (event.entity === id && event.type === "leave") tally.avatar_leaves++;
         else if (event.type === "needToken") {
             console.error(`player ${id} logs in again: ${event.error.message}`);

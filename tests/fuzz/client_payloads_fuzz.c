@@ -152,7 +152,12 @@ static void append_foci(amb_buffer_t *seed, uint8_t action) {
 static void append_sections(amb_buffer_t *seed) {
     uint8_t bytes[AMB_PAYLOAD_BYTES];
     amb_writer_t body = amb_writer(bytes, sizeof bytes);
-    amb_inputs_write(&(amb_inputs_t){.list = {&(amb_input_t){.number = 1, .size = 2}, 1, 1}}, &body);
+    amb_input_writer_t inputs;
+    amb_begin_inputs(&inputs, &body, false);
+    amb_write_input(&inputs, &(amb_input_t){1, .data = (const uint8_t *)"north", .size = 5});
+    amb_write_input(&inputs, &(amb_input_t){2, AVATAR, 5, (const uint8_t *)"forth", 5,
+                                            (const uint8_t *)"\2\4\6\4\2\2", 6}); // two targets, E and F
+    amb_end_inputs(&inputs);
     amb_write_ack_section(&body, &(amb_ack_t){.newest = 2, .mask = 3});
     amb_stream_write_ack(&(amb_stream_receiver_t){.ack_due = true, .next = 1}, &body);
     amb_write_bytes(&body, "\3\11\1\0\3\5\1\0\0\0!", 11); // the second segment, which holds a MESSAGE

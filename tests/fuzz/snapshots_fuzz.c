@@ -127,12 +127,22 @@ static uint64_t digest(const uint8_t *value, size_t size) {
     return value ? hash | 1 : 0;
 }
 
+static void check_changes(const ambit_client_event_t *event) {
+    EXPECT((event->change_count > 0) == (event->data != NULL));
+    for (size_t i = 0, end = 0; i < event->change_count; i++) {
+        EXPECT(event->changes[i].offset >= end);
+        end = (size_t)event->changes[i].offset + event->changes[i].size;
+        EXPECT(end <= event->data_size);
+    }
+}
+
 // Enters and leaves alternate, and parents are there for their children.
 static void note_change(told_t *told, const ambit_client_event_t *event) {
     EXPECT(amb_map_get(&told->present, event->entity) == (event->type != AMBIT_CLIENT_ENTER));
     EXPECT(!event->parent || amb_map_get(&told->present, event->parent));
     if (event->type == AMBIT_CLIENT_ENTER)
         EXPECT(amb_map_put(&told->present, event->entity, 1));
+    check_changes(event);
     if (event->type == AMBIT_CLIENT_FIELD && event->data)
         EXPECT(amb_map_put(&told->fields, field_key(event->entity, event->number),
                            digest(event->data, event->data_size)));
@@ -154,7 +164,8 @@ static void check_handler(const ambit_client_t *client, const told_t *told) {
         for (uint32_t index = 0; index < AMB_MAX_FIELDS; index++) {
             const uint8_t *value;
             int size = ambit_client_get_field(client, entry.key, index, &value);
-            EXPECT(digest(value, (size_t)size) == amb_map_get(&told->fields, field_key(entry.key, index)));
+            EXPECT(entity.sampled_fields >> index & 1 ||
+                   digest(value, (size_t)size) == amb_map_get(&told->fields, field_key(entry.key, index)));
         }
     }
 }

@@ -54,6 +54,10 @@ class Entity:
     anchor: list = field(default_factory=list)
     fields: dict = field(default_factory=dict)
     sent_steps: list = field(default_factory=list)
+    sampled: dict = field(default_factory=dict)
+    is_refined: bool = False
+    interval_us: int = 0
+    lead_us: int = 0
 
 
 class Codec:
@@ -76,6 +80,17 @@ class Codec:
             bits.put(round(angle / math.tau * 2**ROTATION_BITS), ROTATION_BITS)
         if self.rotation == "look":
             bits.put(round(rotation[2] * 1000), 16)
+
+    def put_refinement(self, bits, rotation):
+        if self.rotation == "quaternion":
+            largest = max(range(4), key=lambda i: abs(rotation[i]))
+            step = math.copysign(math.sqrt(0.5) / (2 ** (ROTATION_BITS - 1) - 1), rotation[largest])
+            numbers = [component / step for component in rotation[:largest] + rotation[largest + 1:]]
+        else:
+            numbers = [angle / math.tau * 2**ROTATION_BITS for angle in rotation[:1]]
+        for steps in [] if self.name == "exact" else numbers:
+            bits.put(min(round((steps - round(steps)) * 2**16), 2**15 - 1), 16)
+        return bits
 
     def exact(self, entity):
         position = struct.pack("<3d" if self.profile == "large" else "<3f", *entity.position)
@@ -123,7 +138,7 @@ class Codec:
         elif self.name == "source":
             self.put_source(bits, entity)
         elif self.name == "exact":
-            self.put_whole(bits.put(entity.handle, 32).put(entity.kind, 8), entity).put(entity.flags, 8)
+            self.put_whole(bits.put(entity.handle, 32).put(min(entity.kind, 255), 8), entity).put(entity.flags, 8)
         else:
             self.put_whole(bits, entity)
 
@@ -170,16 +185,25 @@ class Gateway:
             e.stated_tick, e.sent_steps = self.tick, [self.codec.steps(e)]
             e.anchor = [steps // 1024 * 1024 for steps in self.codec.steps(e)]
             body += varint(e.handle) + varint(e.id)
-            body += struct.pack("<H4B", e.id % 65521, e.kind, e.flags, e.teleports, e.resting | (4 if e.parent else 0))
+            body += struct.pack("<H", e.id % 65521) + varint(e.kind)
+            traits = [e.resting, False, e.parent, e.sampled, e.is_refined, e.interval_us]
+            body += struct.pack("<3B", e.flags, e.teleports, sum(bool(trait) << n for n, trait in enumerate(traits)))
             body += (varint(e.parent.handle) if e.parent else b"") + svarint(e.time - time)
+            body += self.codec.put_refinement(Bits(), e.rotation).bytes() if e.is_refined else b""
             body += self.codec.put_whole(Bits(), e).bytes()
             body += b"".join(map(svarint, e.anchor)) if self.codec.name == "source" else b""
+            body += varint(e.interval_us) if e.interval_us else b""
+            if e.sampled:
+                body += bytes([len(e.sampled)]) + b"".join(bytes([i, len(v)]) + v for i, v in sorted(e.sampled.items()))
             body += bytes([len(e.fields)]) + b"".join(bytes([i]) + sized(value) for i, value in e.fields.items())
             time = e.time
         return typed(3, body)
 
-    @staticmethod
-    def put_marks(bits, entity, guarded):
+    def put_marks(self, bits, entity, guarded):
+        if entity.lead_us:
+            bits.put(7 << 3, 6).put(1, 2).raw(varint(entity.lead_us))
+        if entity.is_refined:
+            self.codec.put_refinement(bits.put(7 << 3, 6).put(2, 2), entity.rotation)
         if entity.resting:
             bits.put(4 << 3, 6)
         if guarded:
@@ -203,9 +227,11 @@ class Gateway:
             cursor, time = entity.handle + 1, entity.time
         return b"\x09" + bits.put(0, 6).bytes()
 
-    def runs(self, *runs, guarded=()):
-        """Each is a list of entities, by rising handle. All have the payload's time."""
+    def runs(self, *runs, guarded=(), places=()):
+        """Each is a list of entities, by rising handle. All have the payload's time, and these sampled bytes."""
         bits, cursor = Bits(), 0
+        if places:
+            bits.put(7 << 3, 6).put(0, 2).raw(varint(sum(1 << place for place in places)))
         for run in runs:
             if self.codec.name != "exact":  # whose records name their handles
                 bits.put(1 << 3, 6).raw(varint(run[0].handle - cursor))
@@ -216,6 +242,8 @@ class Gateway:
                 bits.put(sum(1 << entity.handle - run[0].handle for entity in run), span)
             for entity in run:
                 self.codec.put_record(bits, entity, tag)
+                block = b"".join(value for _, value in sorted(entity.sampled.items())).ljust(64, b"?")
+                bits.raw(bytes(block[place] for place in places))
             cursor = run[-1].handle + 1
         return b"\x09" + bits.put(0, 6).bytes()
 
@@ -254,6 +282,7 @@ class Gateway:
         self.say("view", len(entities), 1)
         for e in entities:
             self.say("entity", e.id, e.parent.id if e.parent else 0, e.kind, e.flags, int(e.resting), e.time,
-                     len(e.fields), *e.position, *(e.rotation + [0] * 4)[:4], *(round(p, 6) for p in self.absolute(e)))
-            for index, value in e.fields.items():
+                     len(e.fields | e.sampled), *e.position, *(e.rotation + [0] * 4)[:4],
+                     *(round(p, 6) for p in self.absolute(e)))
+            for index, value in (e.fields | e.sampled).items():
                 self.say("field", e.id, index, value)

@@ -114,6 +114,8 @@ START_TEST(gateway_serves_the_golden_token_and_skips_what_a_later_client_adds) {
     const worker_news_t *input = nth_news(W, AMBIT_WORKER_INPUT, 0);
     ck_assert(input->entity == E && input->input == 9 && input->time_ns == -7);
     ck_assert_str_eq((const char *)input->data, "up");
+    input = nth_news(W, AMBIT_WORKER_INPUT, 1);
+    ck_assert(input->input == 10 && input->time_ns == -5 && !strcmp((const char *)input->data, "us"));
     ck_assert_str_eq((const char *)nth_news(W, AMBIT_WORKER_MESSAGE, 0)->data, "use");
     ck_assert_uint_eq(gateway_report(G->core).entities, 2); // the beacon is in the disc
     ck_assert_uint_eq(messages[AMB_MESSAGE_RESUME_TOKEN], 2);

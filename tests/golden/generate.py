@@ -14,6 +14,7 @@ are hex ("-" if none).
     view COUNT COMPLETE                    the client now holds so many entities, which follow
     entity ID PARENT KIND FLAGS RESTING TIME FIELD_COUNT X Y Z R0 R1 R2 R3 ABSOLUTE_X ABSOLUTE_Y ABSOLUTE_Z
     field ID INDEX HEX
+    changes OFFSET SIZE OLD_SIZE ...       those of the latest FIELD event
 """
 
 import copy
@@ -38,7 +39,7 @@ def join(gateway):
     far = [-384_400_000.25, 6_371_000.5, 2_147_483.125] if codec.profile == "large" else [-812.25, 14.5, 130.125]
     add = gateway.add
     add(Entity(1, 0, [0.004, 0.0, -0.003], 5, fields={0: b"walker", 31: b""}))
-    add(Entity(2**64 - 3, 1, far, 200_000, lag_ns=7_000_001, kind=255, flags=129))
+    add(Entity(2**64 - 3, 1, far, 200_000, lag_ns=7_000_001, kind=65535, flags=129))
     ship = add(Entity(2**53 + 1, 3, [p + 40 for p in far], 20_000))
     rider = add(Entity(40, 300, [1.0, 0.5, -2.0], 40, parent=ship, lag_ns=7_000_001))
     add(Entity(41, 4, [0.0, 1.0, 0.25], 0, parent=rider, resting=True, fields={3: b"\0\xff"}))
@@ -72,7 +73,7 @@ def restate(gateway):
     _, flier, _, rider, _ = gateway.entities
     held = copy.deepcopy(gateway.entities)
     gateway.next_tick()
-    off, rider.parent, rider.kind, rider.speed = gateway.absolute(rider), None, 9, 300
+    off, rider.parent, rider.kind, rider.speed = gateway.absolute(rider), None, 600, 300
     gateway.place(rider, off)
     flier.teleports, flier.speed = 1, 2500
     gateway.place(flier, [-p for p in flier.position])
@@ -106,6 +107,35 @@ def fields_and_events(gateway):
     gateway.say("heard event", 0, 2, gateway.time, b"")
     gateway.say("heard control", walker.id, 2**32 - 1, gateway.time, *walker.position)
     gateway.expect_view()
+
+
+def patches(gateway):
+    gateway.say("# A patch; one in parts that inserts, removes and appends; one that changes nothing; a whole value")
+    ship = gateway.entities[2]
+
+    def send(*changes, parts=1):
+        """Each change is the count of bytes to keep, the count to replace, and the new bytes."""
+        patch, value, old = b"", b"", ship.fields[7]
+        for kept, replaced, new in changes:
+            resizes = replaced != len(new)
+            patch += varint(kept) + varint(2 * len(new) + resizes) + (varint(replaced) if resizes else b"") + new
+            value, old = value + old[:kept] + new, old[kept + replaced:]
+        ship.fields[7] = value + old
+        head, step = varint(ship.handle) + bytes([128 + 7]) + varint(len(patch) + 1), -(-len(patch) // parts)
+        gateway.deliver(*gateway.stream(*(typed(5, head + varint(at) + patch[at:at + step])
+                                          for at in range(0, len(patch), step))))
+
+    send((80, 8, b"8 bytes!"))
+    gateway.expect_view()
+    gateway.say("changes 80 8 8")
+    send((0, 0, b"front"), (10, 20, b""), (30, 2, b"longer"), (28, 0, b"end"), parts=2)
+    send((0, 5, b"front"))
+    gateway.expect_view()
+    gateway.say("changes 0 5 0 15 0 20 45 6 2 79 3 0")
+    ship.fields[7] = b"fr" + ship.fields[7][5:]
+    gateway.deliver(*gateway.stream(field_part(ship, 7, 0, 79)))
+    gateway.expect_view()
+    gateway.say("changes 2 0 3")
 
 
 def leave(gateway):
@@ -173,14 +203,69 @@ def long_run(gateway):
     gateway.expect_view()
 
 
-def golden_text(codec):
-    gateway = Gateway(codec)
-    gateway.say("# Made by generate.py, which describes the format")
+def say_tolerance(gateway, absolute=1e-5):
+    codec = gateway.codec
     # Half a step, and the rounding of a double at the Moon or of a float within a kilometre.
     position = 0 if codec.name == "exact" else codec.resolution / 2 + (1e-7 if codec.profile == "large" else 1e-4)
     rotation = 0 if codec.name == "exact" else 0.0008
-    gateway.say("tolerance", position, rotation, round(5 * position + 20 * rotation + 1e-5, 6))
-    for scene in join, reorder, restate, fields_and_events, leave, herd, long_run:
+    gateway.say("tolerance", position, rotation, round(5 * position + 20 * rotation + absolute, 6))
+
+
+def leave_all(gateway):
+    gateway.next_tick()
+    leaves = struct.pack("<q", gateway.time) + b"".join(varint(e.handle) + b"\2" for e in gateway.entities)
+    gateway.deliver(*gateway.stream(typed(4, leaves)))
+    for entity in gateway.entities:
+        gateway.say("heard leave", entity.id, 2)
+    gateway.entities = []
+
+
+def sampled(gateway):
+    gateway.say("# Sampled fields: some bytes change, in a payload that overtakes the one before. Then other fields")
+    leave_all(gateway)
+    flock = [gateway.add(Entity(300 + i, i, [i, 1.5, i], 20, sampled={2: bytes(3), 30: bytes(61 - i)}))
+             for i in range(3)]
+    flock[0].fields[3], flock[1].interval_us = b"reliable", 200_000
+    gateway.deliver(*gateway.stream(gateway.state(*flock)))
+    for entity in flock:
+        gateway.say("heard enter", entity.id)
+    payloads = []
+    for places in [1], [1, 3, 63]:
+        gateway.step()
+        for entity in flock:
+            block = bytearray(entity.sampled[2] + entity.sampled[30]).ljust(64)
+            for place in places:
+                block[place] = gateway.random.randrange(256)
+            entity.sampled = {2: bytes(block[:3]), 30: bytes(block[3:3 + len(entity.sampled[30])])}
+        payloads.append(gateway.payload(gateway.runs(flock, places=places)))
+    gateway.deliver(*reversed(payloads))
+    gateway.expect_view()
+    gateway.step()
+    flock[1].sampled, flock[2].sampled = {}, {0: b"new"}
+    gateway.deliver(*gateway.stream(gateway.state(*flock)))
+    gateway.expect_view()
+
+
+def refined(gateway):
+    gateway.say("# A refined rotation, which holds a child at 300 m, in an entity record and in a pose with a lead")
+    leave_all(gateway)
+    say_tolerance(gateway, absolute=1e-4)  # the rounding of a float rotation, at that distance
+    ship = gateway.add(Entity(400, 0, [1.0, 2.0, 3.0], 20, is_refined=True))
+    sailor = gateway.add(Entity(401, 1, [300.0, 0.0, 0.0], 0, parent=ship, resting=True))
+    gateway.deliver(*gateway.stream(gateway.state(ship, sailor)))
+    gateway.say("heard enter", ship.id)
+    gateway.say("heard enter", sailor.id)
+    gateway.expect_view()
+    ship.lead_us = 16_667
+    gateway.deliver(gateway.payload(gateway.poses(gateway.step())))
+    gateway.expect_view()
+
+
+def golden_text(codec):
+    gateway = Gateway(codec)
+    gateway.say("# Made by generate.py, which describes the format")
+    say_tolerance(gateway)
+    for scene in join, reorder, restate, fields_and_events, patches, leave, herd, long_run, sampled, refined:
         scene(gateway)
     return "\n".join(gateway.lines) + "\n"
 

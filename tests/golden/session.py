@@ -1,5 +1,5 @@
 """One session from its token to its end, with all that the files of poses leave out. It follows netcode 1.02,
-docs/tokens.md and docs/client-protocol.md. A PATTERN is hex in which ? is any digit and * is any rest.
+docs/tokens.md and docs/client-protocol.md. A PATTERN is hex in which ? is any digit and * is any digits.
 
 For both clients:
     token HEX                          open with it
@@ -37,6 +37,7 @@ SODIUM = ctypes.CDLL("libsodium.so.23")
 VERSION_AND_PROTOCOL = b"NETCODE 1.02\0" + struct.pack("<Q", 0x5449424D41)
 DEV_KEY = b"ambit development key, not safe!"
 UNIX_S, PLAYER, AVATAR, SERIAL = 1_800_000_000, 2**62 + 7, 300, 5
+FIRST_INPUT = struct.pack("<IB", 1, 6).hex() + "?" * 18 + (varint(AVATAR) + sized(b"up")).hex()
 ADDRESSES = struct.pack("<IB4BHB8HH", 2, 1, 10, 0, 0, 1, 7400, 2, 0x2001, 0xDB8, 0, 0, 0, 0, 0, 5, 7400)
 HELLO = varint(2) + b"\0\3" + sized(b"cell") + sized(b"exact") + sized(b"source")
 FOCI = (varint(1) + b"\3" + struct.pack("<B4d", 1, 1000.5, -2, 3, 40) + b"\2" + varint(AVATAR) + struct.pack("<d", 7)
@@ -153,7 +154,7 @@ def speak(session):
         session.say("do message", entity, data)
         session.say("said message", 3, message(number, entity, data))
     session.say("do input", AVATAR, b"up")
-    session.say("said section", 4, (struct.pack("<I", 1) + varint(AVATAR)).hex() + "?" * 16 + b"up".hex())
+    session.say("said section", 4, FIRST_INPUT)
     session.deliver(14, typed(2, struct.pack("<HQ", 8, 0)), typed(5, struct.pack("<I", 1) + LATER))
     session.say("stops", 3)
     session.say("stops", 4)
@@ -192,7 +193,7 @@ def resume(session):
     session.deliver(1, segment(1, seat()))
     for number, entity, tag, data in (4, AVATAR, 2**16 + BIRTH, b"eat"), (5, 0, SEAT_TAG, b"sell"), (6, 42, 2, b"shut"):
         session.say("said message", 3, message(number, entity, data, SERIAL + 1, tag))
-    session.say("said section", 4, (struct.pack("<I", 2) + varint(0)).hex() + "?" * 16 + b"on".hex())
+    session.say("said section", 4, FIRST_INPUT + "06*" + (varint(0) + sized(b"on")).hex())
     session.deliver(2, segment(2, typed(11, varint(4) + b"\0") + typed(11, varint(6) + b"\0")
                                + typed(12, cursor(SOURCE, 150)) + event(200, b"one") + event(201, b"three")))
     session.say("heard event", AVATAR, 7, b"three")
@@ -208,10 +209,11 @@ def part(session):
 
 def upstream(session):
     session.say("# What a later client might say: new codecs, sections and messages, and longer bodies")
-    hello = varint(2) + b"\1\2" + sized(b"future") + sized(b"cell") + struct.pack("<BQ", 0, 77) + varint(1) + LATER
+    hello = varint(2) + b"\1\2" + sized(b"future") + sized(b"cell") + struct.pack("<BQ", 0, 77) + varint(1)
+    hello += struct.pack("<BQQ", 0, 0, 0) + LATER
     payloads = [typed(77, b"??") + segment(0, typed(1, hello) + typed(99, b"?")),
                 segment(1, typed(2, FOCI + LATER) + typed(3, message(1, 0, b"use", serial=0)))
-                + typed(4, struct.pack("<I", 9) + varint(0) + struct.pack("<q", -7) + b"up"),
+                + typed(4, struct.pack("<IB", 9, 4) + svarint(-7) + sized(b"up") + b"\x08" + svarint(2) + b"\2s"),
                 segment(2, typed(4, LATER))]
     for number, payload in enumerate(payloads):
         session.say("upstream", seal(5, 2**63 + number, payload, session.token.up_key))

@@ -43,7 +43,10 @@ START_TEST(payload_has_1200_bytes) {
 static void send_input(uint32_t number, uint64_t entity, size_t size) {
     uint8_t payload[AMB_PAYLOAD_BYTES];
     amb_writer_t writer = amb_writer(payload, sizeof payload);
-    amb_write_input_section(&writer, &(amb_input_section_t){number, entity, .data = zeros, .size = size});
+    amb_input_writer_t section;
+    amb_begin_inputs(&section, &writer, false);
+    ck_assert(amb_write_input(&section, &(amb_input_t){number, entity, .data = zeros, .size = size}));
+    amb_end_inputs(&section);
     raw_send(payload, amb_writer_size(&writer));
 }
 
@@ -61,6 +64,39 @@ static void say_message(uint64_t number, uint64_t entity, size_t size) {
     amb_write_bytes(&body, zeros, size);
     raw_say(AMB_MESSAGE_MESSAGE, bytes, amb_writer_size(&body));
 }
+
+START_TEST(shot_has_64_targets) {
+    stage_raw_client();
+    uint8_t payload[AMB_PAYLOAD_BYTES], targets[5 + 65] = {0, 0, 0, (uint8_t)(2 * (64 + _i)), 1};
+    amb_writer_t writer = amb_writer(payload, sizeof payload);
+    amb_input_writer_t section;
+    amb_begin_inputs(&section, &writer, false);
+    ck_assert(
+        amb_write_input(&section, &(amb_input_t){1, .targets = targets, .targets_size = 69 + (size_t)_i}));
+    amb_end_inputs(&section);
+    raw_send(payload, amb_writer_size(&writer));
+    expect(_i, REFUSED_client_protocol, "malformed");
+    ck_assert_uint_eq(count_news(W, AMBIT_WORKER_INPUT), !_i);
+}
+END_TEST
+
+START_TEST(inputs_that_repeat_their_data_in_two_bytes_are_charged_in_full) {
+    fleet.gateway_options.limits.client_upload = 16 * KIB;
+    stage_raw_client();
+    run_for(1);
+    uint8_t payload[AMB_PAYLOAD_BYTES];
+    amb_writer_t writer = amb_writer(payload, sizeof payload);
+    amb_input_writer_t section;
+    amb_begin_inputs(&section, &writer, false);
+    for (uint32_t number = 1; number <= 400; number++)
+        ck_assert(amb_write_input(&section, &(amb_input_t){number, .data = zeros, .size = 256}));
+    amb_end_inputs(&section);
+    raw_send(payload, amb_writer_size(&writer));
+    run_ticks(4);
+    size_t taken = count_news(W, AMBIT_WORKER_INPUT);
+    ck_assert_msg(taken > 40 && taken * 256 < 16 * KIB, "%zu inputs were taken", taken);
+}
+END_TEST
 
 START_TEST(message_has_64_kib) {
     stage_raw_client();
@@ -234,6 +270,8 @@ void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_loop_test(tests, payload_has_1200_bytes, 0, 2);
     tcase_add_loop_test(tests, input_has_256_bytes, 0, 2);
+    tcase_add_loop_test(tests, shot_has_64_targets, 0, 2);
+    tcase_add_test(tests, inputs_that_repeat_their_data_in_two_bytes_are_charged_in_full);
     tcase_add_loop_test(tests, message_has_64_kib, 0, 3);
     tcase_add_loop_test(tests, client_has_8_foci, 0, 2);
     tcase_add_loop_test(tests, upload_counts_64_bytes_more_for_each_payload, 0, 2);

@@ -74,13 +74,13 @@ START_TEST(id_is_any_64_bits_but_0) {
     ck_assert(_i || sees(C, UINT64_MAX));
 }
 
-START_TEST(kind_and_flags_go_up_to_255) {
+START_TEST(kind_goes_up_to_65535_and_flags_to_255) {
     stage_for_forgery();
     Amb__Link__Entity entity = plain_entity(E);
-    entity.kind = 255 + (_i == 1);
+    entity.kind = 65535 + (_i == 1);
     entity.flags = 255 + (_i == 2);
-    expect_entity(entity, _i, REFUSED_entity_value, "255");
-    ck_assert(_i || (seen(C, E)->kind == 255 && seen(C, E)->flags == 255));
+    expect_entity(entity, _i, REFUSED_entity_value, _i == 1 ? "65535" : "255");
+    ck_assert(_i || (seen(C, E)->kind == 65535 && seen(C, E)->flags == 255));
 }
 
 START_TEST(entity_has_16_groups_of_each_sort) {
@@ -192,7 +192,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, height_is_up_to_10_to_the_30_with_the_exact_codec, 0, 2);
     tcase_add_test(tests, only_262144_regions_linger);
     tcase_add_loop_test(tests, id_is_any_64_bits_but_0, 0, 2);
-    tcase_add_loop_test(tests, kind_and_flags_go_up_to_255, 0, 3);
+    tcase_add_loop_test(tests, kind_goes_up_to_65535_and_flags_to_255, 0, 3);
     tcase_add_loop_test(tests, entity_has_16_groups_of_each_sort, 0, 3);
     tcase_add_loop_test(tests, entity_has_32_fields_of_64_kib_together, 0, 3);
     tcase_add_loop_test(tests, family_has_1024_members, 0, 2);

@@ -32,6 +32,7 @@ static void try_client(void) {
     uint8_t token[AMBIT_TOKEN_BYTES];
     TRY(ambit_token_options_t, ambit_token_make(given, token, NULL, 0));
     TRY(ambit_claims_t, make_token(given, token));
+    TRY(ambit_schema_item_t, ambit_schema_get_item(NULL, 0, given));
 
     ambit_client_t *client;
     TRY(ambit_client_options_t, ambit_client_open(given, &client));
@@ -57,10 +58,13 @@ static void try_worker(void) {
     ambit_worker_options_t options = ambit_worker_defaults();
     options.gateways = address;
     options.secret = ambit_dev_secret();
+    options.max_rewind_s = 1;
     if (ambit_worker_open(&options, &worker))
         exit(EXIT_FAILURE);
     TRY(ambit_worker_world_t, ambit_worker_declare(worker, given));
     TRY(ambit_emission_t, ambit_worker_emit(worker, given));
+    TRY(ambit_rewind_t,
+        ambit_worker_rewind(worker, &(ambit_worker_event_t){.type = AMBIT_WORKER_INPUT}, given));
     TRY(ambit_worker_entity_t, ambit_worker_get_entity(worker, 1, given));
     TRY(ambit_worker_player_t, ambit_worker_get_player(worker, "default", 1, given));
     TRY(ambit_worker_status_t, ambit_worker_get_status(worker, given));

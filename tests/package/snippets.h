@@ -6,16 +6,14 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 extern ambit_client_t *client;
 extern ambit_camera_t camera;
 extern ambit_client_frame_t frame;
 extern const uint8_t *token;
 extern uint32_t keys;
-extern uint64_t avatar, last_sent;
-enum { KEPT_INPUTS = 128 };
-extern uint32_t sent_keys[KEPT_INPUTS];
-extern ambit_pose_t predicted;
+extern uint64_t avatar;
 
 extern ambit_worker_t *worker;
 extern const ambit_worker_event_t *event;
@@ -25,15 +23,14 @@ extern size_t count;
 extern uint64_t id, group, ids[];
 extern uint64_t player, team, mine, spy, tower, scoreboard, target;
 extern ambit_vec3f_t aim;
-extern uint8_t kinds[];
+extern uint16_t kinds[];
 extern ambit_pose_t absolute_pose, poses[];
 extern ambit_body_state_t states[];
 
 int fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void handle(const void *any_event);
 void simulate(void);
-ambit_pose_t step(ambit_pose_t pose, uint32_t pressed_keys);
-void draw_model(uint8_t kind, const ambit_posef_t *pose);
+void draw_model(uint16_t kind, const ambit_posef_t *pose);
 void shift_particles_and_terrain(ambit_vec3_t shift);
 void apply_to_engine(const ambit_frames_event_t *frames_event);
 void step_every_scene(ambit_body_state_t *body_states);

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 
@@ -100,7 +101,8 @@ class InstalledTest(OutsideTest):
             self.assertNotRegex(needed, "libuv|protobuf|wslay")
 
     def test_the_c_of_the_manual_compiles(self):
-        pages = [page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "tutorial.md"]  # that one is run
+        generating = ("tutorial", "schema", "lag-compensation")  # these have tests of their own
+        pages = [page for page in sorted(ROOT.glob("docs/*.md")) if page.stem not in generating]
         blocks = [block for page in pages for block in re.findall(r"^```c\n(.*?)^```", page.read_text(), re.M | re.S)]
         self.assertGreater(len(blocks), 5)
         source = [(ROOT / "tests/package/snippets.h").read_text()]
@@ -109,6 +111,25 @@ class InstalledTest(OutsideTest):
             source.append(f"int snippet_{number}(void) {{\n{body}\nreturn 0; }}")
         flags = ["-std=c11", "-Wall", "-Werror", "-Wno-unused", "-fsyntax-only", f"-I{self.prefix}/include"]
         output_of("cc", *flags, "-xc", "-", input="\n".join(source))
+
+    def test_the_tutorial_can_be_followed_in_an_empty_folder(self):
+        home = self.folder / "home"
+        (home / "game").mkdir(parents=True)
+        (home / ".local").symlink_to(self.prefix)
+        page = (ROOT / "docs/tutorial.md").read_text().split("Leave `--dev` behind")[0]
+        for section in page.split("\n## "):
+            if name := re.search(r"Put [^.`]* in `([\w.]+)`", section):
+                pieces = re.findall(r"^```(?:c|yaml)\n(.*?)^```", section, re.M | re.S)
+                (home / "game" / name[1]).write_text("\n".join(pieces))
+        commands = re.findall(r"^(?:export|ambit generate|cc) .*", page, re.M)
+        output_of("bash", "-ec", "\n".join(commands), cwd=home / "game", env={"HOME": str(home)})
+
+        gateway = self.gateway()
+        worker = self.start(home / "game/worker", gateway.workers)
+        self.addCleanup(worker.stop, status=-signal.SIGTERM)
+        arguments, printed = re.search(r"^\$ ambit ([^\n]*) \| \./client\n(.*?)^```", page, re.M | re.S).groups()
+        token = output_of(self.prefix / "bin/ambit", *arguments.split(), "--gateway", gateway.clients)
+        self.assertEqual(self.start(home / "game/client", stdin=token).wait().stdout, printed)
 
     def test_each_header_compiles_alone_as_c11_and_as_cpp(self):
         for language in (["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]):

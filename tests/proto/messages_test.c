@@ -279,16 +279,79 @@ START_TEST(an_event_has_one_body_as_a_message_and_as_a_section) {
 }
 END_TEST
 
+static amb_input_reader_t inputs;
+
+static bool write_inputs(size_t capacity, const amb_input_t *list, size_t count, bool has_earlier) {
+    amb_input_writer_t section;
+    amb_begin_inputs(&section, fresh(capacity), has_earlier);
+    while (count && amb_write_input(&section, list))
+        list++, count--;
+    amb_end_inputs(&section);
+    return !count;
+}
+
+static amb_input_t first_input(amb_reader_t *body) {
+    inputs = (amb_input_reader_t){0};
+    amb_read_input(&inputs, body);
+    return inputs.input;
+}
+
+START_TEST(later_inputs_of_a_section_are_differences_and_their_numbers_skip_zero) {
+    const amb_input_t list[] = {{UINT32_MAX, 0, 5, (const uint8_t *)"north", 5, NULL, 0},
+                                {1, 0, 4, (const uint8_t *)"north", 5, NULL, 0},
+                                {2, 9, 6, (const uint8_t *)"forty", 5, (const uint8_t *)"xy", 2},
+                                {3, 9, 6, (const uint8_t *)"", 0, NULL, 0}};
+    ck_assert(write_inputs(100, list, 4, true));
+    first_input(wrote_section(BYTES("\4\32\xff\xff\xff\xff\5\12\5north"
+                                    "\0\1"
+                                    "\32\4\11\21fy\2xy"
+                                    "\4\0\0")));
+    for (size_t i = 0; i < 4; i++) {
+        const amb_input_t *read = &inputs.input;
+        ck_assert(inputs.has_earlier && read->number == list[i].number && read->entity == list[i].entity &&
+                  read->shown_ns == list[i].shown_ns && read->size == list[i].size &&
+                  read->targets_size == list[i].targets_size &&
+                  !memcmp(read->data, list[i].data, read->size));
+        ck_assert_int_eq(amb_read_input(&inputs, &reader), i < 3);
+    }
+    ck_assert(!reader.failed);
+}
+END_TEST
+
+START_TEST(targets_that_were_drawn_alike_share_their_times) {
+    const int64_t step = 25000;
+    const amb_chord_t near = {TIME_NS - step, TIME_NS - 3 * step, TIME_NS + 2 * step, 9 * step};
+    const amb_chord_t held = {TIME_NS + step, TIME_NS + step, TIME_NS + step, 0};
+    amb_drawn_targets_t targets = {3, {{5, near}, {2, held}, {6, near}}};
+    targets.items[2].chord.from_ns += step / 3;
+    amb_write_targets(fresh(100), &targets, TIME_NS);
+    wrote(BYTES("\2\4\5\5\11\12\2"
+                "\1\0\0\2\7"));
+    ck_assert(amb_read_targets(bytes, 12, TIME_NS, &targets) && targets.count == 3);
+    ck_assert(!memcmp(amb_targets_find(&targets, 6), &near, sizeof near));
+    ck_assert(!memcmp(amb_targets_find(&targets, 2), &held, sizeof held));
+    ck_assert_ptr_null(amb_targets_find(&targets, 3));
+    for (size_t cut = 1; cut < 12; cut++)
+        ck_assert_int_eq(amb_read_targets(bytes, cut, TIME_NS, &targets), cut == 7);
+    for (uint8_t count = 64; count <= 65; count++) {
+        uint8_t many[5 + 65] = {0, 0, 0, (uint8_t)(2 * count), 1};
+        ck_assert_int_eq(amb_read_targets(many, 5u + count, 0, &targets), count == 64);
+    }
+    ck_assert(!amb_read_targets((const uint8_t *)"\0\0\x80\x80\x80\x80\10\2\2", 9, 0, &targets));
+}
+END_TEST
+
 START_TEST(an_input_has_a_number_above_zero_and_its_ack_repeats_it) {
-    amb_input_section_t input = {2, 300, TIME_NS, (const uint8_t *)"up", 2};
-    ck_assert_uint_eq(amb_input_section_size(&input), 18);
-    ck_assert(!amb_write_input_section(fresh(17), &input) && !writer.bit);
-    ck_assert(amb_write_input_section(fresh(18), &input));
-    input = amb_read_input(wrote_section(BYTES("\4\20\2\0\0\0\xac\2" TIME "up")));
-    ck_assert(input.number == 2 && input.entity == 300 && input.shown_ns == TIME_NS && input.size == 2 &&
-              !memcmp(input.data, "up", 2));
-    CHECK_CUTS(14, amb_read_input(&reader));
-    CHECK_REFUSED(amb_read_input(over(BYTES("\0\0\0\0\1" TIME))));
+    const amb_input_t input = {2, 300, 64, (const uint8_t *)"up", 2, NULL, 0};
+    ck_assert(!write_inputs(14, &input, 1, false) && !writer.bit);
+    ck_assert(write_inputs(15, &input, 1, false));
+    amb_input_t read = first_input(wrote_section(BYTES("\4\14\2\0\0\0\6\x80\1\xac\2\2up")));
+    ck_assert(read.number == 2 && read.entity == 300 && read.shown_ns == 64 && read.size == 2 &&
+              !memcmp(read.data, "up", 2) && !inputs.has_earlier);
+    CHECK_CUTS(12, first_input(&reader));
+    CHECK_REFUSED(first_input(over(BYTES("\0\0\0\0\0\0"))));
+    CHECK_REFUSED(first_input(over(BYTES("\1\0\0\0\x20\0"))));
+    CHECK_REFUSED(first_input(over(BYTES("\1\0\0\0\14\0\0"))));
 
     ck_assert(!amb_write_input_ack_section(fresh(5), 2) && !writer.bit);
     ck_assert(amb_write_input_ack_section(fresh(6), 2));
@@ -387,6 +450,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_leave_has_a_handle_in_range_and_a_gateways_cause);
     tcase_add_test(tests, a_field_part_lies_within_its_value);
     tcase_add_test(tests, an_event_has_one_body_as_a_message_and_as_a_section);
+    tcase_add_test(tests, later_inputs_of_a_section_are_differences_and_their_numbers_skip_zero);
+    tcase_add_test(tests, targets_that_were_drawn_alike_share_their_times);
     tcase_add_test(tests, an_input_has_a_number_above_zero_and_its_ack_repeats_it);
     tcase_add_test(tests, a_control_has_a_finite_exact_pose_whatever_the_codec);
     tcase_add_test(tests, the_largest_of_each_message_fits_its_constant);

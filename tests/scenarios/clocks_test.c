@@ -1,114 +1,7 @@
-// Workers whose clocks are wrong, step, stall or start from zero. Each worker walks one entity along x at a
-// steady speed, by the fleet's true time, and the client draws a frame in every step.
-#include "tests/sim/story.h"
-
-enum { MAX_WALKERS = 3, HOUR_S = 3600 };
-static const double SPEED = 2, RECOVERY_S = 2;
-
-// How an entity has been drawn since begin_watching.
-typedef struct walk {
-    double x, least_speed, most_speed, most_behind_s;
-    int64_t drawn_ns;
-    size_t frames;
-    bool lay_in_the_future;
-} walk_t;
-
-static walk_t walks[MAX_WALKERS + 1]; // by id
-static size_t frames;
-static int64_t frame_time_ns;
-
-static double true_x(void) {
-    return SPEED * now_s() - 50;
-}
-
-static void walk(sim_worker_t *worker) {
-    for (uint64_t id = 1; id <= MAX_WALKERS; id++)
-        if (ambit_worker_holds(worker->api, id))
-            move(worker, id, true_x(), 0);
-}
-
-static void draw(sim_client_t *client) {
-    ambit_client_frame_t frame = {.size = sizeof frame};
-    use_heap(&client->heap);
-    MUST(ambit_client_draw(client->api, &(ambit_camera_t){sizeof(ambit_camera_t), .want_absolute = true},
-                           &frame));
-    use_heap(NULL);
-    frames++;
-    frame_time_ns = frame.time_ns;
-    for (uint32_t i = 0; i < frame.count; i++) {
-        walk_t *drawn = &walks[frame.ids[i] <= MAX_WALKERS ? frame.ids[i] : 0];
-        double x = frame.absolute[i].position.x;
-        double speed = (x - drawn->x) * 1e9 / (double)(fleet.now_ns - drawn->drawn_ns);
-        *drawn = (walk_t){x,
-                          fmin(drawn->least_speed, speed),
-                          fmax(drawn->most_speed, speed),
-                          fmax(drawn->most_behind_s, (true_x() - x) / SPEED),
-                          fleet.now_ns,
-                          drawn->frames + 1,
-                          drawn->lay_in_the_future || frame.times_ns[i] > frame.time_ns};
-    }
-}
-
-static void begin_watching(void) {
-    frames = 0;
-    for (size_t id = 0; id <= MAX_WALKERS; id++)
-        walks[id] = (walk_t){walks[id].x, INFINITY, -INFINITY, .drawn_ns = walks[id].drawn_ns};
-}
-
-// Longer than the client remembers jitter, so that a late correction would show.
-static void assert_all_walk_smoothly(void) {
-    begin_watching();
-    run_for(6);
-    size_t walkers = 0;
-    for (uint64_t id = 1; id <= MAX_WALKERS; id++) {
-        bool exists = false;
-        for (size_t i = 0; i < fleet.workers.count; i++)
-            exists |= fleet.workers.items[i]->api && ambit_worker_holds(fleet.workers.items[i]->api, id);
-        const walk_t *drawn = &walks[id];
-        REQUIRE(!exists || (drawn->frames == frames && drawn->least_speed > 0.8 * SPEED &&
-                            drawn->most_speed < 1.2 * SPEED && drawn->most_behind_s < 0.6),
-                "entity %" PRIu64 " is in %zu of %zu frames, at %.2f to %.2f m/s, up to %.2f s late", id,
-                drawn->frames, frames, drawn->least_speed, drawn->most_speed, drawn->most_behind_s);
-        walkers += exists;
-    }
-    ck_assert_uint_gt(walkers, 0);
-    ck_assert(!walks[0].lay_in_the_future);
-}
-
-static void assert_recovers(void) {
-    run_for(RECOVERY_S);
-    assert_all_walk_smoothly();
-}
-
-// The game's clock is `ahead_s` ahead. The worker walks the entity `id`, unless that is 0.
-static sim_worker_t *add_walker(const char *name, uint64_t id, double ahead_s) {
-    sim_worker_t *worker = add_worker(name);
-    worker->clock_offset_ns = (int64_t)(ahead_s * 1e9);
-    worker->on_tick = walk;
-    worker->makes_avatars = true;
-    if (id)
-        spawn(worker, id, true_x(), 0);
-    return worker;
-}
-
-static void add_viewer(void) {
-    fleet.clocks_are_wrong = true;
-    C = join(free_claims(PLAYER));
-    LOOK(C, disc(0, 0, 100));
-    C->after_poll = draw;
-    settle();
-}
-
-// W is the first of them.
-static void stage_walkers(size_t count) {
-    G = add_gateway();
-    W = add_walker("a", 1, 0);
-    RUN_UNTIL(is_linked(W));
-    add_viewer(); // its seat is with W
-    for (size_t i = 1; i < count; i++)
-        add_walker(i == 1 ? "b" : "c", i + 1, 0);
-    settle();
-}
+// Workers whose clocks are wrong, step, stall or start from zero: the times that clients get, and how they
+// draw.
+#include "gateway/core/world/worker_clock.h"
+#include "tests/sim/fleet/walkers.h"
 
 static worker_report_t report_of(const sim_worker_t *worker) {
     worker_report_t report;
@@ -282,6 +175,53 @@ START_TEST(two_steps_in_a_row_are_no_reason_to_draw_a_slow_tier_later) {
     assert_recovers();
 }
 
+// The second worker is shifted already, so the first takes the timeline along.
+START_TEST(a_small_step_of_the_timeline_is_smooth_again_for_a_shifted_worker) {
+    static const double STEPS_S[] = {0.26, 0.3, 0.34, 0.39, -0.26, -0.3, -0.34, -0.39};
+    fleet.worlds[0].tiers[0] = (rate_tier_t){1, 3};
+    fleet.worlds[0].tier_count = (uint32_t)_i / 8;
+    stage_walkers(1);
+    add_walker("b", 2, -HOUR_S);
+    settle();
+    run_for(5);
+    W->clock_offset_ns = (int64_t)(STEPS_S[_i % 8] * 1e9);
+    assert_recovers();
+}
+
+// Clients add lag to the entities of a worker that trails, which slows them by a tenth already.
+START_TEST(a_shifted_worker_is_eased_gently_after_a_step_within_the_tolerance) {
+    stage_walkers(1);
+    add_walker("b", 2, -HOUR_S);
+    settle();
+    W->clock_offset_ns = seconds(0.24);
+    run_ticks(10);
+    begin_watching();
+    run_for(6);
+    ck_assert_double_gt(walks[2].least_speed, 0.84 * SPEED);
+    assert_is_shifted(fleet.workers.items[1], -HOUR_S - 0.24);
+}
+
+START_TEST(steps_back_and_forth_in_a_row_bring_no_jump_later) {
+    static const double OFFSETS_S[] = {-1.2, -5, -1.65, -1.45};
+    stage_walkers(1);
+    for (size_t i = 0; i < sizeof OFFSETS_S / sizeof *OFFSETS_S; i++) {
+        W->clock_offset_ns = (int64_t)(OFFSETS_S[i] * 1e9);
+        run_ticks(i == 1 ? 9 : 2);
+    }
+    assert_recovers();
+}
+
+START_TEST(one_late_time_and_a_small_step_forward_bring_no_jump_later) {
+    stage_walkers(1);
+    W->clock_offset_ns = -seconds(1.9);
+    run_ticks(1);
+    W->clock_offset_ns = seconds(0.13);
+    run_for(RECOVERY_S);
+    begin_watching();
+    run_for(6);
+    ck_assert(walks[1].least_speed > 0.8 * SPEED && walks[1].most_speed < 1.2 * SPEED);
+}
+
 START_TEST(a_suspended_machine_is_a_stalled_clock) {
     stage_walkers(1 + _i);
     suspend_machine(W, 3);
@@ -342,6 +282,18 @@ START_TEST(a_stall_of_a_worker_link_or_gateway_is_no_clock_change) {
         run_for(STALLS_S[_i / 3] > 2 ? 1 : 0.1);
     }
     assert_every_event_had_its_own_time();
+}
+
+// The gateway reads every 0.36 s. The worker ticks twice just after one reading, and then pauses.
+START_TEST(a_pause_of_a_worker_behind_a_slow_gateway_is_no_clock_change) {
+    worker_clock_t clock = {0};
+    for (int64_t time_ms = 50; time_ms <= 1000; time_ms += 50)
+        worker_clock_observe(&clock, time_ms * AMB_MS, true, time_ms * AMB_MS);
+    worker_clock_observe(&clock, 1010 * AMB_MS, true, 1360 * AMB_MS);
+    worker_clock_observe(&clock, 1060 * AMB_MS, true, 1360 * AMB_MS);
+    worker_clock_observe(&clock, 1720 * AMB_MS, true, 2080 * AMB_MS);
+    ck_assert(clock.is_measured);
+    ck_assert_int_eq(clock.lead_ns, 0);
 }
 
 START_TEST(a_worker_that_catches_up_is_no_clock_change) {
@@ -495,83 +447,6 @@ START_TEST(a_client_resumes_to_a_gateway_that_chose_the_other_clock) {
     ASSERT_STAYS(C, 9, 1, 0);
 }
 
-typedef enum wrong_clock { OF_THE_GAME, OF_THE_MACHINE, FROM_THE_START, WRONG_CLOCKS } wrong_clock_t;
-
-static void start_with_clock(sim_worker_t *worker, wrong_clock_t wrong, double ahead_s) {
-    worker->clock_offset_ns = wrong == OF_THE_GAME ? (int64_t)(ahead_s * 1e9) : 0;
-    worker->unix_offset_ns = wrong == OF_THE_MACHINE ? (int64_t)(ahead_s * 1e9) : 0;
-    worker->counts_from_start = wrong == FROM_THE_START;
-    restart_worker(worker);
-}
-
-START_TEST(a_successor_with_an_earlier_clock_keeps_all_that_it_spawns) {
-    wrong_clock_t wrong = (wrong_clock_t)(_i % WRONG_CLOCKS);
-    size_t how =
-        (size_t)_i / WRONG_CLOCKS % 3; // under the same name, another, or another while the old one hangs
-    stage_walkers(1);
-    spawn(W, 8, 0, 5);
-    spawn(W, 9, 0, 6);
-    run_for(0.5);
-    destroy(W, 9);
-    run_ticks(2);
-    sim_worker_t *successor = how ? add_walker("0", 0, 0) : W;
-    W->paused = how == 2;
-    if (how == 1)
-        kill_worker(W);
-    start_with_clock(successor, wrong, _i < 3 * WRONG_CLOCKS ? -10 : -HOUR_S);
-    spawn(successor, 1, true_x(), 0);
-    spawn(successor, 8, 1, 5);
-    spawn(successor, 9, 1, 6);
-    // The worker commits before it has a link.
-    wiring(successor, G)->stalled = true;
-    run_ticks(2);
-    wiring(successor, G)->stalled = false;
-    run_for(0.5);
-    ck_assert(sees_at(C, 8, 1, 5) && sees_at(C, 9, 1, 6));
-    ck_assert_uint_eq(count_news(successor, AMBIT_WORKER_ENTITY_DEPARTED), 0);
-    ck_assert_uint_eq(gateway_counters(G->core)->refusals[REFUSED_entity_epoch], how == 2 ? 2 : 0);
-}
-
-START_TEST(a_successor_that_first_meets_a_new_gateway_keeps_all_that_it_spawns) {
-    sim_gateway_t *fresh = add_gateway();
-    kill_gateway(fresh);
-    stage_walkers(1);
-    spawn(W, 9, 0, 6);
-    run_for(0.5);
-    destroy(W, 9);
-    run_ticks(2);
-    start_with_clock(W, OF_THE_MACHINE, -HOUR_S);
-    restart_gateway(fresh);
-    wiring(W, G)->stalled = true;
-    spawn(W, 9, 1, 6);
-    run_for(1);
-    ck_assert_uint_eq(worker_status(W).linked, 1);
-    wiring(W, G)->stalled = false;
-    run_for(0.5);
-    ck_assert(sees_at(C, 9, 1, 6));
-}
-
-START_TEST(an_id_of_a_fast_worker_can_be_used_again_at_once) {
-    stage_walkers(2);
-    sim_worker_t *taker = fleet.workers.items[1], *fast = add_walker("fast", 0, 0);
-    start_with_clock(fast, (wrong_clock_t)(_i % 2), HOUR_S);
-    spawn(fast, 9, 0, 5);
-    RUN_UNTIL(sees(C, 9));
-    if (_i / 2) {
-        MUST(ambit_worker_hand_over(fast->api, 9, "b", NULL, 0));
-        RUN_UNTIL(ambit_worker_holds(taker->api, 9));
-        run_ticks(2);
-    }
-    if (_i / 2 < 2)
-        destroy(_i / 2 ? taker : fast, 9);
-    run_ticks(1);
-    spawn(W, 9, 7, 7);
-    emit_from(W, 9, 5);
-    run_for(0.5);
-    ck_assert(sees_at(C, 9, 7, 7) && ambit_worker_holds(W->api, 9) && !ambit_worker_holds(taker->api, 9));
-    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENT), 1);
-}
-
 START_TEST(workers_that_count_from_their_own_starts_share_a_world) {
     G = add_gateway();
     for (uint64_t id = 1; id <= MAX_WALKERS; id++) {
@@ -618,10 +493,15 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_tick_clock_stalls_and_does_not_catch_up, 0, 4 * STALLS);
     tcase_add_loop_test(tests, a_stall_is_smooth_again_for_an_entity_in_a_slow_tier, 0, 2 * STALLS);
     tcase_add_loop_test(tests, two_steps_in_a_row_are_no_reason_to_draw_a_slow_tier_later, 0, SKEWS - 1);
+    tcase_add_loop_test(tests, a_small_step_of_the_timeline_is_smooth_again_for_a_shifted_worker, 0, 16);
+    tcase_add_test(tests, a_shifted_worker_is_eased_gently_after_a_step_within_the_tolerance);
+    tcase_add_test(tests, steps_back_and_forth_in_a_row_bring_no_jump_later);
+    tcase_add_test(tests, one_late_time_and_a_small_step_forward_bring_no_jump_later);
     tcase_add_loop_test(tests, a_suspended_machine_is_a_stalled_clock, 0, 2);
     tcase_add_loop_test(tests, a_clock_that_stands_still_freezes_nothing, 0, 2);
     tcase_add_loop_test(tests, a_clock_that_drifts_is_followed, 0, 4);
     tcase_add_loop_test(tests, a_stall_of_a_worker_link_or_gateway_is_no_clock_change, 0, 3 * STALLS);
+    tcase_add_test(tests, a_pause_of_a_worker_behind_a_slow_gateway_is_no_clock_change);
     tcase_add_loop_test(tests, a_worker_that_catches_up_is_no_clock_change, 0, 3);
     tcase_add_loop_test(tests, a_worker_with_long_ticks_is_no_clock_change, 0, 3);
     tcase_add_test(tests, an_event_that_is_replayed_between_ticks_keeps_its_time);
@@ -631,10 +511,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_handover_across_a_step_is_on_the_new_clock, 0, 4);
     tcase_add_loop_test(tests, inputs_and_controls_are_on_each_sides_own_clock, 0, 2 * SKEWS);
     tcase_add_loop_test(tests, a_client_resumes_to_a_gateway_that_chose_the_other_clock, 0, SKEWS);
-    tcase_add_loop_test(tests, a_successor_with_an_earlier_clock_keeps_all_that_it_spawns, 0,
-                        6 * WRONG_CLOCKS);
-    tcase_add_test(tests, a_successor_that_first_meets_a_new_gateway_keeps_all_that_it_spawns);
-    tcase_add_loop_test(tests, an_id_of_a_fast_worker_can_be_used_again_at_once, 0, 6);
     tcase_add_loop_test(tests, workers_that_count_from_their_own_starts_share_a_world, 0, 2);
     tcase_add_test(tests, any_time_at_all_harms_no_other_worker);
 }

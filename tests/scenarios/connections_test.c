@@ -316,8 +316,32 @@ START_TEST(resume_goes_on_past_a_gateway_that_is_short_of_memory) {
     RUN_UNTIL(client_stats(C).resumes_total && ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
 }
 
+// The round trip is longer than a handshake first waits for an address.
+START_TEST(client_connects_and_resumes_through_its_simulated_network) {
+    sim_gateway_t *other = stage_two_gateways();
+    spawn(W, E, 5, 0);
+    ambit_client_options_t options = ambit_client_defaults();
+    options.simulated_network = (ambit_simulated_network_t){
+        .round_trip_s = 0.4, .jitter_s = 0.05, .loss = 0.05, .seed = (uint64_t)_i};
+    sim_client_t *far = add_client_with(free_claims(8), G, options);
+    double start_s = now_s();
+    RUN_UNTIL(sees_at(far, E, 5, 0));
+    ck_assert_double_ge(now_s() - start_s, 3 * 0.4);
+
+    run_for(2);
+    sim_gateway_t *first = gateway_of(far);
+    kill_gateway(first);
+    move(W, E, 6, 0);
+    start_s = now_s();
+    RUN_UNTIL(client_stats(far).resumes_total == 1 && sees_at(far, E, 6, 0));
+    ck_assert_double_ge(now_s() - start_s, 3 * 0.4);
+    ck_assert_ptr_eq(gateway_of(far), first == G ? other : G);
+    ASSERT_STAYS(far, E, 1, 0);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
+    tcase_add_loop_test(tests, client_connects_and_resumes_through_its_simulated_network, 0, 8);
     tcase_add_test(tests, client_that_stops_reading_costs_flat_memory_and_hurts_nobody);
     tcase_add_test(tests, policy_set_by_a_worker_holds_from_the_first_tick_on_another_gateway);
     tcase_add_test(tests, play_resumes_by_itself_when_the_source_port_changes);

@@ -161,6 +161,31 @@ START_TEST(last_state_of_a_child_that_dies_with_a_new_hidden_parent_stays_secret
     ASSERT_STAYS(C, RIDER, 1, 1);
 }
 
+// The rider joins a hidden ship, or its ship is hidden in the same tick.
+START_TEST(last_state_of_a_child_is_not_judged_under_its_parents_successor) {
+    stage();
+    spawn(W, SHIP, 10, 0);
+    spawn(W, RIDER, 11, 0);
+    if (_i)
+        MUST(ambit_worker_set_parent(W->api, RIDER, SHIP, NULL));
+    else
+        hide_from(W, SHIP, PLAYER);
+    settle();
+    forbid_on_the_wire(C, "a secret");
+    if (_i)
+        hide_from(W, SHIP, PLAYER);
+    else
+        MUST(ambit_worker_set_parent(W->api, RIDER, SHIP, NULL));
+    set_text(W, RIDER, 0, "a secret");
+    ambit_emission_t emission = ambit_emission_defaults();
+    MUST(ambit_worker_emit(W->api, &emission)); // fields go out before an event
+    destroy(W, SHIP);
+    spawn(W, SHIP, 10, 0);
+    settle();
+    ASSERT_STAYS(C, RIDER, 1, 1);
+    ck_assert(sees(C, SHIP));
+}
+
 START_TEST(owned_rider_brings_its_far_ancestors_and_nothing_else) {
     stage();
     spawn(W, SHIP, 5000, 0);
@@ -215,6 +240,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, rider_that_jumps_off_outlives_its_ship);
     tcase_add_test(tests, hiding_a_parent_hides_even_an_owned_child);
     tcase_add_test(tests, last_state_of_a_child_that_dies_with_a_new_hidden_parent_stays_secret);
+    tcase_add_loop_test(tests, last_state_of_a_child_is_not_judged_under_its_parents_successor, 0, 2);
     tcase_add_test(tests, owned_rider_brings_its_far_ancestors_and_nothing_else);
     tcase_add_test(tests, ship_with_its_own_range_is_seen_from_afar_with_its_riders);
     tcase_add_test(tests, short_range_of_its_own_overrides_the_radius);

@@ -86,6 +86,46 @@ START_TEST(events_of_every_target_arrive_once_and_in_order_through_repeated_mish
     assert_heard(far, FOR_WORLD, TARGETS);
 }
 
+// The holder's answer says how old the seat is, so the seat looks younger by the answer's delay.
+START_TEST(late_answer_of_the_seat_holder_costs_no_event_of_another_worker) {
+    stage_gateways(2);
+    sim_gateway_t *next = fleet.gateways.items[1];
+    sim_worker_t *second = add_worker("second");
+    settle();
+    C = add_client_with(free_claims(PLAYER), G, ambit_client_defaults());
+    RUN_UNTIL(count_heard(C, AMBIT_CLIENT_SEAT));
+    run_for(0.2);
+    bool is_second_holder = count_news(second, AMBIT_WORKER_PLAYER_JOINED);
+    wiring(is_second_holder ? second : W, next)->delay_s = 1.2;
+    kill_gateway(G);
+    emit_to(is_second_holder ? W : second, FOR_WORLD, 0);
+    RUN_UNTIL(count_heard(C, AMBIT_CLIENT_EVENT));
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_RESUMED), 1);
+}
+
+// The client has no cursor for the second worker, whose link breaks in one of the first ticks after the
+// resume.
+START_TEST(link_that_breaks_just_as_a_client_resumes_skips_no_event) {
+    stage_gateways(2);
+    sim_gateway_t *next = fleet.gateways.items[1];
+    stage_listener();
+    sim_worker_t *second = add_worker("second");
+    spawn(second, F, 20, 0);
+    add_client_with(free_claims(FAR_PLAYER), next, ambit_client_defaults());
+    settle();
+    kill_gateway(G);
+    second->on_tick = speak;
+    second->period_ns = fleet.step_ns;
+    RUN_UNTIL(count_heard(C, AMBIT_CLIENT_RESUMED));
+    for (int step = 0; step < _i; step++)
+        fleet_step();
+    cut_link(second, next);
+    run_for(2);
+    second->on_tick = NULL;
+    settle();
+    assert_heard(C, 0, 1);
+}
+
 START_TEST(client_is_told_exactly_when_the_history_was_too_short) {
     static const struct {
         double history_s, away_s;
@@ -270,10 +310,35 @@ START_TEST(two_quick_moves_keep_events_and_inputs_in_their_worlds) {
     ck_assert_uint_gt(count_news(vault, AMBIT_WORKER_INPUT), 100);
 }
 
+START_TEST(a_far_parent_of_what_was_always_relevant_has_its_event_replayed) {
+    stage_two_gateways();
+    spawn(W, E, 5000, 0);
+    spawn_child(W, F, E, 1, 0);
+    MUST(_i == 0   ? ambit_worker_set_owner(W->api, F, PLAYER)
+         : _i == 1 ? ambit_worker_set_pins(W->api, NULL, PLAYER, &(uint64_t){F}, 1)
+                   : ambit_worker_set_global(W->api, F, true));
+    settle();
+    ck_assert(sees(C, E));
+    kill_gateway(G);
+    emit_from(W, E, 1);
+    run_ticks(2);
+    destroy(W, F);
+    run_ticks(2);
+    emit_from(W, E, 2);
+    run_for(2);
+    settle();
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENT), 1);
+    ck_assert_uint_eq(nth_heard(C, AMBIT_CLIENT_EVENT, 0)->event.number, 1);
+    ck_assert(!sees(C, E));
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
+    tcase_add_loop_test(tests, a_far_parent_of_what_was_always_relevant_has_its_event_replayed, 0, 3);
     tcase_add_loop_test(tests, events_of_every_target_arrive_once_and_in_order_through_repeated_mishaps, 0,
                         2 * MISHAPS);
+    tcase_add_test(tests, late_answer_of_the_seat_holder_costs_no_event_of_another_worker);
+    tcase_add_loop_test(tests, link_that_breaks_just_as_a_client_resumes_skips_no_event, 0, 8);
     tcase_add_loop_test(tests, client_is_told_exactly_when_the_history_was_too_short, 0, 6);
     tcase_add_loop_test(tests, events_of_its_tick_come_before_a_kick, 0, PLIGHTS);
     tcase_add_loop_test(tests, events_of_its_tick_come_before_a_move, 0, PLIGHTS);

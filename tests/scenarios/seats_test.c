@@ -118,6 +118,34 @@ START_TEST(seat_at_a_stalled_worker_ends_once_it_wakes_if_the_player_has_logged_
     ck_assert_uint_eq(worker_status(east).players, 0);
 }
 
+START_TEST(earlier_seat_at_a_worker_that_missed_a_login_does_not_end_the_later_one) {
+    bool resumes = _i;
+    G = add_gateway();
+    sim_gateway_t *last = resumes ? add_gateway() : G;
+    sim_worker_t *west = add_host("west", "default", &WEST), *east = add_host("east", "default", &EAST);
+    settle();
+    sim_client_t *old = log_in(PLAYER, "default", 500, G);
+    settle();
+    partition(east, G);
+    partition(east, last);
+    old->paused = true;
+    run_for(6);
+    C = log_in(PLAYER, "default", -500, G);
+    RUN_UNTIL(sees_at(C, AVATAR, -500, 0));
+    run_for(0.5);
+    partition(west, last);
+    if (resumes)
+        kill_gateway(G);
+    run_for(resumes ? 0 : 5.5);
+    wiring(east, last)->stalled = false;
+    run_for(resumes ? 6 : 2);
+    wiring(west, last)->stalled = false;
+    run_for(6);
+    ck_assert(!C->journal.closed && !count_heard(C, AMBIT_CLIENT_NEED_TOKEN) && sees_at(C, AVATAR, -500, 0));
+    ck_assert_uint_eq(count_news(west, AMBIT_WORKER_PLAYER_JOINED), 1);
+    ck_assert(worker_status(west).players == 1 && worker_status(east).players == 0);
+}
+
 START_TEST(resume_at_a_gateway_that_lacks_the_seats_holder_keeps_the_seat) {
     bool has_third = _i & 1, has_other_worker = _i & 2, is_drained = _i & 4;
     G = add_gateway();
@@ -157,5 +185,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, stalled_worker_delays_only_logins_in_its_own_area, 0, 4);
     tcase_add_loop_test(
         tests, seat_at_a_stalled_worker_ends_once_it_wakes_if_the_player_has_logged_in_elsewhere, 0, 2);
+    tcase_add_loop_test(tests, earlier_seat_at_a_worker_that_missed_a_login_does_not_end_the_later_one, 0, 2);
     tcase_add_loop_test(tests, resume_at_a_gateway_that_lacks_the_seats_holder_keeps_the_seat, 0, 8);
 }

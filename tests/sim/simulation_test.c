@@ -11,6 +11,7 @@
 #include "tests/sim/model/faults.h"
 #include "tests/sim/model/heard.h"
 #include "tests/sim/model/player_game.h"
+#include "tests/sim/model/rewinds.h"
 #include "tests/sim/model/sent.h"
 #include "tests/sim/model/stays.h"
 #include "tests/support/suite.h"
@@ -92,12 +93,14 @@ static void play_tick(sim_worker_t *worker) {
         if (truth.entities[id].holder == worker)
             record_entity(id);
     record_seats(worker);
+    revise_deaths();
     heard_end_tick(worker);
 }
 
 static void add_game_worker(const char *name) {
     ambit_worker_options_t options = worker_options(name);
     options.event_history_s = truth.forgetful ? 1 : options.event_history_s;
+    options.max_rewind_s = fleet.seed % 3 ? 0 : MAX_REWIND_S;
     sim_worker_t *worker = add_worker_with(options);
     choose_clock(worker);
     declare_instances(worker);
@@ -243,6 +246,14 @@ START_TEST(a_seat_given_up_to_a_dead_worker_is_made_anew) {
     play_seed(1266);
 }
 
+START_TEST(an_input_of_a_lost_seat_does_not_follow_those_of_the_new_seat) {
+    play_seed(11175);
+}
+
+START_TEST(a_client_that_moves_without_its_lost_holders_events_is_told) {
+    play_seed(4986);
+}
+
 START_TEST(no_client_pays_for_another_or_for_a_late_gateway) {
     fleet_begin(setting("AMBIT_SEED", 1) + (uint64_t)_i);
     play_fairness_trial();
@@ -255,5 +266,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, no_client_pays_for_another_or_for_a_late_gateway, 0,
                         (int)setting("AMBIT_FAIRNESS_SEEDS", (uint64_t)fairness_seeds));
     tcase_add_test(tests, a_seat_given_up_to_a_dead_worker_is_made_anew);
+    tcase_add_test(tests, an_input_of_a_lost_seat_does_not_follow_those_of_the_new_seat);
+    tcase_add_test(tests, a_client_that_moves_without_its_lost_holders_events_is_told);
     tcase_add_loop_test(tests, fleet_agrees_with_the_model, 0, (int)setting("AMBIT_SEEDS", QUICK_SEEDS));
 }

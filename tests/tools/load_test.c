@@ -1,5 +1,6 @@
 #include "tests/support/suite.h"
 
+#include "tools/load/game_rules.h"
 #include "tools/load/referee.h"
 #include "tools/load/walkers.h"
 
@@ -125,8 +126,36 @@ START_TEST(the_referee_knows_what_a_game_lets_each_client_see) {
 }
 END_TEST
 
+// The pose is of tick 38, in a view of tick 40.
+START_TEST(the_referee_wants_the_sampled_field_of_the_poses_tick) {
+    const struct {
+        uint32_t fields;
+        int phase, fault;
+    } sightings[] = {{1u << FIELD_PHASE, game_phase(1, 38), -1},
+                     {1u << FIELD_PHASE, game_phase(1, 37), FAULT_WRONG_VALUE},
+                     {1u << FIELD_PHASE, game_phase(1, 40), FAULT_WRONG_VALUE},
+                     {0, -1, FAULT_WRONG_VALUE}};
+    referee_t referee;
+    ck_assert(referee_open(&referee, &(scenario_t){.entities = 1, .sampled = true}, (leave_rule_t){0}));
+    for (int64_t tick = 0; tick <= 40; tick++)
+        referee_record(&referee, tick * LOAD_TICK_NS, &(ambit_pose_t){0});
+    observed_entity_t seen = {.id = 1,
+                              .time_ns = 38LL * LOAD_TICK_NS,
+                              .fields = sightings[_i].fields,
+                              .phase = sightings[_i].phase};
+    observed_view_t view = {
+        .follows = 1, .time_ns = 40LL * LOAD_TICK_NS, .entities = {.items = &seen, .count = 1}};
+    faults_t faults = {0};
+    ck_assert(referee_judge(&referee, &view, &faults));
+    ck_assert_int_eq(faults.count ? (int)faults.items[0].kind : -1, sightings[_i].fault);
+    amb_array_free(&faults);
+    referee_free(&referee);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_referee_knows_what_a_game_lets_each_client_see);
+    tcase_add_loop_test(tests, the_referee_wants_the_sampled_field_of_the_poses_tick, 0, 4);
     tcase_add_test(tests, the_crowd_keeps_its_speed_and_stays_within_100_m_of_each_other);
     tcase_add_test(tests, a_city_of_any_size_keeps_its_density_and_its_square);
     tcase_add_loop_test(tests, the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger, 0,

@@ -13,6 +13,6 @@ endforeach()
 
 if(AMBIT_PROGRAMS)
     ambit_program(web-delivery-worker delivery_worker.c)
-    target_link_libraries(web-delivery-worker PRIVATE ambit_worker)
+    target_link_libraries(web-delivery-worker PRIVATE ambit_worker m)
     set_target_properties(web-delivery-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endif()

@@ -5,11 +5,11 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { bytes, connected, fixed, item, stage, token, varint } from "./support/scripted.mjs";
 
 const Wire = { ENOTFOUND: 7, ETOKEN: 16, EKICKED: 24, ESEAT: 26 };
-const [QUIT, MESSAGE, INPUT, HEARD] = [1000, 3, 4, 5];
+const [QUIT, MESSAGE, HEARD] = [1000, 3, 5];
 
 const bodies = (gateway, type) => gateway.messages(type).map(({ body }) => body);
 const message = (number, entity, tag, data) => bytes([number, entity, 0], varint(tag), data);
-const inputsAt = (gateway) => [...new Set(gateway.received(INPUT).map(({ body }) => body.readUInt32LE(0)))];
+const inputsAt = (gateway) => [...new Set(gateway.inputs().map(({ number }) => number))];
 const losses = (lost) => lost.map(({ number, data, error }) => `${number} ${Buffer.from(data)} ${error.code}`);
 const types = (events) => events.map(({ type }) => type);
 const cursor = (source, number) => bytes(fixed(8, source), varint(number));
@@ -235,6 +235,24 @@ test("a handler reads the fields of its event, also of an entity that has left o
     const seen = [];
     for (const { type } of client.events()) if (type === "event") seen.push(read());
     assert.deepEqual(seen, ["1 a,-", "1 a,-", "1 c,d", "2 -,e", "undefined -,-"]);
+});
+
+test("a handler reads no field from before a resume, unless its event is from before it too", async (t) => {
+    const { client, gateway, gateways } = await connected(t);
+    const asText = (value) => (value ? String(Buffer.from(value)) : "-");
+    const read = (id) => asText(client.field(id, 0)) + asText(client.entity(id)?.fields.get(0));
+    gateway.state({ handle: 0, id: 1, x: 1, fields: [[0, "a"]] });
+    gateway.state({ handle: 1, id: 2, x: 1, fields: [[0, "b"]] });
+    gateway.say(event(1));
+    gateway.hangUp();
+    await gateways[1].welcome();
+    gateways[1].say(event(2));
+    gateways[1].state({ handle: 0, id: 1, x: 1, fields: [[0, "c"]] });
+    gateways[1].say(event(3));
+    const seen = [];
+    for (const { type } of client.events()) if (type === "event") seen.push(`${read(1n)} ${read(2n)}`);
+    assert.deepEqual(seen, ["aa bb", "-- --", "cc --"]);
+    assert.equal(read(2n), "bb");
 });
 
 test("the view is the present one again when a handler leaves its loop or awaits", async (t) => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Client } from "../../client_api/typescript/dist/index.js";
 import { openPackagePage, requireChromium } from "./support/chromium.mjs";
@@ -226,3 +227,31 @@ for (const type of ["pagehide", "beforeunload"])
         await worker.says(/left |lost /);
         assert.equal(worker.stdout, "message bye\nleft by choice\n");
     });
+
+test("a shot is rewound to where the frame drew its target, though samples have come since", async (t) => {
+    const { worker, client } = await play(t, 1);
+    const [RUNNER, SHOTS] = [1001n, 30];
+    client.simulateNetwork({ roundTripS: 0.1, jitterS: 0.02, loss: 0.05 });
+    client.sendMessage(Buffer.from("run"), 1n);
+    const drawn = new Map();
+    while (drawn.size < SHOTS) {
+        const frame = await waitFor(() => {
+            const next = client.draw({ entity: 1n });
+            return next.ids.subarray(0, next.count).includes(RUNNER) && next;
+        }, "the runner");
+        const drawnMs = performance.now();
+        const at = 3 * frame.ids.indexOf(RUNNER);
+        const place = [frame.origin.x + frame.positions[at], frame.origin.z + frame.positions[at + 2]];
+        await sleep(drawn.size % 3 ? 20 : 150);
+        // An older frame names no targets.
+        if (performance.now() - drawnMs < 200)
+            drawn.set(client.sendShot(Buffer.from("bang"), drawn.size % 2 ? [RUNNER] : 4), place);
+    }
+    await worker.says(new RegExp(`^rewound ${SHOTS} ${RUNNER} `, "m"));
+    const misses = worker
+        .lines("rewound")
+        .map((line) => line.split(" ").map(Number))
+        .filter(([, id]) => id === Number(RUNNER))
+        .map(([input, , x, z]) => Math.hypot(x - drawn.get(input)[0], z - drawn.get(input)[1]));
+    assert.ok(misses.filter((miss) => miss < 0.03).length >= 0.9 * SHOTS, misses.join());
+});

@@ -55,6 +55,60 @@ test("a teleport is never drawn as travel", async (t) => {
     assert.deepEqual(new Set(play(staged, 20, onTick).map(({ absolute }) => absolute[0])), new Set([-45, 45]));
 });
 
+test("a sampled field is drawn at the time of the pose, and in one jump across a teleport", async (t) => {
+    const staged = await connected(t);
+    const { client, clock, gateway } = staged;
+    const drawn = [];
+    for (let tick = 0; tick < 30; tick++) {
+        const x = tick < 15 ? tick : tick + 100;
+        gateway.state({ handle: 0, x, teleports: Number(tick >= 15), sampled: [x] });
+        for (let n = 0; n < FRAMES_PER_TICK; n++, clock.pass(FRAME_S * 1000)) {
+            const [position] = client.draw().absolute;
+            const { from, to, fraction } = client.drawField(1n, 0);
+            drawn.push([position, from[0] + (to[0] - from[0]) * fraction]);
+        }
+    }
+    const [before, after] = [drawn.filter(([x]) => x < 100), drawn.filter(([x]) => x > 100)];
+    assert.ok(before.length > 50 && after.length > 50);
+    // The pose may be extrapolated up to the teleport, and the field never is.
+    for (const [x, value] of before) assert.ok(Math.abs(Math.min(x, 14) - value) < 1e-6, `${value} at ${x}`);
+    for (const [x, value] of after) assert.ok(Math.abs(x - value) < 1e-6, `${value} at ${x}`);
+    assert.deepEqual([...client.field(1n, 0)], [129]);
+    assert.equal(client.drawField(1n, 1), undefined);
+});
+
+test("an entity of a slow worker leaves rest when it did, at its true speed", async (t) => {
+    const staged = await connected(t);
+    staged.gateway.state({ handle: 0, x: 0, resting: true, intervalUs: 4000 * TICK_MS });
+    let leftS;
+    const frames = play(staged, 40, (seconds, tick) => {
+        if (tick === 16) leftS = seconds;
+        if (tick < 20) staged.gateway.payload([]);
+        else if (tick === 20) staged.gateway.setOff(seconds - leftS, 4000 * TICK_MS);
+        else if (tick % 4 === 0) staged.gateway.move(seconds - leftS);
+    });
+    for (const { absolute, timesNs } of frames)
+        assert.ok(Math.abs(absolute[0] - Math.max(secondsOf(timesNs[0]) - leftS, 0)) < 1e-6);
+    assert.ok(frames.at(-1).absolute[0] > 0.9);
+});
+
+for (const parent of [undefined, 1])
+    test(`a rest that ends with an entity record ends one interval earlier (parent ${parent})`, async (t) => {
+        const staged = await connected(t);
+        const intervalUs = 4000 * TICK_MS;
+        staged.gateway.state({ handle: 0, x: 0, resting: true, intervalUs });
+        staged.gateway.state({ handle: 1, x: 0, resting: true, intervalUs });
+        let leftS;
+        const frames = play(staged, 40, (seconds, tick) => {
+            if (tick === 16) leftS = seconds;
+            if (tick < 20) staged.gateway.payload([]);
+            else if (tick % 4 === 0) staged.gateway.state({ handle: 0, x: seconds - leftS, parent, intervalUs });
+        });
+        for (const { absolute, timesNs } of frames)
+            assert.ok(Math.abs(absolute[0] - Math.max(secondsOf(timesNs[0]) - leftS, 0)) < 1e-6);
+        assert.ok(frames.at(-1).absolute[0] > 0.9);
+    });
+
 test("a rider that gets off its carrier stays where it is", async (t) => {
     const staged = await connected(t);
     staged.gateway.state({ handle: 0, x: 5000, resting: true });
@@ -272,3 +326,64 @@ for (const behindMs of [1500, 3_600_000]) {
         assertSmoothWithinTwoSeconds(staged, 1.5);
     });
 }
+
+/** The chords of a shot by id, in seconds: drawn, from and to. */
+function targetsOf({ shownNs, targets = [] }) {
+    const numbers = [];
+    let [value, scale] = [0, 1];
+    for (const byte of targets) {
+        value += (byte & 127) * scale;
+        scale *= 128;
+        if (byte > 127) continue;
+        numbers.push(value);
+        [value, scale] = [0, 1];
+    }
+    const signed = (zigzag = numbers.shift()) => (zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2);
+    const chords = new Map();
+    for (let id = 0; numbers.length;) {
+        const drawn = secondsOf(shownNs) - signed() * 25e-6;
+        const from = drawn - signed() * 25e-6;
+        const to = from + numbers.shift() * 25e-6;
+        for (let count = numbers.shift() / 2; count; count--) chords.set((id += signed()), [drawn, from, to]);
+    }
+    return chords;
+}
+
+test("a shot's times give the place that was drawn, between samples and beyond the last", async (t) => {
+    const { client, clock, gateway } = await connected(t);
+    const path = (seconds) => 10 * Math.sin(7 * seconds);
+    gateway.state({ handle: 0, x: path(clock.nowMs / 1000) });
+    let extrapolated = 0;
+    for (let tick = 0; tick < 60; tick++) {
+        const [x] = client.draw().absolute;
+        clock.pass(TICK_MS);
+        if (tick % 3 === 0 && tick % 30 !== 27) gateway.move(path(clock.nowMs / 1000));
+        else gateway.payload();
+        const number = client.sendShot(bytes("x"), [1n, 99n]);
+        gateway.payload(item(5, fixed(4, number)));
+        const [drawn, from, to] = targetsOf(gateway.inputs().at(-1)).get(1);
+        const fraction = to > from ? (drawn - from) / (to - from) : 0;
+        assert.ok(Math.abs(path(from) + (path(to) - path(from)) * fraction - x) < 0.02, `tick ${tick}`);
+        extrapolated += fraction > 1;
+    }
+    assert.ok(extrapolated > 0);
+});
+
+test("a shot picks the nearest movers with their ancestors, and has limits", async (t) => {
+    const staged = await connected(t);
+    const { client, clock, gateway } = staged;
+    for (let handle = 0; handle < 4; handle++) gateway.state({ handle, x: 10 * handle });
+    gateway.state({ handle: 4, x: 1, resting: true });
+    gateway.state({ handle: 5, x: -28, parent: 3, resting: true });
+    play(staged, 10, (seconds) => gateway.move(seconds, 10 + seconds, 20 + seconds, 30 + seconds), { entity: 1n });
+    const named = (targets) => {
+        const number = client.sendShot(bytes("x"), targets);
+        return [...targetsOf(gateway.inputs().find((input) => input.number === number)).keys()].sort();
+    };
+    assert.deepEqual([named(0), named(1), named(2), named([5n])], [[], [4, 6], [2, 4, 6], [5]]);
+    assert.throws(() => named(65), { code: "ELIMIT" });
+    assert.throws(() => named(1.5), { code: "EINVAL" });
+    assert.throws(() => named([5]), /must be a bigint/);
+    clock.pass(300);
+    assert.deepEqual(named(2), []);
+});

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Client } from "../../client_api/typescript/dist/index.js";
+import { events, fields, inputs, schema } from "../../client_api/typescript/example/dist/page/arena/arena_schema.js";
 import { openPage, requireChromium } from "./support/chromium.mjs";
 import { startExample } from "./support/example.mjs";
 import { cleanUp, dependency, selfSigned, start, startGateway, waitFor } from "./support/programs.mjs";
@@ -75,6 +76,51 @@ test("keys move the fighter and fire its gun", async (t) => {
     await shows("ammo", (text) => Number(text) < 20);
 });
 
+test("the address gives the page a simulated round trip, which the form keeps", async (t) => {
+    const { site } = await startExample(t, "--bots", 0);
+    const { page, shows } = reading(await openPage(t, { viewport: { width: 240, height: 160 } }));
+    await page.goto(`${site}?team=red&round-trip=1.5&loss=0.01`); // more than a slow frame adds
+    await shows("ping", (text) => parseInt(text) >= 1400);
+    await page.press("#name", "Enter");
+    await page.waitForURL(/name=.*&round-trip=1.5&loss=0.01$/);
+});
+
+test("in Node, a shot at where a walker is drawn hits at a round trip of 150 ms", async (t) => {
+    const gateway = await startGateway(t);
+    start(t, "ambit-arena-worker", "--dev", "--gateway", gateway.workers, "--bots", 0);
+    async function fighter(player, place, roundTripS) {
+        const grant = await gateway.grant({ player, groups: [player], start: place });
+        const patience = { connectTimeoutS: 60, silenceS: 20 };
+        const client = new Client({
+            ...grant,
+            ...patience,
+            schema,
+            WebSocket: dependency("ws"),
+            simulatedNetwork: { roundTripS },
+        });
+        cleanUp(t, () => client.close());
+        await waitFor(() => client.world?.avatar, "a seat");
+        return client;
+    }
+    const [shooter, walker] = [await fighter(1, [-12, 0, 0], 0.15), await fighter(2, [12, 0, -8], 0)];
+    const still = { x: 0, z: 0, aim: 0, fire: false, use: false };
+    const victims = [];
+    let steps = 0;
+    const timer = setInterval(() => {
+        inputs.step.send(walker, { ...still, z: steps++ % 140 < 70 ? 127 : -127 });
+        const frame = shooter.draw({ entity: 1n });
+        const at = frame.ids.indexOf(2n);
+        const [x, , z] = frame.positions.subarray(3 * at);
+        const aim = Math.atan2(-12 - frame.origin.x - x, -frame.origin.z - z);
+        if (steps >= 20 && at >= 0) inputs.step.shoot(shooter, { ...still, aim, fire: true }, [2n]);
+        for (const shot of [...shooter.events()].map((event) => events.shot.read(event)))
+            if (shot) victims.push(shot.victim);
+    }, 50);
+    cleanUp(t, () => clearInterval(timer));
+    await waitFor(() => victims.length >= 3, "three shots");
+    assert.deepEqual(victims.slice(0, 3), [2n, 2n, 2n]);
+});
+
 test("at the Moon the ship is drawn within a millimetre, and metres off without the origin", async (t) => {
     const { page, read, shows } = await visit(t, "moon.html", "--flight-from", 40);
     await shows("from-earth", (text) => Number(text.replace(/\D/g, "")) > 300_000);
@@ -112,12 +158,12 @@ test("the arena's worker evens out the teams, and cuts a name between letters", 
     const badges = [];
     for (const player of [1, 3]) {
         const grant = await gateway.grant({ player, data: Buffer.from("Александра").toString("base64") });
-        const client = new Client({ ...grant, WebSocket: dependency("ws"), connectTimeoutS: 60, silenceS: 20 });
+        const client = new Client({ ...grant, schema, WebSocket: dependency("ws"), connectTimeoutS: 60, silenceS: 20 });
         cleanUp(t, () => client.close());
-        const badge = await waitFor(() => client.field(BigInt(player), 0), `the badge of player ${player}`);
-        badges.push(`${badge[0]} ${Buffer.from(badge.subarray(1))}`);
+        const badge = await waitFor(() => fields.badge.get(client, BigInt(player)), `the badge of player ${player}`);
+        badges.push(`${badge.team} ${badge.name}`);
     }
-    assert.deepEqual(badges, ["1 Алексан", "2 Алексан"]);
+    assert.deepEqual(badges, ["red Алексан", "blue Алексан"]);
 });
 
 test("a fighter walks 6 m a second at 7 frames a second, and not while its name is typed", async (t) => {

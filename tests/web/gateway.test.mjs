@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "../../client_api/typescript/dist/index.js";
+import { events, inputs, messages } from "../../client_api/typescript/example/dist/page/arena/arena_schema.js";
 import { openPackagePage, requireChromium } from "./support/chromium.mjs";
 import { cleanUp, dependency, replay, selfSigned, start, startGateway, waitFor } from "./support/programs.mjs";
 
@@ -169,16 +170,17 @@ test("in Node, input, its echo, fields, events and a message pass through the ar
         return client;
     }
     const [red, blue] = [await fighter(1, -5), await fighter(2, 5)];
-    await waitFor(() => red.entity(2n), "the enemy");
-    const [stepEastAndFire, heal] = [Uint8Array.of(127, 0, 192, 1), Uint8Array.of(1)];
-    const number = red.sendInput(stepEastAndFire);
+    await waitFor(() => red.draw().ids.includes(2n), "the enemy");
+    const stepEastAndFire = inputs.step.encode({ x: 127, z: 0, aim: -Math.PI / 2, fire: true, use: false });
+    const heal = messages.heal.encode({});
+    const number = red.sendShot(stepEastAndFire, [2n]);
 
     const heard = [];
     const hears = (isWanted) => waitFor(() => heard.push(...red.events()) && heard.find(isWanted), String(isWanted));
     const echo = await hears(({ type, input }) => type === "control" && input === number);
     assert.ok(Math.abs(echo.pose.position.x - -4.7) < 1e-12);
     const shot = await hears(({ type }) => type === "event");
-    assert.deepEqual([shot.entity, shot.kind, Buffer.from(shot.data).readBigUInt64LE(16)], [1n, 1, 2n]);
+    assert.deepEqual([shot.entity, shot.kind, events.shot.read(shot).victim], [1n, 1, 2n]);
     await waitFor(() => blue.field(2n, 1)[0] === 75, "the wound");
     assert.equal(red.field(2n, 1), undefined, "only the team sees health");
     blue.sendMessage(heal, 2n);

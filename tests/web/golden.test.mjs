@@ -29,8 +29,13 @@ function assertRotation(kind, rotation, words, tolerance) {
     assert.ok((kind === "quaternion" ? Math.min(same, negated) : same) <= tolerance, `${rotation} is not ${words}`);
 }
 
+let latestChanges;
+
 function nextListedEvent(client) {
-    for (const event of client.events()) if (["enter", "leave", "event", "control"].includes(event.type)) return event;
+    for (const event of client.events()) {
+        if (["enter", "leave", "event", "control"].includes(event.type)) return event;
+        if (event.type === "field") latestChanges = event.changes;
+    }
 }
 
 // One check for each first word of a line.
@@ -64,6 +69,10 @@ function checksFor(client, gateway) {
             assertPosition(absolute.position, rest.slice(13), tolerance.absolute);
         },
         field: (id, index, value) => assert.equal(hex(client.field(BigInt(id), Number(index))), value),
+        changes(...numbers) {
+            const told = latestChanges.flatMap(({ offset, size, oldSize }) => [offset, size, oldSize]);
+            assert.deepEqual(told, numbers.map(Number));
+        },
     };
 }
 
@@ -75,7 +84,7 @@ for (const name of FILES) {
         await gateways[0].admit();
         const checks = checksFor(client, gateways[0]);
         for (const [word, ...rest] of linesOf(name)) checks[word](...rest);
-        assert.equal(client.stats.entersTotal, 14);
+        assert.equal(client.stats.entersTotal, 19);
     });
 }
 

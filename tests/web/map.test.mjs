@@ -128,6 +128,25 @@ test("a click picks a client and shows its view, and another explains an entity"
     }, "a hidden page to stop asking");
 });
 
+test("a schema names kinds and fields, and their values stay text", async (t) => {
+    const gateway = await startGateway(t);
+    start(t, "../tests/schema-sample-worker", gateway.workers);
+    const focus = ["--at", "0,0,0", "--radius", 50, "--player", 1];
+    await start(t, "ambit", "watch", "--dev", "--json", "--wait", 60, "--gateway", gateway.clients, ...focus).says(
+        /"id": 2/,
+    );
+    const page = await openMap(t, gateway);
+    await says(page, "#kinds", "door1player1rock1");
+    await page.fill("#player", "1");
+    await page.fill("#entity", "1");
+    await page.press("#entity", "Enter");
+    await says(page, "#contents", 'kinddoor (3)is_opentruename"<b>');
+    await page.fill("#entity", "101");
+    await page.press("#entity", "Enter");
+    await says(page, "#contents", /^kindplayer \(1\)health73inventory.*phase200$/);
+    assert.deepEqual(page.complaints, []);
+});
+
 test("it works by keyboard in a narrow window, and names stay text", async (t) => {
     const gateway = await startGateway(t);
     const player = await populate(t, gateway);

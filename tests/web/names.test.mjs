@@ -37,11 +37,12 @@ test("errors have the same names, numbers and meanings", () => {
 });
 
 const HEADERS = [
+    "proto/messages/targets.h",
     "base/include/ambit/types.h",
     "proto/include/ambit/token.h",
     "client_api/include/ambit/client.h",
     "proto/versions.h",
-    ...["limits", "payload", "stream", "pose_codec", "pose_section", "tags", "messages/view"].map(
+    ...["limits", "payload", "stream", "pose_codec", "pose_section", "tags", "messages/view", "patches/patch"].map(
         (name) => `proto/${name}.h`,
     ),
 ];
@@ -69,7 +70,11 @@ test("every number and list of the protocol is the one in C", () => {
     const inC = {
         VERSION: "AMB_CLIENT_PROTOCOL_VERSION",
         MAX_PENDING_INPUTS: "AMBIT_CLIENT_MAX_PENDING_INPUTS",
+        MAX_UNAPPLIED_INPUTS: "AMBIT_CLIENT_MAX_UNAPPLIED_INPUTS",
+        MAX_TARGETS: "AMBIT_MAX_TARGETS",
         MAX_QUEUED_BYTES: "AMBIT_CLIENT_MAX_QUEUED_BYTES",
+        MAX_KIND: "AMBIT_MAX_KIND",
+        MAX_SAMPLED_BYTES: "AMBIT_MAX_SAMPLED_BYTES",
         TOKEN_BYTES: "AMBIT_TOKEN_BYTES",
         KEY_BYTES: "AMBIT_KEY_BYTES",
         MAX_ADDRESSES: "AMBIT_TOKEN_MAX_GATEWAYS",
@@ -115,7 +120,7 @@ test("options, statistics, worlds, entities and frames have the same members", a
     );
     assertMembers("ambit_client_stats_t", client.stats, "payloadsMissing datagramsDroppedTotal sendFailuresTotal loss");
     assertMembers("ambit_client_world_t", client.world, "");
-    assertMembers("ambit_client_entity_t", client.entity(1n), "");
+    assertMembers("ambit_client_entity_t", client.entity(1n), "wideKind"); // `kind` is whole here
     assertMembers("ambit_client_frame_t", client.draw(), "render", "positions rotations");
 });
 

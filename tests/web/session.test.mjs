@@ -123,6 +123,41 @@ test("a move of the foci keeps the view complete, and a jump waits for its own a
     assert.ok(client.viewIsComplete);
 });
 
+test("input is sent once while acks come, and says when the gateway must not skip to it", async (t) => {
+    const { client, clock, gateway } = await connected(t);
+    for (let number = 1; number <= 20; number++) {
+        client.sendInput(bytes("a"));
+        clock.pass(20);
+        if (number > 3) gateway.payload(item(5, fixed(4, number - 3)));
+    }
+    assert.deepEqual(
+        gateway.inputs().map(({ number, hasEarlier }) => [number, hasEarlier]),
+        Array.from({ length: 20 }, (_, i) => [i + 1, i > 0]),
+    );
+});
+
+test("unapplied inputs are those after the control event that was taken last, for each entity", async (t) => {
+    const { client, clock, gateway } = await connected(t, { silenceS: 10 });
+    const control = (input) => gateway.payload(item(7, [5], fixed(4, input), fixed(8, 0), Buffer.alloc(24)));
+    const unapplied = (entity) => client.unapplied(entity).map(({ data }) => Buffer.from(data).toString());
+    const data = Buffer.alloc(1);
+    for (const [letter, entity] of Object.entries({ a: 5n, b: 6n, c: 5n, d: 5n }))
+        client.sendInput(data.fill(letter), entity);
+    const seen = [];
+    for (const input of [1, 4, 3, 5000]) {
+        control(input);
+        seen.push(unapplied(5n).join(""));
+        for (const event of client.events()) if (event.type === "control") seen.push(unapplied(5n).join(""));
+    }
+    assert.deepEqual(seen, ["acd", "cd", "cd", "", "", "d", "d", "acd"]); // 5,000 is from an earlier login
+    clock.pass(2900);
+    assert.deepEqual(unapplied(6n), ["b"]);
+    clock.pass(200);
+    assert.deepEqual(unapplied(6n), []);
+    for (let count = 0; count < 600; count++) client.sendInput(data, 5n);
+    assert.equal(client.unapplied(5n).length, 512);
+});
+
 test("input is repeated until it is acknowledged or a second old", async (t) => {
     const { client, clock, gateway } = await connected(t, { silenceS: 10 });
     assert.deepEqual([client.sendInput(bytes("a")), client.sendInput(bytes("b"))], [1, 2]);

@@ -24,6 +24,7 @@ static const struct {
     {&amb__link__poses__descriptor, "large", AMB_POSES_LARGE},
     {&amb__link__poses__descriptor, "compact", AMB_POSES_COMPACT},
     {&amb__link__poses__descriptor, "rotations", AMB_POSES_ROTATIONS},
+    {&amb__link__poses__descriptor, "sampled", AMB_POSES_SAMPLED},
 };
 
 START_TEST(a_field_has_the_number_that_the_schema_gives_it) {

@@ -47,6 +47,7 @@ static void print_answer(const explain_call_t *call, json_t *answer) {
            json_is_true(json_object_get(answer, "visible")) ? "sees" : "does not see", call->entity);
     print_line("why", json_string_value(json_object_get(answer, "text")));
     print_line("rule", json_string_value(json_object_get(answer, "rule")));
+    print_line("kind", json_string_value(json_object_get(answer, "kind_name")));
     print_line("world", json_string_value(json_object_get(answer, "world")));
     print_line("worker", json_string_value(json_object_get(answer, "worker")));
     double x, y, z;

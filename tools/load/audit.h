@@ -2,9 +2,7 @@
 // entity that is missing, surplus or stale is an error only if it stays so for a second of snapshots.
 #pragma once
 
-#include "tools/load/referee.h"
-
-#include <ambit/client.h>
+#include "tools/load/workload.h"
 
 // The faults in one client's view that may yet turn out to be lag. A zeroed one has none.
 typedef struct recheck {
@@ -13,16 +11,15 @@ typedef struct recheck {
 } recheck_t;
 
 typedef struct audit {
-    referee_t *referee;
+    const workload_t *workload;
+    void *state; // the workload's
     uint64_t checks, errors;
     uint64_t lagging; // checks that led to a recheck
     size_t open_rechecks;
-    observed_view_t observed_view;
     faults_t faults;
-    amb_u64s_t ids;
 } audit_t;
 
 // Call at a snapshot of a complete view: to check it, or while the client has a recheck open.
-void audit_view(audit_t *audit, const ambit_client_t *client, uint64_t follows, int64_t time_ns,
+void audit_view(audit_t *audit, const ambit_client_t *client, uint32_t number, int64_t time_ns,
                 recheck_t *recheck);
 void audit_free(audit_t *audit);

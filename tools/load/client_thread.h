@@ -12,16 +12,18 @@ typedef enum phase { PHASE_JOINING, PHASE_MEASURING, PHASE_ENDING } phase_t;
 // Sums over the clients, at a moment.
 typedef struct tally {
     double at_s;
-    uint64_t updates, enters, leaves, snapshots, bytes, payloads, payloads_lost, resumes, events;
+    uint64_t updates, enters, leaves, snapshots, bytes, bytes_sent, payloads, payloads_lost, resumes, events;
 } tally_t;
 
 typedef struct client_thread {
     // Set before the thread starts.
-    const scenario_t *scenario;
+    const workload_t *workload;
+    void *state; // the workload's
     const spectator_t *spectator;
     const _Atomic phase_t *phase;
-    uint32_t first, count; // its clients follow the entities from `first`
+    uint32_t first, count; // its clients have the numbers from `first`
     double wait_s;
+    ambit_simulated_network_t network;
     audit_t audit;
 
     // For any thread, at any time.
@@ -31,7 +33,8 @@ typedef struct client_thread {
     // For after the thread has ended.
     tally_t at_start, at_end; // of PHASE_MEASURING
     uint64_t turned_away;
-    int status; // an exit status; the cause has been told
+    uint64_t join_bytes; // that its clients received until their views were complete
+    int status;          // an exit status; the cause has been told
 } client_thread_t;
 
 // A thread's function, which takes a client_thread_t. It ends after PHASE_ENDING, or when a client fails.

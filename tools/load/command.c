@@ -15,7 +15,7 @@ typedef struct load_call {
     char gateways[OPTION_LIST_BYTES], worker_gateways[OPTION_LIST_BYTES];
     uint64_t entities, clients, threads;
     double scale;
-    bool json;
+    bool json, sampled;
     trial_options_t trial;
 } load_call_t;
 
@@ -39,16 +39,22 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
          .max = 3600},
         {"world", "NAME", "the world or instance to use; nothing else may be in it (default)",
          .text = &trial->publisher.worker.world},
-        {"scale", "X", "multiply the entities and the clients (1)", .number = &call->scale, .min = 1e-6,
-         .max = 20},
+        {"scale", "X", "multiply the entities and the clients; for shooter, the matches (1)",
+         .number = &call->scale, .min = 1e-6, .max = 20},
         {"entities", "N", "this many entities; all but crowd keep their density", .integer = &call->entities,
          .min = 1, .max = MAX_ENTITIES},
         {"clients", "N", "this many clients", .integer = &call->clients, .min = 1, .max = MAX_CLIENTS},
+        {"sampled", NULL, "give every mover a sampled field of one byte that changes on every tick",
+         .flag = &call->sampled},
         {"threads", "N", "threads for the clients (1)", .integer = &call->threads, .min = 1,
          .max = MAX_LOAD_THREADS},
         {"speed", "X", "run slowly, for a machine that is too small: 0.25 is 5 ticks a second (1)",
          .number = &trial->speed, .min = 0.05, .max = 1},
-        {"seed", "N", "for the paths (1)", .integer = &trial->seed},
+        {"round-trip", "S", "simulate a network with this round trip for every client (0)",
+         .number = &trial->network.round_trip_s, .max = 1},
+        {"loss", "SHARE", "and with this loss each way: 0.05 is 5% (0)", .number = &trial->network.loss,
+         .max = 0.5},
+        {"seed", "N", "for the paths and the loss (1)", .integer = &trial->seed},
         {"exit-margin", "M", "the world's exit_margin, for checking views (16)",
          .number = &trial->leave.exit_margin_m, .max = 1e9},
         {"linger", "S", "the world's linger times the speed, likewise (1)", .number = &trial->leave.linger_s,
@@ -63,12 +69,40 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
             "  city    50,000 entities on 4,096 m square, and 2,000 clients\n"
             "  crowd   1,000 entities within 100 m of each other, and 1,000 clients\n"
             "  mixed   city with fields, teams, riders, events, and avatars that take input\n"
-            "  metro   250,000 entities at city's density, and 10,000 clients",
+            "  metro   250,000 entities at city's density, and 10,000 clients\n\n"
+            "  shooter is a match of 32 players at 60 ticks a second, who see 400 m and shoot at each "
+            "other,\n"
+            "          among 100,000 pieces of scenery. Its gateway needs the settings of the second "
+            "example.",
         .examples = "  ambit-gateway --dev --set world.resolution=0.01 --set world.rotation_bits=8 &\n"
-                    "  ambit load --dev --scenario city --for 10",
+                    "  ambit load --dev --scenario city --for 10\n\n"
+                    "  ambit-gateway --dev --set world.tick_rate=60 --set world.radius=400 --set "
+                    "world.resolution=0.01 \\\n"
+                    "      --set world.rotation=look --set world.rotation_bits=10 --set "
+                    "world.tiers=50:2,100:4,200:6 &\n"
+                    "  ambit load --dev --scenario shooter --round-trip 0.15 --loss 0.05 --for 10",
         .options = options,
     };
     return arguments_parse(&command, argc, argv, status);
+}
+
+static int choose_scenario(load_call_t *call) {
+    if (!call->scenario)
+        return wrong_call("choose a workload with --scenario city, crowd, mixed, metro or shooter");
+    bool has_matches = scenario_resize(call->scenario, 1, 0, 0).matches;
+    if (has_matches && call->scale != floor(call->scale))
+        return wrong_call("--scale is %g, but for shooter it is a whole number of matches", call->scale);
+    if (has_matches && (call->entities || call->clients || call->sampled || call->trial.speed != 1))
+        return wrong_call(
+            "a match of shooter is fixed, so it takes no --entities, --clients, --sampled or --speed");
+    scenario_t *scenario = &call->trial.scenario;
+    *scenario =
+        scenario_resize(call->scenario, call->scale, (uint32_t)call->entities, (uint32_t)call->clients);
+    scenario->sampled = call->sampled;
+    if (scenario->clients > scenario->entities)
+        return wrong_call("%u clients cannot each follow their own of %u entities; raise --entities",
+                          scenario->clients, scenario->entities);
+    return 0;
 }
 
 static int make_room_for_sockets(uint32_t clients) {
@@ -93,6 +127,8 @@ static int report(const outcome_t *outcome, bool json) {
         return fail("%" PRIu64 " view errors; a cap, a tight byte budget, an overloaded machine or another "
                     "worker also cause them",
                     outcome->view_errors);
+    if (outcome->shots.fired && !outcome->shots.rewound)
+        return fail("none of %" PRIu64 " shots was rewound", outcome->shots.fired);
     return outcome->view_checks ? 0
                                 : fail("no view could be checked; run for longer, or with a smaller --scale");
 }
@@ -108,15 +144,9 @@ int load_command(int argc, char **argv) {
                   .publisher = {.wait_s = DEFAULT_GATEWAY_WAIT_S, .worker = ambit_worker_defaults()}}};
     trial_options_t *trial = &call.trial;
     int status;
-    if (!parse_call(&call, argc, argv, &status))
+    if (!parse_call(&call, argc, argv, &status) || (status = choose_scenario(&call)))
         return status;
-    if (!call.scenario)
-        return wrong_call("choose a workload with --scenario city, crowd, mixed or metro");
-    trial->scenario =
-        scenario_resize(call.scenario, call.scale, (uint32_t)call.entities, (uint32_t)call.clients);
-    if (trial->scenario.clients > trial->scenario.entities)
-        return wrong_call("%u clients cannot each follow their own of %u entities; raise --entities",
-                          trial->scenario.clients, trial->scenario.entities);
+    trial->network.seed = trial->seed << 32;
     trial->threads =
         call.threads < trial->scenario.clients ? (uint32_t)call.threads : trial->scenario.clients;
     trial->publisher.worker.gateways = *call.worker_gateways ? call.worker_gateways : DEFAULT_WORKER_GATEWAY;

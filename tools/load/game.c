@@ -73,10 +73,8 @@ int game_tick(game_t *game, int64_t tick, const ambit_pose_t *poses) {
 }
 
 // A failure to seat an avatar shows as a view that lacks its bag. Other players, such as a watcher, get none.
-void game_take_event(void *context, const ambit_worker_event_t *event) {
-    game_t *game = context;
+void game_take_event(game_t *game, const ambit_worker_event_t *event) {
     uint64_t number = event->player - game->player_zero;
     if (event->type == AMBIT_WORKER_PLAYER_JOINED && number && game_is_avatar(game->scenario, number))
         ambit_worker_set_avatar(game->worker, NULL, event->player, number);
-    game->inputs += event->type == AMBIT_WORKER_INPUT;
 }

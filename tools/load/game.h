@@ -9,12 +9,11 @@ typedef struct game {
     const scenario_t *scenario;
     ambit_worker_t *worker;
     uint64_t player_zero; // client n is this player plus n
-    uint64_t inputs, events;
+    uint64_t events;
 } game_t;
 
 // Turns the riders' poses into the local ones that they keep.
 void game_seat_riders(const scenario_t *scenario, ambit_pose_t *poses);
 // Before each commit, the first of which is tick 0. Returns 0 or an Ambit error.
 int game_tick(game_t *game, int64_t tick, const ambit_pose_t *poses);
-// A publisher's on_event, which takes a game_t.
-void game_take_event(void *game, const ambit_worker_event_t *event);
+void game_take_event(game_t *game, const ambit_worker_event_t *event);

@@ -8,6 +8,7 @@ enum {
     FIELD_NAME,   // for everyone; never changes
     FIELD_HEALTH, // for the entity's team
     FIELD_BAG,    // of an avatar, for its owner
+    FIELD_PHASE,  // sampled, with or without a game
     TEAMS = 4,
     HEALTH_PERIOD_TICKS = 5 * LOAD_TICK_RATE,
     BAG_PERIOD_TICKS = 2 * LOAD_TICK_RATE,
@@ -38,11 +39,22 @@ static inline bool game_may_see(const scenario_t *scenario, uint64_t viewer, uin
     return !game_is_stealthy(scenario, id) || game_team(id) == game_team(viewer);
 }
 
+// A rider never moves by itself.
+static inline bool game_has_phase(const scenario_t *scenario, uint64_t id) {
+    return scenario->sampled && game_root(scenario, id) == id;
+}
+
+// An animation's, which takes every value in 256 ticks.
+static inline uint8_t game_phase(uint64_t id, int64_t tick) {
+    return (uint8_t)(37 * id + 13 * (uint64_t)tick);
+}
+
 // Bit n: the viewer gets field n of the entity.
 static inline uint32_t game_fields_seen(const scenario_t *scenario, uint64_t viewer, uint64_t id) {
+    uint32_t phase = game_has_phase(scenario, id) ? 1u << FIELD_PHASE : 0;
     if (!scenario->game)
-        return 0;
-    return 1u << FIELD_NAME | (game_team(id) == game_team(viewer) ? 1u << FIELD_HEALTH : 0) |
+        return phase;
+    return phase | 1u << FIELD_NAME | (game_team(id) == game_team(viewer) ? 1u << FIELD_HEALTH : 0) |
            (id == viewer ? 1u << FIELD_BAG : 0);
 }
 

@@ -10,8 +10,9 @@ typedef struct outcome {
     uint64_t updates;     // decoded in the whole run, joining included
     tally_t measured;     // from when every view was complete; at_s is for how long
     double join_s, cpu_s; // the second is this process's, while measuring
-    uint64_t ticks, late_ticks, inputs, turned_away;
+    uint64_t ticks, late_ticks, inputs, turned_away, join_bytes;
     uint64_t view_checks, views_lagging, view_errors;
+    shot_summary_t shots;
 } outcome_t;
 
 // `share` is the thread's part in the measured time: one over the number of threads.

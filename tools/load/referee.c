@@ -39,11 +39,8 @@ void referee_record(referee_t *referee, int64_t time_ns, const ambit_pose_t *pos
     pthread_mutex_unlock(&referee->lock);
 }
 
-// Negative if the worker committed nothing at that time.
 static int64_t tick_of(const referee_t *referee, int64_t time_ns) {
-    int64_t since_ns = time_ns - referee->first_ns;
-    return since_ns % LOAD_TICK_NS || since_ns / LOAD_TICK_NS >= referee->ticks ? -1
-                                                                                : since_ns / LOAD_TICK_NS;
+    return committed_tick(time_ns - referee->first_ns, LOAD_TICK_NS, referee->ticks);
 }
 
 static bool remembers(const referee_t *referee, int64_t tick) {
@@ -109,6 +106,8 @@ static void examine(hearing_t *hearing, const observed_entity_t *observed_entity
         charge(hearing, (fault_t){FAULT_LEAKED, id, away_m, 0});
     else if (off_m != 0)
         charge(hearing, (fault_t){FAULT_MISPLACED, id, off_m, 0});
+    else if (game_has_phase(scenario, id) && observed_entity->phase != game_phase(id, tick))
+        charge(hearing, (fault_t){FAULT_WRONG_VALUE, id, away_m, 0});
     else if (has_outstayed(hearing, game_root(scenario, id)))
         charge(hearing, (fault_t){FAULT_SURPLUS, id, away_m, 0});
     else if (hearing->tick - tick > STALE_TICKS)

@@ -1,19 +1,13 @@
-// Judges clients' views by brute force, against the positions that the worker really published.
+// Judges views of walkers by brute force, against the positions that the worker really published.
 // It remembers the last few seconds of them, and may be used from any thread.
 #pragma once
 
-#include "base/array.h"
+#include "tools/load/judging.h"
 #include "tools/load/scenario.h"
 
-#include <ambit/types.h>
 #include <pthread.h>
 
-enum { REFEREE_TICKS = 96, REFEREE_MAX_LINGER_S = 3 };
-
-// The gateway's settings that say how long an entity may stay in a view.
-typedef struct leave_rule {
-    double exit_margin_m, linger_s;
-} leave_rule_t;
+enum { REFEREE_TICKS = 96 };
 
 typedef struct referee {
     pthread_mutex_t lock;
@@ -28,6 +22,7 @@ typedef struct observed_entity {
     int64_t time_ns;       // for a rider, its mount's
     ambit_vec3_t position; // absolute
     uint32_t fields, health;
+    int phase; // -1 without that field
 } observed_entity_t;
 
 // A client's view, as of a snapshot.
@@ -37,28 +32,6 @@ typedef struct observed_view {
     double resolution_m;
     AMB_ARRAY(observed_entity_t) entities; // by id
 } observed_view_t;
-
-typedef enum fault_kind {
-    FAULT_MISPLACED, // not where the worker had it at that time
-    FAULT_LEAKED,    // an entity or a field that the client may not see
-    FAULT_MISSING,
-    FAULT_SURPLUS,
-    FAULT_STALE,
-    FAULT_FIELDS, // one is missing or stale
-} fault_kind_t;
-
-typedef struct fault {
-    fault_kind_t kind;
-    uint64_t id;
-    double amount;   // metres off, metres away, or seconds old
-    int64_t seen_ns; // of a stale entity: the time of its pose
-} fault_t;
-
-typedef AMB_ARRAY(fault_t) faults_t;
-
-static inline bool delay_may_explain(const fault_t *fault) {
-    return fault->kind > FAULT_LEAKED;
-}
 
 // False when out of memory; free it either way.
 bool referee_open(referee_t *referee, const scenario_t *scenario, leave_rule_t leave);

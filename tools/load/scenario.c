@@ -1,5 +1,7 @@
 #include "tools/load/scenario.h"
 
+#include "tools/load/shooter/match.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -10,10 +12,15 @@ const scenario_t scenarios[] = {
     {.name = "crowd", .entities = 1000, .clients = 1000, .width_m = 98, .round = true},
     {.name = "mixed", .entities = 50000, .clients = 2000, .width_m = 4096, .game = true},
     {.name = "metro", .entities = 250000, .clients = 10000, .width_m = 9158.9},
+    {.name = "shooter",
+     .entities = MATCH_PLAYERS + MATCH_SCENERY + MATCH_PROJECTILES,
+     .clients = MATCH_PLAYERS,
+     .width_m = SCENERY_WIDTH_M,
+     .matches = 1},
     {.name = NULL},
 };
 
-const char *const scenario_names[] = {"city", "crowd", "mixed", "metro", NULL};
+const char *const scenario_names[] = {"city", "crowd", "mixed", "metro", "shooter", NULL};
 
 _Static_assert(sizeof scenarios / sizeof *scenarios == sizeof scenario_names / sizeof *scenario_names,
                "a name for each");
@@ -26,7 +33,8 @@ scenario_t scenario_resize(const char *name, double scale, uint32_t entities, ui
     scenario.entities = entities ? entities : (uint32_t)fmax(1, round(full->entities * scale));
     scenario.clients =
         clients ? clients : (uint32_t)fmin(scenario.entities, fmax(1, round(full->clients * scale)));
-    if (!full->round)
+    scenario.matches = (uint32_t)round(full->matches * scale);
+    if (!full->round && !full->matches)
         scenario.width_m =
             fmax(MIN_WIDTH_M, full->width_m * sqrt((double)scenario.entities / full->entities));
     return scenario;

@@ -13,6 +13,7 @@ typedef struct trial_options {
     double speed;     // of the simulation against the clock
     double for_s;     // or INFINITY
     leave_rule_t leave;
+    ambit_simulated_network_t network; // of every client; each adds its number to the seed
     publisher_options_t publisher;
     const spectator_t *spectator;
 } trial_options_t;

@@ -9,7 +9,7 @@
 // The rows of one call to the worker. Each array has room for every mover.
 typedef struct batch {
     uint64_t *ids;
-    uint8_t *kinds;
+    uint16_t *kinds;
     ambit_pose_t *poses;
     size_t count;
 } batch_t;
@@ -64,8 +64,8 @@ static int show(playback_t *playback, int64_t time_ns, bool jumped) {
     if (ambit_worker_destroy(worker, playback->leaving.ids, playback->leaving.count) == AMBIT_ENOMEM ||
         (jumped ? ambit_worker_teleport : ambit_worker_move)(worker, moving->ids, moving->poses,
                                                              moving->count) == AMBIT_ENOMEM ||
-        ambit_worker_spawn(worker, NULL, arriving->ids, arriving->kinds, arriving->poses, arriving->count) ==
-            AMBIT_ENOMEM)
+        ambit_worker_spawn_wide(worker, NULL, arriving->ids, arriving->kinds, arriving->poses,
+                                arriving->count) == AMBIT_ENOMEM)
         return fail("out of memory");
     return 0;
 }

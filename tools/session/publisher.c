@@ -96,13 +96,17 @@ int publisher_serve_until(publisher_t *publisher, int64_t time_ns) {
     return status.permanent && status.refused == status.gateways ? fail("%s", status.error_text) : 0;
 }
 
+void publisher_flush(publisher_t *publisher) {
+    ambit_worker_commit(publisher->worker, 0);
+    ambit_worker_flush(publisher->worker, FLUSH_MS);
+}
+
 void publisher_close(publisher_t *publisher, const uint64_t *ids, size_t count) {
     if (!publisher->worker)
         return;
     if (count) {
         ambit_worker_destroy(publisher->worker, ids, count);
-        ambit_worker_commit(publisher->worker, 0);
-        ambit_worker_flush(publisher->worker, FLUSH_MS);
+        publisher_flush(publisher);
     }
     ambit_worker_close(publisher->worker);
     publisher->worker = NULL;

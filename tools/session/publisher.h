@@ -28,6 +28,8 @@ int publisher_open(publisher_t *publisher, const publisher_options_t *options);
 // Serves the links until a time on the worker's clock, or a stop signal. Fails if every gateway refuses.
 int publisher_serve_until(publisher_t *publisher, int64_t time_ns);
 
+// Commits a last tick, and waits briefly until it is sent.
+void publisher_flush(publisher_t *publisher);
 // Destroys the entities first, so that they do not stay for the gateways' grace time.
 void publisher_close(publisher_t *publisher, const uint64_t *ids, size_t count);
 

@@ -27,7 +27,8 @@ static bool note_mark(decimals_t *decimals, const char *column, const char *cell
             "thousands separators",
             column, cell, comma ? "comma" : "point", other_line, comma ? "point" : "comma");
     if (!*own_line && comma)
-        snprintf(decimals->first_with_comma, sizeof decimals->first_with_comma, "%s", cell);
+        snprintf(decimals->first_with_comma, sizeof decimals->first_with_comma, "%.*s",
+                 (int)sizeof decimals->first_with_comma - 1, cell);
     if (!*own_line)
         *own_line = refusal->line;
     decimals->comma_is_decimal |= comma && !may_be_thousands(cell);

@@ -17,7 +17,7 @@ typedef struct sample {
 
 typedef struct mover {
     const sample_t *first, *last;
-    uint8_t kind;
+    uint16_t kind;
 } mover_t;
 
 // A zeroed one is empty.

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <string.h>
+#include <wchar.h>
 
 bool canvas_reset(canvas_t *canvas, int columns, int rows) {
     size_t count = (size_t)columns * (size_t)rows;
@@ -34,20 +35,58 @@ void canvas_symbol(canvas_t *canvas, int column, int row, symbol_t symbol, color
         *cell = (cell_t){.symbol = symbol, .color = color};
 }
 
+typedef struct letter {
+    wchar_t code;
+    int bytes, columns;
+} letter_t;
+
+static letter_t read_letter(const char *text) {
+    wchar_t code;
+    int bytes = (int)mbrtowc(&code, text, strlen(text), &(mbstate_t){0});
+    int columns = bytes > 0 ? wcwidth(code) : 0;
+    return columns > 0 ? (letter_t){code, bytes, columns} : (letter_t){'?', bytes > 0 ? bytes : 1, 1};
+}
+
+size_t text_fit(const char *text, int *columns) {
+    size_t size = 0;
+    for (letter_t letter; text[size] && (letter = read_letter(text + size)).columns <= *columns;) {
+        size += (size_t)letter.bytes;
+        *columns -= letter.columns;
+    }
+    return size;
+}
+
+static void put_letter(canvas_t *canvas, int column, int row, letter_t letter, color_t color) {
+    bool is_whole = cell_at(canvas, column, row) && cell_at(canvas, column + letter.columns - 1, row);
+    for (int i = 0; is_whole && i < letter.columns; i++)
+        *cell_at(canvas, column + i, row) =
+            (cell_t){.symbol.ascii = (char)(letter.code <= '~' ? letter.code : '?'),
+                     .letter = letter.code,
+                     .is_covered = i > 0,
+                     .color = color};
+}
+
 int canvas_text(canvas_t *canvas, int column, int row, color_t color, const char *format, ...) {
     char text[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    make_printable(text);
-    for (const char *at = text; *at; at++)
-        canvas_symbol(canvas, column++, row, (symbol_t){.ascii = *at}, color);
+    for (const char *at = text; *at;) {
+        letter_t letter = read_letter(at);
+        put_letter(canvas, column, row, letter, color);
+        at += letter.bytes;
+        column += letter.columns;
+    }
     return column;
 }
 
 static void print_cell(const cell_t *cell, bool unicode, FILE *out) {
-    if (unicode && cell->symbol.unicode)
+    if (unicode && cell->is_covered)
+        return;
+    if (unicode && cell->letter)
+        fprintf(out, "%lc", (wint_t)cell->letter);
+    else if (unicode && cell->symbol.unicode)
         fputs(cell->symbol.unicode, out);
     else if (cell->symbol.ascii)
         fputc(cell->symbol.ascii, out);

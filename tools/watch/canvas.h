@@ -32,6 +32,8 @@ typedef struct symbol {
 
 typedef struct cell {
     symbol_t symbol;
+    wchar_t letter;  // shown with Unicode in place of the symbol, unless 0
+    bool is_covered; // by the wide letter before it
     uint8_t dots;
     color_t color;
 } cell_t;
@@ -46,7 +48,10 @@ typedef struct canvas {
 bool canvas_reset(canvas_t *canvas, int columns, int rows);
 void canvas_dot(canvas_t *canvas, int x, int y, color_t color);
 void canvas_symbol(canvas_t *canvas, int column, int row, symbol_t symbol, color_t color);
-// Anything but printable ASCII shows as '?'. Returns the column after the text.
+// Text is UTF-8, and LC_CTYPE must say so. Returns the bytes at its start that fit in `*columns`, and takes
+// their width from that.
+size_t text_fit(const char *text, int *columns);
+// What is not printable, or without Unicode is not ASCII, shows as '?'. Returns the column after the text.
 int canvas_text(canvas_t *canvas, int column, int row, color_t color, const char *format, ...) PRINTF_LIKE(5);
 // Over the whole screen, or else as plain lines.
 void canvas_print(const canvas_t *canvas, bool full_screen, FILE *out);

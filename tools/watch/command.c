@@ -4,6 +4,7 @@
 #include "tools/session/profile.h"
 #include "tools/watch/watcher.h"
 
+#include <locale.h>
 #include <math.h>
 #include <string.h>
 
@@ -41,7 +42,8 @@ static bool parse_call(watch_call_t *call, int argc, char **argv, int *status) {
         profile_option(&call->profile),
         {"json", NULL, "print a line for each snapshot once the view is complete, and one at exit",
          .flag = &call->watch.json},
-        {"details", NULL, "with --json, add each entity's kind and rotation", .flag = &call->watch.details},
+        {"details", NULL, "with --json, add each entity's kind, rotation and named fields",
+         .flag = &call->watch.details},
         {"draw", "HZ", "show interpolated frames at this rate; with --json, add render positions",
          .number = &call->watch.draw_hz, .min = 0.01, .max = 1000},
         {"once", NULL, "show the first complete view, and exit", .flag = &call->watch.once},
@@ -99,6 +101,7 @@ static int read_token(const watch_call_t *call, uint8_t token[AMBIT_TOKEN_BYTES]
 }
 
 int watch_command(int argc, char **argv) {
+    setlocale(LC_CTYPE, "C.UTF-8"); // for the widths of the letters in fields
     watch_call_t call = {.at = {NAN},
                          .box = {NAN},
                          .radius_m = NAN,

@@ -1,13 +1,16 @@
 #include "tools/watch/dashboard.h"
 
+#include "base/tally.h"
+#include "tools/cli/messages.h"
 #include "tools/cli/numbers.h"
+#include "tools/watch/names.h"
 #include "tools/watch/terminal.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { PANEL_COLUMNS = METER_HISTORY, MIN_COLUMNS_WITH_PANEL = 64 };
+enum { PANEL_COLUMNS = METER_HISTORY, MIN_COLUMNS_WITH_PANEL = 64, MAX_LISTED_KINDS = 5, MAX_VALUE_ROWS = 3 };
 
 // Writes downwards, and drops what does not fit.
 typedef struct panel {
@@ -23,10 +26,10 @@ static void add_heading(panel_t *panel, const char *text) {
 static void add_figure(panel_t *panel, const char *label, const char *value, const char *unit) {
     if (panel->row >= panel->end_row)
         return;
-    int width = (int)(strlen(value) + strlen(unit));
+    int room = PANEL_COLUMNS - (int)strlen(unit);
+    text_fit(value, &room);
     canvas_text(panel->canvas, panel->column, panel->row, COLOR_GREY, "%s", label);
-    canvas_text(panel->canvas, panel->column + PANEL_COLUMNS - width, panel->row++, COLOR_PLAIN, "%s%s",
-                value, unit);
+    canvas_text(panel->canvas, panel->column + room, panel->row++, COLOR_PLAIN, "%s%s", value, unit);
 }
 
 static void add_decimal(panel_t *panel, const char *label, double value, const char *unit) {
@@ -58,19 +61,68 @@ static void add_rates(panel_t *panel, const meter_t *meter) {
     add_decimal(panel, "loss", meter->totals.loss * 100, " %");
 }
 
-static void draw_panel(panel_t panel, bool with_rates, const scene_t *scene, const ambit_focus_t *focus,
-                       const meter_t *meter) {
+// The names with the most entities in view.
+static void add_kinds(panel_t *panel, const ambit_client_t *client, const scene_t *scene) {
+    amb_tally_t kinds = {0};
+    for (size_t i = 0; i < scene->entities.count; i++)
+        amb_tally_add(&kinds, name_of_kind(client, scene->entities.items[i].kind));
+    const char *name;
+    for (size_t listed = 0, count; listed < MAX_LISTED_KINDS && (name = amb_tally_take_most(&kinds, &count));
+         listed++) {
+        char label[PANEL_COLUMNS - 7];
+        snprintf(label, sizeof label, " %.*s", (int)sizeof label - 2, name);
+        add_figure(panel, label, count_text((double)count).text, "");
+    }
+    amb_map_free(&kinds);
+}
+
+// A long value goes under its name, and is cut short.
+static void add_field(panel_t *panel, const char *name, const char *value) {
+    int room = PANEL_COLUMNS - 1 - (int)strlen(name);
+    bool fits = !value[text_fit(value, &room)];
+    add_figure(panel, name, fits ? value : "", "");
+    for (size_t row = 0; !fits && row < MAX_VALUE_ROWS && *value; row++) {
+        size_t size = text_fit(value, &(int){PANEL_COLUMNS - 1});
+        bool is_cut = value[size] && row == MAX_VALUE_ROWS - 1;
+        if (is_cut)
+            size = text_fit(value, &(int){PANEL_COLUMNS - (int)sizeof "..."});
+        char line[4 * PANEL_COLUMNS];
+        snprintf(line, sizeof line, "%.*s%s", (int)size, value, is_cut ? "..." : "");
+        add_figure(panel, "", line, "");
+        value += size;
+    }
+}
+
+static void add_followed(panel_t *panel, const ambit_client_t *client, uint64_t id) {
+    ambit_client_entity_t entity = {.size = sizeof entity};
+    const char *name =
+        ambit_client_get_entity(client, id, &entity) ? NULL : name_of_kind(client, entity.wide_kind);
+    if (!name)
+        return;
+    add_field(panel, "kind", name);
+    amb_buffer_t json = {0};
+    for (uint32_t index = 0; index < FIELD_INDICES; index++)
+        if ((name = name_of_field(client, id, entity.wide_kind, index, &json)))
+            add_field(panel, name, (char *)json.items);
+    amb_array_free(&json);
+}
+
+static void draw_panel(panel_t panel, bool with_rates, const ambit_client_t *client, const scene_t *scene,
+                       const ambit_focus_t *focus, const meter_t *meter) {
     size_t moving = 0;
     for (size_t i = 0; i < scene->entities.count; i++)
         moving += !scene->entities.items[i].resting;
     add_heading(&panel, "IN VIEW");
     add_figure(&panel, "entities", count_text((double)scene->entities.count).text, "");
+    if (!focus->entity) // the followed entity's fields need the rows
+        add_kinds(&panel, client, scene);
     add_figure(&panel, "moving", count_text((double)moving).text, "");
     if (with_rates)
         add_rates(&panel, meter);
     char heading[PANEL_COLUMNS + 8];
     snprintf(heading, sizeof heading, "FOLLOWING %" PRIu64, focus->entity);
     add_heading(&panel, focus->entity ? heading : focus->kind == AMBIT_FOCUS_BOX ? "BOX" : "DISC");
+    add_followed(&panel, client, focus->entity);
     if (focus->kind != AMBIT_FOCUS_BOX)
         add_figure(&panel, "radius", length_text(focus->radius_m).text, "");
     add_decimal(&panel, "x", scene->center.x, " m");
@@ -112,7 +164,7 @@ bool dashboard_draw(dashboard_t *dashboard, const ambit_client_t *client, const 
         map.columns =
             (int)fmin(map.columns - PANEL_COLUMNS - 3, 2.5 * map.rows / fmin(1 / dashboard->chart.zoom, 1));
         panel_t panel = {.canvas = canvas, .column = map.columns + 3, .row = 1, .end_row = rows - 1};
-        draw_panel(panel, dashboard->interactive, scene, focus, meter);
+        draw_panel(panel, dashboard->interactive, client, scene, focus, meter);
     }
     chart_draw(&dashboard->chart, canvas, map, scene, focus);
     draw_title(canvas, client, world.name, scene, meter);

@@ -1,6 +1,7 @@
 #include "tools/watch/scene.h"
 
 #include "tools/cli/numbers.h"
+#include "tools/watch/names.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -45,7 +46,7 @@ int scene_take_latest(scene_t *scene, const ambit_client_t *client, const ambit_
         ambit_client_entity_t entity = {.size = sizeof entity};
         ambit_client_get_entity(client, scene->ids.items[i], &entity);
         scene->entities.items[i] = (scene_entity_t){
-            .id = entity.id, .pose = entity.absolute, .kind = entity.kind, .resting = entity.resting};
+            .id = entity.id, .pose = entity.absolute, .kind = entity.wide_kind, .resting = entity.resting};
         if (entity.time_ns > scene->time_ns)
             scene->time_ns = entity.time_ns;
         if (entity.id == focus->entity)
@@ -77,7 +78,7 @@ int scene_take_frame(scene_t *scene, ambit_client_t *client, const ambit_focus_t
         scene->entities.items[i] = (scene_entity_t){.id = frame.ids[i],
                                                     .pose = frame.absolute[i],
                                                     .render = frame.render[i].position,
-                                                    .kind = frame.kinds[i],
+                                                    .kind = frame.wide_kinds[i],
                                                     .resting = entity.resting};
         scene->has_early |= !entity.resting && frame.times_ns[i] > frame.time_ns;
     }
@@ -90,7 +91,22 @@ static void print_point(FILE *out, const char *key, double x, double y, double z
     fprintf(out, ", \"%s\": [%s, %s, %s]", key, exact_text(x).text, exact_text(y).text, exact_text(z).text);
 }
 
-void scene_print_json(const scene_t *scene, bool details, FILE *out) {
+static void print_names(const ambit_client_t *client, const scene_entity_t *entity, FILE *out) {
+    const char *name = name_of_kind(client, entity->kind), *separator = "";
+    if (!name)
+        return;
+    fprintf(out, ", \"kind_name\": \"%s\", \"fields\": {", name);
+    amb_buffer_t json = {0};
+    for (uint32_t index = 0; index < FIELD_INDICES; index++)
+        if ((name = name_of_field(client, entity->id, entity->kind, index, &json))) {
+            fprintf(out, "%s\"%s\": %s", separator, name, (const char *)json.items);
+            separator = ", ";
+        }
+    amb_array_free(&json);
+    fputc('}', out);
+}
+
+void scene_print_json(const scene_t *scene, const ambit_client_t *client, bool details, FILE *out) {
     fputs("{\"entities\": [", out);
     for (size_t i = 0; i < scene->entities.count; i++) {
         const scene_entity_t *entity = &scene->entities.items[i];
@@ -103,6 +119,8 @@ void scene_print_json(const scene_t *scene, bool details, FILE *out) {
         if (details)
             fprintf(out, ", \"kind\": %u, \"rotation\": [%.9g, %.9g, %.9g, %.9g]", entity->kind, turn[0],
                     turn[1], turn[2], turn[3]);
+        if (details)
+            print_names(client, entity, out);
         fputc('}', out);
     }
     fputc(']', out);

@@ -10,7 +10,7 @@ typedef struct entity {
     uint64_t id;
     ambit_pose_t pose;    // absolute
     ambit_vec3f_t render; // in a frame
-    uint8_t kind;
+    uint16_t kind;
     bool resting;
 } scene_entity_t;
 
@@ -33,6 +33,7 @@ double focus_radius_m(const ambit_focus_t *focus);
 int scene_take_latest(scene_t *scene, const ambit_client_t *client, const ambit_focus_t *focus);
 int scene_take_frame(scene_t *scene, ambit_client_t *client, const ambit_focus_t *focus);
 
-// One line. With `details`, entities also have their kind and rotation.
-void scene_print_json(const scene_t *scene, bool details, FILE *out);
+// One line. With `details`, entities also have their kind and rotation, and what the world's schema
+// names.
+void scene_print_json(const scene_t *scene, const ambit_client_t *client, bool details, FILE *out);
 void scene_free(scene_t *scene);

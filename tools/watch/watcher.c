@@ -85,7 +85,7 @@ static bool look(watcher_t *watcher) {
 
 static void show_json(watcher_t *watcher) {
     if (look(watcher))
-        scene_print_json(&watcher->scene, watcher->options->details, stdout);
+        scene_print_json(&watcher->scene, watcher->client, watcher->options->details, stdout);
 }
 
 static void show_dashboard(watcher_t *watcher) {
@@ -229,6 +229,7 @@ static int open_client(watcher_t *watcher) {
     ambit_client_options_t client = ambit_client_defaults();
     client.token = options->spectator ? own_token : options->token;
     client.profile = options->profile;
+    client.want_world_schemas = !options->json || options->details;
     client.ask_for_tokens = options->spectator != NULL;
     client.connect_timeout_s = options->wait_s;
     client.history = frame_rate_hz(watcher) > 0;

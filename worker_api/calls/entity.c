@@ -1,6 +1,8 @@
 // The calls about one entity.
 #include "base/struct_size.h"
+#include "proto/kind.h"
 #include "worker_api/calls/worker.h"
+#include "worker_api/entities/sampled.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -57,11 +59,23 @@ static int refuse_over(ambit_worker_t *worker, uint64_t id, int error, const cha
     return refuse(worker, id, error, rule);
 }
 
-int ambit_worker_set_kind(ambit_worker_t *worker, uint64_t id, uint8_t kind) {
+int ambit_worker_set_kind(ambit_worker_t *worker, uint64_t id, uint32_t kind) {
     held_t held = find(worker, id);
     if (!held.world)
         return not_held(worker, id);
-    amb_store_set_kind(held.store, held.slot, kind);
+    if (kind > AMBIT_MAX_KIND)
+        return amb_report_error(&worker->report, AMBIT_ELIMIT,
+                                "entity %" PRIu64 ": kind %" PRIu32 " is above the limit of %d", id, kind,
+                                AMBIT_MAX_KIND);
+    const ambit_schema_t *schema = held.world->declaration->schema.tables;
+    uint32_t retyped = amb_schema_retyped_fields(schema, held.entity->kind, kind);
+    if (schema && kind != held.entity->kind) {
+        retyped |= held.entity->foreign_fields;
+        held.entity->foreign_fields = 0;
+    }
+    for (; retyped; retyped &= retyped - 1)
+        ambit_worker_remove_field(worker, id, (uint32_t)__builtin_ctz(retyped));
+    amb_store_set_kind(held.store, held.slot, (uint16_t)kind);
     return 0;
 }
 
@@ -155,6 +169,10 @@ static int put_field(ambit_worker_t *worker, uint64_t id, const Amb__Link__Field
         return refuse_over(worker, id, AMBIT_ELIMIT, "a field's index is from 0 to %d", AMB_MAX_FIELDS - 1);
     if (!amb_is_audience(field->audience) || (field->value.len && !field->value.data))
         return refuse(worker, id, AMBIT_EINVAL, "the field's audience does not exist, or its value is NULL");
+    if (amb_sampled_fields(held.entity) >> field->index & 1)
+        return field->removed ? amb_store_set_sampled(held.store, held.slot, field)
+                              : refuse(worker, id, AMBIT_EINVAL,
+                                       "the field is sampled; use set_sampled, or remove it first");
     return refuse_over(worker, id, amb_store_set_field(held.store, held.slot, field),
                        "its fields together would pass the limit of %d bytes", AMB_MAX_FIELD_BYTES);
 }
@@ -233,7 +251,8 @@ int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id, ambit_wor
     const amb_stored_entity_t *entity = held.entity;
     ambit_worker_entity_t found = {
         .size = sizeof found,
-        .kind = entity->kind,
+        .kind = amb_kind_byte(entity->kind),
+        .wide_kind = entity->kind,
         .flags = entity->flags,
         .global = entity->global,
         .world = held.world->name,
@@ -243,6 +262,7 @@ int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id, ambit_wor
         .epoch = entity->epoch,
         .range_m = entity->range_m,
         .priority = entity->priority,
+        .fields = amb_sampled_fields(entity),
         .applied_input = entity->pending_input ? entity->pending_input : entity->applied,
     };
     for (size_t i = 0; i < entity->fields.count; i++)
@@ -253,6 +273,13 @@ int ambit_worker_get_entity(const ambit_worker_t *worker, uint64_t id, ambit_wor
 
 int ambit_worker_get_field(const ambit_worker_t *worker, uint64_t id, uint32_t index, const uint8_t **value) {
     held_t held = find(worker, id);
+    size_t size;
+    const uint8_t *sampled =
+        held.world ? amb_sampled_get(amb_stored_sampled(held.entity), index, &size) : NULL;
+    if (sampled && value)
+        *value = sampled;
+    if (sampled)
+        return (int)size;
     const amb_stored_field_t *field = held.world ? amb_stored_field(held.entity, index) : NULL;
     if (value) // an empty field has no buffer, but its value must not be NULL
         *value = !field ? NULL : field->value.count ? field->value.items : (const uint8_t *)"";

@@ -8,8 +8,11 @@
 
 // `now_ns` in these calls is the worker's monotonic time.
 typedef struct amb_epoch_clock {
-    int64_t lead_ns;        // the clock's reading minus now_ns
-    int64_t first_heard_ns; // when a gateway first gave a reading, or 0
+    int64_t lead_ns;  // the clock's reading minus now_ns
+    int64_t heard_ns; // when a gateway last gave a reading, or 0
+    // Until then, a leap may be one that the worker had missed when it gave out the epochs from this one on.
+    int64_t doubted_until_ns;
+    uint64_t doubted_epoch;
     int64_t send_at_ns;
 } amb_epoch_clock_t;
 
@@ -23,5 +26,6 @@ static inline uint64_t amb_epoch_clock_read(const amb_epoch_clock_t *clock, int6
 void amb_epoch_clock_send(const amb_epoch_clock_t *clock, amb_link_t *link, int64_t now_ns);
 // Sends it on every link once a second.
 void amb_epoch_clock_poll(amb_epoch_clock_t *clock, const amb_gateways_t *gateways, int64_t now_ns);
-// Takes a gateway's reading, or 0. While the worker is new, the epochs that it has given out rise too.
+// Takes a gateway's reading, or 0. The epochs that the worker has just given out while it heard no gateway
+// rise too.
 void amb_epoch_clock_take(amb_epoch_clock_t *clock, amb_worlds_t *worlds, uint64_t epoch, int64_t now_ns);

@@ -164,6 +164,14 @@ static void count_as_applied(ambit_worker_t *worker, const ambit_worker_event_t 
         amb_store_mark_applied(&world->store, slot, input->input);
 }
 
+// The entities lie in the inbox, which is this library's own memory.
+static void note_held(const ambit_worker_t *worker, const ambit_worker_event_t *answer) {
+    ambit_rewound_t *entities = (ambit_rewound_t *)answer->rewound;
+    const amb_world_t *world = amb_worlds_find(&worker->worlds, answer->world);
+    for (size_t i = 0; i < answer->rewound_count; i++)
+        entities[i].held = world && !entities[i].destroyed && amb_store_find(&world->store, entities[i].id);
+}
+
 bool ambit_worker_next_event(ambit_worker_t *worker, ambit_worker_event_t *event) {
     if (!amb_inbox_take(&worker->report.inbox, event))
         return false;
@@ -171,6 +179,8 @@ bool ambit_worker_next_event(ambit_worker_t *worker, ambit_worker_event_t *event
         accept_joined(worker, event);
     if (event->type == AMBIT_WORKER_INPUT && !worker->game_marks_inputs)
         count_as_applied(worker, event);
+    if (event->type == AMBIT_WORKER_REWOUND)
+        note_held(worker, event);
     event->reserved[0] = 0;
     return true;
 }

@@ -13,6 +13,7 @@
 enum {
     MIN_QUEUED_BYTES = 2 * AMB_MAX_MESSAGE_BYTES,
     LONGEST_SETTING_S = 86400,
+    LONGEST_REWIND_S = 5,
     MAX_HISTORY_BYTES = 32 * 1024 * 1024
 };
 
@@ -25,6 +26,7 @@ void ambit_worker_options_init(ambit_worker_options_t *options, uint32_t size) {
                                                     .lookup_period_s = 1,
                                                     .max_queued_bytes = 32 * 1024 * 1024,
                                                     .event_history_s = 60,
+                                                    .max_chord_s = 0.4,
                                                     .event_history_bytes = MAX_HISTORY_BYTES};
     amb_init_struct(options, size, &defaults, sizeof defaults);
 }
@@ -57,6 +59,11 @@ static int check_options(amb_report_t *report, const ambit_worker_options_t *opt
     if (options->event_history_bytes > MAX_HISTORY_BYTES)
         return amb_report_error(report, AMBIT_EINVAL, "event_history_bytes is %zu; it must be at most %d",
                                 options->event_history_bytes, MAX_HISTORY_BYTES);
+    if (!(options->max_rewind_s >= 0 && options->max_rewind_s <= LONGEST_REWIND_S &&
+          options->max_chord_s >= 0 && options->max_chord_s <= LONGEST_REWIND_S))
+        return amb_report_error(report, AMBIT_EINVAL,
+                                "max_rewind_s is %g and max_chord_s is %g; each must be from 0 to %d",
+                                options->max_rewind_s, options->max_chord_s, LONGEST_REWIND_S);
     int error = check_seconds(report, "seat_grace_s", options->seat_grace_s, 0);
     if (!error)
         error = check_seconds(report, "event_history_s", options->event_history_s, 0);
@@ -99,9 +106,11 @@ static void init_modules(ambit_worker_t *worker, const ambit_worker_options_t *o
     };
     worker->token_requests = (amb_token_requests_t){.report = report};
     worker->sessions = (amb_sessions_t){.io = &worker->io};
-    worker->worlds = (amb_worlds_t){.histories = {.keep_ns = amb_to_ns(options->event_history_s),
-                                                  .max_bytes = options->event_history_bytes},
-                                    .report = report};
+    worker->worlds =
+        (amb_worlds_t){.histories = {.keep_ns = amb_to_ns(options->event_history_s),
+                                     .max_bytes = options->event_history_bytes},
+                       .rewind_bounds = {amb_to_ns(options->max_rewind_s), amb_to_ns(options->max_chord_s)},
+                       .report = report};
     worker->float_policy = (amb_float_policy_t){.setting = options->float_policy, .report = report};
     worker->handover = (amb_handover_t){
         .own_name = worker->name,
@@ -113,6 +122,7 @@ static void init_modules(ambit_worker_t *worker, const ambit_worker_options_t *o
                      .hysteresis_m = options->hysteresis_m,
                      .report = report},
         .pending = {.gateways = &worker->gateways, .report = report},
+        .rewinds = {&worker->gateways, report, options->hysteresis_m, .serial = incarnation},
     };
 }
 
@@ -128,8 +138,8 @@ static int start(ambit_worker_t *worker, const ambit_worker_options_t *options) 
                                     options->secret ? options->secret : getenv("AMBIT_AUTH_WORKER_SECRET"));
     if (!error)
         error = amb_gateways_add_names(&worker->gateways, options->gateways);
-    ambit_worker_world_t world = {sizeof world,     options->world,    options->grid,
-                                  options->profile, options->rotation, options->area};
+    ambit_worker_world_t world = {sizeof world,      options->world, options->grid,  options->profile,
+                                  options->rotation, options->area,  options->schema};
     return error ? error : amb_worlds_declare(&worker->worlds, &world);
 }
 
@@ -176,6 +186,7 @@ void ambit_worker_close(ambit_worker_t *worker) {
     amb_gateways_free(&worker->gateways);
     amb_inbox_free(&worker->report.inbox);
     amb_array_free(&worker->watches);
+    amb_array_free(&worker->encoded);
     free(worker);
     if (io.release)
         io.release(io.context);

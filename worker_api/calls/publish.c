@@ -5,6 +5,11 @@ static void publish_worlds(amb_publisher_t *publisher, amb_worlds_t *worlds) {
         amb_world_publish(worlds->list.items[i], &publisher->batch);
 }
 
+static void record_poses(amb_worlds_t *worlds) {
+    for (size_t i = 0; i < worlds->list.count; i++)
+        amb_pose_history_record(&worlds->list.items[i]->pose_history, &worlds->list.items[i]->store);
+}
+
 static void end_commit(amb_gateways_t *gateways, amb_worlds_t *worlds) {
     amb_gateways_end_commit(gateways);
     for (size_t i = 0; i < worlds->list.count; i++)
@@ -27,12 +32,17 @@ void amb_publish_tick(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_
     amb_last_commit_t before = handover->last_commit;
     handover->last_commit =
         (amb_last_commit_t){time_ns, now_ns, amb_epoch_clock_read(&publisher->epochs, now_ns)};
+    int64_t previous_ns = previous_time_ns(before, time_ns, now_ns);
+    amb_worlds_advance(worlds, time_ns, previous_ns);
     amb_worlds_prepare_commit(worlds, handover->last_commit.epoch);
     amb_requests_check_areas(&handover->requests, worlds, gateways, now_ns);
+    record_poses(worlds);
     publish_worlds(publisher, worlds);
     // A family that is handed over is removed after its last state, in the same commit.
-    if (amb_handover_give(handover, time_ns, previous_time_ns(before, time_ns, now_ns), now_ns))
+    if (amb_handover_give(handover, time_ns, previous_ns, now_ns)) {
+        record_poses(worlds);
         publish_worlds(publisher, worlds);
+    }
     end_commit(gateways, worlds);
     publisher->time_ns = time_ns;
 

@@ -1,5 +1,6 @@
 // The calls that take arrays of entities. A bad row is refused, and the other rows still apply.
 #include "worker_api/calls/worker.h"
+#include "worker_api/entities/sampled.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,13 +28,18 @@ static void explain(char text[AMB_TEXT_BYTES], uint64_t id, const ambit_pose_t *
 }
 
 // The call returns the first bad row's error, and keeps that row's text.
+static void reject_row(ambit_worker_t *worker, const amb_world_t *world, uint64_t id, const char *text,
+                       int error, int *first_error) {
+    amb_report_rejection(&worker->report, world ? world->name : NULL, id, error, text);
+    if (!*first_error)
+        *first_error = amb_report_error(&worker->report, error, "%s", text);
+}
+
 static void refuse_row(ambit_worker_t *worker, const amb_world_t *world, uint64_t id,
                        const ambit_pose_t *pose, int error, int *first_error) {
     char text[AMB_TEXT_BYTES];
     explain(text, id, pose, error);
-    amb_report_rejection(&worker->report, world ? world->name : NULL, id, error, text);
-    if (!*first_error)
-        *first_error = amb_report_error(&worker->report, error, "%s", text);
+    reject_row(worker, world, id, text, error, first_error);
 }
 
 static bool lacks_an_array(const amb_pose_rows_t *rows) {
@@ -50,7 +56,17 @@ static bool needs_float_policy(const ambit_worker_t *worker, const amb_world_t *
     return rows->compact && amb_float_policy_applies(&worker->float_policy, world);
 }
 
-static int spawn_row(ambit_worker_t *worker, amb_world_t *world, uint64_t id, uint8_t kind,
+// At most one of the arrays is given.
+typedef struct kind_rows {
+    const uint8_t *narrow;
+    const uint16_t *wide;
+} kind_rows_t;
+
+static uint16_t kind_row(kind_rows_t kinds, size_t at) {
+    return kinds.wide ? kinds.wide[at] : kinds.narrow ? kinds.narrow[at] : 0;
+}
+
+static int spawn_row(ambit_worker_t *worker, amb_world_t *world, uint64_t id, uint16_t kind,
                      const ambit_pose_t *pose) {
     if (!amb_worlds_of_entity(&worker->worlds, id) && amb_pending_is_offered(&worker->handover.pending, id))
         return AMBIT_EBUSY;
@@ -61,7 +77,7 @@ static int spawn_row(ambit_worker_t *worker, amb_world_t *world, uint64_t id, ui
     return error;
 }
 
-static int spawn(ambit_worker_t *worker, const char *name, const uint8_t *kinds, amb_pose_rows_t rows) {
+static int spawn(ambit_worker_t *worker, const char *name, kind_rows_t kinds, amb_pose_rows_t rows) {
     if (lacks_an_array(&rows))
         return refuse_arrays(worker, rows.count);
     amb_world_t *world;
@@ -74,7 +90,7 @@ static int spawn(ambit_worker_t *worker, const char *name, const uint8_t *kinds,
                         ? amb_float_policy_apply(&worker->float_policy, world->declaration, rows.ids[at])
                         : 0;
         if (!error)
-            error = spawn_row(worker, world, rows.ids[at], kinds ? kinds[at] : 0, &pose);
+            error = spawn_row(worker, world, rows.ids[at], kind_row(kinds, at), &pose);
         if (error)
             refuse_row(worker, world, rows.ids[at], &pose, error, &first_error);
     }
@@ -123,12 +139,22 @@ static int move(ambit_worker_t *worker, amb_pose_rows_t rows, bool teleport) {
 
 int ambit_worker_spawn(ambit_worker_t *worker, const char *world, const uint64_t *ids, const uint8_t *kinds,
                        const ambit_pose_t *poses, size_t count) {
-    return spawn(worker, world, kinds, (amb_pose_rows_t){ids, poses, NULL, count});
+    return spawn(worker, world, (kind_rows_t){.narrow = kinds}, (amb_pose_rows_t){ids, poses, NULL, count});
 }
 
 int ambit_worker_spawnf(ambit_worker_t *worker, const char *world, const uint64_t *ids, const uint8_t *kinds,
                         const ambit_posef_t *poses, size_t count) {
-    return spawn(worker, world, kinds, (amb_pose_rows_t){ids, NULL, poses, count});
+    return spawn(worker, world, (kind_rows_t){.narrow = kinds}, (amb_pose_rows_t){ids, NULL, poses, count});
+}
+
+int ambit_worker_spawn_wide(ambit_worker_t *worker, const char *world, const uint64_t *ids,
+                            const uint16_t *kinds, const ambit_pose_t *poses, size_t count) {
+    return spawn(worker, world, (kind_rows_t){.wide = kinds}, (amb_pose_rows_t){ids, poses, NULL, count});
+}
+
+int ambit_worker_spawn_widef(ambit_worker_t *worker, const char *world, const uint64_t *ids,
+                             const uint16_t *kinds, const ambit_posef_t *poses, size_t count) {
+    return spawn(worker, world, (kind_rows_t){.wide = kinds}, (amb_pose_rows_t){ids, NULL, poses, count});
 }
 
 int ambit_worker_move(ambit_worker_t *worker, const uint64_t *ids, const ambit_pose_t *poses, size_t count) {
@@ -148,6 +174,52 @@ int ambit_worker_teleport(ambit_worker_t *worker, const uint64_t *ids, const amb
 int ambit_worker_teleportf(ambit_worker_t *worker, const uint64_t *ids, const ambit_posef_t *poses,
                            size_t count) {
     return move(worker, (amb_pose_rows_t){ids, NULL, poses, count}, true);
+}
+
+static void sample_row(ambit_worker_t *worker, uint64_t id, const Amb__Link__Field *field, int *first_error) {
+    amb_world_t *world = amb_worlds_of_entity(&worker->worlds, id);
+    amb_slot_t slot = world ? amb_store_find(&world->store, id) : 0;
+    int error = !world ? AMBIT_ENOTFOUND
+                : amb_stored_field(amb_store_entity(&world->store, slot), field->index)
+                    ? AMBIT_EINVAL
+                    : amb_store_set_sampled(&world->store, slot, field);
+    char text[AMB_TEXT_BYTES];
+    if (error == AMBIT_EINVAL)
+        snprintf(text, sizeof text,
+                 "entity %" PRIu64 ": field %u is not sampled; use set_field, or remove it first", id,
+                 field->index);
+    else if (error == AMBIT_ELIMIT)
+        snprintf(text, sizeof text,
+                 "entity %" PRIu64 ": with field %u, its sampled fields would pass the limit of %d bytes", id,
+                 field->index, AMBIT_MAX_SAMPLED_BYTES);
+    else if (error)
+        explain(text, id, &(ambit_pose_t){0}, error);
+    if (error)
+        reject_row(worker, world, id, text, error, first_error);
+}
+
+int ambit_worker_set_sampled(ambit_worker_t *worker, const uint64_t *ids, size_t count, uint32_t index,
+                             ambit_audience_t audience, uint64_t group, const void *values, size_t size) {
+    if (count && (!ids || !values))
+        return refuse_arrays(worker, count);
+    if (index >= AMB_MAX_FIELDS || size > AMBIT_MAX_SAMPLED_BYTES)
+        return amb_report_error(
+            &worker->report, AMBIT_ELIMIT,
+            "a sampled field has an index up to %d and at most %d bytes, not the index %u and %zu bytes",
+            AMB_MAX_FIELDS - 1, AMBIT_MAX_SAMPLED_BYTES, index, size);
+    if (!size || !amb_is_audience((Amb__Link__Audience)audience))
+        return amb_report_error(&worker->report, AMBIT_EINVAL,
+                                "sampled field %u is empty, or its audience does not exist", index);
+    Amb__Link__Field field = AMB__LINK__FIELD__INIT;
+    field.index = index;
+    field.audience = (Amb__Link__Audience)audience;
+    field.group = audience == AMBIT_AUDIENCE_GROUP ? group : 0;
+    int first_error = 0;
+    for (size_t at = 0; at < count; at++) {
+        field.value = (ProtobufCBinaryData){size, (uint8_t *)values + at * size};
+        sample_row(worker, ids[at], &field, &first_error);
+    }
+    return first_error;
 }
 
 int ambit_worker_destroy(ambit_worker_t *worker, const uint64_t *ids, size_t count) {

@@ -32,4 +32,5 @@ struct ambit_worker {
     bool backed_up;          // the game is not reading its events, so the links are not read either
     bool declarations_dirty; // the gateways have not been sent the latest declarations
     AMB_ARRAY(amb_io_watch_t) watches;
+    amb_buffer_t encoded; // scratch space of values.c
 };

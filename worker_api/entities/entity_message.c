@@ -1,6 +1,7 @@
 #include "worker_api/entities/entity_message.h"
 
 #include "proto/worker_link.h"
+#include "worker_api/entities/sampled.h"
 
 #include <ambit/pose.h>
 
@@ -55,6 +56,8 @@ void amb_entity_to_message(const amb_store_t *store, amb_slot_t slot, uint64_t a
     add_pose(out, store, slot);
     add_groups(entity->only_groups, &message->only_groups, &message->n_only_groups);
     add_groups(entity->hidden_groups, &message->hidden_groups, &message->n_hidden_groups);
+    message->sampled = out->sampled_list;
+    message->n_sampled = amb_sampled_to_messages(entity, out->sampled, out->sampled_list);
     message->fields = out->field_list;
     message->all_fields = !after_tick;
     for (size_t i = 0; i < entity->fields.count; i++) {
@@ -62,6 +65,40 @@ void amb_entity_to_message(const amb_store_t *store, amb_slot_t slot, uint64_t a
         if (after_tick ? field->changed_tick > after_tick : !field->removed)
             add_field(out, field);
     }
+}
+
+// False if the field's changes have undone each other.
+static bool use_patch(Amb__Link__Field *field, const amb_change_log_t *log, uint64_t after_tick,
+                      amb_buffer_t *scratch) {
+    amb_changes_t changes;
+    if (!amb_change_log_since(log, after_tick, &changes))
+        return true;
+    ProtobufCBinaryData patch = {amb_patch_size(&changes), scratch->items + scratch->count};
+    if (patch.len < field->value.len) {
+        amb_write_patch(patch.data, &changes, field->value.data);
+        scratch->count += patch.len;
+        uint32_t index = field->index;
+        *field = (Amb__Link__Field)AMB__LINK__FIELD__INIT;
+        field->index = index;
+        field->patch = patch;
+    }
+    return changes.count > 0;
+}
+
+void amb_entity_message_use_patches(amb_entity_message_t *out, const amb_stored_entity_t *entity,
+                                    uint64_t after_tick, amb_buffer_t *scratch) {
+    scratch->count = 0;
+    if (!after_tick || entity->patched_tick <= after_tick ||
+        !amb_array_reserve(scratch, amb_stored_field_bytes(entity) + 1))
+        return;
+    size_t count = 0;
+    for (size_t i = 0; i < out->message.n_fields; i++) {
+        Amb__Link__Field *field = out->field_list[i];
+        const amb_stored_field_t *stored = amb_stored_field(entity, field->index);
+        if (!stored || use_patch(field, &stored->log, after_tick, scratch))
+            out->field_list[count++] = field;
+    }
+    out->message.n_fields = count;
 }
 
 ambit_pose_t amb_entity_message_pose(const Amb__Link__Entity *message) {
@@ -79,20 +116,20 @@ static int set_fields(amb_store_t *store, amb_slot_t slot, const Amb__Link__Enti
     int error = 0;
     for (size_t i = 0; i < message->n_fields && !error; i++) {
         const Amb__Link__Field *field = message->fields[i];
-        bool valid = field->index < AMB_MAX_FIELDS && amb_is_audience(field->audience);
+        bool valid = field->index < AMB_MAX_FIELDS && amb_is_audience(field->audience) && !field->patch.len;
         error = valid ? amb_store_set_field(store, slot, field) : AMBIT_EINVAL;
     }
     return error;
 }
 
 int amb_entity_from_message(amb_store_t *store, amb_slot_t slot, const Amb__Link__Entity *message) {
-    if (message->kind > UINT8_MAX || message->flags > UINT8_MAX || !is_weight(message->range_m) ||
+    if (message->kind > AMBIT_MAX_KIND || message->flags > UINT8_MAX || !is_weight(message->range_m) ||
         !is_weight(message->priority))
         return AMBIT_EINVAL;
     amb_stored_entity_t *entity = amb_store_entity(store, slot);
     entity->epoch = message->epoch;
     entity->birth = message->birth;
-    entity->kind = (uint8_t)message->kind;
+    entity->kind = (uint16_t)message->kind;
     entity->flags = (uint8_t)message->flags;
     entity->teleports = message->teleports;
     entity->priority = message->priority > 0 ? message->priority : 1;
@@ -103,5 +140,7 @@ int amb_entity_from_message(amb_store_t *store, amb_slot_t slot, const Amb__Link
         error = amb_store_set_groups(store, slot, false, message->only_groups, message->n_only_groups);
     if (!error)
         error = amb_store_set_groups(store, slot, true, message->hidden_groups, message->n_hidden_groups);
+    if (!error)
+        error = amb_sampled_from_message(store, slot, message);
     return error ? error : set_fields(store, slot, message);
 }

@@ -64,10 +64,8 @@ SPECIALIZED int record_move(amb_store_t *store, amb_slot_t slot, ambit_vec3_t po
     int error = check_pose(&store->terms, position, rotation, !hot->parent, &region);
     if (!error && region != hot->region)
         error = change_region(store, slot, region);
-    if (!error && hot->moved_tick != store->tick) {
-        hot->moved_tick = store->tick;
-        store->moved.items[store->moved.count++] = slot;
-    }
+    if (!error)
+        amb_store_mark_moved(store, slot);
     return error;
 }
 

@@ -1,6 +1,7 @@
 // An entity's state, apart from its pose and its parent.
 #include "worker_api/entities/store.h"
 
+#include "proto/patches/diff.h"
 #include "proto/worker_link.h"
 
 #include <string.h>
@@ -9,7 +10,7 @@ AMB_ASSERT_SAME_VALUE(AMBIT_AUDIENCE_EVERYONE, AMB__LINK__AUDIENCE__AUDIENCE_EVE
 AMB_ASSERT_SAME_VALUE(AMBIT_AUDIENCE_GROUP, AMB__LINK__AUDIENCE__AUDIENCE_GROUP);
 AMB_ASSERT_SAME_VALUE(AMBIT_AUDIENCE_OWNER, AMB__LINK__AUDIENCE__AUDIENCE_OWNER);
 
-void amb_store_set_kind(amb_store_t *store, amb_slot_t slot, uint8_t kind) {
+void amb_store_set_kind(amb_store_t *store, amb_slot_t slot, uint16_t kind) {
     if (amb_store_entity(store, slot)->kind != kind)
         amb_store_mark_changed(store, slot);
     amb_store_entity(store, slot)->kind = kind;
@@ -124,6 +125,17 @@ static amb_stored_field_t *find_or_add_field(amb_stored_entity_t *entity, uint32
     return find_field(entity, index);
 }
 
+// Notes what a new value changes. False if it must go whole.
+static bool log_changes(amb_stored_field_t *stored, const Amb__Link__Field *field, uint64_t tick) {
+    amb_changes_t changes;
+    if (field->removed || stored->audience != field->audience || stored->group != field->group ||
+        stored->log.oldest == tick ||
+        !amb_diff(stored->value.items, stored->value.count, field->value.data, field->value.len, &changes))
+        return false;
+    amb_change_log_add(&stored->log, tick, stored->value.count, changes.items, changes.count);
+    return true;
+}
+
 int amb_store_set_field(amb_store_t *store, amb_slot_t slot, const Amb__Link__Field *field) {
     amb_stored_entity_t *entity = amb_store_entity(store, slot);
     const amb_stored_field_t *old = amb_stored_field(entity, field->index);
@@ -135,6 +147,13 @@ int amb_store_set_field(amb_store_t *store, amb_slot_t slot, const Amb__Link__Fi
     amb_stored_field_t *stored = find_or_add_field(entity, field->index);
     if (!stored || !amb_array_reserve(&stored->value, size))
         return AMBIT_ENOMEM;
+    if (log_changes(stored, field, store->tick)) {
+        entity->patched_tick = store->tick;
+        amb_store_mark_family_dirty(store, slot);
+    } else {
+        amb_change_log_restart(&stored->log, store->tick);
+        amb_store_mark_changed(store, slot);
+    }
     if (size)
         memmove(stored->value.items, field->value.data, size); // the new value may overlap the old
     else
@@ -146,6 +165,5 @@ int amb_store_set_field(amb_store_t *store, amb_slot_t slot, const Amb__Link__Fi
     }
     stored->removed = field->removed;
     stored->changed_tick = store->tick;
-    amb_store_mark_changed(store, slot);
     return 0;
 }

@@ -9,9 +9,12 @@ amb_store_t amb_store_make(const amb_store_terms_t *terms) {
 
 static void clear_slot(amb_store_t *store, amb_slot_t slot) {
     amb_stored_entity_t *entity = amb_store_entity(store, slot);
-    for (size_t i = 0; i < entity->fields.count; i++)
+    for (size_t i = 0; i < entity->fields.count; i++) {
         amb_array_free(&entity->fields.items[i].value);
+        amb_change_log_free(&entity->fields.items[i].log);
+    }
     amb_array_free(&entity->fields);
+    free(entity->sampled);
     free(entity->only_groups);
     free(entity->hidden_groups);
     *entity = (amb_stored_entity_t){0};
@@ -159,10 +162,10 @@ void amb_store_mark_adopted(amb_store_t *store, amb_slot_t slot, uint64_t epoch_
     amb_store_mark_family_dirty(store, slot);
 }
 
-void amb_store_raise_epochs(amb_store_t *store, uint64_t step, bool was_published) {
+void amb_store_raise_epochs(amb_store_t *store, uint64_t least, uint64_t step, bool was_published) {
     for (amb_slot_t slot = 1; slot < store->slots; slot++) {
         amb_stored_entity_t *entity = amb_store_entity(store, slot);
-        if (!store->hot.items[slot].id || !entity->epoch || entity->adopted_tick)
+        if (!store->hot.items[slot].id || !entity->epoch || entity->epoch < least || entity->adopted_tick)
             continue;
         entity->epoch += step;
         if (was_published)

@@ -13,6 +13,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "proto/limits.h"
+#include "proto/patches/change_log.h"
 #include "proto/worker_link.pb-c.h"
 
 #include <ambit/worker.h>
@@ -36,6 +37,7 @@ typedef struct amb_chain {
 
 typedef struct amb_stored_field {
     amb_buffer_t value;
+    amb_change_log_t log; // by tick; it starts afresh when the value is replaced or the audience changes
     uint64_t group;
     uint64_t changed_tick;
     uint8_t index, audience;
@@ -47,23 +49,29 @@ typedef struct amb_group_list {
     uint64_t items[AMB_MAX_GROUPS];
 } amb_group_list_t;
 
+typedef struct amb_stored_sampled amb_stored_sampled_t; // see sampled.h
+
 typedef struct amb_stored_entity {
     uint64_t id;
     uint64_t serial;       // tells it from earlier entities with its id
     uint64_t epoch, birth; // 0 until its first commit
     uint64_t owner;
-    uint64_t state_tick;   // when anything but the pose last changed
+    uint64_t state_tick;   // when anything last changed, but for the pose and for patches
+    uint64_t patched_tick; // when a part of a field last changed
     uint64_t family_tick;  // when it was last put on `dirty_families`
     uint64_t adopted_tick; // when it last arrived by handover, or won a race with another worker's copy
     uint64_t applied_tick; // when `applied` last changed
     AMB_ARRAY(amb_stored_field_t) fields;
+    amb_stored_sampled_t *sampled;                 // NULL until set
     amb_group_list_t *only_groups, *hidden_groups; // NULL until set
     amb_chain_t chains[AMB_INDEX_COUNT];
     float range_m, priority;
     uint32_t teleports;
-    uint32_t applied;       // the owner's last applied input, as committed
-    uint32_t pending_input; // what `applied` becomes at the next commit
-    uint8_t kind, flags;
+    uint32_t applied;        // the owner's last applied input, as committed
+    uint32_t pending_input;  // what `applied` becomes at the next commit
+    uint32_t foreign_fields; // by bit: bound to its kind by a giver's schema, and unknown to this worker's
+    uint16_t kind;
+    uint8_t flags;
     uint8_t cause; // Amb__Link__Cause, once removed
     bool global;
     bool stays_here;        // it is never handed over by area
@@ -91,9 +99,10 @@ typedef struct amb_store {
     size_t long_range_count; // entities that are global or have a range
     uint64_t serials;
     amb_slot_t last_moved;
+    bool has_had_sampled; // any entity, ever
 
     // Each list has room for every slot, so that adding to one cannot fail.
-    amb_u32s_t moved;          // the pose changed
+    amb_u32s_t moved;          // the pose or a sampled value changed
     amb_u32s_t dirty_families; // roots of families that changed in another way, or changed region
     amb_u32s_t added, removed, pending_inputs, free;
 } amb_store_t;
@@ -128,14 +137,22 @@ int amb_store_add(amb_store_t *store, uint64_t id, amb_slot_t parent, const ambi
 // The entity must have no children.
 void amb_store_remove(amb_store_t *store, amb_slot_t slot, Amb__Link__Cause cause);
 
+static inline void amb_store_mark_moved(amb_store_t *store, amb_slot_t slot) {
+    if (store->hot.items[slot].moved_tick == store->tick)
+        return;
+    store->hot.items[slot].moved_tick = store->tick;
+    amb_array_append(&store->moved, slot);
+}
+
 // Marks the entity's state as changed, and its family as dirty.
 void amb_store_mark_changed(amb_store_t *store, amb_slot_t slot);
 // At the next commit, each subscriber checks again whether its gateway wants the entity's family.
 void amb_store_mark_family_dirty(amb_store_t *store, amb_slot_t slot);
 // Raises the epoch of an entity that this worker has taken, or won, from another worker.
 void amb_store_mark_adopted(amb_store_t *store, amb_slot_t slot, uint64_t epoch_step);
-// Raises the epochs of the entities that were spawned here. A birth rises too, unless it `was_published`.
-void amb_store_raise_epochs(amb_store_t *store, uint64_t step, bool was_published);
+// Raises the epochs of the entities that were spawned here, from epoch `least` on. A birth rises too, unless
+// it `was_published`.
+void amb_store_raise_epochs(amb_store_t *store, uint64_t least, uint64_t step, bool was_published);
 void amb_store_mark_applied(amb_store_t *store, amb_slot_t slot, uint32_t input);
 
 // Before a commit is sent: gives new entities their epoch, and turns pending inputs into applied ones.
@@ -201,7 +218,7 @@ int amb_store_move(amb_store_t *store, const amb_pose_rows_t *rows, size_t *at);
 
 // state.c. Setting the value that is already there marks nothing dirty. AMBIT_ENOMEM, AMBIT_ELIMIT.
 
-void amb_store_set_kind(amb_store_t *store, amb_slot_t slot, uint8_t kind);
+void amb_store_set_kind(amb_store_t *store, amb_slot_t slot, uint16_t kind);
 void amb_store_set_flags(amb_store_t *store, amb_slot_t slot, uint8_t flags);
 void amb_store_set_priority(amb_store_t *store, amb_slot_t slot, float priority);
 void amb_store_set_stays_here(amb_store_t *store, amb_slot_t slot, bool stays_here);

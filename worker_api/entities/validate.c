@@ -53,7 +53,8 @@ static void validate_fields(const amb_store_t *store, const amb_stored_entity_t 
         assert(field->index < AMB_MAX_FIELDS && !(seen >> field->index & 1));
         assert(!field->removed || !field->value.count);
         // Otherwise a subscriber would never notice the field's change.
-        assert(field->changed_tick <= entity->state_tick && entity->state_tick <= store->tick);
+        assert(field->changed_tick <= entity->state_tick || field->changed_tick <= entity->patched_tick);
+        assert(entity->state_tick <= store->tick && entity->patched_tick <= store->tick);
         seen |= UINT32_C(1) << field->index;
     }
     assert(amb_stored_field_bytes(entity) <= AMB_MAX_FIELD_BYTES);

@@ -8,6 +8,7 @@
 void amb_handover_free(amb_handover_t *handover) {
     amb_requests_free(&handover->requests);
     amb_pending_free(&handover->pending);
+    amb_rewinds_free(&handover->rewinds);
     amb_expiring_set_free(&handover->adopted);
     amb_expiring_set_free(&handover->refused);
     amb_arena_free(&handover->arena);
@@ -35,6 +36,10 @@ void amb_handover_on_relay(amb_handover_t *handover, amb_link_t *link, const Amb
         on_answer(handover, relay->from, letter, now_ns);
     else if (letter->body_case == AMB__HANDOVER__LETTER__BODY_CLAIM)
         amb_handover_on_claim(handover, link, relay->from, letter->world, letter->claim, now_ns);
+    else if (letter->body_case == AMB__HANDOVER__LETTER__BODY_QUESTION)
+        amb_rewinds_on_question(amb_worlds_find(handover->worlds, letter->world), link, relay->from, letter);
+    else if (letter->body_case == AMB__HANDOVER__LETTER__BODY_FINDINGS)
+        amb_rewinds_on_findings(&handover->rewinds, relay->from, letter->findings);
     else if (forward && letter->forward->message)
         amb_handover_tell_seats(handover, letter->forward->message, letter->forward->hops, now_ns);
 }
@@ -48,6 +53,7 @@ void amb_handover_poll(amb_handover_t *handover, int64_t now_ns) {
             amb_handover_take_back(handover, pending, now_ns);
     }
     amb_pending_collect(&handover->pending, now_ns);
+    amb_rewinds_expire(&handover->rewinds, now_ns);
 }
 
 void amb_handover_expire(amb_handover_t *handover, int64_t now_ns) {

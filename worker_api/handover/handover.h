@@ -6,6 +6,7 @@
 #include "worker_api/handover/letter_times.h"
 #include "worker_api/handover/pending.h"
 #include "worker_api/handover/requests.h"
+#include "worker_api/handover/rewinds.h"
 #include "worker_api/players/sessions.h"
 
 // How long a taker remembers its answer to an offer.
@@ -20,6 +21,7 @@ typedef struct amb_handover {
 
     amb_requests_t requests;
     amb_pending_handovers_t pending;
+    amb_rewinds_t rewinds;
     amb_expiring_set_t adopted, refused; // keys of offers, so that a repeated offer gets the same answer
     int64_t expire_offers_at_ns;
     amb_last_commit_t last_commit;

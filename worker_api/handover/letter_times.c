@@ -7,9 +7,17 @@ static const int64_t MAX_OFFER_AGE_NS = 30 * AMB_SECOND, MAX_OFFER_LEAD_NS = AMB
 static const int64_t HELD_UP_NS = 100 * AMB_MS, LONGEST_HELD_NS = 60 * AMB_SECOND;
 
 // Both come from the wire, so the sum may wrap.
+static void shift(int64_t *time_ns, int64_t skew_ns) {
+    *time_ns = (int64_t)((uint64_t)*time_ns + (uint64_t)skew_ns);
+}
+
 void amb_letter_shift_times(const Amb__Handover__Letter *letter, int64_t skew_ns) {
-    if (letter->body_case == AMB__HANDOVER__LETTER__BODY_OFFER)
-        letter->offer->time_ns = (int64_t)((uint64_t)letter->offer->time_ns + (uint64_t)skew_ns);
+    if (letter->body_case == AMB__HANDOVER__LETTER__BODY_OFFER) {
+        shift(&letter->offer->time_ns, skew_ns);
+        shift(&letter->offer->moments_ns, skew_ns);
+    } else if (letter->body_case == AMB__HANDOVER__LETTER__BODY_QUESTION) {
+        shift(&letter->question->time_ns, skew_ns);
+    }
 }
 
 int64_t amb_offer_time_ns(const Amb__Handover__Offer *offer, amb_last_commit_t last, int64_t now_ns) {

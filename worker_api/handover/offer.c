@@ -1,9 +1,13 @@
 #include "worker_api/handover/offer.h"
 
 #include "base/bytes.h"
+#include "proto/schema/schema.h"
 #include "worker_api/entities/entity_message.h"
 #include "worker_api/handover/relay.h"
 #include "worker_api/players/seat_message.h"
+#include "worker_api/rewind/messages.h"
+
+enum { MAX_MOMENTS = 4096 }; // in an offer. The giver still answers for the members whose moments stay behind
 
 // The letter is packed one member at a time, each as an Offer that holds only that member, so the family is
 // never built as messages.
@@ -47,6 +51,19 @@ static bool append_passenger(amb_buffer_t *offer, amb_seat_t *seat, int64_t now_
     return append(offer, &part);
 }
 
+// A taker with an older schema cannot tell that these fields must not outlast a change of kind.
+static bool append_kind_bound(amb_buffer_t *offer, const ambit_schema_t *schema,
+                              const amb_stored_entity_t *entity) {
+    Amb__Handover__KindBound bound = AMB__HANDOVER__KIND_BOUND__INIT;
+    bound.id = entity->id;
+    bound.fields = entity->foreign_fields |
+                   (schema ? amb_schema_fields_of(schema, entity->kind) & schema->shared_indices : 0);
+    Amb__Handover__Offer part = AMB__HANDOVER__OFFER__INIT;
+    part.kind_bound = &(Amb__Handover__KindBound *){&bound};
+    part.n_kind_bound = 1;
+    return !bound.fields || append(offer, &part);
+}
+
 static bool append_member(amb_buffer_t *offer, const amb_world_t *world, amb_slot_t slot, int64_t now_ns) {
     const amb_stored_entity_t *entity = amb_store_entity(&world->store, slot);
     amb_entity_message_t state;
@@ -62,13 +79,35 @@ static bool append_member(amb_buffer_t *offer, const amb_world_t *world, amb_slo
     part.n_applied = entity->applied != 0;
 
     amb_seat_t *seat = amb_seat_of_avatar(&world->seats, entity);
-    return append(offer, &part) &&
+    return append(offer, &part) && append_kind_bound(offer, world->declaration->schema.tables, entity) &&
            append_watermarks(offer, &world->watermarks, (amb_target_t){.entity = entity->id}) &&
            append_doubt(offer, &world->watermarks, (amb_target_t){.entity = entity->id}) &&
            (!entity->owner ||
             append_watermarks(offer, &world->watermarks, (amb_target_t){.player = entity->owner})) &&
            (!seat || (append_passenger(offer, seat, now_ns) &&
                       append_doubt(offer, &world->watermarks, (amb_target_t){.player = seat->player})));
+}
+
+static bool append_moments(amb_buffer_t *offer, const amb_world_t *world, amb_slot_t root) {
+    const amb_pose_history_t *history = &world->pose_history;
+    amb_moment_message_t moment;
+    Amb__Handover__Offer part = AMB__HANDOVER__OFFER__INIT;
+    part.moments = &(Amb__Handover__Moment *){&moment.message};
+    part.n_moments = 1;
+    part.moments_ns = history->game_ns;
+    size_t count = 0;
+    for (amb_slot_t slot = root; slot; slot = amb_store_walk(&world->store, root, slot)) {
+        const amb_trace_t *trace = amb_trace_find(history, amb_store_entity(&world->store, slot)->id);
+        if (!trace || (count += trace->count) > MAX_MOMENTS)
+            break;
+        for (uint32_t i = 0; i < trace->count; i++) {
+            amb_moment_to_message(history, trace, i, &moment);
+            if (!append(offer, &part))
+                return false;
+            part.moments_ns = 0;
+        }
+    }
+    return true;
 }
 
 // The offer goes into the letter as a field that is packed already.
@@ -88,7 +127,7 @@ bool amb_pack_offer(amb_buffer_t *letter, const amb_world_t *world, amb_slot_t r
     bool whole = append(&packed, &offer);
     for (amb_slot_t slot = root; slot && whole; slot = amb_store_walk(&world->store, root, slot))
         whole = append_member(&packed, world, slot, now_ns);
-    whole = whole && wrap(letter, world->name, &packed);
+    whole = whole && append_moments(&packed, world, root) && wrap(letter, world->name, &packed);
     amb_array_free(&packed);
     return whole;
 }

@@ -30,10 +30,14 @@ Amb__Handover__Answer amb_answer(uint64_t id, uint64_t epoch, int error) {
     return answer;
 }
 
-void amb_relay_answer(amb_link_t *link, const char *to, const char *world, Amb__Handover__Answer *answer) {
-    Amb__Handover__Letter letter = amb_letter(world, AMB__HANDOVER__LETTER__BODY_ANSWER, answer);
+void amb_relay_letter(amb_link_t *link, const char *to, const Amb__Handover__Letter *letter) {
     amb_buffer_t packed = {0};
-    if (amb_letter_pack(&packed, &letter))
+    if (amb_letter_pack(&packed, letter))
         amb_relay_send(link, to, packed.items, packed.count);
     amb_array_free(&packed);
+}
+
+void amb_relay_answer(amb_link_t *link, const char *to, const char *world, Amb__Handover__Answer *answer) {
+    Amb__Handover__Letter letter = amb_letter(world, AMB__HANDOVER__LETTER__BODY_ANSWER, answer);
+    amb_relay_letter(link, to, &letter);
 }

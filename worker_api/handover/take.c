@@ -1,11 +1,13 @@
 // Adopting an offer, whole or not at all. The same offer always gets the same answer.
 #include "worker_api/handover/handover.h"
 
+#include "proto/schema/schema.h"
 #include "worker_api/entities/entity_message.h"
 #include "worker_api/handover/offer.h"
 #include "worker_api/handover/relay.h"
 #include "worker_api/players/seat_message.h"
 #include "worker_api/players/seat_transfer.h"
+#include "worker_api/rewind/messages.h"
 
 #include <inttypes.h>
 
@@ -75,6 +77,15 @@ static int add_seats(amb_world_t *world, const Amb__Handover__Offer *offer, int6
     return has_memory ? 0 : AMBIT_ENOMEM;
 }
 
+static void note_foreign_fields(amb_world_t *world, amb_slot_t root, const Amb__Handover__KindBound *bound) {
+    amb_slot_t slot = amb_store_find(&world->store, bound->id);
+    if (!slot || amb_store_root(&world->store, slot) != root)
+        return;
+    amb_stored_entity_t *entity = amb_store_entity(&world->store, slot);
+    entity->foreign_fields =
+        bound->fields & ~amb_schema_fields_of(world->declaration->schema.tables, entity->kind);
+}
+
 static void adopt_entities(amb_handover_t *handover, amb_world_t *world, amb_slot_t root,
                            const Amb__Handover__Offer *offer, uint64_t epoch_step, int64_t now_ns) {
     amb_store_t *store = &world->store;
@@ -91,6 +102,8 @@ static void adopt_entities(amb_handover_t *handover, amb_world_t *world, amb_slo
         if (slot && offer->applied[i]->input && amb_store_root(store, slot) == root)
             amb_store_mark_applied(store, slot, offer->applied[i]->input);
     }
+    for (size_t i = 0; i < offer->n_kind_bound; i++)
+        note_foreign_fields(world, root, offer->kind_bound[i]);
 }
 
 static void report_arrival(amb_report_t *report, const amb_world_t *world, amb_slot_t root,
@@ -133,6 +146,7 @@ int amb_handover_adopt(amb_handover_t *handover, amb_world_t *world, const Amb__
     }
     adopt_entities(handover, world, root, offer, returned ? AMB_EPOCH_STEP_TAKEN_BACK : AMB_EPOCH_STEP_TAKEN,
                    now_ns);
+    amb_moments_from_offer(&world->pose_history, &world->store, root, offer);
     report_arrival(handover->report, world, root, offer, peer, returned,
                    amb_offer_time_ns(offer, handover->last_commit, now_ns));
     for (size_t i = 0; i < seat_count; i++)

@@ -1,6 +1,6 @@
 #include "worker_api/links/history.h"
 
-#include "worker_api/entities/entity_message.h"
+#include "worker_api/entities/lineage.h"
 
 #include <assert.h>
 
@@ -32,33 +32,38 @@ static int64_t kept_until_ns(const amb_history_t *history) {
     return history->shared->stamp_ns + history->shared->keep_ns;
 }
 
-// An entity that came and went within this tick has the same birth as a successor from this tick.
-static uint64_t birth_of(const amb_store_t *store, amb_slot_t slot) {
-    const amb_stored_entity_t *entity = amb_store_entity(store, slot);
-    amb_slot_t living = amb_store_find(store, entity->id);
-    bool has_twin = living && living != slot && amb_store_entity(store, living)->birth == entity->birth;
-    return has_twin ? entity->serial : entity->birth;
+static bool has_groups(const amb_stored_entity_t *entity) {
+    return (entity->only_groups && entity->only_groups->count) ||
+           (entity->hidden_groups && entity->hidden_groups->count);
+}
+
+// Each array has room for a family.
+static void list_descendants(const amb_store_t *store, amb_slot_t top, Amb__Link__Event *part) {
+    for (amb_slot_t slot = top; (slot = amb_store_walk(store, top, slot));) {
+        const amb_stored_entity_t *entity = amb_store_entity(store, slot);
+        part->descendants[part->n_descendants++] = entity->id;
+        if (entity->owner)
+            part->descendant_owners[part->n_descendant_owners++] = entity->owner;
+        part->has_global_descendant |= entity->global && !has_groups(entity);
+    }
 }
 
 static bool append_lineage(amb_history_t *history, amb_slot_t slot) {
-    // The ancestors of a removed entity may have been given ancestors of their own since.
-    amb_slot_t lineage[AMB_MAX_DEPTH + 1];
-    size_t count = 0;
-    for (; slot && count <= AMB_MAX_DEPTH; slot = history->store->hot.items[slot].parent)
-        lineage[count++] = slot;
-    while (count--) {
-        amb_entity_message_t state;
-        amb_entity_to_message(history->store, lineage[count], 0, &state);
-        state.message.birth = birth_of(history->store, lineage[count]);
-        Amb__Link__Event part = AMB__LINK__EVENT__INIT;
-        part.lineage = &(Amb__Link__Entity *){&state.message};
-        part.n_lineage = 1;
-        if (!amb_append_packed(&history->shared->scratch, &part.base) ||
-            !amb_expiring_set_add(&history->recorded, entity_key(state.message.id, state.message.birth),
+    amb_lineage_t lineage;
+    amb_lineage_to_messages(history->store, slot, &lineage);
+    for (size_t i = 0; i < lineage.count; i++)
+        if (!amb_expiring_set_add(&history->recorded, entity_key(lineage.list[i]->id, lineage.list[i]->birth),
                                   kept_until_ns(history)))
             return false;
-    }
-    return true;
+    Amb__Link__Event part = AMB__LINK__EVENT__INIT;
+    part.lineage = lineage.list;
+    part.n_lineage = lineage.count;
+    uint64_t descendants[AMB_MAX_FAMILY], owners[AMB_MAX_FAMILY];
+    part.descendants = descendants;
+    part.descendant_owners = owners;
+    if (history->store->hot.items[slot].id)
+        list_descendants(history->store, slot, &part);
+    return amb_append_packed(&history->shared->scratch, &part.base);
 }
 
 static bool is_in_changed_family(const amb_store_t *store, amb_slot_t slot) {
@@ -71,7 +76,7 @@ static bool complete(amb_history_t *history, amb_queued_t *event, const uint8_t 
     amb_buffer_t *scratch = &history->shared->scratch;
     Amb__Link__Event names = AMB__LINK__EVENT__INIT, time = AMB__LINK__EVENT__INIT;
     names.number = event->number;
-    names.birth = event->birth = event->slot ? birth_of(history->store, event->slot) : 0;
+    names.birth = event->birth = event->slot ? amb_lineage_birth(history->store, event->slot) : 0;
     time.time_ns = history->shared->time_ns;
     scratch->count = 0;
     if (!amb_buffer_append(scratch, packed, event->size) || !amb_append_packed(scratch, &names.base))
@@ -132,7 +137,7 @@ void amb_history_note_removals(amb_history_t *history) {
     for (size_t i = 0; history->recorded.deadlines.count && i < store->removed.count; i++) {
         amb_slot_t slot = store->removed.items[i];
         const amb_stored_entity_t *entity = amb_store_entity(store, slot);
-        uint64_t key = entity_key(entity->id, birth_of(store, slot));
+        uint64_t key = entity_key(entity->id, amb_lineage_birth(store, slot));
         if (entity->cause == AMB__LINK__CAUSE__CAUSE_DESTROYED &&
             amb_expiring_set_has(&history->recorded, key)) {
             amb_expiring_set_add(&history->ended, entity->id, kept_until_ns(history));

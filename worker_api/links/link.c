@@ -150,7 +150,7 @@ void amb_link_end_commit(amb_link_t *link, bool even_if_empty) {
 static bool is_permanent(int error) {
     return error == AMBIT_EGRID || error == AMBIT_EPROFILE || error == AMBIT_EAUTH ||
            error == AMBIT_EVERSION || error == AMBIT_ENOTFOUND || error == AMBIT_EINVAL ||
-           error == AMBIT_EREPLACED;
+           error == AMBIT_EREPLACED || error == AMBIT_ESCHEMA;
 }
 
 void amb_link_fail(amb_link_t *link, int error, const char *format, ...) {

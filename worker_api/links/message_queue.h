@@ -23,13 +23,20 @@ typedef struct amb_queued {
     bool is_late; // it goes out in a later commit than its own
 } amb_queued_t;
 
-static inline bool amb_queue_push(amb_buffer_t *queue, amb_queued_t item, const ProtobufCMessage *message) {
-    item.size = (uint32_t)protobuf_c_message_get_packed_size(message);
+// `more_fields` is NULL, or a packed message of the same type, which protobuf merges into the first.
+static inline bool amb_queue_push_with(amb_buffer_t *queue, amb_queued_t item,
+                                       const ProtobufCMessage *message, const amb_buffer_t *more_fields) {
+    size_t more = more_fields ? more_fields->count : 0;
+    item.size = (uint32_t)(protobuf_c_message_get_packed_size(message) + more);
     if (!amb_array_reserve(queue, queue->count + sizeof item + item.size))
         return false;
     memcpy(queue->items + queue->count, &item, sizeof item);
     queue->count += sizeof item + protobuf_c_message_pack(message, queue->items + queue->count + sizeof item);
-    return true;
+    return !more || amb_buffer_append(queue, more_fields->items, more);
+}
+
+static inline bool amb_queue_push(amb_buffer_t *queue, amb_queued_t item, const ProtobufCMessage *message) {
+    return amb_queue_push_with(queue, item, message, NULL);
 }
 
 // Start with *cursor = 0. Returns the packed message, or NULL at the end.

@@ -2,10 +2,11 @@
 #include "worker_api/links/pose_batch.h"
 
 #include "base/bytes.h"
+#include "worker_api/entities/sampled.h"
 
 #include <ambit/pose.h>
 
-enum { MAX_ROWS = 65536 }; // in one message: 3 MiB at most
+enum { MAX_ROWS = 32768 }; // in one message: 3.5 MiB at most
 
 void amb_pose_batch_free(amb_pose_batch_t *batch) {
     amb_array_free(&batch->slots);
@@ -46,19 +47,44 @@ static inline void put_poses(uint8_t *positions, uint8_t *rotations, const amb_s
     }
 }
 
+static size_t sampled_size(const amb_store_t *store, amb_slot_t slot) {
+    const amb_sampled_t *sampled =
+        store->has_had_sampled ? amb_stored_sampled(amb_store_entity(store, slot)) : NULL;
+    return sampled ? sampled->size : 0;
+}
+
+// The rows of one message have sampled fields of one size. Brings those like the first to the front, and
+// returns how many there are.
+static size_t gather_alike(const amb_store_t *store, amb_slot_t *slots, size_t count) {
+    size_t size = sampled_size(store, slots[0]), rows = 0;
+    for (size_t at = 0; at < count && rows < MAX_ROWS; at++) {
+        amb_slot_t slot = slots[at];
+        if (sampled_size(store, slot) != size)
+            continue;
+        slots[at] = slots[rows];
+        slots[rows++] = slot;
+    }
+    return rows;
+}
+
 static void write_poses(const amb_store_t *store, const amb_slot_t *slots, size_t rows,
                         amb_commit_writer_t *commit) {
     bool compact = store->terms.profile == AMBIT_PROFILE_COMPACT;
+    size_t size = sampled_size(store, slots[0]);
     size_t floats = ambit_rotation_floats(store->terms.rotation);
     amb_packed_field_t fields[] = {
         {AMB_POSES_IDS, .size = rows * sizeof(uint64_t)},
         {compact ? AMB_POSES_COMPACT : AMB_POSES_LARGE,
          .size = rows * (compact ? sizeof(ambit_vec3f_t) : sizeof(ambit_vec3_t))},
         {AMB_POSES_ROTATIONS, .size = rows * floats * sizeof(float)},
+        {AMB_POSES_SAMPLED, .size = rows * size},
     };
-    if (!amb_commit_add_fields(commit, AMB_CHANGES_POSES, fields, floats ? 3 : 2))
+    if (!amb_commit_add_fields(commit, AMB_CHANGES_POSES, fields, size ? 4 : floats ? 3 : 2))
         return;
     put_ids(fields[0].bytes, store, slots, rows);
+    for (size_t row = 0; size && row < rows; row++)
+        memcpy(fields[3].bytes + row * size, amb_store_entity(store, slots[row])->sampled->values.bytes,
+               size);
     if (compact)
         put_poses(fields[1].bytes, fields[2].bytes, store, slots, rows, floats, true);
     else
@@ -66,9 +92,9 @@ static void write_poses(const amb_store_t *store, const amb_slot_t *slots, size_
 }
 
 void amb_pose_batch_write(amb_pose_batch_t *batch, const amb_store_t *store, amb_commit_writer_t *commit) {
-    for (size_t at = 0; at < batch->slots.count; at += MAX_ROWS) {
-        size_t left = batch->slots.count - at;
-        write_poses(store, batch->slots.items + at, left < MAX_ROWS ? left : MAX_ROWS, commit);
+    for (size_t at = 0, rows; at < batch->slots.count; at += rows) {
+        rows = gather_alike(store, batch->slots.items + at, batch->slots.count - at);
+        write_poses(store, batch->slots.items + at, rows, commit);
     }
     for (size_t i = 0; i < batch->applied.count; i++) {
         const amb_stored_entity_t *entity = amb_store_entity(store, batch->applied.items[i]);

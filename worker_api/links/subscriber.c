@@ -25,9 +25,10 @@ void amb_subscriber_check_backlog(amb_subscriber_t *subscriber, bool added) {
 }
 
 void amb_subscriber_add_seat(amb_subscriber_t *subscriber, amb_commit_section_t section,
-                             const ProtobufCMessage *message) {
+                             const ProtobufCMessage *message, const amb_buffer_t *more_fields) {
     amb_subscriber_check_backlog(
-        subscriber, amb_queue_push(&subscriber->seats, (amb_queued_t){.section = section}, message));
+        subscriber,
+        amb_queue_push_with(&subscriber->seats, (amb_queued_t){.section = section}, message, more_fields));
 }
 
 bool amb_subscriber_add_move(amb_subscriber_t *subscriber, Amb__Link__Move *move) {
@@ -60,14 +61,29 @@ static void queue_removal(amb_subscriber_t *subscriber, amb_slot_t slot, Amb__Li
         amb_link_fail_no_memory(subscriber->link);
 }
 
+static void send_patches(amb_subscriber_t *subscriber, amb_slot_t slot, uint64_t after_tick) {
+    amb_entity_message_t state;
+    amb_entity_to_message(subscriber->store, slot, after_tick, &state);
+    amb_entity_message_use_patches(&state, amb_store_entity(subscriber->store, slot), after_tick,
+                                   &subscriber->patches);
+    Amb__Link__Patches patches = AMB__LINK__PATCHES__INIT;
+    patches.id = state.message.id;
+    patches.fields = state.message.fields;
+    patches.n_fields = state.message.n_fields;
+    amb_commit_add(&subscriber->link->commit, AMB_CHANGES_PATCHES, &patches.base);
+}
+
 // `has_row` says that the entity's pose is in the batch already.
 static void send_changes(amb_subscriber_t *subscriber, amb_pose_batch_t *batch, amb_slot_t slot,
                          bool has_row) {
     const amb_stored_entity_t *entity = amb_store_entity(subscriber->store, slot);
     uint64_t after_tick = is_known(subscriber, slot) ? subscriber->sent_tick : 0;
+    if (entity->state_tick <= after_tick && entity->patched_tick > after_tick)
+        send_patches(subscriber, slot, after_tick);
     if (entity->state_tick > after_tick) {
         amb_entity_message_t state;
         amb_entity_to_message(subscriber->store, slot, after_tick, &state);
+        amb_entity_message_use_patches(&state, entity, after_tick, &subscriber->patches);
         state.message.follows_events = amb_history_has_predecessor(subscriber->history, entity->id);
         amb_commit_add(&subscriber->link->commit, AMB_CHANGES_ENTITIES, &state.message.base);
         totals(subscriber)->entities_sent_total++;

@@ -52,6 +52,7 @@ typedef struct amb_subscriber {
     AMB_ARRAY(amb_queued_removal_t) removals;
     amb_buffer_t seats, events; // message queues
     amb_buffer_t moves;         // Move frames, which are sent after the commit that carries their seats
+    amb_buffer_t patches;       // of the entity that is being written
     uint64_t sent_event;        // the gateway has had its share of the events up to this number
     amb_replay_t replay;        // to answer in the next commit
 } amb_subscriber_t;
@@ -77,8 +78,9 @@ void amb_subscriber_mark_dirty(amb_subscriber_t *subscriber, amb_slot_t slot);
 
 // Fails the link if the last item was not `added`, or if too much waits for a slow gateway.
 void amb_subscriber_check_backlog(amb_subscriber_t *subscriber, bool added);
+// `more_fields` is as for amb_queue_push_with.
 void amb_subscriber_add_seat(amb_subscriber_t *subscriber, amb_commit_section_t section,
-                             const ProtobufCMessage *message);
+                             const ProtobufCMessage *message, const amb_buffer_t *more_fields);
 
 // False when out of memory, which leaves the link up.
 bool amb_subscriber_add_move(amb_subscriber_t *subscriber, Amb__Link__Move *move);

@@ -34,6 +34,7 @@ void amb_subscriber_free(amb_subscriber_t *subscriber) {
     amb_array_free(&subscriber->seats);
     amb_array_free(&subscriber->events);
     amb_array_free(&subscriber->moves);
+    amb_array_free(&subscriber->patches);
     amb_map_free(&subscriber->replay.players);
     free(subscriber);
 }

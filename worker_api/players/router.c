@@ -1,6 +1,7 @@
 #include "worker_api/players/router.h"
 
 #include "proto/tags.h"
+#include "worker_api/players/screening.h"
 
 amb_routed_t amb_routed_input(const Amb__Link__Input *input) {
     return (amb_routed_t){input->world,
@@ -9,7 +10,8 @@ amb_routed_t amb_routed_input(const Amb__Link__Input *input) {
                           input->for_avatar,
                           {AMBIT_WORKER_INPUT, .input = input->order ? (uint32_t)input->order->number : 0,
                            .time_ns = input->view_time_ns, .data = input->data.data,
-                           .data_size = input->data.len}};
+                           .data_size = input->data.len, .targets = input->targets.data,
+                           .targets_size = (uint32_t)input->targets.len}};
 }
 
 amb_routed_t amb_routed_message(const Amb__Link__Message *message) {
@@ -35,7 +37,10 @@ static bool has_taken(amb_router_t *router, const amb_routed_t *routed, amb_targ
 }
 
 // An input for the avatar counts at the seat too, since a repeat may find that the avatar is another entity.
-static Amb__Link__Outcome take(amb_router_t *router, const amb_routed_t *routed) {
+// An invalid input counts as taken, since its sender waits for no word. An invalid message does not, or a
+// repeat of it would be confirmed.
+static Amb__Link__Outcome take(amb_router_t *router, const amb_routed_t *routed,
+                               ambit_schema_fault_t *fault) {
     const Amb__Link__Order *order = routed->order;
     amb_watermark_t *mark, *seat_mark = NULL;
     int error = amb_watermarks_open(router->watermarks, routed->target, order->sender, &mark);
@@ -47,8 +52,12 @@ static Amb__Link__Outcome take(amb_router_t *router, const amb_routed_t *routed)
     event.world = router->world;
     event.player = routed->target.player;
     event.entity = routed->target.entity;
+    bool is_valid = amb_screen(router->schema, &event, fault);
     if (error || !amb_inbox_push(&router->report->inbox, event))
         return AMB__LINK__OUTCOME__OUTCOME_LATER;
+    router->report->totals.invalid_total += !is_valid;
+    if (!is_valid && !is_input(routed))
+        return AMB__LINK__OUTCOME__OUTCOME_INVALID;
     *(is_input(routed) ? &mark->input : &mark->message) = order->number;
     if (seat_mark)
         seat_mark->input = order->number;
@@ -74,7 +83,8 @@ static bool is_barred(const amb_routed_t *routed, const amb_stored_entity_t *ent
 }
 
 static Amb__Link__Outcome decide(amb_router_t *router, const amb_routed_t *routed,
-                                 amb_whereabouts_t whereabouts, const char **taker) {
+                                 amb_whereabouts_t whereabouts, const char **taker,
+                                 ambit_schema_fault_t *fault) {
     const Amb__Link__Order *order = routed->order;
     amb_target_t target = routed->target;
     if (has_taken(router, routed, target, order->number) ||
@@ -100,7 +110,7 @@ static Amb__Link__Outcome decide(amb_router_t *router, const amb_routed_t *route
     // A seat that moves has sent its watermark ahead.
     if (doubt || whereabouts.is_leaving || (!slot && !is_input(routed) && seat->moving))
         return AMB__LINK__OUTCOME__OUTCOME_LATER;
-    return take(router, routed);
+    return take(router, routed, fault);
 }
 
 void amb_router_route(amb_router_t *router, amb_link_t *link, const amb_routed_t *routed,
@@ -110,15 +120,18 @@ void amb_router_route(amb_router_t *router, amb_link_t *link, const amb_routed_t
         return;
     }
     const char *taker = NULL;
+    ambit_schema_fault_t fault;
     Amb__Link__Receipt receipt = AMB__LINK__RECEIPT__INIT;
     receipt.connection = routed->order->connection;
     receipt.entity = routed->target.entity;
     receipt.input = is_input(routed);
     receipt.number = routed->order->number;
     receipt.outcome =
-        router ? decide(router, routed, whereabouts, &taker) : AMB__LINK__OUTCOME__OUTCOME_ABSENT;
+        router ? decide(router, routed, whereabouts, &taker, &fault) : AMB__LINK__OUTCOME__OUTCOME_ABSENT;
     if (taker)
         receipt.taker = (char *)taker;
+    if (receipt.outcome == AMB__LINK__OUTCOME__OUTCOME_INVALID)
+        receipt.text = fault.text;
     if (router && receipt.outcome == AMB__LINK__OUTCOME__OUTCOME_LOST)
         router->report->totals.relays_dropped_total++;
     amb_link_send(link, AMB__LINK__TO_GATEWAY__BODY_RECEIPT, &receipt);

@@ -6,6 +6,7 @@
 
 typedef struct amb_router {
     const char *world;
+    const ambit_schema_t *schema; // or NULL
     const amb_store_t *store;
     amb_seats_t *seats;
     amb_report_t *report;

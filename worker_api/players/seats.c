@@ -1,5 +1,6 @@
 #include "worker_api/players/seats.h"
 
+#include "worker_api/players/last_view.h"
 #include "worker_api/players/seat_message.h"
 
 #include <assert.h>
@@ -26,8 +27,10 @@ static void unlist(amb_seats_t *seats, amb_seat_t *seat) {
 }
 
 static void free_seat(amb_seat_t *seat) {
-    if (seat)
-        free(seat->kick_text);
+    if (!seat)
+        return;
+    free(seat->kick_text);
+    amb_array_free(&seat->last_view);
     free(seat);
 }
 
@@ -80,7 +83,7 @@ void amb_unseat(amb_subscriber_t *subscriber, uint64_t player, uint64_t session,
     message.session = session;
     message.error = error;
     message.text = (char *)text;
-    amb_subscriber_add_seat(subscriber, AMB_CHANGES_UNSEATS, &message.base);
+    amb_subscriber_add_seat(subscriber, AMB_CHANGES_UNSEATS, &message.base, NULL);
 }
 
 Amb__Link__Move amb_seat_move_message(const amb_seats_t *seats, amb_seat_t *seat) {
@@ -114,8 +117,9 @@ static bool send_seat(amb_seats_t *seats, amb_seat_t *seat) {
     seat->version++;
     amb_seat_message_t message;
     amb_seat_to_message(seat, seat->sends_trail, histories->stamp_ns, &message);
-    amb_subscriber_add_seat(subscriber, AMB_CHANGES_SEATS, &message.message.base);
-    seat->sends_trail = false;
+    amb_subscriber_add_seat(subscriber, AMB_CHANGES_SEATS, &message.message.base,
+                            seat->sends_last_view ? &seat->last_view : NULL);
+    seat->sends_trail = seat->sends_last_view = false;
     if (seat->past.has_ended)
         send_ending(seats, seat, subscriber);
     return true;
@@ -123,6 +127,7 @@ static bool send_seat(amb_seats_t *seats, amb_seat_t *seat) {
 
 static void publish_ended(amb_seats_t *seats) {
     seats->has_dirty_ended = false;
+    amb_last_views_keep(seats);
     amb_map_entry_t entry;
     for (size_t cursor = 0; amb_map_next(&seats->ended, &cursor, &entry);) {
         amb_seat_t *seat = amb_map_pointer(entry.value);
@@ -162,7 +167,7 @@ void amb_seats_on_replay(amb_seats_t *seats, uint64_t gateway, const Amb__Link__
         amb_seat_t *seat = amb_seat_find(seats, replay->players[i]);
         seat = seat ? seat : amb_seat_find_ended(seats, replay->players[i]);
         if (seat && seat->gateway == gateway) {
-            seat->sends_trail = true;
+            seat->sends_trail = seat->sends_last_view = true;
             amb_seat_mark_dirty(seats, seat);
         }
     }

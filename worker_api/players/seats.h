@@ -28,9 +28,9 @@ typedef struct amb_seat {
     int64_t lost_at_ns;
     bool accepted, connected;
     bool dirty;
-    bool sends_trail; // with the next Seat
-    bool moving;      // to another world
-    bool handed_over; // it came from another worker, with its avatar
+    bool sends_trail, sends_last_view; // with the next Seat
+    bool moving;                       // to another world
+    bool handed_over;                  // it came from another worker, with its avatar
     bool awaits_link; // it was handed over, and is lost only because this worker has no link to its gateway
 
     uint64_t avatar;
@@ -43,6 +43,7 @@ typedef struct amb_seat {
     uint64_t to_seat;              // once it has moved: the number of its seat there
     char *kick_text;               // once it is kicked
     amb_seat_past_t past;
+    amb_buffer_t last_view; // once it has ended: a packed Seat that has only that field
 } amb_seat_t;
 
 typedef struct amb_seats {

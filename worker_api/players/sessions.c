@@ -246,6 +246,14 @@ static bool is_stale(const amb_seat_t *seat, const Amb__Link__Join *join) {
            (join->sender == seat->sender && join->attempt < seat->attempt);
 }
 
+// A worker that was cut off during a login still has the seat from before it, which says nothing about the
+// seat that the join asks for. A resume has no rank to tell by.
+static bool may_be_earlier(const amb_seat_t *seat, const Amb__Link__Join *join) {
+    if (!join->seat || join->seat == seat->number || join->session == seat->session || is_stale(seat, join))
+        return false;
+    return join->rank ? seat->rank < join->rank : !seat->connected && seat->sender != join->sender;
+}
+
 static void take_join(amb_seats_t *seats, amb_sessions_t *sessions, amb_seat_t *seat, amb_link_t *link,
                       const Amb__Link__Join *join, int64_t now_ns) {
     if (is_stale(seat, join))
@@ -276,7 +284,7 @@ void amb_seats_on_join(amb_seats_t *seats, amb_sessions_t *sessions, amb_link_t 
         take_join(seats, sessions, ended, link, join, now_ns);
     else if (join->seat && amb_expiring_set_has(&sessions->kicked, join->seat))
         refuse_join(seats, link, join, AMBIT_EKICKED);
-    else if (seat)
+    else if (seat && !may_be_earlier(seat, join))
         take_join(seats, sessions, seat, link, join, now_ns);
     else if (join->assign && !context.in_transit)
         log_in(seats, sessions, link, join, now_ns);

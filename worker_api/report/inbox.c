@@ -5,14 +5,15 @@
 #include <assert.h>
 #include <string.h>
 
-// Followed by the claims, the family, the data and three strings, each padded to a multiple of 8 bytes.
+// Followed by the claims, the family, the rewound entities, the data, the targets and three strings, each
+// padded to a multiple of 8 bytes.
 typedef struct record {
     size_t size;
     bool has_claims;
     ambit_worker_event_t event;
 } record_t;
 
-enum { MAX_RECORD_OVERHEAD = sizeof(record_t) + sizeof(ambit_claims_t) + 3 * AMB_TEXT_BYTES + 16 };
+enum { MAX_RECORD_OVERHEAD = sizeof(record_t) + sizeof(ambit_claims_t) + 3 * AMB_TEXT_BYTES + 24 };
 
 static size_t padded(size_t size) {
     return (size + 7) / 8 * 8;
@@ -42,12 +43,15 @@ static uint8_t *put_text(uint8_t *at, const char *text) {
 
 bool amb_inbox_push(amb_inbox_t *inbox, ambit_worker_event_t event) {
     size_t family_bytes = event.family_count * sizeof *event.family;
-    if (!amb_inbox_reserve(inbox, 1, event.data_size + family_bytes))
+    size_t rewound_bytes = event.rewound_count * sizeof *event.rewound;
+    if (!amb_inbox_reserve(inbox, 1, event.data_size + family_bytes + rewound_bytes + event.targets_size))
         return false;
     uint8_t *start = inbox->filling.items + inbox->filling.count;
     uint8_t *at = put_bytes(start + sizeof(record_t), event.claims, event.claims ? sizeof *event.claims : 0);
     at = put_bytes(at, event.family, family_bytes);
+    at = put_bytes(at, event.rewound, rewound_bytes);
     at = put_bytes(at, event.data, event.data_size);
+    at = put_bytes(at, event.targets, event.targets_size);
     at = put_text(put_text(put_text(at, event.world), event.peer), event.text);
     *(record_t *)start = (record_t){(size_t)(at - start), event.claims != NULL, event};
     inbox->filling.count += (size_t)(at - start);
@@ -64,8 +68,11 @@ static ambit_worker_event_t *point_at_copies(record_t *record) {
     event->claims = record->has_claims ? (const ambit_claims_t *)at : NULL;
     at += record->has_claims ? padded(sizeof *event->claims) : 0;
     event->family = (const uint64_t *)at;
-    event->data = at + event->family_count * sizeof *event->family;
-    event->world = (const char *)event->data + padded(event->data_size);
+    at += event->family_count * sizeof *event->family;
+    event->rewound = (const ambit_rewound_t *)at;
+    event->data = at + padded(event->rewound_count * sizeof *event->rewound);
+    event->targets = event->data + padded(event->data_size);
+    event->world = (const char *)event->targets + padded(event->targets_size);
     event->peer = next_text(event->world);
     event->text = next_text(event->peer);
     return event;

@@ -57,21 +57,29 @@ static int add_declaration(amb_worlds_t *worlds, const ambit_worker_world_t *opt
         return amb_report_error(worlds->report, AMBIT_ELIMIT,
                                 "world %s is past the limit of %d declarations; declare instances as NAME/*",
                                 options->name, AMB_MAX_DECLARATIONS);
+    amb_declared_schema_t schema = {0};
+    int error =
+        options->schema ? amb_schemas_add(&worlds->schemas, options->schema, worlds->report, &schema) : 0;
+    if (error)
+        return error;
     amb_declaration_t *declaration = malloc(sizeof *declaration);
     if (!declaration || !amb_array_push(&worlds->declarations, declaration)) {
         free(declaration);
         return amb_report_no_memory(worlds->report);
     }
     *declaration = make_declaration(options);
+    declaration->schema = schema;
     if (amb_is_name_pattern(options->name))
         return 0;
     amb_world_t *world;
-    int error = amb_worlds_open(worlds, options->name, &world);
-    if (error)
+    error = amb_worlds_open(worlds, options->name, &world);
+    if (error) {
         free(worlds->declarations.items[--worlds->declarations.count]);
-    else
-        world->declaration = declaration; // the world may have been opened under a NAME/* declaration
-    return error;
+        return error;
+    }
+    world->declaration = declaration; // the world may have been opened under a NAME/* declaration
+    world->router.schema = schema.tables;
+    return 0;
 }
 
 int amb_worlds_declare(amb_worlds_t *worlds, const ambit_worker_world_t *options) {
@@ -100,6 +108,7 @@ typedef struct declaration_message {
 static void to_message(amb_declaration_t *declaration, declaration_message_t *out) {
     out->message = (Amb__Link__Declaration)AMB__LINK__DECLARATION__INIT;
     out->message.world = declaration->name;
+    out->message.schema = declaration->schema.number;
     out->message.profile = (Amb__Link__Profile)declaration->profile;
     out->message.rotation = (Amb__Link__Rotation)declaration->rotation;
     if (declaration->has_grid) {
@@ -115,6 +124,11 @@ static void to_message(amb_declaration_t *declaration, declaration_message_t *ou
 
 void amb_worlds_send_declarations(const amb_worlds_t *worlds, amb_link_t *link) {
     Amb__Link__Declare declare = AMB__LINK__DECLARE__INIT;
+    ProtobufCBinaryData descriptors[AMB_MAX_WORKER_SCHEMAS];
+    for (declare.schemas = descriptors; declare.n_schemas < worlds->schemas.count; declare.n_schemas++) {
+        const amb_buffer_t *descriptor = &worlds->schemas.items[declare.n_schemas].tables->descriptor;
+        descriptors[declare.n_schemas] = (ProtobufCBinaryData){descriptor->count, descriptor->items};
+    }
     declare.n_worlds = worlds->declarations.count;
     declare.worlds = calloc(declare.n_worlds, sizeof *declare.worlds);
     declaration_message_t *messages = calloc(declare.n_worlds, sizeof *messages);

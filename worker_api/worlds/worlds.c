@@ -9,6 +9,7 @@ static void init_world(amb_world_t *world, const char *name, amb_declaration_t *
     *world = (amb_world_t){
         .declaration = declaration,
         .store = amb_store_make(&declaration->terms),
+        .pose_history = {.bounds = worlds->rewind_bounds, .game_ns = worlds->committed_ns},
         .subscribers = {.world = world->name,
                         .store = &world->store,
                         .history = amb_history_start(&worlds->histories, &world->store)},
@@ -17,6 +18,7 @@ static void init_world(amb_world_t *world, const char *name, amb_declaration_t *
                   .report = report,
                   .watermarks = &world->watermarks},
         .router = {.world = world->name,
+                   .schema = declaration->schema.tables,
                    .store = &world->store,
                    .seats = &world->seats,
                    .report = report,
@@ -29,6 +31,7 @@ static void free_world(amb_world_t *world) {
     amb_watermarks_free(&world->watermarks);
     amb_seats_free(&world->seats);
     amb_subscribers_free(&world->subscribers);
+    amb_pose_history_free(&world->pose_history);
     amb_store_free(&world->store);
     free(world);
 }
@@ -41,6 +44,7 @@ void amb_worlds_free(amb_worlds_t *worlds) {
     amb_array_free(&worlds->list);
     amb_array_free(&worlds->histories.scratch);
     amb_array_free(&worlds->declarations);
+    amb_schemas_free(&worlds->schemas);
     amb_map_free(&worlds->by_entity);
 }
 
@@ -96,7 +100,8 @@ static bool is_unused(const amb_world_t *world) {
            !world->subscribers.list.count && !world->subscribers.events.count &&
            !world->seats.by_player.count && !world->seats.ended.count &&
            amb_watermarks_are_empty(&world->watermarks) &&
-           amb_history_is_empty(&world->subscribers.history) && !world->references;
+           amb_history_is_empty(&world->subscribers.history) && !world->pose_history.traces.count &&
+           !world->references;
 }
 
 void amb_worlds_sweep(amb_worlds_t *worlds) {
@@ -139,6 +144,13 @@ void amb_worlds_remove_entity(amb_worlds_t *worlds, amb_world_t *world, amb_slot
     amb_store_remove(store, top, cause);
 }
 
+void amb_worlds_advance(amb_worlds_t *worlds, int64_t time_ns, int64_t previous_ns) {
+    worlds->committed_ns = amb_tame_time(time_ns);
+    int64_t advance_ns = previous_ns ? worlds->committed_ns - amb_tame_time(previous_ns) : 0;
+    for (size_t i = 0; i < worlds->list.count; i++)
+        amb_pose_history_advance(&worlds->list.items[i]->pose_history, time_ns, advance_ns);
+}
+
 // An entity that reuses an id must outrank the one that had the id, even if the epoch clock has not advanced.
 void amb_worlds_prepare_commit(amb_worlds_t *worlds, uint64_t epoch) {
     uint64_t new_epoch = epoch > worlds->last_removed_epoch ? epoch : worlds->last_removed_epoch + 1;
@@ -168,6 +180,7 @@ void amb_world_publish(amb_world_t *world, amb_pose_batch_t *batch) {
 static void validate_world(const amb_worlds_t *worlds, const amb_world_t *world) {
     assert(amb_name_covers(world->declaration->name, world->name));
     amb_store_validate(&world->store);
+    amb_pose_history_validate(&world->pose_history);
     amb_subscribers_validate(&world->subscribers);
     amb_seats_validate(&world->seats);
     amb_watermarks_validate(&world->watermarks);

@@ -10,6 +10,8 @@
 #include "proto/name.h"
 #include "worker_api/links/gateways.h"
 #include "worker_api/players/router.h"
+#include "worker_api/rewind/pose_history.h"
+#include "worker_api/worlds/schemas.h"
 
 typedef struct amb_declaration {
     char name[AMB_NAME_BYTES];
@@ -18,6 +20,7 @@ typedef struct amb_declaration {
     ambit_rotation_t rotation;
     ambit_box_t area;
     bool has_grid, has_area;
+    amb_declared_schema_t schema; // zeroed if it has none
 
     bool agreed;
     amb_store_terms_t terms; // until they are agreed: what the game asked for, or placeholders
@@ -30,6 +33,7 @@ typedef struct amb_world {
     amb_declaration_t *declaration;
     size_t references; // see amb_world_retain
     amb_store_t store;
+    amb_pose_history_t pose_history;
     amb_subscribers_t subscribers;
     amb_seats_t seats;
     amb_watermarks_t watermarks;
@@ -41,6 +45,9 @@ typedef struct amb_worlds {
     AMB_ARRAY(amb_world_t *) list;               // sorted by name
     amb_map_t by_entity;
     amb_histories_t histories;
+    amb_rewind_bounds_t rewind_bounds;
+    int64_t committed_ns; // the latest commit's time, from which a new world's pose history starts
+    amb_schemas_t schemas;
     uint64_t last_removed_epoch; // the highest epoch of any removed entity
     amb_report_t *report;
 } amb_worlds_t;
@@ -75,6 +82,9 @@ int amb_worlds_add_entity(amb_worlds_t *worlds, amb_world_t *world, uint64_t id,
 void amb_worlds_remove_entity(amb_worlds_t *worlds, amb_world_t *world, amb_slot_t top,
                               Amb__Link__Cause cause);
 
+// Moves the pose histories on to a commit. `previous_ns` is the last one's time as the clock counts now, or
+// 0.
+void amb_worlds_advance(amb_worlds_t *worlds, int64_t time_ns, int64_t previous_ns);
 // Before a tick's commit: calls amb_store_prepare_commit on every store, with the epoch for new entities,
 // and notes where the avatars are.
 void amb_worlds_prepare_commit(amb_worlds_t *worlds, uint64_t epoch);

@@ -39,7 +39,9 @@ AMBIT_BEGIN
     X(EBUSY, -29, "a handover or move is in progress")                                                       \
     X(ESYSTEM, -30, "a system call failed")                                                                  \
     X(ESHUTDOWN, -31, "the other end is shutting down")                                                      \
-    X(ESIZE, -32, "a struct's size is not the library's; rebuild against this release's headers")
+    X(ESIZE, -32, "a struct's size is not the library's; rebuild against this release's headers")            \
+    X(ESCHEMA, -33, "the schemas do not match, or one is malformed")                                         \
+    X(EVALUE, -34, "a value is not one that the schema allows")
 
 typedef enum ambit_error {
     AMBIT_OK = 0,

@@ -31,9 +31,12 @@
 
 // Limits that clients, gateways and workers share.
 enum {
+    AMBIT_MAX_KIND = 65535,
     AMBIT_MAX_FOCI = 8,
     AMBIT_MAX_INPUT_BYTES = 256,
     AMBIT_MAX_MESSAGE_BYTES = 65536,
+    AMBIT_MAX_TARGETS = 64,       // of a shot, with their ancestors
+    AMBIT_MAX_SAMPLED_BYTES = 64, // of an entity's sampled fields together
 };
 
 typedef struct ambit_vec3 {
@@ -75,6 +78,13 @@ typedef struct ambit_posef {
     float rotation[4];
 } ambit_posef_t;
 
+// A sampled field between two of its samples, each of `size` bytes. To draw it in steps, take `from`.
+typedef struct ambit_blend {
+    const uint8_t *from, *to;
+    uint32_t size;
+    float fraction; // of the way from one to the other: 0 to 1
+} ambit_blend_t;
+
 // Where a player looks, as its client or its worker sets it.
 typedef enum ambit_focus_kind {
     AMBIT_FOCUS_DISC = 1,   // center, radius_m
@@ -98,6 +108,12 @@ typedef enum ambit_leave_cause {
     AMBIT_LEAVE_MISSING = 4,       // it was gone after a resume, for a reason that the client missed
     AMBIT_LEAVE_WORLD_CHANGED = 5, // the client moved to another world
 } ambit_leave_cause_t;
+
+// A part of a field's value that has changed: `size` bytes at `offset` of the new value stand where
+// `old_size` bytes stood. The sizes differ for an insertion or a removal, which moves the bytes behind it.
+typedef struct ambit_field_change {
+    uint32_t offset, size, old_size;
+} ambit_field_change_t;
 
 // What happens when an absolute position crosses an interface as floats in a large world.
 typedef enum ambit_float_policy {

@@ -1,2 +1,5 @@
-ambit_program(ambit-arena keyboard.c main.c player.c screen.c script.c)
-target_link_libraries(ambit-arena PRIVATE ambit_client)
+if(TARGET ambit-generator)
+    ambit_program(ambit-arena keyboard.c main.c player.c screen.c script.c)
+    target_link_libraries(ambit-arena PRIVATE ambit_client)
+    ambit_generate(ambit-arena ${PROJECT_SOURCE_DIR}/worker_api/examples/arena/arena.yaml)
+endif()

@@ -15,23 +15,23 @@ void keyboard_close(const keyboard_t *keyboard) {
 }
 
 // There is no mouse to aim with.
-static void aim_at_nearest_enemy(const player_t *player, arena_input_t *input) {
+static void aim_at_nearest_enemy(const player_t *player, arena_step_input_t *input) {
     int team = player_sighting(player, player->avatar).team;
     double nearest_m = ARENA_SHOT_RANGE_M;
-    uint64_t ids[PLAYER_MAX_SEEN];
-    for (int i = player_view(player, ids); i--;) {
-        sighting_t other = player_sighting(player, ids[i]);
-        double x = other.pose.position.x - player->predicted.position.x;
-        double z = other.pose.position.z - player->predicted.position.z;
-        if (other.kind == ARENA_FIGHTER && other.team != team && hypot(x, z) < nearest_m) {
-            nearest_m = hypot(x, z);
-            input->aim = arena_aim(x, z);
+    for (uint32_t i = 0; i < player->frame.count; i++) {
+        sighting_t other = player_sighting(player, player->frame.ids[i]);
+        ambit_vec3_t drawn = player->frame.absolute[i].position;
+        double distance_m =
+            hypot(drawn.x - player->predicted.position.x, drawn.z - player->predicted.position.z);
+        if (other.kind == ARENA_KIND_FIGHTER && other.team != team && distance_m < nearest_m) {
+            nearest_m = distance_m;
+            player_fire_at(player, drawn, input);
         }
     }
 }
 
-static arena_input_t heading(int8_t x, int8_t z) {
-    return (arena_input_t){.x = x, .z = z, .aim = arena_aim(x, z)};
+static arena_step_input_t heading(int32_t x, int32_t z) {
+    return (arena_step_input_t){.x = x, .z = z, .aim = arena_aim(x, z)};
 }
 
 // The next key, with the arrows as w, s, d and a; 0 when there is none.
@@ -44,8 +44,8 @@ static char next_key(void) {
     return key;
 }
 
-bool keyboard_read(keyboard_t *keyboard, player_t *player, arena_input_t *input) {
-    uint8_t buttons = 0;
+bool keyboard_read(keyboard_t *keyboard, player_t *player, arena_step_input_t *input) {
+    bool fire = false, use = false;
     for (char key; (key = next_key());) {
         if (key == 'w' || key == 's')
             keyboard->held = heading(0, key == 'w' ? -127 : 127);
@@ -54,17 +54,18 @@ bool keyboard_read(keyboard_t *keyboard, player_t *player, arena_input_t *input)
         else if (key == 'x')
             keyboard->held.x = keyboard->held.z = 0;
         else if (key == ' ')
-            buttons |= ARENA_BUTTON_FIRE;
+            fire = true;
         else if (key == 'e')
-            buttons |= ARENA_BUTTON_USE;
+            use = true;
         else if (key == 'h')
             player_heal(player);
         else if (key == 'q')
             return false;
     }
     *input = keyboard->held;
-    input->buttons = buttons;
-    if (buttons & ARENA_BUTTON_FIRE)
+    input->fire = fire;
+    input->use = use;
+    if (fire)
         aim_at_nearest_enemy(player, input);
     return true;
 }

@@ -11,18 +11,21 @@
 #include <unistd.h>
 
 static const char USAGE[] =
-    "usage: ambit-arena --dev [--gateway HOST:PORT] [--name NAME] [--team red|blue] [--script FILE]\n"
-    "       ambit-arena --token FILE [--script FILE]\n"
+    "usage: ambit-arena --dev [--gateway HOST:PORT] [--name NAME] [--team red|blue] [OPTION]...\n"
+    "       ambit-arena --token FILE [OPTION]...\n"
     "\n"
-    "  --dev      make a token for `ambit-gateway --dev` at --gateway (127.0.0.1:7400)\n"
-    "  --token    a file that holds one, as `ambit token` prints it\n"
-    "  --script   play these lines, and print the view as JSON at every step:\n"
-    "             go X Z, fire X Z, use, heal, wait STEPS, message ENTITY HEX\n";
+    "  --dev           make a token for `ambit-gateway --dev` at --gateway (127.0.0.1:7400)\n"
+    "  --token FILE    a file that holds one, as `ambit token` prints it\n"
+    "  --round-trip S  simulate a network that adds this round trip, such as 0.15\n"
+    "  --loss SHARE    and loses this share of the packets each way, such as 0.05\n"
+    "  --script FILE   play these lines, and print the view as JSON at every step:\n"
+    "                  go X Z, fire X Z, shoot ENTITY, use, heal, wait STEPS, message ENTITY HEX\n";
 
 typedef struct {
     bool dev;
     const char *gateway, *name, *token_path, *script_path;
     uint64_t team; // 0 leaves it to the worker
+    ambit_simulated_network_t network;
 } options_t;
 
 static volatile sig_atomic_t stopping;
@@ -38,6 +41,14 @@ static _Noreturn void wrong_call(const char *complaint) {
     exit(2);
 }
 
+static double read_number(const char *text, double most, const char *complaint) {
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end || !(number >= 0 && number <= most))
+        wrong_call(complaint);
+    return number;
+}
+
 static void read_option(options_t *options, int option, const char *value) {
     switch (option) {
     case 'd':
@@ -47,20 +58,26 @@ static void read_option(options_t *options, int option, const char *value) {
         options->gateway = value;
         break;
     case 'n':
-        if (strlen(value) > ARENA_MAX_NAME_BYTES)
+        if (strlen(value) > ARENA_BADGE_NAME_MAX)
             wrong_call("--name takes up to 15 bytes");
         options->name = value;
         break;
     case 't':
         if (strcmp(value, "red") != 0 && strcmp(value, "blue") != 0)
             wrong_call("--team takes red or blue");
-        options->team = *value == 'r' ? ARENA_RED : ARENA_BLUE;
+        options->team = *value == 'r' ? ARENA_TEAM_RED : ARENA_TEAM_BLUE;
         break;
     case 'k':
         options->token_path = value;
         break;
     case 's':
         options->script_path = value;
+        break;
+    case 'r':
+        options->network.round_trip_s = read_number(value, 10, "--round-trip takes 0 to 10 seconds");
+        break;
+    case 'l':
+        options->network.loss = read_number(value, 1, "--loss takes a share from 0 to 1");
         break;
     case 'h':
         fputs(USAGE, stdout);
@@ -72,10 +89,16 @@ static void read_option(options_t *options, int option, const char *value) {
 
 static options_t read_options(int count, char **arguments) {
     static const struct option KNOWN[] = {
-        {"dev", no_argument, NULL, 'd'},         {"gateway", required_argument, NULL, 'g'},
-        {"name", required_argument, NULL, 'n'},  {"team", required_argument, NULL, 't'},
-        {"token", required_argument, NULL, 'k'}, {"script", required_argument, NULL, 's'},
-        {"help", no_argument, NULL, 'h'},        {0},
+        {"dev", no_argument, NULL, 'd'},
+        {"gateway", required_argument, NULL, 'g'},
+        {"name", required_argument, NULL, 'n'},
+        {"team", required_argument, NULL, 't'},
+        {"token", required_argument, NULL, 'k'},
+        {"script", required_argument, NULL, 's'},
+        {"round-trip", required_argument, NULL, 'r'},
+        {"loss", required_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     options_t options = {.gateway = "127.0.0.1:7400", .name = "Player"};
     for (int option; (option = getopt_long(count, arguments, "h", KNOWN, NULL)) != -1;)
@@ -130,7 +153,7 @@ static int64_t now_ms(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-// Polls until the next step is due. False when the game is over.
+// Polls until the next step is due, and draws its frame. False when the game is over.
 static bool await_step(player_t *player) {
     int64_t step_ms = (now_ms() / ARENA_STEP_MS + 1) * ARENA_STEP_MS;
     for (int64_t left_ms; (left_ms = step_ms - now_ms()) > 0;) {
@@ -138,6 +161,7 @@ static bool await_step(player_t *player) {
         if (player_poll(player))
             return false;
     }
+    player_draw(player);
     return !stopping;
 }
 
@@ -145,7 +169,7 @@ static bool play_by_hand(player_t *player) {
     keyboard_t keyboard = {0};
     keyboard_open(&keyboard);
     screen_open();
-    for (arena_input_t input; await_step(player) && keyboard_read(&keyboard, player, &input);) {
+    for (arena_step_input_t input; await_step(player) && keyboard_read(&keyboard, player, &input);) {
         player_step(player, input);
         screen_draw(player);
     }
@@ -158,7 +182,7 @@ static bool play_script(player_t *player, const char *path) {
     script_t script;
     if (!script_open(&script, path))
         return false;
-    for (arena_input_t input; await_step(player) && script_read(&script, player, &input);) {
+    for (arena_step_input_t input; await_step(player) && script_read(&script, player, &input);) {
         player_step(player, input);
         script_report(&script, player);
     }
@@ -169,6 +193,8 @@ static bool play_script(player_t *player, const char *path) {
 static bool play(const options_t *options, const uint8_t *token) {
     ambit_client_options_t connection = ambit_client_defaults();
     connection.token = token;
+    connection.schema = arena_descriptor();
+    connection.simulated_network = options->network;
     connection.ask_for_tokens = false;
     player_t player = {0};
     int error = ambit_client_open(&connection, &player.client);

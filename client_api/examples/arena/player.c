@@ -1,6 +1,6 @@
 #include "player.h"
 
-#include <string.h>
+enum { MAX_TARGETS = 8, NEAR_MISS_M = 2 };
 
 static const double NOTICEABLE_M = 0.01;
 
@@ -11,9 +11,14 @@ static void reconcile(player_t *player, const ambit_client_event_t *echo) {
     player->applied = echo->number;
     player->confirmed = echo->pose;
     ambit_pose_t pose = echo->pose;
-    if (player->sent - player->applied < PLAYER_MAX_PENDING)
-        for (uint64_t number = player->applied + 1; number <= player->sent; number++)
-            pose = arena_step(player->mover_kind, pose, player->pending[number % PLAYER_MAX_PENDING]);
+    const ambit_client_input_t *unapplied;
+    int count = ambit_client_unapplied(player->client, player->mover, &unapplied);
+    for (int i = 0; i < count; i++) {
+        arena_step_input_t input;
+        if (!arena_decode_step_input(ambit_client_schema(player->client), unapplied[i].data,
+                                     unapplied[i].data_size, &input))
+            pose = arena_step(player->mover_kind, pose, input);
+    }
     ambit_vec3_t was = player->predicted.position;
     player->corrections += hypot(pose.position.x - was.x, pose.position.z - was.z) > NOTICEABLE_M;
     player->predicted = pose;
@@ -32,13 +37,13 @@ static void find_mover(player_t *player) {
 }
 
 static void remember(player_t *player, const ambit_client_event_t *event) {
-    if (event->number == ARENA_EVENT_SHOT && event->data_size == sizeof(arena_shot_t)) {
-        tracer_t *tracer = &player->tracers[player->tracer_total++ % PLAYER_RECENT];
-        *tracer = (tracer_t){.shooter = event->entity, .step = player->steps};
-        memcpy(&tracer->shot, event->data, event->data_size);
-    } else if (event->number == ARENA_EVENT_KILL && event->data_size == sizeof(arena_kill_t)) {
-        memcpy(&player->kills[player->kill_total++ % PLAYER_RECENT], event->data, event->data_size);
-    }
+    arena_shot_event_t shot;
+    arena_kill_event_t kill;
+    if (arena_client_read_shot(player->client, event, &shot))
+        player->tracers[player->tracer_total++ % PLAYER_RECENT] =
+            (tracer_t){shot, event->entity, player->steps};
+    else if (arena_client_read_kill(player->client, event, &kill))
+        player->kills[player->kill_total++ % PLAYER_RECENT] = kill;
 }
 
 int player_poll(player_t *player) {
@@ -57,45 +62,74 @@ int player_poll(player_t *player) {
     return error;
 }
 
-void player_step(player_t *player, arena_input_t input) {
+void player_draw(player_t *player) {
+    ambit_camera_t camera = {.size = sizeof camera, .want_absolute = true, .entity = player->avatar};
+    player->frame = (ambit_client_frame_t){.size = sizeof player->frame};
+    ambit_client_draw(player->client, &camera, &player->frame);
+}
+
+// A shot also says how the frame drew its targets, and the worker rewinds them to exactly that. Each costs a
+// few bytes, so it names only the fighters near the line of fire.
+static int64_t send_shot(const player_t *player, const arena_step_input_t *input, ambit_vec3_t from) {
+    const ambit_client_frame_t *frame = &player->frame;
+    uint64_t targets[MAX_TARGETS];
+    size_t count = 0;
+    for (uint32_t i = 0; i < frame->count && count < MAX_TARGETS; i++) {
+        double x = frame->absolute[i].position.x - from.x, z = frame->absolute[i].position.z - from.z;
+        double along_m = -x * sin(input->aim) - z * cos(input->aim);
+        double aside_m = fabs(x * cos(input->aim) - z * sin(input->aim));
+        bool is_other = frame->kinds[i] == ARENA_KIND_FIGHTER && frame->ids[i] != player->avatar;
+        if (is_other && along_m >= 0 && along_m < ARENA_SHOT_RANGE_M && aside_m < NEAR_MISS_M)
+            targets[count++] = frame->ids[i];
+    }
+    return arena_client_shoot_step(player->client, player->mover, input, targets, count);
+}
+
+void player_step(player_t *player, arena_step_input_t input) {
     player->steps++;
     if (!player->mover)
         return;
-    int64_t number = ambit_client_send_input(player->client, player->mover, &input, sizeof input);
+    ambit_pose_t next = arena_step(player->mover_kind, player->predicted, input);
+    int64_t number = input.fire ? send_shot(player, &input, next.position)
+                                : arena_client_send_step(player->client, player->mover, &input);
     if (number < 0)
         return;
     player->sent = (uint64_t)number;
-    player->pending[player->sent % PLAYER_MAX_PENDING] = input;
-    player->predicted = arena_step(player->mover_kind, player->predicted, input);
+    player->predicted = next;
 }
 
 void player_heal(player_t *player) {
-    uint8_t message = ARENA_MESSAGE_HEAL;
-    ambit_client_send_message(player->client, player->avatar, &message, sizeof message);
+    arena_client_send_heal(player->client, player->avatar);
 }
 
-static int field_byte(const player_t *player, uint64_t id, uint32_t field, int offset) {
-    const uint8_t *value;
-    return ambit_client_get_field(player->client, id, field, &value) > offset ? value[offset] : -1;
+void player_fire_at(const player_t *player, ambit_vec3_t point, arena_step_input_t *input) {
+    ambit_vec3_t from = arena_step(player->mover_kind, player->predicted, *input).position;
+    input->aim = arena_aim(point.x - from.x, point.z - from.z);
+    input->fire = true;
 }
 
 sighting_t player_sighting(const player_t *player, uint64_t id) {
     ambit_client_entity_t entity = {.size = sizeof entity};
     ambit_client_get_entity(player->client, id, &entity);
+    arena_badge_t badge;
+    int32_t health;
+    arena_inventory_t bag;
+    bool has_badge = !arena_client_get_badge(player->client, id, &badge);
+    bool has_health = !arena_client_get_health(player->client, id, &health);
+    bool has_bag = !arena_client_get_inventory(player->client, id, &bag);
     sighting_t sighting = {
         .id = entity.id,
         .parent = entity.parent,
         .kind = entity.kind,
         .pose = entity.absolute,
-        .team = field_byte(player, id, ARENA_FIELD_BADGE, 0),
-        .health = field_byte(player, id, ARENA_FIELD_HEALTH, 0),
-        .ammo = field_byte(player, id, ARENA_FIELD_INVENTORY, 0),
-        .medkits = field_byte(player, id, ARENA_FIELD_INVENTORY, 1),
+        .team = has_badge ? badge.team : -1,
+        .health = has_health ? health : -1,
+        .ammo = has_bag ? bag.ammo : -1,
+        .medkits = has_bag ? bag.medkits : -1,
     };
     // Another player chose this name, and it must not steer our terminal.
-    for (int i = 0, byte;
-         i < ARENA_MAX_NAME_BYTES && (byte = field_byte(player, id, ARENA_FIELD_BADGE, 1 + i)) >= 0; i++)
-        sighting.name[i] = (char)(byte >= ' ' && byte <= '~' ? byte : '?');
+    for (size_t i = 0; badge.name[i]; i++)
+        sighting.name[i] = (char)(badge.name[i] >= ' ' && badge.name[i] <= '~' ? badge.name[i] : '?');
     return sighting;
 }
 

@@ -1,5 +1,6 @@
 #include "screen.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -34,7 +35,7 @@ static int clamp(int value, int least, int most) {
 }
 
 static colour_t team_colour(int team) {
-    return team == ARENA_RED ? RED : BLUE;
+    return team == ARENA_TEAM_RED ? RED : BLUE;
 }
 
 static void put(canvas_t *canvas, double x, double z, const char *text, colour_t colour) {
@@ -46,13 +47,13 @@ static void put(canvas_t *canvas, double x, double z, const char *text, colour_t
 
 static void draw_tracers(canvas_t *canvas, const player_t *player) {
     for (uint64_t i = 0; i < PLAYER_RECENT && i < player->tracer_total; i++) {
-        arena_shot_t shot = player->tracers[i].shot;
+        arena_shot_event_t shot = player->tracers[i].shot;
         if (player->steps - player->tracers[i].step > TRACER_STEPS)
             continue;
         for (int dot = 1; dot <= ARENA_SHOT_RANGE_M; dot++) {
             double t = (double)dot / ARENA_SHOT_RANGE_M;
-            put(canvas, shot.from_x + t * (shot.to_x - shot.from_x),
-                shot.from_z + t * (shot.to_z - shot.from_z), ".", shot.victim ? YELLOW : GREY);
+            put(canvas, shot.from.x + t * (shot.to.x - shot.from.x),
+                shot.from.y + t * (shot.to.y - shot.from.y), ".", shot.victim ? YELLOW : GREY);
         }
     }
 }
@@ -60,27 +61,28 @@ static void draw_tracers(canvas_t *canvas, const player_t *player) {
 static void draw_entity(canvas_t *canvas, const player_t *player, uint64_t id, ambit_vec3_t at) {
     sighting_t seen = player_sighting(player, id);
     char label[32];
-    if (seen.kind == ARENA_CRATE) {
+    if (seen.kind == ARENA_KIND_CRATE) {
         put(canvas, at.x, at.z, "+", GREEN);
-    } else if (seen.kind == ARENA_VEHICLE) {
+    } else if (seen.kind == ARENA_KIND_VEHICLE) {
         put(canvas, at.x, at.z, "[=]", WHITE);
-    } else if (seen.kind == ARENA_FIGHTER) {
+    } else if (seen.kind == ARENA_KIND_FIGHTER) {
         // Only team-mates are sent one another's health.
         snprintf(label, sizeof label, seen.health < 0 ? "%.1s" : "%.1s%d", seen.name[0] ? seen.name : "o",
                  seen.health);
+        // A letter has no legs, so it ducks with every other step.
+        double gait;
+        if (!arena_client_draw_gait(player->client, id, &gait) && gait < 0)
+            label[0] = (char)tolower(label[0]);
         put(canvas, at.x, at.z, label, team_colour(seen.team));
     }
 }
 
 static void draw_entities(canvas_t *canvas, const player_t *player) {
-    ambit_camera_t camera = {.size = sizeof camera, .want_absolute = true};
-    ambit_client_frame_t frame = {.size = sizeof frame};
-    if (ambit_client_draw(player->client, &camera, &frame))
-        return;
-    for (uint8_t kind = ARENA_CRATE; kind >= ARENA_FIGHTER; kind--)
-        for (uint32_t i = 0; i < frame.count; i++)
-            if (frame.kinds[i] == kind && frame.ids[i] != player->avatar && frame.ids[i] != player->mover)
-                draw_entity(canvas, player, frame.ids[i], frame.absolute[i].position);
+    const ambit_client_frame_t *frame = &player->frame;
+    for (uint8_t kind = ARENA_KIND_CRATE; kind >= ARENA_KIND_FIGHTER; kind--)
+        for (uint32_t i = 0; i < frame->count; i++)
+            if (frame->kinds[i] == kind && frame->ids[i] != player->avatar && frame->ids[i] != player->mover)
+                draw_entity(canvas, player, frame->ids[i], frame->absolute[i].position);
     if (player->mover)
         put(canvas, player->predicted.position.x, player->predicted.position.z,
             player->mover == player->avatar ? "@" : "[@]", WHITE);
@@ -130,7 +132,7 @@ static void print_status(const player_t *player) {
 
 static void print_kills(const player_t *player) {
     for (uint64_t age = 1; age <= 3 && age <= player->kill_total; age++) {
-        arena_kill_t kill = player->kills[(player->kill_total - age) % PLAYER_RECENT];
+        arena_kill_event_t kill = player->kills[(player->kill_total - age) % PLAYER_RECENT];
         print_name(player, kill.shooter);
         fputs(" got ", stdout);
         print_name(player, kill.victim);

@@ -35,7 +35,13 @@ static void send_message(player_t *player, uint64_t entity, const char *hex) {
     ambit_client_send_message(player->client, entity, bytes, size);
 }
 
-static bool begin(script_t *script, player_t *player, const char *line, arena_input_t *input) {
+static void fire_at(script_t *script, const player_t *player, ambit_vec3_t point, arena_step_input_t *input) {
+    player_fire_at(player, point, input);
+    script->aim = input->aim;
+    await_steps(script, player, ARENA_RELOAD_STEPS);
+}
+
+static bool begin(script_t *script, player_t *player, const char *line, arena_step_input_t *input) {
     double x, z;
     uint64_t number;
     char hex[257];
@@ -46,15 +52,17 @@ static bool begin(script_t *script, player_t *player, const char *line, arena_in
         script->goal_x = goal.x;
         script->goal_z = goal.z;
     } else if (sscanf(line, "fire %lf %lf", &x, &z) == 2 && isfinite(x + z)) {
-        script->aim = arena_aim(x - player->predicted.position.x, z - player->predicted.position.z);
-        input->buttons = ARENA_BUTTON_FIRE;
-        await_steps(script, player, ARENA_RELOAD_STEPS);
+        fire_at(script, player, (ambit_vec3_t){x, 0, z}, input);
+    } else if (sscanf(line, "shoot %" SCNu64, &number) == 1) {
+        for (uint32_t i = 0; i < player->frame.count; i++)
+            if (player->frame.ids[i] == number)
+                fire_at(script, player, player->frame.absolute[i].position, input);
     } else if (sscanf(line, "wait %" SCNu64, &number) == 1) {
         await_steps(script, player, number);
     } else if (sscanf(line, "message %" SCNu64 " %256s", &number, hex) == 2) {
         send_message(player, number, hex);
     } else if (strcmp(line, "use") == 0) {
-        input->buttons = ARENA_BUTTON_USE;
+        input->use = true;
     } else if (strcmp(line, "heal") == 0) {
         player_heal(player);
     } else {
@@ -63,7 +71,7 @@ static bool begin(script_t *script, player_t *player, const char *line, arena_in
     return true;
 }
 
-static bool next_line(script_t *script, player_t *player, arena_input_t *input) {
+static bool next_line(script_t *script, player_t *player, arena_step_input_t *input) {
     char line[300];
     clearerr(script->file);
     if (!fgets(line, sizeof line, script->file))
@@ -88,19 +96,19 @@ static bool is_done(const script_t *script, const player_t *player) {
 }
 
 // Steers by the prediction. By the confirmed pose, which lags, it would overshoot.
-static void steer(script_t *script, const player_t *player, arena_input_t *input) {
+static void steer(script_t *script, const player_t *player, arena_step_input_t *input) {
     double x = script->goal_x - player->predicted.position.x,
            z = script->goal_z - player->predicted.position.z;
     if (hypot(x, z) < THERE_M)
         return;
     double scale = 127 / fmax(arena_stride_m(player->mover_kind), hypot(x, z));
-    input->x = (int8_t)lround(x * scale);
-    input->z = (int8_t)lround(z * scale);
+    input->x = (int32_t)lround(x * scale);
+    input->z = (int32_t)lround(z * scale);
     script->aim = arena_aim(x, z);
 }
 
-bool script_read(script_t *script, player_t *player, arena_input_t *input) {
-    *input = (arena_input_t){0};
+bool script_read(script_t *script, player_t *player, arena_step_input_t *input) {
+    *input = (arena_step_input_t){0};
     if (!player->mover || !ambit_client_view_is_complete(player->client))
         return true;
     if (script->state == SCRIPT_IDLE) {
@@ -135,6 +143,16 @@ static void report_entities(const player_t *player) {
     }
 }
 
+static void report_frame(const player_t *player) {
+    for (uint32_t i = 0; i < player->frame.count; i++) {
+        ambit_vec3_t at = player->frame.absolute[i].position;
+        double gait;
+        arena_client_draw_gait(player->client, player->frame.ids[i], &gait);
+        printf("%s{\"id\": %" PRIu64 ", \"at\": [%.3f, %.3f], \"gait\": %.3f}", i ? ", " : "",
+               player->frame.ids[i], at.x, at.z, gait);
+    }
+}
+
 static void report_fight(uint64_t shooter, uint64_t victim, bool is_last) {
     printf("{\"shooter\": %" PRIu64 ", \"victim\": %" PRIu64 "}%s", shooter, victim, is_last ? "" : ", ");
 }
@@ -149,8 +167,13 @@ void script_report(const script_t *script, const player_t *player) {
     printf("{\"done\": %u, \"predicted\": [%.3f, %.3f], \"corrections\": %" PRIu64 ", \"leaves\": %" PRIu64,
            script->lines_done, player->predicted.position.x, player->predicted.position.z,
            player->corrections, player->leave_total);
+    ambit_client_stats_t stats = {.size = sizeof stats};
+    ambit_client_get_stats(player->client, &stats);
+    printf(", \"round_trip_s\": %.3f, \"loss\": %.3f", stats.round_trip_s, stats.loss);
     fputs(", \"entities\": [", stdout);
     report_entities(player);
+    fputs("], \"drawn\": [", stdout);
+    report_frame(player);
     fputs("], \"shots\": [", stdout);
     for (uint64_t i = oldest_recent(player->tracer_total); i < player->tracer_total; i++) {
         const tracer_t *tracer = &player->tracers[i % PLAYER_RECENT];
@@ -158,7 +181,7 @@ void script_report(const script_t *script, const player_t *player) {
     }
     fputs("], \"kills\": [", stdout);
     for (uint64_t i = oldest_recent(player->kill_total); i < player->kill_total; i++) {
-        const arena_kill_t *kill = &player->kills[i % PLAYER_RECENT];
+        const arena_kill_event_t *kill = &player->kills[i % PLAYER_RECENT];
         report_fight(kill->shooter, kill->victim, i + 1 == player->kill_total);
     }
     puts("]}");

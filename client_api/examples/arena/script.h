@@ -13,7 +13,7 @@ typedef struct {
     script_state_t state;
     double goal_x, goal_z; // while GOING
     uint64_t awaited;      // while WAITING: until the worker has applied this input
-    uint8_t aim;
+    double aim;
     unsigned lines_read, lines_done;
     bool failed;
 } script_t;
@@ -22,6 +22,6 @@ typedef struct {
 bool script_open(script_t *script, const char *path);
 void script_close(script_t *script);
 // This step's input. False at the end of the file, or after a line that makes no sense.
-bool script_read(script_t *script, player_t *player, arena_input_t *input);
-// One line: the view, the prediction, and the latest shots and kills.
+bool script_read(script_t *script, player_t *player, arena_step_input_t *input);
+// One line: the view, the frame, the prediction, and the latest shots and kills.
 void script_report(const script_t *script, const player_t *player);

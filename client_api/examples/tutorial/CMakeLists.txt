@@ -1,2 +1,5 @@
-ambit_program(ambit-tutorial-client client.c)
-target_link_libraries(ambit-tutorial-client PRIVATE ambit_client)
+if(TARGET ambit-generator)
+    ambit_program(ambit-tutorial-client client.c)
+    target_link_libraries(ambit-tutorial-client PRIVATE ambit_client)
+    ambit_generate(ambit-tutorial-client ${PROJECT_SOURCE_DIR}/worker_api/examples/tutorial/coins.yaml)
+endif()

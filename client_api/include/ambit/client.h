@@ -7,6 +7,7 @@
 #define AMBIT_CLIENT_H
 
 #include <ambit/render.h>
+#include <ambit/schema.h>
 #include <ambit/token.h>
 
 AMBIT_BEGIN
@@ -16,13 +17,23 @@ typedef struct ambit_client ambit_client_t;
 enum {
     AMBIT_CLIENT_MAX_FOCI = AMBIT_MAX_FOCI,
     AMBIT_CLIENT_MAX_INPUT_BYTES = AMBIT_MAX_INPUT_BYTES,
-    AMBIT_CLIENT_MAX_PENDING_INPUTS = 128, // within one second; one more expires the oldest
+    AMBIT_CLIENT_MAX_PENDING_INPUTS = 128,   // within one second; one more expires the oldest
+    AMBIT_CLIENT_MAX_UNAPPLIED_INPUTS = 512, // the latest inputs are kept for replay, for 3 s
     AMBIT_CLIENT_MAX_MESSAGE_BYTES = AMBIT_MAX_MESSAGE_BYTES,
-    AMBIT_CLIENT_MAX_QUEUED_BYTES = 1048576, // of unconfirmed messages; each counts 32 bytes more
-    AMBIT_CLIENT_MAX_SOCKETS = 2,            // the second one is for resuming
+    AMBIT_CLIENT_MAX_QUEUED_BYTES = 1048576,     // of unconfirmed messages; each counts 32 bytes more
+    AMBIT_CLIENT_MAX_SOCKETS = 2,                // the second one is for resuming
+    AMBIT_CLIENT_MAX_SIMULATED_DATAGRAMS = 4096, // under way in one direction; more are lost
 };
 
 // Opening and polling
+
+// A bad network, for trying a game on. It adds to what the real one does. All zeros is none.
+typedef struct ambit_simulated_network {
+    double round_trip_s; // up to 10; half of it each way
+    double jitter_s;     // up to 10: each datagram takes up to this much longer, so some overtake others
+    double loss;         // from 0 to 1: the share of datagrams that are lost, each way
+    uint64_t seed;       // decides which datagrams are lost, and the jitter of each
+} ambit_simulated_network_t;
 
 // A comment that starts with a value gives the default.
 typedef struct ambit_client_options {
@@ -55,6 +66,12 @@ typedef struct ambit_client_options {
     ambit_origin_mode_t origin_mode; // CELL
     double origin_cell_m;            // 0 means 1,024
     double origin_hysteresis_m;      // 0 means three quarters of a cell
+
+    ambit_simulated_network_t simulated_network; // none
+
+    // NULL; from generated code. A world whose schema conflicts with it closes the client with AMBIT_ESCHEMA.
+    const ambit_descriptor_t *schema;
+    bool want_world_schemas; // false. For tools: see ambit_client_world_schema
 } ambit_client_options_t;
 
 typedef enum ambit_client_state {
@@ -99,6 +116,9 @@ AMBIT_API const char *ambit_client_reason(const ambit_client_t *client);
 // Logs in with a new token, and keeps the view. Call it after NEED_TOKEN, or in any other state but CLOSED.
 // AMBIT_ETOKEN, AMBIT_EVERSION, AMBIT_ESYSTEM, AMBIT_ENOMEM or AMBIT_ENOTCONNECTED.
 AMBIT_API int ambit_client_set_token(ambit_client_t *client, const uint8_t *token, size_t size);
+// Changes the option simulated_network; NULL is none. Datagrams that are under way keep their times. They
+// move only in polls, so the round trip is exact only if you poll when wait or timeout_ms says.
+AMBIT_API int ambit_client_simulate_network(ambit_client_t *client, const ambit_simulated_network_t *network);
 
 // Foci
 
@@ -122,10 +142,10 @@ AMBIT_API int ambit_client_set_focif(ambit_client_t *client, const ambit_focusf_
 typedef enum ambit_client_event_type {
     AMBIT_CLIENT_WORLD = 1,    // text: its name. Connected, or moved to another world
     AMBIT_CLIENT_SEAT = 2,     // entity: the avatar, or 0
-    AMBIT_CLIENT_ENTER = 3,    // entity, parent, kind, flags, pose, time_ns; its FIELD events follow
+    AMBIT_CLIENT_ENTER = 3,    // entity, parent, both kinds, flags, pose, time_ns; FIELD events follow
     AMBIT_CLIENT_UPDATE = 4,   // as ENTER. An entity has at most one unread UPDATE, with its latest state
     AMBIT_CLIENT_LEAVE = 5,    // as ENTER, with the last pose; and cause
-    AMBIT_CLIENT_FIELD = 6,    // entity, number: the index, data (NULL: the field is gone)
+    AMBIT_CLIENT_FIELD = 6,    // entity, both kinds, number: the index, data (NULL: it is gone), changes
     AMBIT_CLIENT_EVENT = 7,    // the game's own: entity (or 0), number: its kind, time_ns, data
     AMBIT_CLIENT_SNAPSHOT = 8, // the last payload of a tick has arrived; number: the tick, time_ns
     AMBIT_CLIENT_VIEW_COMPLETE = 9,    // all that the foci cover has entered
@@ -137,8 +157,8 @@ typedef enum ambit_client_event_type {
     AMBIT_CLIENT_CLOSED = 15,          // error, text. The last event
     // number, entity, data, error: the library has given up on this message, which may or may not have
     // arrived. AMBIT_ENOTFOUND: its entity is gone or not in view. AMBIT_ESEAT: its seat has ended, or was
-    // lost with a worker. AMBIT_ETIMEOUT: its entity's worker is out of reach. Or the error that closed the
-    // client.
+    // lost with a worker. AMBIT_ETIMEOUT: its entity's worker is out of reach. AMBIT_EVALUE: the worker's
+    // schema does not allow it, and a NOTICE says why. Or the error that closed the client.
     AMBIT_CLIENT_MESSAGE_LOST = 16,
     // Reliable events may have been missed: the client was away for longer than a worker keeps its events or
     // a kicked seat, or has logged in anew.
@@ -150,7 +170,8 @@ typedef struct ambit_client_event {
     ambit_client_event_type_t type;
     ambit_leave_cause_t cause;
     int32_t error;
-    uint8_t kind, flags;
+    uint8_t kind, flags; // a `kind` of 255 stands for 255 or more
+    uint16_t wide_kind;  // the whole kind
     uint64_t entity, parent;
     uint64_t number;
     int64_t time_ns;
@@ -158,13 +179,16 @@ typedef struct ambit_client_event {
     const uint8_t *data; // these two live until the next poll
     const char *text;
     size_t data_size;
-    uint64_t reserved[2];
+    // Where `data` differs from the field's previous value, in order. All other bytes are as before, and a
+    // change may take in some that are too. A new field has one change. They live as long as `data`.
+    const ambit_field_change_t *changes;
+    size_t change_count;
 } ambit_client_event_t;
 
 // Events come in order: skip types that you do not know. A change of parent always has an UPDATE of its own.
 // The functions below show the view as it is after all queued events, whether you have read them or not.
 // But after you take an EVENT, and until the next call, get_field gives the values as of that event, and
-// get_entity still finds an entity that has left since.
+// get_entity still finds an entity that has left since. Fields from before a resume then count as absent.
 AMBIT_API bool ambit_client_next_event(ambit_client_t *client, ambit_client_event_t *event);
 
 // The view
@@ -187,12 +211,14 @@ typedef struct ambit_client_entity {
     uint32_t size;
     uint32_t fields; // bit n: the entity has field n
     uint64_t id;
-    uint64_t parent; // or 0
-    uint8_t kind, flags;
+    uint64_t parent;     // or 0
+    uint8_t kind, flags; // a `kind` of 255 stands for 255 or more
     bool owned, resting;
+    uint16_t wide_kind; // the whole kind
     int64_t time_ns;
-    ambit_pose_t local;    // relative to the parent, if there is one
-    ambit_pose_t absolute; // composed with its ancestors
+    ambit_pose_t local;      // relative to the parent, if there is one
+    ambit_pose_t absolute;   // composed with its ancestors
+    uint32_t sampled_fields; // those of `fields` that are sampled
 } ambit_client_entity_t;
 
 // AMBIT_ENOTCONNECTED before the first WORLD event.
@@ -202,6 +228,7 @@ AMBIT_API bool ambit_client_view_is_complete(const ambit_client_t *client);
 AMBIT_API int ambit_client_get_entity(const ambit_client_t *client, uint64_t id,
                                       ambit_client_entity_t *entity);
 // Returns the field's size, or AMBIT_ENOTFOUND. The bytes live until the next poll.
+// A sampled field has the value that came with the latest pose, and gives UPDATE events instead of FIELD.
 AMBIT_API int ambit_client_get_field(const ambit_client_t *client, uint64_t id, uint32_t index,
                                      const uint8_t **data);
 AMBIT_API size_t ambit_client_entity_count(const ambit_client_t *client);
@@ -228,7 +255,7 @@ typedef struct ambit_client_frame {
     uint32_t size;
     uint32_t count;
     const uint64_t *ids;
-    const uint8_t *kinds;
+    const uint8_t *kinds;         // 255 stands for 255 or more
     const ambit_posef_t *render;  // relative to `origin`
     const ambit_pose_t *absolute; // NULL unless wanted
     const int64_t *times_ns;      // the time at which each entity is drawn
@@ -237,11 +264,16 @@ typedef struct ambit_client_frame {
     ambit_vec3_t origin, previous_origin;
     ambit_vec3_t origin_shift; // origin - previous_origin: subtract it from what you keep in render space
     bool origin_changed;
+    const uint16_t *wide_kinds; // the whole kinds
 } ambit_client_frame_t;
 
 // Interpolates every entity for this moment. AMBIT_EINVAL without `history`; AMBIT_ENOTFINITE; AMBIT_ENOMEM.
 AMBIT_API int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera,
                                 ambit_client_frame_t *frame);
+// A sampled field at the time at which the latest frame drew the entity. Beyond the last sample it stays as
+// it is. The bytes live until the next poll. AMBIT_ENOTFOUND; AMBIT_EINVAL without `history`.
+AMBIT_API int ambit_client_draw_field(const ambit_client_t *client, uint64_t id, uint32_t index,
+                                      ambit_blend_t *blend);
 // Takes effect in the next frame, and never affects interest. Zero lengths mean the defaults.
 // AMBIT_ENOTFINITE.
 AMBIT_API int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_t mode, double cell_m,
@@ -255,6 +287,26 @@ AMBIT_API int ambit_client_set_origin(ambit_client_t *client, ambit_origin_mode_
 // AMBIT_ENOTCONNECTED or AMBIT_ELIMIT.
 AMBIT_API int64_t ambit_client_send_input(ambit_client_t *client, uint64_t entity, const void *data,
                                           size_t size);
+// Sends an input that also says how the latest frame drew some entities, so that the worker can rewind them
+// exactly. With NULL `targets`, the library picks up to `count`: the moving entities nearest to the camera. A
+// frame that is over 0.25 s old names none. AMBIT_ELIMIT also past AMBIT_MAX_TARGETS, which counts ancestors,
+// or 768 bytes, which 24 entities never need.
+AMBIT_API int64_t ambit_client_send_shot(ambit_client_t *client, uint64_t entity, const void *data,
+                                         size_t size, const uint64_t *targets, size_t count);
+
+typedef struct ambit_client_input {
+    uint32_t number;
+    uint32_t data_size;
+    int64_t time_ns; // that was being drawn
+    const uint8_t *data;
+} ambit_client_input_t;
+
+// The inputs for an entity (0: the avatar) that its latest CONTROL event, of those that you have taken, does
+// not cover. Apply them in order to that event's pose to predict the entity. Returns the count. The array and
+// its data live until the next call of this function, or the next input.
+AMBIT_API int ambit_client_unapplied(ambit_client_t *client, uint64_t entity,
+                                     const ambit_client_input_t **inputs);
+
 // Queues a message for the worker of an entity, or for the seat holder (entity 0). The next poll sends it.
 // It arrives once, and in order with the other messages to that target, whatever happens to gateways; or else
 // MESSAGE_LOST names it. Messages are numbered from 1: the latest has the number messages_sent_total.
@@ -271,6 +323,44 @@ AMBIT_API size_t ambit_client_unconfirmed(const ambit_client_t *client, uint64_t
 // once when only you can help: AMBIT_ENOTCONNECTED while it needs a token, AMBIT_ELIMIT while the event queue
 // is full.
 AMBIT_API int ambit_client_flush(ambit_client_t *client, uint32_t timeout_ms);
+
+// Typed values, for generated code: see ambit/schema.h. Each call gives AMBIT_ESCHEMA unless the key is of
+// options.schema, and AMBIT_EVALUE for a value that the schema does not allow.
+
+// The client's own, or NULL. It lives as long as the client.
+AMBIT_API const ambit_schema_t *ambit_client_schema(const ambit_client_t *client);
+// With want_world_schemas: those of the world's workers, from 0 for the newest, and NULL past the last. A
+// world has several while its workers are being updated. They live until the next poll.
+AMBIT_API const ambit_schema_t *ambit_client_world_schema(const ambit_client_t *client, size_t place);
+
+// After AMBIT_ENOTFOUND, which is also for a field that the entity lacks, the value is all zeros.
+AMBIT_API int ambit_client_get_value(const ambit_client_t *client, uint64_t id, ambit_schema_key_t key,
+                                     void *value, size_t value_size);
+// A sampled field, at the time at which the latest frame drew the entity.
+AMBIT_API int ambit_client_draw_value(const ambit_client_t *client, uint64_t id, ambit_schema_key_t key,
+                                      void *value, size_t value_size);
+// The declared field or event that a FIELD or an EVENT holds, or 0.
+AMBIT_API ambit_schema_key_t ambit_client_event_key(const ambit_client_t *client,
+                                                    const ambit_client_event_t *event);
+// False unless the event holds a value of this field or event.
+AMBIT_API bool ambit_client_read_value(const ambit_client_t *client, const ambit_client_event_t *event,
+                                       ambit_schema_key_t key, void *value, size_t value_size);
+// Whether a FIELD event may have changed a part of this field. `path` has the places of members and elements,
+// outermost first.
+AMBIT_API bool ambit_client_part_changed(const ambit_client_t *client, const ambit_client_event_t *event,
+                                         ambit_schema_key_t key, const uint32_t *path, size_t depth);
+
+// As send_input, send_shot and send_message. The log and ambit_client_error_text name a value that is not
+// allowed.
+AMBIT_API int64_t ambit_client_send_input_value(ambit_client_t *client, uint64_t entity,
+                                                ambit_schema_key_t key, const void *value, size_t value_size);
+AMBIT_API int64_t ambit_client_send_shot_value(ambit_client_t *client, uint64_t entity,
+                                               ambit_schema_key_t key, const void *value, size_t value_size,
+                                               const uint64_t *targets, size_t count);
+AMBIT_API int ambit_client_send_message_value(ambit_client_t *client, uint64_t entity, ambit_schema_key_t key,
+                                              const void *value, size_t value_size);
+// About the latest value that could not be sent, or "". It lives as long as the client.
+AMBIT_API const char *ambit_client_error_text(const ambit_client_t *client);
 
 // Statistics
 

@@ -1,10 +1,21 @@
 // The public interface: one player's view of a world. It works from the socket's own events, so there is
 // nothing to poll. Times are nanoseconds on the workers' clock.
 import { Session, type ClientState, type CloseResult } from "./session/session.js";
+import type { UnappliedInput } from "./session/inputs.js";
 import { FrameMaker, type Camera, type Frame } from "./drawing/frame.js";
+import type { Blend } from "./drawing/samples.js";
+import { nameTargets, pickTargets } from "./drawing/targets.js";
 import { AmbitError, requireId, requireLength } from "./error.js";
 import type { ClientEvent } from "./events.js";
-import { settingsFrom, type ClientOptions, type Grant, type Settings } from "./options.js";
+import {
+    conditionsFrom,
+    settingsFrom,
+    type ClientOptions,
+    type Grant,
+    type Settings,
+    type SimulatedNetwork,
+} from "./options.js";
+import type { Schema } from "./schema/schema.js";
 import type { OriginSettings } from "./space/origin.js";
 import type { Profile, RotationKind } from "./space/pose.js";
 import { zeroStats, type Stats } from "./stats.js";
@@ -12,7 +23,7 @@ import type { Entity } from "./view/entity.js";
 import { hasFloats, type Focus } from "./view/foci.js";
 import { Replica } from "./view/replica.js";
 import type { Codec } from "./wire/codec.js";
-import { MAX_INPUT_BYTES, MAX_MESSAGE_BYTES } from "./wire/protocol.js";
+import { MAX_INPUT_BYTES, MAX_MESSAGE_BYTES, MAX_TARGETS } from "./wire/protocol.js";
 
 export interface World {
     readonly name: string;
@@ -59,7 +70,7 @@ export class Client {
     constructor(options: ClientOptions) {
         this.settings = settingsFrom(options);
         this.replica = new Replica(this.settings, this.counts);
-        this.frames = new FrameMaker(this.settings.origin);
+        this.frames = new FrameMaker(this.settings.origin, this.settings.log);
         this.session = new Session(options, this.settings, this.replica, this.counts, {
             checkWorld: this.checkWorld.bind(this),
             afterPoll: this.wakeWaiters.bind(this),
@@ -94,6 +105,11 @@ export class Client {
         return this.session.quit();
     }
 
+    /** Changes the option `simulatedNetwork`; without an argument there is none. Throws EINVAL. */
+    simulateNetwork(network: SimulatedNetwork = {}): void {
+        this.session.network.configure(conditionsFrom(network));
+    }
+
     // Events
 
     /**
@@ -102,7 +118,11 @@ export class Client {
      */
     *events(): Generator<ClientEvent, void> {
         try {
-            for (let event; (event = this.replica.events.next());) yield event;
+            for (let event; (event = this.replica.events.next());) {
+                if (event.type === "control")
+                    this.session.inputs.noteApplied(event.entity, this.replica.seat.avatar, event.input);
+                yield event;
+            }
         } finally {
             this.replica.events.earlier.endHandler();
         }
@@ -126,6 +146,16 @@ export class Client {
         return { name, profile, codec, rotation, resolutionM, tickRate, player, avatar, maxRadiusM, freeFocus };
     }
 
+    /** The client's own, from its options. */
+    get schema(): Schema | undefined {
+        return this.settings.schema;
+    }
+
+    /** With `wantWorldSchemas`: those of the world's workers, newest first. There are several during an update. */
+    get worldSchemas(): readonly Schema[] {
+        return this.session.schemas.kept;
+    }
+
     get viewIsComplete(): boolean {
         return this.replica.complete;
     }
@@ -135,8 +165,9 @@ export class Client {
     }
 
     entity(id: bigint): Entity | undefined {
+        requireId("the entity", id);
         const { view, events } = this.replica;
-        return events.earlier.entity(id, view.entities.get(id)?.describe(view.rotation));
+        return events.earlier.entity(id, view.entities.get(id), view.rotation);
     }
 
     /** In no order. */
@@ -146,8 +177,9 @@ export class Client {
     }
 
     field(id: bigint, index: number): Uint8Array | undefined {
+        requireId("the entity", id);
         const { view, events } = this.replica;
-        return events.earlier.field(id, index, view.entities.get(id)?.fields.get(index));
+        return events.earlier.field(id, index, view.entities.get(id));
     }
 
     /** Every entity's latest absolute pose. */
@@ -190,6 +222,22 @@ export class Client {
         return this.frames.make(this.replica.view.scene, camera, performance.now());
     }
 
+    /** A sampled field at the time at which the latest frame drew the entity. Beyond the last sample it stays as it is. Throws EINVAL without `history`. */
+    drawField(id: bigint, index: number): Blend | undefined {
+        requireId("the entity", id);
+        if (!this.settings.history) throw new AmbitError("EINVAL", "drawing needs the history option");
+        const { scene, entities } = this.replica.view;
+        return scene?.blend(id, entities.get(id)?.track, index);
+    }
+
+    /** The kind of the entity that `drawField` answers for. That may be a destroyed one whose id is in use again. */
+    drawnKind(id: bigint): number | undefined {
+        requireId("the entity", id);
+        const { scene, entities } = this.replica.view;
+        const held = entities.get(id);
+        return (scene?.drawnTrack(id, held?.track) ?? held)?.kind;
+    }
+
     /** Takes effect in the next frame, and never affects interest. */
     setOrigin(origin: OriginSettings): void {
         this.frames.origin.configure(origin);
@@ -203,10 +251,38 @@ export class Client {
      * resuming. It is repeated for a second, also through another gateway, and arrives at most once.
      */
     sendInput(data: Uint8Array, entity = 0n): number | undefined {
-        checkSending("an input", entity, data, MAX_INPUT_BYTES);
-        const number = (this.inputNumber % LAST_INPUT_NUMBER) + 1;
-        const shownNs = this.replica.shownNs(performance.now());
-        return this.session.sendInput({ number, entity, shownNs, data }) ? (this.inputNumber = number) : undefined;
+        return this.send(data, entity, undefined, performance.now());
+    }
+
+    /**
+     * An input that also says how the latest frame drew some entities, so that the worker can rewind them exactly. With
+     * a number for `targets`, the library picks up to that many: the moving entities nearest to the camera. A frame
+     * that is over 0.25 s old names none. Throws ELIMIT past 64 targets, which counts ancestors, or 768 bytes, which
+     * 24 entities never need.
+     */
+    sendShot(data: Uint8Array, targets: readonly bigint[] | number = 16, entity = 0n): number | undefined {
+        const count = typeof targets === "number" ? targets : targets.length;
+        if (!Number.isInteger(count) || count < 0) throw new AmbitError("EINVAL", "targets must be ids or a count");
+        if (count > MAX_TARGETS)
+            throw new AmbitError("ELIMIT", `a shot has ${count} targets but may have ${MAX_TARGETS}`);
+        if (typeof targets !== "number") for (const id of targets) requireId("a target", id);
+        const nowMs = performance.now();
+        const sight = this.replica.view.scene?.sight(nowMs);
+        if (!sight) return this.send(data, entity, undefined, nowMs);
+        const list =
+            typeof targets === "number" ? pickTargets(sight, this.frames.camera, count) : nameTargets(sight, targets);
+        if (!list) throw new AmbitError("ELIMIT", "the shot's targets and their ancestors are too many; name fewer");
+        return this.send(data, entity, list, nowMs);
+    }
+
+    /**
+     * The inputs for an entity (0n: the avatar) that its latest `control` event, of those that you have taken, does not
+     * cover. Apply them in order to that event's pose to predict the entity. The latest 512 are kept, for 3 s.
+     */
+    unapplied(entity = 0n): UnappliedInput[] {
+        requireId("the entity", entity);
+        const { avatar } = this.replica.seat;
+        return this.session.inputs.unapplied(entity || avatar, avatar);
     }
 
     /**
@@ -232,6 +308,13 @@ export class Client {
     async flush(timeoutS = Infinity): Promise<void> {
         if (timeoutS !== Infinity) requireLength("timeoutS", timeoutS);
         await this.session.flush(timeoutS * 1000);
+    }
+
+    private send(data: Uint8Array, entity: bigint, targets: Uint8Array | undefined, nowMs: number): number | undefined {
+        checkSending("an input", entity, data, MAX_INPUT_BYTES);
+        const number = (this.inputNumber % LAST_INPUT_NUMBER) + 1;
+        const input = { number, entity, shownNs: this.replica.shownNs(nowMs), data, targets };
+        return this.session.sendInput(input) ? (this.inputNumber = number) : undefined;
     }
 
     private wakeWaiters(): void {

@@ -34,6 +34,8 @@ const MEANINGS = {
     ESYSTEM: "a system call failed",
     ESHUTDOWN: "the other end is shutting down",
     ESIZE: "a struct's size is not the library's; rebuild against this release's headers",
+    ESCHEMA: "the schemas do not match, or one is malformed",
+    EVALUE: "a value is not one that the schema allows",
     EUNKNOWN: "an error that is newer than this library",
 } as const;
 

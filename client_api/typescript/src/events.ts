@@ -2,6 +2,7 @@
 import type { AmbitError } from "./error.js";
 import type { Pose } from "./space/pose.js";
 import { Earlier } from "./view/earlier.js";
+import type { FieldChange } from "./wire/patch.js";
 
 /** `missing`: the entity was gone after a resume, for a reason that the client missed. */
 export type LeaveCause = "destroyed" | "outOfRange" | "hidden" | "missing" | "worldChanged";
@@ -24,7 +25,8 @@ export interface LostMessage {
     readonly data: Uint8Array;
     /**
      * ENOTFOUND: its entity is gone or not in view. ESEAT: its seat has ended. ETIMEOUT: its worker is lost, or
-     * `close` ran out of time. Or the error that closed the client.
+     * `close` ran out of time. EVALUE: the worker's schema does not allow it, and a `notice` says why.
+     * Or the error that closed the client.
      */
     readonly error: AmbitError;
 }
@@ -38,8 +40,15 @@ export type ClientEvent =
     /** An entity has at most one unread update, with its latest state. A change of parent gets its own. */
     | ({ type: "update" } & EntityState)
     | ({ type: "leave"; cause: LeaveCause } & EntityState)
-    /** Without data, the field is gone. */
-    | { type: "field"; entity: bigint; index: number; data: Uint8Array | undefined }
+    /** `kind` is the entity's. Without data, the field is gone. Outside `changes`, which are in order, the bytes are as before. */
+    | {
+          type: "field";
+          entity: bigint;
+          kind: number;
+          index: number;
+          data: Uint8Array | undefined;
+          changes: readonly FieldChange[];
+      }
     /** The game's own. `entity` may be 0n. Its handler reads `field` and `entity` as of this event. */
     | { type: "event"; entity: bigint; kind: number; timeNs: bigint; data: Uint8Array }
     /** A tick's last payload has arrived. Only the newest unread one is kept. */

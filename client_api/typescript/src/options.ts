@@ -1,6 +1,7 @@
 // A client's options, their defaults and their checks.
 import { AmbitError, requireChoice } from "./error.js";
 import { EVENT_TYPES, type EventType } from "./events.js";
+import { Schema } from "./schema/schema.js";
 import type { OriginSettings } from "./space/origin.js";
 import type { Profile } from "./space/pose.js";
 import { PROFILES } from "./wire/protocol.js";
@@ -26,11 +27,27 @@ export interface Grant {
     readonly urls: readonly string[];
 }
 
+/** A bad network, for trying a game on. It adds to what the real one does. A member that is left out is 0. */
+export interface SimulatedNetwork {
+    /** Up to 10; half of it each way. */
+    readonly roundTripS?: number;
+    /** Up to 10: each message takes up to this much longer. None overtakes another. */
+    readonly jitterS?: number;
+    /** From 0 to 1, each way. A lost message comes a round trip and 50 ms late, and holds up those behind it. */
+    readonly loss?: number;
+    /** From 0 to 2^32 - 1: decides which messages are lost, and the jitter of each. */
+    readonly seed?: number;
+}
+
 export interface Settings {
     /** By default the global one. Node has none before version 22. */
     readonly WebSocket: SocketConstructor;
     /** `any`; otherwise a world of the other profile closes the client with EPROFILE. */
     readonly profile: Profile | "any";
+    /** None; from generated code. A world whose schema conflicts with it closes the client with ESCHEMA. */
+    readonly schema: Schema | undefined;
+    /** False. For tools: fills the client's `worldSchemas`. */
+    readonly wantWorldSchemas: boolean;
     /** `warn`, once: what happens when absolute positions pass as a Float32Array in a large world. */
     readonly floatPolicy: "warn" | "allow" | "error";
     /** By default, warnings go to the console. */
@@ -61,14 +78,19 @@ export interface Settings {
     readonly maxExtrapolationS: number;
     /** Cells of 1,024 m. */
     readonly origin: OriginSettings;
+    /** None. */
+    readonly simulatedNetwork: SimulatedNetwork;
 }
 
 export type ClientOptions = Grant & Partial<Settings>;
 
 const MAX_SETTING_S = 3600;
+const MAX_SIMULATED_DELAY_S = 10;
 
 const DEFAULTS: Omit<Settings, "WebSocket"> = {
     profile: "any",
+    schema: undefined,
+    wantWorldSchemas: false,
     floatPolicy: "warn",
     log(level, message) {
         if (level === "warning") console.warn(`ambit: ${message}`);
@@ -86,6 +108,7 @@ const DEFAULTS: Omit<Settings, "WebSocket"> = {
     maxDelayS: 2,
     maxExtrapolationS: 0.25,
     origin: { mode: "cell" },
+    simulatedNetwork: {},
 };
 
 function requireWithin(name: string, value: number, least: number, most: number): void {
@@ -97,6 +120,8 @@ function requireWithin(name: string, value: number, least: number, most: number)
 function check(settings: Settings): void {
     if (typeof settings.WebSocket !== "function")
         throw new AmbitError("EINVAL", 'there is no global WebSocket; pass one, such as the "ws" package\'s');
+    if (settings.schema !== undefined && !(settings.schema instanceof Schema))
+        throw new AmbitError("EINVAL", "the option schema must be the `schema` that generated code exports");
     requireChoice("profile", settings.profile, PROFILES);
     requireChoice("floatPolicy", settings.floatPolicy, ["warn", "allow", "error"]);
     for (const type of settings.ignoredEvents) requireChoice("an ignored event", type, EVENT_TYPES);
@@ -108,6 +133,17 @@ function check(settings: Settings): void {
     requireWithin("maxDelayS", settings.maxDelayS, 0, MAX_SETTING_S);
     requireWithin("minDelayS", settings.minDelayS, 0, settings.maxDelayS);
     requireWithin("maxExtrapolationS", settings.maxExtrapolationS, 0, MAX_SETTING_S);
+}
+
+export function conditionsFrom(network: SimulatedNetwork): Required<SimulatedNetwork> {
+    for (const key of Object.keys(network))
+        requireChoice("a key of simulatedNetwork", key, ["roundTripS", "jitterS", "loss", "seed"]);
+    const { roundTripS = 0, jitterS = 0, loss = 0, seed = 0 } = network;
+    requireWithin("simulatedNetwork.roundTripS", roundTripS, 0, MAX_SIMULATED_DELAY_S);
+    requireWithin("simulatedNetwork.jitterS", jitterS, 0, MAX_SIMULATED_DELAY_S);
+    requireWithin("simulatedNetwork.loss", loss, 0, 1);
+    requireWithin("simulatedNetwork.seed", seed, 0, 2 ** 32 - 1);
+    return { roundTripS, jitterS, loss, seed };
 }
 
 export function settingsFrom(options: Partial<Settings>): Settings {

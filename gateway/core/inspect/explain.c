@@ -79,9 +79,9 @@ static bool by_relevance(const question_t *question) {
     if (!index)
         return false;
     const entity_t *entity = entity_at(question->entities, index);
-    const char *rule = rules_owns(question->policy, entity)   ? "owned"
-                       : rules_pins(question->policy, entity) ? "pinned"
-                                                              : "global";
+    const char *rule = rules_owns(question->policy, entity)       ? "owned"
+                       : rules_pins(question->policy, entity->id) ? "pinned"
+                                                                  : "global";
     phrase_t reason;
     if (index == question->index)
         (void)snprintf(reason.text, sizeof reason.text, "It is %s, so distance does not matter.", rule);

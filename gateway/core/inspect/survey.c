@@ -26,7 +26,8 @@ static bool is_present(const entities_t *entities, uint32_t index) {
 
 static surveyed_entity_t survey_entity(const entities_t *entities, uint32_t index) {
     const entity_t *entity = entity_at(entities, index);
-    return (surveyed_entity_t){entity->id, family_absolute_position(entities, index), entity->host};
+    return (surveyed_entity_t){entity->id, family_absolute_position(entities, index), entity->host,
+                               entity->kind};
 }
 
 bool survey_next_entity(const instance_t *instance, size_t *cursor, surveyed_entity_t *entity) {

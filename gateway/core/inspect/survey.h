@@ -24,6 +24,7 @@ typedef struct surveyed_entity {
     uint64_t id;
     ambit_vec3_t absolute;
     const void *worker_mark; // NULL once its worker is lost
+    uint32_t kind;
 } surveyed_entity_t;
 
 typedef struct surveyed_region {

@@ -34,7 +34,8 @@ typedef struct cursors {
     bool has_passing;       // some cursors are in a state that lasts one tick
     uint64_t version;       // a host must have answered this version of the subscription before it replays
     unsigned postponements; // how often `version` has been raised
-    size_t room_bytes;      // for replayed events in this tick
+    int64_t restating_until_ns; // how long events wait for the other hosts to answer too; 0 once they do not
+    size_t room_bytes;          // for replayed events in this tick
     AMB_ARRAY(cursor_t) list;
 } cursors_t;
 

@@ -29,9 +29,10 @@ static bool turn_to(judge_t *judge, const event_t *event) {
     const viewer_t *viewer = judge->decision->viewer;
     bool is_past = event->is_late || event->is_replayed;
     // The two times came over different links, and it is better to hear too much than to miss an event.
-    int64_t slack_ns = judge->decision->instance->hosts.count > 1 && event->is_replayed ? LINK_SLACK_NS : 0;
-    if (event->emitted_ns > viewer->past.ended_ns ||
-        (is_past && event->emitted_ns + slack_ns < viewer->past.seated_ns))
+    int64_t first_ns = judge->decision->instance->hosts.count > 1 && event->is_replayed
+                           ? amb_min_ns(viewer->past.seated_ns - LINK_SLACK_NS, viewer->past.earliest_ns)
+                           : viewer->past.seated_ns;
+    if (event->emitted_ns > viewer->past.ended_ns || (is_past && event->emitted_ns < first_ns))
         return false;
     if (is_past)
         past_go_to(&viewer->past, &viewer->policy, &viewer->foci,
@@ -50,6 +51,20 @@ static bool is_capped(const judge_t *judge, uint32_t entity) {
            foci_excess(&viewer->foci, entities, family_root(entities, entity)) <= 0;
 }
 
+// Whether the event's entity was in view at any distance, for its own sake or a descendant's.
+static bool was_always_relevant(const judge_t *judge, const event_t *event) {
+    const policy_t *policy = judge->policy;
+    const amb_u64s_t *relatives = &judge->decision->instance->events.relatives;
+    for (size_t i = 0; i < (size_t)event->descendant_count + event->owner_count; i++) {
+        uint64_t relative = relatives->items[event->relatives_at + i];
+        if (i < event->descendant_count ? rules_pins(policy, relative)
+                                        : !policy->trusted && relative == policy->player)
+            return true;
+    }
+    return (event->ghost && event->has_global_descendant) ||
+           rules_always_relevant(policy, judge->decision->entities, event_subject(event));
+}
+
 // Returns whether the client saw the event's entity, and fills in how it can be shown.
 static bool saw_entity(const judge_t *judge, const event_t *event, view_event_t *seen) {
     const decision_t *decision = judge->decision;
@@ -62,11 +77,12 @@ static bool saw_entity(const judge_t *judge, const event_t *event, view_event_t 
         if (entity_at(entities, member)->is_partial)
             return seen->slot != NO_SLOT && rules_allow(judge->policy, entities, subject);
     double excess_m = foci_excess(judge->foci, entities, family_root(entities, subject));
-    if (excess_m > 0 && seen->slot == NO_SLOT && !rules_always_relevant(judge->policy, entities, subject))
+    bool was_in_reach = excess_m <= 0 || was_always_relevant(judge, event);
+    if (!was_in_reach && seen->slot == NO_SLOT)
         return false;
     if (!rules_allow(judge->policy, entities, subject))
         return false;
-    seen->may_appear = excess_m <= 0 || rules_always_relevant(judge->policy, entities, subject);
+    seen->may_appear = was_in_reach;
     if (seen->slot == NO_SLOT)
         return !is_capped(judge, event->entity);
     // The entity is in view now, which says little about a replayed event.

@@ -144,8 +144,12 @@ const view_delta_t *interest_decide(decision_t *decision) {
     decision->ranking.count = 0;
     for (size_t i = 0; i < decision->review.count; i++)
         review(decision, decision->review.items[i]);
-    if (viewer->sees_nothing)
-        decision->entering.count = delta->owned.count = 0;
+    delta->last_view_count = 0;
+    if (viewer->sees_nothing) {
+        delta->last_view = viewer->last_view.items;
+        delta->last_view_count = viewer->last_view.count;
+        decision->entering.count = delta->owned.count = viewer->last_view.count = 0;
+    }
     for (size_t i = 0; i < decision->entering.count; i++)
         add_family(decision, decision->entering.items[i]);
     for (size_t i = 0; i < delta->owned.count; i++)

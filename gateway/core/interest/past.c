@@ -3,7 +3,7 @@
 #include "base/durations.h"
 
 void past_restart(past_t *past, int64_t seated_ns) {
-    past->seated_ns = seated_ns;
+    past->seated_ns = past->earliest_ns = seated_ns;
     past->ended_ns = AMB_NEVER;
     past->changes.count = past->trail.count = 0;
 }
@@ -16,6 +16,7 @@ bool past_take(past_t *past, const past_update_t *update) {
         return false;
     // A slow link makes a time look later than it was, and never earlier.
     past->seated_ns = amb_min_ns(past->seated_ns, update->seated_ns);
+    past->earliest_ns = amb_min_ns(past->earliest_ns, past->seated_ns);
     past->ended_ns = update->ended_ns == AMB_NEVER ? past->ended_ns : update->ended_ns;
     for (past->changes.count = 0; past->changes.count < update->change_count; past->changes.count++)
         past->changes.items[past->changes.count] = update->changes[past->changes.count];

@@ -6,6 +6,7 @@
 
 typedef struct past {
     int64_t seated_ns, ended_ns; // events are for the client from the one to the other
+    int64_t earliest_ns;         // the seat may be this old, if the holder's answer was long on its way
     AMB_ARRAY(group_change_t) changes;
     AMB_ARRAY(waypoint_t) trail;
 } past_t;

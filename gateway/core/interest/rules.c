@@ -39,16 +39,16 @@ denial_t rules_deny(const policy_t *policy, const entities_t *entities, uint32_t
     }
 }
 
-bool rules_pins(const policy_t *policy, const entity_t *entity) {
+bool rules_pins(const policy_t *policy, uint64_t id) {
     for (uint32_t i = 0; i < policy->pin_count; i++)
-        if (policy->pins[i] == entity->id)
+        if (policy->pins[i] == id)
             return true;
     return false;
 }
 
 bool rules_always_relevant(const policy_t *policy, const entities_t *entities, uint32_t index) {
     const entity_t *entity = entity_at(entities, index);
-    return (entity->global || rules_owns(policy, entity) || rules_pins(policy, entity)) &&
+    return (entity->global || rules_owns(policy, entity) || rules_pins(policy, entity->id)) &&
            rules_allow(policy, entities, index);
 }
 
@@ -61,13 +61,28 @@ uint32_t rules_find_always_relevant(const policy_t *policy, const entities_t *en
     return index;
 }
 
+static bool is_in_audience(const policy_t *policy, const entity_t *entity, audience_t audience,
+                           uint64_t group) {
+    return audience == AUDIENCE_GROUP
+               ? is_member(policy, group)
+               : audience != AUDIENCE_OWNER || policy->trusted || rules_owns(policy, entity);
+}
+
+uint32_t rules_readable_sampled(const policy_t *policy, const entity_t *entity) {
+    uint32_t readable = 0;
+    for (uint32_t i = 0; entity->sampled && i < entity->sampled->count; i++) {
+        const sampled_field_t *field = &entity->sampled->items[i];
+        readable |= (uint32_t)is_in_audience(policy, entity, field->audience, field->group) << field->index;
+    }
+    return readable;
+}
+
 uint32_t rules_readable_fields(const policy_t *policy, const entity_t *entity) {
     uint32_t readable = entity_fields(entity);
     for (uint32_t left = policy->trusted ? 0 : readable; left; left &= left - 1) {
         uint32_t index = (uint32_t)__builtin_ctz(left);
         const field_t *field = entity_field(entity, index);
-        if ((field->audience == AUDIENCE_GROUP && !is_member(policy, field->group)) ||
-            (field->audience == AUDIENCE_OWNER && !rules_owns(policy, entity)))
+        if (!is_in_audience(policy, entity, field->audience, field->group))
             readable &= ~(1u << index);
     }
     return readable;

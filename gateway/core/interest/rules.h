@@ -47,7 +47,7 @@ static inline bool rules_owns(const policy_t *policy, const entity_t *entity) {
     return entity->owner == policy->player && !policy->trusted;
 }
 
-bool rules_pins(const policy_t *policy, const entity_t *entity);
+bool rules_pins(const policy_t *policy, uint64_t id);
 // Whether the entity is allowed, and is owned, pinned or global. Such an entity brings its ancestors along.
 bool rules_always_relevant(const policy_t *policy, const entities_t *entities, uint32_t index);
 // The first of `top` and its descendants that is always relevant, or 0. Removed entities count only if
@@ -57,5 +57,6 @@ uint32_t rules_find_always_relevant(const policy_t *policy, const entities_t *en
 
 // The entity's fields that the client may read, by bit.
 uint32_t rules_readable_fields(const policy_t *policy, const entity_t *entity);
+uint32_t rules_readable_sampled(const policy_t *policy, const entity_t *entity);
 // Whether the client is in the group that an event is for, if there is one.
 bool rules_allow_event(const policy_t *policy, const event_t *event);

@@ -33,6 +33,8 @@ typedef struct view_delta {
     AMB_ARRAY(view_change_t) changed; // may name slots that are also in `left`
     view_events_t events;             // in the order in which workers sent them
     amb_u32s_t owned;                 // all that the client owns and sees
+    const uint32_t *last_view;        // the viewer's ghosts, which are not slots
+    size_t last_view_count;
 
     bool focus_jumped; // the view is incomplete until workers have answered for the new regions
     bool focus_outran; // the same, but for a focus that may do so on every tick

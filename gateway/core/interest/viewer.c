@@ -54,6 +54,7 @@ void viewer_leave(viewer_t *viewer, instance_t *instance) {
     foci_release(&viewer->foci, instance);
     unsubscribe(instance, &viewer->policy, viewer->policy.pin_count);
     view_free(&viewer->view);
+    amb_array_free(&viewer->last_view);
     amb_array_free(&viewer->cursors.list);
     viewer->cursors = (cursors_t){0};
     amb_array_free(&viewer->schedule.outsiders);

@@ -20,6 +20,7 @@ typedef struct viewer {
     foci_request_t next_request; // the latest, while has_next_request
     cursors_t cursors;
     past_t past;
+    amb_u32s_t last_view; // ghosts that a viewer which sees nothing is shown with the next tick's events
 } viewer_t;
 
 // These two are false without memory, with nothing changed. `instance` is NULL while the viewer is in none.

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 
 #define JUDGED_EVERY_NS (250 * AMB_MS)
+// Over TCP a lost segment holds up all behind it for a round trip. Only a longer span tells that from a
+// queue.
+#define LOSSLESS_JUDGED_EVERY_NS AMB_SECOND
 // A delay that even the quickest payload had, and that the gateway's own lateness cannot explain.
 #define QUEUEING_NS (150 * AMB_MS)
 #define BACKED_OFF_NS (10 * AMB_SECOND)
@@ -20,13 +23,14 @@ enum {
     DELAY_FLOOR_BYTES = 4096, // a second
 };
 
-budget_t budget_start(uint32_t bytes_per_s, int64_t now_ns) {
+budget_t budget_start(uint32_t bytes_per_s, bool is_lossless, int64_t now_ns) {
     return (budget_t){.ceiling = bytes_per_s,
                       .rate = bytes_per_s,
                       .credit = bytes_per_s,
                       .refilled_ns = now_ns,
                       .granted_ns = now_ns,
                       .judged_ns = now_ns,
+                      .judged_every_ns = is_lossless ? LOSSLESS_JUDGED_EVERY_NS : JUDGED_EVERY_NS,
                       .least_round_trip_ns = AMB_NEVER,
                       .base_round_trip_ns = AMB_NEVER};
 }
@@ -42,7 +46,7 @@ static void back_off(budget_t *budget, double floor, int64_t now_ns) {
 }
 
 static void judge(budget_t *budget, int64_t now_ns) {
-    if (now_ns - budget->judged_ns < JUDGED_EVERY_NS || budget->least_round_trip_ns == AMB_NEVER)
+    if (now_ns - budget->judged_ns < budget->judged_every_ns || budget->least_round_trip_ns == AMB_NEVER)
         return;
     int64_t queueing_ns = budget->least_round_trip_ns - budget->base_round_trip_ns;
     bool enough_outcomes = budget->settled >= OUTCOMES_TO_JUDGE;

@@ -13,7 +13,7 @@ typedef struct budget {
     int64_t granted_ns; // when a tick last had any bytes
 
     // The evidence since the rate was last judged.
-    int64_t judged_ns;
+    int64_t judged_ns, judged_every_ns;
     size_t spent, settled, lost;
     int64_t least_round_trip_ns;
 
@@ -22,7 +22,7 @@ typedef struct budget {
     int64_t backed_off_until_ns;  // some seconds after it last had to back off
 } budget_t;
 
-budget_t budget_start(uint32_t bytes_per_s, int64_t now_ns);
+budget_t budget_start(uint32_t bytes_per_s, bool is_lossless, int64_t now_ns);
 // The bytes that this tick may use. A late tick gets those of the ticks that it stands for, up to a second's.
 size_t budget_refill(budget_t *budget, int64_t period_ns, int64_t now_ns);
 void budget_spend(budget_t *budget, size_t bytes);

@@ -54,12 +54,14 @@ void channel_notify(channel_t *channel, int error, const char *text) {
         channel_write(channel, AMB_MESSAGE_NOTICE, &body, NULL, 0);
 }
 
-bool channel_take_input(channel_t *channel, uint32_t number) {
-    channel->input_ack_due = true;
-    if (channel->last_input && !amb_is_newer(number, channel->last_input))
-        return false;
-    channel->last_input = number;
-    return true;
+bool channel_take_input(channel_t *channel, uint32_t number, bool has_earlier) {
+    uint32_t last = channel->last_input;
+    bool is_next =
+        has_earlier ? last && number == amb_next_input_number(last) : !last || amb_is_newer(number, last);
+    if (is_next)
+        channel->last_input = number;
+    channel->input_ack_due = channel->last_input != 0;
+    return is_next;
 }
 
 amb_writer_t channel_begin_payload(channel_t *channel, uint8_t bytes[AMB_PAYLOAD_BYTES], int64_t time_ns) {

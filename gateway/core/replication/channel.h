@@ -48,8 +48,9 @@ void channel_write_owed(channel_t *channel, amb_gateway_message_t type, const am
 // Tells the client that something it asked for was refused, unless the client is far behind.
 void channel_notify(channel_t *channel, int error, const char *text);
 
-// Notes an input for acknowledging. False if it is no newer than one that came before.
-bool channel_take_input(channel_t *channel, uint32_t number);
+// Notes an input for acknowledging. False if it is no newer than one that was taken, or must wait for an
+// earlier one.
+bool channel_take_input(channel_t *channel, uint32_t number, bool has_earlier);
 
 // Bytes of the stream that have not been sent once.
 static inline size_t channel_backlog(const channel_t *channel) {

@@ -34,14 +34,22 @@ static bool is_current(const snapshot_t *snapshot, uint32_t index) {
            !awaits_predecessor(&snapshot->viewer->cursors, entity_at(snapshot->entities, index));
 }
 
-static void enter_members(snapshot_t *snapshot, uint32_t root, bool only_current) {
+static bool is_in_lineage(const entities_t *entities, uint32_t member, uint32_t last) {
+    while (last && last != member)
+        last = entity_at(entities, last)->parent;
+    return last != 0;
+}
+
+// `forced`, unless it is 0, enters with its ancestors even if they are not current.
+static void enter_members(snapshot_t *snapshot, uint32_t root, uint32_t forced) {
     const view_t *view = &snapshot->viewer->view;
     uint32_t *handle_of = snapshot->replica->handle_of.items;
     for (uint32_t member = root; member && !snapshot->channel->failure;
          member = family_next(snapshot->entities, root, member, true)) {
         uint32_t slot = snapshot->slot_of.items[member];
         if (slot >= view->length || view->entity[slot] != member || handle_of[slot] != NO_HANDLE ||
-            !has_parent_handle(snapshot, slot) || (only_current && !is_current(snapshot, member)))
+            !has_parent_handle(snapshot, slot) ||
+            !(is_current(snapshot, member) || is_in_lineage(snapshot->entities, member, forced)))
             continue;
         if ((handle_of[slot] = handles_add(&snapshot->replica->handles, member, slot)) == NO_HANDLE) {
             snapshot->channel->failure = AMBIT_ENOMEM;
@@ -59,11 +67,12 @@ static void enter_family(snapshot_t *snapshot, uint32_t root) {
          member = family_next(snapshot->entities, root, member, true))
         if (amb_map_get(&snapshot->instance->events.reused_ids, entity_at(snapshot->entities, member)->id))
             return;
-    enter_members(snapshot, root, true);
+    enter_members(snapshot, root, 0);
 }
 
-void enters_force(snapshot_t *snapshot, uint32_t root) {
+void enters_force(snapshot_t *snapshot, uint32_t index) {
     const entities_t *entities = snapshot->entities;
+    uint32_t root = family_root(entities, index);
     for (uint32_t member = root; member; member = family_next(entities, root, member, true)) {
         uint32_t rival = entity_traits(entities, member) & TRAIT_GONE
                              ? NO_HANDLE
@@ -71,7 +80,7 @@ void enters_force(snapshot_t *snapshot, uint32_t root) {
         if (rival != NO_HANDLE && snapshot->replica->handles.entity[rival] != member)
             leaves_evict(snapshot, rival);
     }
-    enter_members(snapshot, root, false);
+    enter_members(snapshot, root, index);
     entity_records_flush(snapshot);
 }
 

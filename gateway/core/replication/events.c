@@ -77,6 +77,8 @@ static void flush_and_release(snapshot_t *snapshot) {
 
 static void queue_in_stream(snapshot_t *snapshot, view_event_t seen) {
     const event_t *event = event_of(snapshot, seen);
+    if (snapshot->delta->last_view_count)
+        appearances_bring_on_last_view(snapshot, event);
     uint32_t handle = event->target == EVENT_TO_ENTITY ? appearances_bring_on(snapshot, seen) : NO_HANDLE;
     amb_event_message_t message = events_message(snapshot, seen.index);
     if (event->target != EVENT_TO_ENTITY || handle != NO_HANDLE)
@@ -146,7 +148,7 @@ void events_queue_early(snapshot_t *snapshot) {
 // A leave that a commit has caused must follow that commit's events, and any leave those of its entity.
 static bool may_hold(const snapshot_t *snapshot) {
     const replica_t *replica = snapshot->replica;
-    if (snapshot->has_room || replica->may_not_hold ||
+    if (snapshot->has_room || replica->may_not_hold || snapshot->delta->last_view_count ||
         replica->held_events.count > snapshot->channel->max_queue_bytes / 2)
         return false;
     for (size_t i = 0; i < snapshot->leaving.count; i++)

@@ -1,4 +1,5 @@
-// Changes to the fields of entities that a client holds. Only the latest value is ever sent.
+// Changes to the fields of entities that a client holds. Only the latest value is ever sent: whole, or as one
+// patch from the version that the client was sent last.
 #include "gateway/core/replication/steps.h"
 
 #include "gateway/core/world/details.h"
@@ -20,24 +21,94 @@ static bool is_transferring(const transfer_t *transfer, uint32_t handle, uint32_
     return transfer->value.count && transfer->handle == handle && transfer->field == field;
 }
 
+static uint64_t base_key(uint32_t handle, uint32_t index) {
+    return (uint64_t)handle * AMB_MAX_FIELDS + index;
+}
+
+// A field that was not stale has been sent as it was before this tick.
+void fields_mark_stale(replica_t *replica, uint32_t handle, const entity_t *entity) {
+    if (!entity->details)
+        return;
+    handle_details_t *details = &replica->handles.details[handle];
+    uint32_t changed = entity->details->changed_fields;
+    for (uint32_t left = changed & details->held_fields & ~details->stale_fields; left; left &= left - 1) {
+        uint32_t index = (uint32_t)__builtin_ctz(left);
+        const field_t *field = entity_field(entity, index);
+        if (field && field->changes &&
+            amb_map_put(&replica->field_bases, base_key(handle, index), entity->details->fields_version - 1))
+            details->based_fields |= 1u << index;
+    }
+    details->stale_fields |= changed;
+    replica->handles.state[handle] |= HANDLE_STALE_FIELDS;
+}
+
+static void forget_bases(replica_t *replica, uint32_t handle, uint32_t fields) {
+    uint32_t *based = &replica->handles.details[handle].based_fields;
+    for (uint32_t left = *based & fields; left; left &= left - 1)
+        amb_map_remove(&replica->field_bases, base_key(handle, (uint32_t)__builtin_ctz(left)));
+    *based &= ~fields;
+}
+
+void fields_forget(replica_t *replica, uint32_t handle) {
+    forget_bases(replica, handle, UINT32_MAX);
+    if (replica->transfer.handle == handle)
+        amb_array_free(&replica->transfer.value);
+}
+
+// NULL if the client must have the whole value. The patch lives until the next call.
+static const amb_buffer_t *find_patch(snapshot_t *snapshot, uint32_t handle, uint32_t index,
+                                      const field_t *field) {
+    const replica_t *replica = snapshot->replica;
+    if (!field || !field->changes || !(replica->handles.details[handle].based_fields >> index & 1))
+        return NULL;
+    uint64_t base = amb_map_get(&replica->field_bases, base_key(handle, index));
+    if (base == field->changes->version - 1)
+        return field->changes->has_patch ? &field->changes->patch : NULL;
+    amb_changes_t changes;
+    size_t size =
+        amb_change_log_since(&field->changes->log, base, &changes) ? amb_patch_size(&changes) : SIZE_MAX;
+    if (size >= field->size || !amb_array_reserve(&snapshot->patch, size))
+        return NULL;
+    amb_write_patch(snapshot->patch.items, &changes, field->bytes);
+    snapshot->patch.count = size;
+    return &snapshot->patch;
+}
+
 // False if the field must wait for the transfer that is under way.
 static bool send_field(snapshot_t *snapshot, uint32_t handle, uint32_t index, const field_t *field,
                        large_t large) {
     transfer_t *transfer = &snapshot->replica->transfer;
-    if (!field || field->size <= PART_BYTES || large == LARGE_WHOLE) {
+    const amb_buffer_t *patch = find_patch(snapshot, handle, index, field);
+    if (patch && is_transferring(transfer, handle, index))
+        return false; // the transfer brings the patch's base
+    if (patch && !patch->count)
+        return true;
+    amb_field_part_t part = {handle, index, .removed = !field, .is_patch = patch != NULL};
+    if (field) {
+        part.data = patch ? patch->items : field->bytes;
+        part.size = part.whole_size = patch ? patch->count : field->size;
+    }
+    if (part.size <= PART_BYTES || large == LARGE_WHOLE) {
         if (is_transferring(transfer, handle, index))
             amb_array_free(&transfer->value);
-        write_part(snapshot,
-                   field ? (amb_field_part_t){handle, index, false, field->size, 0, field->bytes, field->size}
-                         : (amb_field_part_t){handle, index, .removed = true});
+        write_part(snapshot, part);
         return true;
     }
     if (transfer->value.count || large == LARGE_WAITS)
         return false;
-    *transfer = (transfer_t){.handle = handle, .field = index};
-    if (!amb_buffer_append(&transfer->value, field->bytes, field->size))
+    *transfer = (transfer_t){.handle = handle, .field = index, .is_patch = part.is_patch};
+    if (!amb_buffer_append(&transfer->value, part.data, part.size))
         snapshot->channel->failure = AMBIT_ENOMEM;
     return true;
+}
+
+void fields_retype(snapshot_t *snapshot, uint32_t handle, uint32_t retyped) {
+    handles_t *handles = &snapshot->replica->handles;
+    for (uint32_t left = handles->details[handle].held_fields & retyped; left; left &= left - 1)
+        send_field(snapshot, handle, (uint32_t)__builtin_ctz(left), NULL, LARGE_WAITS);
+    forget_bases(snapshot->replica, handle, retyped);
+    handles->details[handle].held_fields &= ~retyped;
+    handles->state[handle] |= HANDLE_RETYPED | HANDLE_STALE_RECORD;
 }
 
 static void send_stale(snapshot_t *snapshot, uint32_t handle, large_t large) {
@@ -45,6 +116,8 @@ static void send_stale(snapshot_t *snapshot, uint32_t handle, large_t large) {
     handle_details_t *details = &handles->details[handle];
     const entity_t *entity = entity_at(snapshot->entities, handles->entity[handle]);
     uint32_t readable = rules_readable_fields(snapshot->policy, entity);
+    if (handles->state[handle] & HANDLE_RETYPED)
+        readable &= details->held_fields;
     uint32_t due = (details->stale_fields & readable) | (details->held_fields ^ readable), waiting = 0;
     // Start after the field that was transferred last, or one that always changes would shut out the rest.
     for (uint32_t i = 1; due; i++) {
@@ -58,6 +131,7 @@ static void send_stale(snapshot_t *snapshot, uint32_t handle, large_t large) {
         details->last_transferred = (uint8_t)snapshot->replica->transfer.field;
     details->held_fields = (readable & ~waiting) | (details->held_fields & waiting);
     details->stale_fields = waiting;
+    forget_bases(snapshot->replica, handle, ~waiting);
     if (!waiting)
         handles->state[handle] &= (uint8_t)~HANDLE_STALE_FIELDS;
 }
@@ -78,7 +152,8 @@ static void continue_transfer(snapshot_t *snapshot, size_t limit) {
         size_t left = transfer->value.count - transfer->sent, length = left < PART_BYTES ? left : PART_BYTES;
         write_part(snapshot,
                    (amb_field_part_t){transfer->handle, transfer->field, false, transfer->value.count,
-                                      transfer->sent, transfer->value.items + transfer->sent, length});
+                                      transfer->sent, transfer->value.items + transfer->sent, length,
+                                      transfer->is_patch});
         transfer->sent += length;
     }
     if (transfer->sent == transfer->value.count)
@@ -129,16 +204,19 @@ void fields_queue_last(snapshot_t *snapshot, uint32_t handle) {
         send_stale(snapshot, handle, LARGE_WAITS);
 }
 
-// Finishes the transfer, unless its value is out of date or its entity is leaving.
+// Finishes the transfer, unless a whole value must follow it or its entity is leaving.
 static void end_transfer(snapshot_t *snapshot) {
     transfer_t *transfer = &snapshot->replica->transfer;
     handles_t *handles = &snapshot->replica->handles;
     uint32_t *stale = &handles->details[transfer->handle].stale_fields, bit = 1u << transfer->field;
-    if (!(*stale & bit))
+    const field_t *field =
+        entity_field(entity_at(snapshot->entities, handles->entity[transfer->handle]), transfer->field);
+    if (!(*stale & bit) || find_patch(snapshot, transfer->handle, transfer->field, field))
         continue_transfer(snapshot, SIZE_MAX);
     if (!transfer->value.count)
         return;
     amb_array_free(&transfer->value);
+    forget_bases(snapshot->replica, transfer->handle, bit);
     *stale |= bit;
     handles->state[transfer->handle] |= HANDLE_STALE_FIELDS;
 }

@@ -12,6 +12,7 @@ enum {
     HANDLE_LEAVING = 16,  // in this tick
     HANDLE_REPLACED = 32, // it leaves at once, because another entity needs its id or an ancestor's
     HANDLE_RETIRED = 64,  // it has left, but the client may not know yet
+    HANDLE_RETYPED = 128, // it gets no field that it lacks before its new record, which has another kind
 };
 
 #define NO_HANDLE UINT32_MAX
@@ -22,8 +23,11 @@ typedef struct handle_details {
     uint32_t record_tick;
     uint32_t parent;                    // a handle, as the client knows it; or NO_HANDLE
     uint32_t held_fields, stale_fields; // by bit
-    uint8_t last_transferred;           // of its large fields
-    uint8_t leave_cause;                // these two are for HANDLE_LEAVING
+    uint32_t based_fields;    // those of the stale ones that have an entry in the replica's `field_bases`
+    uint32_t held_sampled;    // by bit: the sampled fields in its entity record
+    uint32_t rest_tick;       // since when it rests as far as this client can tell; see sampled_masks.c
+    uint8_t last_transferred; // of its large fields
+    uint8_t leave_cause;      // these two are for HANDLE_LEAVING
     bool shows_last_state;
     bool has_held_events;
 } handle_details_t;

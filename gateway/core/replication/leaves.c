@@ -36,8 +36,7 @@ static void retire(snapshot_t *snapshot, uint32_t handle) {
         snapshot->slot_of.items[snapshot->viewer->view.entity[slot]] = slot;
     }
     handles_retire(&replica->handles, handle, snapshot->channel->out.written);
-    if (replica->transfer.handle == handle)
-        amb_array_free(&replica->transfer.value);
+    fields_forget(replica, handle);
 }
 
 static void queue_message(snapshot_t *snapshot, const amb_ranked_t *order, size_t count) {

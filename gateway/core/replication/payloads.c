@@ -7,7 +7,7 @@
 
 enum {
     MAX_CONTROLS = 16,
-    MIN_POSES_BYTES = 80, // holds any one record
+    MIN_POSES_BYTES = 80, // holds any one record without sampled bytes
     MIN_SEGMENT_BYTES = 128,
 };
 

@@ -1,23 +1,31 @@
 #include "gateway/core/replication/pose_cache.h"
 
 #include "base/permutation.h"
+#include "gateway/core/replication/refinement.h"
+#include "gateway/core/world/pace.h"
 #include "proto/pose_section.h"
 
 enum {
-    IDLE_TICKS = 3,   // a worker that misses this many of its ticks has stopped
-    ORPHAN_TICKS = 6, // an orphan that has had no pose for this long is not just between two workers
+    IDLE_TICKS = 3,      // a worker that misses this many of its ticks has stopped
+    ORPHAN_TICKS = 6,    // an orphan that has had no pose for this long is not just between two workers
+    LEAD_TOLERANCE = 32, // a lead within this share of a tick is not worth sending
 };
 
 pose_cache_t pose_cache_start(const world_settings_t *world) {
     amb_pose_format_t format = world_pose_format(world);
-    return (pose_cache_t){.format = format, .rotation_width = amb_rotation_width(&format)};
+    double error = amb_rotation_error(&format);
+    return (pose_cache_t){.format = format,
+                          .rotation_width = amb_rotation_width(&format),
+                          .refined_reach_m = error > 0 ? (float)(format.resolution_m / error) : INFINITY};
 }
 
 void pose_cache_free(pose_cache_t *cache) {
     amb_array_free(&cache->hot);
     amb_array_free(&cache->heads);
     amb_array_free(&cache->records);
+    amb_array_free(&cache->extras);
     amb_array_free(&cache->wholes);
+    amb_array_free(&cache->sampled.bytes);
     amb_array_free(&cache->moving);
 }
 
@@ -26,12 +34,14 @@ bool pose_cache_reserve(pose_cache_t *cache, const entities_t *entities) {
     bool has_wholes = cache->format.codec != AMB_CODEC_CELL;
     if (!amb_array_reserve(&cache->hot, count) || !amb_array_reserve(&cache->heads, count) ||
         !amb_array_reserve(&cache->records, count) || !amb_array_reserve(&cache->moving, count) ||
+        !amb_array_reserve(&cache->extras, count) || !sampled_cache_reserve(&cache->sampled, entities) ||
         (has_wholes && !amb_array_reserve(&cache->wholes, count)))
         return false;
     while (cache->hot.count < count) {
         amb_array_append(&cache->hot, (hot_state_t){0});
         amb_array_append(&cache->heads, 0);
         amb_array_append(&cache->records, (pose_record_t){.resting = true});
+        amb_array_append(&cache->extras, (pose_extras_t){0});
         if (has_wholes)
             amb_array_append(&cache->wholes, (whole_pose_t){0});
     }
@@ -128,63 +138,172 @@ __attribute__((noinline)) static bool encode_whole(pose_cache_t *cache, const en
     return true;
 }
 
-// Returns how many of these poses, at most POSES_AT_ONCE, have changed for clients.
-static size_t encode(pose_cache_t *restrict cache, const entities_t *restrict entities,
+// The values go with the pose: within a stride they are those of the last move, unless the entity `rests`.
+// Returns whether they have changed for clients, and raises `*time_ns` to their time.
+static bool take_sampled(pose_cache_t *cache, const entities_t *entities, uint32_t index, bool rests,
+                         int64_t *time_ns) {
+    const sampled_values_t *values = sampled_values(entities, index);
+    const body_t *body = body_at(entities, index);
+    bool are_held = !rests && body->authority && pace_awaits_move(body, body->authority->ticks) &&
+                    sampled_are_newer(values, body) && cache->records.items[index].time_ns <= body->time_ns;
+    if (!sampled_cache_take(&cache->sampled, entities, index, values->bytes + (are_held ? values->size : 0)))
+        return false;
+    if (!are_held && values->size)
+        *time_ns = amb_max_ns(*time_ns, values->time_ns);
+    return true;
+}
+
+// Whether the entity's worker has since had a tick that would have changed it, as a worker that is faster
+// than the gateway may.
+static bool has_stopped_already(const entities_t *entities, uint32_t index) {
+    const body_t *body = body_at(entities, index);
+    if (!body->authority || body->moved_at == body->authority->ticks ||
+        pace_awaits_move(body, body->authority->ticks))
+        return false;
+    const sampled_values_t *values = sampled_values(entities, index);
+    return !values || !values->size || values->changed_at != body->authority->ticks;
+}
+
+// For an entity that leaves rest. Clients take the lead to be one tick unless they are told.
+static bool take_lead(pose_cache_t *cache, const instance_t *instance, uint32_t index) {
+    const entity_t *entity = entity_at(&instance->entities, index);
+    if (entity->departed_tick != instance->entities.tick || !entity->departed_ns)
+        return false;
+    int64_t lead_ns = amb_tame_time(cache->records.items[index].time_ns) - entity->departed_ns;
+    cache->extras.items[index].lead_us = (uint32_t)amb_clamp_ns(lead_ns / 1000, 0, UINT32_MAX);
+    return lead_ns >= 1000 && llabs(lead_ns - instance->period_ns) > instance->period_ns / LEAD_TOLERANCE;
+}
+
+// The time slot that was last looked up.
+typedef struct recent_slot {
+    int64_t time_ns;
+    uint8_t slot;
+} recent_slot_t;
+
+// How a pose ends a pause in which sampled fields kept the record from resting.
+typedef enum departure {
+    DEPARTURE_NONE,
+    DEPARTURE_FROM_HIDDEN_REST, // the entity was at rest for clients that may not read those fields
+    DEPARTURE_LURCH,            // see pose_record_t
+} departure_t;
+
+// For an entity whose pose has changed.
+static departure_t find_departure(const pose_cache_t *cache, const entities_t *entities, uint32_t index) {
+    const sampled_values_t *values = sampled_values(entities, index);
+    if (!body_at(entities, index)->stride)
+        return values->is_restricted ? DEPARTURE_FROM_HIDDEN_REST : DEPARTURE_NONE;
+    const pose_record_t *record = &cache->records.items[index];
+    const entity_t *entity = entity_at(entities, index);
+    return values->size && !record->resting && entity->departed_tick == entities->tick &&
+                   entity->departed_ns < amb_tame_time(record->time_ns)
+               ? DEPARTURE_LURCH
+               : DEPARTURE_NONE;
+}
+
+static inline void note_change(pose_cache_t *cache, const instance_t *instance, uint32_t index,
+                               int64_t time_ns, departure_t departure, recent_slot_t *recent) {
+    const entities_t *entities = &instance->entities;
+    pose_record_t *record = &cache->records.items[index];
+    bool may_lead = pose_is_sent_resting(record) || departure;
+    if (may_lead)
+        record->has_lurched =
+            departure == DEPARTURE_LURCH || (record->has_lurched && time_ns <= record->time_ns);
+    // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
+    record->time_ns = record->time_ns ? amb_max_ns(record->time_ns, time_ns) : time_ns;
+    if (!recent->slot || record->time_ns != recent->time_ns)
+        *recent = (recent_slot_t){record->time_ns,
+                                  time_slots_find(&cache->time_slots, record->time_ns, entities->tick)};
+    if ((may_lead | record->has_lead) && record->changed_tick != entities->tick)
+        record->has_lead = may_lead && take_lead(cache, instance, index);
+    record->resting = has_stopped_already(entities, index);
+    cache->hot.items[index].time_slot =
+        (pose_is_sent_resting(record) | record->has_lead | record->is_refined) ? 0 : recent->slot;
+    record->changed_tick = entities->tick;
+    if (!record->listed_moving)
+        amb_array_append(&cache->moving, index);
+    record->listed_moving = true;
+}
+
+// Returns whether the entity's own refinement has changed.
+__attribute__((noinline)) static bool refine_family(pose_cache_t *cache, const instance_t *instance,
+                                                    uint32_t index) {
+    const entities_t *entities = &instance->entities;
+    uint32_t ancestors[AMB_MAX_DEPTH];
+    for (size_t i = refinement_raise_reach(cache, entities, index, ancestors); i-- > 0;) {
+        uint32_t ancestor = ancestors[i];
+        if (!refinement_update(cache, entities, ancestor))
+            continue;
+        cache->extras.items[ancestor].pose_tick = entities->tick;
+        int64_t time_ns = body_at(entities, ancestor)->time_ns;
+        if (cache->sampled.width)
+            take_sampled(cache, entities, ancestor, cache->records.items[ancestor].resting, &time_ns);
+        note_change(cache, instance, ancestor, time_ns, DEPARTURE_NONE, &(recent_slot_t){0});
+    }
+    return refinement_update(cache, entities, index);
+}
+
+// Returns how many of these entities, at most POSES_AT_ONCE, have changed for clients.
+static size_t encode(pose_cache_t *restrict cache, const instance_t *restrict instance,
                      const uint32_t *indices, size_t count) {
-    size_t changed = 0;
+    const entities_t *entities = &instance->entities;
     const bool is_cell = cache->format.codec == AMB_CODEC_CELL;
+    size_t changed = 0;
     cell_t cells[POSES_AT_ONCE];
-    int64_t slot_time_ns = 0;
-    uint8_t slot = 0;
+    recent_slot_t recent = {0};
     if (is_cell)
         encode_cells(cache, entities->bodies.items, indices, count, cells);
     for (size_t i = 0; i < count; i++) {
         uint32_t index = indices[i];
-        if (!(is_cell ? take_cell(cache, entities, index, &cells[i]) : encode_whole(cache, entities, index)))
-            continue;
-        pose_record_t *record = &cache->records.items[index];
-        // The entity's next worker may have ticked, or have set its clock, a little earlier than the last.
+        const pose_record_t *record = &cache->records.items[index];
+        bool has_changed =
+            is_cell ? take_cell(cache, entities, index, &cells[i]) : encode_whole(cache, entities, index);
+        if (entity_traits(entities, index) & (TRAIT_PARENT | TRAIT_CHILD) || record->is_refined)
+            has_changed |= refine_family(cache, instance, index);
         int64_t time_ns = body_at(entities, index)->time_ns;
-        record->time_ns = record->time_ns ? amb_max_ns(record->time_ns, time_ns) : time_ns;
-        if (!slot || record->time_ns != slot_time_ns)
-            slot = time_slots_find(&cache->time_slots, slot_time_ns = record->time_ns, entities->tick);
-        cache->hot.items[index].time_slot = slot;
-        record->changed_tick = entities->tick;
-        if (!record->listed_moving)
-            amb_array_append(&cache->moving, index);
-        record->listed_moving = true;
-        record->resting = false;
-        changed++;
+        departure_t departure = DEPARTURE_NONE;
+        if (cache->sampled.width) {
+            if (has_changed)
+                departure = find_departure(cache, entities, index);
+            if (has_changed && sampled_values(entities, index)->is_restricted)
+                cache->extras.items[index].pose_tick = entities->tick;
+            has_changed |= take_sampled(cache, entities, index, record->resting && !has_changed, &time_ns);
+        }
+        if (has_changed)
+            note_change(cache, instance, index, time_ns, departure, &recent);
+        changed += has_changed;
     }
     return changed;
 }
 
-static bool has_stopped(const host_t *authority, uint32_t still_ticks, int64_t period_ns, int64_t now_ns) {
+static bool has_stopped(const body_t *body, const pose_record_t *record, const instance_t *instance,
+                        int64_t now_ns) {
+    const host_t *authority = body->authority;
     if (!authority)
-        return still_ticks >= ORPHAN_TICKS;
-    return authority->has_ticked ||
-           now_ns - authority->ticked_ns > IDLE_TICKS * amb_max_ns(period_ns, authority->interval_ns);
+        return instance->entities.tick - record->changed_tick >= ORPHAN_TICKS;
+    // A move that was too small for clients to hear of ends a stride.
+    bool is_striding = pace_awaits_move(body, authority->ticks) && body->time_ns <= record->time_ns;
+    return (authority->has_ticked && !is_striding) ||
+           now_ns - authority->ticked_ns >
+               IDLE_TICKS * amb_max_ns(instance->period_ns, authority->interval_ns);
 }
 
-// Gives one last record, marked as resting, to each entity that has stopped.
+// Gives one last record, marked as resting, to each entity that has stopped. It has the time of the last
+// change.
 static void settle(pose_cache_t *cache, const instance_t *instance, int64_t now_ns) {
     const entities_t *entities = &instance->entities;
     for (size_t i = cache->moving.count; i-- > 0;) {
         uint32_t index = cache->moving.items[i];
         pose_record_t *record = &cache->records.items[index];
-        uint32_t still_ticks = entities->tick - record->changed_tick;
-        if (!record->resting && still_ticks) {
-            const host_t *authority = body_at(entities, index)->authority;
+        if (!record->resting && record->changed_tick != entities->tick) {
             uint16_t *slot = &cache->hot.items[index].time_slot;
-            record->resting = has_stopped(authority, still_ticks, instance->period_ns, now_ns);
+            record->resting = has_stopped(body_at(entities, index), record, instance, now_ns);
             // The ring may have given the slot to a later tick.
             if (record->resting || cache->time_slots.items[*slot].tick != record->changed_tick)
                 *slot = 0;
-            if (record->resting) {
+            if (record->resting)
                 record->changed_tick = entities->tick;
-                record->time_ns =
-                    authority ? amb_max_ns(record->time_ns, authority->time_ns) : record->time_ns;
-            }
+            if (record->resting && cache->sampled.width)
+                take_sampled(cache, entities, index, true, &record->time_ns);
         }
         if (record->resting) {
             record->listed_moving = false;
@@ -213,7 +332,7 @@ void pose_cache_update(pose_cache_t *cache, const instance_t *instance, encoding
     for (size_t left = instance->entities.moved.count, batch; left; left -= batch, moved += batch) {
         batch = left < POSES_AT_ONCE ? left : POSES_AT_ONCE;
         prefetch(cache, &instance->entities, moved, left);
-        changed += encode(cache, &instance->entities, moved, batch);
+        changed += encode(cache, instance, moved, batch);
     }
     if (changed < cache->moving.count)
         settle(cache, instance, now_ns);
@@ -227,6 +346,7 @@ void pose_cache_forget_gone(pose_cache_t *cache, const entities_t *entities) {
         pose_record_t *record = &cache->records.items[index];
         *record = (pose_record_t){.resting = true, .listed_moving = record->listed_moving};
         cache->hot.items[index] = (hot_state_t){0};
+        cache->extras.items[index] = (pose_extras_t){0};
     }
 }
 
@@ -234,7 +354,9 @@ void pose_cache_renumber(pose_cache_t *cache, uint32_t *plan) {
     amb_array_permute(&cache->hot, plan);
     amb_array_permute(&cache->heads, plan);
     amb_array_permute(&cache->records, plan);
+    amb_array_permute(&cache->extras, plan);
     amb_array_permute(&cache->wholes, plan);
+    amb_permute(cache->sampled.bytes.items, cache->sampled.count, cache->sampled.width, plan);
     cache->moving.count = 0; // listed afresh, so that settle reads the records in order
     for (uint32_t index = 1; index < cache->records.count; index++)
         if (cache->records.items[index].listed_moving)

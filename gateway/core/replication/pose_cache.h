@@ -1,7 +1,8 @@
-// Each entity's pose as clients get it, encoded once in each tick for all of them, and whether it is at rest.
-// During the clients' turns it matches the entity table, index for index.
+// Each entity's pose and sampled values as clients get them, encoded once in each tick for all of them, and
+// whether it is at rest. During the clients' turns it matches the entity table, index for index.
 #pragma once
 
+#include "gateway/core/replication/sampled_cache.h"
 #include "gateway/core/replication/time_slots.h"
 #include "gateway/core/world/instance.h"
 
@@ -21,8 +22,20 @@ typedef struct pose_record {
     int64_t time_ns;
     uint32_t changed_tick;
     uint16_t period_max_steps; // since the tick was last a multiple of STEP_BOUND_TICKS
-    bool resting, listed_moving;
+    bool resting : 1, listed_moving : 1;
+    bool has_lead : 1, is_refined : 1; // see pose_extras_t. Either leaves the entity without a time slot
+    // It has set off on a stride, from a pose that clients were sent only a moment ago for the sake of its
+    // sampled fields. They must not extrapolate that quick step, so they are told that it rests.
+    bool has_lurched : 1;
 } pose_record_t;
+
+// What few entities need.
+typedef struct pose_extras {
+    uint64_t refinement; // of the rotation, while the record `is_refined`
+    uint32_t lead_us;    // while it `has_lead`: the entity left rest this long before, rather than one tick
+    uint32_t pose_tick;  // when the pose last changed; kept if some sampled field is restricted
+    float reach_m;       // of a parent: no descendant has been further from it
+} pose_extras_t;
 
 // A self-contained record.
 typedef struct whole_record {
@@ -41,12 +54,15 @@ typedef struct whole_pose {
 typedef struct pose_cache {
     amb_pose_format_t format;
     unsigned rotation_width;
+    float refined_reach_m; // a parent that reaches further gets a refinement
 
     // Side by side, by entity index.
     AMB_ARRAY(hot_state_t) hot;
     amb_u64s_t heads; // the first 64 bits of the widest layered record: the rotation, then the layers
     AMB_ARRAY(pose_record_t) records;
+    AMB_ARRAY(pose_extras_t) extras;
     AMB_ARRAY(whole_pose_t) wholes; // empty for the cell codec
+    amb_rows_t sampled;             // of sampled_row_t
 
     amb_u32s_t moving;    // all that are not at rest, and some that have been freed since the last tick
     bool has_new_anchors; // in this tick, an entity has gone out of its anchor's reach
@@ -69,18 +85,26 @@ void pose_cache_update(pose_cache_t *cache, const instance_t *instance, encoding
 void pose_cache_forget_gone(pose_cache_t *cache, const entities_t *entities);
 void pose_cache_renumber(pose_cache_t *cache, uint32_t *plan);
 
+static inline bool pose_is_sent_resting(const pose_record_t *record) {
+    return record->resting | record->has_lurched;
+}
+
 // It spares a cache miss for most entities that move.
 static inline change_time_t pose_last_change(const pose_cache_t *cache, uint32_t index) {
     uint16_t slot = cache->hot.items[index].time_slot;
     const pose_record_t *record = &cache->records.items[index];
     return slot ? cache->time_slots.items[slot]
-                : (change_time_t){record->time_ns, record->changed_tick, record->resting};
+                : (change_time_t){record->time_ns, record->changed_tick, pose_is_sent_resting(record)};
 }
 
 static inline amb_coded_pose_t pose_coded(const pose_cache_t *cache, uint32_t index) {
-    if (cache->format.codec != AMB_CODEC_CELL)
-        return cache->wholes.items[index].coded;
-    const int64_t *steps = cache->records.items[index].steps;
-    return (amb_coded_pose_t){{steps[0], steps[1], steps[2]},
-                              {amb_low_bits(cache->heads.items[index], cache->rotation_width)}};
+    const pose_record_t *record = &cache->records.items[index];
+    amb_coded_pose_t coded =
+        cache->format.codec != AMB_CODEC_CELL
+            ? cache->wholes.items[index].coded
+            : (amb_coded_pose_t){{record->steps[0], record->steps[1], record->steps[2]},
+                                 {amb_low_bits(cache->heads.items[index], cache->rotation_width)}};
+    if (record->is_refined)
+        coded.rotation[1] = cache->extras.items[index].refinement;
+    return coded;
 }

@@ -11,6 +11,7 @@ enum {
     MAX_RUN_HANDLES = 1 << AMB_RUN_COUNT_BITS,
     // A seek, a new time, the marks for rest and guard, and a run or a tag.
     MAX_PREFIX_BITS = 4 * OPERATION_BITS + 32 + 80 + AMB_GUARD_BITS + RUN_BITS,
+    MAX_EXTRA_BITS = OPERATION_BITS + AMB_EXTRA_BITS + 8 * AMB_MAX_VARINT_BYTES, // of each of the three
     MIN_LAYERED_BITS = 3 * AMB_FIRST_LAYER_BITS - AMB_MAX_VERTICAL_DROP,
     MAX_LAYERED_BITS = 50 + 51, // the rotation and the layers
 };
@@ -51,6 +52,7 @@ typedef struct packer {
     bits_t bits;
     const uint8_t *end; // of the payload, less a byte for the end mark
     uint32_t cursor;
+    uint64_t mask;
     int64_t time_ns, *times_ns;
     unsigned time_count;
     handle_run_t *runs; // runs[0] is a blank, so that there is always a last one
@@ -90,7 +92,7 @@ static void put_prefix(packer_t *packer, const due_run_t *due, change_time_t cha
     }
     if (change.time_ns != packer->time_ns)
         put_time(packer, change.time_ns);
-    if (change.resting)
+    if (change.resting || due->rests)
         put_operation(&packer->bits, AMB_OPERATION_RESTING);
     if (due->guarded) {
         put_operation(&packer->bits, AMB_OPERATION_GUARD);
@@ -99,12 +101,59 @@ static void put_prefix(packer_t *packer, const due_run_t *due, change_time_t cha
     }
 }
 
+static void put_extra(bits_t *bits, unsigned extra) {
+    put_operation(bits, AMB_OPERATION_EXTRA);
+    put(bits, extra, AMB_EXTRA_BITS);
+}
+
+// NULL unless the entity's record has a lead or a refinement.
+static const pose_record_t *record_with_extras(const pose_cache_t *poses, uint32_t index) {
+    const pose_record_t *record = &poses->records.items[index];
+    return !poses->hot.items[index].time_slot && (record->has_lead || record->is_refined) ? record : NULL;
+}
+
+static void put_extras(packer_t *packer, const due_run_t *due, uint32_t index) {
+    const pose_cache_t *poses = packer->snapshot->poses;
+    const pose_record_t *record = record_with_extras(poses, index);
+    if (due->mask != packer->mask) {
+        put_extra(&packer->bits, AMB_EXTRA_MASK);
+        put_varint(&packer->bits, packer->mask = due->mask);
+    }
+    if (record && record->has_lead) {
+        put_extra(&packer->bits, AMB_EXTRA_LEAD);
+        put_varint(&packer->bits, poses->extras.items[index].lead_us);
+    }
+    if (record && record->is_refined) {
+        put_extra(&packer->bits, AMB_EXTRA_REFINEMENT);
+        put(&packer->bits, poses->extras.items[index].refinement, amb_refinement_width(&poses->format));
+    }
+}
+
+// Takes a mask of the bytes that the client may read to one of the whole block.
+__attribute__((noinline)) static uint64_t unrestrict(const snapshot_t *snapshot, uint32_t index,
+                                                     uint64_t mask) {
+    const entity_t *entity = entity_at(snapshot->entities, index);
+    uint64_t readable = masks_of_fields(entity, rules_readable_sampled(snapshot->policy, entity)), whole = 0;
+    for (; readable; readable &= readable - 1, mask >>= 1)
+        whole |= mask & 1 ? readable & (0 - readable) : 0;
+    return whole;
+}
+
+static inline void put_sampled(bits_t *bits, const snapshot_t *snapshot, uint32_t index, uint64_t mask) {
+    const sampled_row_t *row = sampled_row(&snapshot->poses->sampled, index);
+    for (mask = row->is_restricted ? unrestrict(snapshot, index, mask) : mask; mask; mask &= mask - 1)
+        put(bits, row->bytes[__builtin_ctzll(mask)], 8);
+}
+
 // The bits of `count` records, each with its tag if `tag_width` is not 0.
-static void put_records(bits_t *to, const pose_cache_t *poses, const uint32_t *entity, size_t count,
-                        uint64_t tag, unsigned tag_width, unsigned width) {
+static void put_records(packer_t *packer, const uint32_t *entity, size_t count, uint64_t tag,
+                        unsigned tag_width, unsigned width) {
+    const snapshot_t *snapshot = packer->snapshot;
+    const pose_cache_t *poses = snapshot->poses;
+    const uint64_t mask = packer->mask;
     const uint64_t *heads = poses->heads.items;
     const unsigned rotation_width = poses->rotation_width;
-    bits_t bits = *to;
+    bits_t bits = packer->bits;
     for (size_t i = 0; i < count; i++) {
         uint64_t head = heads[entity[i]];
         if (tag_width + width <= AMB_MAX_BITS) {
@@ -114,8 +163,10 @@ static void put_records(bits_t *to, const pose_cache_t *poses, const uint32_t *e
             put(&bits, amb_low_bits(poses->records.items[entity[i]].layers, width - rotation_width),
                 width - rotation_width);
         }
+        if (mask)
+            put_sampled(&bits, snapshot, entity[i], mask);
     }
-    *to = bits;
+    packer->bits = bits;
 }
 
 // As avx2_put_heads does.
@@ -158,17 +209,18 @@ static handle_span_t put_layered(packer_t *packer, const due_run_t *due) {
     const uint32_t *entity = packer->snapshot->replica->handles.entity + due->first;
     unsigned width = poses->rotation_width +
                      amb_layers_width(due->tag - AMB_TAG_FIRST_LAYERED + 1u, poses->format.vertical_drop);
+    unsigned whole_width = width + sampled_width(due);
     size_t room = 8 * (size_t)(packer->end - packer->bits.at - 1), count = due->count;
     if (count * AMB_TAG_BITS <= RUN_BITS && !due->holes) {
-        if (count * (AMB_TAG_BITS + width) > room)
-            count = room / (AMB_TAG_BITS + width);
-        put_records(&packer->bits, poses, entity, count, due->tag, AMB_TAG_BITS, width);
+        if (count * (AMB_TAG_BITS + whole_width) > room)
+            count = room / (AMB_TAG_BITS + whole_width);
+        put_records(packer, entity, count, due->tag, AMB_TAG_BITS, width);
         return (handle_span_t){count, 0};
     }
     if (due->holes)
-        count = mapped_handles_within(entity, due, width, room - RUN_BITS);
-    else if (RUN_BITS + count * width > room)
-        count = (room - RUN_BITS) / width;
+        count = mapped_handles_within(entity, due, whole_width, room - RUN_BITS);
+    else if (RUN_BITS + count * whole_width > room)
+        count = (room - RUN_BITS) / whole_width;
     put_operation(&packer->bits, AMB_OPERATION_RUN);
     put(&packer->bits, due->tag | (count - 1) << AMB_TAG_BITS, AMB_TAG_BITS + AMB_RUN_COUNT_BITS);
     put(&packer->bits, due->holes != 0, 1);
@@ -179,8 +231,8 @@ static handle_span_t put_layered(packer_t *packer, const due_run_t *due) {
             AVX2_OR_PORTABLE(packer->snapshot->uses_avx2, put_map)(&packer->bits, entity, count, listed);
         entity = listed;
     }
-    if (width > AMB_MAX_BITS)
-        put_records(&packer->bits, poses, entity, records, 0, 0, width);
+    if (width > AMB_MAX_BITS || due->mask)
+        put_records(packer, entity, records, 0, 0, width);
     else
         (AVX2_OR_PORTABLE(packer->snapshot->uses_avx2, put_heads))(&packer->bits, poses->heads.items, entity,
                                                                    records, width);
@@ -218,12 +270,18 @@ static bool pack_run(packer_t *packer, due_run_t *due) {
     whole.bits = MAX_LAYERED_BITS;
     if (due->tag == AMB_TAG_WHOLE)
         whole = whole_record(poses, index, due->first);
-    if (packer->end - packer->bits.at < (MAX_PREFIX_BITS + whole.bits) / 8 + 3)
+    unsigned extras = (due->mask != packer->mask) + (record_with_extras(poses, index) ? 2u : 0);
+    if (packer->end - packer->bits.at <
+        (MAX_PREFIX_BITS + extras * MAX_EXTRA_BITS + whole.bits + sampled_width(due)) / 8 + 3)
         return false;
     put_prefix(packer, due, pose_last_change(poses, index));
+    if (extras)
+        put_extras(packer, due, index);
     if (due->tag == AMB_TAG_WHOLE) {
         put(&packer->bits, AMB_TAG_WHOLE, AMB_TAG_BITS);
         put_bytes(&packer->bits, whole.bytes, whole.bits);
+        if (due->mask)
+            put_sampled(&packer->bits, packer->snapshot, index, due->mask);
     } else {
         taken = put_layered(packer, due);
     }

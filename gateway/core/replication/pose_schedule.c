@@ -109,6 +109,7 @@ static void list_due(snapshot_t *snapshot, size_t longest_run) {
 static size_t record_bits(const snapshot_t *snapshot, due_run_t due) {
     const amb_pose_format_t *format = &snapshot->poses->format;
     size_t bits = 2 * AMB_TAG_BITS + (due.guarded ? 2 * AMB_TAG_BITS + AMB_GUARD_BITS : 0);
+    bits += sampled_width(&due);
     if (format->codec != AMB_CODEC_CELL)
         return bits + snapshot->poses->wholes.items[snapshot->replica->handles.entity[due.first]].record.bits;
     unsigned layers = due.tag - AMB_TAG_FIRST_LAYERED + 1u;
@@ -158,6 +159,7 @@ void schedule_poses(snapshot_t *snapshot) {
     if (!has_tiers && 8 * replica->pose_bytes <= room_bits) {
         gather_hot_states(snapshot);
         list_due(snapshot, UINT16_MAX);
+        masks_assign(snapshot);
         replica->pose_bytes = (wanted_bits = due_bits(snapshot)) / 8;
         if (wanted_bits <= room_bits) {
             replica->keeps_sent_ticks = false;
@@ -168,6 +170,7 @@ void schedule_poses(snapshot_t *snapshot) {
     list_due(snapshot, 1);
     if (has_tiers)
         defer_by_tiers(snapshot);
+    masks_assign(snapshot);
     replica->pose_bytes = (wanted_bits = due_bits(snapshot)) / 8;
     if (wanted_bits > room_bits)
         defer_by_budget(snapshot, room_bits, wanted_bits);

@@ -7,7 +7,7 @@ void replica_start(replica_t *replica, channel_t *channel, const instance_t *ins
                    freshness_t freshness, int64_t now_ns) {
     const policy_t *policy = &viewer->policy;
     const world_settings_t *world = instance->settings;
-    channel->budget = budget_start(world->client_budget, now_ns);
+    channel->budget = budget_start(world->client_budget, channel->transport->lossless, now_ns);
     ack_tracker_forget_handles(&channel->acks, instance->entities.tick - UINT16_MAX);
     amb_world_message_t message = {.serial = ++channel->world_serial,
                                    .player = policy->player,
@@ -28,6 +28,7 @@ void replica_free(replica_t *replica) {
     amb_array_free(&replica->handle_of);
     amb_array_free(&replica->waiting);
     amb_array_free(&replica->transfer.value);
+    amb_map_free(&replica->field_bases);
     amb_array_free(&replica->held_events);
     *replica = (replica_t){0};
 }

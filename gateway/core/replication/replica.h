@@ -7,12 +7,13 @@
 #include "gateway/core/replication/freshness.h"
 #include "gateway/core/replication/pose_cache.h"
 
-// A large field on its way to a client, a part at a time. It is a copy, so that a field which changes faster
-// than it can be sent still arrives.
+// A large value or patch on its way to a client, a part at a time. It is a copy, so that a field which
+// changes faster than it can be sent still arrives.
 typedef struct transfer {
     amb_buffer_t value; // empty when there is none
     size_t sent;
     uint32_t handle, field;
+    bool is_patch;
 } transfer_t;
 
 typedef struct replica {
@@ -32,6 +33,7 @@ typedef struct replica {
     uint64_t world_message_end; // in the stream
     freshness_t freshness;
     transfer_t transfer;
+    amb_map_t field_bases; // for a stale field, the version that the client holds once the stream has arrived
 
     amb_buffer_t
         held_events;       // reliable ones, which wait for the stream to have room for the state before them

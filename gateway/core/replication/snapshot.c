@@ -14,8 +14,9 @@ bool snapshot_reserve(snapshot_t *snapshot, size_t entities, size_t handles, siz
     size_t room = handles + AMB_COLUMN_SPARE;
     return amb_array_reserve(&snapshot->unsettled, room) && amb_array_reserve(&snapshot->leaving, room) &&
            amb_array_reserve(&snapshot->recorded, 2 * room) && amb_array_reserve(&snapshot->hot, room) &&
-           amb_array_reserve(&snapshot->due, room) && amb_array_reserve(&snapshot->ranking, room) &&
-           amb_array_reserve(&snapshot->children, room) && amb_array_reserve(&snapshot->events, events);
+           amb_array_reserve(&snapshot->due, room) && amb_array_reserve(&snapshot->masked, room) &&
+           amb_array_reserve(&snapshot->ranking, room) && amb_array_reserve(&snapshot->children, room) &&
+           amb_array_reserve(&snapshot->events, events);
 }
 
 void snapshot_free(snapshot_t *snapshot) {
@@ -23,10 +24,12 @@ void snapshot_free(snapshot_t *snapshot) {
     amb_array_free(&snapshot->leaving);
     amb_array_free(&snapshot->slot_of);
     amb_array_free(&snapshot->events);
+    amb_array_free(&snapshot->patch);
     amb_array_free(&snapshot->records);
     amb_array_free(&snapshot->recorded);
     amb_array_free(&snapshot->hot);
     amb_array_free(&snapshot->due);
+    amb_array_free(&snapshot->masked);
     amb_array_free(&snapshot->ranking);
     amb_array_free(&snapshot->children);
     amb_map_free(&snapshot->leaving_ids);
@@ -58,12 +61,14 @@ static void take_change(snapshot_t *snapshot, view_change_t change) {
     uint32_t handle = snapshot->replica->handle_of.items[change.slot];
     if (handle == NO_HANDLE)
         return;
-    handles->state[handle] |= change.redefined ? HANDLE_STALE_RECORD : 0;
-    const entity_details_t *details = entity_at(snapshot->entities, handles->entity[handle])->details;
-    if (change.fields_changed && details) {
-        handles->details[handle].stale_fields |= details->changed_fields;
-        handles->state[handle] |= HANDLE_STALE_FIELDS;
-    }
+    const entity_t *entity = entity_at(snapshot->entities, handles->entity[handle]);
+    if (change.redefined ||
+        rules_readable_sampled(snapshot->policy, entity) != handles->details[handle].held_sampled)
+        handles->state[handle] |= HANDLE_STALE_RECORD;
+    if (entity->retyped_fields)
+        fields_retype(snapshot, handle, entity->retyped_fields);
+    if (change.fields_changed)
+        fields_mark_stale(snapshot->replica, handle, entity);
 }
 
 void snapshot_add_leaving(snapshot_t *snapshot, uint32_t handle, ambit_leave_cause_t cause) {
@@ -88,6 +93,7 @@ static void take_delta(snapshot_t *snapshot, const view_delta_t *delta) {
 
     snapshot->leaving.count = snapshot->events.count = snapshot->next_event = snapshot->leaving_indexed = 0;
     snapshot->wrote_fields = false;
+    snapshot->last_view_leaves = 0;
     for (size_t i = 0; i < delta->entered.count; i++) {
         replica->handle_of.items[delta->entered.items[i]] = NO_HANDLE;
         amb_array_append(&replica->waiting, delta->entered.items[i]);

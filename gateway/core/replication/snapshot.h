@@ -15,7 +15,9 @@ typedef struct due_run {
     uint32_t first;
     uint16_t count, holes; // neither end is a hole
     uint8_t tag;
-    bool guarded; // the client may lack the entity record that the pose counts from
+    bool guarded;  // the client may lack the entity record that the pose counts from
+    bool rests;    // for this client, from which the entity's latest changes are hidden
+    uint64_t mask; // of the sampled bytes that go with each record, among those that the client may read
 } due_run_t;
 
 typedef AMB_ARRAY(due_run_t) due_runs_t;
@@ -48,15 +50,19 @@ typedef struct snapshot {
     view_events_t events; // the unreliable ones that go beside the stream
     bool has_room;        // the stream was not backed up as the turn began
     bool wrote_fields;
+    uint64_t
+        last_view_leaves;  // counters.leaves_sent plus 1 when the client last had its whole last view; or 0
     bool defers_reused;    // no family enters that shares an id with an entity whose events are still to come
     amb_map_t leaving_ids; // to the handle plus 1, for the first `leaving_indexed` of `leaving`
     size_t leaving_indexed;
+    amb_buffer_t patch;         // for a client that is more than one change behind
     amb_buffer_t records;       // of the ENTITIES message being made
     amb_u32s_t recorded;        // their handles
     int64_t record_time_ns;     // of the last of them
     AMB_ARRAY(hot_state_t) hot; // by handle
     due_runs_t due;             // the poses to send, by rising handle
-    amb_ranking_t ranking;      // these two are scratch space
+    amb_ranking_t ranking;      // these three are scratch space
+    due_runs_t masked;
     amb_u32s_t children;
 } snapshot_t;
 

@@ -21,7 +21,14 @@ void leaves_evict(snapshot_t *snapshot, uint32_t handle);
 // The handle of the leaving entity with this id, or NO_HANDLE.
 uint32_t leaves_find(snapshot_t *snapshot, uint64_t id);
 
-// fields.c. Queues changed fields until the stream's backlog reaches `limit`.
+// fields.c. Notes the changes of this tick, or of who may read the fields.
+void fields_mark_stale(replica_t *replica, uint32_t handle, const entity_t *entity);
+// Takes back the fields that a change of kind has given another meaning, so that none is read by the wrong
+// kind.
+void fields_retype(snapshot_t *snapshot, uint32_t handle, uint32_t retyped);
+// For a handle that retires, or that is given to another copy of its entity.
+void fields_forget(replica_t *replica, uint32_t handle);
+// Queues changed fields until the stream's backlog reaches `limit`.
 void fields_queue(snapshot_t *snapshot, size_t limit);
 // All the small ones of an entity that is about to leave.
 void fields_queue_last(snapshot_t *snapshot, uint32_t handle);
@@ -32,21 +39,24 @@ void fields_flush(snapshot_t *snapshot);
 bool fields_lag(const snapshot_t *snapshot);
 
 // entity_records.c. Adds a record to the ENTITIES message being made. `parent` is a handle, or NO_HANDLE.
-// Only an enter carries fields.
+// Only an enter carries fields, and the record of a handle with HANDLE_RETYPED those that it lacks.
 void entity_records_add(snapshot_t *snapshot, uint32_t handle, uint32_t parent, bool entering);
 // Queues that message, if it has any records.
 void entity_records_flush(snapshot_t *snapshot);
 
 // enters.c. Queues waiting enters, nearest first, for as long as the stream's share lasts or else `all`.
 void enters_queue(snapshot_t *snapshot, bool all);
-// Makes a family of the view enter now, however stale the gateway's copy may be.
-void enters_force(snapshot_t *snapshot, uint32_t root);
+// Makes an entity of the view enter now with its family, however stale the gateway's copies of it and its
+// ancestors may be.
+void enters_force(snapshot_t *snapshot, uint32_t index);
 // Queues a new entity record for each unsettled handle that needs one, or only for those with
 // HANDLE_REPLACED.
 void enters_queue_redefined(snapshot_t *snapshot, bool replaced_only);
 
 // appearances.c. The handle that the event's entity has or is now given, or NO_HANDLE if it cannot be shown.
 uint32_t appearances_bring_on(snapshot_t *snapshot, view_event_t seen);
+// Before an event: makes the entities of an ended seat's last view appear.
+void appearances_bring_on_last_view(snapshot_t *snapshot, const event_t *event);
 
 // events.c. Queues the events that must come before an id is used again, and the state before them.
 void events_queue_early(snapshot_t *snapshot);
@@ -62,6 +72,21 @@ void checkpoints_write(snapshot_t *snapshot, amb_cursor_t cursor);
 void schedule_poses(snapshot_t *snapshot);
 // The narrowest tag that reaches from any value that a client may hold, `age` ticks after its baseline.
 uint8_t schedule_tag(uint16_t max_steps_per_tick, uint32_t age);
+
+// sampled_masks.c. Gives the due runs their masks, splitting them where those differ, and takes out the
+// handles whose changes are all hidden from the client.
+void masks_assign(snapshot_t *snapshot);
+// The mask of the bytes of these sampled fields, by bit, in the entity's block.
+uint64_t masks_of_fields(const entity_t *entity, uint32_t fields);
+
+// For a handle that the client takes to be moving: a tick before any change.
+static inline uint32_t rest_tick_to_come(uint32_t tick) {
+    return tick - INT32_MAX;
+}
+
+static inline unsigned sampled_width(const due_run_t *due) {
+    return due->mask ? 8 * (unsigned)__builtin_popcountll(due->mask) : 0;
+}
 
 // deferral.c. Each takes some out of snapshot->due, whose runs must be of one handle each.
 void defer_by_tiers(snapshot_t *snapshot);

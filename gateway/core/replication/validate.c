@@ -10,14 +10,23 @@ void pose_cache_validate(const pose_cache_t *cache, const entities_t *entities) 
         const pose_record_t *record = &cache->records.items[index];
         change_time_t change = pose_last_change(cache, index);
         assert(change.time_ns == record->time_ns && change.tick == record->changed_tick &&
-               change.resting == record->resting);
+               change.resting == pose_is_sent_resting(record));
         assert(record->resting || record->listed_moving);
         listed += record->listed_moving;
         if (!entity_at(entities, index)->id)
             continue;
         amb_coded_pose_t cached = pose_coded(cache, index),
                          coded = amb_pose_encode(&cache->format, &body_at(entities, index)->pose);
+        if (record->is_refined)
+            coded.rotation[1] = amb_rotation_refine(&cache->format, body_at(entities, index)->pose.rotation);
         assert(!memcmp(&cached, &coded, sizeof coded));
+        assert(!(record->is_refined || record->has_lead || record->has_lurched) ||
+               !cache->hot.items[index].time_slot);
+        const sampled_values_t *values = sampled_values(entities, index);
+        const sampled_row_t *row = values ? sampled_row(&cache->sampled, index) : NULL;
+        assert(!row || (row->size == values->size && row->is_restricted == values->is_restricted));
+        assert(!row || !memcmp(row->bytes, values->bytes, row->size) ||
+               (!record->resting && !memcmp(row->bytes, values->bytes + row->size, row->size)));
     }
     assert(listed == cache->moving.count);
 }

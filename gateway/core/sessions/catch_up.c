@@ -4,6 +4,7 @@
 
 // A request may wait this long on a slow link, and the worker counts ages from when it answers.
 #define LINK_DELAY_NS (AMB_LINK_TIMEOUT_MS * AMB_MS)
+#define RESTATING_NS (500 * AMB_MS) // that a stalled worker delays the other workers' events after a resume
 
 enum { MAX_POSTPONEMENTS = 4 };                 // of a stay's replays, for a client whose foci keep jumping
 enum { REPLAY_BYTES_PER_S = 16 * 1024 * 1024 }; // at which one host is asked for the same events again
@@ -73,14 +74,16 @@ static void end_last_tick(cursors_t *cursors) {
 }
 
 // Gives the client a cursor for each stream that it has fallen behind. False without memory.
-static bool add_cursors(client_t *client, uint64_t version) {
+static bool add_cursors(client_t *client, uint64_t version, int64_t now_ns) {
     const instance_t *instance = client->instance;
     cursors_t *cursors = &client->viewer.cursors;
     bool has_memory = true, is_given = cursors->phase == CURSORS_GIVEN;
-    for (size_t i = 0; !is_given && i < instance->events.lost_streams.count; i++) {
+    for (size_t i = 0; i < instance->events.lost_streams.count; i++) {
         lost_stream_t lost = instance->events.lost_streams.items[i];
-        has_memory &= cursors_add(
-            cursors, (cursor_t){.source = lost.source, .number = lost.through, .state = CURSOR_LOST});
+        // A newcomer was never in step with the stream, so it must not take the stream's last events.
+        has_memory &= cursors_add(cursors, (cursor_t){.source = lost.source,
+                                                      .number = is_given ? 0 : lost.through,
+                                                      .state = is_given ? CURSOR_BEHIND : CURSOR_LOST});
     }
     for (size_t i = 0; (is_given || instance->events.has_new_streams) && i < instance->hosts.count; i++) {
         const event_stream_t *stream = &instance->hosts.items[i]->events;
@@ -94,6 +97,7 @@ static bool add_cursors(client_t *client, uint64_t version) {
     if (is_given) {
         cursors->phase = CURSORS_KNOWN;
         cursors->version = version;
+        cursors->restating_until_ns = now_ns + RESTATING_NS;
     }
     return has_memory;
 }
@@ -106,18 +110,32 @@ static size_t replay_room(const client_t *client) {
     return waiting < channel->max_queue_bytes / 4 ? channel->max_queue_bytes / 2 - waiting : 0;
 }
 
+// A handler cannot read the fields of an entity that has yet to be restated, so events wait for all hosts.
+static void await_restatement(client_t *client, int64_t now_ns) {
+    const instance_t *instance = client->instance;
+    cursors_t *cursors = &client->viewer.cursors;
+    if (instance->hosts.count == 1 || client->viewer.sees_nothing || now_ns >= cursors->restating_until_ns ||
+        (instance->answered_version >= cursors->version &&
+         instance->answered_version >= client->replica.freshness.version))
+        cursors->restating_until_ns = 0;
+}
+
+static bool may_catch_up(const cursors_t *cursors, const host_t *host) {
+    return host->answered_version >= cursors->version && !cursors->restating_until_ns;
+}
+
 // Returns whether the client is still behind the host. Its events since its answer to the subscription have
 // been chosen with the client in mind.
 static bool advance(sessions_t *sessions, client_t *client, const host_t *host, cursor_t *cursor) {
     const event_stream_t *stream = &host->events;
-    if (cursor->state != CURSOR_BEHIND || !stream->has_begun ||
-        host->answered_version < client->viewer.cursors.version)
+    if (cursor->state != CURSOR_BEHIND || !stream->has_begun || !may_catch_up(&client->viewer.cursors, host))
         return true;
     if (cursor->asked_serial && cursor->asked_serial == stream->answer.serial) {
         cursor->state = CURSOR_REPLAYING;
         cursor->replay_through = stream->answer.through;
-        if (stream->answer.forgotten > cursor->number &&
-            stream->answer.forgotten_ns >= client->viewer.past.seated_ns) {
+        const past_t *past = &client->viewer.past;
+        int64_t first_ns = host->serial == client->seat.holder_serial ? past->seated_ns : past->earliest_ns;
+        if (stream->answer.forgotten > cursor->number && stream->answer.forgotten_ns >= first_ns) {
             catch_up_tell_missed(sessions, client);
             cursor->number = stream->answer.forgotten;
         }
@@ -139,17 +157,18 @@ static void await_regions(client_t *client) {
         cursors->list.items[i].asked_serial = 0;
 }
 
-static void tend_client(sessions_t *sessions, client_t *client, uint64_t version) {
+static void tend_client(sessions_t *sessions, client_t *client, uint64_t version, int64_t now_ns) {
     const instance_t *instance = client->instance;
     cursors_t *cursors = &client->viewer.cursors;
     if (cursors->phase == CURSORS_AWAITED || (cursors->phase == CURSORS_GIVEN && !version))
         return;
     end_last_tick(cursors);
-    if (!add_cursors(client, version)) {
+    if (!add_cursors(client, version, now_ns)) {
         client_fail(sessions, client, AMBIT_ENOMEM);
         return;
     }
     await_regions(client);
+    await_restatement(client, now_ns);
     cursors->is_catching_up = false;
     bool has_arrived = false;
     cursors->room_bytes = replay_room(client);
@@ -185,7 +204,7 @@ static cursor_t *needs_replay(const client_t *client, const host_t *host, int64_
     const event_stream_t *stream = &host->events;
     cursor_t *cursor =
         cursors->phase == CURSORS_KNOWN && cursors->room_bytes ? cursors_find(cursors, stream->source) : NULL;
-    bool needs = cursor && cursor->state == CURSOR_BEHIND && host->answered_version >= cursors->version &&
+    bool needs = cursor && cursor->state == CURSOR_BEHIND && may_catch_up(cursors, host) &&
                  (now_ns >= stream->busy_until_ns || cursor->number >= stream->exempt_after);
     return needs ? cursor : NULL;
 }
@@ -240,7 +259,7 @@ void catch_up_tend(sessions_t *sessions, population_t *population, int64_t now_n
         cursors_t *cursors = &client->viewer.cursors;
         if (!concerns_all && !cursors->is_catching_up && !cursors->has_passing)
             continue;
-        tend_client(sessions, client, version);
+        tend_client(sessions, client, version, now_ns);
         cursors->has_passing = false;
         for (size_t j = 0; j < cursors->list.count; j++)
             cursors->has_passing |= cursors->list.items[j].state != CURSOR_BEHIND;

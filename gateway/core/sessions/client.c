@@ -1,6 +1,7 @@
 #include "gateway/core/sessions/client.h"
 
 #include "base/permutation.h"
+#include "gateway/core/sessions/schema_check.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -58,6 +59,7 @@ void client_free(sessions_t *sessions, client_t *client, departure_t departure) 
     channel_free(&client->channel);
     amb_map_remove(&sessions->by_serial, client->serial);
     send_queues_free(&client->queues);
+    early_inputs_free(&client->early_inputs);
     past_free(&client->viewer.past);
     free(client->close_text);
     free(client);
@@ -145,6 +147,7 @@ bool client_enter_instance(client_t *client, instance_t *instance, int64_t now_n
     client->phase = CLIENT_PLAYING;
     freshness_t freshness = {client->hello.is_returning ? VERSION_TO_COME : 0,
                              .holder = client->seat.holder_serial};
+    schema_check_begin(client, now_ns);
     replica_start(&client->replica, &client->channel, instance, &client->viewer, freshness, now_ns);
     return true;
 }

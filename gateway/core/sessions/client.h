@@ -4,6 +4,7 @@
 
 #include "gateway/core/replication/replica.h"
 #include "gateway/core/sessions/admission.h"
+#include "gateway/core/sessions/early_inputs.h"
 #include "gateway/core/sessions/population.h"
 #include "gateway/core/sessions/send_queue.h"
 #include "gateway/core/workers/player_messages.h"
@@ -28,6 +29,7 @@ typedef struct join {
     int64_t started_ns;
     int64_t hostless_ns;                    // when the instance last had no host, or else started_ns
     int64_t asked_ns, ask_ns;               // when the hosts were asked, and when to ask next
+    int64_t awaited_ns;                     // when the oldest question that may yet be answered was asked
     uint64_t hosts_version;                 // of the instance, when its hosts were asked
     AMB_ARRAY(const worker_t *) awaited;    // asked, and yet to answer
     AMB_ARRAY(const worker_t *) with_seats; // have answered that they seat other players here
@@ -49,7 +51,8 @@ typedef struct seat {
     int64_t with_avatar_ns;   // when the avatar was last seen with the holder, or there was none
     size_t hosts;             // how many the instance had when the holder last answered
     char holder[AMB_NAME_BYTES];
-    uint64_t announced_serial; // the workers up to this serial have been told of the seat
+    char lost_holder[AMB_NAME_BYTES]; // of the seat that this one was made anew for, or empty
+    uint64_t announced_serial;        // the workers up to this serial have been told of the seat
 } seat_t;
 
 struct client {
@@ -64,7 +67,9 @@ struct client {
     join_t *join;
     int64_t kicked_ns; // not 0 while it is kicked and still to get the events before that
     send_queues_t queues;
-    uint64_t moved_end; // in the stream, of the resume token from its latest move
+    early_inputs_t early_inputs;
+    uint64_t moved_end;  // in the stream, of the resume token from its latest move
+    uint64_t schema_end; // in the stream, of the latest schema that it must check its own against
     int64_t first_input_ns;
 
     double upload_credit; // bytes

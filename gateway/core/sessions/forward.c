@@ -1,25 +1,25 @@
 #include "gateway/core/sessions/forward.h"
 
+#include "gateway/core/sessions/schema_check.h"
+#include "gateway/core/sessions/target.h"
 #include "gateway/core/workers/hosting.h"
 #include "gateway/core/world/timeline.h"
 #include "proto/messages/input.h"
-#include "proto/tags.h"
+#include "proto/messages/targets.h"
 
 #include <stdio.h>
 
 #define INPUT_LIFE_NS AMB_SECOND
 #define RETRY_NS (20 * AMB_MS)
 #define PROBE_NS AMB_SECOND
-#define IDLE_NS (5 * AMB_SECOND)       // that an empty queue of inputs is kept for, to spare allocations
-#define ADMISSION_NS (10 * AMB_SECOND) // that a message waits for its entity to come into view
-#define PATIENCE_NS (30 * AMB_SECOND)  // that it waits for the entity's worker
+#define IDLE_NS (5 * AMB_SECOND)      // that an empty queue of inputs is kept for, to spare allocations
+#define PATIENCE_NS (30 * AMB_SECOND) // that a message waits for its entity's worker
 
 enum {
     FORWARDING_COST_BYTES = 32, // and the world's name: about what a frame adds on the way to a worker
+    INPUT_COST_BYTES = 16,      // and its data: about what an input takes in a section of its own
     MAX_QUEUES = 4096,          // of each kind
 };
-
-typedef enum admittance { ADMITTED, REFUSED, UNDECIDED } admittance_t;
 
 // What every step needs.
 typedef struct forwarding {
@@ -27,11 +27,6 @@ typedef struct forwarding {
     client_t *client;
     int64_t now_ns;
 } forwarding_t;
-
-static const entity_t *find_entity(const client_t *client, uint64_t id) {
-    const entities_t *entities = &client->instance->entities;
-    return entity_at(entities, entities_find(entities, id));
-}
 
 static void notify(const forwarding_t *job, bool is_input, uint64_t entity, int error, const char *why) {
     job->sessions->counters->refusals[REFUSED_client_input]++;
@@ -62,55 +57,6 @@ static void give_up(const forwarding_t *job, send_queue_t *queue, int error, con
     settle(job, queue, error);
 }
 
-// Whether an entity is hidden or does not exist must look the same.
-static admittance_t admit(const forwarding_t *job, uint64_t id, bool is_input, const queued_t *item) {
-    const client_t *client = job->client;
-    const policy_t *policy = &client->viewer.policy;
-    if (!id || (item->for_avatar && !find_entity(client, id)->id))
-        return policy->trusted ? REFUSED : ADMITTED;
-    if (item->world_serial != client->channel.world_serial)
-        return REFUSED;
-    const entities_t *entities = &client->instance->entities;
-    uint32_t index = entities_find(entities, id);
-    if (!index     ? id == policy->avatar
-        : is_input ? rules_owns(policy, entity_at(entities, index))
-                   : handles_hold(&client->replica.handles, index) && rules_allow(policy, entities, index))
-        return ADMITTED;
-    bool may_come = item->is_repeat || !client->replica.told_complete;
-    return may_come && job->now_ns - item->arrived_ns < ADMISSION_NS ? UNDECIDED : REFUSED;
-}
-
-static void forget_route(send_queue_t *queue, const client_t *client) {
-    send_queue_abandon_link(queue);
-    queue->holder_serial = 0;
-    *queue->holder = *queue->taker = 0;
-    queue->world_serial = client->channel.world_serial;
-    memcpy(queue->world, client->instance->name, sizeof queue->world);
-}
-
-// The holder stays the route when the gateway loses sight of the entity, since the worker knows where it is.
-static worker_t *route(const forwarding_t *job, send_queue_t *queue) {
-    const client_t *client = job->client;
-    const host_t *host = NULL;
-    if (queue->world_serial == client->channel.world_serial) {
-        const entity_t *entity = find_entity(client, queue->entity);
-        bool is_seat = !entity->id && (!queue->entity || queue->entity == client->viewer.policy.avatar);
-        host = is_seat ? amb_map_get_pointer(&client->instance->hosts_by_serial, client->seat.holder_serial)
-                       : entity->host;
-    }
-    if (host && host->serial != queue->holder_serial) {
-        queue->holder_serial = host->serial;
-        memcpy(queue->holder, hosting_of(host)->worker->name, sizeof queue->holder);
-        *queue->taker = 0;
-        queue->retry_ns = 0;
-    }
-    worker_t *taker = *queue->taker ? workers_find(job->sessions->workers, queue->taker) : NULL;
-    worker_t *worker = taker  ? taker
-                       : host ? hosting_of(host)->worker
-                              : workers_find(job->sessions->workers, queue->holder);
-    return worker && worker_is_linked(worker) ? worker : NULL;
-}
-
 static player_data_t describe(const client_t *client, const send_queue_t *queue, const queued_t *item) {
     return (player_data_t){.world = queue->world,
                            .player = client->claims.player,
@@ -125,7 +71,8 @@ static player_data_t describe(const client_t *client, const send_queue_t *queue,
                            .trusted = client->claims.trusted,
                            .shown_ns = item->shown_ns,
                            .bytes = (const uint8_t *)(item + 1),
-                           .size = item->size};
+                           .size = item->size - item->targets_size,
+                           .targets_size = item->targets_size};
 }
 
 // Tiny messages must not let a client fill a worker's queue many times faster than it may upload.
@@ -147,19 +94,10 @@ static void probe(const forwarding_t *job, send_queue_t *queue, const queued_t *
     }
 }
 
-static uint32_t present_tag(const client_t *client, uint64_t id, uint32_t world_serial) {
-    if (!id)
-        return client->viewer.policy.seat_tag;
-    const entity_t *entity = find_entity(client, id);
-    return entity->id && world_serial == client->channel.world_serial
-               ? amb_entity_tag(amb_short_birth(entity->birth))
-               : 0;
-}
-
 static void send_next(const forwarding_t *job, send_queue_t *queue, worker_t *worker, queued_t *item) {
     client_t *client = job->client;
     if (!item->is_repeat || !item->tag)
-        item->tag = present_tag(client, queue->entity, queue->world_serial);
+        item->tag = target_tag(client, queue->entity, queue->world_serial);
     player_data_t data = describe(client, queue, item);
     data.previous = queue->next == queue->first ? 0 : queue->last_sent;
     const hosting_t *hosting = queue->of_inputs ? hosting_find(worker, client->instance) : NULL;
@@ -182,9 +120,10 @@ static queued_t *settle_hopeless(const forwarding_t *job, send_queue_t *queue) {
     for (queued_t *item; (item = send_queue_at(queue, queue->first));) {
         if (item->world_serial != queue->world_serial &&
             item->world_serial == job->client->channel.world_serial && queue->entity)
-            forget_route(queue, job->client);
+            target_forget_route(job->client, queue);
         admittance_t admittance =
-            item->is_admitted ? ADMITTED : admit(job, queue->entity, queue->of_inputs, item);
+            item->is_admitted ? ADMITTED
+                              : target_admit(job->client, queue->entity, queue->of_inputs, item, job->now_ns);
         item->is_admitted = admittance == ADMITTED;
         if (queue->of_inputs && job->now_ns - item->arrived_ns >= INPUT_LIFE_NS) {
             give_up(job, queue, AMBIT_EDENIED, "the player does not own it, or its worker is lost");
@@ -205,15 +144,22 @@ static queued_t *settle_hopeless(const forwarding_t *job, send_queue_t *queue) {
     return NULL;
 }
 
+// A worker that has linked since the seat was made anew may still have the lost seat. That seat's watermark
+// lacks the later inputs, so it would take this one out of order.
+static bool may_reach_lost_seat(const client_t *client, const queued_t *item, const worker_t *worker) {
+    return item->is_of_lost_seat && worker->serial > client->queues.newest_link_at_new_seat &&
+           worker != client_seat_holder(client);
+}
+
 static void pump(const forwarding_t *job, send_queue_t *queue) {
     client_t *client = job->client;
     if (!client->instance)
         return;
     if (!*queue->world)
-        forget_route(queue, client);
+        target_forget_route(client, queue);
     if (!settle_hopeless(job, queue))
         return;
-    worker_t *worker = route(job, queue);
+    worker_t *worker = target_route(job->sessions->workers, client, queue);
     if (!worker || worker->serial != queue->link)
         send_queue_abandon_link(queue);
     uint64_t told_end =
@@ -221,17 +167,22 @@ static void pump(const forwarding_t *job, send_queue_t *queue) {
     // A seat that moves has sent its watermark ahead, and a holder whose link broke does not know that it
     // moves.
     bool is_moving = !queue->entity && !queue->of_inputs && client->join && client->join->kind == JOIN_MOVE;
-    if (!worker || client->kicked_ns || is_moving || job->now_ns < queue->retry_ns ||
-        (!queue->of_inputs && client->channel.out.delivered < told_end))
+    if (!worker || client->kicked_ns || is_moving || schema_check_is_pending(client) ||
+        job->now_ns < queue->retry_ns || (!queue->of_inputs && client->channel.out.delivered < told_end))
         return;
     for (queued_t *item; (item = send_queue_at(queue, queue->next)) &&
                          !(queue->sends_one && queue->next > queue->first) &&
                          worker_queued_bytes(worker) < job->sessions->workers->options.max_queue_bytes / 2;) {
-        item->is_admitted =
-            item->is_admitted || admit(job, queue->entity, queue->of_inputs, item) == ADMITTED;
+        item->is_admitted = item->is_admitted || target_admit(job->client, queue->entity, queue->of_inputs,
+                                                              item, job->now_ns) == ADMITTED;
         if (!item->is_admitted || (queue->entity && item->world_serial != queue->world_serial))
             return;
-        send_next(job, queue, worker, item);
+        if (!may_reach_lost_seat(client, item, worker))
+            send_next(job, queue, worker, item);
+        else if (queue->next == queue->first)
+            give_up(job, queue, AMBIT_EDENIED, "its seat was lost with its worker");
+        else
+            return;
     }
 }
 
@@ -239,10 +190,11 @@ static void enqueue(const forwarding_t *job, uint64_t entity, bool is_input, que
                     const uint8_t *bytes) {
     client_t *client = job->client;
     item.arrived_ns = job->now_ns;
-    item.is_admitted = client->instance && admit(job, entity, is_input, &item) == ADMITTED;
-    if (is_input &&
-        item.is_repeat) // a worker that has died may have taken it, and then its successor must not
-        item.tag = present_tag(client, entity, item.world_serial);
+    item.is_admitted =
+        client->instance && target_admit(client, entity, is_input, &item, job->now_ns) == ADMITTED;
+    // A worker that has died may have taken it, and then its successor must not.
+    if (client->instance && is_input && item.is_repeat)
+        item.tag = target_tag(client, entity, item.world_serial);
     send_queue_t *queue = send_queues_push(&client->queues, entity, is_input, item, bytes);
     if (queue)
         pump(job, queue);
@@ -250,31 +202,62 @@ static void enqueue(const forwarding_t *job, uint64_t entity, bool is_input, que
         client_fail(job->sessions, client, AMBIT_ENOMEM);
 }
 
-bool forward_input(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns) {
-    amb_input_section_t input = amb_read_input(body);
-    if (body->failed ||
-        !client_keeps_limit(sessions, client, input.size, "bytes in an input", AMB_MAX_INPUT_BYTES))
-        return false;
-    // An input that is not read is not acknowledged, so the client repeats it, unless it was for the world
-    // that the player has been moved from.
-    bool knows_world =
-        !client->moved_end || client->channel.out.delivered >= client->replica.world_message_end;
-    if (!client->instance || !knows_world || client->queues.inputs.count >= MAX_QUEUES ||
-        !channel_take_input(&client->channel, input.number))
-        return true;
+static void enqueue_input(const forwarding_t *job, const amb_input_t *input) {
+    client_t *client = job->client;
     // A client from another gateway starts by repeating all its inputs that are still alive.
     if (!client->first_input_ns)
-        client->first_input_ns = now_ns;
-    queued_t item = {.number = input.number,
-                     .shown_ns = input.shown_ns,
-                     .size = (uint32_t)input.size,
+        client->first_input_ns = job->now_ns;
+    queued_t item = {.number = input->number,
+                     .shown_ns = input->shown_ns,
+                     .size = (uint32_t)(input->size + input->targets_size),
+                     .targets_size = (uint16_t)input->targets_size,
                      .world_serial = client->channel.world_serial,
-                     .for_avatar = !input.entity,
+                     .for_avatar = !input->entity,
                      .is_repeat =
-                         client->hello.is_returning && now_ns - client->first_input_ns < INPUT_LIFE_NS};
-    enqueue(&(forwarding_t){sessions, client, now_ns},
-            input.entity ? input.entity : client->viewer.policy.avatar, true, item, input.data);
-    return true;
+                         client->hello.is_returning && job->now_ns - client->first_input_ns < INPUT_LIFE_NS};
+    uint8_t bytes[AMB_MAX_INPUT_BYTES + AMB_MAX_TARGET_BYTES];
+    memcpy(bytes, input->data, input->size);
+    memcpy(bytes + input->size, input->targets, input->targets_size);
+    enqueue(job, input->entity ? input->entity : client->viewer.policy.avatar, true, item, bytes);
+}
+
+// An input that is not read is not acknowledged, so the client repeats it, unless it was for the world that
+// the player has been moved from.
+static bool reads_input(const client_t *client) {
+    bool knows_world =
+        !client->moved_end || client->channel.out.delivered >= client->replica.world_message_end;
+    return client->instance && client->phase != CLIENT_CLOSING && knows_world &&
+           client->queues.inputs.count < MAX_QUEUES;
+}
+
+static void enqueue_with_followers(const forwarding_t *job, const amb_input_t *input) {
+    client_t *client = job->client;
+    do {
+        enqueue_input(job, input);
+        input = early_inputs_next(&client->early_inputs, client->channel.last_input);
+    } while (input && reads_input(client) && channel_take_input(&client->channel, input->number, true));
+}
+
+bool forward_inputs(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns) {
+    amb_input_reader_t section = {0};
+    const amb_input_t *input = &section.input;
+    amb_drawn_targets_t targets;
+    for (bool is_first = true; amb_read_input(&section, body); is_first = false) {
+        if (!amb_read_targets(input->targets, input->targets_size, 0, &targets))
+            return false;
+        if (!reads_input(client) || (!is_first && client->upload_credit < 0))
+            continue;
+        bool is_next = channel_take_input(&client->channel, input->number, section.has_earlier);
+        if (!is_next && !early_inputs_keep(&client->early_inputs, input, client->channel.last_input))
+            continue;
+        // Two bytes can repeat the input before them, so the payload's size has not paid for this one.
+        if (!is_first)
+            client->upload_credit -= (double)(INPUT_COST_BYTES + input->size);
+        if (is_next)
+            enqueue_with_followers(&(forwarding_t){sessions, client, now_ns}, input);
+    }
+    return client_keeps_limit(sessions, client, input->size, "bytes in an input", AMB_MAX_INPUT_BYTES) &&
+           !body->failed;
 }
 
 bool forward_message(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns) {
@@ -327,13 +310,6 @@ static void take_back(const forwarding_t *job, send_queue_t *queue, const receip
     queue->retry_ns = is_pointer ? 0 : job->now_ns + RETRY_NS;
 }
 
-// The worker that had the entity knows nothing of it any more, and no other has claimed it.
-static bool is_destroyed(const forwarding_t *job, const send_queue_t *queue) {
-    const entity_t *entity = find_entity(job->client, queue->entity);
-    return queue->entity && !*queue->taker &&
-           (!entity->id || queue->world_serial != job->client->channel.world_serial);
-}
-
 void forward_take_receipt(sessions_t *sessions, const worker_t *worker, const receipt_t *receipt,
                           int64_t now_ns) {
     client_t *client = amb_map_get_pointer(&sessions->by_serial, receipt->connection);
@@ -352,7 +328,9 @@ void forward_take_receipt(sessions_t *sessions, const worker_t *worker, const re
                 : queue->entity  ? AMBIT_ENOTFOUND
                                  : AMBIT_ESEAT,
                 "what it was sent to has ended, or was lost with its worker");
-    else if (answers_first && receipt->outcome == OUTCOME_ABSENT && is_destroyed(&job, queue))
+    else if (answers_first && receipt->outcome == OUTCOME_INVALID)
+        give_up(&job, queue, AMBIT_EVALUE, receipt->text);
+    else if (answers_first && receipt->outcome == OUTCOME_ABSENT && target_is_destroyed(client, queue))
         give_up(&job, queue, AMBIT_ENOTFOUND, "it is gone");
     else if (answers_first)
         take_back(&job, queue, receipt);
@@ -377,15 +355,27 @@ void forward_tend(sessions_t *sessions, client_t *client, int64_t now_ns) {
     tend_all(&job, &client->queues.messages);
 }
 
+void forward_note_new_seat(const sessions_t *sessions, client_t *client) {
+    client->queues.newest_link_at_new_seat = sessions->workers->last_serial;
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; amb_map_next(&client->queues.inputs, &cursor, &entry);) {
+        const send_queue_t *queue = amb_map_pointer(entry.value);
+        queued_t *item;
+        for (size_t at = queue->first; (item = send_queue_at(queue, at)); at += send_queue_item_bytes(item))
+            item->is_of_lost_seat = item->for_avatar;
+    }
+}
+
 // Until the client has the token for its new seat it may yet resume the old one, which would not know what
 // the new one had taken.
 void forward_note_move(client_t *client) {
     client->moved_end = client->channel.out.written;
+    early_inputs_free(&client->early_inputs);
     for (int of_inputs = 0; of_inputs <= 1; of_inputs++) {
         send_queue_t *queue = send_queues_find(&client->queues, 0, of_inputs);
         while (queue && of_inputs && send_queue_at(queue, queue->first))
             send_queues_pop(&client->queues, queue);
         if (queue)
-            forget_route(queue, client);
+            target_forget_route(client, queue);
     }
 }

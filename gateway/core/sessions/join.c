@@ -114,6 +114,7 @@ void join_ask(client_t *client, int64_t now_ns) {
     if (join->kind == JOIN_AGAIN && client->viewer.foci.has_anchor)
         join->start = client->viewer.foci.anchor;
     join->hosts_version = instance->hosts_version;
+    join->awaited_ns = join->awaited.count ? join->awaited_ns : now_ns;
     join->awaited.count = join->with_seats.count = 0;
     join->in_transit = join->assigned = join->unmet = false;
     join->holder = NULL;

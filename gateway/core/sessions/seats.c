@@ -144,6 +144,8 @@ static void finish_join(sessions_t *sessions, client_t *client, const player_mes
     if (kind != JOIN_AGAIN) // a holder that gives no past cannot say when a resumed seat began
         past_restart(&client->viewer.past,
                      client->join->seat && !message->seat->past.is_given ? now_ns - LONG_AGO_NS : now_ns);
+    if (kind != JOIN_AGAIN && message->seat->past.is_given)
+        client->viewer.past.earliest_ns = message->seat->past.seated_ns - (now_ns - client->join->awaited_ns);
     client->seat.session = message->name.session;
     client_end_join(sessions, client);
 }
@@ -163,6 +165,7 @@ static bool supersedes(const client_t *client, const player_message_t *message) 
 // False without memory.
 static bool apply_seat(client_t *client, const seat_update_t *seat, int64_t now_ns) {
     const host_t *holder = &seat->holder->host;
+    const seat_t before = client->seat;
     client->seat =
         (seat_t){.session = client->seat.session,
                  .number = seat->number,
@@ -174,6 +177,9 @@ static bool apply_seat(client_t *client, const seat_update_t *seat, int64_t now_
                  .announced_serial = seat->number == client->seat.number ? client->seat.announced_serial : 0};
     client->login.rank = seat->rank;
     memcpy(client->seat.holder, seat->holder->worker->name, sizeof client->seat.holder);
+    if (client->instance)
+        memcpy(client->seat.lost_holder, seat->number == before.number ? before.lost_holder : before.holder,
+               sizeof before.holder);
     if (seat->claims.data_size)
         memcpy(client->claims.data, seat->claims.data, client->claims.data_size = seat->claims.data_size);
     policy_t policy = policy_of_claims(&seat->claims);
@@ -207,8 +213,11 @@ static void take_seat(sessions_t *sessions, client_t *client, const player_messa
             worker_send_leave(message->worker, message->name, 0, DEPARTURE_LOST);
     } else if (is_new_seat) {
         foci_forget_anchor(&client->viewer.foci); // a new seat has its own start
+        forward_note_new_seat(sessions, client);
         resume_send_token(sessions, client, now_ns);
     }
+    if (client->instance && !departure_take_last_view(client, message->seat))
+        client_fail(sessions, client, AMBIT_ENOMEM);
     if (client->instance) {
         announce(sessions, client);
         forward_tend(sessions, client, now_ns);

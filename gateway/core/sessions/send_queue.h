@@ -16,12 +16,14 @@ typedef struct queued {
     uint64_t number;
     int64_t arrived_ns, shown_ns;
     uint32_t size;
-    uint32_t tag; // of what it was first sent to, or 0
+    uint32_t tag;          // of what it was first sent to, or 0
+    uint16_t targets_size; // the last of the bytes are a shot's targets
     uint8_t world_serial;
     bool for_avatar;
-    bool is_admitted; // the client is allowed to send it to this target
-    bool is_repeat;   // some worker has been sent it, and has not answered
-    bool is_paid;     // it has been sent once
+    bool is_admitted;     // the client is allowed to send it to this target
+    bool is_repeat;       // some worker has been sent it, and has not answered
+    bool is_of_lost_seat; // an input for the avatar, from before the seat was made anew
+    bool is_paid;         // it has been sent once
 } queued_t;
 
 typedef struct send_queue {
@@ -45,10 +47,11 @@ typedef struct send_queue {
 } send_queue_t;
 
 typedef struct send_queues {
-    amb_map_t messages, inputs; // by entity, xor the salt
-    uint64_t salt;              // random, since the client chooses the entities
-    size_t message_bytes;       // as the client counts them
-    uint64_t last_message;      // its number
+    amb_map_t messages, inputs;       // by entity, xor the salt
+    uint64_t salt;                    // random, since the client chooses the entities
+    size_t message_bytes;             // as the client counts them
+    uint64_t last_message;            // its number
+    uint64_t newest_link_at_new_seat; // its serial
 } send_queues_t;
 
 send_queue_t *send_queues_find(const send_queues_t *queues, uint64_t entity, bool of_inputs);

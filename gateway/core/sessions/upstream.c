@@ -105,7 +105,7 @@ static bool take_section(sessions_t *sessions, client_t *client, uint8_t type, a
         client->channel.in.ack_due |= !forward_has_room(client);
         return !within_rate || !forward_has_room(client) || take_segment(sessions, client, body, now_ns);
     case AMB_SECTION_INPUT:
-        return !within_rate || forward_input(sessions, client, body, now_ns);
+        return !within_rate || forward_inputs(sessions, client, body, now_ns);
     default:
         return true;
     }

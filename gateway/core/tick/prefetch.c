@@ -33,7 +33,11 @@ void prefetch_poses(const entities_t *entities, const pose_columns_t *columns, c
         amb_prefetch(AMB_L1, positions + size * rows[i].row + size - 1);
         amb_prefetch(AMB_L1, floats ? columns->rotations + floats * rows[i].row : NULL);
         amb_prefetch(AMB_L1, body_at(entities, rows[i].index));
-        amb_prefetch(AMB_L1, &body_at(entities, rows[i].index)->travel_squared);
+        amb_prefetch(AMB_L1, &body_at(entities, rows[i].index)->last_gap);
+        if (columns->sampled_size && entities->sampled.width) {
+            amb_prefetch(AMB_L1, columns->sampled + columns->sampled_size * rows[i].row);
+            amb_prefetch(AMB_L1, sampled_values(entities, rows[i].index));
+        }
     }
     for (size_t i = REGIONS_AHEAD; i < at_most(count, REGIONS_AHEAD + STEP); i++)
         amb_prefetch(AMB_L1, body_at(entities, rows[i].index)->region);
@@ -53,7 +57,7 @@ void prefetch_encoding(const pose_cache_t *poses, const entities_t *entities, co
     enum { AHEAD = 2 * POSES_AT_ONCE };
     for (size_t i = AHEAD; i < at_most(count, AHEAD + POSES_AT_ONCE); i++) {
         amb_prefetch(AMB_L1, body_at(entities, moved[i]));
-        amb_prefetch(AMB_L1, &body_at(entities, moved[i])->time_ns);
+        amb_prefetch(AMB_L1, &body_at(entities, moved[i])->last_gap);
         amb_prefetch(AMB_L1, &poses->records.items[moved[i]]);
     }
 }
@@ -192,11 +196,14 @@ void prefetch_before_queueing(const view_delta_t *delta, client_t *const *queue,
     for (size_t handle = 0; handle < at_most(handles->length, MAX_ITEMS); handle += 4) {
         amb_prefetch(AMB_L1, &poses->hot.items[handles->entity[handle]]);
         amb_prefetch(AMB_L1, &poses->heads.items[handles->entity[handle]]);
+        if (poses->sampled.width)
+            amb_prefetch(AMB_L1, sampled_row(&poses->sampled, handles->entity[handle]));
     }
     for (size_t i = 0; i < at_most(delta->entered.count, MAX_ITEMS); i++) {
         uint32_t index = client->viewer.view.entity[delta->entered.items[i]];
         amb_prefetch_span(AMB_L2, entity_at(&client->instance->entities, index), sizeof(entity_t));
         amb_prefetch(AMB_L2, &poses->records.items[index]);
+        amb_prefetch(AMB_L2, &body_at(&client->instance->entities, index)->stride);
     }
     if (waiting >= 2)
         prefetch_channel(queue[2]);

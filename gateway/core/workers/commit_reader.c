@@ -55,29 +55,60 @@ commit_t commit_reader_begin(worker_t *worker, const Amb__Link__Commit *last) {
 }
 
 // NULL, or what is wrong with them. Of two that have the same index, the later counts.
-static const char *read_fields(const Amb__Link__Entity *message, entity_update_t *update,
+static const char *read_fields(Amb__Link__Field *const *messages, size_t count, entity_update_t *update,
                                field_update_t *fields) {
-    for (size_t i = 0; i < message->n_fields; i++) {
-        const Amb__Link__Field *field = message->fields[i];
+    for (size_t i = 0; i < count; i++) {
+        const Amb__Link__Field *field = messages[i];
         if (field->index >= AMB_MAX_FIELDS || (unsigned)field->audience > AUDIENCE_OWNER)
             return "a field's index must be 0 to 31, and its audience everyone, a group or the owner";
         uint32_t bit = 1u << field->index;
+        bool is_patch = field->patch.len && !field->removed;
+        ProtobufCBinaryData bytes = is_patch ? field->patch : field->value;
+        if (is_patch && (update->set_fields | update->removed_fields) & bit)
+            return "a field that has a patch must be listed once";
         fields[field->index] =
-            (field_update_t){(audience_t)field->audience, field->group, field->value.data, field->value.len};
+            (field_update_t){(audience_t)field->audience, field->group, bytes.data, bytes.len};
+        update->patched_fields = is_patch ? update->patched_fields | bit : update->patched_fields & ~bit;
         update->set_fields = field->removed ? update->set_fields & ~bit : update->set_fields | bit;
         update->removed_fields = (update->removed_fields | bit) & ~update->set_fields;
     }
     return NULL;
 }
 
+// What an entity_update_t points to.
+typedef struct update_parts {
+    field_update_t fields[AMB_MAX_FIELDS];
+    sampled_field_t sampled[AMB_MAX_FIELDS];
+    uint8_t block[AMBIT_MAX_SAMPLED_BYTES];
+} update_parts_t;
+
+// NULL, or what is wrong with them.
+static const char *read_sampled(const Amb__Link__Entity *message, entity_update_t *update,
+                                update_parts_t *parts) {
+    for (size_t i = 0, used = 0; i < message->n_sampled; i++) {
+        const Amb__Link__Field *field = message->sampled[i];
+        if (field->index >= AMB_MAX_FIELDS || (i && field->index <= parts->sampled[i - 1].index) ||
+            (unsigned)field->audience > AUDIENCE_OWNER)
+            return "sampled fields must have rising indices from 0 to 31, and known audiences";
+        if (!field->value.len || field->value.len > sizeof parts->block - used)
+            return "sampled fields must not be empty, and hold at most 64 bytes together";
+        parts->sampled[i] = (sampled_field_t){field->group, (audience_t)field->audience,
+                                              (uint8_t)field->index, (uint8_t)field->value.len};
+        memcpy(parts->block + used, field->value.data, field->value.len);
+        used += field->value.len;
+    }
+    update->sampled = (sampled_update_t){parts->sampled, message->n_sampled, parts->block};
+    return NULL;
+}
+
 static entity_update_t read_update(const world_settings_t *world, const Amb__Link__Entity *message,
-                                   field_update_t *fields) {
+                                   update_parts_t *parts) {
     entity_update_t update = {.id = message->id,
                               .owner = message->owner,
                               .parent = message->parent,
                               .epoch = message->epoch,
                               .birth = message->birth,
-                              .kind = (uint8_t)message->kind,
+                              .kind = (uint16_t)message->kind,
                               .flags = (uint8_t)message->flags,
                               .teleports = message->teleports,
                               .pose.position = amb_vec3_from_message(message->position),
@@ -90,62 +121,83 @@ static entity_update_t read_update(const world_settings_t *world, const Amb__Lin
                               .only_count = message->n_only_groups,
                               .hidden_count = message->n_hidden_groups,
                               .is_whole = message->all_fields,
-                              .fields = fields};
+                              .fields = parts->fields};
     if (world->profile == AMBIT_PROFILE_COMPACT && amb_vec3_largest(update.pose.position) < 1e38)
         update.pose.position = amb_vec3_widen(amb_vec3_narrow(update.pose.position));
     for (size_t i = 0; i < message->n_rotation && i < ambit_rotation_floats(world->rotation); i++)
         update.pose.rotation[i] = message->rotation[i];
-    update.fault = message->kind > UINT8_MAX || message->flags > UINT8_MAX
-                       ? "kind and flags must be at most 255"
-                   : message->n_rotation > 4 ? "a rotation has at most 4 numbers"
-                                             : read_fields(message, &update, fields);
+    update.fault = message->kind > AMBIT_MAX_KIND ? "a kind must be at most 65535"
+                   : message->flags > UINT8_MAX   ? "flags must be at most 255"
+                   : message->n_rotation > 4
+                       ? "a rotation has at most 4 numbers"
+                       : read_fields(message->fields, message->n_fields, &update, parts->fields);
+    if (!update.fault)
+        update.fault = read_sampled(message, &update, parts);
     return update;
 }
 
 static void read_entity(commit_t *commit, const Amb__Link__Entity *message) {
-    field_update_t fields[AMB_MAX_FIELDS];
-    entity_update_t update = read_update(commit->instance->settings, message, fields);
+    update_parts_t parts;
+    entity_update_t update = read_update(commit->instance->settings, message, &parts);
     commit_entity(commit, &update);
+}
+
+static void read_patches(commit_t *commit, const Amb__Link__Patches *message) {
+    field_update_t fields[AMB_MAX_FIELDS];
+    entity_update_t update = {.id = message->id, .fields = fields};
+    update.fault = read_fields(message->fields, message->n_fields, &update, fields);
+    commit_patches(commit, &update);
 }
 
 static void read_poses(worker_t *worker, commit_t *commit, const Amb__Link__Poses *poses) {
     const world_settings_t *world = commit->instance->settings;
-    size_t rows = poses->n_ids;
+    size_t rows = poses->n_ids, sampled_size = rows ? poses->sampled.len / rows : 0;
     bool large = world->profile == AMBIT_PROFILE_LARGE;
     if (poses->n_large != (large ? 3 * rows : 0) || poses->n_compact != (large ? 0 : 3 * rows) ||
-        poses->n_rotations != ambit_rotation_floats(world->rotation) * rows) {
+        poses->n_rotations != ambit_rotation_floats(world->rotation) * rows ||
+        poses->sampled.len != sampled_size * rows) {
         worker_refuse(worker, REFUSED_worker_protocol, AMBIT_EPROTOCOL,
                       "the columns of its poses in \"%s\" do not suit their ids, profile and rotation",
                       commit->instance->name);
         return;
     }
     commit_poses(commit, &(pose_columns_t){rows, poses->ids, large ? poses->large : NULL, poses->compact,
-                                           poses->rotations});
+                                           poses->rotations, poses->sampled.data, sampled_size});
     worker->workers->counters->poses_received += rows;
 }
 
-// 0 if the lineage is not that of the event's entity, or a member is not valid.
-static uint32_t read_ghost(commit_t *commit, const Amb__Link__Event *message, int64_t time_ns) {
-    size_t count = message->n_lineage;
-    if (message->target != AMB__LINK__TARGET__TARGET_VIEWERS || !count || count > AMB_MAX_DEPTH + 1 ||
-        message->lineage[count - 1]->id != message->id)
-        return 0;
+typedef struct lineage {
+    Amb__Link__Entity *const *members;
+    size_t count;
+    int64_t time_ns;
+    bool is_destroyed, is_last_seen;
+} lineage_t;
+
+// 0 if a member is not valid.
+static uint32_t read_ghost(commit_t *commit, lineage_t lineage) {
     uint32_t ghost = 0;
-    for (size_t i = 0; i < count && (ghost || !i); i++) {
-        field_update_t fields[AMB_MAX_FIELDS];
-        entity_update_t update = read_update(commit->instance->settings, message->lineage[i], fields);
-        ghost = commit_ghost(commit, &update, ghost, message->destroyed && i == count - 1, time_ns);
+    for (size_t i = 0; i < lineage.count && lineage.count <= AMB_MAX_DEPTH + 1 && (ghost || !i); i++) {
+        update_parts_t parts;
+        entity_update_t update = read_update(commit->instance->settings, lineage.members[i], &parts);
+        update.is_last_seen = lineage.is_last_seen;
+        ghost = commit_ghost(commit, &update, ghost, lineage.is_destroyed && i == lineage.count - 1,
+                             lineage.time_ns);
     }
     return ghost;
 }
 
+static bool has_own_lineage(const Amb__Link__Event *message) {
+    return message->target == AMB__LINK__TARGET__TARGET_VIEWERS && message->n_lineage &&
+           message->lineage[message->n_lineage - 1]->id == message->id;
+}
+
 // An old event keeps its own time, unless that shows that the worker's clock has stepped since. The age gives
 // only an earliest time, because a commit between ticks has the time of the last tick.
-static int64_t event_time_ns(const commit_t *commit, const Amb__Link__Event *message) {
-    if (message->age_ns <= 0)
+static int64_t past_time_ns(const commit_t *commit, int64_t time_ns, int64_t age_ns) {
+    if (age_ns <= 0)
         return commit->time_ns;
-    int64_t latest_ns = amb_tame_time(commit->time_ns), by_age_ns = amb_before_ns(latest_ns, message->age_ns);
-    int64_t by_clock_ns = (int64_t)((uint64_t)message->time_ns + (uint64_t)commit->host->offset_ns);
+    int64_t latest_ns = amb_tame_time(commit->time_ns), by_age_ns = amb_before_ns(latest_ns, age_ns);
+    int64_t by_clock_ns = (int64_t)((uint64_t)time_ns + (uint64_t)commit->host->offset_ns);
     bool is_plausible = by_clock_ns > amb_tame_time(by_age_ns) - AMB_SECOND && by_clock_ns <= latest_ns;
     return is_plausible ? by_clock_ns : by_age_ns;
 }
@@ -160,14 +212,21 @@ static void read_event(commit_t *commit, const Amb__Link__Event *message) {
                      .reliable = message->reliable,
                      .birth = message->birth,
                      .number = message->reliable ? message->number : 0,
-                     .time_ns = event_time_ns(commit, message),
+                     .time_ns = past_time_ns(commit, message->time_ns, message->age_ns),
                      .emitted_ns = amb_before_ns(commit->now_ns, message->age_ns),
                      .is_late = message->age_ns > 0,
                      .is_replayed = message->replayed};
-    event.ghost = read_ghost(commit, message, event.time_ns);
+    if (has_own_lineage(message))
+        event.ghost = read_ghost(commit, (lineage_t){message->lineage, message->n_lineage, event.time_ns,
+                                                     .is_destroyed = message->destroyed});
     if (event.ghost)
         event.ghost_bytes =
             (uint32_t)(protobuf_c_message_get_packed_size(&message->base) - message->data.len);
+    event.has_global_descendant = message->has_global_descendant;
+    commit->out_of_memory |=
+        event.ghost && !events_keep_relatives(&commit->instance->events, &event, message->descendants,
+                                              message->n_descendants, message->descendant_owners,
+                                              message->n_descendant_owners);
     commit_event(commit, event, message->data.data, message->data.len);
 }
 
@@ -187,6 +246,8 @@ static void read_state(hosting_t *hosting, commit_t *commit, const Amb__Link__Ch
     turn_to(commit, hosting);
     for (size_t i = 0; i < changes->n_entities; i++)
         read_entity(commit, changes->entities[i]);
+    for (size_t i = 0; i < changes->n_patches; i++)
+        read_patches(commit, changes->patches[i]);
     if (changes->poses)
         read_poses(hosting->worker, commit, changes->poses);
     for (size_t i = 0; i < changes->n_applied; i++)
@@ -253,7 +314,24 @@ const char *commit_reader_seat(const Amb__Link__Seat *message, seat_update_t *se
     return NULL;
 }
 
-static void read_seat(worker_t *worker, const hosting_t *hosting, const char *world,
+// Returns how many entities it has.
+static size_t read_last_view(commit_t *commit, hosting_t *hosting, const Amb__Link__Seat *message,
+                             last_seen_t *view) {
+    turn_to(commit, hosting);
+    size_t count = 0;
+    for (; count < message->n_last_view && count < AMB_MAX_LAST_VIEW; count++) {
+        const Amb__Link__Lineage *given = message->last_view[count];
+        lineage_t lineage = {given->members, given->n_members,
+                             past_time_ns(commit, given->time_ns, message->past->ended_age_ns),
+                             given->destroyed, true};
+        view[count] = (last_seen_t){read_ghost(commit, lineage),
+                                    (uint32_t)protobuf_c_message_get_packed_size(&given->base)};
+        hosting->host.events.replayed_bytes += view[count].bytes;
+    }
+    return count;
+}
+
+static void read_seat(worker_t *worker, commit_t *commit, hosting_t *hosting, const char *world,
                       const Amb__Link__Seat *message) {
     session_name_t name = {world, message->player, message->session};
     seat_update_t seat;
@@ -261,6 +339,10 @@ static void read_seat(worker_t *worker, const hosting_t *hosting, const char *wo
     seat.holder = hosting;
     if (!fault && message->past)
         read_past(message->past, worker->workers->now_ns, &seat.past);
+    last_seen_t last_view[AMB_MAX_LAST_VIEW];
+    seat.last_view = last_view;
+    if (!fault && message->past && message->past->ended && hosting && hosting->is_committing)
+        seat.last_view_count = read_last_view(commit, hosting, message, last_view);
     if (!hosting)
         worker_send_leave(worker, name, 0, DEPARTURE_LOST);
     else if (fault) // to go on under the old policy could show what the new one hides
@@ -286,7 +368,7 @@ static void read_changes(worker_t *worker, commit_t *commit, const Amb__Link__Ch
         commit->out_of_memory |= !hosting->is_committing;
     }
     for (size_t i = 0; i < changes->n_seats; i++)
-        read_seat(worker, hosting, changes->world, changes->seats[i]);
+        read_seat(worker, commit, hosting, changes->world, changes->seats[i]);
     for (size_t i = 0; i < changes->n_unseats; i++) {
         const Amb__Link__Unseat *unseat = changes->unseats[i];
         player_message_deliver(&(player_message_t){PLAYER_UNSEAT,

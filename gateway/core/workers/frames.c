@@ -82,7 +82,7 @@ static void take_receipt(worker_t *worker, const Amb__Link__Receipt *message) {
     player_message_deliver(
         &(player_message_t){PLAYER_RECEIPT, worker,
                             .receipt = {message->connection, message->entity, message->number, message->input,
-                                        (outcome_t)message->outcome, message->taker}});
+                                        (outcome_t)message->outcome, message->taker, message->text}});
 }
 
 static bool is_in_order(const worker_t *worker, Amb__Link__ToGateway__BodyCase body) {

@@ -1,5 +1,6 @@
 #include "gateway/core/workers/handshake.h"
 
+#include "gateway/core/workers/declared_schemas.h"
 #include "gateway/core/workers/hosting.h"
 #include "proto/name.h"
 
@@ -57,16 +58,27 @@ static size_t count_proven(const workers_t *workers) {
     return count;
 }
 
-static void replace_namesake(const worker_t *worker, const Amb__Link__Hello *hello) {
-    worker_t *old = workers_find(worker->workers, hello->name);
-    if (!old)
-        return;
-    if (old->incarnation == hello->incarnation)
-        worker_finish(old);
-    else
-        worker_refuse(old, REFUSED_worker_replaced, AMBIT_EREPLACED,
-                      "another worker, at %s, has taken its name", worker->peer);
-    hosting_release_worker(old);
+static bool has_schema(const worker_t *worker) {
+    for (size_t i = 0; i < worker->declarations.count; i++)
+        if (worker->declarations.items[i].schema)
+            return true;
+    return false;
+}
+
+// Another worker that has a schema keeps the name until this one's declarations have been checked against it.
+static void replace_namesakes(const worker_t *worker, bool is_checked) {
+    for (size_t i = 0; i < worker->workers->links.count; i++) {
+        worker_t *old = worker->workers->links.items[i];
+        if (old == worker || !old->proven || old->finished || strcmp(old->name, worker->name) != 0)
+            continue;
+        if (old->incarnation == worker->incarnation)
+            worker_finish(old);
+        else if (is_checked || !has_schema(old))
+            worker_refuse(old, REFUSED_worker_replaced, AMBIT_EREPLACED,
+                          "another worker, at %s, has taken its name", worker->peer);
+        if (old->finished)
+            hosting_release_worker(old);
+    }
 }
 
 void handshake_take_hello(worker_t *worker, const Amb__Link__Hello *hello) {
@@ -79,10 +91,10 @@ void handshake_take_hello(worker_t *worker, const Amb__Link__Hello *hello) {
                       "the gateway has limits.workers (%u) already", limit);
     if (worker->finished)
         return;
-    replace_namesake(worker, hello);
     snprintf(worker->name, sizeof worker->name, "%s", hello->name);
     worker->incarnation = hello->incarnation;
     worker->proven = true;
+    replace_namesakes(worker, false);
 }
 
 static void check_agreement(worker_t *worker, const Amb__Link__Declaration *declared,
@@ -137,20 +149,24 @@ void handshake_take_declare(worker_t *worker, const Amb__Link__Declare *declare)
     for (size_t i = 0; i < declare->n_worlds && !worker->finished; i++)
         if (!amb_array_push(&fresh, read_declaration(worker, declare->worlds[i])))
             worker_refuse_for_memory(worker);
+    if (!worker->finished)
+        declared_schemas_take(worker, declare, &fresh);
     if (worker->finished) {
-        amb_array_free(&fresh);
+        declarations_free(&fresh);
         return;
     }
+    if (!worker->declared)
+        replace_namesakes(worker, true);
     // A running instance sends its terms when the worker becomes its host.
     for (size_t i = 0; i < fresh.count; i++) {
         const char *name = fresh.items[i].world;
         bool known;
-        hosting_declaration(worker, name, &known);
+        declarations_find(&worker->declarations, name, &known);
         if (!known && !directory_instance(worker->workers->directory, name))
             subscription_send_closed(worker, name,
                                      &directory_world(worker->workers->directory, name)->settings);
     }
-    amb_array_free(&worker->declarations);
+    declarations_free(&worker->declarations);
     worker->declarations = fresh;
     if (!worker->declared)
         amb_log(&worker->workers->options.log, AMBIT_LOG_INFO, "worker %s linked from %s", worker->name,

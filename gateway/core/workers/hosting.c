@@ -2,23 +2,24 @@
 
 #include <stdio.h>
 
-static const declaration_t *find_declaration(const worker_t *worker, const char *name) {
+static const declaration_t *find_declaration(const declarations_t *declarations, const char *name) {
     uint64_t hash = directory_hash(name);
-    for (size_t i = 0; i < worker->declarations.count; i++)
-        if (worker->declarations.items[i].hash == hash && !strcmp(worker->declarations.items[i].world, name))
-            return &worker->declarations.items[i];
+    for (size_t i = 0; i < declarations->count; i++)
+        if (declarations->items[i].hash == hash && !strcmp(declarations->items[i].world, name))
+            return &declarations->items[i];
     return NULL;
 }
 
-const declaration_t *hosting_declaration(const worker_t *worker, const char *instance, bool *exact) {
-    const declaration_t *declaration = find_declaration(worker, instance);
+const declaration_t *declarations_find(const declarations_t *declarations, const char *instance,
+                                       bool *exact) {
+    const declaration_t *declaration = find_declaration(declarations, instance);
     const char *slash = strchr(instance, '/');
     *exact = declaration != NULL;
     if (declaration || !slash)
         return declaration;
     char pattern[AMB_NAME_BYTES + 2];
     snprintf(pattern, sizeof pattern, "%.*s/*", (int)(slash - instance), instance);
-    return find_declaration(worker, pattern);
+    return find_declaration(declarations, pattern);
 }
 
 static hosting_t *start_hosting(worker_t *worker, instance_t *instance) {
@@ -40,7 +41,35 @@ static hosting_t *start_hosting(worker_t *worker, instance_t *instance) {
     return hosting;
 }
 
+// The host's entities may outlast it by the grace time, and so does its schema.
+static void leave_schema(hosting_t *hosting) {
+    instance_t *instance = hosting->host.instance;
+    if (hosting->schema_hash)
+        instance_schemas_leave(&instance->schemas, hosting->schema_hash,
+                               world_grace_end_ns(instance->settings, hosting->worker->workers->now_ns));
+    hosting->schema_hash = 0;
+}
+
+static void take_schema(hosting_t *hosting, shared_schema_t *schema) {
+    const workers_t *workers = hosting->worker->workers;
+    instance_t *instance = hosting->host.instance;
+    uint64_t hash = schema ? schema->tables->hash : 0;
+    if (hash == hosting->schema_hash)
+        return;
+    leave_schema(hosting);
+    hosting->schema_hash = hash;
+    ambit_schema_fault_t conflict;
+    schema_news_t news =
+        schema ? instance_schemas_join(&instance->schemas, schema, workers->now_ns, &conflict) : SCHEMA_KNOWN;
+    if (news == SCHEMA_REPLACES)
+        instance_end_grace(instance, workers->now_ns);
+    if (news != SCHEMA_KNOWN)
+        workers->options.on_new_schema(workers->options.player_context, instance, schema->tables,
+                                       news == SCHEMA_REPLACES ? conflict.text : NULL);
+}
+
 static void free_hosting(hosting_t *hosting) {
+    leave_schema(hosting);
     instance_remove_host(hosting->host.instance, &hosting->host, hosting->worker->workers->now_ns);
     free(hosting);
 }
@@ -54,7 +83,7 @@ static void dismiss(const hosting_t *hosting) {
 static void match(worker_t *worker, instance_t *instance) {
     bool exact = false;
     const declaration_t *declaration =
-        worker->finished ? NULL : hosting_declaration(worker, instance->name, &exact);
+        worker->finished ? NULL : declarations_find(&worker->declarations, instance->name, &exact);
     hosting_t *hosting = hosting_find(worker, instance);
     if (hosting && !declaration) {
         dismiss(hosting);
@@ -65,6 +94,7 @@ static void match(worker_t *worker, instance_t *instance) {
     hosting->named_exactly = exact;
     hosting->has_area = declaration->has_area;
     hosting->area = declaration->area;
+    take_schema(hosting, declaration->schema);
 }
 
 void hosting_match_worker(worker_t *worker) {

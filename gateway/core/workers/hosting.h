@@ -4,7 +4,7 @@
 #include "gateway/core/workers/subscription.h"
 
 // The declaration that covers an instance, or NULL. *exact is false for a pattern such as "dungeon/*".
-const declaration_t *hosting_declaration(const worker_t *worker, const char *instance, bool *exact);
+const declaration_t *declarations_find(const declarations_t *declarations, const char *instance, bool *exact);
 
 // After a worker's declarations have changed.
 void hosting_match_worker(worker_t *worker);

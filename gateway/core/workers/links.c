@@ -1,5 +1,6 @@
 #include "gateway/core/workers/links.h"
 
+#include "gateway/core/workers/declared_schemas.h"
 #include "gateway/core/workers/handshake.h"
 #include "gateway/core/workers/hosting.h"
 #include "gateway/core/workers/peers.h"
@@ -22,7 +23,7 @@ void workers_silence(workers_t *workers) {
 }
 
 static void free_worker(worker_t *worker) {
-    amb_array_free(&worker->declarations);
+    declarations_free(&worker->declarations);
     amb_map_free(&worker->hostings);
     amb_input_free(&worker->input);
     amb_output_free(&worker->output);

@@ -9,6 +9,7 @@ AMB_ASSERT_SAME_VALUE(DEPARTURE_MOVED, AMB__LINK__DEPARTURE__DEPARTURE_MOVED);
 AMB_ASSERT_SAME_VALUE(OUTCOME_LATER, AMB__LINK__OUTCOME__OUTCOME_LATER);
 AMB_ASSERT_SAME_VALUE(OUTCOME_ABSENT, AMB__LINK__OUTCOME__OUTCOME_ABSENT);
 AMB_ASSERT_SAME_VALUE(OUTCOME_LOST, AMB__LINK__OUTCOME__OUTCOME_LOST);
+AMB_ASSERT_SAME_VALUE(OUTCOME_INVALID, AMB__LINK__OUTCOME__OUTCOME_INVALID);
 
 // Declares `message`, of a type that names a world and a player.
 #define PLAYER_MESSAGE(Type, TYPE, name)                                                                     \
@@ -97,6 +98,7 @@ bool worker_send_player_data(worker_t *worker, const player_data_t *data) {
         message.view_time_ns = data->shown_ns;
         message.for_avatar = data->for_avatar;
         message.data = bytes;
+        message.targets = (ProtobufCBinaryData){data->targets_size, unconst(data->bytes + data->size)};
         return WORKER_SEND(worker, INPUT, input, &message);
     }
     PLAYER_MESSAGE(Message, MESSAGE, *data);

@@ -13,6 +13,12 @@ typedef struct session_name {
     uint64_t player, session;
 } session_name_t;
 
+// An entity of an ended seat's last view.
+typedef struct last_seen {
+    uint32_t ghost; // an index, or 0
+    uint32_t bytes; // about, with its ancestors
+} last_seen_t;
+
 // The holder's whole policy for a player. Its values have been checked.
 typedef struct seat_update {
     const hosting_t *holder;
@@ -22,9 +28,17 @@ typedef struct seat_update {
     const uint64_t *pins;
     ambit_focus_t foci[AMB_MAX_FOCI];
     past_update_t past;
+    size_t last_view_count;
+    const last_seen_t *last_view;
 } seat_update_t;
 
-typedef enum outcome { OUTCOME_TAKEN, OUTCOME_LATER, OUTCOME_ABSENT, OUTCOME_LOST } outcome_t;
+typedef enum outcome {
+    OUTCOME_TAKEN,
+    OUTCOME_LATER,
+    OUTCOME_ABSENT,
+    OUTCOME_LOST,
+    OUTCOME_INVALID
+} outcome_t;
 
 // A worker's answer to an input or a message.
 typedef struct receipt {
@@ -32,6 +46,7 @@ typedef struct receipt {
     bool is_input;
     outcome_t outcome;
     const char *taker; // may be empty
+    const char *text;  // why it is invalid
 } receipt_t;
 
 typedef enum player_message_type {
@@ -103,6 +118,7 @@ typedef struct player_data {
     int64_t shown_ns;
     const uint8_t *bytes;
     size_t size;
+    size_t targets_size; // a shot's targets follow the bytes
 } player_data_t;
 
 // False if the link has finished.

@@ -129,16 +129,15 @@ static size_t room_below(size_t limit, size_t count) {
 
 static void ask_for_refused(host_t *host, size_t entity_room, amb_u64s_t *ids) {
     size_t room[] = {[LIMIT_ENTITIES] = entity_room,
-                     [LIMIT_FAR_SEEN] =
-                         room_below(AMB_MAX_FAR_SEEN, host->instance->entities.far_seen.count)};
+                     [LIMIT_FAR_SEEN] = room_below(AMB_MAX_FAR_SEEN, host->instance->entities.far_seen.count),
+                     [LIMIT_NO_BASE] = MAX_RESEND_IDS};
     Amb__Link__Resend resend = AMB__LINK__RESEND__INIT;
     resend.world = host->instance->name;
     resend.all = host->refused_more && !host->refused.count && room[LIMIT_ENTITIES];
     host->refused_more &= !resend.all;
     ids->count = 0;
     amb_map_entry_t entry;
-    for (size_t cursor = 0; ids->count < MAX_RESEND_IDS && (room[LIMIT_ENTITIES] || room[LIMIT_FAR_SEEN]) &&
-                            amb_map_next(&host->refused, &cursor, &entry);)
+    for (size_t cursor = 0; ids->count < MAX_RESEND_IDS && amb_map_next(&host->refused, &cursor, &entry);)
         if (room[entry.value] && amb_array_push(ids, entry.key))
             room[entry.value]--;
     resend.ids = ids->items;

@@ -12,6 +12,8 @@ typedef struct hosting {
     bool has_area;
     ambit_box_t area;
     bool is_committing;
+    uint64_t
+        schema_hash; // of one of the instance's, or 0. Each Declare may bring another copy of that schema
 
     uint64_t first_number, last_number, answered_number;
     uint32_t counts[SUBSCRIPTION_SETS]; // of the sets as last sent, which the worker checks its own against

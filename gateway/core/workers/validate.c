@@ -15,7 +15,7 @@ static void validate_hosting(const worker_t *worker, const hosting_t *hosting) {
     if (worker->finished)
         return;
     bool exact;
-    const declaration_t *declaration = hosting_declaration(worker, instance->name, &exact);
+    const declaration_t *declaration = declarations_find(&worker->declarations, instance->name, &exact);
     assert(declaration && exact == hosting->named_exactly);
     assert(hosting->counts[SET_REGIONS] == instance->entities.regions.subscribed.count &&
            hosting->counts[SET_IDS] == instance->wanted_ids.count &&

@@ -2,13 +2,15 @@
 
 #include <stdio.h>
 
+// Of two links with one name, the one that has declared holds it, and the other waits to be checked.
 worker_t *workers_find(const workers_t *workers, const char *name) {
-    for (size_t i = 0; i < workers->links.count; i++) {
+    worker_t *found = NULL;
+    for (size_t i = 0; i < workers->links.count && !(found && found->declared); i++) {
         worker_t *worker = workers->links.items[i];
         if (worker->proven && !worker->finished && !strcmp(worker->name, name))
-            return worker;
+            found = worker;
     }
-    return NULL;
+    return found;
 }
 
 static void wake(const worker_t *worker) {

@@ -24,6 +24,9 @@ typedef struct workers_options {
     void *link_context, *player_context;
     void (*wake)(void *link_context, void *link); // the link has output, or has finished; may be NULL
     void (*on_player_message)(void *player_context, const player_message_t *message, int64_t now_ns);
+    // An instance has a host with a new schema. `conflict` is NULL, or how that differs from a lost host's.
+    void (*on_new_schema)(void *player_context, instance_t *instance, const ambit_schema_t *schema,
+                          const char *conflict);
 } workers_options_t;
 
 typedef struct worker_name {
@@ -61,6 +64,7 @@ typedef struct declaration {
     uint64_t hash; // of `world`
     bool has_area;
     ambit_box_t area;
+    shared_schema_t *schema; // or NULL
 } declaration_t;
 
 typedef AMB_ARRAY(declaration_t) declarations_t;

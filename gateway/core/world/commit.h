@@ -2,7 +2,9 @@
 #pragma once
 
 #include "gateway/core/world/instance.h"
+#include "gateway/core/world/sampled.h"
 
+// With a patch in `bytes`, the audience and the group stay as they are.
 typedef struct field_update {
     audience_t audience;
     uint64_t group;
@@ -15,25 +17,30 @@ typedef struct entity_update {
     const char *fault; // NULL, or what the worker sent that this struct cannot hold
     uint64_t id, owner, parent;
     uint64_t epoch, birth; // an entity's epoch rises with each handover; its birth is its first epoch
-    uint8_t kind, flags;
+    uint16_t kind;
+    uint8_t flags;
     uint32_t teleports;
     ambit_pose_t pose;
     float range_m, priority;
-    bool global, follows_events;
+    bool global, follows_events, is_last_seen;
     const uint64_t *only_groups, *hidden_groups;
     size_t only_count, hidden_count;
     bool is_whole;                       // fields that are not set do not exist
     uint32_t set_fields, removed_fields; // by bit
+    uint32_t patched_fields;             // those of `set_fields` that have a patch
     const field_update_t *fields;        // by index
+    sampled_update_t sampled;
 } entity_update_t;
 
 // A row for each id, with three doubles in `large` or else three floats in `compact`, and the floats of the
-// world's rotation.
+// world's rotation, and `sampled_size` bytes of sampled values.
 typedef struct pose_columns {
     size_t rows;
     const uint64_t *ids;
     const double *large;
     const float *compact, *rotations;
+    const uint8_t *sampled;
+    size_t sampled_size;
 } pose_columns_t;
 
 enum { POSES_PER_PREFETCH = 8 };
@@ -72,6 +79,8 @@ typedef struct commit {
 
 // The steps of a commit, in their order.
 void commit_entity(commit_t *commit, const entity_update_t *update);
+// Reads only the id, the fault and the fields of the update.
+void commit_patches(commit_t *commit, const entity_update_t *update);
 void commit_poses(commit_t *commit, const pose_columns_t *columns);
 // The entity's pose is the result of its owner's inputs up to `input`.
 void commit_applied_input(commit_t *commit, uint64_t id, uint32_t input);
@@ -88,13 +97,36 @@ void commit_finish(commit_t *commit);
 
 // The rest is shared by the files that implement those steps.
 
+static inline host_tick_t commit_host_tick(const commit_t *commit) {
+    return (host_tick_t){commit->host->ticks + commit->is_tick, commit->time_ns, commit->host->tick_time_ns};
+}
+
 void commit_refuse(commit_t *commit, uint64_t id, rejection_kind_t kind, int error, const char *text);
 // `error` is motion_check's.
 void commit_refuse_pose(commit_t *commit, uint64_t id, int error);
 // Whether an entity's present host outranks the commit's, which claims it at `epoch`.
 bool commit_is_outranked(const commit_t *commit, const entity_t *entity, uint64_t epoch);
+// Makes the commit's host the entity's.
+void commit_take_over(const commit_t *commit, uint32_t index);
+// Stores the pose and the sampled fields. False without memory.
+bool commit_set_samples(const commit_t *commit, uint32_t index, const entity_update_t *update,
+                        bool has_jumped);
 // Notes the parent that commit_finish is to give an entity. False without memory.
 bool commit_plan_reparent(commit_t *commit, uint32_t index, uint64_t parent_id, bool is_new);
+
+// Removes an entity that memory did not suffice to describe: half a description could show it to the wrong
+// clients.
+void commit_abandon(commit_t *commit, uint32_t index);
+
+// The update without the patches whose base the gateway lacks.
+entity_update_t commit_without_baseless(const commit_t *commit, const entity_update_t *update,
+                                        const entity_t *old);
+// Has the worker send the whole entity again.
+void commit_ask_for_base(commit_t *commit, uint64_t id);
+// 0, or the error for which the update's fields are refused. Then `text` says why.
+int commit_check_fields(const entity_update_t *update, const entity_t *old, const char **text);
+// For fields that have passed the check. False without memory.
+bool commit_set_fields(entities_t *entities, uint32_t index, const entity_update_t *update);
 
 // 0, or the limit that the update would pass unless the commit goes on to make room.
 entity_limit_t commit_limit_passed(const commit_t *commit, const entity_update_t *update,

@@ -5,37 +5,25 @@
 #include "gateway/core/world/family.h"
 #include "gateway/core/world/motion.h"
 
-// By bit: the fields that the entity has and the update takes away.
-static uint32_t dropped_fields(const entity_update_t *update, const entity_t *entity) {
-    return entity_fields(entity) & (update->is_whole ? ~update->set_fields : update->removed_fields);
-}
-
-static size_t field_bytes_after(const entity_update_t *update, const entity_t *old) {
-    size_t total = 0;
-    uint32_t fields = (entity_fields(old) & ~dropped_fields(update, old)) | update->set_fields;
-    for (; fields; fields &= fields - 1) {
-        uint32_t index = (uint32_t)__builtin_ctz(fields);
-        total +=
-            update->set_fields >> index & 1 ? update->fields[index].size : entity_field(old, index)->size;
-    }
-    return total;
-}
-
 static const char *invalid_value(const entity_update_t *update) {
     if (!update->id || !update->epoch)
         return "an entity's id and epoch must not be 0";
     if (!(isfinite(update->range_m) && update->range_m >= 0 && isfinite(update->priority) &&
           update->priority >= 0))
         return "range and priority must be finite and not negative";
+    if (update->is_whole && update->patched_fields)
+        return "an entity with all its fields has no patch";
     return update->fault;
 }
 
-static const char *invalid_size(const entity_update_t *update, const entity_t *old) {
-    if (update->only_count > AMB_MAX_GROUPS || update->hidden_count > AMB_MAX_GROUPS)
-        return "an entity has at most 16 groups that may see it, and 16 that it is hidden from";
-    if (update->set_fields && field_bytes_after(update, old) > AMB_MAX_FIELD_BYTES)
-        return "an entity's fields hold at most 64 KiB together";
-    return NULL;
+// 0, or the error for which the update is refused. Then `text` says why.
+static int check(const entity_update_t *update, const entity_t *old, const char **text) {
+    if ((*text = invalid_value(update)))
+        return AMBIT_EINVAL;
+    if (update->only_count <= AMB_MAX_GROUPS && update->hidden_count <= AMB_MAX_GROUPS)
+        return commit_check_fields(update, old, text);
+    *text = "an entity has at most 16 groups that may see it, and 16 that it is hidden from";
+    return AMBIT_ELIMIT;
 }
 
 static bool is_acceptable(commit_t *commit, const entity_update_t *update, const entity_t *old) {
@@ -43,15 +31,14 @@ static bool is_acceptable(commit_t *commit, const entity_update_t *update, const
         amb_map_remove(&commit->host->refused, update->id);
     else if (!old->id && (amb_map_get(&commit->host->refused, update->id) || commit->host->refused_more))
         return false; // a change to a refused entity describes only part of it
-    const char *text = invalid_value(update);
+    const char *text;
+    int error = check(update, old, &text);
     entity_limit_t limit = commit_may_pass_limits(commit) ? 0 : commit_limit_passed(commit, update, old);
-    if (text)
-        commit_refuse(commit, update->id, BAD_VALUE, AMBIT_EINVAL, text);
-    else if ((text = invalid_size(update, old)))
-        commit_refuse(commit, update->id, BAD_SIZE, AMBIT_ELIMIT, text);
+    if (error)
+        commit_refuse(commit, update->id, error == AMBIT_ELIMIT ? BAD_SIZE : BAD_VALUE, error, text);
     else if (limit)
         commit_refuse_at_limit(commit, update->id, limit);
-    return !text && !limit;
+    return !error && !limit;
 }
 
 static void tell_loser(commit_t *commit, const host_t *loser, uint64_t id, uint64_t epoch,
@@ -106,26 +93,6 @@ static uint32_t claim(commit_t *commit, const entity_update_t *update, uint32_t 
     return index;
 }
 
-static bool set_fields(entities_t *entities, uint32_t index, const entity_update_t *update) {
-    entity_t *entity = entity_at(entities, index);
-    uint32_t dropped = dropped_fields(update, entity);
-    bool changed = dropped;
-    for (uint32_t left = update->set_fields; left; left &= left - 1) {
-        uint32_t number = (uint32_t)__builtin_ctz(left);
-        const field_update_t *field = &update->fields[number];
-        int result =
-            details_set_field(entity, number, field->audience, field->group, field->bytes, field->size);
-        if (result < 0)
-            return false;
-        changed |= result;
-    }
-    for (; dropped; dropped &= dropped - 1)
-        details_remove_field(entity, (uint32_t)__builtin_ctz(dropped));
-    if (changed)
-        entities_mark_dirty(entities, index, TRAIT_FIELDS_CHANGED);
-    return true;
-}
-
 static bool set_groups(entities_t *entities, uint32_t index, const entity_update_t *update) {
     if (!details_set_groups(entity_at(entities, index), update->only_groups, update->only_count,
                             update->hidden_groups, update->hidden_count))
@@ -151,43 +118,83 @@ static bool describe(entities_t *entities, uint32_t index, const entity_update_t
     entities_set_far_seen(entities, index, update->global, update->range_m);
 
     return set_groups(entities, index, update) && entities_set_owner(entities, index, update->owner) &&
-           set_fields(entities, index, update);
+           commit_set_fields(entities, index, update);
 }
 
-void commit_entity(commit_t *commit, const entity_update_t *update) {
+void commit_abandon(commit_t *commit, uint32_t index) {
+    entity_at(&commit->instance->entities, index)->is_partial = true;
+    entities_remove(&commit->instance->entities, index, AMBIT_LEAVE_HIDDEN);
+    commit->out_of_memory = true;
+}
+
+// Returns the entity's index, or 0 if the update has not been applied.
+static uint32_t apply(commit_t *commit, const entity_update_t *update, uint32_t old_index) {
     entities_t *entities = &commit->instance->entities;
-    uint32_t old_index = entities_find(entities, update->id);
     if (!is_acceptable(commit, update, entity_at(entities, old_index)))
-        return;
+        return 0;
     uint64_t key;
     int error = motion_check(entities, &update->pose, !update->parent, &key);
     if (error)
         commit_refuse_pose(commit, update->id, error);
     if (error || !wins_authority(commit, update, entity_at(entities, old_index)))
-        return;
+        return 0;
 
     bool is_over_limit = commit_limit_passed(commit, update, entity_at(entities, old_index));
     uint32_t index = claim(commit, update, old_index);
     if (!index) {
         commit->out_of_memory = true;
-        return;
+        return 0;
     }
     entity_t *entity = entity_at(entities, index);
     entity->epoch = update->epoch;
     entity->birth = update->birth;
     entity->orphan_until_ns = 0;
-    entities_set_host(entities, index, commit->host);
-    bool is_new = index != old_index;
+    commit_take_over(commit, index);
+    bool is_new = index != old_index, has_jumped = is_new || entity->worker_teleports != update->teleports;
+    for (size_t i = 0; !is_new && i < commit->instance->schemas.count; i++)
+        entity->retyped_fields |= amb_schema_retyped_fields(commit->instance->schemas.items[i].schema->tables,
+                                                            entity->kind, update->kind);
     bool described =
         describe(entities, index, update) && commit_plan_reparent(commit, index, update->parent, is_new) &&
         (!is_over_limit || amb_array_push(&commit->instance->over_limit, (over_limit_t){index, is_new}));
-    motion_set_pose(entities, index, &update->pose, commit->time_ns);
-    if (!described || !entities_place(entities, index, key)) {
-        // Half a description could show the entity to the wrong clients.
-        entity_at(entities, index)->is_partial = true;
-        entities_remove(entities, index, AMBIT_LEAVE_HIDDEN);
-        commit->out_of_memory = true;
-    }
+    described &= commit_set_samples(commit, index, update, has_jumped);
+    if (described && entities_place(entities, index, key))
+        return index;
+    commit_abandon(commit, index);
+    return 0;
+}
+
+void commit_entity(commit_t *commit, const entity_update_t *update) {
+    entities_t *entities = &commit->instance->entities;
+    uint32_t old_index = entities_find(entities, update->id);
+    entity_t *old = entity_at(entities, old_index);
+    entity_update_t usable = commit_without_baseless(commit, update, old);
+    bool stays_in_step = old->host == commit->host && old->birth == update->birth && old->is_in_step;
+    if (old->host == commit->host)
+        old->is_in_step = false;
+    if (old->host == commit->host && old->sampled)
+        sampled_values(entities, old_index)->is_suspended = true;
+    uint32_t index = apply(commit, &usable, old_index);
+    if (!index)
+        return;
+    entity_at(entities, index)->is_in_step = update->is_whole || stays_in_step;
+    if (usable.patched_fields != update->patched_fields)
+        commit_ask_for_base(commit, update->id);
+}
+
+// A lost worker's orphan gives way to a successor that has come and gone. So it does to a later state of
+// itself, if its worker has linked again and has not claimed it.
+static void drop_outdated_orphan(entities_t *entities, const entity_update_t *ghost,
+                                 ambit_leave_cause_t cause, int64_t time_ns) {
+    uint32_t index = entities_find(entities, ghost->id);
+    const entity_t *orphan = entity_at(entities, index);
+    if (!index || orphan->host)
+        return;
+    if (orphan->birth != ghost->birth && orphan->epoch < ghost->epoch)
+        entities_remove(entities, index, AMBIT_LEAVE_DESTROYED);
+    else if (orphan->birth == ghost->birth && orphan->epoch <= ghost->epoch &&
+             body_at(entities, index)->time_ns < time_ns)
+        entities_remove(entities, index, cause);
 }
 
 uint32_t commit_ghost(commit_t *commit, const entity_update_t *update, uint32_t parent, bool is_destroyed,
@@ -197,16 +204,12 @@ uint32_t commit_ghost(commit_t *commit, const entity_update_t *update, uint32_t 
     for (uint32_t ancestor = parent; ancestor; ancestor = entity_at(entities, ancestor)->parent)
         if (entity_at(entities, ancestor)->id == update->id)
             return 0;
-    if (invalid_value(update) || invalid_size(update, entity_at(entities, 0)) ||
-        motion_check(entities, &update->pose, !parent, &key))
+    const char *text;
+    if (check(update, entity_at(entities, 0), &text) || motion_check(entities, &update->pose, !parent, &key))
         return 0;
-    // A lost worker's orphan gives way to a successor that has come and gone, too.
-    uint32_t rival = entities_find(entities, update->id);
-    const entity_t *orphan = entity_at(entities, rival);
-    if (rival && !orphan->host && orphan->birth != update->birth && orphan->epoch < update->epoch)
-        entities_remove(entities, rival, AMBIT_LEAVE_DESTROYED);
-    uint32_t index = entities_add_ghost(entities, update->id,
-                                        is_destroyed ? AMBIT_LEAVE_DESTROYED : AMBIT_LEAVE_OUT_OF_RANGE);
+    ambit_leave_cause_t cause = is_destroyed ? AMBIT_LEAVE_DESTROYED : AMBIT_LEAVE_OUT_OF_RANGE;
+    drop_outdated_orphan(entities, update, cause, time_ns);
+    uint32_t index = entities_add_ghost(entities, update->id, cause);
     if (!index) {
         commit->out_of_memory = true;
         return 0;
@@ -217,10 +220,12 @@ uint32_t commit_ghost(commit_t *commit, const entity_update_t *update, uint32_t 
     ghost->kind = update->kind;
     ghost->flags = update->flags;
     ghost->teleports = (uint8_t)update->teleports;
+    ghost->is_last_seen = update->is_last_seen;
     ghost->global = update->global;
     ghost->range_m = update->range_m;
     motion_set_pose(entities, index, &update->pose, time_ns);
-    bool is_whole = set_groups(entities, index, update) && set_fields(entities, index, update);
+    bool is_whole = set_groups(entities, index, update) && commit_set_fields(entities, index, update) &&
+                    sampled_set(entities, index, &update->sampled, &(host_tick_t){.time_ns = time_ns});
     commit->out_of_memory |= !is_whole;
     return is_whole && !(parent && family_link(entities, index, parent)) ? index : 0;
 }

@@ -7,16 +7,18 @@
 bool commit_plan_reparent(commit_t *commit, uint32_t index, uint64_t parent_id, bool is_new) {
     instance_t *instance = commit->instance;
     entity_t *entity = entity_at(&instance->entities, index);
+    uint32_t named = entities_find(&instance->entities, parent_id);
     for (size_t i = instance->reparents.count; entity->reparenting && i-- > 0;) {
         if (instance->reparents.items[i].entity == index) {
             instance->reparents.items[i].parent_id = parent_id;
+            instance->reparents.items[i].named_parent = named;
             return true;
         }
     }
     if (!parent_id && !entity->parent)
         return true;
     entity->reparenting =
-        amb_array_push(&instance->reparents, (reparent_t){index, entity->parent, parent_id, is_new,
+        amb_array_push(&instance->reparents, (reparent_t){index, entity->parent, parent_id, named, is_new,
                                                           body_at(&instance->entities, index)->pose});
     return entity->reparenting;
 }
@@ -25,15 +27,22 @@ static bool is_gone(const entities_t *entities, uint32_t index) {
     return entity_traits(entities, index) & TRAIT_GONE;
 }
 
+// A child that went with its parent is no child of the parent's successor, whose rules may show more.
+static uint32_t find_named(const entities_t *entities, const reparent_t *reparent) {
+    bool went_together = reparent->named_parent && is_gone(entities, reparent->named_parent) &&
+                         is_gone(entities, reparent->entity);
+    return went_together ? reparent->named_parent : entities_find(entities, reparent->parent_id);
+}
+
 static bool keeps_parent(const entities_t *entities, const reparent_t *reparent) {
     const entity_t *parent = entity_at(entities, reparent->old_parent);
-    uint32_t named = entities_find(entities, reparent->parent_id);
+    uint32_t named = find_named(entities, reparent);
     return parent->id == reparent->parent_id && (named == reparent->old_parent || !named);
 }
 
 // An entity's last state is judged under its last parent, even if that went in the same commit.
 static uint32_t find_parent(const entities_t *entities, const reparent_t *reparent) {
-    uint32_t parent = entities_find(entities, reparent->parent_id);
+    uint32_t parent = find_named(entities, reparent);
     for (size_t i = 0; !parent && is_gone(entities, reparent->entity) && i < entities->dirty.count; i++)
         if (entity_at(entities, entities->dirty.items[i])->id == reparent->parent_id)
             parent = entities->dirty.items[i];

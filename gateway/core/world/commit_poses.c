@@ -43,7 +43,7 @@ static void look_up(entities_t *entities, const uint64_t *ids, size_t count, uin
             (amb_map_entry_t){missed_ids[i], indices[missed[i]] = found[i]};
 }
 
-static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
+static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose, const host_tick_t *tick) {
     entities_t *entities = &commit->instance->entities;
     if (body_at(entities, index)->authority != commit->host)
         return;
@@ -54,7 +54,7 @@ static void move(commit_t *commit, uint32_t index, const ambit_pose_t *pose) {
         commit_refuse_pose(commit, entity->id, error);
         return;
     }
-    motion_set_pose(entities, index, pose, commit->time_ns);
+    motion_take_pose(entities, index, pose, tick);
     commit->out_of_memory |= !entities_place(entities, index, key);
 }
 
@@ -82,10 +82,20 @@ static size_t order_rows(entities_t *entities, const pose_columns_t *columns) {
     return count;
 }
 
+static void take_sampled(commit_t *commit, const pose_columns_t *columns, const pose_row_t *rows,
+                         size_t count, const host_tick_t *tick) {
+    entities_t *entities = &commit->instance->entities;
+    size_t size = columns->sampled_size;
+    for (size_t i = 0; i < count; i++)
+        if (body_at(entities, rows[i].index)->authority == commit->host)
+            sampled_take(entities, rows[i].index, columns->sampled + size * rows[i].row, size, tick);
+}
+
 void commit_poses(commit_t *commit, const pose_columns_t *columns) {
     entities_t *entities = &commit->instance->entities;
     size_t count = order_rows(entities, columns), floats = ambit_rotation_floats(entities->rotation);
     const pose_row_t *order = entities->pose_rows.items;
+    const host_tick_t tick = commit_host_tick(commit);
     ambit_pose_t poses[POSES_PER_PREFETCH] = {0};
     for (size_t first = 0; first < count; first += POSES_PER_PREFETCH) {
         size_t batch = count - first < POSES_PER_PREFETCH ? count - first : POSES_PER_PREFETCH;
@@ -94,9 +104,11 @@ void commit_poses(commit_t *commit, const pose_columns_t *columns) {
             commit->prefetch(entities, columns, order + first, count - first);
         for (size_t i = 0; i < batch; i++) {
             i += motion_move_within_regions(entities, commit->host, order + first + i, poses + i, batch - i,
-                                            commit->time_ns);
+                                            &tick);
             if (i < batch)
-                move(commit, order[first + i].index, &poses[i]);
+                move(commit, order[first + i].index, &poses[i], &tick);
         }
+        if (columns->sampled_size)
+            take_sampled(commit, columns, order + first, batch, &tick);
     }
 }

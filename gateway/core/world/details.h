@@ -9,6 +9,8 @@ bool details_set_groups(entity_t *entity, const uint64_t *only, size_t only_coun
 // Returns whether the field has changed, or AMBIT_ENOMEM.
 int details_set_field(entity_t *entity, uint32_t index, audience_t audience, uint64_t group,
                       const uint8_t *bytes, size_t size);
+// Likewise. The patch has been read against the field's value.
+int details_patch_field(entity_t *entity, uint32_t index, const amb_patch_t *patch);
 // The field must exist.
 void details_remove_field(entity_t *entity, uint32_t index);
 void details_free(entity_t *entity);

@@ -2,6 +2,7 @@
 
 #include "gateway/core/world/details.h"
 #include "gateway/core/world/family.h"
+#include "gateway/core/world/sampled.h"
 
 static bool grow(entities_t *entities) {
     size_t count = entities->all.count + 1;
@@ -19,6 +20,8 @@ static bool grow(entities_t *entities) {
             return false;
         memset(entities->id_cache.items, 0, (entities->id_cache.count = places) * sizeof(amb_map_entry_t));
     }
+    if (!amb_rows_fit(&entities->sampled, count, 0))
+        return false;
     amb_array_append(&entities->all, (entity_t){0});
     amb_array_append(&entities->bodies, (body_t){0});
     amb_array_append(&entities->traits, 0);
@@ -35,8 +38,11 @@ bool entities_init(entities_t *entities, const world_settings_t *world, uint32_t
 }
 
 void entities_free(entities_t *entities) {
-    for (size_t i = 0; i < entities->all.count; i++)
-        details_free(&entities->all.items[i]);
+    for (uint32_t index = 0; index < entities->all.count; index++) {
+        details_free(entity_at(entities, index));
+        sampled_clear(entities, index);
+    }
+    amb_array_free(&entities->sampled.bytes);
     amb_array_free(&entities->all);
     amb_array_free(&entities->bodies);
     amb_array_free(&entities->traits);
@@ -207,6 +213,7 @@ void entities_orphan(entities_t *entities, uint32_t index, int64_t until_ns) {
 static void free_index(entities_t *entities, uint32_t index) {
     entity_t *entity = entity_at(entities, index);
     details_free(entity);
+    sampled_clear(entities, index);
     *entity = (entity_t){.listed_orphan = entity->listed_orphan};
     *body_at(entities, index) = (body_t){0};
     entities->traits.items[index] = 0;
@@ -231,6 +238,7 @@ void entities_end_tick(entities_t *entities) {
         uint32_t index = entities->dirty.items[i];
         entity_t *entity = entity_at(entities, index);
         entity->last_event = 0;
+        entity->retyped_fields = 0;
         if (entity->details)
             entity->details->changed_fields = 0;
         if (entity_traits(entities, index) & TRAIT_GONE)

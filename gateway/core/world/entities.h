@@ -2,6 +2,7 @@
 // TRAIT_GONE, until the tick ends, so that every view can let go of it. Only adding an entity needs memory.
 #pragma once
 
+#include "base/rows.h"
 #include "gateway/core/world/entity.h"
 #include "gateway/core/world/settings.h"
 #include "gateway/core/world/speed_bound.h"
@@ -19,6 +20,8 @@ typedef struct entities {
     AMB_ARRAY(entity_t) all;
     AMB_ARRAY(body_t) bodies;
     amb_buffer_t traits;
+    amb_rows_t sampled;     // of sampled_values_t; empty until some entity has had a sampled field
+    uint8_t widest_sampled; // the largest block that any has had
 
     amb_map_t by_id;    // all that are not gone
     amb_map_t by_owner; // the first of each owner's list
@@ -32,7 +35,7 @@ typedef struct entities {
     // Each has room for every entity.
     amb_u32s_t unused;
     amb_u32s_t far_seen;             // global, or with a range of their own
-    amb_u32s_t moved;                // got a pose in this tick
+    amb_u32s_t moved;                // got a pose or sampled values in this tick
     amb_u32s_t dirty;                // have one of TRAITS_DIRTY
     amb_u32s_t orphans;              // and some that were, until the next tick
     AMB_ARRAY(pose_row_t) pose_rows; // scratch space
@@ -56,6 +59,15 @@ static inline ambit_vec3_t entity_position(const entities_t *entities, uint32_t 
 
 static inline uint8_t entity_traits(const entities_t *entities, uint32_t index) {
     return entities->traits.items[index];
+}
+
+static inline void entities_list_moved(entities_t *entities, uint32_t index) {
+    body_t *body = body_at(entities, index);
+    if (body->moved_tick == entities->tick)
+        return;
+    amb_array_append(&entities->moved, index);
+    body->moved_tick = entities->tick;
+    body->travel_squared = 0;
 }
 
 // For the traits that are not TRAITS_DIRTY.

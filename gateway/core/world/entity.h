@@ -5,6 +5,7 @@
 
 #include "gateway/core/world/host.h"
 #include "gateway/core/world/regions.h"
+#include "proto/patches/change_log.h"
 
 // The ways in which an entity is more than a root on the move. Most entities have none, and need no
 // attention.
@@ -24,7 +25,17 @@ enum {
 
 typedef enum audience { AUDIENCE_EVERYONE, AUDIENCE_GROUP, AUDIENCE_OWNER } audience_t;
 
+// How parts of a field have changed, by the entity's `fields_version`.
+typedef struct field_changes {
+    amb_change_log_t log;
+    uint64_t version; // of the latest change
+    // From the version before, which most clients hold, so it is written once for all of them.
+    amb_buffer_t patch;
+    bool has_patch; // false if it is no shorter than the value
+} field_changes_t;
+
 typedef struct field {
+    field_changes_t *changes; // NULL if no part has changed since the value was replaced
     uint64_t group;
     audience_t audience;
     uint32_t size;
@@ -39,8 +50,20 @@ typedef struct group_list {
 typedef struct entity_details {
     group_list_t *only, *hidden;             // NULL when empty
     uint32_t present_fields, changed_fields; // by bit
+    uint64_t fields_version;                 // rises in each tick that has `changed_fields`
     AMB_ARRAY(field_t *) fields;             // by index, up to the highest used
 } entity_details_t;
+
+typedef struct sampled_field {
+    uint64_t group;
+    audience_t audience;
+    uint8_t index, size;
+} sampled_field_t;
+
+typedef struct sampled_layout {
+    uint32_t count;
+    sampled_field_t items[]; // by rising index
+} sampled_layout_t;
 
 // The part of an entity that an ordinary pose touches, kept apart so that it takes few cache lines.
 typedef struct body {
@@ -52,6 +75,9 @@ typedef struct body {
     uint32_t input;          // the number of the last input that its worker applied
     uint32_t moved_tick;     // when it last got a pose
     float travel_squared;    // in that tick, in the speed bound's units
+    uint32_t moved_at;       // the number of its host's tick in which the pose last changed
+    uint8_t stride;          // it moves on every nth of its host's ticks; 0 for every tick
+    uint8_t last_gap;        // the ticks between its last two moves, if that may be a stride; or 0
 } body_t;
 
 typedef struct entity {
@@ -62,15 +88,21 @@ typedef struct entity {
     bool reparenting; // its parent is settled at the end of this commit
     bool is_partial;  // it is gone, since the gateway lacks its parent or half of its last state
     bool listed_orphan;
+    bool is_in_step;     // its host has sent it whole, and no change since was refused. Patches need that
     bool is_ghost;       // see events.h
+    bool is_last_seen;   // it is a ghost from a seat's last view
     bool follows_events; // a replay may bring events of an earlier entity with its id
 
     bool global;
-    uint8_t kind, flags;
+    uint16_t kind;
+    uint8_t flags;
     uint8_t teleports; // as clients count them: it also rises when a new worker takes a lost one's place
     ambit_leave_cause_t gone_cause;
     uint32_t worker_teleports;
     uint32_t exact_tick; // if it takes input: when `input` or the pose last changed, however little
+    uint32_t departed_tick;
+    uint32_t
+        retyped_fields; // by bit: a change of kind in this tick has given them another meaning in a schema
     uint32_t first_child, next_sibling;
     uint32_t next_owned, previous_owned;
     uint32_t far_seen_place; // plus 1, or 0
@@ -79,4 +111,6 @@ typedef struct entity {
 
     uint64_t epoch, birth, owner;
     entity_details_t *details;
+    sampled_layout_t *sampled; // NULL if it has no sampled fields
+    int64_t departed_ns; // the last time at which it stood still, before a change in the tick `departed_tick`
 } entity_t;

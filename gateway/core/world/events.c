@@ -33,6 +33,25 @@ int events_add(events_t *events, entities_t *entities, event_t event, const uint
     return 0;
 }
 
+bool events_keep_relatives(events_t *events, event_t *event, const uint64_t *descendants,
+                           size_t descendant_count, const uint64_t *owners, size_t owner_count) {
+    amb_u64s_t *relatives = &events->relatives;
+    event->relatives_at = (uint32_t)relatives->count;
+    event->descendant_count =
+        (uint16_t)(descendant_count < AMB_MAX_FAMILY ? descendant_count : AMB_MAX_FAMILY);
+    event->owner_count = (uint16_t)(owner_count < AMB_MAX_FAMILY ? owner_count : AMB_MAX_FAMILY);
+    size_t count = relatives->count + event->descendant_count + event->owner_count;
+    if (count > MAX_TICK_EVENT_BYTES / sizeof(uint64_t) || !amb_array_reserve(relatives, count)) {
+        event->descendant_count = event->owner_count = 0;
+        return false;
+    }
+    for (size_t i = 0; i < event->descendant_count; i++)
+        amb_array_append(relatives, descendants[i]);
+    for (size_t i = 0; i < event->owner_count; i++)
+        amb_array_append(relatives, owners[i]);
+    return true;
+}
+
 // No client has been found to be behind a stream that began in this tick, so none may take its events.
 void events_lose_stream(events_t *events, const event_stream_t *stream) {
     bool is_unsettled = stream->is_new && (stream->first_after || stream->is_broken);
@@ -86,6 +105,7 @@ void events_prepare(events_t *events, entities_t *entities) {
 }
 
 void events_clear(events_t *events) {
+    events->relatives.count = 0;
     events->all.count = events->data.count = events->unchained.count = events->replayed.count = 0;
     events->lost_streams.count = 0;
     events->has_new_streams = false;
@@ -94,6 +114,7 @@ void events_clear(events_t *events) {
 }
 
 void events_free(events_t *events) {
+    amb_array_free(&events->relatives);
     amb_array_free(&events->all);
     amb_array_free(&events->data);
     amb_array_free(&events->unchained);

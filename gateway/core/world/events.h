@@ -30,6 +30,11 @@ typedef struct event {
     uint32_t previous; // the index of the event before it for the same player or entity, or 0
     uint32_t data_at, size;
     uint32_t ghost_bytes; // about
+
+    // The ghost's descendants at the event: their ids and then their owners, in `relatives`.
+    uint32_t relatives_at;
+    uint16_t descendant_count, owner_count;
+    bool has_global_descendant;
 } event_t;
 
 typedef struct lost_stream {
@@ -40,6 +45,7 @@ typedef struct events {
     uint64_t version; // rises whenever a host's stream goes on
     AMB_ARRAY(event_t) all;
     amb_buffer_t data;
+    amb_u64s_t relatives;
     amb_map_t last_by_player;
     // These two hold indices. The first has the events for discs and for the whole world, and those whose
     // entity may be in no view.
@@ -53,6 +59,9 @@ typedef struct events {
 
 // Copies the data. AMBIT_ELIMIT or AMBIT_ENOMEM.
 int events_add(events_t *events, entities_t *entities, event_t event, const uint8_t *data, size_t size);
+// Before events_add. Each list is cut at the size of a family. False without memory, or past a tick's limit.
+bool events_keep_relatives(events_t *events, event_t *event, const uint64_t *descendants,
+                           size_t descendant_count, const uint64_t *owners, size_t owner_count);
 // For a host that leaves the instance.
 void events_lose_stream(events_t *events, const event_stream_t *stream);
 // Makes room for events_prepare. False without memory.

@@ -6,8 +6,8 @@
 #include "gateway/core/world/event_stream.h"
 #include "gateway/core/world/worker_clock.h"
 
-// The limit that kept an entity out.
-typedef enum entity_limit { LIMIT_ENTITIES = 1, LIMIT_FAR_SEEN } entity_limit_t;
+// The limit that kept an entity out. With LIMIT_NO_BASE, the gateway only lacks the base of a patch.
+typedef enum entity_limit { LIMIT_ENTITIES = 1, LIMIT_FAR_SEEN, LIMIT_NO_BASE } entity_limit_t;
 
 typedef struct host {
     struct instance *instance;
@@ -23,14 +23,24 @@ typedef struct host {
 
     int64_t challenge_at_ns; // when a host with an offset next calls a vote on the timeline
 
-    int64_t time_ns;     // of its latest commit, on the timeline; 0 before the first
-    int64_t ticked_ns;   // when its latest tick arrived, or when it began to host
-    int64_t interval_ns; // between its ticks, smoothed; 0 before the first
-    bool is_easing;      // its offset is on the way to another
-    bool has_stepped;    // its clock, ever
-    bool has_ticked;     // since the instance's last tick
-    bool refused_more;   // some refusals did not fit in `refused`
+    int64_t time_ns;             // of its latest commit, on the timeline; 0 before the first
+    int64_t ticked_ns;           // when its latest tick arrived, or when it began to host
+    int64_t interval_ns;         // between its ticks, smoothed; 0 before the first
+    int64_t tick_time_ns;        // of its latest tick, on the timeline; or 0
+    int64_t gap_ns, last_gap_ns; // between ticks: the lesser of the last two gaps, and the last
+    int64_t told_gap_ns;         // the gap that its entities were last redefined for, or 0
+    uint32_t ticks;              // how many it has committed here; it wraps
+    bool is_easing;              // its offset is on the way to another
+    bool has_stepped;            // its clock, ever
+    bool has_ticked;             // since the instance's last tick
+    bool refused_more;           // some refusals did not fit in `refused`
 } host_t;
+
+// One of a host's ticks, or a commit between that tick and the next.
+typedef struct host_tick {
+    uint32_t number;
+    int64_t time_ns, previous_ns; // of this tick, and of the one before or 0
+} host_tick_t;
 
 static inline void host_free(host_t *host) {
     amb_map_free(&host->refused);

@@ -1,6 +1,8 @@
 #include "gateway/core/world/instance.h"
 
 #include "gateway/core/world/family.h"
+#include "gateway/core/world/pace.h"
+#include "gateway/core/world/sampled.h"
 
 #include <stdio.h>
 
@@ -24,6 +26,7 @@ bool instance_init(instance_t *instance, world_t *world, const char *name, uint3
 void instance_free(instance_t *instance) {
     entities_free(&instance->entities);
     events_free(&instance->events);
+    instance_schemas_free(&instance->schemas);
     amb_map_free(&instance->tombstones.recent);
     amb_map_free(&instance->tombstones.older);
     amb_array_free(&instance->reparents);
@@ -84,6 +87,13 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
     host_free(host);
 }
 
+void instance_end_grace(instance_t *instance, int64_t now_ns) {
+    for (size_t i = 0; i < instance->entities.orphans.count; i++) {
+        entity_t *entity = entity_at(&instance->entities, instance->entities.orphans.items[i]);
+        entity->orphan_until_ns = amb_min_ns(entity->orphan_until_ns, now_ns);
+    }
+}
+
 static int64_t tick_due_ns(const instance_t *instance) {
     // Half a period of slack lets a worker at the tick rate be served at once, whatever its jitter.
     int64_t slack_ns = instance->period_ns / 2;
@@ -116,6 +126,7 @@ void instance_note_commit(instance_t *instance, host_t *host, int64_t time_ns, b
     if (is_first)
         instance_take_hosts_time(instance);
     raise_time(instance, time_ns);
+    pace_note_commit(&instance->entities, host, is_tick, instance->period_ns);
     if (!is_tick)
         return;
     int64_t gap_ns = amb_min_ns(now_ns - host->ticked_ns, AMB_SECOND);
@@ -169,6 +180,9 @@ static void bring_back_poses(instance_t *instance) {
     for (uint32_t index = 1; index < instance->entities.all.count; index++) {
         body_t *body = body_at(&instance->entities, index);
         body->time_ns = amb_min_ns(body->time_ns, instance->time_ns);
+        sampled_values_t *values = sampled_values(&instance->entities, index);
+        if (values)
+            values->time_ns = amb_min_ns(values->time_ns, instance->time_ns);
     }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gateway/core/world/events.h"
+#include "gateway/core/world/schemas.h"
 #include "gateway/core/world/settings.h"
 #include "gateway/core/world/timeline.h"
 
@@ -16,7 +17,8 @@ typedef struct world {
 typedef struct reparent {
     uint32_t entity, old_parent;
     uint64_t parent_id;
-    bool is_new; // the entity came in this commit
+    uint32_t named_parent; // the entity that had that id when the change was read, or 0
+    bool is_new;           // the entity came in this commit
     ambit_pose_t old_pose;
 } reparent_t;
 
@@ -45,6 +47,7 @@ typedef struct instance {
     AMB_ARRAY(reparent_t) reparents;
     AMB_ARRAY(over_limit_t) over_limit;
     timeline_t timeline;
+    instance_schemas_t schemas;
     int64_t time_ns; // of the newest commit, on the timeline
 
     AMB_ARRAY(host_t *) hosts;
@@ -69,6 +72,9 @@ void instance_free(instance_t *instance);
 bool instance_add_host(instance_t *instance, host_t *host, const char *name, int64_t now_ns);
 // The host's entities become orphans.
 void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns);
+
+// Has the next tick remove the orphans, whatever is left of their grace.
+void instance_end_grace(instance_t *instance, int64_t now_ns);
 
 // Sets the instance's time to the latest of its hosts'.
 void instance_take_hosts_time(instance_t *instance);

@@ -1,5 +1,6 @@
 #include "gateway/core/world/motion.h"
 
+#include "gateway/core/world/pace.h"
 #include "grid/locate.h"
 
 static int check_values(const entities_t *entities, const ambit_pose_t *pose) {
@@ -43,24 +44,36 @@ static bool same_pose(const ambit_pose_t *a, const ambit_pose_t *b) {
            a->rotation[3] == b->rotation[3];
 }
 
-void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
+static void store(entities_t *entities, uint32_t index, const ambit_pose_t *pose, bool has_changed) {
     body_t *body = body_at(entities, index);
-    if (body->moved_tick != entities->tick) {
-        amb_array_append(&entities->moved, index);
-        body->moved_tick = entities->tick;
-        body->travel_squared = 0;
-    }
-    if (body->input && !same_pose(&body->pose, pose))
+    entities_list_moved(entities, index);
+    if (body->input && has_changed)
         entity_at(entities, index)->exact_tick = entities->tick;
     if (body->region)
         add_travel(entities, index, body, pose->position);
     body->pose = *pose;
+}
+
+void motion_set_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose, int64_t time_ns) {
+    body_t *body = body_at(entities, index);
+    store(entities, index, pose, !same_pose(&body->pose, pose));
     body->time_ns = time_ns;
+}
+
+void motion_take_pose(entities_t *entities, uint32_t index, const ambit_pose_t *pose,
+                      const host_tick_t *tick) {
+    body_t *body = body_at(entities, index);
+    bool has_changed = !same_pose(&body->pose, pose);
+    if (has_changed) {
+        pace_note_move(entities, index, tick);
+        body->time_ns = tick->time_ns;
+    }
+    store(entities, index, pose, has_changed);
 }
 
 __attribute__((flatten)) size_t motion_move_within_regions(entities_t *restrict entities, const host_t *host,
                                                            const pose_row_t *rows, const ambit_pose_t *poses,
-                                                           size_t count, int64_t time_ns) {
+                                                           size_t count, const host_tick_t *tick) {
     size_t i = 0;
     for (; i < count; i++) {
         const body_t *body = body_at(entities, rows[i].index);
@@ -69,7 +82,7 @@ __attribute__((flatten)) size_t motion_move_within_regions(entities_t *restrict 
             check_values(entities, &poses[i]))
             break;
         region_move_point(body->region, body->place, poses[i].position);
-        motion_set_pose(entities, rows[i].index, &poses[i], time_ns);
+        motion_take_pose(entities, rows[i].index, &poses[i], tick);
     }
     return i;
 }

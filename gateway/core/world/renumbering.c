@@ -32,5 +32,6 @@ void entities_renumber(entities_t *entities, uint32_t *plan) {
     amb_array_permute(&entities->all, plan);
     amb_array_permute(&entities->bodies, plan);
     amb_array_permute(&entities->traits, plan);
+    amb_permute(entities->sampled.bytes.items, entities->sampled.count, entities->sampled.width, plan);
     entities->displaced = 0;
 }

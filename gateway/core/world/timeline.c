@@ -9,7 +9,7 @@ static const int64_t SMALL_STEP_NS = 400 * AMB_MS;
 static const int64_t MAX_VIEW_AGE_NS = 2 * AMB_SECOND, STEP_MEMORY_NS = 10 * AMB_SECOND;
 enum {
     SLEW_DIVISOR = 64,       // slewing changes the speed of a host's entities by at most this share
-    EASING_FACTOR = 7,       // or by this many times as much, while it eases
+    EASING_FACTOR = 4,       // or by this many times as much while it eases, on top of what clients do
     MEASURED_VOTES = 1 << 20 // a clock that is only guessed at has one vote
 };
 
@@ -92,8 +92,7 @@ static void step_to(instance_t *instance, int64_t lead_ns, int64_t now_ns) {
     timeline->lead_ns = lead_ns;
     for (size_t i = 0; i < instance->hosts.count; i++)
         if (has_clock(instance->hosts.items[i]))
-            place(timeline, instance->hosts.items[i], 0,
-                  !clock_is_within(timeline->step_ns, 0, SMALL_STEP_NS));
+            place(timeline, instance->hosts.items[i], 0, true);
     instance_take_hosts_time(instance);
 }
 

@@ -20,11 +20,13 @@ typedef struct lead_window {
 typedef struct worker_clock {
     int64_t stamp_ns;   // the time in the latest commit; 0 before the first
     int64_t stopped_ns; // how long that time has stood still while the worker moved entities, or 0
-    int64_t ticked_ns;  // when the latest tick arrived
-    int64_t gap_ns;     // between the last two ticks
-    int64_t lead_ns;    // of the quickest recent commit
-    int64_t slack_ns;   // how much higher the true lead may be: a game may read its clock as a tick begins
-    bool is_measured;   // the lead has held steady once
+    int64_t pace_ns,
+        unspent_ns;    // meanwhile: the mean time between ticks, and what `stopped_ns` has yet to add
+    int64_t ticked_ns; // when the latest tick arrived
+    int64_t gap_ns;    // between the last two ticks
+    int64_t lead_ns;   // of the quickest recent commit
+    int64_t slack_ns;  // how much higher the true lead may be: a game may read its clock as a tick begins
+    bool is_measured;  // the lead has held steady once
     lead_window_t window;
     int64_t step_ns; // how far the latest tick moved the lead, if that was beyond the tolerance; or 0
 } worker_clock_t;

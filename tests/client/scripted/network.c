@@ -79,8 +79,11 @@ static void take_request(mock_t *gateway, int socket, const uint8_t *request) {
         amb_request_write(&tokens.items[i].request, expected);
         if (memcmp(expected, request, sizeof expected) != 0)
             continue;
+        // A new sender starts at a random sequence, which after a late request might pass for a replay.
+        if (gateway->token_number != i + 1)
+            gateway->sender =
+                amb_netcode_sender(AMB_PROTOCOL_ID, tokens.items[i].session.server_to_client_key);
         gateway->token_number = i + 1;
-        gateway->sender = amb_netcode_sender(AMB_PROTOCOL_ID, tokens.items[i].session.server_to_client_key);
         gateway->receiver =
             amb_netcode_receiver(AMB_PROTOCOL_ID, tokens.items[i].session.client_to_server_key);
         if (gateway->full)
@@ -137,9 +140,11 @@ static void take_payload(mock_t *gateway, const amb_netcode_packet_t *packet) {
         } else if (type == AMB_SECTION_SEGMENT) {
             take_segment(gateway, &body);
         } else if (type == AMB_SECTION_INPUT) {
-            ck_assert(amb_array_push(&gateway->inputs, amb_read_u32(&body)));
-            amb_read_varint(&body);
-            gateway->input_time_ns = (int64_t)amb_read_u64(&body);
+            for (amb_input_reader_t section = {0}; amb_read_input(&section, &body);) {
+                ck_assert(amb_array_push(&gateway->inputs, section.input.number));
+                gateway->input_time_ns = section.input.shown_ns;
+            }
+            payload.failed |= body.failed;
         }
     }
     if (payload.failed)

@@ -243,6 +243,17 @@ static void log_in_twice(void) {
     join(claims_in_world(PLAYER, "other"));
 }
 
+static void patch_a_field(void) {
+    set_text(W, E, 1, "a sword, a shield, three apples, a rope and a lantern");
+    run_ticks(2);
+    set_text(W, E, 1, "a sword, a shield, seven apples, a rope and a lantern");
+    run_ticks(2);
+    set_text(W, E, 1, "a sword, seven apples, a rope and a lantern, lit");
+    MUST(ambit_worker_set_flags(W->api, E, 1));
+    run_ticks(2);
+    set_text(W, E, 1, "a sword, seven apples, a rope and a lantern");
+}
+
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
     static void (*const stories[])(void) = {change_entities,
                                             serve_the_player,
@@ -263,7 +274,8 @@ bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
                                             move_on_command,
                                             say_goodbye,
                                             forward_a_goodbye,
-                                            log_in_twice};
+                                            log_in_twice,
+                                            patch_a_field};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

@@ -20,6 +20,7 @@ typedef struct fuzz_record {
 // A size that overruns takes what is left.
 bool next_record(amb_reader_t *input, fuzz_record_t *record);
 void append_record(amb_buffer_t *seed, uint8_t action, const void *bytes, size_t size);
+void append_file(amb_buffer_t *contents, const char *path);
 
 // Up to the byte `end`, which is dropped. The caller frees it.
 char *take_text(amb_reader_t *input, char end);

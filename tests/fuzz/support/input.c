@@ -43,3 +43,12 @@ void append_as_saved_on_windows(amb_buffer_t *file, const uint8_t *text, size_t 
     for (size_t i = 0; i < size; i++)
         EXPECT((text[i] != '\n' || amb_array_push(file, '\r')) && amb_array_push(file, text[i]));
 }
+
+void append_file(amb_buffer_t *contents, const char *path) {
+    FILE *file = fopen(path, "rb");
+    EXPECT(file);
+    char block[BUFSIZ];
+    for (size_t size; (size = fread(block, 1, sizeof block, file));)
+        EXPECT(amb_buffer_append(contents, block, size));
+    fclose(file);
+}

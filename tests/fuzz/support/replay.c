@@ -46,13 +46,8 @@ static void take_lines(const amb_buffer_t *text) {
 static void take_file(const char *path) {
     puts(path);
     fflush(stdout);
-    FILE *file = fopen(path, "rb");
-    EXPECT(file);
     amb_buffer_t contents = {0};
-    char block[BUFSIZ];
-    for (size_t size; (size = fread(block, 1, sizeof block, file));)
-        EXPECT(amb_buffer_append(&contents, block, size));
-    fclose(file);
+    append_file(&contents, path);
     const char *extension = strrchr(path, '.');
     if (extension && !strcmp(extension, ".base64"))
         take_lines(&contents);

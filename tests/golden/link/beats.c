@@ -52,6 +52,7 @@ sim_worker_t *add_named_worker(const char *name) {
     options.rotation = AMBIT_ROTATION_YAW;
     options.area = strcmp(name, "first") ? &EAST : &WEST;
     options.hand_over_by_area = false;
+    options.max_rewind_s = 0.2;
     sim_worker_t *worker = add_worker_with(options);
     worker->idle = true;
     wiring(worker, G)->edit_to_worker = G->paused ? NULL : edit_to_worker;
@@ -105,6 +106,7 @@ static void populate(void) {
     set_text(W, SHIP, 0, "for all");
     MUST(ambit_worker_set_field(W->api, SHIP, 1, AMBIT_AUDIENCE_GROUP, TEAM, "for the team", 12));
     MUST(ambit_worker_set_field(W->api, SHIP, 31, AMBIT_AUDIENCE_OWNER, 0, "for the owner", 13));
+    MUST(ambit_worker_set_sampled(W->api, &(uint64_t){SHIP}, 1, 5, AMBIT_AUDIENCE_GROUP, TEAM, "sail", 4));
     spawn_child(W, CARGO, SHIP, 0, 0);
     restrict_to(W, CARGO, TEAM);
     spawn(W, BEACON, -900, 0);
@@ -257,6 +259,19 @@ static void sail_on(void) {
 static void player_saw_no_break(void) {
     ck_assert(sees_at(C, SHIP, 16, -26));
     ASSERT_STAYS(C, CARGO, 1, 0);
+}
+
+static void rewind_the_ship(void) {
+    ambit_rewind_t rewind = ambit_rewind_defaults();
+    rewind.ids = &(uint64_t){SHIP};
+    rewind.count = 1;
+    MUST(ambit_worker_rewind(first->api, &(ambit_worker_event_t){AMBIT_WORKER_INPUT, .time_ns = INT64_MAX},
+                             &rewind));
+}
+
+static void first_has_the_answer(void) {
+    const worker_news_t *answer = latest(first, AMBIT_WORKER_REWOUND);
+    ck_assert(!answer->error && answer->rewound_count == 1);
 }
 
 static void spawn_a_rival_beacon(void) {
@@ -414,6 +429,7 @@ const beat_t BEATS[] = {
     {"the avatar is handed over as input comes", give_the_ship, speak, second_has_the_ship_and_the_player,
      NULL, 0},
     {"its taker publishes it", sail_on, .players_check = player_saw_no_break},
+    {"its giver asks where it was drawn", rewind_the_ship, .workers_check = first_has_the_answer},
     {"two workers publish one id", spawn_a_rival_beacon, NULL, first_has_lost_the_beacon,
      player_sees_the_rival, 0},
     {"a taker does not answer", .workers_do = give_the_beacon_to_a_frozen_worker},

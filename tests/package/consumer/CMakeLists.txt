@@ -13,6 +13,10 @@ endif()
 add_executable(game game.c)
 target_link_libraries(game PRIVATE ambit::worker ambit::client)
 
+add_executable(typed typed.c)
+target_link_libraries(typed PRIVATE ambit::client)
+ambit_generate(typed chat.yaml)
+
 if(TARGET ambit::worker_static)
     add_executable(game_static game.c)
     target_link_libraries(game_static PRIVATE ambit::worker_static ambit::client_static)

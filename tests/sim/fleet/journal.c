@@ -1,4 +1,5 @@
 #include "tests/sim/fleet.h"
+#include "tests/support/field_changes.h"
 
 #define PROMISE(journal, id, condition, broken)                                                              \
     REQUIRE(condition, "player %" PRIu64 ", entity %" PRIu64 ": " broken, (journal)->player, (id))
@@ -29,7 +30,7 @@ static void set_parent(journal_t *journal, uint64_t id, uint64_t parent) {
 }
 
 static void take_state(sighting_t *sighting, const ambit_client_event_t *event) {
-    sighting->kind = event->kind;
+    sighting->kind = event->wide_kind;
     sighting->flags = event->flags;
     sighting->pose = event->pose;
     sighting->time_ns = event->time_ns;
@@ -91,12 +92,30 @@ static void record_leave(journal_t *journal, const ambit_client_event_t *event) 
     set_parent(journal, event->entity, 0);
 }
 
+static void check_changes(journal_t *journal, const ambit_client_event_t *event) {
+    uint64_t key = amb_mix64(event->entity) + event->number, place = amb_map_get(&journal->fields, key);
+    ambit_client_event_t old = {0};
+    if (place && journal->news.items[place - 1].order > journal_find(journal, event->entity)->enter_order)
+        old = journal->news.items[place - 1].event;
+    PROMISE(journal, event->entity, (event->change_count > 0) == (event->data != NULL),
+            "had a field without changes, or changes without a field");
+    PROMISE(journal, event->entity,
+            !event->data || changes_explain(old.data, old.data_size, event->data, event->data_size,
+                                            event->changes, event->change_count),
+            "had a field that differs outside its changes");
+    REQUIRE(amb_map_put(&journal->fields, key, journal->news.count + 1), "the test ran out of memory");
+}
+
 static void record_news(journal_t *journal, const ambit_client_event_t *event) {
     bool needs_entity =
         event->type == AMBIT_CLIENT_FIELD || (event->type == AMBIT_CLIENT_EVENT && event->entity);
     PROMISE(journal, event->entity, !needs_entity || journal_find(journal, event->entity)->present,
             "had a field or an event outside its stay");
+    if (event->type == AMBIT_CLIENT_FIELD)
+        check_changes(journal, event);
     client_news_t news = {*event, journal->order, journal->poll, fleet.now_ns};
+    if (event->changes)
+        news.event.changes = copy_bytes(event->changes, event->change_count * sizeof *event->changes);
     news.event.data = copy_bytes(event->data, event->data_size);
     news.event.text = event->text ? copy_bytes(event->text, strlen(event->text)) : NULL;
     APPEND(&journal->news, news);
@@ -135,9 +154,11 @@ void journal_free(journal_t *journal) {
     for (size_t i = 0; i < journal->news.count; i++) {
         free((void *)journal->news.items[i].event.data);
         free((void *)journal->news.items[i].event.text);
+        free((void *)journal->news.items[i].event.changes);
     }
     amb_array_free(&journal->news);
     amb_array_free(&journal->sightings);
     amb_array_free(&journal->adopted);
     amb_map_free(&journal->places);
+    amb_map_free(&journal->fields);
 }

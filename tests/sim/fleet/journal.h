@@ -12,7 +12,8 @@ typedef struct sighting {
     bool present;
     uint32_t enters, leaves, updates;
     uint32_t children; // that are present
-    uint8_t kind, flags;
+    uint16_t kind;
+    uint8_t flags;
     ambit_pose_t pose;         // relative to the parent
     int64_t time_ns;           // of the pose
     ambit_leave_cause_t cause; // of the latest leave
@@ -23,7 +24,7 @@ typedef struct sighting {
     int64_t entered_ns, left_ns, updated_ns;
 } sighting_t;
 
-// An event with its own copies of the text and data.
+// An event with its own copies of the text, data and changes.
 typedef struct client_news {
     ambit_client_event_t event;
     uint64_t order, poll;
@@ -35,6 +36,7 @@ typedef struct journal {
     AMB_ARRAY(sighting_t) sightings;
     amb_map_t places;              // id to index + 1
     AMB_ARRAY(client_news_t) news; // every event but enters, updates, leaves and snapshots
+    amb_map_t fields;              // id and index to the place in `news` of the latest FIELD, plus 1
     amb_u64s_t adopted;            // in this poll
     size_t present;
     uint64_t order, poll, snapshots;

@@ -191,6 +191,8 @@ static void keep_news(sim_worker_t *worker, const ambit_worker_event_t *event) {
     news.claims = copy_bytes(event->claims, sizeof *event->claims);
     news.data = copy_bytes(event->data, event->data_size);
     news.family = NULL;
+    news.targets = NULL;
+    news.rewound = NULL;
     APPEND(&worker->news, news);
 }
 

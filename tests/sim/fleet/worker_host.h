@@ -9,7 +9,8 @@
 
 enum { AVATAR_IDS = 1000000000 }; // with makes_avatars, a player's avatar is this plus the player's id
 
-// An event with its own copies of the world, peer, text, claims and data. It has no family.
+// An event with its own copies of the world, peer, text, claims and data. It has no family, targets or
+// rewound entities.
 typedef ambit_worker_event_t worker_news_t;
 
 // The game's clock, which stamps its commits.

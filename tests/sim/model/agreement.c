@@ -1,7 +1,9 @@
 #include "tests/sim/model/agreement.h"
 
 #include "tests/sim/model/entity_game.h"
+#include "tests/sim/model/field_values.h"
 #include "tests/sim/model/heard.h"
+#include "tests/sim/model/sampled_game.h"
 #include "tests/sim/model/sent.h"
 #include "tests/sim/model/stays.h"
 
@@ -74,7 +76,7 @@ static const char *wrong_fields(const viewer_t *viewer, uint64_t id) {
         bool is_due = field->stamp && may_read(state, field, viewer->player, viewer->policy->groups);
         if (is_due != (held_size >= 0))
             return is_due ? "lacks a field" : "has a field that is gone or forbidden";
-        if (is_due && memcmp(held, &field->stamp, sizeof field->stamp) != 0)
+        if (is_due && !is_value_of(field->stamp, held, (size_t)held_size))
             return "has an old field";
     }
     return NULL;
@@ -88,12 +90,15 @@ static const char *wrong_presence(const viewer_t *viewer, uint64_t id) {
     const entity_state_t *state = &truth.entities[id].now;
     ambit_client_entity_t held = {.size = sizeof held};
     MUST(ambit_client_get_entity(truth.players[viewer->player].client->api, id, &held));
-    if (held.parent != state->parent || held.kind != state->kind || held.flags != state->flags)
+    if (held.parent != state->parent || held.wide_kind != state->kind || held.flags != state->flags)
         return "has the wrong parent, kind or flags";
     if (held.owned != (state->owner == viewer->player))
         return "has the wrong owner";
     if (!pose_matches(&held.local, &state->pose) || !pose_matches(&sighting(viewer, id)->pose, &state->pose))
         return "has the wrong pose";
+    for (uint32_t slot = 0; slot < SAMPLED_FIELDS; slot++)
+        if (!holds_sampled(viewer->player, id, slot, state, viewer->policy->groups))
+            return "has a wrong sampled field";
     return held.resting ? wrong_fields(viewer, id) : "is not known to rest";
 }
 

@@ -1,6 +1,8 @@
 #include "tests/sim/model/audit.h"
 
+#include "tests/sim/model/field_values.h"
 #include "tests/sim/model/heard.h"
+#include "tests/sim/model/sampled_game.h"
 #include "tests/sim/model/sent.h"
 #include "tests/sim/model/stays.h"
 
@@ -95,19 +97,14 @@ static bool has_pose(const question_t *question, const entity_state_t *state, gr
 
 static bool has_style(const question_t *question, const entity_state_t *state, groups_t groups) {
     (void)groups;
-    return state->kind == question->event->kind && state->flags == question->event->flags;
+    return state->kind == question->event->wide_kind && state->flags == question->event->flags;
 }
 
 static bool has_field(const question_t *question, const entity_state_t *state, groups_t groups) {
     const ambit_client_event_t *event = question->event;
     const field_t *field = &state->fields[event->number];
-    if (event->data_size < sizeof field->stamp ||
-        memcmp(event->data, &field->stamp, sizeof field->stamp) != 0)
-        return false;
-    size_t size;
-    const uint8_t *bytes = field_bytes(field->stamp, &size);
-    return may_read(state, field, question->player, groups) && size == event->data_size &&
-           !memcmp(bytes, event->data, size);
+    return field->stamp && is_value_of(field->stamp, event->data, event->data_size) &&
+           may_read(state, field, question->player, groups);
 }
 
 static void require_true_time(uint64_t player, const ambit_client_event_t *event) {
@@ -120,6 +117,56 @@ static void require_true_time(uint64_t player, const ambit_client_event_t *event
     fail_test(__FILE__, __LINE__,
               "player %" PRIu64 ": entity %" PRIu64 " did not have that pose at that time", player,
               event->entity);
+}
+
+static bool has_sampled(const question_t *question, const entity_state_t *state, groups_t groups) {
+    return has_pose(question, state, groups) &&
+           holds_sampled(question->player, question->event->entity, (uint32_t)question->event->number, state,
+                         groups);
+}
+
+// A value for everyone may date from the entity's last move, before the player could see the entity. The pose
+// is audited by itself.
+static bool has_sampled_in(const question_t *question, const version_t *version) {
+    const sampled_state_t *sampled = &version->state.sampled[question->event->number];
+    return sampled->size && sampled->field.audience == AMBIT_AUDIENCE_EVERYONE
+               ? has_sampled(question, &version->state, 0)
+               : version_explains(question, version);
+}
+
+// A gateway that refuses a new parent keeps the pose under the old one, and takes the rest of the update.
+static bool explains_sampled(const question_t *question, const true_entity_t *entity, size_t at) {
+    if (has_sampled_in(question, &entity->versions.items[at]))
+        return true;
+    version_t version = entity->versions.items[at];
+    if (!truth.cramped || !at || entity->versions.items[at - 1].state.parent == version.state.parent)
+        return false;
+    version.state.parent = entity->versions.items[at - 1].state.parent;
+    version.state.pose = entity->versions.items[at - 1].state.pose;
+    return has_sampled_in(question, &version);
+}
+
+// The view may be ahead of the event, so this asks about the view: each sampled field, or its absence, goes
+// with the pose of some one commit.
+static void audit_sampled(uint64_t player, uint64_t id) {
+    const ambit_client_t *api = truth.players[player].client->api;
+    ambit_client_entity_t held = {.size = sizeof held};
+    ambit_client_world_t world = {.size = sizeof world};
+    if (ambit_client_get_entity(api, id, &held) || ambit_client_get_world(api, &world) ||
+        world_named(world.name) != ledgers[player].world)
+        return;
+    const true_entity_t *entity = &truth.entities[id];
+    for (uint32_t slot = 0; slot < SAMPLED_FIELDS; slot++) {
+        ambit_client_event_t shown = {
+            .entity = id, .parent = held.parent, .number = slot, .pose = held.local};
+        size_t i = entity->versions.count;
+        while (i && !explains_sampled(&(question_t){player, &shown, has_sampled}, entity, i - 1))
+            i--;
+        REQUIRE(i,
+                "player %" PRIu64 " holds sampled field %u of entity %" PRIu64
+                " as it never was with that pose while allowed",
+                player, slot, id);
+    }
 }
 
 static void audit_state(uint64_t player, const ambit_client_event_t *event) {
@@ -146,6 +193,8 @@ static void audit_state(uint64_t player, const ambit_client_event_t *event) {
          (event->type == AMBIT_CLIENT_UPDATE && is_in_order && !had_appeared)) &&
         !fleet.clocks_are_wrong)
         require_true_time(player, event);
+    if (event->type != AMBIT_CLIENT_LEAVE)
+        audit_sampled(player, event->entity);
 }
 
 // Once it has joined, no fault of a gateway, a worker or the network closes a client that can get tokens.

@@ -1,10 +1,18 @@
 #include "tests/sim/model/entity_game.h"
 
 #include "grid/vec3.h"
+#include "tests/sim/model/field_values.h"
+#include "tests/sim/model/sampled_game.h"
 
 #include <ambit/pose.h>
 
 static const double ARENA_REACH_M = 220, CHILD_REACH_M = 10;
+
+// Of any width, so that each length of varint occurs.
+static uint16_t random_kind(void) {
+    uint64_t bits = random_u64();
+    return (uint16_t)((uint16_t)bits >> (bits >> 16) % 12);
+}
 
 ambit_vec3_t random_point(ambit_vec3_t center, double reach_m) {
     center.x += random_between(-reach_m, reach_m);
@@ -57,10 +65,11 @@ bool is_avatar(uint64_t id) {
     return truth.players[entity->now.owner].seats[index_of(entity->holder)][entity->now.world].avatar == id;
 }
 
-static void set_stride(sim_worker_t *worker, uint64_t id) {
+static void set_pace(sim_worker_t *worker, uint64_t id) {
     (void)worker;
-    static const double STRIDES_M[] = {0, 0, 0.01, 0.3, 3, 12};
-    truth.entities[id].stride = random_point((ambit_vec3_t){0}, STRIDES_M[random_below(6)]);
+    static const double STEPS_M[] = {0, 0, 0.01, 0.3, 3, 12};
+    truth.entities[id].step = random_point((ambit_vec3_t){0}, STEPS_M[random_below(6)]);
+    truth.entities[id].stride = chance(0.7) ? 1 : 2 + (unsigned)random_below(5);
 }
 
 // Returns its id, or 0.
@@ -70,14 +79,14 @@ static uint64_t spawn_one(sim_worker_t *worker) {
     if (entity->now.alive)
         return 0;
     entity->holder = worker;
-    entity->now = (entity_state_t){.alive = true,
-                                   .kind = (uint8_t)random_u64(),
-                                   .world = chance(0.2),
-                                   .pose = random_pose(random_place())};
+    entity->now = (entity_state_t){
+        .alive = true, .kind = random_kind(), .world = chance(0.2), .pose = random_pose(random_place())};
     trace("%s spawns %" PRIu64 " in %s", worker->name, id, WORLD_NAMES[entity->now.world]);
-    MUST(ambit_worker_spawn(worker->api, WORLD_NAMES[entity->now.world], &id, &entity->now.kind,
-                            &entity->now.pose, 1));
-    set_stride(worker, id);
+    MUST(ambit_worker_spawn_wide(worker->api, WORLD_NAMES[entity->now.world], &id, &entity->now.kind,
+                                 &entity->now.pose, 1));
+    set_pace(worker, id);
+    if (chance(0.3))
+        define_sampled(worker, id);
     return id;
 }
 
@@ -102,7 +111,7 @@ static void jump(sim_worker_t *worker, uint64_t id) {
 static void restyle(sim_worker_t *worker, uint64_t id) {
     entity_state_t *state = &truth.entities[id].now;
     if (chance(0.3))
-        MUST(ambit_worker_set_kind(worker->api, id, state->kind = (uint8_t)random_u64()));
+        MUST(ambit_worker_set_kind(worker->api, id, state->kind = random_kind()));
     else if (chance(0.3))
         MUST(ambit_worker_set_priority(worker->api, id, (float)random_between(0.1, 10)));
     else
@@ -132,6 +141,35 @@ static void set_gate(sim_worker_t *worker, uint64_t id) {
     MUST(ambit_worker_set_hidden_groups(worker->api, id, list, list_groups(gate->hidden, list)));
 }
 
+static void give_field(sim_worker_t *worker, uint64_t id, uint32_t index) {
+    const field_t *field = &truth.entities[id].now.fields[index];
+    const amb_buffer_t *value = value_of(field->stamp);
+    MUST(ambit_worker_set_field(worker->api, id, index, field->audience, field->group, value->items,
+                                value->count));
+}
+
+static size_t size_of(const field_t *field) {
+    return field->stamp ? value_of(field->stamp)->count : 0;
+}
+
+// Changes parts of a large field, or gives the entity one.
+static void edit_field(sim_worker_t *worker, uint64_t id) {
+    enum { LARGE_BYTES = 32 };
+    field_t *fields = truth.entities[id].now.fields;
+    uint32_t index = (uint32_t)random_below(FIELDS);
+    for (uint32_t other = 0; other < FIELDS; other++)
+        index =
+            size_of(&fields[index]) < LARGE_BYTES && size_of(&fields[other]) >= LARGE_BYTES ? other : index;
+    fields[index].stamp =
+        size_of(&fields[index]) < LARGE_BYTES ? make_large_value() : make_edited_value(fields[index].stamp);
+    give_field(worker, id, index);
+}
+
+static void start_editing(sim_worker_t *worker, uint64_t id) {
+    edit_field(worker, id);
+    truth.entities[id].edits_left = (uint32_t)random_below(30);
+}
+
 static void set_field(sim_worker_t *worker, uint64_t id) {
     uint32_t index = (uint32_t)random_below(FIELDS);
     field_t *field = &truth.entities[id].now.fields[index];
@@ -141,12 +179,10 @@ static void set_field(sim_worker_t *worker, uint64_t id) {
         return;
     }
     // Sometimes only the audience changes.
-    field->stamp = field->stamp && chance(0.2) ? field->stamp : ++truth.stamps;
+    field->stamp = field->stamp && chance(0.2) ? field->stamp : make_small_or_large_value();
     field->audience = (ambit_audience_t)random_below(3);
     field->group = field->audience == AMBIT_AUDIENCE_GROUP ? 1 + (unsigned)random_below(GAME_GROUPS) : 0;
-    size_t size;
-    const uint8_t *bytes = field_bytes(field->stamp, &size);
-    MUST(ambit_worker_set_field(worker->api, id, index, field->audience, field->group, bytes, size));
+    give_field(worker, id, index);
 }
 
 static size_t depth_of(uint64_t id) {
@@ -183,9 +219,10 @@ void change_an_entity(sim_worker_t *worker) {
     static const struct {
         const char *name;
         void (*apply)(sim_worker_t *worker, uint64_t id);
-    } CHANGES[] = {CHANGE(destroy),   CHANGE(jump),      CHANGE(set_stride), CHANGE(restyle),
-                   CHANGE(set_owner), CHANGE(set_reach), CHANGE(set_gate),   CHANGE(set_gate),
-                   CHANGE(set_field), CHANGE(set_field), CHANGE(set_field),  CHANGE(set_parent)};
+    } CHANGES[] = {CHANGE(destroy),    CHANGE(jump),          CHANGE(set_pace),       CHANGE(restyle),
+                   CHANGE(set_owner),  CHANGE(set_reach),     CHANGE(set_gate),       CHANGE(set_gate),
+                   CHANGE(set_field),  CHANGE(set_field),     CHANGE(set_field),      CHANGE(set_parent),
+                   CHANGE(edit_field), CHANGE(start_editing), CHANGE(define_sampled), CHANGE(define_sampled)};
     uint64_t id = random_entity_of(worker);
     // Several changes to one entity in one tick are where the faults hide.
     while (id && truth.entities[id].now.alive) {
@@ -205,16 +242,23 @@ void move_entities(sim_worker_t *worker) {
     size_t count = 0;
     for (uint64_t id = 1; id <= IDS; id++) {
         true_entity_t *entity = &truth.entities[id];
-        if (entity->holder != worker || entity->frozen || amb_vec3_largest(entity->stride) == 0)
+        if (entity->holder == worker && !entity->frozen && entity->edits_left) {
+            entity->edits_left--;
+            edit_field(worker, id);
+        }
+        if (entity->holder != worker || entity->frozen || amb_vec3_largest(entity->step) == 0 ||
+            ++entity->waited < entity->stride)
             continue;
-        ambit_vec3_t next = amb_vec3_add(entity->now.pose.position, entity->stride);
+        entity->waited = 0;
+        ambit_vec3_t next = amb_vec3_add(entity->now.pose.position, entity->step);
         if (entity->now.parent ? amb_vec3_largest(next) > CHILD_REACH_M
                                : amb_vec3_largest(amb_vec3_subtract(next, truth.origin)) > ARENA_REACH_M)
-            entity->stride = amb_vec3_scale(entity->stride, -1);
+            entity->step = amb_vec3_scale(entity->step, -1);
         ids[count] = id;
         poses[count++] = entity->now.pose = random_pose(next);
     }
     MUST(ambit_worker_move(worker->api, ids, poses, count));
+    change_sampled(worker);
 }
 
 static void emit_one(sim_worker_t *worker, ambit_target_t target, uint64_t id) {

@@ -19,9 +19,15 @@ typedef struct ledger {
         heard_stamps[WORKERS]; // the fields up to these are older than a reliable event that it has heard
     uint32_t stamps[IDS + 1][FIELDS];
     bool held_since_rest[IDS + 1];
-    bool has_late_field[IDS + 1]; // which is right only for an entity that its commit takes out of view
-    bool is_returning;            // its view has not been complete since it resumed
-    int64_t renewed_ns;           // when it last needed a token
+    bool has_late_field[IDS + 1];       // which is right only for an entity that its commit takes out of view
+    bool is_complete;                   // its view
+    bool is_returning;                  // its view has not been complete since it resumed
+    uint32_t resuming_stamps;           // the fields up to these were set before it began to resume
+    uint32_t forbidden_stamps[IDS + 1]; // as of the last commit since then that forbade the entity, or 0
+    uint64_t may_have_appeared;         // by id: for the events that it has heard since then
+    span_t ending;             // holds the commit that last ended a seat of the player by a kick or a move
+    const sim_worker_t *ender; // until its next tick, which is that commit at the latest
+    int64_t renewed_ns;        // when it last needed a token
 } ledger_t;
 
 static ledger_t ledgers[PLAYERS + 1];
@@ -85,6 +91,26 @@ static void review_debts(uint64_t player) {
     }
 }
 
+static void note_forbidden(uint64_t player) {
+    viewer_t viewer = stay_viewer(player);
+    for (uint64_t id = 1; id <= IDS; id++)
+        if (ledgers[player].held_since_rest[id] && truth.entities[id].holder &&
+            judge(&viewer, id) == FORBIDDEN)
+            ledgers[player].forbidden_stamps[id] = truth.stamps;
+}
+
+static void note_if_connected(uint64_t player) {
+    const sim_client_t *client = truth.players[player].client;
+    if (!client || ledgers[player].is_returning ||
+        ambit_client_state(client->api) != AMBIT_CLIENT_STATE_CONNECTED) {
+        note_forbidden(player);
+        return;
+    }
+    ledgers[player].resuming_stamps = truth.stamps;
+    ledgers[player].may_have_appeared = 0;
+    memset(ledgers[player].forbidden_stamps, 0, sizeof ledgers[player].forbidden_stamps);
+}
+
 void heard_end_tick(const sim_worker_t *worker) {
     stays_update();
     for (; first_open < truth.events.count; first_open++) {
@@ -93,8 +119,14 @@ void heard_end_tick(const sim_worker_t *worker) {
             truth.events.items[first_open].worker == index_of(worker))
             open_debts(&truth.events.items[first_open]);
     }
-    for (uint64_t player = 1; player <= PLAYERS; player++)
+    for (uint64_t player = 1; player <= PLAYERS; player++) {
         review_debts(player);
+        note_if_connected(player);
+        if (ledgers[player].ender == worker) {
+            ledgers[player].ending.until_ns = fleet_unix_ns() + 1;
+            ledgers[player].ender = NULL;
+        }
+    }
 }
 
 static bool is_for_viewers_of(const true_event_t *sent, uint64_t id) {
@@ -136,6 +168,11 @@ void heard_note_departure(const sim_worker_t *worker, uint64_t player) {
             truth.events.items[ledgers[player].debts.items[i].kind].worker == index_of(worker);
 }
 
+void heard_note_ending(const sim_worker_t *worker, uint64_t player) {
+    ledgers[player].ending = (span_t){fleet_unix_ns(), fleet_unix_ns()};
+    ledgers[player].ender = worker;
+}
+
 void heard_note_crash(const sim_worker_t *worker) {
     for (ledger_t *ledger = ledgers; ledger <= &ledgers[PLAYERS]; ledger++)
         for (size_t i = ledger->debts.count; i-- > 0;)
@@ -168,6 +205,83 @@ static bool is_addressed(uint64_t player, size_t world, const true_event_t *sent
            (!emission->group || was_member(player, sent));
 }
 
+static bool has_stayed_with(const true_entity_t *entity, size_t worker) {
+    return entity->holder && index_of(entity->holder) == worker && !entity->frozen &&
+           entity->arrived_ns < truth.rested_ns && entity->died_ns < truth.rested_unix_ns;
+}
+
+// Whether the field got a later value than `stamp`, up to `latest`.
+static bool was_replaced(const true_entity_t *entity, uint32_t index, uint32_t stamp, uint32_t latest) {
+    for (size_t i = entity->versions.count; i--;) {
+        uint32_t other = entity->versions.items[i].state.fields[index].stamp;
+        if (other > stamp && other <= latest)
+            return true;
+    }
+    return false;
+}
+
+static void require_no_field_from_before_the_resume(uint64_t player, const true_event_t *sent) {
+    const ledger_t *ledger = &ledgers[player];
+    uint32_t latest = sent->stamps < ledger->resuming_stamps ? sent->stamps : ledger->resuming_stamps;
+    for (uint64_t id = 1; id <= IDS; id++) {
+        if (ledger->may_have_appeared >> id & 1 ||
+            (fleet.workers.count > 1 && !has_stayed_with(&truth.entities[id], sent->worker)))
+            continue;
+        for (uint32_t index = 0, stamp; index < FIELDS; index++) {
+            const uint8_t *value;
+            if (ambit_client_get_field(truth.players[player].client->api, id, index, &value) <
+                (int)sizeof stamp)
+                continue;
+            memcpy(&stamp, value, sizeof stamp);
+            REQUIRE(!was_replaced(&truth.entities[id], index, stamp, latest),
+                    "player %" PRIu64 "'s handler of event %u reads a field of entity %" PRIu64
+                    " from before the resume",
+                    player, sent->emission.kind, id);
+        }
+    }
+}
+
+// A worker or a gateway that has run out of memory may have left an entity out.
+static bool has_lacked_memory(const sim_worker_t *worker) {
+    bool has_lacked = worker->heap.failures;
+    for (size_t i = 0; i < fleet.gateways.count; i++)
+        has_lacked |= fleet.gateways.items[i]->heap.failures > 0;
+    return has_lacked;
+}
+
+// Whether or not the client was away when its seat ended.
+static void require_always_relevant_at_departure(uint64_t player, const true_event_t *sent) {
+    for (uint64_t id = 1; id <= IDS; id++) {
+        const true_entity_t *entity = &truth.entities[id];
+        const entity_state_t *state = &entity->now;
+        bool is_owed = has_stayed_with(entity, sent->worker) && entity->unsettled_ns < truth.rested_ns &&
+                       state->world == sent->world && (state->global || state->owner == player) &&
+                       !state->parent && !state->gates[0].only && !state->gates[0].hidden && !truth.cramped &&
+                       !has_lacked_memory(entity->holder);
+        REQUIRE(!is_owed ||
+                    !ambit_client_get_entity(truth.players[player].client->api, id,
+                                             &(ambit_client_entity_t){.size = sizeof(ambit_client_entity_t)}),
+                "player %" PRIu64
+                "'s handler of event %u, which came with its departure, lacks entity %" PRIu64,
+                player, sent->emission.kind, id);
+    }
+}
+
+// By id. An event brings in an orphan with its later ancestors. Those are orphans too, and keep their last
+// known fields if they have died since.
+static uint64_t dead_ancestors(uint64_t player, uint64_t id) {
+    uint64_t ancestors = 0;
+    ambit_client_entity_t held = {.size = sizeof held, .parent = id};
+    while (!ambit_client_get_entity(truth.players[player].client->api, held.parent, &held) && held.parent &&
+           held.parent <= IDS && !(ancestors >> held.parent & 1)) {
+        if (truth.entities[held.parent].died_ns < truth.rested_unix_ns &&
+            truth.entities[held.parent].now.alive)
+            break;
+        ancestors |= UINT64_C(1) << held.parent;
+    }
+    return ancestors;
+}
+
 static void hear(uint64_t player, size_t world, const ambit_client_event_t *event) {
     ledger_t *ledger = &ledgers[player];
     REQUIRE(event->number < truth.events.count, "player %" PRIu64 " heard an event that was never sent",
@@ -185,8 +299,13 @@ static void hear(uint64_t player, size_t world, const ambit_client_event_t *even
     REQUIRE(!amb_map_get(&ledger->heard, emission->kind), "player %" PRIu64 " heard event %u twice", player,
             emission->kind);
     REQUIRE(amb_map_put(&ledger->heard, emission->kind, 1), "the test ran out of memory");
+    ledger->may_have_appeared |= sent->lineage | (truth.faulty ? dead_ancestors(player, event->entity) : 0);
     if (!emission->reliable)
         return;
+    if (ledger->is_returning && !truth.crashed)
+        require_no_field_from_before_the_resume(player, sent);
+    if (sent->precedes_departure >> player & 1)
+        require_always_relevant_at_departure(player, sent);
     REQUIRE(event->number >= ledger->last_kind[sent->worker] ||
                 sent->process != truth.processes[sent->worker],
             "player %" PRIu64 " heard event %u after %" PRIu64, player, emission->kind,
@@ -208,9 +327,14 @@ static void note_field(uint64_t player, const ambit_client_event_t *event) {
     // After a resume, an entity may wait for another worker, for room, or for an earlier one with its id.
     bool may_wait = ledger->is_returning && (fleet.workers.count > 1 || fleet.worlds[0].max_visible ||
                                              entity->died_ns || entity->now.parent);
-    if (*held && stamp > *held && entity->holder && !entity->frozen && entity->arrived_ns < truth.rested_ns &&
-        entity->died_ns < truth.rested_unix_ns && ledger->held_since_rest[event->entity] && !may_wait)
-        ledger->has_late_field[event->entity] |= stamp <= ledger->heard_stamps[index_of(entity->holder)];
+    if (*held && stamp > *held && entity->holder && has_stayed_with(entity, index_of(entity->holder)) &&
+        ledger->held_since_rest[event->entity] && !may_wait) {
+        // One that was forbidden meanwhile enters with the commit that allows it again, and since the client
+        // still holds it, that enter shows as changes of fields.
+        uint32_t heard = ledger->heard_stamps[index_of(entity->holder)];
+        ledger->has_late_field[event->entity] |=
+            stamp <= heard && ledger->forbidden_stamps[event->entity] < heard;
+    }
     *held = stamp;
 }
 
@@ -241,12 +365,16 @@ static void doubt_view(ledger_t *ledger, uint64_t id) {
 static bool may_have_missed(uint64_t player) {
     const stay_t *stay = stay_of(player);
     bool has_departed = stay->moved_ns >= truth.rested_ns || truth.players[player].kicks;
+    // A client whose seat was made anew is told as its move begins, if the lost holder is still away.
+    has_departed |= truth.faulty && fleet.workers.count > 1 && stay->ended_ns >= truth.rested_ns;
     return ledgers[player].renewed_ns >= truth.rested_ns || truth.forgetful ||
            (has_departed && fleet.workers.count > 1) || (has_departed && truth.faulty);
 }
 
 void heard_note_client_event(uint64_t player, size_t world, const ambit_client_event_t *event) {
     ledger_t *ledger = &ledgers[player];
+    if (event->type == AMBIT_CLIENT_VIEW_COMPLETE || event->type == AMBIT_CLIENT_VIEW_INCOMPLETE)
+        ledger->is_complete = event->type == AMBIT_CLIENT_VIEW_COMPLETE;
     if (event->type == AMBIT_CLIENT_EVENT) {
         hear(player, world, event);
     } else if (event->type == AMBIT_CLIENT_FIELD) {
@@ -278,6 +406,9 @@ void heard_note_client_event(uint64_t player, size_t world, const ambit_client_e
 
 // A gateway that reads a backlog in one tick shows an entity's last state with its events.
 bool heard_may_appear(uint64_t player, uint64_t id, span_t span) {
+    const ledger_t *ledger = &ledgers[player];
+    if (!ledger->is_complete && spans_overlap(span, ledger->ending, 0))
+        return true;
     for (size_t kind = truth.events.count; kind-- > 0;) {
         const true_event_t *sent = &truth.events.items[kind];
         if (sent->lineage >> id & 1 &&

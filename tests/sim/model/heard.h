@@ -13,10 +13,13 @@ void heard_end_tick(const sim_worker_t *worker);
 void heard_note_death(uint64_t id);
 // The worker has kicked the player, or asked to move it.
 void heard_note_departure(const sim_worker_t *worker, uint64_t player);
+// The worker has kicked or moved the player.
+void heard_note_ending(const sim_worker_t *worker, uint64_t player);
 void heard_note_crash(const sim_worker_t *worker);
 void heard_note_client_event(uint64_t player, size_t world, const ambit_client_event_t *event);
 
-// Whether the client has yet to hear an event for which the entity may appear as it was in that span.
+// Whether the entity may appear as it was in that span: for an event that the client has yet to hear, or in
+// the last view of a seat whose end the client has missed.
 bool heard_may_appear(uint64_t player, uint64_t id, span_t span);
 
 // NULL, or a reliable event that the player is still owed.

@@ -4,6 +4,7 @@
 #include "tests/sim/model/audit.h"
 #include "tests/sim/model/entity_game.h"
 #include "tests/sim/model/heard.h"
+#include "tests/sim/model/rewinds.h"
 #include "tests/sim/model/sent.h"
 #include "tests/sim/model/stays.h"
 
@@ -210,6 +211,8 @@ static policy_t policy_from(const ambit_claims_t *claims, uint64_t player) {
 
 static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event_t *event) {
     stays_note_worker_event(event);
+    if (event->type == AMBIT_WORKER_PLAYER_LEFT && (event->moved || event->error == AMBIT_EKICKED))
+        heard_note_ending(worker, event->player);
     true_player_t *record = &truth.players[event->player];
     size_t world = world_named(event->world);
     policy_t *policy = &record->seats[index_of(worker)][world];
@@ -236,10 +239,16 @@ void note_worker_event(sim_worker_t *worker, const ambit_worker_event_t *event) 
             worker->name, event->entity, event->text);
     for (size_t i = 0; event->type == AMBIT_WORKER_ENTITY_ARRIVED && i < event->family_count; i++) {
         truth.entities[event->family[i]].arrived_ns = fleet.now_ns;
+        sent_note_adopted_copy(worker, event->family[i]);
         truth.entities[event->family[i]].is_doubted |= event->error && (truth.crashed || truth.forgetful);
     }
+    for (size_t i = 0; event->type == AMBIT_WORKER_ENTITY_DEPARTED && event->error == AMBIT_EREPLACED &&
+                       i < event->family_count;
+         i++)
+        sent_note_dropped_copy(worker, event->family[i]);
     if (event->type == AMBIT_WORKER_INPUT || event->type == AMBIT_WORKER_MESSAGE)
         sent_note_arrival(worker, event);
-    else if (event->player)
+    else if (event->player && event->type != AMBIT_WORKER_REWOUND)
         note_seat_event(worker, event);
+    rewinds_note_event(worker, event);
 }

@@ -12,6 +12,8 @@ typedef struct sending {
     int64_t sent_ns;
     const sim_worker_t *receiver; // NULL until it arrives
     int64_t arrived_ns;
+    uint64_t receiving_entity;
+    bool went_with_copy;     // the receiver's copy of that entity has since lost a race
     int64_t seat_known_ns;   // the seat that the client knew was still there at this time
     int64_t seat_reached_ns; // when the last message to arrive at the seat, by then, was sent
     bool was_seated, was_in_view;
@@ -29,6 +31,10 @@ typedef struct progress {
 static AMB_ARRAY(sending_t) sendings; // by number, less 1
 static progress_t progresses[PLAYERS + 1];
 static size_t first_unchecked, first_unchecked_input;
+// By entity: a number that came again to a worker which does not hold it. The same poll must go on to say
+// that the worker's copy has lost.
+static uint64_t doubled_numbers[WORKERS][IDS + 1];
+static int64_t adopted_ns[WORKERS][IDS + 1]; // when each worker last got a copy of each entity
 
 static progress_t *progress_of(const sim_client_t *client) {
     progress_t *progress = &progresses[client->claims.player];
@@ -75,11 +81,19 @@ void sent_note_arrival(const sim_worker_t *worker, const ambit_worker_event_t *e
     size_t copies = stay_of(event->player)->doubled_ns >= sending->sent_ns ? 2 : count_seats(event->player);
     if (sending->receiver && event->entity)
         find_holder(event->entity, &copies);
-    REQUIRE(!sending->receiver || (sending->receiver != worker && copies > 1),
+    if (sending->receiver && event->entity && copies == 1 &&
+        !ambit_worker_holds(worker->api, event->entity)) {
+        doubled_numbers[index_of(worker)][event->entity] = number;
+        copies++;
+    }
+    // The winner may be stalled, and read what the losing copy took only after that copy has gone.
+    REQUIRE(!sending->receiver || (sending->receiver != worker && (copies > 1 || sending->went_with_copy)),
             "number %" PRIu64 " arrived twice", number);
     bool is_again = sending->receiver;
     sending->receiver = worker;
     sending->arrived_ns = fleet.now_ns;
+    sending->receiving_entity = event->entity;
+    sending->went_with_copy = false;
     if (is_again || sending->client != truth.players[event->player].client)
         return;
     progress_t *progress = progress_of(sending->client);
@@ -103,7 +117,23 @@ void sent_note_loss(const sim_client_t *client, const ambit_client_event_t *even
     sending->is_lost = true;
 }
 
+void sent_note_adopted_copy(const sim_worker_t *worker, uint64_t id) {
+    adopted_ns[index_of(worker)][id] = fleet.now_ns;
+}
+
+void sent_note_dropped_copy(const sim_worker_t *worker, uint64_t id) {
+    doubled_numbers[index_of(worker)][id] = 0;
+    for (size_t i = 0; i < sendings.count; i++) {
+        sending_t *sending = &sendings.items[i];
+        sending->went_with_copy |= sending->receiver == worker && sending->receiving_entity == id &&
+                                   sending->arrived_ns >= adopted_ns[index_of(worker)][id];
+    }
+}
+
 void sent_check_inputs(void) {
+    for (size_t i = 0; i < fleet.workers.count; i++)
+        for (uint64_t id = 1; id <= IDS; id++)
+            REQUIRE(!doubled_numbers[i][id], "number %" PRIu64 " arrived twice", doubled_numbers[i][id]);
     for (; first_unchecked_input < sendings.count; first_unchecked_input++) {
         const sending_t *sending = &sendings.items[first_unchecked_input];
         if (fleet.now_ns - sending->sent_ns < seconds(INPUT_DEADLINE_S))
@@ -152,5 +182,6 @@ void sent_check_losses(void) {
 void sent_free(void) {
     amb_array_free(&sendings);
     memset(progresses, 0, sizeof progresses);
+    memset(adopted_ns, 0, sizeof adopted_ns);
     first_unchecked = first_unchecked_input = 0;
 }

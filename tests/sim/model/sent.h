@@ -8,6 +8,10 @@
 // An input, or a reliable message, that holds a number which is never used again.
 void send_numbered(sim_client_t *client, uint64_t entity, bool reliable);
 void sent_note_arrival(const sim_worker_t *worker, const ambit_worker_event_t *event);
+// The worker's copy of the entity has lost to another worker's.
+void sent_note_dropped_copy(const sim_worker_t *worker, uint64_t id);
+// The entity has arrived at the worker in a handover.
+void sent_note_adopted_copy(const sim_worker_t *worker, uint64_t id);
 void sent_note_loss(const sim_client_t *client, const ambit_client_event_t *event);
 // After each step.
 void sent_check_inputs(void);

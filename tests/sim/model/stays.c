@@ -106,16 +106,23 @@ static void find_seat(uint64_t player) {
         stay->troubled_ns = amb_max_ns(stay->troubled_ns, fleet.now_ns + seconds(2));
 }
 
-static bool is_way_troubled(const sim_client_t *client, bool workers_are_troubled) {
-    if (workers_are_troubled || client->paused || client->unreachable || client->down.blackout ||
-        client->heap.failure_rate > 0 || ambit_client_state(client->api) != AMBIT_CLIENT_STATE_CONNECTED)
-        return true;
-    const sim_gateway_t *gateway = gateway_of(client);
+static bool is_gateway_troubled(const sim_gateway_t *gateway) {
     bool is_troubled =
         !gateway->core || gateway->paused || gateway->heap.failure_rate > 0 || gateway->tick_s > 0;
     for (size_t i = 0; i < fleet.workers.count; i++)
         is_troubled |= fleet.workers.items[i]->wirings[gateway->index].stalled;
     return is_troubled || truth.cut_ns[gateway->index] == fleet.now_ns;
+}
+
+static bool is_way_troubled(const sim_client_t *client, bool workers_are_troubled) {
+    if (workers_are_troubled || client->paused || client->unreachable || client->down.blackout ||
+        client->heap.failure_rate > 0 || ambit_client_state(client->api) != AMBIT_CLIENT_STATE_CONNECTED)
+        return true;
+    // Most steps have no such gateway, and gateway_of formats and parses an address.
+    for (size_t i = 0; i < fleet.gateways.count; i++)
+        if (is_gateway_troubled(fleet.gateways.items[i]) && gateway_of(client) == fleet.gateways.items[i])
+            return true;
+    return false;
 }
 
 void stays_update(void) {

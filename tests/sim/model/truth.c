@@ -16,6 +16,9 @@ void truth_free(void) {
     for (uint64_t player = 1; player <= PLAYERS; player++)
         amb_array_free(&truth.players[player].memberships);
     amb_array_free(&truth.events);
+    for (size_t i = 0; i < truth.values.count; i++)
+        amb_array_free(&truth.values.items[i]);
+    amb_array_free(&truth.values);
     truth = (truth_t){0};
 }
 
@@ -119,7 +122,7 @@ void record_entity(uint64_t id) {
             truth.entities[other].unsettled_ns = fleet.now_ns;
     if (open)
         open->span.until_ns = fleet_unix_ns();
-    APPEND(&entity->versions, (version_t){entity->now, {fleet_unix_ns(), INT64_MAX}});
+    APPEND(&entity->versions, (version_t){entity->now, {fleet_unix_ns(), INT64_MAX}, 0});
 }
 
 void record_groups(uint64_t player, size_t world, policy_t *policy) {
@@ -162,12 +165,13 @@ void record_death(uint64_t id, double afterlife_s) {
     record_entity(id);
     if (entity->now.parent && before && entity->versions.count - 1 == before_index) {
         entity->versions.items[before_index].span.until_ns = fleet_unix_ns();
-        APPEND(&entity->versions, (version_t){entity->now, {fleet_unix_ns(), INT64_MAX}});
+        APPEND(&entity->versions, (version_t){entity->now, {fleet_unix_ns(), INT64_MAX}, 0});
     }
     heard_note_death(id);
     for (uint64_t ancestor = id; ancestor; ancestor = truth.entities[ancestor].now.parent)
         truth.entities[ancestor].unsettled_ns = fleet.now_ns;
     version_t *last = open_version(entity);
+    last->died_ns = fleet_unix_ns();
     last->span.until_ns = fleet_unix_ns() + seconds(afterlife_s) + 1;
     // Its ancestors may change again in this tick. Unless it has new ones, they are audited by themselves.
     if (before && last != &entity->versions.items[before_index] &&
@@ -180,4 +184,19 @@ void record_death(uint64_t id, double afterlife_s) {
                               .arrived_ns = entity->arrived_ns,
                               .unsettled_ns = fleet.now_ns,
                               .versions = entity->versions};
+}
+
+// A commit is all that a gateway sees, so a gate that an ancestor had only in the middle of it hides nothing.
+void revise_deaths(void) {
+    for (true_entity_t *entity = &truth.entities[1]; entity <= &truth.entities[IDS]; entity++)
+        for (size_t i = entity->versions.count; entity->died_ns == fleet_unix_ns() && i-- > 0;) {
+            entity_state_t *state = &entity->versions.items[i].state;
+            if (entity->versions.items[i].died_ns != fleet_unix_ns())
+                continue;
+            const true_entity_t *ancestor = &truth.entities[state->parent];
+            for (size_t level = 1; level <= DEPTH && ancestor->holder && ancestor->died_ns != fleet_unix_ns();
+                 level++, ancestor = &truth.entities[ancestor->now.parent])
+                if (memcmp(&state->gates[level], &ancestor->now.gates[0], sizeof(gate_t)) != 0)
+                    state->gates[level] = (gate_t){0};
+        }
 }

@@ -10,6 +10,8 @@ enum {
     WORKERS = 3,
     WORLDS = 2,
     FIELDS = 4,
+    SAMPLED_FIELDS = 3, // their indices follow those of the other fields
+    MAX_SAMPLED_SIZE = 20,
     GAME_GROUPS = 3,
     PINS = 3,
     FOCI = 3,
@@ -20,10 +22,16 @@ enum {
 typedef uint32_t groups_t;
 
 typedef struct field {
-    uint32_t stamp; // unique and rising; 0 for no field. The bytes follow from it
+    uint32_t stamp; // unique and rising; 0 for no field. field_values.h has the bytes
     ambit_audience_t audience;
     unsigned group;
 } field_t;
+
+typedef struct sampled_state {
+    field_t field; // for its audience
+    uint8_t size;  // 0 for no field
+    uint8_t bytes[MAX_SAMPLED_SIZE];
+} sampled_state_t;
 
 typedef struct gate {
     groups_t only, hidden;
@@ -31,13 +39,15 @@ typedef struct gate {
 
 typedef struct entity_state {
     bool alive, global;
-    uint8_t kind, flags;
+    uint16_t kind;
+    uint8_t flags;
     float range_m;
     size_t world;
     uint64_t parent, owner;
     ambit_pose_t pose;
     gate_t gates[DEPTH + 1]; // its own, and then its ancestors'
     field_t fields[FIELDS];
+    sampled_state_t sampled[SAMPLED_FIELDS];
 } entity_state_t;
 
 // On the workers' clock. The end is not included, unless the span is one instant.
@@ -48,6 +58,7 @@ typedef struct span {
 typedef struct version {
     entity_state_t state;
     span_t span;
+    int64_t died_ns; // if the entity died in this state; its span lasts while gateways may still show it
 } version_t;
 
 typedef struct foci {
@@ -69,7 +80,10 @@ typedef struct policy {
 
 typedef struct true_entity {
     entity_state_t now;
-    ambit_vec3_t stride; // each tick
+    ambit_vec3_t step;       // of each move
+    unsigned stride, waited; // it moves on every nth tick
+
+    uint32_t edits_left; // the ticks in a row in which a part of a field is yet to change
     sim_worker_t *holder;
     bool is_doubted;      // it has come back from a worker that may have taken its messages, and died
     bool frozen;          // a handover may yet end either way, so the game leaves it alone
@@ -124,6 +138,7 @@ typedef struct truth {
     true_player_t players[PLAYERS + 1];
     AMB_ARRAY(true_event_t) events; // an event's kind is its index
     uint32_t stamps;
+    AMB_ARRAY(amb_buffer_t) values; // of fields, by stamp - 1
 } truth_t;
 
 extern truth_t truth;
@@ -156,3 +171,5 @@ void record_groups(uint64_t player, size_t world, policy_t *policy);
 void end_membership(uint64_t player, const policy_t *policy);
 // Ends it and its descendants. Gateways may go on showing them for `afterlife_s`.
 void record_death(uint64_t id, double afterlife_s);
+// At the end of a worker's tick.
+void revise_deaths(void);

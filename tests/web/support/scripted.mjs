@@ -57,6 +57,28 @@ function* itemsOf(buffer) {
     }
 }
 
+/** The inputs of an INPUT section whose data is whole or repeated. */
+function* inputsOf(body) {
+    let at = 4;
+    const number = () => {
+        let value = 0n;
+        for (let shift = 0n, byte = 128; byte > 127; shift += 7n) value |= BigInt((byte = body[at++]) & 127) << shift;
+        return value;
+    };
+    const sized = (size = Number(number())) => body.subarray(at, (at += size));
+    for (let input = { number: body.readUInt32LE(0) - 1, shownNs: 0n }; at < body.length;) {
+        const [flags, zigzag] = [body[at++], number()];
+        yield (input = {
+            number: input.number + 1,
+            hasEarlier: Boolean(flags & 1),
+            shownNs: input.shownNs + ((zigzag >> 1n) ^ -(zigzag & 1n)),
+            entity: flags & 2 ? number() : input.entity,
+            data: flags & 4 ? sized() : input.data,
+            targets: flags & 16 ? sized() : undefined,
+        });
+    }
+}
+
 /** The client's socket, and the gateway behind it. Its world has the `exact` codec and no rotation. */
 class Gateway extends EventTarget {
     bufferedAmount = 0;
@@ -83,6 +105,7 @@ class Gateway extends EventTarget {
     }
 
     received = (type) => this.sections.filter((section) => section.type === type);
+    inputs = () => this.received(4).flatMap(({ body }) => [...inputsOf(body)]);
     messages = (type) => [...itemsOf(bytes(...this.segments))].filter((message) => message.type === type);
     deliver = (data) => this.dispatchEvent(Object.assign(new Event("message"), { data: Uint8Array.from(data).buffer }));
     deliverPayload = (payload) => this.deliver(bytes(fixed(2, payload.length), payload));
@@ -131,18 +154,34 @@ class Gateway extends EventTarget {
             this.payload(item(3, fixed(2, this.#counters.segment++), rest.subarray(0, 1100)));
     }
 
-    state({ handle, id = handle + 1, x, parent, birth = 0, teleports = 0, resting = false, fields = [], ageNs = 0n }) {
-        const traits = (resting ? 1 : 0) | (parent === undefined ? 0 : 4);
+    state({
+        handle,
+        id = handle + 1,
+        x,
+        parent,
+        birth = 0,
+        kind = 1,
+        teleports = 0,
+        resting = false,
+        fields = [],
+        ageNs = 0n,
+        sampled,
+        intervalUs,
+    }) {
+        const traits = (resting ? 1 : 0) | (parent === undefined ? 0 : 4) | (sampled ? 8 : 0) | (intervalUs ? 32 : 0);
+        const extras = bytes(intervalUs ? varint(intervalUs) : [], sampled ? [1, 0, sampled.length, ...sampled] : []);
         const head = bytes(
             [handle],
             varint(id),
             fixed(2, birth),
-            [1, 0, teleports, traits],
+            [kind, 0, teleports, traits],
             traits & 4 ? [parent] : [],
         );
         const listed = fields.map(([index, value]) => bytes([index], text(value)));
         const timeNs = svarint(this.clock.workersNs() - ageNs);
-        this.say(item(3, fixed(4, this.#counters.tick), head, timeNs, f64(x, 0, 0), [fields.length], ...listed));
+        this.say(
+            item(3, fixed(4, this.#counters.tick), head, timeNs, f64(x, 0, 0), extras, [fields.length], ...listed),
+        );
     }
 
     /** Moves the handles from 0 on to these x. */
@@ -153,6 +192,19 @@ class Gateway extends EventTarget {
             0n,
         );
         this.payload(bytes([9], fixed(Math.ceil((243 * xs.length + 6) / 8), bits)));
+    }
+
+    /** Moves the handle 0 to x, and says how long ago it left rest. */
+    setOff(x, leadUs) {
+        const parts = [
+            [0o70n, 6],
+            [1n, 2],
+            ...[...varint(leadUs)].map((byte) => [BigInt(byte), 8]),
+            [7n, 3],
+            ...[...bytes(fixed(4, 0), [1], f64(x, 0, 0), [0])].map((byte) => [BigInt(byte), 8]),
+        ];
+        const bits = parts.reduceRight((rest, [value, width]) => (rest << BigInt(width)) | value, 0n);
+        this.payload(bytes([9], fixed(40, bits)));
     }
 
     seat = (tag) => this.say(item(2, [0], f64(0), [1], fixed(4, tag)));

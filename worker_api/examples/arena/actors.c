@@ -40,20 +40,20 @@ ambit_pose_t absolute_pose_of(const ambit_worker_t *worker, uint64_t id) {
     return ambit_pose_compose(AMBIT_ROTATION_YAW, &parent, &entity.pose);
 }
 
-static uint8_t field_byte(const ambit_worker_t *worker, uint64_t id, uint32_t field, int offset) {
-    const uint8_t *value;
-    return ambit_worker_get_field(worker, id, field, &value) > offset ? value[offset] : 0;
+arena_team_t team_of(const ambit_worker_t *worker, uint64_t id) {
+    arena_badge_t badge;
+    arena_worker_get_badge(worker, id, &badge);
+    return badge.team;
 }
 
-uint8_t team_of(const ambit_worker_t *worker, uint64_t id) {
-    return field_byte(worker, id, ARENA_FIELD_BADGE, 0);
-}
-
-uint8_t health_of(const ambit_worker_t *worker, uint64_t id) {
-    return field_byte(worker, id, ARENA_FIELD_HEALTH, 0);
+int32_t health_of(const ambit_worker_t *worker, uint64_t id) {
+    int32_t health;
+    arena_worker_get_health(worker, id, &health);
+    return health;
 }
 
 arena_inventory_t inventory_of(const ambit_worker_t *worker, uint64_t id) {
-    return (arena_inventory_t){.ammo = field_byte(worker, id, ARENA_FIELD_INVENTORY, 0),
-                               .medkits = field_byte(worker, id, ARENA_FIELD_INVENTORY, 1)};
+    arena_inventory_t bag;
+    arena_worker_get_inventory(worker, id, &bag);
+    return bag;
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "arena.h"
-
-#include <ambit/worker.h>
+#include "arena_worker.h"
 
 enum { MAX_ACTORS = 1024 };
 
@@ -28,6 +27,6 @@ void actors_prune(actors_t *actors, const ambit_worker_t *worker);
 // These give zeros for an entity or a field that is not here.
 ambit_worker_entity_t entity_of(const ambit_worker_t *worker, uint64_t id);
 ambit_pose_t absolute_pose_of(const ambit_worker_t *worker, uint64_t id);
-uint8_t team_of(const ambit_worker_t *worker, uint64_t id);
-uint8_t health_of(const ambit_worker_t *worker, uint64_t id);
+arena_team_t team_of(const ambit_worker_t *worker, uint64_t id);
+int32_t health_of(const ambit_worker_t *worker, uint64_t id);
 arena_inventory_t inventory_of(const ambit_worker_t *worker, uint64_t id);

@@ -1,11 +1,9 @@
 #include "border.h"
 
+#include "arena_client.h"
+
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
-
-// As far as a shot carries from a fighter that has crossed the border and is not yet handed over.
-enum { LOOKOUT_M = ARENA_SHOT_RANGE_M + 6 };
 
 const ambit_box_t *border_area(side_t side) {
     static const ambit_box_t WEST = {{-INFINITY, -INFINITY, -INFINITY}, {0, INFINITY, INFINITY}};
@@ -16,15 +14,17 @@ const ambit_box_t *border_area(side_t side) {
 static int open_lookout(border_t *border, const uint8_t *token) {
     ambit_client_options_t options = ambit_client_defaults();
     options.token = token;
+    options.schema = arena_descriptor();
     options.history = false;
     int error = ambit_client_open(&options, &border->lookout);
     if (error)
         return error;
-    ambit_focus_t strip = {
+    ambit_focus_t arena = {
         .kind = AMBIT_FOCUS_BOX,
-        .box = {{-LOOKOUT_M, -1, -ARENA_HALF_DEPTH_M - 1}, {LOOKOUT_M, 2, ARENA_HALF_DEPTH_M + 1}},
+        .box = {{-ARENA_HALF_WIDTH_M - 1, -1, -ARENA_HALF_DEPTH_M - 1},
+                {ARENA_HALF_WIDTH_M + 1, 2, ARENA_HALF_DEPTH_M + 1}},
     };
-    return ambit_client_set_foci(border->lookout, &strip, 1);
+    return ambit_client_set_foci(border->lookout, &arena, 1);
 }
 
 static void take_token(border_t *border, const ambit_worker_event_t *event) {
@@ -62,9 +62,9 @@ static void add_foreigner(const border_t *border, uint64_t id, scene_t *scene) {
     ambit_client_entity_t entity = {.size = sizeof entity};
     if (ambit_worker_holds(border->worker, id) || ambit_client_get_entity(border->lookout, id, &entity))
         return;
-    const uint8_t *badge;
-    bool has_badge = ambit_client_get_field(border->lookout, id, ARENA_FIELD_BADGE, &badge) > 0;
-    scene_add(scene, (figure_t){id, entity.kind, has_badge ? badge[0] : 0, entity.absolute.position});
+    arena_badge_t badge;
+    arena_client_get_badge(border->lookout, id, &badge);
+    scene_add(scene, (figure_t){id, entity.kind, badge.team, entity.absolute.position});
 }
 
 void border_look(border_t *border, scene_t *scene) {
@@ -84,10 +84,8 @@ void border_look(border_t *border, scene_t *scene) {
 }
 
 void border_send_hit(border_t *border, uint64_t victim, uint64_t shooter) {
-    uint8_t message[1 + sizeof shooter] = {ARENA_MESSAGE_HIT};
-    memcpy(message + 1, &shooter, sizeof shooter);
     if (border->lookout)
-        ambit_client_send_message(border->lookout, victim, message, sizeof message);
+        arena_client_send_hit(border->lookout, victim, &(arena_hit_message_t){shooter});
 }
 
 void border_close(border_t *border) {

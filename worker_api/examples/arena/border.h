@@ -1,5 +1,5 @@
-// All that two workers need beyond one: each declares its half of the arena, the library hands over what
-// crosses x = 0, and a trusted client shows each worker the other's entities and carries its hits to them.
+// All that two workers need beyond one. Each declares its half of the arena, and the library hands over what
+// crosses x = 0. A trusted client shows each worker the other's fighters, and carries its hits to them.
 #pragma once
 
 #include "scene.h"
@@ -20,7 +20,7 @@ typedef struct {
 const ambit_box_t *border_area(side_t side);
 
 void border_handle(border_t *border, const ambit_worker_event_t *event);
-// Adds the other worker's entities near the border. Call it every tick.
+// Adds the other worker's entities. Call it every tick.
 void border_look(border_t *border, scene_t *scene);
 void border_send_hit(border_t *border, uint64_t victim, uint64_t shooter);
 void border_close(border_t *border);

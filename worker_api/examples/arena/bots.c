@@ -4,39 +4,39 @@
 
 enum { DUEL_DISTANCE_M = 12, FIRING_DISTANCE_M = 22 };
 
-int bots_spawn(game_t *game, uint64_t id, uint8_t team) {
+int bots_spawn(game_t *game, uint64_t id, arena_team_t team) {
     static const char *const TREES[] = {"Ash", "Birch", "Cedar", "Elm", "Fir", "Hazel"};
     static const char *const BIRDS[] = {"Jay", "Kite", "Lark", "Owl", "Rook", "Wren"};
-    const char *name = (team == ARENA_RED ? TREES : BIRDS)[id % (sizeof TREES / sizeof *TREES)];
+    const char *name = (team == ARENA_TEAM_RED ? TREES : BIRDS)[id % (sizeof TREES / sizeof *TREES)];
     return game_spawn_fighter(game, id, team, (ambit_vec3_t){0}, name, strlen(name));
 }
 
 // Goes for the nearest enemy and circles it, or for a crate when it has no ammunition. `sway` wanders
 // between -1 and 1, and spoils its path and its aim.
-static arena_input_t decide(const game_t *game, const figure_t *bot, double sway) {
+static arena_step_input_t decide(const game_t *game, const figure_t *bot, double sway) {
     bool armed = inventory_of(game->worker, bot->id).ammo > 0;
-    const figure_t *goal =
-        scene_nearest(&game->scene, bot->position, INFINITY, armed ? ARENA_FIGHTER : ARENA_CRATE, bot->team);
+    const figure_t *goal = scene_nearest(&game->scene, bot->position, INFINITY,
+                                         armed ? ARENA_KIND_FIGHTER : ARENA_KIND_CRATE, bot->team);
     double x = (goal ? goal->position.x : 0) - bot->position.x;
     double z = (goal ? goal->position.z : 0) - bot->position.z;
     double distance_m = hypot(x, z);
     double swerve = armed && distance_m < DUEL_DISTANCE_M ? copysign(M_PI_2, sway) : sway / 2;
     double heading = atan2(z, x) + swerve;
-    return (arena_input_t){
-        .x = (int8_t)(90 * cos(heading)),
-        .z = (int8_t)(90 * sin(heading)),
-        .aim = (uint8_t)(arena_aim(x, z) + lround(8 * sway)),
-        .buttons = goal && distance_m < FIRING_DISTANCE_M ? ARENA_BUTTON_FIRE : 0,
+    return (arena_step_input_t){
+        .x = (int32_t)(90 * cos(heading)),
+        .z = (int32_t)(90 * sin(heading)),
+        .aim = arena_aim(x, z) + sway / 5,
+        .fire = goal && distance_m < FIRING_DISTANCE_M,
     };
 }
 
 void bots_play(game_t *game, int64_t time_ns) {
     for (size_t i = 0; i < game->scene.count; i++) {
         figure_t bot = game->scene.figures[i];
-        if (bot.kind != ARENA_FIGHTER || bot.id < GAME_FIRST_OWN_ID ||
+        if (bot.kind != ARENA_KIND_FIGHTER || bot.id < GAME_FIRST_OWN_ID ||
             !ambit_worker_holds(game->worker, bot.id))
             continue;
         double sway = sin((double)time_ns / 1e9 * (0.9 + (double)(bot.id % 7) / 10));
-        game_play(game, bot.id, decide(game, &bot, sway));
+        game_play(game, bot.id, decide(game, &bot, sway), NULL);
     }
 }

@@ -2,22 +2,29 @@
 
 #include <string.h>
 
-enum { DAMAGE = 25, FULL_AMMO = 20, MAX_MEDKITS = 3, MAX_STEPS_AHEAD = 40 };
+enum { DAMAGE = 25, FULL_AMMO = 20, MAX_STEPS_AHEAD = 40 };
+
+static const double GAIT_CYCLE_M = 3; // a step with each leg
 
 // Fighters
 
-static void set_health(ambit_worker_t *worker, uint64_t fighter, uint8_t health) {
-    ambit_worker_set_field(worker, fighter, ARENA_FIELD_HEALTH, AMBIT_AUDIENCE_GROUP,
-                           team_of(worker, fighter), &health, sizeof health);
+static void set_health(ambit_worker_t *worker, uint64_t fighter, int32_t health) {
+    arena_worker_set_health(worker, fighter, (uint64_t)team_of(worker, fighter), health);
 }
 
-static void set_inventory(ambit_worker_t *worker, uint64_t fighter, int ammo, int medkits) {
-    arena_inventory_t bag = {(uint8_t)ammo, (uint8_t)(medkits < MAX_MEDKITS ? medkits : MAX_MEDKITS)};
-    ambit_worker_set_field(worker, fighter, ARENA_FIELD_INVENTORY, AMBIT_AUDIENCE_OWNER, 0, &bag, sizeof bag);
+static void set_inventory(ambit_worker_t *worker, uint64_t fighter, int32_t ammo, int32_t medkits) {
+    arena_worker_set_inventory(worker, fighter, &(arena_inventory_t){ammo, medkits});
 }
 
-static ambit_vec3_t base_of(uint64_t fighter, uint8_t team) {
-    return (ambit_vec3_t){.x = team == ARENA_RED ? -44 : 44, .z = (double)(fighter % 9) * 4 - 16};
+// A fighter that does not walk has its legs together.
+static void swing_legs(ambit_worker_t *worker, uint64_t fighter, double walked_m) {
+    double gait;
+    arena_worker_get_gait(worker, fighter, &gait);
+    arena_worker_set_gait(worker, fighter, walked_m > 0 ? gait + 2 * M_PI * walked_m / GAIT_CYCLE_M : 0);
+}
+
+static ambit_vec3_t base_of(uint64_t fighter, arena_team_t team) {
+    return (ambit_vec3_t){.x = team == ARENA_TEAM_RED ? -44 : 44, .z = (double)(fighter % 9) * 4 - 16};
 }
 
 int game_spawn(game_t *game, uint64_t id, uint8_t kind, ambit_vec3_t position) {
@@ -29,23 +36,24 @@ int game_spawn(game_t *game, uint64_t id, uint8_t kind, ambit_vec3_t position) {
 
 // How much of a name in UTF-8 fits in a badge, in whole letters.
 static size_t fitting_size(const uint8_t *name, size_t size) {
-    size_t fitting = size < ARENA_MAX_NAME_BYTES ? size : ARENA_MAX_NAME_BYTES;
+    size_t fitting = size < ARENA_BADGE_NAME_MAX ? size : ARENA_BADGE_NAME_MAX;
     while (fitting && fitting < size && (name[fitting] & 0xC0) == 0x80)
         fitting--;
     return fitting;
 }
 
-int game_spawn_fighter(game_t *game, uint64_t id, uint8_t team, ambit_vec3_t start, const void *name,
+int game_spawn_fighter(game_t *game, uint64_t id, arena_team_t team, ambit_vec3_t start, const void *name,
                        size_t name_size) {
     bool has_start = start.x != 0 || start.z != 0;
-    int error = game_spawn(game, id, ARENA_FIGHTER, has_start ? start : base_of(id, team));
+    int error = game_spawn(game, id, ARENA_KIND_FIGHTER, has_start ? start : base_of(id, team));
     if (error)
         return error;
-    uint8_t badge[1 + ARENA_MAX_NAME_BYTES] = {team};
-    name_size = fitting_size(name, name_size);
-    memcpy(badge + 1, name, name_size);
-    error = ambit_worker_set_field(game->worker, id, ARENA_FIELD_BADGE, AMBIT_AUDIENCE_EVERYONE, 0, badge,
-                                   1 + name_size);
+    arena_badge_t badge = {.team = team};
+    memcpy(badge.name, name, fitting_size(name, name_size));
+    error = arena_worker_set_badge(game->worker, id, &badge);
+    if (error == AMBIT_EVALUE) // the name is not UTF-8
+        error = arena_worker_set_badge(game->worker, id, &(arena_badge_t){.team = team});
+    swing_legs(game->worker, id, 0);
     set_health(game->worker, id, ARENA_FULL_HEALTH);
     set_inventory(game->worker, id, FULL_AMMO, 1);
     return error;
@@ -54,7 +62,7 @@ int game_spawn_fighter(game_t *game, uint64_t id, uint8_t team, ambit_vec3_t sta
 // Vehicles and crates
 
 static void board(game_t *game, uint64_t fighter, ambit_vec3_t position) {
-    const figure_t *vehicle = scene_nearest(&game->scene, position, ARENA_REACH_M, ARENA_VEHICLE, 0);
+    const figure_t *vehicle = scene_nearest(&game->scene, position, ARENA_REACH_M, ARENA_KIND_VEHICLE, 0);
     if (!vehicle || entity_of(game->worker, vehicle->id).owner)
         return;
     ambit_pose_t seat = {.position.y = 1};
@@ -73,7 +81,7 @@ static void alight(ambit_worker_t *worker, uint64_t fighter) {
 
 // An opened crate turns up again across the floor.
 static void open_crate(game_t *game, uint64_t fighter, ambit_vec3_t position) {
-    const figure_t *crate = scene_nearest(&game->scene, position, 1, ARENA_CRATE, 0);
+    const figure_t *crate = scene_nearest(&game->scene, position, 1, ARENA_KIND_CRATE, 0);
     if (!crate || entity_of(game->worker, crate->id).pose.position.z != crate->position.z)
         return; // none, another worker's, or already opened in this tick
     ambit_pose_t pose = {.position = {crate->position.x, 0, -crate->position.z}};
@@ -84,8 +92,8 @@ static void open_crate(game_t *game, uint64_t fighter, ambit_vec3_t position) {
 // Fighting
 
 static void wound(ambit_worker_t *worker, uint64_t victim, uint64_t shooter) {
-    uint8_t health = health_of(worker, victim);
-    set_health(worker, victim, health > DAMAGE ? (uint8_t)(health - DAMAGE) : ARENA_FULL_HEALTH);
+    int32_t health = health_of(worker, victim);
+    set_health(worker, victim, health > DAMAGE ? health - DAMAGE : ARENA_FULL_HEALTH);
     if (health > DAMAGE)
         return;
     alight(worker, victim);
@@ -93,35 +101,34 @@ static void wound(ambit_worker_t *worker, uint64_t victim, uint64_t shooter) {
     ambit_worker_teleport(worker, &victim, &base, 1);
     set_inventory(worker, victim, FULL_AMMO, 1);
 
-    arena_kill_t kill = {shooter, victim};
     ambit_emission_t emission = ambit_emission_defaults();
-    emission.kind = ARENA_EVENT_KILL;
-    emission.data = &kill;
-    emission.data_size = sizeof kill;
-    ambit_worker_emit(worker, &emission);
+    arena_worker_emit_kill(worker, &emission, &(arena_kill_event_t){shooter, victim});
 }
 
-static void fire(game_t *game, actor_t *shooter, ambit_pose_t pose) {
+static void land_shot(game_t *game, uint64_t shooter, arena_shot_event_t shot) {
+    ambit_emission_t emission = ambit_emission_defaults();
+    emission.target = AMBIT_TO_VIEWERS;
+    emission.id = shooter;
+    emission.reliable = false; // a late tracer is worth less than none
+    arena_worker_emit_shot(game->worker, &emission, &shot);
+
+    if (ambit_worker_holds(game->worker, shot.victim))
+        wound(game->worker, shot.victim, shooter);
+    else if (shot.victim)
+        border_send_hit(&game->border, shot.victim, shooter);
+}
+
+static void fire(game_t *game, actor_t *shooter, ambit_pose_t pose, const ambit_worker_event_t *input) {
     arena_inventory_t bag = inventory_of(game->worker, shooter->id);
     if (!bag.ammo || shooter->reload_steps)
         return;
     shooter->reload_steps = ARENA_RELOAD_STEPS;
     set_inventory(game->worker, shooter->id, bag.ammo - 1, bag.medkits);
 
-    arena_shot_t shot = scene_shoot(&game->scene, pose, team_of(game->worker, shooter->id));
-    ambit_emission_t emission = ambit_emission_defaults();
-    emission.target = AMBIT_TO_VIEWERS;
-    emission.id = shooter->id;
-    emission.reliable = false; // a late tracer is worth less than none
-    emission.kind = ARENA_EVENT_SHOT;
-    emission.data = &shot;
-    emission.data_size = sizeof shot;
-    ambit_worker_emit(game->worker, &emission);
-
-    if (ambit_worker_holds(game->worker, shot.victim))
-        wound(game->worker, shot.victim, shooter->id);
-    else if (shot.victim)
-        border_send_hit(&game->border, shot.victim, shooter->id);
+    shot_t shot = {shooter->id, team_of(game->worker, shooter->id), pose};
+    bool is_rewinding = input && !shot_rewind(&shot, game->worker, input);
+    if (!is_rewinding)
+        land_shot(game, shot.shooter, shot_judge(&shot, &game->scene));
 }
 
 static void heal(ambit_worker_t *worker, uint64_t fighter) {
@@ -132,7 +139,7 @@ static void heal(ambit_worker_t *worker, uint64_t fighter) {
     set_inventory(worker, fighter, bag.ammo, bag.medkits - 1);
 }
 
-void game_play(game_t *game, uint64_t fighter, arena_input_t input) {
+void game_play(game_t *game, uint64_t fighter, arena_step_input_t input, const ambit_worker_event_t *event) {
     actor_t *actor = actors_find(&game->actors, fighter);
     if (!actor || actor->steps_ahead == MAX_STEPS_AHEAD)
         return; // sending more inputs makes nobody faster
@@ -143,52 +150,54 @@ void game_play(game_t *game, uint64_t fighter, arena_input_t input) {
     ambit_worker_entity_t before = entity_of(game->worker, mover);
     ambit_pose_t pose = arena_step(before.kind, before.pose, input);
     ambit_worker_move(game->worker, &mover, &pose, 1);
+    double moved_m =
+        hypot(pose.position.x - before.pose.position.x, pose.position.z - before.pose.position.z);
+    swing_legs(game->worker, fighter, vehicle ? 0 : moved_m);
     open_crate(game, fighter, pose.position);
 
-    if (input.buttons & ARENA_BUTTON_FIRE)
-        fire(game, actor, pose);
-    if (input.buttons & ARENA_BUTTON_USE)
+    if (input.fire)
+        fire(game, actor, pose, event);
+    if (input.use)
         vehicle ? alight(game->worker, fighter) : board(game, fighter, pose.position);
 }
 
 // What the gateways report
 
 // The team that has fewer of this worker's players, so that the second to come meets an opponent.
-static uint8_t smaller_team(const game_t *game, uint64_t player) {
+static arena_team_t smaller_team(const game_t *game, uint64_t player) {
     int red_lead = 0;
     for (size_t i = 0; i < game->actors.count; i++) {
         uint64_t id = game->actors.items[i].id;
-        uint8_t team = id < GAME_FIRST_OWN_ID ? team_of(game->worker, id) : 0;
-        red_lead += (team == ARENA_RED) - (team == ARENA_BLUE);
+        arena_team_t team = id < GAME_FIRST_OWN_ID ? team_of(game->worker, id) : 0;
+        red_lead += (team == ARENA_TEAM_RED) - (team == ARENA_TEAM_BLUE);
     }
     if (!red_lead)
-        return player % 2 ? ARENA_RED : ARENA_BLUE;
-    return red_lead < 0 ? ARENA_RED : ARENA_BLUE;
+        return player % 2 ? ARENA_TEAM_RED : ARENA_TEAM_BLUE;
+    return red_lead < 0 ? ARENA_TEAM_RED : ARENA_TEAM_BLUE;
 }
 
+// A token may name a team as its first group, and has the player's name as its data.
 static void join(game_t *game, uint64_t player, const ambit_claims_t *claims) {
-    uint64_t team = claims->group_count ? claims->groups[0] : 0;
-    if (team != ARENA_RED && team != ARENA_BLUE)
-        team = smaller_team(game, player);
+    uint64_t group = claims->group_count ? claims->groups[0] : 0;
+    if (group != ARENA_TEAM_RED && group != ARENA_TEAM_BLUE)
+        group = (uint64_t)smaller_team(game, player);
     int error =
-        game_spawn_fighter(game, player, (uint8_t)team, claims->start, claims->data, claims->data_size);
+        game_spawn_fighter(game, player, (arena_team_t)group, claims->start, claims->data, claims->data_size);
     if (error) {
         ambit_worker_kick(game->worker, NULL, player, ambit_strerror(error));
         return;
     }
-    ambit_worker_set_groups(game->worker, NULL, player, &team, 1);
+    ambit_worker_set_groups(game->worker, NULL, player, &group, 1);
     ambit_worker_set_avatar(game->worker, NULL, player, player);
 }
 
 // Anyone who sees an entity can send it a message, but the gateway says who did.
 static void read_message(ambit_worker_t *worker, const ambit_worker_event_t *event) {
-    uint64_t shooter;
-    if (event->data_size == 1 && event->data[0] == ARENA_MESSAGE_HEAL)
+    arena_hit_message_t hit;
+    if (arena_worker_read_heal(worker, event))
         heal(worker, event->player);
-    if (event->data_size == 1 + sizeof shooter && event->data[0] == ARENA_MESSAGE_HIT && event->trusted) {
-        memcpy(&shooter, event->data + 1, sizeof shooter);
-        wound(worker, event->entity, shooter);
-    }
+    else if (arena_worker_read_hit(worker, event, &hit) && event->trusted)
+        wound(worker, event->entity, hit.shooter);
 }
 
 void game_handle(game_t *game, const ambit_worker_event_t *event) {
@@ -200,10 +209,17 @@ void game_handle(game_t *game, const ambit_worker_event_t *event) {
         alight(game->worker, event->entity);
         ambit_worker_destroy(game->worker, &event->entity, event->entity != 0);
         break;
-    case AMBIT_WORKER_INPUT:
-        if (event->data_size == sizeof(arena_input_t))
-            game_play(game, event->player, *(const arena_input_t *)event->data);
+    case AMBIT_WORKER_INPUT: {
+        arena_step_input_t input;
+        if (arena_worker_read_step(game->worker, event, &input))
+            game_play(game, event->player, input, event);
         break;
+    }
+    case AMBIT_WORKER_REWOUND: {
+        const shot_t *shot = (const void *)event->data;
+        land_shot(game, shot->shooter, shot_judge_rewound(shot, &game->scene, event));
+        break;
+    }
     case AMBIT_WORKER_MESSAGE:
         read_message(game->worker, event);
         break;

@@ -82,6 +82,8 @@ static options_t read_options(int count, char **arguments) {
         read_option(&options, option, optarg);
     if (optind < count)
         wrong_call("it takes only options", arguments[optind]);
+    options.worker.schema = arena_descriptor();
+    options.worker.max_rewind_s = SHOTS_MAX_REWIND_S;
     options.worker.rotation = AMBIT_ROTATION_YAW;
     options.worker.area = border_area(options.side);
     options.worker.log = print_log;
@@ -90,21 +92,21 @@ static options_t read_options(int count, char **arguments) {
 }
 
 // Red's half is the west. Each half has ids of its own, so two workers never pick the same.
-static int furnish_half(game_t *game, uint8_t team, unsigned long bots) {
+static int furnish_half(game_t *game, arena_team_t team, unsigned long bots) {
     uint64_t id = GAME_FIRST_OWN_ID + (uint64_t)team * IDS_PER_SIDE;
-    double sign = team == ARENA_RED ? -1 : 1;
-    int error = game_spawn(game, id++, ARENA_VEHICLE, (ambit_vec3_t){10 * sign, 0, -14 * sign});
+    double sign = team == ARENA_TEAM_RED ? -1 : 1;
+    int error = game_spawn(game, id++, ARENA_KIND_VEHICLE, (ambit_vec3_t){10 * sign, 0, -14 * sign});
     if (!error)
-        error = game_spawn(game, id++, ARENA_CRATE, (ambit_vec3_t){24 * sign, 0, 10 * sign});
+        error = game_spawn(game, id++, ARENA_KIND_CRATE, (ambit_vec3_t){24 * sign, 0, 10 * sign});
     while (!error && bots--)
         error = bots_spawn(game, id++, team);
     return error;
 }
 
 static int furnish(game_t *game, const options_t *options) {
-    int error = options->side == SIDE_EAST ? 0 : furnish_half(game, ARENA_RED, options->bots / 2);
+    int error = options->side == SIDE_EAST ? 0 : furnish_half(game, ARENA_TEAM_RED, options->bots / 2);
     if (!error && options->side != SIDE_WEST)
-        error = furnish_half(game, ARENA_BLUE, (options->bots + 1) / 2);
+        error = furnish_half(game, ARENA_TEAM_BLUE, (options->bots + 1) / 2);
     return error;
 }
 

@@ -1,4 +1,4 @@
-// Where everything stood when this tick began, on both sides of a border: what shots, bots and hands search.
+// Where everything stood when this tick began, on both sides of a border: what bots and hands search.
 #pragma once
 
 #include "arena.h"
@@ -8,7 +8,7 @@ enum { SCENE_CAPACITY = 2048 };
 typedef struct {
     uint64_t id;
     uint8_t kind;
-    uint8_t team; // 0 unless it is a fighter
+    arena_team_t team; // 0 unless it is a fighter
     ambit_vec3_t position;
 } figure_t;
 
@@ -20,9 +20,8 @@ typedef struct {
 // A full scene takes no more, and what it left out cannot be hit.
 void scene_add(scene_t *scene, figure_t figure);
 
+// NULL if it is not there.
+const figure_t *scene_find(const scene_t *scene, uint64_t id);
 // The nearest figure of a kind within `reach_m`, or NULL. Passes over the team `spared`, unless that is 0.
 const figure_t *scene_nearest(const scene_t *scene, ambit_vec3_t from, double reach_m, uint8_t kind,
-                              uint8_t spared);
-
-// A shot along the pose's yaw. It ends at the first fighter of another team, or at its range.
-arena_shot_t scene_shoot(const scene_t *scene, ambit_pose_t from, uint8_t team);
+                              arena_team_t spared);

@@ -55,7 +55,7 @@ class Seats:
         seat = self.by_player.get(join.player)
         if seat and (error := self._refusal(seat, join)):
             gateway.news.unseats.add(player=join.player, session=join.session, error=error)
-        elif seat and (join.seat or join.session == seat.join.session):
+        elif seat and (join.seat == seat.policy.number or join.session == seat.join.session):
             if join.session != seat.join.session:
                 seat.end_session(ESHUTDOWN)
             self._give(seat, gateway, join)
@@ -97,7 +97,10 @@ class Seats:
         is_same_client = join.sender == seat.join.sender
         if join.session in seat.ended or (is_same_client and join.attempt < seat.join.attempt):
             return ESHUTDOWN if is_same_client or join.seat == seat.policy.number else EREPLACED
-        return 0 if join.session == seat.join.session or join.seat in (0, seat.policy.number) else ESEAT
+        if join.session == seat.join.session or join.seat in (0, seat.policy.number):
+            return 0
+        may_be_earlier = seat.policy.rank < join.rank if join.rank else seat.lost_at and not is_same_client
+        return 0 if may_be_earlier else ESEAT
 
     def _log_in(self, before: Seat | None, gateway: Gateway, join: pb.Join, epoch_clock: int) -> None:
         rank = join.rank or max(self._highest_rank, epoch_clock) + RANK_STEP

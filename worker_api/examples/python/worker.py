@@ -1,7 +1,7 @@
 """A worker without the C library: a field of crates, a vehicle on patrol, and a fighter for each player.
 
-It uses the bytes of the arena example, so ambit-arena can walk about in it, and it prints the players'
-messages. docs/examples.md says how to run it.
+It packs the values of the arena's schema as docs/schema-format.md says, so ambit-arena can walk about in it,
+and it prints the players' messages. docs/examples.md says how to run it.
 """
 
 import argparse
@@ -29,6 +29,7 @@ SWEEP_S = 10
 MAX_WAITING_FRAMES = 4096
 CLOCK_OFFSET_NS = time.time_ns() - time.monotonic_ns()  # Unix time that is never stepped
 FIGHTER, VEHICLE, CRATE = 1, 2, 3
+STEP_INPUT, SHOT_EVENT = 1, 1
 PATROL = 1 << 63  # players' ids, which their fighters share, end below it
 
 
@@ -44,8 +45,15 @@ class Thing:
     applied: int = 0  # the number of its owner's latest input
 
 
+def pack_miss(*coordinates: float) -> bytes:
+    """The arena's event `shot`: two points, with 14 bits for the centimetres of each axis, and a victim of 0."""
+    codes = (round(100 * metres) % 16001 for metres in coordinates)
+    return sum(code << 14 * place for place, code in enumerate(codes)).to_bytes(8, "little")
+
+
 def make_fighter(player: int, claims: pb.Claims) -> Thing:
-    badge = pb.Field(index=0, audience=pb.AUDIENCE_EVERYONE, value=b"\1" + claims.data[:15])
+    name = claims.data[:15].partition(b"\0")[0].decode(errors="ignore").encode()
+    badge = pb.Field(index=0, audience=pb.AUDIENCE_EVERYONE, value=bytes([1, len(name)]) + name)
     inventory = pb.Field(index=2, audience=pb.AUDIENCE_OWNER, value=bytes([20, 0]))
     return Thing(FIGHTER, claims.start.x, claims.start.z, owner=player, fields=[badge, inventory])
 
@@ -92,21 +100,22 @@ class World:
             return int(pb.OUTCOME_LOST)
         if not stream.of_inputs:
             print(json.dumps({"player": player, "entity": item.entity, "data": item.data.hex()}), flush=True)
-        elif thing and len(item.data) == 4:
+        elif thing and len(item.data) == 5 and item.data[0] == STEP_INPUT:
             self.play(thing, item)
         return int(pb.OUTCOME_TAKEN)
 
     def play(self, fighter: Thing, step: pb.Input) -> None:
-        x, z, aim, buttons = struct.unpack("bbBB", step.data)
+        x, z = (code - 255 if code > 127 else code for code in step.data[1:3])
+        buttons, aim = divmod(int.from_bytes(step.data[3:], "little"), 1 << 14)
         scale = 6 * TICK_S / max(127, math.hypot(x, z))
         fighter.x = max(-48, min(48, fighter.x + x * scale))
         fighter.z = max(-20, min(20, fighter.z + z * scale))
-        fighter.yaw = math.remainder(aim * math.pi / 128, math.tau)
+        fighter.yaw = math.remainder(aim * math.tau / (1 << 14), math.tau)
         fighter.applied = step.order.number
         if buttons & 1:
             end = fighter.x - 30 * math.sin(fighter.yaw), fighter.z - 30 * math.cos(fighter.yaw)
-            shot = struct.pack("<4fQ", fighter.x, fighter.z, *end, 0)
-            self.events.append(pb.Event(target=pb.TARGET_VIEWERS, id=step.entity, reliable=True, kind=1, data=shot))
+            self.events.append(pb.Event(target=pb.TARGET_VIEWERS, id=step.entity, reliable=True, kind=SHOT_EVENT,
+                                        data=pack_miss(fighter.x, fighter.z, *end)))
 
     def tick(self, time_ns: int) -> None:
         patrol = self.things[PATROL]

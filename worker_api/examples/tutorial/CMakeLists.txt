@@ -1,2 +1,5 @@
-ambit_program(ambit-tutorial-worker worker.c)
-target_link_libraries(ambit-tutorial-worker PRIVATE ambit_worker)
+if(TARGET ambit-generator)
+    ambit_program(ambit-tutorial-worker worker.c)
+    target_link_libraries(ambit-tutorial-worker PRIVATE ambit_worker)
+    ambit_generate(ambit-tutorial-worker coins.yaml)
+endif()

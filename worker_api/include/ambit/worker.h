@@ -9,6 +9,7 @@
 #define AMBIT_WORKER_H
 
 #include <ambit/grid.h>
+#include <ambit/schema.h>
 #include <ambit/token.h>
 
 AMBIT_BEGIN
@@ -45,6 +46,15 @@ typedef struct ambit_worker_options {
     // Each world keeps its reliable events, for clients that miss them, until either bound is passed.
     double event_history_s;     // 60
     size_t event_history_bytes; // 32 MiB, which is also the most
+
+    // How far before the latest commit ambit_worker_rewind reaches: 5 at most. It must cover a round trip,
+    // the client's delay and two intervals of the slowest tier. Each world keeps its entities' poses for that
+    // long.
+    double max_rewind_s; // 0: no history is kept, and there is no rewinding
+    double
+        max_chord_s; // 0.4: the most between the samples that a target is mixed from, with any extrapolation
+
+    const ambit_descriptor_t *schema; // NULL. Of `world`, as in ambit_worker_world_t
 } ambit_worker_options_t;
 
 typedef struct ambit_worker_world {
@@ -54,6 +64,7 @@ typedef struct ambit_worker_world {
     ambit_profile_t profile;   // must match, unless ANY
     ambit_rotation_t rotation; // must match, unless ANY
     const ambit_box_t *area;   // what this worker simulates, in three dimensions; sides may be infinite
+    const ambit_descriptor_t *schema; // from generated code; NULL leaves all of the world's bytes raw
 } ambit_worker_world_t;
 
 AMBIT_API void ambit_worker_options_init(ambit_worker_options_t *options, uint32_t size);
@@ -116,8 +127,8 @@ typedef enum ambit_worker_event_type {
     // another world. error is 0, or AMBIT_ETIMEOUT, AMBIT_EKICKED, AMBIT_EREFUSED, or AMBIT_EREPLACED before
     // the JOINED of a second login.
     AMBIT_WORKER_PLAYER_LEFT = 7,
-    AMBIT_WORKER_INPUT = 8,        // player, entity, input, time_ns (what the client was showing), data
-    AMBIT_WORKER_MESSAGE = 9,      // player, entity (0: for the holder of the seat), trusted, data
+    AMBIT_WORKER_INPUT = 8,   // player, entity, input, time_ns (what the client was showing), data, targets
+    AMBIT_WORKER_MESSAGE = 9, // player, entity (0: for the holder of the seat), trusted, data
     AMBIT_WORKER_MOVE_RESULT = 10, // player, error, text
 
     // entity, peer: the entity has crossed into that worker's area, and is handed over with the next commit.
@@ -134,7 +145,35 @@ typedef enum ambit_worker_event_type {
     AMBIT_WORKER_PLAYER_ARRIVED = 15,  // player, entity, peer, claims; follows the avatar's ENTITY_ARRIVED
 
     AMBIT_WORKER_TOKEN = 16, // data (AMBIT_TOKEN_BYTES), or error
+
+    // Answers ambit_worker_rewind. player, entity, input, time_ns: as in the INPUT; data: yours, aligned to 8
+    // bytes; rewound. With an error some entities may be missing: AMBIT_ETIMEOUT if a worker has not
+    // answered, AMBIT_ELIMIT if the sphere held more than AMBIT_MAX_REWOUND, or AMBIT_ENOMEM.
+    AMBIT_WORKER_REWOUND = 17,
+
+    // player, entity, input (0 for a message), error, text: an input or a message was dropped, because the
+    // world's schema does not declare it or allow its values.
+    AMBIT_WORKER_INVALID = 18,
 } ambit_worker_event_type_t;
+
+// Read them with ambit_rewound_field.
+typedef struct ambit_rewound_fields {
+    float fraction;
+    uint8_t sizes[32], from[AMBIT_MAX_SAMPLED_BYTES], to[AMBIT_MAX_SAMPLED_BYTES];
+} ambit_rewound_fields_t;
+
+// An entity as a player drew it.
+typedef struct ambit_rewound {
+    uint64_t id, owner;
+    int64_t time_ns;   // at which it was drawn
+    ambit_pose_t pose; // absolute
+    uint32_t kind;
+    bool named;     // the shot said how it was drawn. Otherwise it is rewound to the input's one time
+    bool clamped;   // a time was beyond max_rewind_s or in the future, or a chord was not allowed
+    bool destroyed; // since
+    bool held;      // by this worker, as you take the event
+    ambit_rewound_fields_t sampled;
+} ambit_rewound_t;
 
 // Its pointers live until the next call of next_event or close. Text is never NULL.
 typedef struct ambit_worker_event {
@@ -155,7 +194,10 @@ typedef struct ambit_worker_event {
     bool moved;
     bool trusted;
     bool permanent; // trying again will not help until a setting changes at one end
-    uint64_t reserved[4];
+    uint64_t reserved[1];
+    const uint8_t *targets; // of a shot: how the client drew them, in a form for ambit_worker_rewind
+    const ambit_rewound_t *rewound;
+    uint32_t targets_size, rewound_count;
 } ambit_worker_event_t;
 
 // Take every event every tick, and skip types that you do not know. No player is seated until you do.
@@ -173,7 +215,13 @@ AMBIT_API int ambit_worker_spawn(ambit_worker_t *worker, const char *world, cons
                                  const uint8_t *kinds, const ambit_pose_t *poses, size_t count);
 AMBIT_API int ambit_worker_spawnf(ambit_worker_t *worker, const char *world, const uint64_t *ids,
                                   const uint8_t *kinds, const ambit_posef_t *poses, size_t count);
+// The same for kinds up to AMBIT_MAX_KIND.
+AMBIT_API int ambit_worker_spawn_wide(ambit_worker_t *worker, const char *world, const uint64_t *ids,
+                                      const uint16_t *kinds, const ambit_pose_t *poses, size_t count);
+AMBIT_API int ambit_worker_spawn_widef(ambit_worker_t *worker, const char *world, const uint64_t *ids,
+                                       const uint16_t *kinds, const ambit_posef_t *poses, size_t count);
 // Unchanged poses cost no bytes. Quickest when the ids come in the same order as last time.
+// An entity that you move on every nth tick, once a second or more, is drawn at a steady speed in between.
 AMBIT_API int ambit_worker_move(ambit_worker_t *worker, const uint64_t *ids, const ambit_pose_t *poses,
                                 size_t count);
 AMBIT_API int ambit_worker_movef(ambit_worker_t *worker, const uint64_t *ids, const ambit_posef_t *poses,
@@ -186,7 +234,9 @@ AMBIT_API int ambit_worker_teleportf(ambit_worker_t *worker, const uint64_t *ids
 // Destroys the entities and their descendants. An id may be used again at once.
 AMBIT_API int ambit_worker_destroy(ambit_worker_t *worker, const uint64_t *ids, size_t count);
 
-AMBIT_API int ambit_worker_set_kind(ambit_worker_t *worker, uint64_t id, uint8_t kind);
+// AMBIT_ELIMIT above AMBIT_MAX_KIND.
+// With a schema, it removes the fields that the two kinds do not declare alike.
+AMBIT_API int ambit_worker_set_kind(ambit_worker_t *worker, uint64_t id, uint32_t kind);
 AMBIT_API int ambit_worker_set_flags(ambit_worker_t *worker, uint64_t id, uint8_t flags);
 // The owner always sees the entity, and may send it input. 0 is nobody.
 AMBIT_API int ambit_worker_set_owner(ambit_worker_t *worker, uint64_t id, uint64_t player);
@@ -222,11 +272,18 @@ typedef enum ambit_audience {
 AMBIT_API int ambit_worker_set_field(ambit_worker_t *worker, uint64_t id, uint32_t index,
                                      ambit_audience_t audience, uint64_t group, const void *value,
                                      size_t size);
+// Sets a sampled field of each entity: `values` holds `count` values of `size` bytes. Such a field travels
+// with the pose and is drawn with it, so use it for what changes on most ticks. A client gets the latest
+// value, and may miss earlier ones. An index is either sampled or not, until it is removed: AMBIT_EINVAL.
+// AMBIT_ELIMIT past AMBIT_MAX_SAMPLED_BYTES for an entity's sampled fields together.
+AMBIT_API int ambit_worker_set_sampled(ambit_worker_t *worker, const uint64_t *ids, size_t count,
+                                       uint32_t index, ambit_audience_t audience, uint64_t group,
+                                       const void *values, size_t size);
 AMBIT_API int ambit_worker_remove_field(ambit_worker_t *worker, uint64_t id, uint32_t index);
 
 typedef struct ambit_worker_entity {
     uint32_t size;
-    uint8_t kind, flags;
+    uint8_t kind, flags; // a `kind` of 255 stands for 255 or more
     bool global;
     const char *world; // lives as long as the entity
     ambit_pose_t pose;
@@ -234,6 +291,7 @@ typedef struct ambit_worker_entity {
     float range_m, priority;
     uint32_t fields; // bit i is set if field i exists
     uint32_t applied_input;
+    uint16_t wide_kind; // the whole kind
 } ambit_worker_entity_t;
 
 AMBIT_API bool ambit_worker_holds(const ambit_worker_t *worker, uint64_t id);
@@ -278,6 +336,30 @@ static inline ambit_emission_t ambit_emission_defaults(void) {
 
 // AMBIT_ENOTFINITE; AMBIT_ELIMIT, also past max_queued_bytes in one tick.
 AMBIT_API int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *emission);
+
+// Typed values, for generated code: see ambit/schema.h. Each call gives AMBIT_ESCHEMA unless the key is of
+// the world's schema, and AMBIT_EVALUE for a value that the schema does not allow.
+
+// NULL if the world has none. It lives as long as the worker.
+AMBIT_API const ambit_schema_t *ambit_worker_schema(const ambit_worker_t *worker, const char *world);
+// Sets one field of each entity, from an array of values. Bad rows fare as those of poses do. AMBIT_ESCHEMA
+// also for an entity whose kind lacks the field.
+AMBIT_API int ambit_worker_set_values(ambit_worker_t *worker, const uint64_t *ids, size_t count,
+                                      ambit_schema_key_t key, uint64_t group, const void *values,
+                                      size_t value_size);
+AMBIT_API int ambit_worker_remove_value(ambit_worker_t *worker, uint64_t id, ambit_schema_key_t key);
+// After AMBIT_ENOTFOUND, which is also for a field that is not set, the value is all zeros.
+AMBIT_API int ambit_worker_get_value(const ambit_worker_t *worker, uint64_t id, ambit_schema_key_t key,
+                                     void *value, size_t value_size);
+// The emission's kind and data are not used.
+AMBIT_API int ambit_worker_emit_value(ambit_worker_t *worker, const ambit_emission_t *emission,
+                                      ambit_schema_key_t key, const void *value, size_t value_size);
+// The declared input or message that an event holds, or 0.
+AMBIT_API ambit_schema_key_t ambit_worker_event_key(const ambit_worker_t *worker,
+                                                    const ambit_worker_event_t *event);
+// False unless the event holds this input or message.
+AMBIT_API bool ambit_worker_read_value(const ambit_worker_t *worker, const ambit_worker_event_t *event,
+                                       ambit_schema_key_t key, void *value, size_t value_size);
 
 // Players whose seat this worker holds. What a JOINED handler sets is in force before the first snapshot.
 
@@ -330,6 +412,40 @@ typedef struct ambit_worker_player {
 AMBIT_API int ambit_worker_get_player(const ambit_worker_t *worker, const char *world, uint64_t player,
                                       ambit_worker_player_t *info);
 
+// Lag compensation. docs/lag-compensation.md is the guide.
+
+enum { AMBIT_MAX_REWOUND = 256, AMBIT_MAX_REWIND_DATA_BYTES = 1024 };
+
+// Which entities to rewind: `ids`, or those that were drawn in a sphere. With neither, the shot's targets.
+typedef struct ambit_rewind {
+    uint32_t size;
+    const uint64_t *ids; // the answer has them in this order
+    size_t count;
+    ambit_vec3_t center; // the answer has the nearest first
+    double radius_m;
+    const uint32_t *kinds; // if there are any, other kinds are left out
+    size_t kind_count;
+    const void *data; // comes back in the answer
+    size_t data_size;
+} ambit_rewind_t;
+
+AMBIT_API void ambit_rewind_init(ambit_rewind_t *rewind, uint32_t size);
+
+static inline ambit_rewind_t ambit_rewind_defaults(void) {
+    ambit_rewind_t rewind;
+    ambit_rewind_init(&rewind, sizeof rewind);
+    return rewind;
+}
+
+// Asks where entities were, and what their sampled fields were, as the player drew them at an INPUT event. To
+// ask later, keep a copy of the event with its world and targets. One REWOUND event answers. It is queued at
+// once, unless other workers must be asked; they get 0.25 s. Entities that did not exist then are left out.
+// AMBIT_EINVAL without max_rewind_s; AMBIT_ENOTFINITE; AMBIT_ELIMIT, also while 4,096 rewinds are waiting.
+AMBIT_API int ambit_worker_rewind(ambit_worker_t *worker, const ambit_worker_event_t *input,
+                                  const ambit_rewind_t *rewind);
+// A sampled field. The bytes lie in `rewound`. AMBIT_ENOTFOUND.
+AMBIT_API int ambit_rewound_field(const ambit_rewound_t *rewound, uint32_t index, ambit_blend_t *blend);
+
 // Other workers
 
 // Gives a root entity, its descendants, the seats of the avatars among them and `data` (64 KiB at most) to
@@ -374,6 +490,7 @@ typedef struct ambit_worker_status {
     uint64_t handovers_taken_total;
     uint64_t handovers_returned_total;
     uint64_t relays_dropped_total; // input, messages and notes between workers that were given up
+    uint64_t invalid_total;        // inputs and messages that a schema does not allow
 } ambit_worker_status_t;
 
 AMBIT_API int ambit_worker_get_status(const ambit_worker_t *worker, ambit_worker_status_t *status);

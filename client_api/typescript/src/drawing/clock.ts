@@ -83,8 +83,10 @@ export class Clock {
         if (late) {
             // Entities stand where extrapolation has left them, and would be seen to go back from there.
             this.holdMs = fell ? -Infinity : Math.min(drawnMs, workersMs + this.maxExtrapolationMs);
-            // A payload of the run that was much later still is a stall, and no jitter to come.
-            this.restart({ ...late, minMs: Math.max(late.minMs, offsetMs - EARLY_MS) }, nowMs);
+            // A payload of the run that was much later still is a stall, and one that was much earlier is from
+            // before a further step. Neither is jitter to come.
+            const minMs = Math.max(late.minMs, offsetMs - EARLY_MS);
+            this.restart({ minMs, maxMs: Math.min(late.maxMs, minMs + EARLY_MS) }, nowMs);
             this.offsetMs = this.targetMs;
         } else if (this.isEarly(offsetMs, nowMs) || (this.observations === 1 && latenessMs < 0)) {
             // The first payload may name a commit that was made long before it was sent.
@@ -102,8 +104,9 @@ export class Clock {
         const elapsedMs = clamp(nowMs - this.advancedMs, 0, SETTLING_MS);
         const errorMs = this.targetMs - this.offsetMs;
         const stepMs = (errorMs * elapsedMs) / SETTLING_MS;
-        this.offsetMs +=
-            errorMs > LEAP_MS ? errorMs : clamp(stepMs, -elapsedMs * MAX_SLOWDOWN, elapsedMs * MAX_SPEEDUP);
+        // Running slow for one stall loses less than a leap. A small step forward on top of that must not bring one.
+        const leaps = errorMs > LEAP_MS + this.rise.totalMs;
+        this.offsetMs += leaps ? errorMs : clamp(stepMs, -elapsedMs * MAX_SLOWDOWN, elapsedMs * MAX_SPEEDUP);
         this.advancedMs = nowMs;
         return this.observations ? Math.max(nowMs + this.offsetMs, this.holdMs) : 0;
     }

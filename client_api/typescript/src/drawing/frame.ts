@@ -18,7 +18,10 @@ export interface Camera {
 export interface Frame {
     readonly count: number;
     readonly ids: BigUint64Array;
+    /** 255 stands for 255 or more. */
     readonly kinds: Uint8Array;
+    /** The whole kinds. */
+    readonly wideKinds: Uint16Array;
     /** x, y and z of each, relative to `origin`. */
     readonly positions: Float32Array;
     /** Four numbers each. */
@@ -42,6 +45,7 @@ function allocate(capacity: number) {
     return {
         ids: new BigUint64Array(capacity),
         kinds: new Uint8Array(capacity),
+        wideKinds: new Uint16Array(capacity),
         positions: new Float32Array(3 * capacity),
         rotations: new Float32Array(4 * capacity),
         absolute: new Float64Array(3 * capacity),
@@ -51,10 +55,16 @@ function allocate(capacity: number) {
 
 export class FrameMaker {
     readonly origin: RenderOrigin;
+    /** Of the last frame. */
+    camera: { entity: bigint | undefined; position: Vec3 } = { entity: undefined, position: ZERO };
     private arrays = allocate(0);
     private followed: Camera = {};
+    private toldOfWideKinds = false;
 
-    constructor(origin: OriginSettings) {
+    constructor(
+        origin: OriginSettings,
+        private readonly log: (level: "warning", message: string) => void,
+    ) {
         this.origin = new RenderOrigin(origin);
     }
 
@@ -63,6 +73,7 @@ export class FrameMaker {
         const drawn = scene?.draw(nowMs) ?? [];
         if (scene) this.fill(scene, drawn);
         const camera = this.placeCamera(wanted, drawn);
+        this.camera = { entity: wanted.entity, position: camera };
         const { arrays, origin } = this;
         const originChanged = origin.update(camera);
         const count = drawn.length;
@@ -71,6 +82,7 @@ export class FrameMaker {
             count,
             ids: arrays.ids.subarray(0, count),
             kinds: arrays.kinds.subarray(0, count),
+            wideKinds: arrays.wideKinds.subarray(0, count),
             positions: pointsToRender(origin.current, absolute, arrays.positions.subarray(0, 3 * count)),
             rotations: arrays.rotations.subarray(0, 4 * count),
             absolute,
@@ -86,18 +98,26 @@ export class FrameMaker {
 
     private fill(scene: Scene, drawn: readonly Drawn[]): void {
         if (drawn.length > this.arrays.ids.length) this.arrays = allocate(2 * drawn.length);
-        const { ids, kinds, rotations, absolute, timesNs } = this.arrays;
+        const { ids, kinds, wideKinds, rotations, absolute, timesNs } = this.arrays;
         let shown = { timeMs: NaN, timeNs: 0n };
         drawn.forEach(({ track, pose }, at) => {
             if (track.shownMs !== shown.timeMs) shown = { timeMs: track.shownMs, timeNs: scene.toNs(track.shownMs) };
             ids[at] = track.id;
-            kinds[at] = track.kind;
+            kinds[at] = Math.min(track.kind, 255);
+            wideKinds[at] = track.kind;
+            if (track.kind > 255) this.tellOfWideKinds();
             timesNs[at] = shown.timeNs;
             absolute[3 * at] = pose.position.x;
             absolute[3 * at + 1] = pose.position.y;
             absolute[3 * at + 2] = pose.position.z;
             rotations.set(pose.rotation, 4 * at);
         });
+    }
+
+    private tellOfWideKinds(): void {
+        if (this.toldOfWideKinds) return;
+        this.toldOfWideKinds = true;
+        this.log("warning", "this world has kinds above 255, which a frame's `kinds` gives as 255; read `wideKinds`");
     }
 
     private placeCamera({ entity, position = ZERO }: Camera, drawn: readonly Drawn[]): Vec3 {

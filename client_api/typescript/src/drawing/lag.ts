@@ -21,14 +21,19 @@ interface LagLimits {
 
 function updateRootLag(track: Track, step: Step, limits: LagLimits): void {
     const wantedMs = Math.min(Math.max(track.wantedPeriods, track.familyPeriods) * step.periodMs, step.maxLagMs);
-    // A track that stood waiting for a sample goes on from where it stands, however much lag that adds.
-    const growMs = Math.max(limits.growMs, track.starved ? step.timeMs - track.shownMs - track.lagMs : 0);
+    // A track that stood waiting for a sample goes on from where it stands, however much lag that adds. One at
+    // rest can wait unseen.
+    const stands = track.starved || (track.resting && !track.carries && track.shownMs >= track.lastMs);
+    const growMs = Math.max(limits.growMs, stands ? step.timeMs - track.shownMs - track.lagMs : 0);
     track.previousLagMs = track.lagMs;
     // The first wait may be long only because the enter came late. If the second shows that, the lag drops at once:
-    // shrinking slowly would keep the entity behind its neighbours for seconds.
-    const startsAfresh = !track.lastFrame || (track.waitCount === 2 && wantedMs < track.lagMs);
+    // shrinking slowly would keep the entity behind its neighbours for seconds. For a slow entity, a small difference is
+    // only jitter.
+    const usualMs = track.isSlow ? wantedMs * 1.5 + step.periodMs : wantedMs;
+    const startsAfresh = !track.lastFrame || (track.waitCount === 2 && usualMs < track.lagMs);
     track.lagMs = startsAfresh ? wantedMs : track.lagMs + clamp(wantedMs - track.lagMs, -limits.shrinkMs, growMs);
     track.familyPeriods = 0;
+    track.carries = false;
 }
 
 // A child is drawn at its root's time. A child that has just been attached reaches that time gradually.
@@ -36,6 +41,7 @@ function updateChildLag(track: Track, limits: LagLimits): void {
     const { root } = track;
     const apartMs = track.lastFrame ? track.lagMs - (root.lastFrame ? root.previousLagMs : root.lagMs) : 0;
     track.lagMs = Math.max(root.lagMs + (apartMs - clamp(apartMs, -limits.growMs, limits.shrinkMs)), 0);
+    root.carries = true;
     root.familyPeriods = Math.max(root.familyPeriods, track.wantedPeriods);
 }
 

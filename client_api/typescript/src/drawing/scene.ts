@@ -3,9 +3,10 @@
 // double cannot hold nanoseconds since 1970.
 import type { Settings } from "../options.js";
 import type { Pose, RotationKind } from "../space/pose.js";
+import type { Sampled } from "../wire/sampled.js";
 import { Clock } from "./clock.js";
 import { updateLags } from "./lag.js";
-import type { Sample } from "./samples.js";
+import type { Blend, Sample } from "./samples.js";
 import { Track, type TrackRules } from "./track.js";
 
 const NS_PER_MS = 1e6;
@@ -20,11 +21,19 @@ export interface PoseState {
     readonly pose: Pose;
     readonly timeNs: bigint;
     readonly resting: boolean;
+    readonly sampled?: Sampled | undefined;
+    readonly leadMs?: number | undefined;
 }
 
 export interface Drawn {
     readonly track: Track;
     readonly pose: Pose;
+}
+
+export interface Sight {
+    readonly number: number;
+    readonly timeMs: number;
+    readonly drawn: readonly Drawn[];
 }
 
 export class Scene {
@@ -37,7 +46,7 @@ export class Scene {
     private longestLagMs = 0;
     private cleanedMs = 0;
     private pausedMs = -Infinity;
-    private frame = { number: 0, timeMs: 0, localMs: -Infinity };
+    private frame = { number: 0, timeMs: 0, localMs: -Infinity, drawn: [] as Drawn[] };
 
     constructor(settings: Settings, rotation: RotationKind, periodMs: number) {
         const maxExtrapolationMs = settings.maxExtrapolationS * 1000;
@@ -57,8 +66,8 @@ export class Scene {
         return this.epochNs + BigInt(Math.round(timeMs * NS_PER_MS));
     }
 
-    sampleOf({ pose, timeNs, resting }: PoseState): Sample {
-        return { timeMs: this.toMs(timeNs), pose, resting };
+    sampleOf({ pose, timeNs, resting, sampled, leadMs }: PoseState): Sample {
+        return { timeMs: this.toMs(timeNs), pose, resting, sampled, leadMs };
     }
 
     add(id: bigint, parent: Track | undefined, state: PoseState): Track {
@@ -81,7 +90,9 @@ export class Scene {
     advance(nowMs: number): void {
         const timeMs = this.advanceClock(nowMs);
         this.rules.nowMs = nowMs;
-        if (this.clock.observations) this.rules.horizonMs = timeMs - this.longestLagMs - 2 * this.rules.periodMs;
+        // A shot names the samples that the last frame was drawn from.
+        const neededMs = Math.min(timeMs - 2 * this.rules.periodMs, this.sight(nowMs)?.timeMs ?? Infinity);
+        if (this.clock.observations) this.rules.horizonMs = neededMs - this.longestLagMs;
         if (nowMs - this.cleanedMs >= CLEANUP_INTERVAL_MS) this.freeUnused(nowMs);
     }
 
@@ -100,9 +111,14 @@ export class Scene {
         return this.clock.observations > 0 && timeMs > this.clock.presentMs + FUTURE_MS;
     }
 
+    /** The last frame, if it is recent enough to be what the player sees. */
+    sight(nowMs: number): Sight | undefined {
+        return nowMs - this.frame.localMs <= FRAME_LIFE_MS ? this.frame : undefined;
+    }
+
     /** The last frame's time or, for an application that is not drawing, the time that a frame would have. */
     shownNs(nowMs: number): bigint {
-        const timeMs = nowMs - this.frame.localMs <= FRAME_LIFE_MS ? this.frame.timeMs : this.advanceClock(nowMs);
+        const timeMs = this.sight(nowMs)?.timeMs ?? this.advanceClock(nowMs);
         return this.clock.observations ? this.toNs(timeMs) : 0n;
     }
 
@@ -114,10 +130,23 @@ export class Scene {
         const gainedMs = timeMs - last.timeMs - elapsedMs;
         const maxLagMs = clock.maxDelayMs - clock.delayMs;
         updateLags(this.tracks, { timeMs, elapsedMs, gainedMs, periodMs: this.rules.periodMs, maxLagMs });
-        this.frame = { number: last.number + 1, timeMs, localMs: nowMs };
+        this.frame = { number: last.number + 1, timeMs, localMs: nowMs, drawn: [] };
         this.longestLagMs = 0;
-        const drawn = [];
+        const { drawn } = this.frame;
         for (const track of this.tracks) if (this.isDue(track)) drawn.push({ track, pose: this.drawTrack(track) });
+        return drawn;
+    }
+
+    /** A sampled field where the last frame drew this id, or its latest value if no frame has. `track` is that of the id in the view. */
+    blend(id: bigint, track: Track | undefined, index: number): Blend | undefined {
+        const drawn = this.drawnTrack(id, track);
+        return drawn ? drawn.blendAt(index, drawn.shownMs) : track?.blendAt(index, track.lastMs);
+    }
+
+    /** The track that the last frame drew under this id. */
+    drawnTrack(id: bigint, track: Track | undefined): Track | undefined {
+        let drawn = track ?? this.destroyed.get(id);
+        while (drawn && (!drawn.lastFrame || drawn.lastFrame !== this.frame.number)) drawn = drawn.predecessor;
         return drawn;
     }
 
@@ -141,6 +170,7 @@ export class Scene {
         }
         const drawn = track.poseAt(timeMs);
         track.shownMs = drawn.timeMs;
+        track.noteDrawing(timeMs);
         track.starved = drawn.timeMs !== timeMs;
         track.lastFrame = this.frame.number;
         this.longestLagMs = Math.max(this.longestLagMs, track.lagMs);

@@ -98,7 +98,7 @@ export class Connection {
             this.acks.write(payload, nowMs);
             if (this.incoming.ackDue) this.incoming.writeAck(payload);
         }
-        this.inputs?.fill(payload, nowMs);
+        this.inputs?.fill(payload, this.roundTripMs, nowMs);
         this.outgoing.fill(payload, nowMs, clamp(2 * this.roundTripMs, MIN_RETRY_MS, MAX_RETRY_MS));
         return payload;
     }

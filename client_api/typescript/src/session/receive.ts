@@ -15,11 +15,13 @@ import { Reader } from "../wire/reader.js";
 import { readToken, type Token } from "../wire/token.js";
 import type { Connection } from "./connection.js";
 import type { Outbox } from "./outbox.js";
+import type { WorldSchemas } from "./schemas.js";
 
 /** What receiving needs of the session. */
 export interface Recipient {
     readonly current: Connection | undefined;
     readonly outbox: Outbox;
+    readonly schemas: WorldSchemas;
     takeToken(connection: Connection, token: Token): void;
     /** Call it once the replica has taken SEAT. */
     noteSeat(connection: Connection): void;
@@ -54,6 +56,7 @@ function takeMessage(arrival: Arrival, message: Item, header: Header): void {
     if (type === GatewayMessage.WORLD) session.takeWorld(connection, readWorld(body));
     else if (type === GatewayMessage.RESUME_TOKEN) session.takeToken(connection, readResumeToken(body));
     else if (type === GatewayMessage.MOVE_ON) connection.takeMoveOn(body);
+    else if (type === GatewayMessage.SCHEMA) session.schemas.take(body);
     else if (type === GatewayMessage.NOTICE)
         replica.events.push({ type: "notice", error: errorFromWire(body.u8(), body.text()) });
     else if (connection === session.current) takeFromCurrent(arrival, message, header);

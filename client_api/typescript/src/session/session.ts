@@ -3,7 +3,7 @@
 // every WebSocket message and close also polls the session.
 import { AmbitError, type ErrorCode } from "../error.js";
 import type { LostMessage } from "../events.js";
-import type { Grant, Settings } from "../options.js";
+import { conditionsFrom, type Grant, type Settings } from "../options.js";
 import type { Stats } from "../stats.js";
 import type { Replica } from "../view/replica.js";
 import type { WorldMessage } from "../wire/messages.js";
@@ -12,10 +12,13 @@ import { readToken, type Token } from "../wire/token.js";
 import { payloadsOf, takePayload, type Recipient } from "./receive.js";
 import { Transport } from "./transport.js";
 import { Flushes } from "./flushes.js";
-import { Inputs, type Input } from "./inputs.js";
+import { Inputs } from "./inputs.js";
 import { Outbox } from "./outbox.js";
+import type { Input } from "../wire/input.js";
 import { Connection } from "./connection.js";
+import { WorldSchemas } from "./schemas.js";
 import { checkUrls, isRefusalOfToken, Search } from "./search.js";
+import { Network } from "./simulated_network.js";
 import { isUnloading, watchUnload } from "./unload.js";
 
 /** The view stays while resuming and while a token is needed; once closed, the last one can still be read. */
@@ -47,9 +50,11 @@ export class Session implements Recipient {
     error: AmbitError | undefined;
     current: Connection | undefined;
     readonly outbox: Outbox;
+    readonly schemas: WorldSchemas;
+    readonly network: Network;
     /** The game has closed the client. Unless the state is closed, the session goes on for its messages' sake. */
     hasQuit = false;
-    private readonly inputs: Inputs;
+    readonly inputs: Inputs;
     private readonly flushes = new Flushes();
     private readonly sender = (random32() << 32n) | random32();
     private attempt = 0;
@@ -80,7 +85,9 @@ export class Session implements Recipient {
         private readonly hooks: SessionHooks,
     ) {
         this.inputs = new Inputs(stats);
+        this.schemas = new WorldSchemas(settings);
         this.outbox = new Outbox(replica, stats, this.noteSettled.bind(this));
+        this.network = new Network(conditionsFrom(settings.simulatedNetwork));
         this.logIn(grant);
         this.timer = setInterval(this.poll.bind(this), TIMER_MS);
         this.unwatchUnload = watchUnload(this.continueQuitting.bind(this));
@@ -102,7 +109,7 @@ export class Session implements Recipient {
     sendInput(input: Input): boolean {
         if (!this.takesMore) return false;
         this.advanceClock();
-        this.inputs.add(input, this.polledMs, this.awakeMs);
+        this.inputs.add(input, this.replica.seat.avatar, this.polledMs, this.awakeMs);
         this.sendDue();
         return true;
     }
@@ -375,11 +382,17 @@ export class Session implements Recipient {
 
     private dial(url: string | undefined, token: Token): void {
         if (!url) return;
-        const transport = new Transport(this.settings.WebSocket, url, token, (message) => {
+        const transport = new Transport(this.settings.WebSocket, this.network, url, token, (message) => {
             this.poll(message && { connection, message });
         });
         const isReturning = this.replica.world !== undefined;
-        const hello = { profile: this.settings.profile, isReturning, sender: this.sender, attempt: ++this.attempt };
+        const hello = {
+            profile: this.settings.profile,
+            isReturning,
+            sender: this.sender,
+            attempt: ++this.attempt,
+            schemas: this.schemas.request,
+        };
         const connection: Connection = new Connection(transport, this.stats, hello, this.awakeMs);
         this.candidate = connection;
         if (!this.current) this.stats.gateway = url;

@@ -2,6 +2,7 @@
 import { AmbitError, errorFromWire, malformed } from "../error.js";
 import type { Socket, SocketConstructor } from "../options.js";
 import { answerNonce, type Token } from "../wire/token.js";
+import { DelayLine, type Network } from "./simulated_network.js";
 
 const SUBPROTOCOL = "ambit.1";
 const NONCE_BYTES = 32;
@@ -15,32 +16,24 @@ export class Transport {
     stage: Stage = "opening";
     /** Why the WebSocket ended. */
     error: AmbitError | undefined;
-    private readonly socket: Socket | undefined;
+    private socket: Socket | undefined;
+    private readonly up: DelayLine;
+    private readonly down: DelayLine;
     private dropped = false;
     private detail = ""; // Node says why a socket failed; browsers do not
 
     /** `wake` gets each message after the handshake, and is called without one when the WebSocket ends. */
     constructor(
         WebSocket: SocketConstructor,
+        network: Network,
         readonly url: string,
         private readonly token: Token,
         private readonly wake: (message?: Uint8Array) => void,
     ) {
-        try {
-            this.socket = new WebSocket(url, SUBPROTOCOL);
-        } catch (error) {
-            this.error = new AmbitError("EADDRESS", `cannot dial ${url}: ${String(error)}`);
-            return;
-        }
-        this.socket.binaryType = "arraybuffer";
-        this.socket.addEventListener("message", ({ data }) => {
-            if (!this.dropped && !this.error) this.receive(data);
-        });
-        this.socket.addEventListener("error", (event) => {
-            if ("message" in event && typeof event.message === "string") this.detail = ` (${event.message})`;
-        });
-        this.socket.addEventListener("close", ({ code, reason }) => {
-            this.fail(this.errorOfClose(code, reason));
+        this.up = new DelayLine(network, "up");
+        this.down = new DelayLine(network, "down");
+        this.up.carryOpening(() => {
+            if (!this.dropped) this.open(WebSocket);
         });
     }
 
@@ -50,13 +43,40 @@ export class Transport {
     }
 
     send(message: Uint8Array<ArrayBuffer>): void {
-        this.socket?.send(message);
+        this.up.carry(() => this.socket?.send(message));
     }
 
     /** With `quit`, tells the gateway that the player will not be back. */
     drop(quit: boolean): void {
         this.dropped = true;
+        this.down.clear();
+        for (const send of this.up.clear()) send(); // at once, since the page may be ending
         this.socket?.close(quit ? Status.QUIT : Status.MAY_RESUME);
+    }
+
+    private open(WebSocket: SocketConstructor): void {
+        try {
+            this.socket = new WebSocket(this.url, SUBPROTOCOL);
+        } catch (error) {
+            this.error = new AmbitError("EADDRESS", `cannot dial ${this.url}: ${String(error)}`);
+            return;
+        }
+        this.socket.binaryType = "arraybuffer";
+        this.socket.addEventListener("message", ({ data }) => {
+            if (this.dropped) return;
+            this.down.carry(() => {
+                if (!this.error) this.receive(data);
+            });
+        });
+        this.socket.addEventListener("error", (event) => {
+            if ("message" in event && typeof event.message === "string") this.detail = ` (${event.message})`;
+        });
+        this.socket.addEventListener("close", ({ code, reason }) => {
+            if (this.dropped) return;
+            this.down.carry(() => {
+                this.fail(this.errorOfClose(code, reason));
+            });
+        });
     }
 
     private receive(data: unknown): void {

@@ -1,7 +1,8 @@
 // What the view held at the game's events that are still to be handled. The view runs ahead of the queue of events,
 // so a field that changes, or an entity that leaves, behind such an event is kept here for its handler.
+import type { RotationKind } from "../space/pose.js";
 import { MAX_FIELDS } from "../wire/protocol.js";
-import type { Entity } from "./entity.js";
+import type { Entity, HeldEntity } from "./entity.js";
 
 const OVERHEAD_BYTES = 128; // about what keeping a value costs, beside a field's data
 
@@ -46,6 +47,11 @@ class Values<Key, Value> {
     }
 }
 
+// To a handler, a stale entity has no fields, since they may be older than the event.
+function readable(entity: HeldEntity | undefined, index: number): Uint8Array | undefined {
+    return entity?.handle === undefined ? undefined : entity.field(index);
+}
+
 export class Earlier {
     private readonly fields = new Values<string, Uint8Array | undefined>();
     private readonly entities = new Values<bigint, Entity>();
@@ -82,26 +88,34 @@ export class Earlier {
         if (this.awaitsHandler) this.fields.keep(this.queued, `${id}/${index}`, value, value?.length ?? 0);
     }
 
-    /** Call it before an entity leaves, while an event awaits its handler. */
-    keepEntity(entity: Entity): void {
-        for (const [index, value] of entity.fields) this.keepField(entity.id, index, value);
-        this.entities.keep(this.queued, entity.id, { ...entity, fields: new Map() }, 0);
+    /** Call it before an entity goes stale or is restated. */
+    keepFields(entity: HeldEntity): void {
+        if (!this.awaitsHandler) return;
+        for (const index of entity.fields.keys()) this.keepField(entity.id, index, readable(entity, index));
     }
 
-    /** The field as of the event that is being handled. Outside a handler, that is `present`. */
-    field(id: bigint, index: number, present: Uint8Array | undefined): Uint8Array | undefined {
-        const kept = this.isHandling ? this.fields.find(`${id}/${index}`) : undefined;
-        return kept ? kept.value : present;
+    /** Call it before an entity leaves, while an event awaits its handler. */
+    keepEntity(entity: HeldEntity, rotation: RotationKind): void {
+        this.keepFields(entity);
+        this.entities.keep(this.queued, entity.id, { ...entity.describe(rotation), fields: new Map() }, 0);
+    }
+
+    /** The field as of the event that is being handled. Outside a handler, that is what `held` has. */
+    field(id: bigint, index: number, held: HeldEntity | undefined): Uint8Array | undefined {
+        if (!this.isHandling) return held?.field(index);
+        const kept = this.fields.find(`${id}/${index}`);
+        return kept ? kept.value : readable(held, index);
     }
 
     /** Likewise for an entity and its fields. */
-    entity(id: bigint, present: Entity | undefined): Entity | undefined {
-        if (!this.isHandling || !this.bytes) return present;
+    entity(id: bigint, held: HeldEntity | undefined, rotation: RotationKind): Entity | undefined {
+        const present = held?.describe(rotation);
+        if (!this.isHandling || (!this.bytes && held?.handle !== undefined)) return present;
         const entity = this.entities.find(id)?.value ?? present;
         const fields = new Map<number, Uint8Array>();
         let differs = entity !== present;
         for (let index = 0; index < MAX_FIELDS; index++) {
-            const value = this.field(id, index, present?.fields.get(index));
+            const value = this.field(id, index, held);
             if (value) fields.set(index, value);
             differs ||= value !== present?.fields.get(index);
         }

@@ -4,6 +4,7 @@ import type { Track } from "../drawing/track.js";
 import type { EntityState, Slot } from "../events.js";
 import { poseCompose, type Pose, type RotationKind } from "../space/pose.js";
 import { ZERO } from "../space/vec3.js";
+import type { Sampled } from "../wire/sampled.js";
 
 /** An entity's latest state. */
 export interface Entity {
@@ -19,8 +20,10 @@ export interface Entity {
     readonly local: Pose;
     /** Composed with its ancestors. */
     readonly absolute: Pose;
-    /** By index. The map goes on changing with the entity. */
+    /** By index. Unless the entity has sampled fields, the map goes on changing with the entity. */
     readonly fields: ReadonlyMap<number, Uint8Array>;
+    /** The indices of those that are sampled. */
+    readonly sampledFields: readonly number[];
 }
 
 export class HeldEntity {
@@ -39,6 +42,7 @@ export class HeldEntity {
     // The state that pose records are decoded and checked against.
     steps = ZERO;
     anchor = ZERO;
+    sampled: Sampled | undefined;
     tick = 0;
     guard = 0;
     enteredTick = 0;
@@ -62,15 +66,21 @@ export class HeldEntity {
         return pose;
     }
 
+    field(index: number): Uint8Array | undefined {
+        return this.shown.sampled?.get(index) ?? this.fields.get(index);
+    }
+
     state(): EntityState {
         const { id, kind, flags, shown } = this;
         return { entity: id, parent: this.parent?.id ?? 0n, kind, flags, timeNs: shown.timeNs, pose: shown.pose };
     }
 
     describe(rotation: RotationKind): Entity {
-        const { id, kind, flags, owned, fields } = this;
-        const { pose: local, timeNs, resting } = this.shown;
+        const { id, kind, flags, owned } = this;
+        const { pose: local, timeNs, resting, sampled } = this.shown;
+        const fields = sampled ? new Map([...this.fields, ...sampled.entries()]) : this.fields;
+        const sampledFields = sampled?.indices ?? [];
         const [parent, absolute] = [this.parent?.id ?? 0n, this.absolutePose(rotation)];
-        return { id, parent, kind, flags, owned, resting, timeNs, local, absolute, fields };
+        return { id, parent, kind, flags, owned, resting, timeNs, local, absolute, fields, sampledFields };
     }
 }

@@ -139,7 +139,7 @@ export class Replica {
         this.stay++;
         this.periodMs = clamp(1000 / tickRate, 1, 60_000);
         const scene = settings.history ? new Scene(settings, rotation, this.periodMs) : undefined;
-        this.view = new View(this.events, this.stats, settings.maxEntities, rotation, scene);
+        this.view = new View(this.events, this.stats, settings.maxEntities, rotation, scene, settings.schema);
         this.events.push({ type: "world", name });
     }
 

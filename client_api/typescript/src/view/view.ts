@@ -3,6 +3,7 @@
 import type { PoseState, Scene } from "../drawing/scene.js";
 import { AmbitError, malformed } from "../error.js";
 import type { EventQueue, LeaveCause } from "../events.js";
+import { retypedFields, type Schema } from "../schema/schema.js";
 import type { RotationKind } from "../space/pose.js";
 import type { Stats } from "../stats.js";
 import { decodePose, type PoseFormat } from "../wire/codec.js";
@@ -45,8 +46,9 @@ export class View {
         private readonly maxEntities: number,
         readonly rotation: RotationKind,
         readonly scene: Scene | undefined,
+        private readonly schema?: Schema,
     ) {
-        this.fields = new FieldReceiver(events);
+        this.fields = new FieldReceiver(events, schema);
     }
 
     takeEntities(body: Reader, format: PoseFormat, headerTimeNs: bigint): void {
@@ -54,7 +56,13 @@ export class View {
         for (let timeNs = 0n; body.left;) {
             const record = readEntityRecord(body, format, timeNs);
             timeNs = record.timeNs;
-            const state = { pose: decodePose(format, record.pose), timeNs, resting: record.resting };
+            const state = {
+                pose: decodePose(format, record.pose),
+                timeNs,
+                resting: record.resting,
+                sampled: record.sampled,
+                leadMs: record.intervalMs || undefined,
+            };
             const parent = record.parentHandle === undefined ? undefined : this.at(record.parentHandle);
             this.takeRecord({ record, state, parent, tick, headerTimeNs });
         }
@@ -80,10 +88,12 @@ export class View {
             const entity = this.handles[section.handle];
             if (!entity || (entity.tick - tick) >>> 0 < PAST_TICKS) continue;
             if (section.guard !== undefined && section.guard !== entity.guard) continue;
+            const { resting, sampled, leadMs } = section;
             entity.steps = coded.steps;
+            entity.sampled = sampled;
             entity.tick = tick;
             this.stats.updatesTotal++;
-            const state = { pose: decodePose(format, coded), timeNs: section.timeNs, resting: section.resting };
+            const state = { pose: decodePose(format, coded), timeNs: section.timeNs, resting, sampled, leadMs };
             if (this.behind.has(entity) && state.timeNs < entity.shown.timeNs) this.behind.set(entity, state);
             else this.show(entity, state, timeNs);
         }
@@ -91,6 +101,7 @@ export class View {
 
     markStale(): void {
         for (const entity of this.entities.values()) {
+            this.events.earlier.keepFields(entity);
             entity.handle = undefined;
             this.stale.add(entity);
         }
@@ -155,7 +166,12 @@ export class View {
         const resumed = this.stale.delete(entity);
         const reparented = parent !== entity.parent;
         const teleported = record.teleports !== entity.teleports;
-        if (resumed) entity.enteredTick = incoming.tick;
+        if (resumed) {
+            this.events.earlier.keepFields(entity);
+            entity.enteredTick = incoming.tick;
+            this.fields.retype(entity, record.kind);
+        }
+        entity.track?.forgetSampled(retypedFields(this.schema, entity.kind, record.kind));
         if (reparented) entity.update = undefined;
         this.applyRecord(entity, incoming);
 
@@ -175,7 +191,7 @@ export class View {
         this.fields.takeList(entity, record.fields, resumed);
     }
 
-    private applyRecord(entity: HeldEntity, { record, parent, tick }: IncomingRecord): void {
+    private applyRecord(entity: HeldEntity, { record, state, parent, tick }: IncomingRecord): void {
         this.handles[record.handle] = entity;
         entity.handle = record.handle;
         entity.kind = record.kind;
@@ -184,10 +200,12 @@ export class View {
         entity.owned = record.owned;
         entity.steps = record.pose.steps;
         entity.anchor = record.anchor;
+        entity.sampled = record.sampled;
         entity.tick = tick;
         entity.guard = tick & 0xffff;
         entity.setParent(parent);
-        if (entity.track) entity.track.kind = record.kind;
+        if (this.scene) entity.track?.setKind(record.kind, this.scene.toMs(state.timeNs));
+        entity.track?.expect(record.intervalMs);
     }
 
     private show(entity: HeldEntity, state: PoseState, headerTimeNs: bigint): void {
@@ -210,7 +228,7 @@ export class View {
             if (!this.stale.has(child)) throw malformed(`entity ${entity.id} left before its children`);
             this.leave(child, cause === "worldChanged" ? cause : "missing", 0n);
         }
-        if (this.events.earlier.awaitsHandler) this.events.earlier.keepEntity(entity.describe(this.rotation));
+        if (this.events.earlier.awaitsHandler) this.events.earlier.keepEntity(entity, this.rotation);
         this.events.push({ type: "leave", cause, ...entity.state() });
         this.stats.leavesTotal++;
         if (entity.track) this.scene?.remove(entity.track, cause === "destroyed", timeNs);

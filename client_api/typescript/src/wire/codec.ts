@@ -27,6 +27,7 @@ export interface CodedPose {
 
 const MAX_STEPS = 2 ** 51;
 const EYE_HEIGHT_BITS = 16;
+const REFINEMENT_BITS = 16;
 const SOURCE_WHOLE_BITS = 14;
 const SOURCE_FRACTION_BITS = 5;
 const ROTATION_FLOATS = { none: 0, yaw: 1, look: 3, quaternion: 4 };
@@ -36,17 +37,26 @@ export function decodePose(format: PoseFormat, { steps, rotation }: CodedPose): 
     return { position: format.codec === "exact" ? steps : scale(steps, format.resolutionM), rotation };
 }
 
-function readAngle(reader: Reader, width: number): number {
-    return Math.fround((reader.signedBits(width) * 2 * Math.PI) / (1 << width));
+/** Fractions of a step, to add to the numbers of a rotation that turn children. */
+export type Refinement = readonly number[];
+
+export function readRefinement(reader: Reader, { codec, rotation }: PoseFormat): Refinement {
+    const length = codec === "exact" || rotation === "none" ? 0 : rotation === "quaternion" ? 3 : 1;
+    return Array.from({ length }, () => reader.signedBits(REFINEMENT_BITS) / (1 << REFINEMENT_BITS));
 }
 
-function readQuaternion(reader: Reader, width: number): Rotation {
+function readAngle(reader: Reader, width: number, fraction = 0): number {
+    return Math.fround(((reader.signedBits(width) + fraction) * 2 * Math.PI) / (1 << width));
+}
+
+function readQuaternion(reader: Reader, width: number, refinement?: Refinement): Rotation {
     const largest = reader.bits(2);
     const step = Math.SQRT1_2 / ((1 << (width - 1)) - 1);
     const quaternion: [number, number, number, number] = [0, 0, 0, 0];
     let squares = 0;
     for (let at = 0; at < 4; at++) {
-        const component = at === largest ? 0 : reader.signedBits(width) * step;
+        const fraction = refinement?.[at < largest ? at : at - 1] ?? 0;
+        const component = at === largest ? 0 : (reader.signedBits(width) + fraction) * step;
         squares += component * component;
         quaternion[at] = Math.fround(component);
     }
@@ -54,10 +64,14 @@ function readQuaternion(reader: Reader, width: number): Rotation {
     return quaternion;
 }
 
-export function readRotation(reader: Reader, { rotation, rotationBits }: PoseFormat): Rotation {
+export function readRotation(
+    reader: Reader,
+    { rotation, rotationBits }: PoseFormat,
+    refinement?: Refinement,
+): Rotation {
     if (rotation === "none") return NO_ROTATION;
-    if (rotation === "quaternion") return readQuaternion(reader, rotationBits);
-    const yaw = readAngle(reader, rotationBits);
+    if (rotation === "quaternion") return readQuaternion(reader, rotationBits, refinement);
+    const yaw = readAngle(reader, rotationBits, refinement?.[0]);
     if (rotation === "yaw") return [yaw, 0, 0, 0];
     return [yaw, readAngle(reader, rotationBits), Math.fround(reader.signedBits(EYE_HEIGHT_BITS) / 1000), 0];
 }
@@ -78,8 +92,9 @@ export function readExactPose(reader: Reader, format: PoseFormat): Pose {
     return { position: { x: axis(), y: axis(), z: axis() }, rotation: [float(0), float(1), float(2), float(3)] };
 }
 
-export function readWholePose(reader: Reader, format: PoseFormat): CodedPose {
-    if (format.codec !== "exact") return { steps: readSteps(reader), rotation: readRotation(reader, format) };
+export function readWholePose(reader: Reader, format: PoseFormat, refinement?: Refinement): CodedPose {
+    if (format.codec !== "exact")
+        return { steps: readSteps(reader), rotation: readRotation(reader, format, refinement) };
     const { position, rotation } = readExactPose(reader, format);
     return { steps: position, rotation };
 }

@@ -2,12 +2,13 @@
 import { malformed } from "../error.js";
 import type { Profile } from "../space/pose.js";
 import { ZERO, type Vec3 } from "../space/vec3.js";
-import { readSteps, readWholePose, type CodedPose, type PoseFormat } from "./codec.js";
+import { readRefinement, readSteps, readWholePose, type CodedPose, type PoseFormat } from "./codec.js";
 import {
     CODECS,
     MAX_FIELD_BYTES,
     MAX_FIELDS,
     MAX_HANDLES,
+    MAX_KIND,
     MAX_ROTATION_BITS,
     MAX_VERTICAL_DROP,
     MIN_ROTATION_BITS,
@@ -17,6 +18,7 @@ import {
     VERSION,
 } from "./protocol.js";
 import type { Reader } from "./reader.js";
+import { Sampled } from "./sampled.js";
 import { Writer } from "./writer.js";
 
 export interface WorldMessage extends PoseFormat {
@@ -29,6 +31,15 @@ export interface WorldMessage extends PoseFormat {
     readonly hasEnded: boolean;
 }
 
+export interface SchemaRequest {
+    /** Those of its worlds, also if one is its own. */
+    readonly wantsSchemas: boolean;
+    /** Of its own, or 0n. */
+    readonly schemaHash: bigint;
+    /** Of the latest schema that it has found to suit its own, or 0n. */
+    readonly checkedHash: bigint;
+}
+
 export interface Hello {
     readonly profile: Profile | "any";
     /** The client has been in a world before. */
@@ -37,6 +48,7 @@ export interface Hello {
     readonly sender: bigint;
     /** Rises with each of them. */
     readonly attempt: number;
+    readonly schemas?: SchemaRequest;
 }
 
 export interface EntityRecord {
@@ -52,13 +64,17 @@ export interface EntityRecord {
     readonly timeNs: bigint;
     readonly pose: CodedPose;
     readonly anchor: Vec3;
+    /** Between its poses, if that is longer than a tick; or 0. */
+    readonly intervalMs: number;
+    readonly sampled: Sampled | undefined;
     readonly fields: ReadonlyMap<number, Uint8Array>;
 }
 
-export function writeHello({ profile, isReturning, sender, attempt }: Hello): Writer {
+export function writeHello({ profile, isReturning, sender, attempt, schemas }: Hello): Writer {
     const body = new Writer().varint(VERSION).u8(PROFILES.indexOf(profile)).u8(CODECS.length);
     for (const codec of CODECS) body.text(codec);
-    return body.u8(Number(isReturning)).i64(sender).varint(attempt);
+    body.u8(Number(isReturning)).i64(sender).varint(attempt);
+    return schemas ? body.u8(Number(schemas.wantsSchemas)).i64(schemas.schemaHash).i64(schemas.checkedHash) : body;
 }
 
 function between(name: string, value: number, least: number, most: number): number {
@@ -89,7 +105,7 @@ export function readWorld(body: Reader): WorldMessage {
     };
 }
 
-export const readFieldIndex = (body: Reader): number => between("a field's index", body.u8(), 0, MAX_FIELDS - 1);
+const readFieldIndex = (body: Reader): number => between("a field's index", body.u8(), 0, MAX_FIELDS - 1);
 
 function readFieldList(body: Reader): Map<number, Uint8Array> {
     const fields = new Map<number, Uint8Array>();
@@ -102,13 +118,17 @@ export function readEntityRecord(body: Reader, format: PoseFormat, previousTimeN
     const handle = between("a handle", body.varint(), 0, MAX_HANDLES - 1);
     const [id, birth] = [body.bigVarint(), body.u16()];
     if (!id) throw malformed("an entity has the id 0");
-    const [kind, flags, teleports, traits] = [body.u8(), body.u8(), body.u8(), body.u8()];
+    const kind = between("a kind", body.varint(), 0, MAX_KIND);
+    const [flags, teleports, traits] = [body.u8(), body.u8(), body.u8()];
     const [resting, owned] = [(traits & Trait.RESTING) !== 0, (traits & Trait.OWNED) !== 0];
     const parentHandle = traits & Trait.CHILD ? body.varint() : undefined;
     const timeNs = BigInt.asIntN(64, previousTimeNs + body.bigSvarint());
-    const pose = readWholePose(body, format);
+    const pose = readWholePose(body, format, traits & Trait.REFINED ? readRefinement(body, format) : undefined);
     body.align();
     const anchor = format.codec === "source" ? readSteps(body) : ZERO;
+    const intervalMs = traits & Trait.SLOW ? between("an interval", body.varint(), 0, 2 ** 32 - 1) / 1000 : 0;
+    const sampled = traits & Trait.SAMPLED ? Sampled.read(body) : undefined;
     const fields = readFieldList(body);
-    return { handle, id, birth, kind, flags, teleports, resting, owned, parentHandle, timeNs, pose, anchor, fields };
+    const state = { resting, timeNs, pose, anchor, intervalMs, sampled, fields };
+    return { handle, id, birth, kind, flags, teleports, owned, parentHandle, ...state };
 }

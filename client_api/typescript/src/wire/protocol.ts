@@ -5,17 +5,24 @@ import { Reader } from "./reader.js";
 export const VERSION = 2;
 export const PAYLOAD_BYTES = 1200;
 export const MAX_HANDLES = 2 ** 22;
+export const MAX_KIND = 65535;
 export const MAX_FIELDS = 32;
 export const MAX_FIELD_BYTES = 65536;
+export const MAX_CHANGES = 1024;
+export const FIELD_IS_PATCH = 128;
 export const MAX_DEPTH = 16;
 export const MAX_FOCI = 8;
 export const MAX_INPUT_BYTES = 256;
 export const MAX_MESSAGE_BYTES = 65536;
 export const MAX_STREAM_MESSAGE_BYTES = 72 * 2 ** 20;
 export const MAX_PENDING_INPUTS = 128;
+export const MAX_UNAPPLIED_INPUTS = 512;
+export const MAX_TARGETS = 64;
+export const MAX_TARGET_BYTES = 768;
 export const MAX_QUEUED_BYTES = 2 ** 20;
 export const MESSAGE_OVERHEAD_BYTES = 32;
 export const MAX_CURSORS = 1024;
+export const MAX_INSTANCE_SCHEMAS = 16;
 export const UNKNOWN_TAG = 2;
 export const ACK_WINDOW = 32;
 export const STREAM_WINDOW = 64;
@@ -36,8 +43,11 @@ export const LISTED_TIMES = 8;
 export const FIRST_LAYER_BITS = 5;
 export const LAYER_BITS = 3;
 export const Tag = { OPERATION: 0, SKIP: 1, FIRST_LAYERED: 2, WHOLE: 7 };
-export const Operation = { END: 0, SEEK: 1, NEW_TIME: 2, LISTED_TIME: 3, RESTING: 4, GUARD: 5, RUN: 6 };
-export const Trait = { RESTING: 1, OWNED: 2, CHILD: 4 };
+export const Operation = { END: 0, SEEK: 1, NEW_TIME: 2, LISTED_TIME: 3, RESTING: 4, GUARD: 5, RUN: 6, EXTRA: 7 };
+export const EXTRA_BITS = 2;
+export const Extra = { MASK: 0, LEAD: 1, REFINEMENT: 2 };
+export const MAX_SAMPLED_BYTES = 64;
+export const Trait = { RESTING: 1, OWNED: 2, CHILD: 4, SAMPLED: 8, REFINED: 16, SLOW: 32 };
 
 // A name's index is its number.
 export const PROFILES = ["any", "large", "compact"] as const;
@@ -74,6 +84,7 @@ export const GatewayMessage = {
     RECEIPT: 11,
     CURSORS: 12,
     MISSED: 13,
+    SCHEMA: 14,
 } as const;
 
 export interface Header {

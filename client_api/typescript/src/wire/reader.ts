@@ -14,6 +14,11 @@ export class Reader {
         return this.bytes.length - Math.ceil(this.bit / 8);
     }
 
+    /** Whether nothing remains but the zeros that fill the last byte. */
+    get hasOnlyPadding(): boolean {
+        return !this.left && !((this.bytes[this.bit >>> 3] ?? 0) >>> (this.bit & 7));
+    }
+
     /** Up to 32 bits, unsigned. */
     bits(width: number): number {
         let value = 0;

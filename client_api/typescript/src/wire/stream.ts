@@ -18,6 +18,7 @@ const LONGEST_HEAD_BYTES = 11;
 interface Segment {
     readonly number: number;
     readonly bytes: Uint8Array;
+    readonly firstSentMs: number;
     sentMs: number;
     acked: boolean;
 }
@@ -49,14 +50,14 @@ export class StreamSender {
             if (!segment.acked && nowMs - segment.sentMs >= retryMs && segment.bytes.length <= room()) send(segment);
         while (this.unsent.size && this.window.length < STREAM_WINDOW && room() > 0) {
             const bytes = this.unsent.take(Math.min(room(), SEGMENT_BYTES));
-            const segment = { number: this.next++, bytes, sentMs: nowMs, acked: false };
+            const segment = { number: this.next++, bytes, firstSentMs: nowMs, sentMs: nowMs, acked: false };
             this.window.push(segment);
             this.sent += bytes.length;
             send(segment);
         }
     }
 
-    /** Returns when the newest segment that this acknowledges had left. */
+    /** Returns when the newest segment that this acknowledges first left. The ack may be older than a repeat. */
     takeAck(body: Reader): number | undefined {
         const missing = body.u16();
         const mask = body.i64();
@@ -68,7 +69,7 @@ export class StreamSender {
         const firstOpen = this.window.findIndex((segment) => !segment.acked);
         const done = this.window.splice(0, firstOpen < 0 ? STREAM_WINDOW : firstOpen);
         for (const segment of done) this.delivered += segment.bytes.length;
-        return done.at(-1)?.sentMs;
+        return done.at(-1)?.firstSentMs;
     }
 }
 

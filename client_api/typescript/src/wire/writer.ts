@@ -67,6 +67,12 @@ export class Writer {
         return this.u8(Number(rest));
     }
 
+    /** Takes the value as a signed 64-bit one. */
+    svarint(value: number | bigint): this {
+        const signed = BigInt.asIntN(64, BigInt(value));
+        return this.varint(BigInt.asUintN(64, (signed << 1n) ^ (signed >> 63n)));
+    }
+
     text(value: string): this {
         const bytes = utf8.encode(value);
         return this.varint(bytes.length).append(bytes);

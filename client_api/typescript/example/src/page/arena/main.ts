@@ -1,12 +1,14 @@
 // The arena in a browser. Its form loads the page again as ?name=Ada&team=blue.
+// With ?round-trip=0.15&loss=0.05 it plays on a simulated network.
 import type { ClientEvent, Frame } from "ambit-client";
 import * as THREE from "three";
 import { element, show } from "../panels.js";
 import { discard, glowing } from "../parts.js";
 import { createRenderer, join } from "../shell.js";
-import { arenaScene, modelOf, teamColor, tracer } from "./models.js";
+import { dispatch, fields, schema, type KillEvent, type ShotEvent } from "./arena_schema.js";
+import { arenaScene, modelOf, swingLegs, teamColor, tracer } from "./models.js";
 import { Player } from "./player.js";
-import { badgeOf, Field, GameEvent, readKill, readShot } from "./rules.js";
+import { badgeOf } from "./rules.js";
 
 const TRACER_MS = 450;
 const LISTED_KILLS = 4;
@@ -23,8 +25,16 @@ renderer.shadowMap.enabled = true;
 const scene = arenaScene();
 
 const query = new URLSearchParams(location.search);
-// The arena is small, so render space can be its own.
-const { client, takeEvents } = await join(query, { origin: { mode: "none" }, ignoredEvents: ["update", "snapshot"] });
+const { client, takeEvents } = await join(query, {
+    schema,
+    origin: { mode: "none" }, // the arena is small, so render space can be its own
+    ignoredEvents: ["update", "snapshot"],
+    simulatedNetwork: { roundTripS: Number(query.get("round-trip")), loss: Number(query.get("loss")) },
+});
+// The form keeps the network when it loads the page again.
+for (const [name, value] of query)
+    if (name === "round-trip" || name === "loss")
+        element("badge").append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
 
 const player = new Player(client, renderer.domElement);
 const models = new Map<bigint, THREE.Object3D>();
@@ -40,17 +50,16 @@ function dropModel(id: bigint): void {
     models.delete(id);
 }
 
-function showShot(shooter: bigint, data: Uint8Array, firedMs: number): void {
-    const { from, to, hit } = readShot(data);
-    const material = Object.assign(glowing(teamColor(badgeOf(client.entity(shooter)).team)), { transparent: true });
-    const model = tracer(from, to, hit, material);
+function showShot(shooter: bigint, shot: ShotEvent, firedMs: number): void {
+    const material = Object.assign(glowing(teamColor(badgeOf(client, shooter).team)), { transparent: true });
+    const model = tracer(shot, material);
     scene.add(model);
     tracers.add({ model, material, firedMs });
 }
 
-function listKill(data: Uint8Array): void {
-    const [shooter = "", victim = ""] = readKill(data).map((id) => {
-        const { team, name } = badgeOf(client.entity(id));
+function listKill(kill: KillEvent): void {
+    const [shooter = "", victim = ""] = [kill.shooter, kill.victim].map((id) => {
+        const { team, name } = badgeOf(client, id);
         const tag = Object.assign(document.createElement("b"), { textContent: name });
         tag.style.color = teamColor(team);
         return tag;
@@ -63,12 +72,14 @@ function listKill(data: Uint8Array): void {
 
 function handle(event: ClientEvent, frame: Frame, nowMs: number): void {
     if (event.type === "field") dropModel(event.entity); // it is made again, with its new label
-    if (event.type === "control") player.reconcile(event.entity, event.input, event.pose.position);
-    if (event.type !== "event") return;
-    if (event.kind === GameEvent.KILL) listKill(event.data);
-    // A tab that was hidden has old shots waiting.
-    const isRecent = frame.timeNs - event.timeNs < 1_000_000_000n;
-    if (event.kind === GameEvent.SHOT && isRecent) showShot(event.entity, event.data, nowMs);
+    if (event.type === "control") player.reconcile(event.entity, event.pose.position);
+    dispatch(event, {
+        onKill: listKill,
+        onShot(shot, { entity, timeNs }) {
+            // A tab that was hidden has old shots waiting.
+            if (frame.timeNs - timeNs < 1_000_000_000n) showShot(entity, shot, nowMs);
+        },
+    });
 }
 
 function placeModels(frame: Frame): void {
@@ -76,12 +87,13 @@ function placeModels(frame: Frame): void {
     for (const id of models.keys()) if (!drawn.has(id)) dropModel(id);
     frame.ids.forEach((id, at) => {
         const entity = models.has(id) ? undefined : client.entity(id);
-        const model = entity ? modelOf(entity) : models.get(id);
+        const model = entity ? modelOf(client, entity) : models.get(id);
         if (!model) return;
         models.set(id, model);
         if (!model.parent) scene.add(model);
         model.position.fromArray(frame.positions, 3 * at);
         model.rotation.y = frame.rotations[4 * at] ?? 0;
+        swingLegs(model, fields.gait.draw(client, id) ?? 0);
     });
 }
 
@@ -126,21 +138,22 @@ function fadeTracers(nowMs: number): void {
 }
 
 function showFigures(): void {
-    const [ammo = "-", medkits = "-"] = client.field(player.avatar, Field.INVENTORY) ?? [];
-    show("health", client.field(player.avatar, Field.HEALTH)?.[0] ?? "-");
-    show("ammo", ammo);
-    show("medkits", medkits);
+    const bag = fields.inventory.get(client, player.avatar);
+    show("health", fields.health.get(client, player.avatar) ?? "-");
+    show("ammo", bag?.ammo ?? "-");
+    show("medkits", bag?.medkits ?? "-");
+    show("ping", `${Math.round(client.stats.roundTripS * 1000)} ms`);
     const position = client.entity(player.avatar)?.absolute.position;
     if (position) show("position", `${Math.round(position.x)}, ${Math.round(position.z)}`);
 }
 
 // Writes to the form only when the badge changes, since the player may be typing in it.
 function showBadge(): void {
-    const { team, name } = badgeOf(client.entity(player.avatar));
-    if (!team || shownBadge === `${team} ${name}`) return;
+    const { team, name } = badgeOf(client, player.avatar);
+    if (team === "none" || shownBadge === `${team} ${name}`) return;
     shownBadge = `${team} ${name}`;
     (element("name") as HTMLInputElement).value = name;
-    (element("team") as HTMLSelectElement).selectedIndex = team;
+    (element("team") as HTMLSelectElement).value = team;
 }
 
 addEventListener("pointermove", ({ clientX, clientY }) => {
@@ -149,6 +162,7 @@ addEventListener("pointermove", ({ clientX, clientY }) => {
 
 renderer.setAnimationLoop((nowMs) => {
     const frame = client.draw({ entity: player.avatar });
+    player.frame = frame;
     takeEvents((event) => {
         handle(event, frame, nowMs);
     });

@@ -1,13 +1,17 @@
 // How the arena and the things in it look. Models face -Z.
-import type { Entity, Vec3 } from "ambit-client";
+import type { Client, Entity } from "ambit-client";
 import * as THREE from "three";
 import { box, drawnTexture, glowing, painted, part } from "../parts.js";
-import { badgeOf, Field, FULL_HEALTH, HALF_DEPTH_M, HALF_WIDTH_M, Kind } from "./rules.js";
+import { fields, kinds, type ShotEvent, type Team } from "./arena_schema.js";
+import { badgeOf, FULL_HEALTH, HALF_DEPTH_M, HALF_WIDTH_M } from "./rules.js";
 
 const [RED, BLUE, MINT, NIGHT] = ["#ff5468", "#45a6ff", "#5eead4", "#070b16"];
 const PIXELS_PER_M = 20;
+const GUN_HEIGHT_M = 1.3;
+const LEG_SWING_RAD = 0.8;
+const LEGS = { leftLeg: -1, rightLeg: 1 };
 
-export const teamColor = (team: number): string => [MINT, RED, BLUE][team] ?? MINT;
+export const teamColor = (team: Team): string => (team === "red" ? RED : team === "blue" ? BLUE : MINT);
 
 function paintFloor(pen: CanvasRenderingContext2D): void {
     const [width, depth] = [HALF_WIDTH_M + 2, HALF_DEPTH_M + 2];
@@ -90,20 +94,35 @@ function label(name: string, color: string, health: number | undefined): THREE.S
     return sprite;
 }
 
-function fighter(entity: Entity): THREE.Object3D[] {
-    const { team, name } = badgeOf(entity);
+// Each turns about its hip.
+function legs(material: THREE.Material): THREE.Object3D[] {
+    return Object.entries(LEGS).map(([name, side]) => {
+        const hip = Object.assign(new THREE.Group(), { name });
+        hip.position.set(0.27 * side, 0.85, 0);
+        return hip.add(box([0.32, 0.85, 0.36], material, [0, -0.42, 0]));
+    });
+}
+
+export function swingLegs(model: THREE.Object3D, gait: number): void {
+    for (const [name, side] of Object.entries(LEGS))
+        model.getObjectByName(name)?.rotation.set(side * LEG_SWING_RAD * Math.sin(gait), 0, 0);
+}
+
+function fighter(client: Client, entity: Entity): THREE.Object3D[] {
+    const { team, name } = badgeOf(client, entity.id);
     const color = teamColor(team);
     const [armour, dark] = [painted(color, 0.35), painted("#1a2033")];
     const ring = new THREE.RingGeometry(0.95, entity.owned ? 1.2 : 1.05, 32).rotateX(-Math.PI / 2);
     return [
-        part(new THREE.CapsuleGeometry(0.5, 0.7, 6, 16), armour, [0, 1, 0]),
+        ...legs(armour),
+        part(new THREE.CapsuleGeometry(0.48, 0.15, 6, 16), armour, [0, 1.25, 0]),
         part(new THREE.SphereGeometry(0.42, 16, 12), painted("#eef2fb", 0.3), [0, 2.05, 0]),
         box([0.56, 0.18, 0.3], glowing(color), [0, 2.08, -0.3]),
         box([1.45, 0.35, 0.55], armour, [0, 1.5, 0]),
         box([0.65, 0.8, 0.35], dark, [0, 1.25, 0.55]),
         box([0.22, 0.26, 1.5], painted("#c9d2e6"), [0.55, 1.25, -0.7]),
         part(ring, glowing(entity.owned ? "#fff" : color), [0, 0.03, 0]),
-        label(name, color, entity.fields.get(Field.HEALTH)?.[0]),
+        label(name, color, fields.health.get(client, entity.id)),
     ];
 }
 
@@ -127,18 +146,19 @@ function crate(): THREE.Object3D[] {
     ];
 }
 
-export function modelOf(entity: Entity): THREE.Group {
+export function modelOf(client: Client, entity: Entity): THREE.Group {
     const { kind } = entity;
     return new THREE.Group().add(
-        ...(kind === Kind.FIGHTER ? fighter(entity) : kind === Kind.VEHICLE ? vehicle() : crate()),
+        ...(kind === kinds.fighter ? fighter(client, entity) : kind === kinds.vehicle ? vehicle() : crate()),
     );
 }
 
-export function tracer(from: Vec3, to: Vec3, hit: boolean, material: THREE.Material): THREE.Object3D {
-    const length = Math.hypot(to.x - from.x, to.z - from.z);
+export function tracer({ from, to, victim }: ShotEvent, material: THREE.Material): THREE.Object3D {
+    const length = Math.hypot(to.x - from.x, to.y - from.y);
     const shot = new THREE.Group().add(box([0.1, 0.1, length], material, [0, 0, length / 2]));
-    if (hit) shot.add(part(new THREE.TorusGeometry(0.9, 0.07, 6, 24).rotateX(Math.PI / 2), material, [0, 0, length]));
-    shot.position.copy(from);
-    shot.lookAt(to.x, to.y, to.z);
+    if (victim)
+        shot.add(part(new THREE.TorusGeometry(0.9, 0.07, 6, 24).rotateX(Math.PI / 2), material, [0, 0, length]));
+    shot.position.set(from.x, GUN_HEIGHT_M, from.y);
+    shot.lookAt(to.x, GUN_HEIGHT_M, to.y);
     return shot;
 }

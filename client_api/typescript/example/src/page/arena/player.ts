@@ -1,17 +1,20 @@
 // The player's keys, and prediction: they act at once, and the worker's `control` echo corrects them.
-import type { Client, Vec3 } from "ambit-client";
-import { Button, encodeInput, FULL_STICK, HEAL_MESSAGE, step, STEP_MS, type Input } from "./rules.js";
+import type { Client, Frame, Vec3 } from "ambit-client";
+import { inputs, kinds, messages } from "./arena_schema.js";
+import { FULL_STICK, SHOT_RANGE_M, step, STEP_MS } from "./rules.js";
 
-const MAX_UNCONFIRMED = 40;
+const MAX_TARGETS = 8;
+const NEAR_MISS_M = 2;
 const MAX_CATCH_UP_MS = 1000; // a page that stood still for longer does not walk the rest
 
 export class Player {
     yaw = -Math.PI / 2;
     /** Of the fighter, or of the vehicle that it drives. */
     predicted: Vec3 | undefined;
+    /** The latest, which is what shots aim at. */
+    frame: Frame | undefined;
     private readonly held = new Set<string>();
-    private tapped = 0; // buttons, kept until the next step however short the tap
-    private unconfirmed: { number: number; input: Input }[] = [];
+    private readonly tapped = new Set<string>(); // kept until the next step, however short the tap
     private steppedMs = performance.now(); // the time that the steps sent so far account for
 
     constructor(
@@ -47,18 +50,20 @@ export class Player {
     }
 
     /** Starts from the worker's exact position, and replays the inputs that it has not yet applied. */
-    reconcile(entity: bigint, applied: number, position: Vec3): void {
+    reconcile(entity: bigint, position: Vec3): void {
         if (entity !== this.mover) return;
-        this.unconfirmed = this.unconfirmed.filter(({ number }) => number > applied);
-        this.predicted = this.unconfirmed.reduce((at, { input }) => step(at, input, entity !== this.avatar), position);
+        this.predicted = position;
+        for (const { data } of this.client.unapplied(entity)) {
+            const input = inputs.step.decode(data);
+            if (input) this.predicted = step(this.predicted, input, entity !== this.avatar);
+        }
     }
 
     private press(code: string, atMs: number): void {
         this.stepUntil(atMs);
         this.held.add(code);
-        if (code === "Space") this.tapped |= Button.FIRE;
-        if (code === "KeyE") this.tapped |= Button.USE;
-        if (code === "KeyH") this.client.sendMessage(HEAL_MESSAGE, this.avatar);
+        this.tapped.add(code);
+        if (code === "KeyH") messages.heal.send(this.client, {}, this.avatar);
     }
 
     private release(code: string, atMs: number): void {
@@ -72,19 +77,38 @@ export class Player {
         for (; this.steppedMs + STEP_MS <= nowMs; this.steppedMs += STEP_MS) this.sendStep();
     }
 
+    // A shot also says how the frame drew its targets, and the worker rewinds them to exactly that. Each costs a few
+    // bytes, so it names only the fighters near the line of fire.
+    private targets(): bigint[] {
+        const { frame, yaw } = this;
+        const from = this.predicted ?? frame?.camera;
+        if (!frame || !from) return [];
+        const near = [...frame.ids].filter((id, at) => {
+            const [drawnX = 0, , drawnZ = 0] = frame.positions.subarray(3 * at);
+            const [x, z] = [drawnX - from.x, drawnZ - from.z];
+            const alongM = -x * Math.sin(yaw) - z * Math.cos(yaw);
+            const asideM = Math.abs(x * Math.cos(yaw) - z * Math.sin(yaw));
+            const isOther = frame.kinds[at] === kinds.fighter && id !== this.avatar;
+            return isOther && alongM >= 0 && alongM < SHOT_RANGE_M && asideM < NEAR_MISS_M;
+        });
+        return near.slice(0, MAX_TARGETS);
+    }
+
     private sendStep(): void {
         if (!this.avatar || document.hidden) return;
         const pull = (...codes: string[]) => (codes.some((code) => this.held.has(code)) ? FULL_STICK : 0);
         const input = {
             x: pull("KeyD", "ArrowRight") - pull("KeyA", "ArrowLeft"),
             z: pull("KeyS", "ArrowDown") - pull("KeyW", "ArrowUp"),
-            yaw: this.yaw,
-            buttons: this.tapped | (this.held.has("Space") ? Button.FIRE : 0),
+            aim: this.yaw,
+            fire: this.tapped.has("Space") || this.held.has("Space"),
+            use: this.tapped.has("KeyE"),
         };
-        this.tapped = 0;
-        const number = this.client.sendInput(encodeInput(input), this.mover);
+        this.tapped.clear();
+        const number = input.fire
+            ? inputs.step.shoot(this.client, input, this.targets(), this.mover)
+            : inputs.step.send(this.client, input, this.mover);
         if (!number) return;
-        this.unconfirmed = [...this.unconfirmed.slice(1 - MAX_UNCONFIRMED), { number, input }];
         this.predicted &&= step(this.predicted, input, this.mover !== this.avatar);
     }
 }
