@@ -31,19 +31,12 @@ gateway_options_t gateway_defaults(void) {
 
 // False without memory.
 static bool assemble(gateway_t *gateway, const gateway_options_t *options) {
-    const gateway_limits_t *limits = &options->limits;
     gateway->lateness = lateness_none();
-    gateway->sessions = (sessions_t){
-        .options = {limits->clients, limits->instances, limits->client_queue_bytes, limits->client_upload,
-                    options->first_tick, options->log},
-        .tokens = {.public_address = options->public_address, .resume_lifetime_s = limits->resume_lifetime_s},
-        .workers = &gateway->workers,
-        .counters = &gateway->counters};
-    workers_options_t workers = {.max_workers = limits->workers,
-                                 .max_entities = limits->entities,
-                                 .max_queue_bytes = limits->worker_queue_bytes,
-                                 .timeout_s = limits->worker_timeout_s,
-                                 .log = options->log,
+    gateway->sessions = (sessions_t){.options = {.first_tick = options->first_tick, .log = options->log},
+                                     .tokens = {.public_address = options->public_address},
+                                     .workers = &gateway->workers,
+                                     .counters = &gateway->counters};
+    workers_options_t workers = {.log = options->log,
                                  .prefetch_poses = prefetch_poses,
                                  .link_context = options->context,
                                  .player_context = &gateway->sessions,
@@ -56,7 +49,8 @@ static bool assemble(gateway_t *gateway, const gateway_options_t *options) {
         workers_init(&gateway->workers, &workers, &gateway->directory, &gateway->counters) &&
         ticker_init(&gateway->ticker, tick, &gateway->sessions, &gateway->directory, &gateway->counters);
     for (size_t i = 0; has_memory && i < options->world_count; i++)
-        has_memory = amb_array_push(&gateway->directory.worlds, (world_t){.settings = options->worlds[i]});
+        has_memory = directory_add_world(&gateway->directory, &options->worlds[i]);
+    gateway_set_limits(gateway, &options->limits);
     gateway_set_keys(gateway, &options->keys);
     return has_memory;
 }

@@ -68,6 +68,11 @@ void gateway_note_overflow(gateway_t *gateway, int64_t now_ns);
 // What gateway_note_read was last told, or `now_ns` if that is earlier. A peer's silence counts up to here.
 int64_t gateway_read_until_ns(const gateway_t *gateway, int64_t now_ns);
 
+// Clients, workers and instances beyond the new limits stay.
+void gateway_set_limits(gateway_t *gateway, const gateway_limits_t *limits);
+// Adds a world, or retunes the one of that name under its players. Only the settings that reload may differ.
+// False without memory.
+bool gateway_set_world(gateway_t *gateway, const world_settings_t *settings);
 // Connected clients get resume tokens under the new key. Open links stay.
 void gateway_set_keys(gateway_t *gateway, const gateway_keys_t *keys);
 // From now on, asks `clients_per_s` to resume elsewhere, and closes those that stay.

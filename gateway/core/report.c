@@ -30,7 +30,7 @@ bool gateway_report_world(const gateway_t *gateway, size_t index, world_report_t
     const directory_t *directory = &gateway->directory;
     if (index >= directory->worlds.count)
         return false;
-    const world_t *world = &directory->worlds.items[index];
+    const world_t *world = directory->worlds.items[index];
     *report = (world_report_t){
         .settings = &world->settings, .updates_sent = world->updates_sent, .ticks = world->ticks};
     for (size_t i = 0; i < directory->instances.count; i++) {

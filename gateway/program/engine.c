@@ -196,11 +196,21 @@ bool engine_start(engine_t *engine, uv_loop_t *loop, const settings_t *settings,
     return true;
 }
 
-void engine_set_keys(engine_t *engine, const auth_settings_t *auth) {
+static void set_keys(engine_t *engine, const auth_settings_t *auth) {
     gateway_keys_t keys = core_keys(auth);
     gateway_set_keys(engine->gateway, &keys);
     amb_token_gate_set_keys(engine->gate, &auth->keys);
     sodium_memzero(&keys, sizeof keys);
+}
+
+void engine_reload(engine_t *engine, const settings_t *settings, size_t max_websocket_connections) {
+    set_keys(engine, &settings->auth);
+    gateway_set_limits(engine->gateway, &settings->limits);
+    udp_transport_set_max_clients(engine->udp, settings->limits.clients);
+    if (engine->websocket)
+        websocket_set_max_connections(engine->websocket, max_websocket_connections);
+    overload_set_patience(&engine->overload, settings->overload_after_s);
+    gateway_set_overloaded(engine->gateway, engine->overload.overloaded);
     engine_hurry(engine);
 }
 

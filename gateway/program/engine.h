@@ -41,7 +41,8 @@ bool engine_start_websocket(engine_t *engine, const settings_t *settings, listen
                             const tls_identity_t *identity, size_t max_connections);
 // Starts a listener whose failures the core counts.
 bool engine_listen(engine_t *engine, listener_t *listener, accept_fn accept, void *context);
-void engine_set_keys(engine_t *engine, const auth_settings_t *auth);
+// Takes the settings that reload, but for the worlds.
+void engine_reload(engine_t *engine, const settings_t *settings, size_t max_websocket_connections);
 // Asks for an advance in this turn of the loop.
 void engine_hurry(engine_t *engine);
 // No worker or client is connected any more.

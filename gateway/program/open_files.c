@@ -10,6 +10,8 @@ enum { SPARE_FILES = 256 }; // the loop's own, and connections that are being cl
 static rlim_t set_limit(rlim_t wanted) {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur >= wanted) // after a reload, more than that may be open
+        return limit.rlim_cur;
     struct rlimit changed = {wanted < limit.rlim_max ? wanted : limit.rlim_max, limit.rlim_max};
     return setrlimit(RLIMIT_NOFILE, &changed) == 0 ? changed.rlim_cur : limit.rlim_cur;
 }

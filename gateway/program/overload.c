@@ -8,9 +8,16 @@ enum { WINDOW_NS = 250 * 1000 * 1000, MIN_WINDOWS_TO_TRIP = 2, WINDOWS_TO_RECOVE
 // of junk, which fills the loop but delays no tick, from shutting players out.
 static const double WAITING_WHEN_OVERLOADED = 0.03, WAITING_WHEN_RECOVERED = 0.1, MIN_TICKING = 0.3;
 
-overload_t overload_watch(double after_s, loop_times_t start) {
+void overload_set_patience(overload_t *overload, double after_s) {
     double windows = after_s > 0 ? fmax(ceil(after_s * 1e9 / WINDOW_NS), MIN_WINDOWS_TO_TRIP) : 0;
-    return (overload_t){.windows_to_trip = (uint32_t)windows, .window_start = start};
+    overload->windows_to_trip = (uint32_t)windows;
+    overload->overloaded &= after_s > 0;
+}
+
+overload_t overload_watch(double after_s, loop_times_t start) {
+    overload_t overload = {.window_start = start};
+    overload_set_patience(&overload, after_s);
+    return overload;
 }
 
 bool overload_observe(overload_t *overload, loop_times_t times) {

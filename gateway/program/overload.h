@@ -18,5 +18,6 @@ typedef struct overload {
 } overload_t;
 
 overload_t overload_watch(double after_s, loop_times_t start);
+void overload_set_patience(overload_t *overload, double after_s);
 // True when `overloaded` has changed.
 bool overload_observe(overload_t *overload, loop_times_t times);

@@ -5,6 +5,7 @@
 #include "gateway/program/engine.h"
 #include "gateway/program/log_output.h"
 #include "gateway/program/open_files.h"
+#include "gateway/settings/reload.h"
 
 #include <stdio.h>
 
@@ -80,6 +81,10 @@ static void release_settings(server_t *server) {
     settings_free(server->settings);
 }
 
+static bool set_world(void *gateway, const world_settings_t *world) {
+    return gateway_set_world(gateway, world);
+}
+
 static void reload(server_t *server) {
     char error[SETTINGS_ERROR_BYTES];
     settings_t *fresh = load(server->sources, &server->identity, error);
@@ -88,12 +93,15 @@ static void reload(server_t *server) {
         return;
     }
     apply_log_settings(server, fresh);
-    server->settings->auth = fresh->auth;
-    engine_set_keys(&server->engine, &fresh->auth);
+    settings_t *settings = server->settings;
+    reload_outcome_t outcome =
+        settings_reload(settings, fresh, &(reload_hooks_t){server->log, set_world, server->engine.gateway});
+    engine_reload(&server->engine, settings,
+                  open_files_reserve(&settings->limits, has_websocket(settings), &server->log));
     amb_log(&server->log, AMBIT_LOG_INFO,
-            "reloaded %u keys, %u worker secrets%s and the log settings; other changes need a restart",
+            "reloaded %u keys, %u worker secrets%s and the settings: %zu changed, %zu left for a restart",
             fresh->auth.keys.count, fresh->auth.worker_secrets.count,
-            has_tls(fresh) && has_tls(server->settings) ? ", the certificate" : "");
+            has_tls(fresh) && has_tls(settings) ? ", the certificate" : "", outcome.taken, outcome.left);
     settings_free(fresh);
 }
 

@@ -38,12 +38,13 @@ void settings_write_markdown(FILE *out) {
     for (const setting_t *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
         shown_t shown = show(setting);
         if (shown.starts_section)
-            (void)fprintf(
-                out, "\n### [%s]\n\n| Setting | Default | Values | Meaning |\n| --- | --- | --- | --- |\n",
-                setting->section);
+            (void)fprintf(out,
+                          "\n### [%s]\n\n| Setting | Default | Values | Reloads | Meaning |\n| --- | --- | "
+                          "--- | --- | --- |\n",
+                          setting->section);
         const char *quote = *shown.value ? "`" : "";
-        (void)fprintf(out, "| `%s.%s` | %s%s%s | %s | %s |\n", setting->section, setting->key, quote,
+        (void)fprintf(out, "| `%s.%s` | %s%s%s | %s | %s | %s |\n", setting->section, setting->key, quote,
                       setting->shown_default ? setting->shown_default : shown.value, quote, shown.range,
-                      setting->help);
+                      setting->reloads ? "yes" : "no", setting->help);
     }
 }

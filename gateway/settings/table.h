@@ -28,6 +28,7 @@ typedef struct setting {
     const char *shown_default;  // where the default is not simply the value
     setting_type_t type;
     bool names_file; // the value is the path of a file that holds the real one
+    bool reloads;    // a running gateway takes a new value
 } setting_t;
 
 // A world as it is written, before its grid is snapped.

@@ -250,6 +250,80 @@ bool value_parse(const setting_t *setting, const char *text, void *owner, char p
     return false;
 }
 
+static bool tiers_equal(const world_settings_t *a, const world_settings_t *b) {
+    for (uint32_t at = 0; at < a->tier_count; at++)
+        if (a->tiers[at].distance_m != b->tiers[at].distance_m ||
+            a->tiers[at].interval != b->tiers[at].interval)
+            return false;
+    return a->tier_count == b->tier_count;
+}
+
+// A listener that is not set may follow another, which is then the one that has changed.
+static bool listeners_equal(const listen_setting_t *a, const listen_setting_t *b) {
+    return (a->host == HOST_UNSET && b->host == HOST_UNSET) || amb_address_equal(&a->address, &b->address);
+}
+
+static bool addresses_equal(const amb_address_list_t *a, const amb_address_list_t *b) {
+    return a->count == b->count && !memcmp(a->items, b->items, a->count * sizeof *a->items);
+}
+
+static bool keys_equal(const amb_key_ring_t *a, const amb_key_ring_t *b) {
+    return a->count == b->count && !memcmp(a->keys, b->keys, a->count * sizeof *a->keys);
+}
+
+static size_t value_size(const setting_t *setting) {
+    switch (setting->type) {
+    case SETTING_FLAG:
+        return sizeof(bool);
+    case SETTING_WHOLE:
+    case SETTING_CHOICE:
+        return sizeof(uint32_t);
+    case SETTING_REAL:
+        return sizeof(double);
+    case SETTING_AXES:
+        return sizeof(ambit_vec3_t);
+    case SETTING_LISTEN:
+        return sizeof(listen_setting_t);
+    case SETTING_ADDRESSES:
+        return sizeof(amb_address_list_t);
+    case SETTING_KEYS:
+        return sizeof(amb_key_ring_t);
+    default:
+        return SETTING_TEXT_BYTES;
+    }
+}
+
+bool value_equals(const setting_t *setting, const void *a, const void *b) {
+    const void *first = (const char *)a + setting->offset, *second = (const char *)b + setting->offset;
+    switch (setting->type) {
+    case SETTING_TIERS:
+        return tiers_equal(first, second);
+    case SETTING_LISTEN:
+        return listeners_equal(first, second);
+    case SETTING_ADDRESSES:
+        return addresses_equal(first, second);
+    case SETTING_KEYS:
+        return keys_equal(first, second);
+    default:
+        return value_size(setting) == SETTING_TEXT_BYTES ? !strcmp(first, second)
+                                                         : !memcmp(first, second, value_size(setting));
+    }
+}
+
+static void copy_tiers(world_settings_t *to, const world_settings_t *from) {
+    memcpy(to->tiers, from->tiers, sizeof to->tiers);
+    to->tier_count = from->tier_count;
+}
+
+void value_copy(const setting_t *setting, void *to, const void *from) {
+    void *target = (char *)to + setting->offset;
+    const void *source = (const char *)from + setting->offset;
+    if (setting->type == SETTING_TIERS)
+        copy_tiers(target, source);
+    else
+        memcpy(target, source, value_size(setting));
+}
+
 static void format_listen(const listen_setting_t *listen, char *text, size_t capacity) {
     char address[AMB_ADDRESS_TEXT_BYTES];
     if (listen->address.family == AMB_NO_ADDRESS)

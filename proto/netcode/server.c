@@ -38,6 +38,12 @@ int amb_netcode_server_create(const amb_netcode_server_options_t *options, amb_n
     return 0;
 }
 
+void amb_netcode_server_set_limits(amb_netcode_server_t *server, uint32_t max_connections,
+                                   uint32_t max_handshakes) {
+    server->options.max_connections = max_connections;
+    server->options.max_handshakes = server->handshakes.max_count = max_handshakes;
+}
+
 static void unlist_slot(amb_netcode_server_t *server, const slot_t *slot) {
     amb_map_remove(&server->slot_by_address, slot->address_hash);
     amb_map_remove(&server->slot_by_client_id, slot->client_id);

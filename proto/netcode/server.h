@@ -53,6 +53,9 @@ typedef struct amb_netcode_server_options {
 // AMBIT_ENOMEM or AMBIT_ESYSTEM.
 int amb_netcode_server_create(const amb_netcode_server_options_t *options, amb_netcode_server_t **server);
 // Sends nothing and calls no hook.
+// Both are as in the options. Connections and handshakes beyond them stay.
+void amb_netcode_server_set_limits(amb_netcode_server_t *server, uint32_t max_connections,
+                                   uint32_t max_handshakes);
 void amb_netcode_server_destroy(amb_netcode_server_t *server);
 
 amb_drop_t amb_netcode_server_receive(amb_netcode_server_t *server, const amb_route_t *route,

@@ -90,8 +90,8 @@ static void open_twin(twin_t *twin, bool portable) {
     worker->proven = worker->declared = true;
     ck_assert(amb_array_push(&worker->declarations,
                              (declaration_t){.world = "default", .hash = directory_hash("default")}));
-    ck_assert_int_eq(population_open(&gateway->workers, gateway->directory.worlds.items, "default", 0, now_ns,
-                                     &twin->commit.instance),
+    ck_assert_int_eq(population_open(&gateway->workers, gateway->directory.worlds.items[0], "default", 0,
+                                     now_ns, &twin->commit.instance),
                      0);
     twin->commit.host = twin->commit.instance->hosts.items[0];
     for (size_t i = 0; i < CLIENTS; i++) {

@@ -210,6 +210,20 @@ static void look_elsewhere(uint64_t player) {
     }
 }
 
+static void retune(void) {
+    world_settings_t *world = &fleet.worlds[0];
+    world->radius_m = PICK(double, 40, 100, 180);
+    world->exit_margin_m = PICK(double, 2, 10, 30);
+    world->max_visible = PICK(uint32_t, 0, 0, 10, 20);
+    world->tier_count = PICK(uint32_t, 0, 1, 2);
+    trace("RETUNE: radius %g margin %g cap %u tiers %u", world->radius_m, world->exit_margin_m,
+          world->max_visible, world->tier_count);
+    for (size_t i = 0; i < fleet.gateways.count; i++)
+        if (fleet.gateways.items[i]->core)
+            retune_gateway(fleet.gateways.items[i]);
+    rest();
+}
+
 static uint64_t setting(const char *name, uint64_t otherwise) {
     const char *text = getenv(name);
     return text ? strtoull(text, NULL, 10) : otherwise;
@@ -225,6 +239,8 @@ static void play_seed(uint64_t seed) {
         double duration_s = random_between(1, truth.faulty ? 14 : 6);
         storm(duration_s, PICK(double, 0.3, 2, 6));
         rest();
+        if (chance(0.05))
+            retune();
         require_drawing_at_rest();
         if (chance(0.5))
             look_elsewhere(1 + random_below(PLAYERS));

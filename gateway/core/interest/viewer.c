@@ -61,6 +61,14 @@ void viewer_leave(viewer_t *viewer, instance_t *instance) {
     viewer->schedule = (recheck_schedule_t){0};
 }
 
+void viewer_retune(viewer_t *viewer) {
+    foci_t *foci = &viewer->foci;
+    viewer->policy_changed = foci->changed = true;
+    foci->shift_m = INFINITY;
+    for (uint32_t i = 0; i < foci->count; i++)
+        foci->items[i].regions.made = false;
+}
+
 void viewer_request_foci(viewer_t *viewer, const foci_request_t *request) {
     viewer->next_request = *request;
     viewer->has_next_request = true;

@@ -27,6 +27,8 @@ typedef struct viewer {
 bool viewer_enter(viewer_t *viewer, instance_t *instance);
 bool viewer_set_policy(viewer_t *viewer, instance_t *instance, const policy_t *policy);
 void viewer_leave(viewer_t *viewer, instance_t *instance);
+// The world's settings have changed, so the next tick works out the foci and the whole view again.
+void viewer_retune(viewer_t *viewer);
 
 // The foci that the client has asked for. Only the latest request waits.
 void viewer_request_foci(viewer_t *viewer, const foci_request_t *request);

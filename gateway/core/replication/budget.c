@@ -35,6 +35,12 @@ budget_t budget_start(uint32_t bytes_per_s, bool is_lossless, int64_t now_ns) {
                       .base_round_trip_ns = AMB_NEVER};
 }
 
+void budget_set_ceiling(budget_t *budget, uint32_t bytes_per_s) {
+    budget->rate = budget->rate == budget->ceiling ? bytes_per_s : fmin(budget->rate, bytes_per_s);
+    budget->ceiling = bytes_per_s;
+    budget->credit = fmax(budget->credit, -budget->rate);
+}
+
 static double used_rate(const budget_t *budget, int64_t now_ns) {
     return (double)budget->spent / amb_to_seconds(now_ns - budget->judged_ns);
 }

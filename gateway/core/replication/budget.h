@@ -23,6 +23,8 @@ typedef struct budget {
 } budget_t;
 
 budget_t budget_start(uint32_t bytes_per_s, bool is_lossless, int64_t now_ns);
+// A rate that the path has not forced down follows the ceiling at once.
+void budget_set_ceiling(budget_t *budget, uint32_t bytes_per_s);
 // The bytes that this tick may use. A late tick gets those of the ticks that it stands for, up to a second's.
 size_t budget_refill(budget_t *budget, int64_t period_ns, int64_t now_ns);
 void budget_spend(budget_t *budget, size_t bytes);

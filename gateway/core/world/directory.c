@@ -9,11 +9,21 @@ uint64_t directory_hash(const char *name) {
 world_t *directory_world(const directory_t *directory, const char *name) {
     size_t length = strcspn(name, "/");
     for (size_t i = 0; i < directory->worlds.count; i++) {
-        world_t *world = &directory->worlds.items[i];
+        world_t *world = directory->worlds.items[i];
         if (!strncmp(world->settings.name, name, length) && !world->settings.name[length])
             return world;
     }
     return NULL;
+}
+
+bool directory_add_world(directory_t *directory, const world_settings_t *settings) {
+    world_t *world = malloc(sizeof *world);
+    if (!world || !amb_array_push(&directory->worlds, world)) {
+        free(world);
+        return false;
+    }
+    *world = (world_t){.settings = *settings};
+    return true;
 }
 
 instance_t *directory_instance(const directory_t *directory, const char *name) {
@@ -46,6 +56,8 @@ size_t directory_count_entities(const directory_t *directory) {
 
 void directory_free(directory_t *directory) {
     amb_array_free(&directory->instances);
+    for (size_t i = 0; i < directory->worlds.count; i++)
+        free(directory->worlds.items[i]);
     amb_array_free(&directory->worlds);
     amb_map_free(&directory->by_name);
 }

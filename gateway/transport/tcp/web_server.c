@@ -178,6 +178,10 @@ size_t web_server_connections(const web_server_t *server) {
     return server->connection_count;
 }
 
+void web_server_set_max_connections(web_server_t *server, size_t max_connections) {
+    server->options.max_connections = max_connections;
+}
+
 void web_server_stop(web_server_t *server) {
     web_connection_t *connection;
     LIST_FOREACH(connection, &server->all, in_all) {

@@ -52,6 +52,7 @@ web_server_t *web_server_start(const web_server_options_t *options);
 // Takes the descriptor. The owner's part of the connection is zeroed. NULL on failure, or if it is full.
 web_connection_t *web_server_adopt(web_server_t *server, int descriptor);
 size_t web_server_connections(const web_server_t *server);
+void web_server_set_max_connections(web_server_t *server, size_t max_connections);
 // Closes every connection. Run the loop dry, and then free it.
 void web_server_stop(web_server_t *server);
 void web_server_free(web_server_t *server);

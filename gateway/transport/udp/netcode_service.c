@@ -140,6 +140,11 @@ static void on_send(void *context, const amb_route_t *route, const uint8_t *data
     emit(context, 0, route, datagram, size);
 }
 
+// When another gateway dies, all of its players arrive at once.
+static uint32_t max_handshakes(uint32_t max_clients) {
+    return max_clients > MIN_HANDSHAKES ? max_clients : MIN_HANDSHAKES;
+}
+
 int netcode_service_open(const netcode_service_options_t *options, netcode_service_t **service) {
     netcode_service_t *made = aligned_alloc(CACHE_LINE_BYTES, sizeof *made);
     if (!made)
@@ -149,8 +154,7 @@ int netcode_service_open(const netcode_service_options_t *options, netcode_servi
         .protocol_id = AMB_PROTOCOL_ID,
         .gate = options->gate,
         .max_connections = options->max_clients,
-        // When another gateway dies, all of its players arrive at once.
-        .max_handshakes = options->max_clients > MIN_HANDSHAKES ? options->max_clients : MIN_HANDSHAKES,
+        .max_handshakes = max_handshakes(options->max_clients),
         .hooks = {made, on_admit, on_connected, on_payload, on_closed, on_send},
     };
     int error = amb_netcode_server_create(&server, &made->server);
@@ -159,6 +163,10 @@ int netcode_service_open(const netcode_service_options_t *options, netcode_servi
     else
         *service = made;
     return error;
+}
+
+void netcode_service_set_max_clients(netcode_service_t *service, uint32_t max_clients) {
+    amb_netcode_server_set_limits(service->server, max_clients, max_handshakes(max_clients));
 }
 
 void netcode_service_close(netcode_service_t *service) {

@@ -29,6 +29,7 @@ typedef struct netcode_service_options {
 
 // Borrows what the options point to. AMBIT_ENOMEM or AMBIT_ESYSTEM.
 int netcode_service_open(const netcode_service_options_t *options, netcode_service_t **service);
+void netcode_service_set_max_clients(netcode_service_t *service, uint32_t max_clients);
 // Touches neither the core nor the network. The core's clients point into it, so call it after gateway_close.
 void netcode_service_close(netcode_service_t *service);
 

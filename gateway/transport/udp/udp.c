@@ -286,6 +286,10 @@ static void on_handle_closed(uv_handle_t *handle) {
         destroy(transport);
 }
 
+void udp_transport_set_max_clients(udp_transport_t *transport, uint32_t max_clients) {
+    netcode_service_set_max_clients(transport->service, max_clients);
+}
+
 void udp_transport_stop(udp_transport_t *transport) {
     if (!transport)
         return;

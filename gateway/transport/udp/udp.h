@@ -39,6 +39,7 @@ typedef struct udp_stats {
 
 // Borrows what the options point to. AMBIT_ENOMEM or AMBIT_ESYSTEM.
 int udp_transport_start(const udp_transport_options_t *options, udp_transport_t **transport);
+void udp_transport_set_max_clients(udp_transport_t *transport, uint32_t max_clients);
 // Stops reading and sends nothing more. The core's clients point into the transport, which frees itself when
 // the loop next runs: after this call, the only call into the core may be gateway_close.
 void udp_transport_stop(udp_transport_t *transport);

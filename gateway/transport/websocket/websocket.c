@@ -80,6 +80,10 @@ size_t websocket_connections(const websocket_t *websocket) {
     return web_server_connections(websocket->web_server);
 }
 
+void websocket_set_max_connections(websocket_t *websocket, size_t max_connections) {
+    web_server_set_max_connections(websocket->web_server, max_connections);
+}
+
 void websocket_stop(websocket_t *websocket) {
     while (!LIST_EMPTY(&websocket->clients))
         connection_close_client(LIST_FIRST(&websocket->clients));

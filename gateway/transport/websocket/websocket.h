@@ -26,6 +26,7 @@ typedef struct websocket_options {
 
 // Borrows what the options point to. Logs why it returns NULL.
 websocket_t *websocket_start(const websocket_options_t *options);
+void websocket_set_max_connections(websocket_t *websocket, size_t max_connections);
 // An accept_fn.
 void websocket_accept(void *websocket, int descriptor, const amb_address_t *peer);
 // Writes one message to each client that gateway_advance made payloads for.

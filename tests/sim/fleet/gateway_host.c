@@ -189,6 +189,16 @@ void stall_gateway(sim_gateway_t *gateway, double duration_s) {
     gateway->stalled = true;
 }
 
+void retune_gateway(sim_gateway_t *gateway) {
+    heap_t *heap = use_heap(&gateway->heap);
+    for (size_t i = 0; i < fleet.world_count; i++)
+        REQUIRE(gateway_set_world(gateway->core, &fleet.worlds[i]), "out of memory");
+    gateway_set_limits(gateway->core, &fleet.gateway_options.limits);
+    netcode_service_set_max_clients(gateway->service, fleet.gateway_options.limits.clients);
+    use_heap(heap);
+    gateway->due_ns = 0;
+}
+
 void drain_gateway(sim_gateway_t *gateway, double clients_per_s) {
     gateway_drain(gateway->core, clients_per_s);
     gateway->due_ns = 0;

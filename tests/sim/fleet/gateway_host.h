@@ -38,6 +38,8 @@ sim_gateway_t *add_gateway(void);
 void kill_gateway(sim_gateway_t *gateway);
 // With the fleet's options as they are now. Kills it first if it runs.
 void restart_gateway(sim_gateway_t *gateway);
+// Gives it the fleet's worlds and limits as they are now, as a reload does.
+void retune_gateway(sim_gateway_t *gateway);
 void drain_gateway(sim_gateway_t *gateway, double clients_per_s);
 // As if other worlds had taken the rest of its room for entities. 0 gives the room back.
 void cramp_gateway(sim_gateway_t *gateway, uint32_t entities);
