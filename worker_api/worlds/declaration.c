@@ -103,9 +103,11 @@ typedef struct declaration_message {
     Amb__Link__Declaration message;
     amb_grid_message_t grid;
     amb_box_message_t area;
+    amb_kind_messages_t *kinds;
 } declaration_message_t;
 
-static void to_message(amb_declaration_t *declaration, declaration_message_t *out) {
+// False without memory.
+static bool to_message(amb_declaration_t *declaration, declaration_message_t *out) {
     out->message = (Amb__Link__Declaration)AMB__LINK__DECLARATION__INIT;
     out->message.world = declaration->name;
     out->message.schema = declaration->schema.number;
@@ -120,6 +122,11 @@ static void to_message(amb_declaration_t *declaration, declaration_message_t *ou
         amb_box_to_message(&declaration->area, &out->area);
         out->message.area = &out->area.message;
     }
+    if (!declaration->kinds.sets.count)
+        return true;
+    out->kinds =
+        amb_kind_table_to_messages(&declaration->kinds, &out->message.n_kind_rules, &out->message.kind_rules);
+    return out->kinds != NULL;
 }
 
 void amb_worlds_send_declarations(const amb_worlds_t *worlds, amb_link_t *link) {
@@ -132,15 +139,17 @@ void amb_worlds_send_declarations(const amb_worlds_t *worlds, amb_link_t *link) 
     declare.n_worlds = worlds->declarations.count;
     declare.worlds = calloc(declare.n_worlds, sizeof *declare.worlds);
     declaration_message_t *messages = calloc(declare.n_worlds, sizeof *messages);
-    if (declare.worlds && messages) {
-        for (size_t i = 0; i < declare.n_worlds; i++) {
-            to_message(worlds->declarations.items[i], &messages[i]);
-            declare.worlds[i] = &messages[i].message;
-        }
+    size_t made = 0;
+    for (; declare.worlds && messages && made < declare.n_worlds &&
+           to_message(worlds->declarations.items[made], &messages[made]);
+         made++)
+        declare.worlds[made] = &messages[made].message;
+    if (made == declare.n_worlds)
         amb_link_send(link, AMB__LINK__TO_GATEWAY__BODY_DECLARE, &declare);
-    } else {
+    else
         amb_link_fail_no_memory(link);
-    }
+    while (made)
+        free(messages[--made].kinds);
     free(declare.worlds);
     free(messages);
 }

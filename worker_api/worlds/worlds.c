@@ -39,8 +39,10 @@ static void free_world(amb_world_t *world) {
 void amb_worlds_free(amb_worlds_t *worlds) {
     for (size_t i = 0; i < worlds->list.count; i++)
         free_world(worlds->list.items[i]);
-    for (size_t i = 0; i < worlds->declarations.count; i++)
+    for (size_t i = 0; i < worlds->declarations.count; i++) {
+        amb_kind_table_free(&worlds->declarations.items[i]->kinds);
         free(worlds->declarations.items[i]);
+    }
     amb_array_free(&worlds->list);
     amb_array_free(&worlds->histories.scratch);
     amb_array_free(&worlds->declarations);

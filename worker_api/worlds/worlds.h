@@ -7,6 +7,7 @@
 // - `by_entity` maps exactly the live entities to their worlds, so no two worlds share an id.
 #pragma once
 
+#include "proto/kind_table.h"
 #include "proto/name.h"
 #include "worker_api/links/gateways.h"
 #include "worker_api/players/router.h"
@@ -21,6 +22,7 @@ typedef struct amb_declaration {
     ambit_box_t area;
     bool has_grid, has_area;
     amb_declared_schema_t schema; // zeroed if it has none
+    amb_kind_table_t kinds;
 
     bool agreed;
     amb_store_terms_t terms; // until they are agreed: what the game asked for, or placeholders

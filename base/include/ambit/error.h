@@ -41,7 +41,8 @@ AMBIT_BEGIN
     X(ESHUTDOWN, -31, "the other end is shutting down")                                                      \
     X(ESIZE, -32, "a struct's size is not the library's; rebuild against this release's headers")            \
     X(ESCHEMA, -33, "the schemas do not match, or one is malformed")                                         \
-    X(EVALUE, -34, "a value is not one that the schema allows")
+    X(EVALUE, -34, "a value is not one that the schema allows")                                              \
+    X(ERULES, -35, "the workers' rules by kind do not match")
 
 typedef enum ambit_error {
     AMBIT_OK = 0,

@@ -36,6 +36,7 @@ const MEANINGS = {
     ESIZE: "a struct's size is not the library's; rebuild against this release's headers",
     ESCHEMA: "the schemas do not match, or one is malformed",
     EVALUE: "a value is not one that the schema allows",
+    ERULES: "the workers' rules by kind do not match",
     EUNKNOWN: "an error that is newer than this library",
 } as const;
 

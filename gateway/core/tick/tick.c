@@ -75,6 +75,7 @@ static bool make_room(ticker_t *ticker, population_t *population) {
 // Returns the weight of the turns that it adds. Without memory the tick is put off, and nothing is lost.
 static size_t begin_tick(ticker_t *ticker, population_t *population) {
     instance_t *instance = &population->instance;
+    instance_settle_kinds(instance, ticker->now_ns);
     if (!update_subscription(ticker, population, true) || !make_room(ticker, population)) {
         ticker->counters->refusals[REFUSED_memory]++;
         instance_put_off_tick(instance, ticker->now_ns);

@@ -11,8 +11,10 @@ typedef struct world_schemas {
 } world_schemas_t;
 
 void declarations_free(declarations_t *declarations) {
-    for (size_t i = 0; i < declarations->count; i++)
+    for (size_t i = 0; i < declarations->count; i++) {
         shared_schema_release(declarations->items[i].schema);
+        shared_kinds_replace(&declarations->items[i].kinds, NULL);
+    }
     amb_array_free(declarations);
 }
 

@@ -1,5 +1,6 @@
 #include "gateway/core/workers/handshake.h"
 
+#include "gateway/core/workers/declared_kinds.h"
 #include "gateway/core/workers/declared_schemas.h"
 #include "gateway/core/workers/hosting.h"
 #include "proto/name.h"
@@ -151,6 +152,7 @@ void handshake_take_declare(worker_t *worker, const Amb__Link__Declare *declare)
             worker_refuse_for_memory(worker);
     if (!worker->finished)
         declared_schemas_take(worker, declare, &fresh);
+    declared_kinds_take(worker, declare, &fresh);
     if (worker->finished) {
         declarations_free(&fresh);
         return;

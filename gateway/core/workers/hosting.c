@@ -1,5 +1,7 @@
 #include "gateway/core/workers/hosting.h"
 
+#include "gateway/core/workers/declared_kinds.h"
+
 #include <stdio.h>
 
 static const declaration_t *find_declaration(const declarations_t *declarations, const char *name) {
@@ -95,6 +97,7 @@ static void match(worker_t *worker, instance_t *instance) {
     hosting->has_area = declaration->has_area;
     hosting->area = declaration->area;
     take_schema(hosting, declaration->schema);
+    declared_kinds_give(hosting, declaration->kinds);
 }
 
 void hosting_match_worker(worker_t *worker) {

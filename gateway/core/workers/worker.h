@@ -65,6 +65,7 @@ typedef struct declaration {
     bool has_area;
     ambit_box_t area;
     shared_schema_t *schema; // or NULL
+    shared_kinds_t *kinds;   // or NULL
 } declaration_t;
 
 typedef AMB_ARRAY(declaration_t) declarations_t;

@@ -16,6 +16,9 @@ typedef struct entities {
     double max_coordinate_m;
     uint32_t tick; // the coming one, or the one under way
 
+    amb_kind_table_t kinds; // the rules in force. The instance owns their memory
+    uint32_t kinds_version; // rises when they change, which is only between ticks
+
     // Side by side, by index. Index 0 is a blank that never changes.
     AMB_ARRAY(entity_t) all;
     AMB_ARRAY(body_t) bodies;
@@ -59,6 +62,17 @@ static inline ambit_vec3_t entity_position(const entities_t *entities, uint32_t 
 
 static inline uint8_t entity_traits(const entities_t *entities, uint32_t index) {
     return entities->traits.items[index];
+}
+
+// Below AMB_MAX_RULE_SETS; 0 for a kind without rules.
+static inline uint8_t entity_rule_set(const entities_t *entities, uint32_t index) {
+    return entities->kinds.set_of.count ? amb_kind_set(&entities->kinds, entity_at(entities, index)->kind)
+                                        : 0;
+}
+
+static inline const ambit_kind_rules_t *entity_kind_rules(const entities_t *entities, uint32_t index) {
+    uint8_t set = entity_rule_set(entities, index);
+    return set ? &entities->kinds.sets.items[set] : &AMB_NO_KIND_RULES;
 }
 
 static inline void entities_list_moved(entities_t *entities, uint32_t index) {

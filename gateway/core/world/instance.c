@@ -27,6 +27,7 @@ void instance_free(instance_t *instance) {
     entities_free(&instance->entities);
     events_free(&instance->events);
     instance_schemas_free(&instance->schemas);
+    shared_kinds_replace(&instance->kinds, NULL);
     amb_map_free(&instance->tombstones.recent);
     amb_map_free(&instance->tombstones.older);
     amb_array_free(&instance->reparents);
@@ -84,6 +85,10 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
     instance->hosts_version++;
     if (instance->awaited == host)
         instance->awaited = last_expected_host(instance);
+    if (host->kinds) {
+        instance->kinds_are_unsettled = true;
+        instance->kinds_until_ns = world_grace_end_ns(instance->settings, now_ns);
+    }
     host_free(host);
 }
 

@@ -48,7 +48,10 @@ typedef struct instance {
     AMB_ARRAY(over_limit_t) over_limit;
     timeline_t timeline;
     instance_schemas_t schemas;
-    int64_t time_ns; // of the newest commit, on the timeline
+    shared_kinds_t *kinds; // the rules by kind in force, or NULL. See kinds.h
+    bool kinds_are_unsettled;
+    int64_t kinds_until_ns; // when the grace of the last host that was lost with rules ends
+    int64_t time_ns;        // of the newest commit, on the timeline
 
     AMB_ARRAY(host_t *) hosts;
     amb_map_t hosts_by_serial;

@@ -6,14 +6,11 @@
 #include "proto/pose_codec.h"
 
 #include <ambit/grid.h>
+#include <ambit/kind_rules.h>
 
-enum { MAX_TIERS = 8, MAX_TIER_INTERVAL = 64 };
+enum { MAX_TIERS = AMBIT_MAX_TIERS, MAX_TIER_INTERVAL = AMBIT_MAX_TIER_INTERVAL };
 
-// Beyond `distance_m` from every focus, an entity is sent every `interval` ticks.
-typedef struct rate_tier {
-    double distance_m;
-    uint32_t interval;
-} rate_tier_t;
+typedef ambit_tier_t rate_tier_t;
 
 typedef struct world_settings {
     char name[AMB_NAME_BYTES]; // without a slash

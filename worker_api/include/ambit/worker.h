@@ -9,6 +9,7 @@
 #define AMBIT_WORKER_H
 
 #include <ambit/grid.h>
+#include <ambit/kind_rules.h>
 #include <ambit/schema.h>
 #include <ambit/token.h>
 
@@ -94,6 +95,21 @@ AMBIT_API void ambit_worker_close(ambit_worker_t *worker);
 AMBIT_API int ambit_worker_declare(ambit_worker_t *worker, const ambit_worker_world_t *world);
 // Sets the secret for new links. Links that are up stay up. AMBIT_EKEY, AMBIT_ELIMIT.
 AMBIT_API int ambit_worker_set_secret(ambit_worker_t *worker, const char *secret);
+
+AMBIT_API void ambit_kind_rules_init(ambit_kind_rules_t *rules, uint32_t size);
+
+static inline ambit_kind_rules_t ambit_kind_rules_defaults(void) {
+    ambit_kind_rules_t rules;
+    ambit_kind_rules_init(&rules, sizeof rules);
+    return rules;
+}
+
+// Gives some kinds these rules, in place of any that they had. `world` is a name as it was declared. Call it
+// at any time. A world's workers that state any rules must state the same: one that differs gets REJECTED
+// with AMBIT_ERULES, and the rules in force stay until no worker states them. AMBIT_ELIMIT past 63 different
+// rules in a world, where each call with a max_visible counts as different.
+AMBIT_API int ambit_worker_set_kind_rules(ambit_worker_t *worker, const char *world, const uint16_t *kinds,
+                                          size_t count, const ambit_kind_rules_t *rules);
 
 // The loop
 
