@@ -15,3 +15,6 @@ endif()
 
 ambit_program(ambit-bench-libraries libraries.c)
 target_link_libraries(ambit-bench-libraries PRIVATE ambit_tools ambit_worker m)
+
+ambit_program(ambit-bench-town town.c)
+target_link_libraries(ambit-bench-town PRIVATE ambit_tools ambit_worker m)

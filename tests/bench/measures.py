@@ -84,6 +84,10 @@ def slowed(speed):
     return {"world.tick_rate": 20 * speed, "world.linger": 1 / speed, "world.region_linger": 3 / speed}
 
 
+def wait_for_joins(generator: Process) -> None:
+    wait_for(lambda: "measuring" in generator.stderr or generator.popen.poll() is not None, "the joins", 300)
+
+
 def load(scenario, seconds, *options, program="ambit-gateway", speed=1, settings=None,
          preloads=("count-allocations",), beside=contextlib.nullcontext):
     """`ambit load` against a fresh gateway, whose cost is taken over a window inside the measured time."""
@@ -92,7 +96,7 @@ def load(scenario, seconds, *options, program="ambit-gateway", speed=1, settings
         generator = Process("ambit", "load", "--dev", "--json", "--scenario", scenario, "--gateway", gateway.clients,
                             "--worker-gateway", gateway.workers, "--for", seconds + 600, "--speed", speed, *options)
         with contextlib.closing(generator):
-            wait_for(lambda: "measuring" in generator.stderr or generator.popen.poll() is not None, "the joins", 300)
+            wait_for_joins(generator)
             with beside(gateway):
                 time.sleep(QUICK_SETTLE_S.get(scenario, SETTLE_S) / speed)
                 before = gateway.stats()

@@ -14,7 +14,7 @@ def table(header, *rows):
 
 
 def fill(page, blocks):
-    """Replaces what stands between <!-- NAME --> and <!-- end -->. A block that is None stays as it is."""
+    """Replaces what stands between <!-- NAME --> and <!-- end -->. A block that is None or absent stays as it is."""
     page.write_text(re.sub(r"<!-- (\w+) -->\n(.*?)\n<!-- end -->",
-                           lambda match: f"<!-- {match[1]} -->\n{blocks[match[1]] or match[2]}\n<!-- end -->",
+                           lambda match: f"<!-- {match[1]} -->\n{blocks.get(match[1]) or match[2]}\n<!-- end -->",
                            page.read_text(), flags=re.DOTALL))

@@ -1,13 +1,15 @@
-"""The order of the benchmark's measurements. run.sh starts it, with the rounds, the seconds and the minutes."""
+"""The order of the benchmark's measurements. run.sh starts it, with the rounds, seconds, minutes and parts."""
 
 import json
 import sys
 import time
 from typing import Optional
 
+import cliffs
 import measures
 import report
 from harness import BIN
+from pages import fill
 
 TIERS = {"world.tiers": "60:2, 90:4"}
 LIBSODIUM_EVERY = 3  # rounds
@@ -94,13 +96,39 @@ def measure_once(seconds):
     }
 
 
-def main():
-    rounds, seconds, minutes = map(int, sys.argv[1:])
-    deadline = time.monotonic() + 60 * minutes
+def gateway_part(rounds: int, seconds: int, deadline: float) -> None:
     measured = {**measure_once(seconds), **measure_rounds(rounds, seconds, deadline)}
-    FIGURES.write_text(json.dumps(measured))
-    print(f"every figure is in {FIGURES}", file=sys.stderr)
+    save(measured)
     report.write(measured)
+
+
+def cliffs_part(rounds: int, _seconds: int, _deadline: float) -> None:
+    measured = cliffs.measure(rounds)
+    save({"cliffs": measured})
+    block = cliffs.report(measured, report.machine())
+    fill(report.DOCS / "performance.md", {"cliffs": block})
+    print(block)
+
+
+# Each part measures, saves its figures, and rewrites only its own blocks of the docs. run.sh names them too.
+PARTS = {
+    "cliffs": cliffs_part,
+    "gateway": gateway_part,
+}
+
+
+def save(measured: dict) -> None:
+    """Beside the figures of the parts that have not run."""
+    FIGURES.write_text(json.dumps({**(json.loads(FIGURES.read_text()) if FIGURES.exists() else {}), **measured}))
+
+
+def main():
+    rounds, seconds, minutes = map(int, sys.argv[1:4])
+    deadline = time.monotonic() + 60 * minutes
+    for name, part in PARTS.items():
+        if name in (sys.argv[4:] or PARTS):
+            part(rounds, seconds, deadline)
+    print(f"every figure is in {FIGURES}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -6,16 +6,19 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../deploy/setup.sh"
 
 usage() {
     cat <<EOF
-Usage: tests/bench/run.sh [--rounds N] [--seconds N] [--minutes N]
+Usage: tests/bench/run.sh [--only PART]... [--rounds N] [--seconds N] [--minutes N]
 
 Measures the gateway, the send-only baseline, Redis and NATS in one run, and rewrites the figures of
 docs/performance.md and docs/sizing.md. It first installs what is missing, Debian's redis-server and
-nats-server too, and builds. It takes about 20 minutes, and needs an idle machine.
+nats-server too, and builds. It takes about 25 minutes, and needs an idle machine.
 To compare two builds' gateways, use tests/bench/compare.sh.
 
-  --rounds N   of city, crowd and latency (default 9)
-  --seconds N  that each measurement lasts (default 6)
-  --minutes N  run fewer rounds if all would take longer than this
+  --only PART  measure and rewrite only this part:
+                 cliffs   each feature against a world without it, and city; under 6 minutes
+                 gateway  one gateway against the baseline and the brokers, and the libraries
+  --rounds N   of city, crowd and latency (default 9), and of the cliffs (at most 3)
+  --seconds N  that each measurement lasts, but for the cliffs (default 6)
+  --minutes N  run fewer rounds of city, crowd and latency if all would take longer than this
 EOF
 }
 
@@ -25,9 +28,15 @@ fail() {
 }
 
 declare -A counts=([--rounds]=9 [--seconds]=6 [--minutes]=999)
+parts=()
 while (($#)); do
     case $1 in
     -h | --help) usage && exit ;;
+    --only)
+        [[ ${2:-} =~ ^(cliffs|gateway)$ ]] || fail "--only needs the name of a part; see --help"
+        parts+=("$2")
+        shift 2
+        ;;
     --rounds | --seconds | --minutes)
         [[ ${2:-} =~ ^[1-9][0-9]{0,2}$ ]] || fail "$1 needs a number from 1 to 999"
         counts[$1]=$2
@@ -43,4 +52,4 @@ if [[ -z ${AMBIT_BIN:-} ]]; then
 fi
 export PYTHONPATH=$AMBIT_ROOT/tests/e2e PYTHONDONTWRITEBYTECODE=1
 exec "${AMBIT_PYTHON:-python3}" "$AMBIT_ROOT/tests/bench/run.py" \
-    "${counts[--rounds]}" "${counts[--seconds]}" "${counts[--minutes]}"
+    "${counts[--rounds]}" "${counts[--seconds]}" "${counts[--minutes]}" "${parts[@]}"
