@@ -169,6 +169,14 @@ bool amb_address_list_has(const amb_address_list_t *list, const amb_address_t *a
 }
 
 // On the wire each group of an IPv6 address is little-endian, which swaps every pair of bytes.
+amb_address_list_t amb_address_list_for_others(const amb_address_list_t *own) {
+    amb_address_list_t reachable = {0};
+    for (uint32_t at = 0; at < own->count; at++)
+        if (!amb_address_is_loopback(&own->items[at]))
+            reachable.items[reachable.count++] = own->items[at];
+    return reachable.count ? reachable : *own;
+}
+
 void amb_address_write(amb_writer_t *writer, const amb_address_t *address) {
     amb_write_u8(writer, (uint8_t)address->family);
     if (address->family == AMB_IPV4)

@@ -51,6 +51,9 @@ static inline bool amb_address_equal(const amb_address_t *a, const amb_address_t
 bool amb_address_is_loopback(const amb_address_t *address);
 bool amb_address_is_wildcard(const amb_address_t *address);
 bool amb_address_list_has(const amb_address_list_t *list, const amb_address_t *address);
+// Without the loopback addresses, unless there is no other. A client elsewhere would spend its time, and show
+// its token, on its own loopback.
+amb_address_list_t amb_address_list_for_others(const amb_address_list_t *own);
 
 // netcode's wire form. A bad type or count fails the reader.
 void amb_address_write(amb_writer_t *writer, const amb_address_t *address);

@@ -29,9 +29,11 @@ enum {
     AMB_MAX_HANDLES = 1 << 22, // of one client
     AMB_MAX_CLIENT_REGIONS = 65536,
     AMB_MAX_DECLARATIONS = 4096,
-    AMB_MAX_WORKER_SCHEMAS = 32,   // that one worker declares
-    AMB_MAX_WORLD_SCHEMAS = 8,     // different ones, among the linked workers of a world and its instances
-    AMB_MAX_INSTANCE_SCHEMAS = 16, // those, and the ones of workers that were lost lately
+    AMB_MAX_GATEWAYS = 1024,          // that one worker links to
+    AMB_MAX_MEMBER_BYTES = 15 * 1024, // of a gateway's entry in the roster, so that all fit one frame
+    AMB_MAX_WORKER_SCHEMAS = 32,      // that one worker declares
+    AMB_MAX_WORLD_SCHEMAS = 8,        // different ones, among the linked workers of a world and its instances
+    AMB_MAX_INSTANCE_SCHEMAS = 16,    // those, and the ones of workers that were lost lately
     AMB_MAX_STREAM_MESSAGE_BYTES = 72 * 1024 * 1024, // the largest family, with the largest fields
     AMB_SPARE_LINKS =
         256, // that a gateway keeps beyond limits.workers, while they have yet to prove the secret

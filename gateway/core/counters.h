@@ -29,6 +29,8 @@
     X(poses_received, "Poses received from workers")                                                         \
     X(worker_bytes_sent, "Bytes sent to workers")                                                            \
     X(worker_bytes_received, "Bytes received from workers")                                                  \
+    X(roster_bytes_sent, "Bytes of this gateway's entry in the roster, sent to workers")                     \
+    X(roster_bytes_received, "Bytes of the roster, received from workers")                                   \
     X(workers_lost, "Worker links that ended")                                                               \
     X(subscription_resyncs, "Whole subscriptions that workers asked for")                                    \
     X(handovers, "Entities that another worker took over")                                                   \
@@ -53,6 +55,7 @@
     X(entity_epoch, "A higher epoch holds the entity")                                                       \
     X(entity_limit, "Too many entities, global or long-range entities, events or bytes of fields")           \
     X(relay, "A relay's receiver was not linked or not reading")                                             \
+    X(roster_entry, "Another gateway's entry in the roster was malformed")                                   \
     X(client_world, "A token or a move named a world that is not set up")                                    \
     X(client_origin, "A web page's origin is not in websocket.origins")                                      \
     X(client_profile, "A client's version, profile or codecs do not suit its world")                         \

@@ -8,6 +8,7 @@
 #include "gateway/core/workers/clocks.h"
 #include "gateway/core/workers/frames.h"
 #include "gateway/core/workers/links.h"
+#include "gateway/core/workers/roster_link.h"
 
 #ifndef AMBIT_VALIDATE
 #define AMBIT_VALIDATE 0
@@ -16,24 +17,34 @@
 #define STALL_NS (300 * AMB_MS) // several times the longest that a gateway sleeps
 
 gateway_options_t gateway_defaults(void) {
-    return (gateway_options_t){.limits = {.clients = 16384,
-                                          .workers = 1024,
-                                          .instances = 4096,
-                                          .entities = 1 << 21,
-                                          .client_queue_bytes = 4 << 20,
-                                          .client_upload = 128 << 10,
-                                          .worker_queue_bytes = 64 << 20,
-                                          .worker_timeout_s = AMB_LINK_TIMEOUT_MS / 1000.0,
-                                          .resume_lifetime_s = 120},
-                               .validate = AMBIT_VALIDATE,
-                               .threads = 1};
+    return (gateway_options_t){
+        .limits = {.clients = 16384,
+                   .workers = 1024,
+                   .instances = 4096,
+                   .entities = 1 << 21,
+                   .client_queue_bytes = 4 << 20,
+                   .client_upload = 128 << 10,
+                   .worker_queue_bytes = 64 << 20,
+                   .worker_timeout_s = AMB_LINK_TIMEOUT_MS / 1000.0,
+                   .resume_lifetime_s = 120},
+        .identity = {.pool = "default", .addresses = {1, {{{127, 0, 0, 1}, 7400, AMB_IPV4}}}},
+        .validate = AMBIT_VALIDATE,
+        .threads = 1};
+}
+
+static bool start_roster(workers_t *workers, const gateway_identity_t *identity) {
+    member_t self = {.id = workers->gateway_id, .addresses = identity->addresses, .health = MEMBER_STARTING};
+    memcpy(self.pool, identity->pool, sizeof self.pool);
+    memcpy(self.urls, identity->urls, sizeof self.urls);
+    memcpy(self.http, identity->http, sizeof self.http);
+    return roster_init(&workers->roster, &self) && roster_link_announce(workers);
 }
 
 // False without memory.
 static bool assemble(gateway_t *gateway, const gateway_options_t *options) {
     gateway->lateness = lateness_none();
     gateway->sessions = (sessions_t){.options = {.first_tick = options->first_tick, .log = options->log},
-                                     .tokens = {.public_address = options->public_address},
+                                     .tokens = {.public_address = options->identity.addresses.items[0]},
                                      .workers = &gateway->workers,
                                      .counters = &gateway->counters};
     workers_options_t workers = {.log = options->log,
@@ -47,6 +58,7 @@ static bool assemble(gateway_t *gateway, const gateway_options_t *options) {
                            options->validate};
     bool has_memory =
         workers_init(&gateway->workers, &workers, &gateway->directory, &gateway->counters) &&
+        start_roster(&gateway->workers, &options->identity) &&
         ticker_init(&gateway->ticker, tick, &gateway->sessions, &gateway->directory, &gateway->counters);
     for (size_t i = 0; has_memory && i < options->world_count; i++)
         has_memory = directory_add_world(&gateway->directory, &options->worlds[i]);
@@ -98,12 +110,14 @@ int64_t gateway_advance(gateway_t *gateway, int64_t now_ns, int64_t unix_s) {
     clocks_set_calendar(&gateway->workers, unix_s);
     workers_release_finished(&gateway->workers);
     int64_t next_tick_ns = ticker_run(&gateway->ticker, now_ns);
+    fleet_tend(gateway, now_ns);
     if (must_read_first(gateway, now_ns))
         return now_ns;
     return amb_min_ns(next_tick_ns, ticker_run_timers(&gateway->ticker, &gateway->drain, now_ns));
 }
 
 void gateway_note_sent(gateway_t *gateway, int64_t advanced_ns, int64_t now_ns) {
+    gateway->membership.ticking_ns += now_ns - advanced_ns;
     lateness_note_tick(&gateway->lateness, (time_span_t){advanced_ns, now_ns});
 }
 
@@ -140,6 +154,10 @@ void gateway_set_overloaded(gateway_t *gateway, bool overloaded) {
 bool gateway_admits(const gateway_t *gateway) {
     return !gateway->drain.draining && !gateway->overloaded &&
            gateway->sessions.clients.count < gateway->sessions.options.max_clients;
+}
+
+bool gateway_is_known(const gateway_t *gateway) {
+    return gateway->membership.is_known;
 }
 
 counters_t *gateway_counters(gateway_t *gateway) {

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "gateway/core/counters.h"
 #include "gateway/core/sessions/admission.h"
+#include "gateway/core/workers/member.h"
 #include "gateway/core/world/settings.h"
 #include "proto/keys.h"
 
@@ -28,12 +29,19 @@ typedef struct gateway_keys {
     amb_key_ring_t secrets;             // a worker may prove any one of them
 } gateway_keys_t;
 
+// The part of the gateway's entry in the roster that never changes. See member_t.
+typedef struct gateway_identity {
+    char pool[AMB_NAME_BYTES];
+    amb_address_list_t addresses;
+    char urls[MEMBER_URLS_BYTES], http[MEMBER_HTTP_BYTES];
+} gateway_identity_t;
+
 typedef struct gateway_options {
     const world_settings_t *worlds; // copied
     size_t world_count;
     gateway_limits_t limits;
     gateway_keys_t keys;
-    amb_address_t public_address; // named in the tokens that workers ask for
+    gateway_identity_t identity;
     amb_log_t log;
     bool portable_kernel; // do not use AVX2
     bool validate;        // run every module's validator after each tick
@@ -83,6 +91,8 @@ void gateway_dismiss(gateway_t *gateway);
 void gateway_set_overloaded(gateway_t *gateway, bool overloaded);
 // False when full, overloaded or draining.
 bool gateway_admits(const gateway_t *gateway);
+// Whether it has ever had as many workers as any other member of its pool, while all of those knew it.
+bool gateway_is_known(const gateway_t *gateway);
 
 // Transports add their own counts, from the main thread.
 counters_t *gateway_counters(gateway_t *gateway);

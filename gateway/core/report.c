@@ -19,7 +19,20 @@ gateway_report_t gateway_report(const gateway_t *gateway) {
         report.regions += directory->instances.items[i]->entities.regions.subscribed.count;
     for (size_t i = 0; i < gateway->sessions.clients.count; i++)
         report.clients_waiting += gateway->sessions.clients.items[i]->phase == CLIENT_JOINING;
+    const roster_t *roster = &gateway->workers.roster;
+    report.pool_members = roster_count(roster);
+    for (size_t i = 0; i < roster->members.count; i++)
+        report.pool_members_ready += member_is_ready(roster->members.items[i]);
     return report;
+}
+
+const member_t *gateway_report_member(const gateway_t *gateway, size_t index) {
+    const members_t *members = &gateway->workers.roster.members;
+    return index < members->count ? members->items[index] : NULL;
+}
+
+const member_t *gateway_report_self(const gateway_t *gateway) {
+    return &gateway->workers.roster.self;
 }
 
 bool gateway_has_world(const gateway_t *gateway, const char *name) {

@@ -6,8 +6,9 @@
 
 typedef struct gateway_report {
     size_t clients, workers, entities, regions, instances;
-    size_t clients_waiting; // for a worker to seat them
-    size_t worlds;          // that are set up
+    size_t clients_waiting;                  // for a worker to seat them
+    size_t worlds;                           // that are set up
+    size_t pool_members, pool_members_ready; // this gateway included, and lost ones not
     bool draining, overloaded;
     const char *kernel;
 } gateway_report_t;
@@ -34,3 +35,6 @@ bool gateway_has_world(const gateway_t *gateway, const char *name);
 // False when `index` is past the last.
 bool gateway_report_world(const gateway_t *gateway, size_t index, world_report_t *report);
 bool gateway_report_worker(const gateway_t *gateway, size_t index, worker_report_t *report);
+// The members of the pool, this gateway included. NULL when `index` is past the last.
+const member_t *gateway_report_member(const gateway_t *gateway, size_t index);
+const member_t *gateway_report_self(const gateway_t *gateway);

@@ -3,6 +3,7 @@
 
 #include "gateway/core/gateway.h"
 
+#include "gateway/core/fleet.h"
 #include "gateway/core/tick/tick.h"
 
 struct gateway {
@@ -11,6 +12,7 @@ struct gateway {
     sessions_t sessions;
     ticker_t ticker;
     drain_t drain;
+    membership_t membership;
     counters_t counters;
     lateness_t lateness;
     int64_t now_ns;          // never goes back

@@ -27,6 +27,10 @@ typedef struct readings {
     X(entities, "Entities held", readings->report.entities)                                                  \
     X(regions, "Regions held", readings->report.regions)                                                     \
     X(instances, "Worlds and instances in use", readings->report.instances)                                  \
+    X(pool_members, "Gateways of the pool that this one knows, itself included",                             \
+      readings->report.pool_members)                                                                         \
+    X(pool_members_ready, "Those that have their workers and room for players",                              \
+      readings->report.pool_members_ready)                                                                   \
     X(draining, "1 after SIGTERM", readings->report.draining)                                                \
     X(overloaded, "1 while ticks overrun and newcomers are turned away", readings->report.overloaded)        \
     X(threads, "Threads that share the clients of a tick", readings->threads)                                \

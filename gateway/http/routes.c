@@ -21,11 +21,19 @@ static void answer_health(const site_t *site, const request_t *request, response
     respond_text(response, 200, "ok\n");
 }
 
-// Needs no worker, because workers find their gateways among the ready ones.
+// The wait has an end, because a first install has no worker, and because workers may look for their gateways
+// among the ready ones.
+static bool is_starting(const site_t *site) {
+    return !gateway_is_known(site->gateway) &&
+           (double)((int64_t)uv_hrtime() - site->started_ns) / 1e9 < site->settings->ready_timeout_s;
+}
+
 static void answer_readiness(const site_t *site, const request_t *request, response_t *response) {
     (void)request;
     gateway_report_t report = gateway_report(site->gateway);
-    if (gateway_admits(site->gateway))
+    if (gateway_admits(site->gateway) && is_starting(site))
+        respond_text(response, 503, "starting\n");
+    else if (gateway_admits(site->gateway))
         respond_text(response, 200, "ready\n");
     else
         respond_text(response, 503,

@@ -118,7 +118,7 @@ static bool read_urls(json_t *value, order_t *order) {
     return json_is_array(value) && json_array_size(value) <= AMB_MAX_ADDRESSES;
 }
 
-static const struct member {
+static const struct json_member {
     const char *name, *form;
     bool (*read)(json_t *value, order_t *order);
 } MEMBERS[] = {

@@ -2,6 +2,7 @@
 
 #include "gateway/core/report.h"
 #include "gateway/http/readings.h"
+#include "gateway/program/identity.h"
 #include "proto/token.h"
 
 #include <sodium.h>
@@ -106,14 +107,13 @@ static gateway_keys_t core_keys(const auth_settings_t *auth) {
     return keys;
 }
 
-static int open_core(engine_t *engine, const settings_t *settings,
-                     const amb_address_list_t *public_addresses) {
+static int open_core(engine_t *engine, const settings_t *settings, const ports_t *ports) {
     gateway_options_t options = gateway_defaults();
     options.worlds = settings->worlds.items;
     options.world_count = settings->worlds.count;
     options.limits = settings->limits;
     options.keys = core_keys(&settings->auth);
-    options.public_address = public_addresses->items[0];
+    options.identity = identity_of(settings, ports);
     options.log = engine->log;
     options.portable_kernel = settings->portable_kernel;
     options.context = engine;
@@ -122,7 +122,7 @@ static int open_core(engine_t *engine, const settings_t *settings,
     options.threads = settings->threads;
     amb_token_gate_options_t gate = {.protocol_id = AMB_PROTOCOL_ID,
                                      .keys = settings->auth.keys,
-                                     .public_addresses = *public_addresses,
+                                     .public_addresses = ports->public_addresses,
                                      .max_tokens = MAX_REMEMBERED_TOKENS};
     int error = amb_token_gate_create(&gate, &engine->gate);
     return error ? error : gateway_open(&options, &engine->gateway);
@@ -182,7 +182,7 @@ bool engine_start(engine_t *engine, uv_loop_t *loop, const settings_t *settings,
         amb_log(&log, AMBIT_LOG_ERROR, "cannot start %u threads; lower gateway.threads", settings->threads);
         return false;
     }
-    int error = open_core(engine, settings, &ports->public_addresses);
+    int error = open_core(engine, settings, ports);
     engine->links.gateway = engine->gateway;
     if (!error)
         error = start_udp(engine, settings, ports);

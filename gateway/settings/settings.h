@@ -47,6 +47,8 @@ typedef struct settings {
     listen_settings_t listen;
     auth_settings_t auth;
     websocket_settings_t websocket;
+    char pool[AMB_NAME_BYTES];
+    double ready_timeout_s;
     uint32_t threads;
     bool portable_kernel;
     double drain_rate, drain_timeout_s, overload_after_s;

@@ -64,6 +64,13 @@ const setting_t SETTINGS[] = {
     ROW("websocket", "urls", URLS, websocket.urls, "The URLs that POST /v1/tokens hands out by default.",
         .shown_default = "made from listen.public"),
 
+    ROW("gateway", "pool", NAME, pool,
+        "Gateways of one pool share players, so they need the same worlds and the same auth.key."),
+    ROW("gateway", "ready_timeout", REAL, ready_timeout_s,
+        "Seconds after the start for which /readyz waits until the workers have found the gateway and its "
+        "pool "
+        "knows it.",
+        0, MAX_S),
     ROW("gateway", "threads", WHOLE, threads,
         "Threads that share the clients of a tick. More than the cores gain nothing.", 1, GATEWAY_MAX_THREADS,
         .shown_default = "the cores available"),
@@ -160,6 +167,7 @@ void settings_set_defaults(settings_t *settings) {
         .listen = {.clients = {.address.port = 7400},
                    .workers = {.address.port = AMB_DEFAULT_WORKER_PORT},
                    .http = {.address = loopback}},
+        .pool = "default",
         .threads = available_cores(),
         .drain_rate = 1000,
         .drain_timeout_s = 25,

@@ -12,6 +12,7 @@ typedef enum setting_type {
     SETTING_TIERS,     // the tiers of a world_settings_t
     SETTING_LISTEN,    // listen_setting_t
     SETTING_ADDRESSES, // amb_address_list_t
+    SETTING_NAME,      // text of AMB_NAME_BYTES
     SETTING_PATH,      // text
     SETTING_ORIGINS,   // text
     SETTING_URLS,      // text

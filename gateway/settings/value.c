@@ -3,6 +3,7 @@
 #include "base/list_text.h"
 #include "base/number.h"
 #include "base/reason.h"
+#include "proto/name.h"
 
 #include <assert.h>
 #include <math.h>
@@ -211,6 +212,14 @@ static bool check_token(const char *text, char *problem) {
                   MIN_TOKEN_LENGTH, MAX_HTTP_TOKEN_LENGTH);
 }
 
+static bool parse_name(const char *text, char *field, char *problem) {
+    if (!amb_is_name(text))
+        return REFUSE("must be 1 to %d letters, digits and _-./", AMB_NAME_BYTES - 1);
+    memset(field, 0, AMB_NAME_BYTES);
+    memcpy(field, text, strlen(text) + 1);
+    return true;
+}
+
 static bool store_text(const char *text, char *field) {
     return snprintf(field, SETTING_TEXT_BYTES, "%s", text) >= 0;
 }
@@ -236,6 +245,8 @@ bool value_parse(const setting_t *setting, const char *text, void *owner, char p
         return parse_listen(text, field, problem);
     case SETTING_ADDRESSES:
         return parse_addresses(text, field, problem);
+    case SETTING_NAME:
+        return parse_name(text, field, problem);
     case SETTING_PATH:
         return store_text(text, field);
     case SETTING_ORIGINS:
@@ -288,6 +299,8 @@ static size_t value_size(const setting_t *setting) {
         return sizeof(amb_address_list_t);
     case SETTING_KEYS:
         return sizeof(amb_key_ring_t);
+    case SETTING_NAME:
+        return AMB_NAME_BYTES;
     default:
         return SETTING_TEXT_BYTES;
     }
@@ -347,6 +360,8 @@ void value_format_default(const setting_t *setting, const void *owner, char *tex
         (void)snprintf(text, capacity, "%s", setting->choices[whole - (uint32_t)setting->min]);
     } else if (setting->type == SETTING_LISTEN) {
         format_listen(field, text, capacity);
+    } else if (setting->type == SETTING_NAME) {
+        (void)snprintf(text, capacity, "%s", (const char *)field);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "worker_api/calls/testing.h"
 #include "worker_api/calls/worker.h"
 
+#include "worker_api/links/roster.h"
 #include "worker_api/players/seat_policy.h"
 
 #include <inttypes.h>
@@ -69,6 +70,7 @@ static bool poll_once(ambit_worker_t *worker) {
             amb_link_keep_alive(link);
     }
     amb_worker_drop_failed_links(worker);
+    amb_roster_pass_on(&worker->gateways);
 
     amb_handover_poll(&worker->handover, now_ns);
     if (now_ns >= worker->sweep_at_ns)

@@ -2,6 +2,7 @@
 
 #include "worker_api/calls/worker.h"
 #include "worker_api/handover/forwarding.h"
+#include "worker_api/links/roster.h"
 
 enum { MAX_MESSAGES_PER_POLL = 65536 }; // of one link, so that a poll ends however much arrives
 
@@ -96,6 +97,16 @@ static void on_peers(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__
     amb_requests_rescan(&worker->handover.requests);
 }
 
+static void on_locate(const ambit_worker_t *worker, amb_link_t *link, const Amb__Link__Locate *locate) {
+    Amb__Link__Location location = AMB__LINK__LOCATION__INIT;
+    location.player = locate->player;
+    for (size_t i = 0; i < worker->worlds.list.count && !location.gateway; i++) {
+        const amb_seat_t *seat = amb_seat_find(&worker->worlds.list.items[i]->seats, locate->player);
+        location.gateway = seat && seat->connected ? seat->gateway : 0;
+    }
+    amb_link_send(link, AMB__LINK__TO_GATEWAY__BODY_LOCATION, &location);
+}
+
 static void dispatch(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__ToWorker *message) {
     switch (message->body_case) {
     case AMB__LINK__TO_WORKER__BODY_WELCOME:
@@ -141,6 +152,12 @@ static void dispatch(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__
         break;
     case AMB__LINK__TO_WORKER__BODY_RELAY:
         amb_handover_on_relay(&worker->handover, link, message->relay, worker->now_ns);
+        break;
+    case AMB__LINK__TO_WORKER__BODY_STANDING:
+        amb_roster_on_standing(link, message->standing);
+        break;
+    case AMB__LINK__TO_WORKER__BODY_LOCATE:
+        on_locate(worker, link, message->locate);
         break;
     case AMB__LINK__TO_WORKER__BODY_TOKEN:
         amb_token_requests_on_token(&worker->token_requests, link, message->token);

@@ -54,6 +54,8 @@ void amb_gateways_free(amb_gateways_t *gateways) {
         amb_array_free(&gateways->names.items[i].addresses);
     amb_array_free(&gateways->links);
     amb_array_free(&gateways->names);
+    amb_array_free(&gateways->member_ids);
+    amb_array_free(&gateways->member_entries);
     amb_arena_free(&gateways->shared.arena);
     sodium_memzero(&gateways->shared.secrets, sizeof gateways->shared.secrets);
 }

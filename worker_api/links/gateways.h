@@ -6,8 +6,6 @@
 
 #include "worker_api/links/link.h"
 
-enum { AMB_MAX_GATEWAYS = 1024 };
-
 typedef struct amb_gateway_name {
     char host[AMB_HOST_BYTES];
     uint16_t port;
@@ -22,6 +20,11 @@ typedef struct amb_gateways {
     AMB_ARRAY(amb_link_t *) links;
     int64_t lookup_period_ns;
     bool stale; // the names' addresses have changed since `links` was brought into line with them
+
+    // Of roster.c.
+    uint64_t passed_roster_serial; // every link has been sent the changes up to here
+    amb_u64s_t member_ids;
+    AMB_ARRAY(ProtobufCBinaryData) member_entries;
 } amb_gateways_t;
 
 // AMBIT_EADDRESS, AMBIT_ELIMIT, AMBIT_ENOMEM.

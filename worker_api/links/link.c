@@ -40,6 +40,9 @@ static void disconnect(amb_link_t *link) {
         link->lost_at_ns = link->shared->now_ns;
     }
     link->peers = (amb_peers_t){0};
+    link->shared->roster_serial += link->roster.entry_serial != 0;
+    amb_array_free(&link->roster.entry);
+    link->roster = (amb_link_roster_t){0};
     link->parsed = link->commit_bytes = 0;
     link->write_failed = link->behind = link->linked = link->failed = false;
 }

@@ -24,6 +24,7 @@ typedef struct amb_link_shared {
     int64_t now_ns;    // monotonic, and above 0
     amb_arena_t arena; // holds the latest message received
     amb_report_t *report;
+    uint64_t roster_serial; // rises with every change that gateways may have to be told of
 } amb_link_shared_t;
 
 typedef enum amb_link_state {
@@ -39,6 +40,14 @@ typedef struct amb_link_failure {
     bool permanent;
     char text[AMB_TEXT_BYTES];
 } amb_link_failure_t;
+
+// See roster.h.
+typedef struct amb_link_roster {
+    amb_buffer_t entry;    // the gateway's latest; empty until it has sent one
+    uint64_t entry_serial; // the roster_serial when that came
+    bool is_wanted;        // the gateway asks for the others' entries
+    uint64_t passed_serial, passed_reach;
+} amb_link_roster_t;
 
 typedef struct amb_link {
     amb_link_shared_t *shared;
@@ -59,6 +68,7 @@ typedef struct amb_link {
     amb_peers_t peers;
     amb_peers_t former_peers; // as they were when the link was last lost
     int64_t lost_at_ns;
+    amb_link_roster_t roster;
 
     int connection;
     int told_error;             // the last error that the game was told, so that a repeat is not told

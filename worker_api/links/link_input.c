@@ -60,6 +60,7 @@ static void take_welcome(amb_link_t *link, const Amb__Link__Welcome *welcome) {
     Amb__Link__Hello hello = AMB__LINK__HELLO__INIT;
     hello.name = (char *)link->shared->name;
     hello.incarnation = link->shared->incarnation;
+    hello.passes_roster = true;
     amb_link_send(link, AMB__LINK__TO_GATEWAY__BODY_HELLO, &hello);
 }
 

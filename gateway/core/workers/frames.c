@@ -4,6 +4,7 @@
 #include "gateway/core/workers/commit_reader.h"
 #include "gateway/core/workers/handshake.h"
 #include "gateway/core/workers/hosting.h"
+#include "gateway/core/workers/roster_link.h"
 
 enum { MAX_IDLE_INPUT_BYTES = 32 * 1024 * 1024 };
 
@@ -136,6 +137,12 @@ static void take_other(worker_t *worker, const Amb__Link__ToGateway *message) {
     case AMB__LINK__TO_GATEWAY__BODY_TOKEN_REQUEST:
         player_message_deliver(
             &(player_message_t){PLAYER_TOKEN_REQUEST, worker, .name.world = message->token_request->world});
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_ROSTER:
+        roster_link_take(worker, message->roster);
+        break;
+    case AMB__LINK__TO_GATEWAY__BODY_LOCATION:
+        lookups_take_answer(worker->workers, message->location->player, message->location->gateway);
         break;
     case AMB__LINK__TO_GATEWAY__BODY_PING:
         clocks_take_epoch(worker, message->ping->epoch);

@@ -3,6 +3,7 @@
 #include "gateway/core/workers/declared_kinds.h"
 #include "gateway/core/workers/declared_schemas.h"
 #include "gateway/core/workers/hosting.h"
+#include "gateway/core/workers/roster_link.h"
 #include "proto/name.h"
 
 #include <sodium.h>
@@ -94,6 +95,7 @@ void handshake_take_hello(worker_t *worker, const Amb__Link__Hello *hello) {
         return;
     snprintf(worker->name, sizeof worker->name, "%s", hello->name);
     worker->incarnation = hello->incarnation;
+    worker->informant.is_able = hello->passes_roster;
     worker->proven = true;
     replace_namesakes(worker, false);
 }
@@ -173,7 +175,10 @@ void handshake_take_declare(worker_t *worker, const Amb__Link__Declare *declare)
     if (!worker->declared)
         amb_log(&worker->workers->options.log, AMBIT_LOG_INFO, "worker %s linked from %s", worker->name,
                 worker->peer);
+    bool is_first = !worker->declared;
     worker->declared = true;
+    if (is_first)
+        roster_link_greet(worker);
     hosting_match_worker(worker);
 }
 

@@ -14,7 +14,9 @@ bool workers_init(workers_t *workers, const workers_options_t *options, director
     *workers = (workers_t){.options = *options, .directory = directory, .counters = counters};
     while (!workers->gateway_id)
         randombytes_buf(&workers->gateway_id, sizeof workers->gateway_id);
-    return (workers->arena = calloc(1, sizeof *workers->arena)) != NULL;
+    workers->arena = calloc(1, sizeof *workers->arena);
+    workers->entry_arena = calloc(1, sizeof *workers->entry_arena);
+    return workers->arena && workers->entry_arena;
 }
 
 void workers_silence(workers_t *workers) {
@@ -25,9 +27,16 @@ void workers_silence(workers_t *workers) {
 static void free_worker(worker_t *worker) {
     declarations_free(&worker->declarations);
     amb_map_free(&worker->hostings);
+    amb_map_free(&worker->informant.listed);
     amb_input_free(&worker->input);
     amb_output_free(&worker->output);
     free(worker);
+}
+
+static void free_arena(amb_arena_t *arena) {
+    if (arena)
+        amb_arena_free(arena);
+    free(arena);
 }
 
 void workers_free(workers_t *workers) {
@@ -38,9 +47,11 @@ void workers_free(workers_t *workers) {
     amb_array_free(&workers->links);
     amb_array_free(&workers->departed);
     amb_array_free(&workers->committing);
-    if (workers->arena)
-        amb_arena_free(workers->arena);
-    free(workers->arena);
+    amb_array_free(&workers->informants);
+    amb_array_free(&workers->announcement);
+    roster_free(&workers->roster);
+    free_arena(workers->arena);
+    free_arena(workers->entry_arena);
 }
 
 // To turn the newcomer away instead would let idle connections shut every worker out.
@@ -77,6 +88,7 @@ void workers_close_link(workers_t *workers, worker_t *worker) {
         amb_log(&workers->options.log, AMBIT_LOG_INFO, "worker %s at %s closed its link", worker->name,
                 worker->peer);
     workers->counters->workers_lost += worker->declared;
+    worker_leave_roster(worker);
     hosting_release_worker(worker);
     for (size_t i = 0; i < workers->links.count; i++)
         if (workers->links.items[i] == worker)

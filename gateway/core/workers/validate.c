@@ -24,12 +24,14 @@ static void validate_hosting(const worker_t *worker, const hosting_t *hosting) {
 
 void workers_validate(const workers_t *workers) {
     size_t hostings = 0;
+    roster_validate(&workers->roster);
     for (size_t i = 0; i < workers->links.count; i++) {
         const worker_t *worker = workers->links.items[i];
         assert((!worker->declared || worker->proven) && (!worker->released || worker->finished));
         assert((worker->declared && !worker->released) || !worker->hostings.count);
         assert(worker->output.sealed <= worker->output.frames.count &&
                worker->commit_bytes <= worker->input.frames.count);
+        assert(worker->informant.is_asked || !worker->informant.listed.count);
         const hosting_t *hosting;
         for (size_t cursor = 0; (hosting = hosting_next(worker, &cursor)); hostings++)
             validate_hosting(worker, hosting);

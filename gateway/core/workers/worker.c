@@ -48,7 +48,13 @@ void worker_wrote(worker_t *worker, size_t size) {
     worker->workers->counters->worker_bytes_sent += size;
 }
 
+void worker_leave_roster(const worker_t *worker) {
+    if (worker->informant.is_asked)
+        worker->workers->informants_are_stale = worker->workers->lists_have_changed = true;
+}
+
 void worker_finish(worker_t *worker) {
+    worker_leave_roster(worker);
     worker->finished = worker->workers->any_finished = true;
     wake(worker);
 }

@@ -4,6 +4,8 @@
 
 #include "base/log.h"
 #include "gateway/core/counters.h"
+#include "gateway/core/workers/lookups.h"
+#include "gateway/core/workers/roster.h"
 #include "gateway/core/world/commit.h"
 #include "gateway/core/world/directory.h"
 #include "proto/keys.h"
@@ -52,8 +54,16 @@ typedef struct workers {
     int64_t epoch_lead_ns;    // the epoch clock minus now_ns
     bool has_epoch;           // a worker has given a reading of the epoch clock
 
+    roster_t roster;
+    amb_buffer_t announcement; // roster.self, as it was last sent
+    bool informants_are_stale; // a link or its reach has changed since they were chosen
+    bool lists_have_changed;   // since the lost members were marked
+    int64_t next_choice_ns;
+    lookup_t lookups[MAX_LOOKUPS];
+
     // Scratch space.
-    struct amb_arena *arena;
+    struct amb_arena *arena, *entry_arena;
+    AMB_ARRAY(worker_t *) informants;
     key_delta_t deltas[SUBSCRIPTION_SETS];
     AMB_ARRAY(struct hosting *) committing;
 } workers_t;
@@ -70,6 +80,13 @@ typedef struct declaration {
 
 typedef AMB_ARRAY(declaration_t) declarations_t;
 
+// A worker's part in the roster. See roster_link.h.
+typedef struct informant {
+    bool is_able, is_asked;
+    uint64_t reach;   // the hash of the set of gateways that it is linked to; 0 until it has said
+    amb_map_t listed; // that set, once it is asked and has answered
+} informant_t;
+
 struct worker {
     workers_t *workers;
     void *link; // the transport's own
@@ -83,6 +100,8 @@ struct worker {
     amb_map_t hostings; // by the address of the instance
     bool knows_peers;   // it has been sent the whole list of workers
     bool is_announced;  // the other workers have been told of its latest declarations
+
+    informant_t informant;
 
     amb_link_input_t input;
     size_t commit_bytes; // at the start of input.frames: the frames of a commit that is not yet whole
@@ -114,6 +133,8 @@ worker_t *workers_find(const workers_t *workers, const char *name);
 // The transport has written the first `size` of the queued bytes.
 void worker_wrote(worker_t *worker, size_t size);
 void worker_finish(worker_t *worker);
+// Its link is ending, so another worker may have to inform the gateway.
+void worker_leave_roster(const worker_t *worker);
 // Counts and logs the reason unless it is NOT_A_REFUSAL, tells the worker, and finishes the link.
 void worker_refuse(worker_t *worker, refusal_t reason, int error, const char *format, ...)
     __attribute__((format(printf, 4, 5)));

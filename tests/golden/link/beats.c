@@ -1,5 +1,6 @@
 #include "tests/golden/link/beats.h"
 
+#include "gateway/core/inspect/whereabouts.h"
 #include "grid/vec3.h"
 
 enum {
@@ -399,6 +400,10 @@ static void log_in_again(void) {
     C = add_client(free_claims(PLAYER));
 }
 
+static void look_for_the_player(void) {
+    ck_assert(gateway_locate(G->core, PLAYER).is_pending);
+}
+
 static void give_a_new_avatar(void) {
     spawn(first, WALKER, 0, 0);
     MUST(ambit_worker_set_avatar(first->api, NULL, PLAYER, WALKER));
@@ -443,6 +448,7 @@ const beat_t BEATS[] = {
     {"a worker has another grid", start_odd, NULL, odd_is_refused, gateway_counts_a_mismatch, 0},
     {"a gateway's terms are wrong", start_wary, spoil_terms, wary_has_refused, gateway_counts_the_refusal, 0},
     {"the player logs in again", .players_do = log_in_again},
+    {"the gateway asks where it is", .players_do = look_for_the_player},
     {"it quits as its avatar is handed over", give_a_new_avatar, quit,
      .workers_check = second_has_heard_the_goodbye},
 };

@@ -120,7 +120,7 @@ static void open_core(sim_gateway_t *gateway) {
     gateway_options_t options = fleet.gateway_options;
     options.worlds = fleet.worlds;
     options.world_count = fleet.world_count;
-    options.public_address = gateway->address;
+    options.identity.addresses = (amb_address_list_t){1, {gateway->address}};
     options.log = (amb_log_t){write_log, gateway};
     options.wake_worker = wake_worker;
     options.run_threads = run_threads;
