@@ -1,5 +1,6 @@
 #include "tools/load/client_thread.h"
 
+#include "base/map.h"
 #include "tools/cli/clock.h"
 #include "tools/cli/messages.h"
 
@@ -16,6 +17,7 @@ enum {
     SWEEP_MS = 10,     // between two looks at the clients' timers
     FINE_SWEEP_MS = 1, // the same where frames or a simulated network's datagrams wait for those timers
     MAX_TICKS_IN_A_FRAME = 15,
+    MAX_INCOMPLETE_S = 10, // of snapshots, after a move to another gateway
     READY_PER_WAIT = 256,
     AUDIT_STRIDE = 7919, // a prime, so that the sample goes all round the clients
 };
@@ -26,7 +28,8 @@ typedef struct member {
     ambit_client_t *client;
     double due_s, frame_s; // of its next poll, and of its next frame
     int epoll;
-    bool joined, summoned; // summoned: to be audited at its next snapshot
+    bool joined, summoned;         // summoned: to be audited at its next snapshot
+    uint32_t incomplete_snapshots; // in a row, while it was due for an audit
     recheck_t recheck;
 } member_t;
 
@@ -61,11 +64,13 @@ static int open_member(loop_t *loop, member_t *member) {
     options.connect_timeout_s = client_thread->wait_s;
     options.simulated_network = client_thread->network;
     options.simulated_network.seed += number_of(loop, member);
-    options.ignored_events = ~(1u << AMBIT_CLIENT_SNAPSHOT | 1u << AMBIT_CLIENT_EVENT |
-                               1u << AMBIT_CLIENT_NOTICE | 1u << AMBIT_CLIENT_CLOSED);
+    options.ignored_events =
+        ~(1u << AMBIT_CLIENT_SNAPSHOT | 1u << AMBIT_CLIENT_EVENT | 1u << AMBIT_CLIENT_RESUMED |
+          1u << AMBIT_CLIENT_NOTICE | 1u << AMBIT_CLIENT_CLOSED);
     member->epoll = loop->epoll;
     member->frame_s = INFINITY;
     spectator_t spectator = *client_thread->spectator;
+    spectator_start_at(&spectator, amb_mix64(options.simulated_network.seed + client_thread->turned_away));
     ambit_focus_t focus = client_thread->workload->describe_client(
         client_thread->state, number_of(loop, member), &spectator.claims, &options);
     int status =
@@ -101,6 +106,8 @@ static int64_t take_events(loop_t *loop, member_t *member, double now_s) {
             snapshot_ns = event.time_ns;
         else if (event.type == AMBIT_CLIENT_EVENT)
             loop->events++;
+        else if (event.type == AMBIT_CLIENT_RESUMED)
+            member->summoned = member->joined;
         else if (!member->joined && means_busy(loop->client_thread, event.error))
             come_back_later(loop, member, event.text, now_s);
         else if (!loop->client_thread->status)
@@ -144,6 +151,16 @@ static void play(loop_t *loop, member_t *member, int64_t snapshot_ns, double now
             fail("client %u cannot play: %s", number_of(loop, member), ambit_strerror(error));
 }
 
+// A view that never became complete again would otherwise escape every audit.
+static void note_incomplete(loop_t *loop, member_t *member) {
+    client_thread_t *client_thread = loop->client_thread;
+    if (++member->incomplete_snapshots != MAX_INCOMPLETE_S * client_thread->workload->tick_rate)
+        return;
+    client_thread->audit.errors++;
+    note("view error: the view of client %u has been incomplete for %d s", number_of(loop, member),
+         MAX_INCOMPLETE_S);
+}
+
 static void serve(loop_t *loop, member_t *member, double now_s) {
     client_thread_t *client_thread = loop->client_thread;
     if (!member->client)
@@ -156,8 +173,14 @@ static void serve(loop_t *loop, member_t *member, double now_s) {
         play(loop, member, snapshot_ns, now_s);
     member->due_s = fmin(member->frame_s, now_s + ambit_client_timeout_ms(member->client) / 1000.0);
     bool wanted = snapshot_ns && (member->summoned || member->recheck.snapshots_left);
-    if ((member->joined && !wanted) || !ambit_client_view_is_complete(member->client))
+    if (member->joined && !wanted)
         return;
+    if (!ambit_client_view_is_complete(member->client)) {
+        if (member->joined)
+            note_incomplete(loop, member);
+        return;
+    }
+    member->incomplete_snapshots = 0;
     if (!member->joined)
         note_joined(loop, member, now_s);
     if (wanted) {
@@ -230,6 +253,8 @@ static tally_t take_tally(const loop_t *loop) {
         tally.payloads += stats.payloads_received_total;
         tally.payloads_lost += stats.payloads_missing;
         tally.resumes += stats.resumes_total;
+        tally.most_resumes =
+            stats.resumes_total > tally.most_resumes ? stats.resumes_total : tally.most_resumes;
     }
     return tally;
 }

@@ -13,6 +13,7 @@ typedef enum phase { PHASE_JOINING, PHASE_MEASURING, PHASE_ENDING } phase_t;
 typedef struct tally {
     double at_s;
     uint64_t updates, enters, leaves, snapshots, bytes, bytes_sent, payloads, payloads_lost, resumes, events;
+    uint64_t most_resumes; // of one client
 } tally_t;
 
 typedef struct client_thread {

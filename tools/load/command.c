@@ -1,4 +1,4 @@
-// `ambit load`: a scenario's worker and clients, against a real gateway.
+// `ambit load`: a scenario's worker and clients, against real gateways.
 #include "tools/cli/clock.h"
 #include "tools/cli/messages.h"
 #include "tools/commands.h"
@@ -31,7 +31,8 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
         {"key-file", "FILE", "the key for tokens; or set AMBIT_AUTH_KEY", .text = &call->key_file},
         {"secret-file", "FILE", "the workers' secret; or set AMBIT_AUTH_WORKER_SECRET",
          .text = &trial->publisher.secret_file},
-        {"gateway", "HOST:PORT", "the gateway's listen.clients (" DEFAULT_CLIENT_GATEWAY ")",
+        {"gateway", "HOST:PORT",
+         "a gateway's listen.clients; repeat both for a fleet (" DEFAULT_CLIENT_GATEWAY ")",
          .list = call->gateways},
         {"worker-gateway", "HOST:PORT", "its listen.workers (" DEFAULT_WORKER_GATEWAY ")",
          .list = call->worker_gateways},
@@ -64,7 +65,7 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
     const command_spec_t command = {
         .usage = "ambit load --scenario NAME [OPTION]...",
         .description =
-            "Runs a worker and real clients against a gateway, and checks a sample of views by brute force.\n"
+            "Runs a worker and real clients against gateways, and checks a sample of views by brute force.\n"
             "Entities move at 5 m/s, 20 ticks a second; each client follows its own at a radius of 120 m.\n\n"
             "  city    50,000 entities on 4,096 m square, and 2,000 clients\n"
             "  crowd   1,000 entities within 100 m of each other, and 1,000 clients\n"

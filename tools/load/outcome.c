@@ -12,6 +12,8 @@ void outcome_add(outcome_t *outcome, const client_thread_t *client_thread, doubl
     outcome->turned_away += client_thread->turned_away;
     outcome->join_bytes += client_thread->join_bytes;
     outcome->updates += end->updates;
+    if (end->most_resumes > outcome->most_resumes)
+        outcome->most_resumes = end->most_resumes;
     outcome->view_checks += client_thread->audit.checks;
     outcome->views_lagging += client_thread->audit.lagging;
     outcome->view_errors += client_thread->audit.errors;
@@ -104,6 +106,7 @@ void outcome_print_json(const outcome_t *outcome) {
     print_count("views_lagging", outcome->views_lagging);
     print_count("view_errors", outcome->view_errors);
     print_count("turned_away", outcome->turned_away);
+    print_count("most_resumes", outcome->most_resumes);
     print_real("join_seconds", outcome->join_s);
     print_real("join_kb", join_kb(outcome));
     print_real("seconds", measured->at_s);

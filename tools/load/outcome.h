@@ -11,6 +11,7 @@ typedef struct outcome {
     tally_t measured;     // from when every view was complete; at_s is for how long
     double join_s, cpu_s; // the second is this process's, while measuring
     uint64_t ticks, late_ticks, inputs, turned_away, join_bytes;
+    uint64_t most_resumes; // of one client, in the whole run
     uint64_t view_checks, views_lagging, view_errors;
     shot_summary_t shots;
 } outcome_t;

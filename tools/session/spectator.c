@@ -29,7 +29,7 @@ int spectator_open(spectator_t *spectator, bool dev, const char *key_file, const
         return status;
     char list[OPTION_LIST_BYTES], *rest = list;
     snprintf(list, sizeof list, "%s", gateways);
-    for (const char *address; (address = strtok_r(rest, ", ", &rest));)
+    for (const char *address; (address = strtok_r(rest, ", ", &rest)); spectator->gateway_count++)
         if ((status = append_numeric(spectator->gateways, address)))
             return status;
 
@@ -44,6 +44,15 @@ int spectator_open(spectator_t *spectator, bool dev, const char *key_file, const
     claims->player = (claims->player >> 12) + 1;
     claims->free_focus = true;
     return 0;
+}
+
+void spectator_start_at(spectator_t *spectator, uint64_t first) {
+    char twice[2 * OPTION_LIST_BYTES];
+    snprintf(twice, sizeof twice, "%s,%s", spectator->gateways, spectator->gateways);
+    const char *start = twice;
+    for (size_t skipped = spectator->gateway_count ? first % spectator->gateway_count : 0; skipped; skipped--)
+        start += strcspn(start, ",") + 1;
+    memcpy(spectator->gateways, start, strlen(spectator->gateways));
 }
 
 int spectator_token(const spectator_t *spectator, uint32_t number, ambit_vec3_t start, double radius_m,
