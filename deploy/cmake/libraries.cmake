@@ -47,7 +47,7 @@ endfunction()
 
 ambit_publish(grid ambit_grid "Region grids, render origins and physics frames" STATIC_FLAGS -lxxhash -lm)
 ambit_publish(token ambit_proto "Keys, connect tokens and schemas" USES grid STATIC_FLAGS -lsodium
-              WITHOUT "/(link_[a-z]+|commit_writer|[a-z_]+[.]pb-c)[.]c[.]o$")
+              WITHOUT "/(link_[a-z_]+|[a-z_]+_message|commit_writer|[a-z_]+[.]pb-c)[.]c[.]o$")
 ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
               STATIC_FLAGS -lprotobuf-c -pthread)
 ambit_publish(client ambit_client "Connects a game to a gateway" USES token grid)
