@@ -47,6 +47,10 @@ static void open_frame(amb_commit_writer_t *writer) {
     write_open_field(&out, AMB__LINK__TO_GATEWAY__BODY_COMMIT);
     write_tag(&out, AMB_COMMIT_TIME, AMB_WIRE_FIXED64);
     amb_write_u64(&out, (uint64_t)writer->time_ns);
+    if (writer->stamp_ns) {
+        write_tag(&out, AMB_COMMIT_STAMP, AMB_WIRE_VARINT);
+        amb_write_varint(&out, (uint64_t)writer->stamp_ns);
+    }
     writer->frame_at = writer->output->count;
     writer->output->count += amb_writer_size(&out);
     writer->in_frame = true;

@@ -9,6 +9,7 @@
 typedef struct amb_commit_writer {
     amb_buffer_t *output; // NULL outside a commit
     int64_t time_ns;
+    int64_t stamp_ns; // may be set once the commit has begun
     const char *world;
     uint64_t answers;
     size_t start, frame_at, changes_at; // offsets in the output

@@ -53,7 +53,8 @@ static bool assemble(gateway_t *gateway, const gateway_options_t *options) {
                                  .player_context = &gateway->sessions,
                                  .wake = options->wake_worker,
                                  .on_player_message = seats_take_message,
-                                 .on_new_schema = schema_check_take_new};
+                                 .on_new_schema = schema_check_take_new,
+                                 .on_new_host = seats_meet_host};
     tick_options_t tick = {options->threads, options->context, options->run_threads, options->portable_kernel,
                            options->validate};
     bool has_memory =

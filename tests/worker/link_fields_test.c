@@ -11,6 +11,7 @@ static const struct {
     {&amb__link__commit__descriptor, "time_ns", AMB_COMMIT_TIME},
     {&amb__link__commit__descriptor, "changes", AMB_COMMIT_CHANGES},
     {&amb__link__commit__descriptor, "more", AMB_COMMIT_MORE},
+    {&amb__link__commit__descriptor, "stamp_ns", AMB_COMMIT_STAMP},
     {&amb__link__changes__descriptor, "world", AMB_CHANGES_WORLD},
     {&amb__link__changes__descriptor, "answers", AMB_CHANGES_ANSWERS},
     {&amb__link__changes__descriptor, "entities", AMB_CHANGES_ENTITIES},

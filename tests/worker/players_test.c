@@ -30,7 +30,7 @@ START_TEST(a_resume_needs_the_seats_number_and_ends_the_old_session_for_good) {
     join(gateway, PLAYER, 102, number);
     join(gateway, PLAYER, SESSION, number);
     run_for(rig, 10);
-    HEARD(gateway, "seat 102 in 0 groups, unseat 101 ESEAT, unseat 100 ESHUTDOWN, unseat 100 ESHUTDOWN");
+    HEARD(gateway, "holds, seat 102 in 0 groups, unseat 100 ESHUTDOWN, unseat 100 ESHUTDOWN");
     ck_assert_uint_eq(gateway->seat_number, number);
     expect(rig, AMBIT_WORKER_PLAYER_LOST);
     expect(rig, AMBIT_WORKER_PLAYER_RESUMED);

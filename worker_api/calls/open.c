@@ -110,6 +110,7 @@ static void init_modules(ambit_worker_t *worker, const ambit_worker_options_t *o
         (amb_worlds_t){.histories = {.keep_ns = amb_to_ns(options->event_history_s),
                                      .max_bytes = options->event_history_bytes},
                        .rewind_bounds = {amb_to_ns(options->max_rewind_s), amb_to_ns(options->max_chord_s)},
+                       .gateways = &worker->gateways,
                        .report = report};
     worker->float_policy = (amb_float_policy_t){.setting = options->float_policy, .report = report};
     worker->handover = (amb_handover_t){

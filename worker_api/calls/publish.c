@@ -26,8 +26,8 @@ static int64_t previous_time_ns(amb_last_commit_t last, int64_t time_ns, int64_t
 
 void amb_publish_tick(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_worlds_t *worlds,
                       amb_handover_t *handover, int64_t time_ns, int64_t now_ns) {
-    amb_gateways_begin_commit(gateways, time_ns, true);
     amb_histories_begin_commit(&worlds->histories, time_ns, now_ns);
+    amb_gateways_begin_commit(gateways, time_ns, worlds->histories.stamp_ns, true);
 
     amb_last_commit_t before = handover->last_commit;
     handover->last_commit =
@@ -56,8 +56,8 @@ void amb_publish_between_ticks(amb_publisher_t *publisher, amb_gateways_t *gatew
     for (size_t i = 0; i < worlds->list.count; i++)
         if (amb_store_has_changes(&worlds->list.items[i]->store))
             return;
-    amb_gateways_begin_commit(gateways, publisher->time_ns, false);
     amb_histories_begin_commit(&worlds->histories, publisher->time_ns, now_ns);
+    amb_gateways_begin_commit(gateways, publisher->time_ns, worlds->histories.stamp_ns, false);
     publish_worlds(publisher, worlds);
     end_commit(gateways, worlds);
 }

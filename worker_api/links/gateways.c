@@ -170,7 +170,7 @@ void amb_gateways_drop_duplicate(amb_gateways_t *gateways, const amb_link_t *lin
     }
 }
 
-void amb_gateways_begin_commit(amb_gateways_t *gateways, int64_t time_ns, bool is_tick) {
+void amb_gateways_begin_commit(amb_gateways_t *gateways, int64_t time_ns, int64_t stamp_ns, bool is_tick) {
     for (size_t i = 0; i < gateways->links.count; i++) {
         amb_link_t *link = gateways->links.items[i];
         if (!amb_link_is_open(link))
@@ -178,7 +178,7 @@ void amb_gateways_begin_commit(amb_gateways_t *gateways, int64_t time_ns, bool i
         amb_link_write(link);
         link->behind |= is_tick;
         if (!amb_link_is_slow(link))
-            amb_link_begin_commit(link, time_ns);
+            amb_link_begin_commit(link, time_ns, stamp_ns);
         else
             gateways->shared.report->totals.commits_skipped_total += is_tick;
     }

@@ -41,7 +41,7 @@ void amb_gateways_dial(amb_gateways_t *gateways);
 void amb_gateways_drop_duplicate(amb_gateways_t *gateways, const amb_link_t *link);
 
 // Begins a commit on every open link that is not slow. A commit between ticks has `is_tick` false.
-void amb_gateways_begin_commit(amb_gateways_t *gateways, int64_t time_ns, bool is_tick);
+void amb_gateways_begin_commit(amb_gateways_t *gateways, int64_t time_ns, int64_t stamp_ns, bool is_tick);
 void amb_gateways_end_commit(amb_gateways_t *gateways);
 // Writes as much of each link's output as its socket takes.
 void amb_gateways_write(amb_gateways_t *gateways);

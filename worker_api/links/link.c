@@ -130,8 +130,9 @@ void amb_link_keep_alive(amb_link_t *link) {
         amb_link_send(link, AMB__LINK__TO_GATEWAY__BODY_PING, &(Amb__Link__Ping)AMB__LINK__PING__INIT);
 }
 
-void amb_link_begin_commit(amb_link_t *link, int64_t time_ns) {
+void amb_link_begin_commit(amb_link_t *link, int64_t time_ns, int64_t stamp_ns) {
     amb_commit_begin(&link->commit, &link->output.frames, time_ns);
+    link->commit.stamp_ns = stamp_ns;
 }
 
 void amb_link_end_commit(amb_link_t *link, bool even_if_empty) {

@@ -111,7 +111,7 @@ void amb_link_write(amb_link_t *link);
 void amb_link_keep_alive(amb_link_t *link);
 
 // Between these two, only link->commit may add to the output.
-void amb_link_begin_commit(amb_link_t *link, int64_t time_ns);
+void amb_link_begin_commit(amb_link_t *link, int64_t time_ns, int64_t stamp_ns);
 void amb_link_end_commit(amb_link_t *link, bool even_if_empty);
 
 // Records a failure, unless one is recorded already.

@@ -74,16 +74,34 @@ void amb_seat_mark_dirty(amb_seats_t *seats, amb_seat_t *seat) {
     seat->dirty = true;
 }
 
-void amb_unseat(amb_subscriber_t *subscriber, uint64_t player, uint64_t session, int error,
-                const char *text) {
-    if (!subscriber)
-        return;
+static Amb__Link__Unseat unseat_message(uint64_t player, uint64_t session, int error, const char *text) {
     Amb__Link__Unseat message = AMB__LINK__UNSEAT__INIT;
     message.player = player;
     message.session = session;
     message.error = error;
     message.text = (char *)text;
-    amb_subscriber_add_seat(subscriber, AMB_CHANGES_UNSEATS, &message.base, NULL);
+    return message;
+}
+
+void amb_unseat(amb_subscriber_t *subscriber, uint64_t player, uint64_t session, int error,
+                const char *text) {
+    Amb__Link__Unseat message = unseat_message(player, session, error, text);
+    if (subscriber)
+        amb_subscriber_add_seat(subscriber, AMB_CHANGES_UNSEATS, &message.base, NULL);
+}
+
+// The player's gateway cannot know of such a worker, whose events the player then leaves without.
+static bool has_unmet_worker(const amb_seats_t *seats, const amb_seat_t *seat) {
+    const amb_link_t *link = amb_gateways_link_to(seats->gateways, seat->gateway);
+    return link && link->peers.known && amb_gateways_know_more_peers(seats->gateways, link, seats->world);
+}
+
+void amb_seat_send_kick(const amb_seats_t *seats, const amb_seat_t *seat, const char *text) {
+    amb_subscriber_t *subscriber = amb_subscribers_find(seats->subscribers, seat->gateway);
+    Amb__Link__Unseat message = unseat_message(seat->player, seat->session, AMBIT_EKICKED, text);
+    message.unmet = has_unmet_worker(seats, seat);
+    if (subscriber)
+        amb_subscriber_add_seat(subscriber, AMB_CHANGES_UNSEATS, &message.base, NULL);
 }
 
 Amb__Link__Move amb_seat_move_message(const amb_seats_t *seats, amb_seat_t *seat) {
@@ -93,13 +111,14 @@ Amb__Link__Move amb_seat_move_message(const amb_seats_t *seats, amb_seat_t *seat
     move.session = seat->session;
     move.to_world = seat->to_world;
     move.to_seat = seat->to_seat;
+    move.unmet = has_unmet_worker(seats, seat);
     return move;
 }
 
 static void send_ending(amb_seats_t *seats, amb_seat_t *seat, amb_subscriber_t *subscriber) {
     Amb__Link__Move move = amb_seat_move_message(seats, seat);
     if (seat->kick_text)
-        amb_unseat(subscriber, seat->player, seat->session, AMBIT_EKICKED, seat->kick_text);
+        amb_seat_send_kick(seats, seat, seat->kick_text);
     else if (!amb_subscriber_add_move(subscriber, &move))
         amb_link_fail_no_memory(subscriber->link);
 }
@@ -110,6 +129,8 @@ static bool send_seat(amb_seats_t *seats, amb_seat_t *seat) {
     if (seat->accepted) // the game may take groups from a player before its stay begins
         amb_seat_past_stamp(&seat->past, histories->stamp_ns, histories->keep_ns);
     amb_subscriber_t *subscriber = amb_subscribers_find(seats->subscribers, seat->gateway);
+    // A slow link gets the kick together with later state, so its gateway must learn when the seat ended.
+    seat->dirty |= seat->kick_text && subscriber && !amb_link_is_committing(subscriber->link);
     if (!subscriber || !seat->dirty || !seat->accepted || !seat->connected)
         return true;
     if (!amb_link_is_committing(subscriber->link))

@@ -11,6 +11,7 @@
 // - Only an accepted and connected seat is moving. Only a lost seat awaits a link.
 #pragma once
 
+#include "worker_api/links/gateways.h"
 #include "worker_api/links/subscribers.h"
 #include "worker_api/players/seat_past.h"
 
@@ -49,7 +50,8 @@ typedef struct amb_seat {
 typedef struct amb_seats {
     const char *world;
     amb_subscribers_t *subscribers; // through which gateways are told
-    amb_report_t *report;           // through which the game is told
+    const amb_gateways_t *gateways;
+    amb_report_t *report; // through which the game is told
     amb_map_t by_player;
     amb_u64s_t dirty; // players
     amb_map_t ended;  // by player
@@ -94,6 +96,7 @@ void amb_seats_note_positions(amb_seats_t *seats);
 void amb_seats_on_replay(amb_seats_t *seats, uint64_t gateway, const Amb__Link__Replay *replay);
 // Queues an Unseat. `subscriber` may be NULL: its gateway will send its join again, and be refused then.
 void amb_unseat(amb_subscriber_t *subscriber, uint64_t player, uint64_t session, int error, const char *text);
+void amb_seat_send_kick(const amb_seats_t *seats, const amb_seat_t *seat, const char *text);
 // A Move of the seat to its `to_world`, for the caller to complete.
 Amb__Link__Move amb_seat_move_message(const amb_seats_t *seats, amb_seat_t *seat);
 // An event about the seat, for the caller to complete.

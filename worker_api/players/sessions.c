@@ -61,8 +61,7 @@ void amb_seat_kick(amb_seats_t *seats, amb_sessions_t *sessions, amb_seat_t *sea
                    int64_t now_ns) {
     // If this runs out of memory the player still cannot resume, but is told only that the seat is gone.
     amb_expiring_set_add(&sessions->kicked, seat->number, now_ns + KICK_MEMORY_NS);
-    amb_unseat(amb_subscribers_find(seats->subscribers, seat->gateway), seat->player, seat->session,
-               AMBIT_EKICKED, text);
+    amb_seat_send_kick(seats, seat, text);
     report_left(seats, seat, AMBIT_EKICKED, false);
     if (!(seat->kick_text = strdup(text))) {
         amb_seat_remove(seats, seat);
@@ -247,11 +246,11 @@ static bool is_stale(const amb_seat_t *seat, const Amb__Link__Join *join) {
 }
 
 // A worker that was cut off during a login still has the seat from before it, which says nothing about the
-// seat that the join asks for. A resume has no rank to tell by.
+// seat that the join asks for. A resume has no rank to tell by, and a move leaves the rank as it was.
 static bool may_be_earlier(const amb_seat_t *seat, const Amb__Link__Join *join) {
     if (!join->seat || join->seat == seat->number || join->session == seat->session || is_stale(seat, join))
         return false;
-    return join->rank ? seat->rank < join->rank : !seat->connected && seat->sender != join->sender;
+    return !join->rank || seat->rank < join->rank || (seat->rank == join->rank && !join->seated_age_ns);
 }
 
 static void take_join(amb_seats_t *seats, amb_sessions_t *sessions, amb_seat_t *seat, amb_link_t *link,
@@ -364,6 +363,14 @@ void amb_seats_on_subscribed(amb_seats_t *seats, uint64_t gateway) {
         amb_seat_t *seat = amb_map_pointer(entry.value);
         if (seat->awaits_link && seat->gateway == gateway)
             reconnect(seats, seat);
+    }
+    // The gateway may have missed a kick, and must hear of it no later than of the state that followed.
+    for (size_t cursor = 0; amb_map_next(&seats->ended, &cursor, &entry);) {
+        amb_seat_t *seat = amb_map_pointer(entry.value);
+        if (seat->gateway != gateway || !seat->kick_text)
+            continue;
+        seat->connected = true;
+        amb_seat_mark_dirty(seats, seat);
     }
 }
 

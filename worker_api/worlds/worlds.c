@@ -15,6 +15,7 @@ static void init_world(amb_world_t *world, const char *name, amb_declaration_t *
                         .history = amb_history_start(&worlds->histories, &world->store)},
         .seats = {.world = world->name,
                   .subscribers = &world->subscribers,
+                  .gateways = worlds->gateways,
                   .report = report,
                   .watermarks = &world->watermarks},
         .router = {.world = world->name,

@@ -51,6 +51,7 @@ typedef struct amb_worlds {
     int64_t committed_ns; // the latest commit's time, from which a new world's pose history starts
     amb_schemas_t schemas;
     uint64_t last_removed_epoch; // the highest epoch of any removed entity
+    const amb_gateways_t *gateways;
     amb_report_t *report;
 } amb_worlds_t;
 

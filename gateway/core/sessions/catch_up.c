@@ -73,6 +73,31 @@ static void end_last_tick(cursors_t *cursors) {
     cursors->list.count = count;
 }
 
+// A replay that was asked for earlier does not reach far enough.
+static void await_version(cursors_t *cursors, uint64_t version) {
+    cursors->version = version;
+    for (size_t i = 0; i < cursors->list.count; i++)
+        cursors->list.items[i].asked_serial = 0;
+}
+
+bool catch_up_fall_behind(client_t *client, const host_t *except, uint64_t version) {
+    const instance_t *instance = client->instance;
+    cursors_t *cursors = &client->viewer.cursors;
+    if (cursors->phase != CURSORS_KNOWN) // it is behind every host already
+        return true;
+    end_last_tick(cursors);
+    await_version(cursors, version);
+    note_behind(client);
+    bool has_memory = true;
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        const event_stream_t *stream = &instance->hosts.items[i]->events;
+        uint64_t number = stream->is_new ? 0 : stream->ticked_through;
+        if (instance->hosts.items[i] != except)
+            has_memory &= cursors_add(cursors, (cursor_t){.source = stream->source, .number = number});
+    }
+    return has_memory;
+}
+
 // Gives the client a cursor for each stream that it has fallen behind. False without memory.
 static bool add_cursors(client_t *client, uint64_t version, int64_t now_ns) {
     const instance_t *instance = client->instance;
@@ -152,9 +177,7 @@ static void await_regions(client_t *client) {
         cursors->postponements >= MAX_POSTPONEMENTS)
         return;
     cursors->postponements++;
-    cursors->version = client->replica.awaited_version;
-    for (size_t i = 0; i < cursors->list.count; i++)
-        cursors->list.items[i].asked_serial = 0;
+    await_version(cursors, client->replica.awaited_version);
 }
 
 static void tend_client(sessions_t *sessions, client_t *client, uint64_t version, int64_t now_ns) {

@@ -12,6 +12,11 @@ bool catch_up_take_heard(sessions_t *sessions, client_t *client, amb_reader_t *b
 // Just before the turns of a tick. It may close clients for lack of memory.
 void catch_up_tend(sessions_t *sessions, population_t *population, int64_t now_ns);
 
+// For a client that sees nothing from now on: only a replay can bring it an entity's event. It falls behind
+// every host but `except`, which may be NULL, until the host has answered `version` of the subscription.
+// Call it before a tick. False without memory.
+bool catch_up_fall_behind(client_t *client, const host_t *except, uint64_t version);
+
 bool catch_up_is_behind(const client_t *client, const host_t *host);
 // Tells the client that it has missed events for good.
 void catch_up_tell_missed(sessions_t *sessions, client_t *client);

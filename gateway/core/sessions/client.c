@@ -161,6 +161,22 @@ static void leave_instance(client_t *client) {
     client->instance = NULL;
 }
 
+bool client_stop_seeing(client_t *client, int64_t now_ns) {
+    instance_t *instance = client->instance;
+    cursors_t cursors = client->viewer.cursors;
+    bool may_not_hold = client->replica.may_not_hold;
+    client->viewer.cursors = (cursors_t){0};
+    leave_instance(client);
+    client->viewer.sees_nothing = true;
+    if (!client_enter_instance(client, instance, now_ns)) {
+        amb_array_free(&cursors.list);
+        return false;
+    }
+    client->viewer.cursors = cursors;
+    client->replica.may_not_hold = may_not_hold;
+    return true;
+}
+
 void population_reorder(population_t *population, uint32_t *plan) {
     amb_array_permute(&population->clients, plan);
     for (size_t i = 0; i < population->clients.count; i++)

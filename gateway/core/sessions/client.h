@@ -51,9 +51,16 @@ typedef struct seat {
     int64_t with_avatar_ns;   // when the avatar was last seen with the holder, or there was none
     size_t hosts;             // how many the instance had when the holder last answered
     char holder[AMB_NAME_BYTES];
-    char lost_holder[AMB_NAME_BYTES]; // of the seat that this one was made anew for, or empty
-    uint64_t announced_serial;        // the workers up to this serial have been told of the seat
+    uint64_t announced_serial; // the workers up to this serial have been told of the seat
 } seat_t;
+
+// How far a kick or a move has got. See departure.h.
+typedef struct leaving {
+    uint64_t barrier;      // the version of the subscription that the other hosts must answer, or 0
+    size_t least_hosts;    // that the instance has, going by the holder; or 0
+    bool is_overdue;       // the next tick has state from after the end of its seat
+    bool has_heard_holder; // the client has been sent the holder's events up to that end
+} leaving_t;
 
 struct client {
     client_phase_t phase;
@@ -66,6 +73,7 @@ struct client {
     seat_t seat;
     join_t *join;
     int64_t kicked_ns; // not 0 while it is kicked and still to get the events before that
+    leaving_t leaving;
     send_queues_t queues;
     early_inputs_t early_inputs;
     uint64_t moved_end;  // in the stream, of the resume token from its latest move
@@ -140,6 +148,9 @@ bool client_keeps_limit(sessions_t *sessions, client_t *client, size_t count, co
 
 // The policy must be set first. False without memory, with the client in no instance.
 bool client_enter_instance(client_t *client, instance_t *instance, int64_t now_ns);
+// Starts its stay anew, as one whose seat has ended: it keeps its cursors, and sees nothing. Its replica must
+// hold no events back. False without memory, with the client in no instance.
+bool client_stop_seeing(client_t *client, int64_t now_ns);
 // Tells the seat holder, and takes the client out of its instance.
 void client_leave_seat(sessions_t *sessions, client_t *client, departure_t departure);
 // Both do nothing without a join. Abandoning a join tells the workers that were asked.

@@ -83,6 +83,20 @@ join_t *join_start(sessions_t *sessions, client_t *client, join_kind_t kind, ins
     return client->join = join;
 }
 
+// A seat that is made anew outranks the lost one, and no later login.
+static void name_lost_seat(const client_t *client, join_request_t *request, int64_t now_ns) {
+    request->seat = client->seat.number;
+    request->login.rank++;
+    request->seated_age_ns = now_ns - client->viewer.past.seated_ns;
+}
+
+void join_ask_lost_holder(const client_t *client, const host_t *host) {
+    worker_t *worker = hosting_of(host)->worker;
+    join_request_t request = {.login = client->login, .claims = &client->claims};
+    name_lost_seat(client, &request, worker->workers->now_ns);
+    worker_send_join(worker, client_session_name(client), &request);
+}
+
 static void send_join(client_t *client, const host_t *host, bool assign, int64_t now_ns) {
     join_t *join = client->join;
     const policy_t *policy = &client->viewer.policy;
@@ -92,16 +106,14 @@ static void send_join(client_t *client, const host_t *host, bool assign, int64_t
     claims.max_radius_m = policy->max_radius_m;
     claims.free_focus = policy->free_focus;
     claims.start = join->start;
-    join_request_t request = {.seat = join->kind == JOIN_AGAIN ? client->seat.number : join->seat,
+    join_request_t request = {.seat = join->seat,
                               .last_message = join->last_message,
                               .login = client->login,
                               .assign = assign,
                               .claims = &claims,
                               .move_data = join->kind == JOIN_MOVE ? &join->move_data : NULL};
-    if (join->kind == JOIN_AGAIN) { // a seat that is made anew outranks the lost one, and no later login
-        request.login.rank++;
-        request.seated_age_ns = now_ns - client->viewer.past.seated_ns;
-    }
+    if (join->kind == JOIN_AGAIN)
+        name_lost_seat(client, &request, now_ns);
     worker_t *worker = hosting_of(host)->worker;
     worker_send_join(worker, (session_name_t){join->instance->name, claims.player, join->session}, &request);
     amb_array_append(&join->awaited, worker);

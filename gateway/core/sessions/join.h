@@ -16,6 +16,8 @@ join_failure_t join_find_instance(sessions_t *sessions, const client_t *client, 
 join_t *join_start(sessions_t *sessions, client_t *client, join_kind_t kind, instance_t *instance,
                    int64_t now_ns);
 void join_ask(client_t *client, int64_t now_ns);
+// For a client that plays, with or without a join: asks only for the seat that it has.
+void join_ask_lost_holder(const client_t *client, const host_t *host);
 // Assigns a login or a move to a worker that has answered, if it need not wait for the rest.
 void join_pass_over_stalled(client_t *client, int64_t now_ns);
 // True when every worker has answered and a resume can only fail.

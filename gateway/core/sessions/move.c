@@ -1,5 +1,6 @@
 #include "gateway/core/sessions/move.h"
 
+#include "gateway/core/sessions/departure.h"
 #include "gateway/core/sessions/join.h"
 
 void move_answer(const client_t *client, int error, const char *text, uint64_t to_seat) {
@@ -43,7 +44,7 @@ static const char *start_move(sessions_t *sessions, client_t *client, const play
     join->start = message->start;
     join->last_message = message->last_message;
     join->seat = message->to_seat;
-    join->is_held = client->replica.may_not_hold = true;
+    departure_note_move(client, message);
     return NULL;
 }
 

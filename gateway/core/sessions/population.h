@@ -13,7 +13,9 @@ typedef struct population {
     AMB_ARRAY(client_t *) clients;
     size_t joins;       // clients on their way in
     bool has_laggards;  // some clients need catch_up_tend
+    bool has_endings;   // some seats have ended since the last tick
     bool has_newcomers; // whose regions are worth asking for before the next tick
+    uint64_t barrier;   // the version of the subscription that this tick's departures wait for, or 0
     int64_t used_ns;    // when it was last seen with a client or a join
 } population_t;
 

@@ -20,6 +20,7 @@
 static bool start_playing(sessions_t *sessions, client_t *client, instance_t *instance,
                           const seat_update_t *seat, int64_t now_ns) {
     bool is_first_world = client->phase == CLIENT_JOINING;
+    client->leaving = (leaving_t){0};
     client->viewer.sees_nothing = client->viewer.past.ended_ns != AMB_NEVER;
     if (!client_enter_instance(client, instance, now_ns) ||
         !catch_up_begin(client, is_first_world, seat ? &seat->holder->host : NULL,
@@ -87,6 +88,18 @@ static void watch_holder(sessions_t *sessions, client_t *client, int64_t now_ns)
         (!holder || is_stuck_in_transit(client, now_ns) || is_left_behind(client, now_ns)) &&
         !join_start(sessions, client, JOIN_AGAIN, client->instance, now_ns))
         client_fail(sessions, client, AMBIT_ENOMEM);
+}
+
+// The host may have changed a seat while its link was down. Asked first, it sends the seat no later than the
+// state that the seat may hide.
+void seats_meet_host(void *sessions, const host_t *host) {
+    (void)sessions;
+    const population_t *population = population_of(host->instance);
+    for (size_t i = 0; i < population->clients.count; i++) {
+        const client_t *client = population->clients.items[i];
+        if (client->seat.session && !client->kicked_ns && !strcmp(client->seat.holder, host->name))
+            join_ask_lost_holder(client, host);
+    }
 }
 
 // A worker that links later may have a seat from before a partition.
@@ -165,7 +178,6 @@ static bool supersedes(const client_t *client, const player_message_t *message) 
 // False without memory.
 static bool apply_seat(client_t *client, const seat_update_t *seat, int64_t now_ns) {
     const host_t *holder = &seat->holder->host;
-    const seat_t before = client->seat;
     client->seat =
         (seat_t){.session = client->seat.session,
                  .number = seat->number,
@@ -177,9 +189,6 @@ static bool apply_seat(client_t *client, const seat_update_t *seat, int64_t now_
                  .announced_serial = seat->number == client->seat.number ? client->seat.announced_serial : 0};
     client->login.rank = seat->rank;
     memcpy(client->seat.holder, seat->holder->worker->name, sizeof client->seat.holder);
-    if (client->instance)
-        memcpy(client->seat.lost_holder, seat->number == before.number ? before.lost_holder : before.holder,
-               sizeof before.holder);
     if (seat->claims.data_size)
         memcpy(client->claims.data, seat->claims.data, client->claims.data_size = seat->claims.data_size);
     policy_t policy = policy_of_claims(&seat->claims);
@@ -216,7 +225,7 @@ static void take_seat(sessions_t *sessions, client_t *client, const player_messa
         forward_note_new_seat(sessions, client);
         resume_send_token(sessions, client, now_ns);
     }
-    if (client->instance && !departure_take_last_view(client, message->seat))
+    if (client->instance && !departure_take_seat(client, message->seat))
         client_fail(sessions, client, AMBIT_ENOMEM);
     if (client->instance) {
         announce(sessions, client);
@@ -236,7 +245,7 @@ static void take_unseat(sessions_t *sessions, client_t *client, const player_mes
         return;
     }
     if (error == AMBIT_EKICKED && client->seat.session == message->name.session) {
-        departure_kick(sessions, client, text, now_ns);
+        departure_kick(sessions, client, message, now_ns);
         return;
     }
     // The holder gets a Leave all the same: the sender may be a worker with a seat from before a partition.

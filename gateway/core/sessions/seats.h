@@ -10,3 +10,5 @@ void seats_begin(sessions_t *sessions, client_t *client, int64_t now_ns);
 void seats_tend(sessions_t *sessions, client_t *client, int64_t now_ns);
 // For workers_options_t.on_player_message, with the sessions_t as its context.
 void seats_take_message(void *sessions, const player_message_t *message, int64_t now_ns);
+// For workers_options_t.on_new_host.
+void seats_meet_host(void *sessions, const host_t *host);

@@ -76,6 +76,8 @@ static bool make_room(ticker_t *ticker, population_t *population) {
 static size_t begin_tick(ticker_t *ticker, population_t *population) {
     instance_t *instance = &population->instance;
     instance_settle_kinds(instance, ticker->now_ns);
+    if (population->has_endings)
+        departure_begin_tick(ticker->sessions, population, ticker->now_ns);
     if (!update_subscription(ticker, population, true) || !make_room(ticker, population)) {
         ticker->counters->refusals[REFUSED_memory]++;
         instance_put_off_tick(instance, ticker->now_ns);
@@ -159,6 +161,7 @@ static int64_t end_ticks(ticker_t *ticker) {
         population_t *population = ticker->due.items[i];
         pose_cache_forget_gone(&population->poses, &population->instance.entities);
         instance_end_tick(&population->instance, ticker->now_ns);
+        population->barrier = 0;
         locality_restore(&ticker->locality, population);
         next_ns = amb_min_ns(next_ns, population->instance.due_ns);
     }

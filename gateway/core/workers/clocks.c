@@ -70,6 +70,15 @@ bool clocks_take_commit(worker_t *worker, int64_t time_ns, bool has_poses) {
     return is_tick;
 }
 
+int64_t clocks_take_stamp(worker_t *worker, int64_t stamp_ns) {
+    worker_clock_t *clock = &worker->monotonic_clock;
+    int64_t now_ns = worker->workers->now_ns;
+    if (stamp_ns <= 0)
+        return now_ns;
+    worker_clock_observe(clock, stamp_ns, false, now_ns);
+    return amb_min_ns(clock->stamp_ns - clock->lead_ns, now_ns);
+}
+
 static void send_epoch(worker_t *worker) {
     Amb__Link__Ping ping = AMB__LINK__PING__INIT;
     ping.epoch = (uint64_t)(worker->workers->epoch_lead_ns + worker->workers->now_ns);

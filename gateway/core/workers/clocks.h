@@ -18,3 +18,6 @@ void clocks_take_epoch(worker_t *worker, uint64_t epoch);
 int64_t clocks_skew_ns(const worker_t *worker);
 // How far it is ahead of the gateway's Unix time. 0 before the first tick.
 int64_t clocks_calendar_offset_ns(const worker_t *worker);
+// When a commit with this stamp was made, on the gateway's clock. It may have waited long since, on a stalled
+// link or for a stalled gateway.
+int64_t clocks_take_stamp(worker_t *worker, int64_t stamp_ns);

@@ -49,6 +49,7 @@ commit_t commit_reader_begin(worker_t *worker, const Amb__Link__Commit *last) {
     worker->rejections = 0;
     return (commit_t){.is_tick = clocks_take_commit(worker, last->time_ns, has_poses(last)),
                       .now_ns = workers->now_ns,
+                      .made_ns = clocks_take_stamp(worker, last->stamp_ns),
                       .entity_room = (ptrdiff_t)workers->options.max_entities - (ptrdiff_t)workers->entities,
                       .reject = reject,
                       .prefetch = workers->options.prefetch_poses};
@@ -213,7 +214,7 @@ static void read_event(commit_t *commit, const Amb__Link__Event *message) {
                      .birth = message->birth,
                      .number = message->reliable ? message->number : 0,
                      .time_ns = past_time_ns(commit, message->time_ns, message->age_ns),
-                     .emitted_ns = amb_before_ns(commit->now_ns, message->age_ns),
+                     .emitted_ns = amb_before_ns(commit->made_ns, message->age_ns),
                      .is_late = message->age_ns > 0,
                      .is_replayed = message->replayed};
     if (has_own_lineage(message))
@@ -232,7 +233,7 @@ static void read_event(commit_t *commit, const Amb__Link__Event *message) {
 
 static void read_progress(commit_t *commit, const Amb__Link__Progress *message) {
     replay_answer_t answer = {message->replay, message->after, message->forgotten,
-                              amb_before_ns(commit->now_ns, message->forgotten_age_ns)};
+                              amb_before_ns(commit->made_ns, message->forgotten_age_ns)};
     commit_progress(commit, message->after, message->through, message->replay ? &answer : NULL);
 }
 
@@ -263,19 +264,19 @@ static void read_state(hosting_t *hosting, commit_t *commit, const Amb__Link__Ch
     subscription_take_answer(hosting, changes->answers);
 }
 
-static void read_past(const Amb__Link__Past *message, int64_t now_ns, past_update_t *past) {
+static void read_past(const Amb__Link__Past *message, int64_t made_ns, past_update_t *past) {
     past->is_given = true;
-    past->seated_ns = amb_before_ns(now_ns, message->seated_age_ns);
-    past->ended_ns = message->ended ? amb_before_ns(now_ns, message->ended_age_ns) : AMB_NEVER;
+    past->seated_ns = amb_before_ns(made_ns, message->seated_age_ns);
+    past->ended_ns = message->ended ? amb_before_ns(made_ns, message->ended_age_ns) : AMB_NEVER;
     for (; past->change_count < message->n_group_changes; past->change_count++) {
         const Amb__Link__GroupChange *change = message->group_changes[past->change_count];
         past->changes[past->change_count] =
-            (group_change_t){change->group, amb_before_ns(now_ns, change->age_ns)};
+            (group_change_t){change->group, amb_before_ns(made_ns, change->age_ns)};
     }
     for (; past->waypoint_count < message->n_trail; past->waypoint_count++) {
         const Amb__Link__Waypoint *waypoint = message->trail[past->waypoint_count];
         past->trail[past->waypoint_count] =
-            (waypoint_t){amb_vec3_from_message(waypoint->position), amb_before_ns(now_ns, waypoint->age_ns)};
+            (waypoint_t){amb_vec3_from_message(waypoint->position), amb_before_ns(made_ns, waypoint->age_ns)};
     }
 }
 
@@ -338,7 +339,7 @@ static void read_seat(worker_t *worker, commit_t *commit, hosting_t *hosting, co
     const char *fault = commit_reader_seat(message, &seat);
     seat.holder = hosting;
     if (!fault && message->past)
-        read_past(message->past, worker->workers->now_ns, &seat.past);
+        read_past(message->past, commit->made_ns, &seat.past);
     last_seen_t last_view[AMB_MAX_LAST_VIEW];
     seat.last_view = last_view;
     if (!fault && message->past && message->past->ended && hosting && hosting->is_committing)
@@ -375,7 +376,9 @@ static void read_changes(worker_t *worker, commit_t *commit, const Amb__Link__Ch
                                                    worker,
                                                    {changes->world, unseat->player, unseat->session},
                                                    .error = unseat->error,
-                                                   .text = unseat->text});
+                                                   .text = unseat->text,
+                                                   .made_ns = commit->made_ns,
+                                                   .unmet = unseat->unmet});
     }
 }
 

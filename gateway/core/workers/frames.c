@@ -76,7 +76,8 @@ static void take_move(worker_t *worker, const Amb__Link__Move *message) {
                                                .data = message->data.data,
                                                .size = message->data.len,
                                                .last_message = message->last_message,
-                                               .to_seat = message->to_seat});
+                                               .to_seat = message->to_seat,
+                                               .unmet = message->unmet});
 }
 
 static void take_receipt(worker_t *worker, const Amb__Link__Receipt *message) {

@@ -2,6 +2,8 @@
 
 #include "gateway/core/workers/declared_kinds.h"
 
+#include "gateway/core/workers/absentees.h"
+
 #include <stdio.h>
 
 static const declaration_t *find_declaration(const declarations_t *declarations, const char *name) {
@@ -39,6 +41,7 @@ static hosting_t *start_hosting(worker_t *worker, instance_t *instance) {
     // Numbers go on from the link's highest, so that an answer for an earlier instance of this name shows.
     hosting->last_number = worker->last_number;
     hosting->first_number = worker->last_number + 1;
+    worker->workers->options.on_new_host(worker->workers->options.player_context, &hosting->host);
     subscription_send_whole(hosting);
     return hosting;
 }
@@ -101,8 +104,10 @@ static void match(worker_t *worker, instance_t *instance) {
 }
 
 void hosting_match_worker(worker_t *worker) {
-    if (!worker->serial)
+    if (!worker->serial) {
         worker->serial = ++worker->workers->last_serial;
+        absentees_remove(worker);
+    }
     const directory_t *directory = worker->workers->directory;
     for (size_t i = 0; i < directory->instances.count; i++)
         match(worker, directory->instances.items[i]);
@@ -119,6 +124,7 @@ void hosting_release_worker(worker_t *worker) {
     amb_map_free(&worker->hostings);
     workers_t *workers = worker->workers;
     workers->lost_ns = workers->now_ns;
+    absentees_add(worker);
     worker_name_t name;
     memcpy(name.text, worker->name, sizeof name.text);
     if (!amb_array_push(&workers->departed, name)) // without memory, everyone gets the whole list again

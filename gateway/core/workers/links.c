@@ -1,5 +1,6 @@
 #include "gateway/core/workers/links.h"
 
+#include "gateway/core/workers/absentees.h"
 #include "gateway/core/workers/declared_schemas.h"
 #include "gateway/core/workers/handshake.h"
 #include "gateway/core/workers/hosting.h"
@@ -46,6 +47,7 @@ void workers_free(workers_t *workers) {
         key_delta_free(&workers->deltas[set]);
     amb_array_free(&workers->links);
     amb_array_free(&workers->departed);
+    absentees_free(workers);
     amb_array_free(&workers->committing);
     amb_array_free(&workers->informants);
     amb_array_free(&workers->announcement);
@@ -117,6 +119,7 @@ void workers_tend(workers_t *workers) {
     for (size_t i = 0; i < workers->links.count; i++)
         keep_alive(workers->links.items[i], workers->options.timeout_s, workers->now_ns);
     peers_send(workers);
+    absentees_expire(workers);
     workers->entities = directory_count_entities(workers->directory);
     if (amb_is_due(&workers->next_resend_ns, AMB_SECOND, workers->now_ns))
         subscription_ask_for_refused(workers);

@@ -66,8 +66,10 @@ struct player_message {
     const seat_update_t *seat; // SEAT
     int error;                 // UNSEAT
     const char *text;
-    bool has_seats, holds, in_transit, unmet; // NO_SEAT: see worker_link.proto
-    const char *to_world;                     // MOVE
+    int64_t made_ns;                   // of its commit
+    bool has_seats, holds, in_transit; // NO_SEAT: see worker_link.proto
+    bool unmet;                        // UNSEAT and MOVE too
+    const char *to_world;              // MOVE
     ambit_vec3_t start;
     const uint8_t *data;
     size_t size;

@@ -29,6 +29,8 @@ typedef struct workers_options {
     // An instance has a host with a new schema. `conflict` is NULL, or how that differs from a lost host's.
     void (*on_new_schema)(void *player_context, instance_t *instance, const ambit_schema_t *schema,
                           const char *conflict);
+    // An instance has a new host, which has yet to be sent the subscription.
+    void (*on_new_host)(void *player_context, const host_t *host);
 } workers_options_t;
 
 typedef struct worker_name {
@@ -44,10 +46,11 @@ typedef struct workers {
 
     AMB_ARRAY(worker_t *) links;
     uint64_t last_serial;
-    int64_t lost_ns;                   // when a worker's link last ended, or 0
-    AMB_ARRAY(worker_name_t) departed; // since the other workers were last told
-    size_t entities;                   // in all instances, as last counted and then kept up by commits
-    bool any_finished;                 // and not yet released
+    int64_t lost_ns;                      // when a worker's link last ended, or 0
+    AMB_ARRAY(worker_name_t) departed;    // since the other workers were last told
+    AMB_ARRAY(struct absentee) absentees; // oldest first
+    size_t entities;                      // in all instances, as last counted and then kept up by commits
+    bool any_finished;                    // and not yet released
     int64_t next_unproven_log_ns, next_resend_ns;
 
     int64_t calendar_lead_ns; // Unix time minus now_ns
@@ -114,7 +117,7 @@ struct worker {
     uint64_t commits, bytes_received, bytes_sent;
     int64_t last_commit_ns;
 
-    worker_clock_t clock;
+    worker_clock_t clock, monotonic_clock; // from the times of its commits, and from their stamps
     uint64_t clock_steps;
     int64_t logged_skew_ns, next_skew_log_ns, next_step_log_ns;
 };

@@ -65,6 +65,7 @@ typedef struct commit {
     int64_t time_ns; // on the instance's timeline
     bool is_tick;
     int64_t now_ns;
+    int64_t made_ns;       // when the worker made it, on the gateway's clock. Its ages count back from then
     ptrdiff_t entity_room; // how many more entities the gateway may hold; below 0 while it is over its limit
     uint64_t handovers;    // entities that this commit has taken over
 
