@@ -11,31 +11,28 @@ static bool accepts_more(const amb_session_t *session) {
     return session->current || session->state == AMBIT_CLIENT_STATE_RESUMING;
 }
 
-// Keeps only the members that the kind uses: the caller may have left the others uninitialised.
-static ambit_focus_t trimmed(const ambit_focus_t *focus) {
-    if (focus->kind == AMBIT_FOCUS_BOX)
-        return (ambit_focus_t){.kind = focus->kind, .box = focus->box};
-    if (focus->kind == AMBIT_FOCUS_FOLLOW)
-        return (ambit_focus_t){.kind = focus->kind, .entity = focus->entity, .radius_m = focus->radius_m};
-    return (ambit_focus_t){.kind = focus->kind, .center = focus->center, .radius_m = focus->radius_m};
-}
-
-int ambit_client_set_foci(ambit_client_t *client, const ambit_focus_t *foci, size_t count) {
+int ambit_client_set_narrow_foci(ambit_client_t *client, const ambit_narrow_focus_t *foci, size_t count) {
     if (count > AMB_MAX_FOCI)
         return AMBIT_ELIMIT;
     if (count && !foci)
         return AMBIT_EINVAL;
     amb_foci_message_t wanted = {.count = (uint32_t)count};
     for (size_t i = 0; i < count; i++) {
-        int error = amb_focus_check(&foci[i]);
+        int error = amb_focus_make(&foci[i], &wanted.items[i]);
         if (error)
             return error;
-        wanted.items[i] = trimmed(&foci[i]);
     }
     client->float_foci_unchecked = false;
     if (client->session.state != AMBIT_CLIENT_STATE_CLOSED)
         amb_replica_set_foci(&client->replica, &wanted);
     return 0;
+}
+
+int ambit_client_set_foci(ambit_client_t *client, const ambit_focus_t *foci, size_t count) {
+    ambit_narrow_focus_t whole[AMB_MAX_FOCI];
+    for (size_t i = 0; foci && i < count && i < AMB_MAX_FOCI; i++)
+        whole[i] = (ambit_narrow_focus_t){.focus = foci[i]};
+    return ambit_client_set_narrow_foci(client, foci && count ? whole : NULL, count);
 }
 
 int ambit_client_set_focif(ambit_client_t *client, const ambit_focusf_t *foci, size_t count) {

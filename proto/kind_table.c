@@ -7,14 +7,16 @@
 #include <stdio.h>
 #include <string.h>
 
+static const double MAX_VALUE = 1e12;
+
 const ambit_kind_rules_t AMB_NO_KIND_RULES = {.size = sizeof(ambit_kind_rules_t)};
 
 static int check_rules(const ambit_kind_rules_t *rules, char *reason, size_t capacity) {
-    if (!(isfinite(rules->range_m) && rules->range_m >= 0 && isfinite(rules->priority) &&
+    if (!(rules->range_m >= 0 && rules->range_m <= MAX_VALUE && rules->priority <= MAX_VALUE &&
           rules->priority >= 0))
         return amb_explain(AMBIT_EINVAL, reason, capacity,
-                           "range_m is %g and priority is %g; each must be finite, and 0 or more",
-                           (double)rules->range_m, (double)rules->priority);
+                           "range_m is %g and priority is %g; each must be from 0 to %g",
+                           (double)rules->range_m, (double)rules->priority, MAX_VALUE);
     if (rules->tier_count > AMBIT_MAX_TIERS)
         return amb_explain(AMBIT_ELIMIT, reason, capacity, "tier_count is %u; a kind has at most %d tiers",
                            rules->tier_count, AMBIT_MAX_TIERS);

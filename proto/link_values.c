@@ -50,9 +50,39 @@ void amb_box_to_message(const ambit_box_t *box, amb_box_message_t *out) {
     out->message.max = &out->max;
 }
 
-void amb_focus_to_message(const ambit_focus_t *focus, amb_focus_message_t *out) {
+static void narrowing_to_message(const amb_narrowing_t *narrowing, amb_focus_message_t *out) {
+    out->message.half_angle_rad = narrowing->half_angle_rad;
+    out->direction = amb_vec3_to_message(narrowing->direction);
+    out->message.direction = amb_vec3_largest(narrowing->direction) > 0 ? &out->direction : NULL;
+    out->message.interval = narrowing->interval;
+    out->message.kinds = out->kinds;
+    for (uint32_t i = 0; i < narrowing->run_count; i++) {
+        out->kinds[out->message.n_kinds++] = narrowing->runs[i].first;
+        out->kinds[out->message.n_kinds++] = narrowing->runs[i].last;
+    }
+}
+
+// Kinds that the struct cannot hold give it a count of runs that no check lets pass.
+static amb_narrowing_t narrowing_from_message(const Amb__Link__Focus *message) {
+    amb_narrowing_t narrowing = {.half_angle_rad = message->half_angle_rad,
+                                 .direction = amb_vec3_from_message(message->direction),
+                                 .interval = message->interval};
+    const uint32_t *kinds = message->kinds;
+    size_t at = 0;
+    for (; at + 1 < message->n_kinds && narrowing.run_count < AMBIT_MAX_KIND_RUNS &&
+           (kinds[at] | kinds[at + 1]) <= AMBIT_MAX_KIND;
+         at += 2)
+        narrowing.runs[narrowing.run_count++] =
+            (amb_kind_run_t){(uint16_t)kinds[at], (uint16_t)kinds[at + 1]};
+    if (at < message->n_kinds)
+        narrowing.run_count = AMBIT_MAX_KIND_RUNS + 1;
+    return narrowing;
+}
+
+void amb_focus_to_message(const amb_focus_t *focus, amb_focus_message_t *out) {
     out->message = (Amb__Link__Focus)AMB__LINK__FOCUS__INIT;
     out->message.kind = (Amb__Link__FocusKind)focus->kind;
+    narrowing_to_message(&focus->narrowing, out);
     if (focus->kind == AMBIT_FOCUS_BOX) {
         amb_box_to_message(&focus->box, &out->box);
         out->message.box = &out->box.message;
@@ -67,12 +97,13 @@ void amb_focus_to_message(const ambit_focus_t *focus, amb_focus_message_t *out) 
     }
 }
 
-ambit_focus_t amb_focus_from_message(const Amb__Link__Focus *message) {
-    return (ambit_focus_t){.kind = (ambit_focus_kind_t)message->kind,
-                           .entity = message->entity,
-                           .center = amb_vec3_from_message(message->center),
-                           .radius_m = message->radius_m,
-                           .box = amb_box_from_message(message->box)};
+amb_focus_t amb_focus_from_message(const Amb__Link__Focus *message) {
+    return (amb_focus_t){.kind = (ambit_focus_kind_t)message->kind,
+                         .entity = message->entity,
+                         .center = amb_vec3_from_message(message->center),
+                         .radius_m = message->radius_m,
+                         .box = amb_box_from_message(message->box),
+                         .narrowing = narrowing_from_message(message)};
 }
 
 bool amb_past_is_valid(const Amb__Link__Past *past) {

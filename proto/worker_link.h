@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "proto/focus.h"
 #include "proto/keys.h"
 #include "proto/limits.h"
 #include "proto/versions.h"
@@ -95,12 +96,13 @@ ambit_box_t amb_box_from_message(const Amb__Link__Box *message);
 typedef struct amb_focus_message {
     Amb__Link__Focus message;
     amb_box_message_t box;
-    Amb__Link__Vec3 center;
+    Amb__Link__Vec3 center, direction;
+    uint32_t kinds[2 * AMBIT_MAX_KIND_RUNS];
 } amb_focus_message_t;
 
-void amb_focus_to_message(const ambit_focus_t *focus, amb_focus_message_t *out);
+void amb_focus_to_message(const amb_focus_t *focus, amb_focus_message_t *out);
 // Does not check the values.
-ambit_focus_t amb_focus_from_message(const Amb__Link__Focus *message);
+amb_focus_t amb_focus_from_message(const Amb__Link__Focus *message);
 
 // Both ends cast between the public enums and protobuf's, which needs their values to be equal.
 #define AMB_ASSERT_SAME_VALUE(ours, on_wire)                                                                 \

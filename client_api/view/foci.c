@@ -19,18 +19,26 @@ static bool is_near(const amb_foci_message_t *a, const amb_foci_message_t *b, do
     if (a->count != b->count)
         return false;
     for (size_t i = 0; i < a->count; i++) {
-        const ambit_focus_t *from = &a->items[i], *to = &b->items[i];
+        const amb_focus_t *from = &a->items[i], *to = &b->items[i];
         if (from->kind != to->kind || from->entity != to->entity || from->radius_m != to->radius_m ||
-            !same_size(&from->box, &to->box) || amb_vec3_distance(from->center, to->center) > distance_m ||
+            !amb_narrowings_match(&from->narrowing, &to->narrowing) || !same_size(&from->box, &to->box) ||
+            amb_vec3_distance(from->center, to->center) > distance_m ||
             amb_vec3_distance(from->box.min, to->box.min) > distance_m)
             return false;
     }
     return true;
 }
 
+static bool point_alike(const amb_foci_message_t *a, const amb_foci_message_t *b) {
+    for (size_t i = 0; i < a->count; i++)
+        if (!amb_vec3_equals(a->items[i].narrowing.direction, b->items[i].narrowing.direction))
+            return false;
+    return true;
+}
+
 bool amb_foci_set(amb_foci_t *foci, const amb_foci_message_t *wanted, double jump_distance_m) {
     uint64_t jump_number = foci->wanted.jump_number;
-    if (jump_number && is_near(&foci->wanted, wanted, 0))
+    if (jump_number && is_near(&foci->wanted, wanted, 0) && point_alike(&foci->wanted, wanted))
         return false;
     bool jumped = !jump_number || !is_near(&foci->wanted, wanted, jump_distance_m) ||
                   !is_near(&foci->sent, wanted, jump_distance_m);

@@ -11,7 +11,7 @@ typedef struct amb_foci {
     uint64_t version;        // rises with each change
 } amb_foci_t;
 
-// Takes the foci of `wanted`, and returns whether the change is a jump: a focus was added, dropped or
-// resized, or has moved further than `jump_distance_m`.
+// Takes the foci of `wanted`, and returns whether the change is a jump: a focus was added, dropped,
+// resized or narrowed, or has moved further than `jump_distance_m`. Turning a cone is no jump.
 bool amb_foci_set(amb_foci_t *foci, const amb_foci_message_t *wanted, double jump_distance_m);
 void amb_foci_validate(const amb_foci_t *foci);

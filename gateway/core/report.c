@@ -16,7 +16,7 @@ gateway_report_t gateway_report(const gateway_t *gateway) {
     for (size_t i = 0; i < gateway->workers.links.count; i++)
         report.workers += worker_is_linked(gateway->workers.links.items[i]);
     for (size_t i = 0; i < directory->instances.count; i++)
-        report.regions += directory->instances.items[i]->entities.regions.subscribed.count;
+        report.regions += regions_count_subscribed(&directory->instances.items[i]->entities.regions);
     for (size_t i = 0; i < gateway->sessions.clients.count; i++)
         report.clients_waiting += gateway->sessions.clients.items[i]->phase == CLIENT_JOINING;
     const roster_t *roster = &gateway->workers.roster;
@@ -53,7 +53,7 @@ bool gateway_report_world(const gateway_t *gateway, size_t index, world_report_t
         report->instances++;
         report->clients += population_of(instance)->clients.count;
         report->entities += instance->entities.by_id.count;
-        report->regions += instance->entities.regions.subscribed.count;
+        report->regions += regions_count_subscribed(&instance->entities.regions);
     }
     return true;
 }

@@ -57,5 +57,11 @@ void explain_answer(const gateway_t *gateway, const request_t *request, response
                   "distance_m", json_metres(why.has_distance, why.distance_m), "radius_m",
                   json_metres(why.has_distance, why.radius_m), "exit_margin_m",
                   json_metres(why.has_distance, why.exit_margin_m));
+    if (why.has_angle) {
+        json_object_set_new(answer, "angle_rad", json_real(why.angle_rad));
+        json_object_set_new(answer, "max_angle_rad", json_real(why.max_angle_rad));
+    }
+    if (why.interval)
+        json_object_set_new(answer, "interval", json_integer(why.interval));
     respond_json(response, 200, with_contents(answer, gateway, why.world, entity));
 }

@@ -29,7 +29,7 @@ static rectangle_t place_of(const drawing_t *drawing, const surveyed_entity_t *e
 static rectangle_t reach_of(const drawing_t *drawing, const surveyed_client_t *client) {
     rectangle_t reach = EMPTY_RECTANGLE;
     for (uint32_t at = 0; at < client->focus_count; at++)
-        reach = rectangle_join(reach, project_shape(drawing->plane, &client->foci[at]));
+        reach = rectangle_join(reach, project_shape(drawing->plane, &client->foci[at].shape));
     return reach;
 }
 
@@ -123,17 +123,25 @@ static void write_entities(const drawing_t *drawing) {
     end_list(drawing->out);
 }
 
+// A disc has three numbers, a box four, and a cone six: a disc's, its axis in the plane, and its half-angle.
+static void write_focus(const drawing_t *drawing, const surveyed_focus_t *focus) {
+    rectangle_t core = project_box(drawing->plane, focus->shape.core),
+                axis = project_box(drawing->plane, (ambit_box_t){focus->axis, focus->axis});
+    if (focus->half_angle_rad > 0)
+        response_append(drawing->out, "[%.15g,%.15g,%.9g,%.6g,%.6g,%.6g],", core.left, core.top,
+                        focus->shape.radius_m, axis.left, axis.top, focus->half_angle_rad);
+    else if (shape_is_disc(&focus->shape))
+        response_append(drawing->out, "[%.15g,%.15g,%.9g],", core.left, core.top, focus->shape.radius_m);
+    else
+        response_append(drawing->out, "[%.15g,%.15g,%.15g,%.15g],", core.left, core.top, core.right,
+                        core.bottom);
+}
+
 // Leaves the object open.
 static void write_client(const drawing_t *drawing, const surveyed_client_t *client) {
     response_append(drawing->out, "{\"player\":\"%" PRIu64 "\",\"foci\":[", client->player);
-    for (const shape_t *focus = client->foci; focus < client->foci + client->focus_count; focus++) {
-        rectangle_t core = project_box(drawing->plane, focus->core);
-        if (shape_is_disc(focus))
-            response_append(drawing->out, "[%.15g,%.15g,%.9g],", core.left, core.top, focus->radius_m);
-        else
-            response_append(drawing->out, "[%.15g,%.15g,%.15g,%.15g],", core.left, core.top, core.right,
-                            core.bottom);
-    }
+    for (uint32_t at = 0; at < client->focus_count; at++)
+        write_focus(drawing, &client->foci[at]);
     end_list(drawing->out);
     response_append(drawing->out, "\"visible\":%u", client->visible);
 }
@@ -153,7 +161,12 @@ static void write_clients(const drawing_t *drawing) {
 static void write_picked(const drawing_t *drawing, const surveyed_client_t *client) {
     response_append(drawing->out, "\"picked\":");
     write_client(drawing, client);
-    response_append(drawing->out, ",\"view\":[");
+    response_append(drawing->out, ",\"ranges\":[");
+    surveyed_focus_t range;
+    for (size_t cursor = 0; survey_next_range(client->client, &cursor, &range);)
+        write_focus(drawing, &range);
+    end_list(drawing->out);
+    response_append(drawing->out, "\"view\":[");
     surveyed_entity_t entity;
     for (size_t cursor = 0, count = 0;
          count < MAX_VIEW && survey_next_in_view(client->client, &cursor, &entity);)
@@ -226,7 +239,7 @@ void map_answer(const gateway_t *gateway, const request_t *request, response_t *
     bool has_picked = player && survey_client(survey_find_player(gateway, player), &picked);
     if (has_picked && picked.focus_count && request_parameter(request, "follow"))
         drawing.window =
-            rectangle_centered_on(drawing.window, project_box(drawing.plane, picked.foci[0].core));
+            rectangle_centered_on(drawing.window, project_box(drawing.plane, picked.foci[0].shape.core));
 
     respond_bytes(response, 200, "application/json", "{", 1);
     write_worlds(gateway, has_picked ? picked.world : request_parameter(request, "world"), &drawing);

@@ -6,11 +6,24 @@ const [IDLE_RGB, BUSY_RGB] = [[17, 25, 38], [62, 58, 128]]; // as the ramp in st
 const PICK_PX = 14;
 const MAX_OUTLINES = 400;
 
+const isBox = (focus) => focus.length === 4;
+
 export const middleOf = (focus) =>
-    focus.length === 3 ? focus.slice(0, 2) : [(focus[0] + focus[2]) / 2, (focus[1] + focus[3]) / 2];
+    isBox(focus) ? [(focus[0] + focus[2]) / 2, (focus[1] + focus[3]) / 2] : focus.slice(0, 2);
 
 export const reachOf = (focus) =>
-    focus.length === 3 ? [focus[0] - focus[2], focus[1] - focus[2], focus[0] + focus[2], focus[1] + focus[2]] : focus;
+    isBox(focus) ? focus : [focus[0] - focus[2], focus[1] - focus[2], focus[0] + focus[2], focus[1] + focus[2]];
+
+/** A cone in the map's plane. One that points out of the plane looks shorter and wider, and in the end round. */
+function sectorOf([, , lengthM, across, down, halfAngle]) {
+    const level = Math.min(Math.hypot(across, down), 1);
+    const narrow = Math.sin(halfAngle) < level ? Math.asin(Math.sin(halfAngle) / level) : Math.PI;
+    return {
+        radiusM: lengthM * Math.cos(Math.max(Math.acos(level) - halfAngle, 0)),
+        heading: Math.atan2(down, across),
+        spread: halfAngle < Math.PI / 2 ? narrow : Math.acos(Math.max(Math.cos(halfAngle) / level, -1)),
+    };
+}
 
 /** The regions of a volumetric grid that lie behind one another become one cell. */
 function cellsOf(regions) {
@@ -102,8 +115,11 @@ export class Scene {
         const { camera } = this;
         const [x, y] = [camera.x(focus[0]), camera.y(focus[1])];
         context.beginPath();
-        if (focus.length === 3) context.arc(x, y, focus[2] / camera.metresPerPixel, 0, 2 * Math.PI);
-        else context.rect(x, y, camera.x(focus[2]) - x, camera.y(focus[3]) - y);
+        if (isBox(focus)) return context.rect(x, y, camera.x(focus[2]) - x, camera.y(focus[3]) - y);
+        const { radiusM = focus[2], heading = 0, spread = Math.PI } = focus.length === 6 ? sectorOf(focus) : {};
+        if (spread < Math.PI) context.moveTo(x, y);
+        context.arc(x, y, radiusM / camera.metresPerPixel, heading - spread, heading + spread);
+        context.closePath();
     }
 
     #traceMarker(context, focus, size) {
@@ -134,6 +150,11 @@ export class Scene {
         for (const focus of this.picked.foci) {
             this.#traceFocus(context, focus);
             context.fill();
+            context.stroke();
+        }
+        context.strokeStyle = "#ffffff66";
+        for (const range of this.picked.ranges) {
+            this.#traceFocus(context, range);
             context.stroke();
         }
         this.#drawEntities(context, this.picked.view, 0.7);

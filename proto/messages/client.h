@@ -36,7 +36,7 @@ amb_hello_t amb_read_hello(amb_reader_t *reader);
 typedef struct amb_foci_message {
     uint64_t jump_number;
     uint32_t count;
-    ambit_focus_t items[AMB_MAX_FOCI];
+    amb_focus_t items[AMB_MAX_FOCI];
 } amb_foci_message_t;
 
 void amb_write_foci(amb_writer_t *writer, const amb_foci_message_t *foci);

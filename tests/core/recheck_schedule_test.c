@@ -186,12 +186,12 @@ static void upset_a_mover(double speed_m) {
     state_entity(id);
 }
 
-static ambit_focus_t any_focus(void) {
+static amb_focus_t any_focus(void) {
     ambit_vec3_t center = about(WIDTH_M / 2.0), half = {70, 10, 40};
     if (one_in(3))
-        return (ambit_focus_t){.kind = AMBIT_FOCUS_BOX,
-                               .box = {amb_vec3_subtract(center, half), amb_vec3_add(center, half)}};
-    return (ambit_focus_t){
+        return (amb_focus_t){.kind = AMBIT_FOCUS_BOX,
+                             .box = {amb_vec3_subtract(center, half), amb_vec3_add(center, half)}};
+    return (amb_focus_t){
         .kind = AMBIT_FOCUS_DISC, .center = center, .radius_m = 30 + seeded_below(&seed, 100)};
 }
 
@@ -203,7 +203,7 @@ static void move_foci(watcher_t *watcher, double speed_m) {
     } else if (one_in(60)) {
         request->count = 1 + seeded_below(&seed, 2);
     }
-    ambit_focus_t *focus = &request->foci[0];
+    amb_focus_t *focus = &request->foci[0];
     ambit_vec3_t size = amb_vec3_subtract(focus->box.max, focus->box.min);
     advance(focus->kind == AMBIT_FOCUS_BOX ? &focus->box.min : &focus->center, &watcher->velocity, 1);
     focus->box.max = amb_vec3_add(focus->box.min, size);
@@ -214,7 +214,7 @@ static void move_foci(watcher_t *watcher, double speed_m) {
 
 static double excess_m(const foci_request_t *request, const mover_t *mover) {
     double least_m = INFINITY;
-    for (const ambit_focus_t *focus = request->foci; focus < request->foci + request->count; focus++) {
+    for (const amb_focus_t *focus = request->foci; focus < request->foci + request->count; focus++) {
         ambit_vec3_t at = mover->at, min = focus->box.min, max = focus->box.max;
         ambit_vec3_t nearest = {fmin(fmax(at.x, min.x), max.x), fmin(fmax(at.y, min.y), max.y),
                                 fmin(fmax(at.z, min.z), max.z)};
@@ -315,7 +315,7 @@ static void change_a_policy(void) {
     policy.pin_count = seeded_below(&seed, 16);
     for (uint32_t i = 0; i < policy.pin_count; i++)
         policy.pins[i] = 1 + seeded_below(&seed, ENTITIES);
-    policy.foci[0] = (ambit_focus_t){
+    policy.foci[0] = (amb_focus_t){
         .kind = AMBIT_FOCUS_FOLLOW, .entity = 1 + seeded_below(&seed, 4 * RIDERS), .radius_m = 60};
     policy.focus_count = one_in(2);
     for (twin_t *twin = twins; twin < twins + 2; twin++)

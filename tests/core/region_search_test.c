@@ -28,9 +28,9 @@ static void add_root(entities_t *entities, ambit_vec3_t position) {
 // Floats may blur a boundary by a few millionths of the distances between the shape and the region's origin.
 static void check_search(const entities_t *entities, const shape_t *shape, double margin_m) {
     uint32_t listed[POINTS + BLOCK_POINTS], *end = listed, found[POINTS + 1] = {0};
-    amb_map_entry_t entry;
-    for (size_t cursor = 0; amb_map_next(&entities->regions.by_key, &cursor, &entry);)
-        end = region_search(amb_map_pointer(entry.value), shape, margin_m, end);
+    const region_t *region;
+    for (size_t cursor = 0; (region = regions_next(&entities->regions, &cursor));)
+        end = region_search(region, shape, margin_m, end);
     for (const uint32_t *index = listed; index < end; index++)
         found[*index]++;
     const ambit_box_t *core = &shape->core;
@@ -113,7 +113,7 @@ START_TEST(a_region_surely_holds_only_positions_with_its_key) {
     double edge = edges[_i % 4], offset = _i / 4 % 2 ? 1e9 / 3 : 0;
     ambit_grid_t grid = {.edge = {edge, edge, edge}, .offset = {offset, offset, offset}, .planar = _i / 8};
     regions_t regions;
-    regions_init(&regions, &grid);
+    ck_assert(regions_init(&regions, &grid));
     for (int round = 0; round < 200; round++) {
         double cells =
             round % 2 ? AMBIT_CELL_MAX - 2.0 + seeded_below(&seed, 5) : seeded_below(&seed, AMBIT_CELL_MAX);
@@ -121,7 +121,7 @@ START_TEST(a_region_surely_holds_only_positions_with_its_key) {
         ambit_vec3_t middle = {border + edge / 2, offset + edge / 2, offset + edge / 2}, at = middle;
         uint64_t key, other;
         ck_assert_int_eq(ambit_grid_locate(&grid, middle, &key), 0);
-        const region_t *region = regions_hold(&regions, key);
+        const region_t *region = regions_hold(&regions, 0, key);
         ck_assert(region_surely_holds(&regions, region, middle) == !ambit_region_key_is_far(key));
         for (int ulps = -300; ulps <= 300; ulps++) {
             at.x = border + ulps * (nextafter(border, INFINITY) - border);

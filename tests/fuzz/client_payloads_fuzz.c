@@ -139,7 +139,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 }
 
 static void append_foci(amb_buffer_t *seed, uint8_t action) {
-    const ambit_focus_t foci[] = {disc(250, 2, 80), follow(E, 20), box(-9, -9, 9, 9)};
+    const amb_focus_t foci[] = {
+        {AMBIT_FOCUS_DISC, .center = {250, 0, 2}, .radius_m = 80},
+        {AMBIT_FOCUS_FOLLOW, .entity = E, .radius_m = 20},
+        {AMBIT_FOCUS_BOX, .box = box(-9, -9, 9, 9).box},
+        {AMBIT_FOCUS_FOLLOW, .radius_m = 90,
+         .narrowing = {.half_angle_rad = 0.3, .interval = 4, .run_count = 1, .runs = {{0, 9}}}},
+    };
     uint8_t bytes[AMB_PAYLOAD_BYTES];
     amb_writer_t body = amb_writer(bytes, sizeof bytes);
     amb_write_varint(&body, 1);

@@ -111,7 +111,7 @@ START_TEST(client_has_8_foci) {
     amb_writer_t writer = amb_writer(body, sizeof body);
     amb_write_varint(&writer, 1);
     amb_write_u8(&writer, (uint8_t)(8 + _i));
-    ambit_focus_t focus = disc(0, 0, 10);
+    amb_focus_t focus = {AMBIT_FOCUS_DISC, .radius_m = 10};
     for (int i = 0; i < 8 + _i; i++)
         amb_write_focus(&writer, &focus);
     raw_say(AMB_MESSAGE_FOCI, body, amb_writer_size(&writer));

@@ -130,19 +130,47 @@ int ambit_worker_set_max_radius(ambit_worker_t *worker, const char *world, uint6
     return 0;
 }
 
+int ambit_worker_set_max_cone(ambit_worker_t *worker, const char *world, uint64_t player, double length_m,
+                              double half_angle_rad) {
+    seated_t seated = find(worker, world, player);
+    if (!seated.seat)
+        return not_seated(worker, player);
+    amb_cone_limit_t limit = {length_m, half_angle_rad};
+    if (!amb_cone_limit_is_valid(limit))
+        return refuse(worker, player,
+                      isfinite(length_m) && isfinite(half_angle_rad) ? AMBIT_EINVAL : AMBIT_ENOTFINITE,
+                      "a cone's length and half-angle are finite, and 0 or more");
+    amb_seat_set_max_cone(seated.seats, seated.seat, limit);
+    return 0;
+}
+
 int ambit_worker_set_foci(ambit_worker_t *worker, const char *world, uint64_t player,
                           const ambit_focus_t *foci, size_t count) {
+    ambit_narrow_focus_t whole[AMB_MAX_FOCI];
+    for (size_t i = 0; foci && i < count && i < AMB_MAX_FOCI; i++)
+        whole[i] = (ambit_narrow_focus_t){.focus = foci[i]};
+    return ambit_worker_set_narrow_foci(worker, world, player, foci && count ? whole : NULL, count);
+}
+
+int ambit_worker_set_narrow_foci(ambit_worker_t *worker, const char *world, uint64_t player,
+                                 const ambit_narrow_focus_t *given, size_t count) {
     seated_t seated = find(worker, world, player);
     if (!seated.seat)
         return not_seated(worker, player);
     if (count > AMB_MAX_FOCI)
         return refuse_count(worker, player, "foci", count, AMB_MAX_FOCI);
+    amb_focus_t foci[AMB_MAX_FOCI] = {0};
     for (size_t i = 0; i < count; i++) {
-        int error = foci ? amb_focus_check(&foci[i]) : AMBIT_EINVAL;
+        int error = given ? amb_focus_make(&given[i], &foci[i]) : AMBIT_EINVAL;
+        if (error == AMBIT_ELIMIT)
+            return refuse(worker, player, error,
+                          "a focus's kinds make at most 16 runs of consecutive numbers");
         if (error)
             return refuse(
                 worker, player, error,
-                "a focus needs a kind, finite numbers, and a radius or sides that are not negative");
+                "a focus needs a kind, finite numbers, a radius or sides that are not negative, and an "
+                "interval of at most 64; a cone is no box, has a half-angle of at most pi, and needs a "
+                "direction unless it follows an entity");
     }
     amb_seat_set_foci(seated.seats, seated.seat, foci, count);
     return 0;

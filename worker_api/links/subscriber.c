@@ -212,6 +212,11 @@ static void take_changes(amb_subscriber_t *subscriber, amb_pose_batch_t *batch) 
     }
     for (size_t i = 0; i < store->dirty_families.count; i++)
         amb_subscriber_mark_dirty(subscriber, store->dirty_families.items[i]);
+    // In the far band, a root can change its region in a coarse layer and keep the one that the store
+    // watches.
+    for (size_t i = 0; i < store->moved.count && subscriber->regions.has_coarse; i++)
+        if (ambit_region_key_is_far(store->hot.items[store->moved.items[i]].region))
+            amb_subscriber_mark_dirty(subscriber, store->moved.items[i]);
     for (size_t i = 0; i < store->moved.count && !batch; i++)
         if (is_known(subscriber, store->moved.items[i]))
             amb_subscriber_mark_dirty(subscriber, store->moved.items[i]);

@@ -13,13 +13,9 @@
 #include "worker_api/links/link.h"
 
 #include "worker_api/links/pose_batch.h"
+#include "worker_api/links/wanted_regions.h"
 
 enum { AMB_MAX_SUBSCRIBED_KEYS = 16 * 1024 * 1024 }; // in one set
-
-typedef struct amb_key_set {
-    amb_map_t keys;
-    uint64_t hash;
-} amb_key_set_t;
 
 typedef struct amb_queued_removal {
     uint64_t id, epoch;
@@ -44,7 +40,8 @@ typedef struct amb_subscriber {
     bool resyncing;  // waiting for a whole subscription
     bool answer_due; // the gateway has not been told that `number` is in force
     uint64_t number; // of the latest Subscribe
-    amb_key_set_t regions, ids, owners;
+    amb_wanted_regions_t regions;
+    amb_key_set_t ids, owners;
 
     uint64_t sent_tick; // the gateway has every change up to this one
     amb_buffer_t marks; // amb_subscriber_mark_t bits for each slot

@@ -43,7 +43,8 @@ void amb_subscriber_validate(const amb_subscriber_t *subscriber) {
     assert(amb_link_is_open(subscriber->link));
     assert(subscriber->marks.count <= subscriber->store->slots &&
            subscriber->sent_tick < subscriber->store->tick);
-    validate_key_set(&subscriber->regions);
+    for (size_t i = 0; i < subscriber->regions.layers.count; i++)
+        validate_key_set(&subscriber->regions.layers.items[i].keys);
     validate_key_set(&subscriber->ids);
     validate_key_set(&subscriber->owners);
     validate_dirty_list(subscriber);

@@ -3,7 +3,16 @@
 
 #include <inttypes.h>
 
-typedef void (*mark_key_fn)(amb_subscriber_t *subscriber, uint64_t key);
+// The marking of what one Subscribe touches.
+typedef struct marking {
+    amb_subscriber_t *subscriber;
+    uint8_t layer;    // whose keys are being changed
+    bool marks_all;   // every root is to be marked, so single keys need not be
+    size_t lookups;   // that coarse regions may yet take, before marking every root is the cheaper way
+    amb_u64s_t cover; // scratch space
+} marking_t;
+
+typedef void (*mark_key_fn)(marking_t *marking, uint64_t key);
 
 amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *history, const char *world) {
     amb_subscriber_t *subscriber = malloc(sizeof *subscriber);
@@ -20,10 +29,10 @@ amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *hist
 }
 
 static void clear_sets(amb_subscriber_t *subscriber) {
-    amb_map_free(&subscriber->regions.keys);
+    amb_wanted_regions_free(&subscriber->regions);
     amb_map_free(&subscriber->ids.keys);
     amb_map_free(&subscriber->owners.keys);
-    subscriber->regions.hash = subscriber->ids.hash = subscriber->owners.hash = 0;
+    subscriber->ids.hash = subscriber->owners.hash = 0;
 }
 
 void amb_subscriber_free(amb_subscriber_t *subscriber) {
@@ -72,7 +81,7 @@ bool amb_subscriber_wants_member(const amb_subscriber_t *subscriber, amb_slot_t 
 
 bool amb_subscriber_wants(const amb_subscriber_t *subscriber, amb_slot_t root) {
     const amb_store_t *store = subscriber->store;
-    if (has(&subscriber->regions, store->hot.items[root].region))
+    if (amb_wanted_regions_hold(&subscriber->regions, store, root))
         return true;
     // The index lists no children under a removed entity, so the walk ends there.
     for (amb_slot_t slot = root; slot; slot = amb_store_walk(store, root, slot))
@@ -81,25 +90,40 @@ bool amb_subscriber_wants(const amb_subscriber_t *subscriber, amb_slot_t root) {
     return false;
 }
 
-static void mark_chain(amb_subscriber_t *subscriber, amb_index_t index, uint64_t key) {
+static void mark_in_layer(const marking_t *marking, uint64_t region) {
+    amb_subscriber_t *subscriber = marking->subscriber;
     const amb_store_t *store = subscriber->store;
-    for (amb_slot_t slot = amb_store_first(store, index, key); slot;
-         slot = amb_store_next(store, index, slot))
-        amb_subscriber_mark_dirty(subscriber, slot);
+    for (amb_slot_t slot = amb_store_first(store, AMB_BY_REGION, region); slot;
+         slot = amb_store_next(store, AMB_BY_REGION, slot))
+        if (amb_wanted_layer_of(&subscriber->regions, store, slot) == marking->layer)
+            amb_subscriber_mark_dirty(subscriber, slot);
 }
 
-static void mark_region(amb_subscriber_t *subscriber, uint64_t region) {
-    mark_chain(subscriber, AMB_BY_REGION, region);
+static void mark_region(marking_t *marking, uint64_t region) {
+    const amb_wanted_layer_t *layer = &marking->subscriber->regions.layers.items[marking->layer];
+    if (marking->marks_all)
+        return;
+    if (!layer->is_coarse) {
+        mark_in_layer(marking, region);
+        return;
+    }
+    marking->marks_all = !amb_wanted_regions_cover(layer, region, &marking->subscriber->store->terms.grid,
+                                                   marking->lookups, &marking->cover);
+    for (size_t i = 0; !marking->marks_all && i < marking->cover.count; i++, marking->lookups--)
+        mark_in_layer(marking, marking->cover.items[i]);
 }
 
-static void mark_owned(amb_subscriber_t *subscriber, uint64_t owner) {
-    mark_chain(subscriber, AMB_BY_OWNER, owner);
+static void mark_owned(marking_t *marking, uint64_t owner) {
+    const amb_store_t *store = marking->subscriber->store;
+    for (amb_slot_t slot = amb_store_first(store, AMB_BY_OWNER, owner); slot;
+         slot = amb_store_next(store, AMB_BY_OWNER, slot))
+        amb_subscriber_mark_dirty(marking->subscriber, slot);
 }
 
-static void mark_id(amb_subscriber_t *subscriber, uint64_t id) {
-    amb_slot_t slot = amb_store_find(subscriber->store, id);
+static void mark_id(marking_t *marking, uint64_t id) {
+    amb_slot_t slot = amb_store_find(marking->subscriber->store, id);
     if (slot)
-        amb_subscriber_mark_dirty(subscriber, slot);
+        amb_subscriber_mark_dirty(marking->subscriber, slot);
 }
 
 static bool add_key(amb_subscriber_t *subscriber, amb_key_set_t *set, uint64_t key) {
@@ -113,27 +137,43 @@ static bool add_key(amb_subscriber_t *subscriber, amb_key_set_t *set, uint64_t k
 }
 
 // Returns whether the changed set has the count and hash that the gateway gave.
-static bool change_set(amb_subscriber_t *subscriber, amb_key_set_t *set, const Amb__Link__KeyChanges *changes,
+static bool change_set(marking_t *marking, amb_key_set_t *set, const Amb__Link__KeyChanges *changes,
                        mark_key_fn mark_key) {
     if (!changes)
         return true;
     for (size_t i = 0; i < changes->n_remove; i++) {
         if (amb_map_remove(&set->keys, changes->remove[i]))
             set->hash -= amb_key_hash(changes->remove[i]);
-        mark_key(subscriber, changes->remove[i]);
+        mark_key(marking, changes->remove[i]);
     }
     for (size_t i = 0; i < changes->n_add; i++) {
-        if (!has(set, changes->add[i]) && !add_key(subscriber, set, changes->add[i]))
+        if (!has(set, changes->add[i]) && !add_key(marking->subscriber, set, changes->add[i]))
             return false;
-        mark_key(subscriber, changes->add[i]);
+        mark_key(marking, changes->add[i]);
     }
     return set->keys.count == changes->count && set->hash == changes->hash;
 }
 
+static bool change_layer(marking_t *marking, uint32_t layer, const Amb__Link__KeyChanges *changes) {
+    amb_wanted_regions_t *regions = &marking->subscriber->regions;
+    marking->layer = (uint8_t)layer;
+    return layer < regions->layers.count &&
+           change_set(marking, &regions->layers.items[layer].keys, changes, mark_region);
+}
+
 static bool change_sets(amb_subscriber_t *subscriber, const Amb__Link__Subscribe *message) {
-    if (!change_set(subscriber, &subscriber->regions, message->regions, mark_region) ||
-        !change_set(subscriber, &subscriber->ids, message->entities, mark_id) ||
-        !change_set(subscriber, &subscriber->owners, message->owners, mark_owned))
+    const amb_store_t *store = subscriber->store;
+    marking_t marking = {subscriber, .marks_all = message->whole, .lookups = store->slots};
+    bool follows = change_layer(&marking, 0, message->regions);
+    for (size_t i = 0; follows && i < message->n_layers; i++)
+        follows = change_layer(&marking, message->layers[i]->number, message->layers[i]->regions);
+    follows = follows && change_set(&marking, &subscriber->ids, message->entities, mark_id) &&
+              change_set(&marking, &subscriber->owners, message->owners, mark_owned);
+    amb_array_free(&marking.cover);
+    for (amb_slot_t slot = 1; marking.marks_all && slot < store->slots; slot++)
+        if (amb_store_is_root(store, slot))
+            amb_subscriber_mark_dirty(subscriber, slot);
+    if (!follows)
         return false;
     subscriber->number = message->number;
     subscriber->answer_due = true;
@@ -141,15 +181,20 @@ static bool change_sets(amb_subscriber_t *subscriber, const Amb__Link__Subscribe
 }
 
 static void take_whole_subscription(amb_subscriber_t *subscriber, const Amb__Link__Subscribe *message) {
+    char reason[AMB_TEXT_BYTES];
     clear_sets(subscriber);
     subscriber->subscribed = true;
     subscriber->resyncing = false;
-    for (amb_slot_t slot = 1; slot < subscriber->store->slots; slot++)
-        if (amb_store_is_root(subscriber->store, slot))
-            amb_subscriber_mark_dirty(subscriber, slot);
-    if (!change_sets(subscriber, message))
+    int error = amb_wanted_regions_start(&subscriber->regions, message, &subscriber->store->terms.grid,
+                                         reason, sizeof reason);
+    if (error == AMBIT_ENOMEM)
+        amb_link_fail_no_memory(subscriber->link);
+    else if (error)
+        amb_link_fail(subscriber->link, AMBIT_EPROTOCOL, "its rules by kind for %s: %s", subscriber->world,
+                      reason);
+    else if (!change_sets(subscriber, message))
         amb_link_fail(subscriber->link, AMBIT_EPROTOCOL,
-                      "its whole subscription to %s has a wrong count or hash", subscriber->world);
+                      "its whole subscription to %s has a wrong count, hash or layer", subscriber->world);
 }
 
 static void ask_for_resync(amb_subscriber_t *subscriber, uint64_t number) {

@@ -35,6 +35,8 @@ void amb_seat_to_message(amb_seat_t *seat, bool with_trail, int64_t now_ns, amb_
     message->n_pins = seat->pin_count;
     message->foci = out->focus_list;
     message->n_foci = seat->focus_count;
+    message->max_cone_m = seat->max_cone.length_m;
+    message->max_cone_half_angle_rad = seat->max_cone.half_angle_rad;
     message->rank = seat->rank;
     message->events_after = seat->events_after;
     message->past = &out->past.message;
@@ -67,7 +69,8 @@ static bool read_seat(amb_seat_t *seat, const char *world, const Amb__Link__Seat
                          .number = message->number,
                          .version = message->version,
                          .rank = message->rank,
-                         .avatar = message->avatar};
+                         .avatar = message->avatar,
+                         .max_cone = {message->max_cone_m, message->max_cone_half_angle_rad}};
     for (; seat->pin_count < message->n_pins; seat->pin_count++)
         seat->pins[seat->pin_count] = message->pins[seat->pin_count];
     for (; seat->focus_count < message->n_foci; seat->focus_count++) {
@@ -75,7 +78,7 @@ static bool read_seat(amb_seat_t *seat, const char *world, const Amb__Link__Seat
         if (amb_focus_check(&seat->foci[seat->focus_count]))
             return false;
     }
-    return amb_seat_set_claims(seat, world, message->claims);
+    return amb_cone_limit_is_valid(seat->max_cone) && amb_seat_set_claims(seat, world, message->claims);
 }
 
 void amb_seat_to_passenger(amb_seat_t *seat, int64_t now_ns, amb_passenger_message_t *out) {

@@ -71,7 +71,13 @@ void amb_seat_set_max_radius(amb_seats_t *seats, amb_seat_t *seat, float radius_
     seat->claims.max_radius_m = radius_m;
 }
 
-void amb_seat_set_foci(amb_seats_t *seats, amb_seat_t *seat, const ambit_focus_t *foci, size_t count) {
+void amb_seat_set_max_cone(amb_seats_t *seats, amb_seat_t *seat, amb_cone_limit_t limit) {
+    if (seat->max_cone.length_m != limit.length_m || seat->max_cone.half_angle_rad != limit.half_angle_rad)
+        amb_seat_mark_dirty(seats, seat);
+    seat->max_cone = limit;
+}
+
+void amb_seat_set_foci(amb_seats_t *seats, amb_seat_t *seat, const amb_focus_t *foci, size_t count) {
     for (size_t i = 0; i < count; i++)
         seat->foci[i] = foci[i];
     seat->focus_count = count;

@@ -13,4 +13,5 @@ void amb_seat_set_groups(amb_seats_t *seats, amb_seat_t *seat, const uint64_t *g
 void amb_seat_set_pins(amb_seats_t *seats, amb_seat_t *seat, const uint64_t *ids, size_t count);
 void amb_seat_set_free_focus(amb_seats_t *seats, amb_seat_t *seat, bool free_focus);
 void amb_seat_set_max_radius(amb_seats_t *seats, amb_seat_t *seat, float radius_m);
-void amb_seat_set_foci(amb_seats_t *seats, amb_seat_t *seat, const ambit_focus_t *foci, size_t count);
+void amb_seat_set_max_cone(amb_seats_t *seats, amb_seat_t *seat, amb_cone_limit_t limit);
+void amb_seat_set_foci(amb_seats_t *seats, amb_seat_t *seat, const amb_focus_t *foci, size_t count);

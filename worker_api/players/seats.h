@@ -38,7 +38,8 @@ typedef struct amb_seat {
     ambit_claims_t claims;
     size_t pin_count, focus_count;
     uint64_t pins[AMB_MAX_PINS];
-    ambit_focus_t foci[AMB_MAX_FOCI];
+    amb_focus_t foci[AMB_MAX_FOCI];
+    amb_cone_limit_t max_cone;
 
     char to_world[AMB_NAME_BYTES]; // of its latest move
     uint64_t to_seat;              // once it has moved: the number of its seat there

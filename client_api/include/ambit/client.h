@@ -6,6 +6,7 @@
 #ifndef AMBIT_CLIENT_H
 #define AMBIT_CLIENT_H
 
+#include <ambit/narrow_focus.h>
 #include <ambit/render.h>
 #include <ambit/schema.h>
 #include <ambit/token.h>
@@ -136,6 +137,9 @@ typedef struct ambit_focusf {
 // AMBIT_ELIMIT, AMBIT_ENOTFINITE or AMBIT_EINVAL; the float form also AMBIT_EFLOAT.
 AMBIT_API int ambit_client_set_foci(ambit_client_t *client, const ambit_focus_t *foci, size_t count);
 AMBIT_API int ambit_client_set_focif(ambit_client_t *client, const ambit_focusf_t *foci, size_t count);
+// The same, for foci that may be cones, name kinds or have a lower rate.
+AMBIT_API int ambit_client_set_narrow_foci(ambit_client_t *client, const ambit_narrow_focus_t *foci,
+                                           size_t count);
 
 // Events
 

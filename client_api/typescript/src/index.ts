@@ -12,6 +12,7 @@ export { Schema } from "./schema/schema.js";
 export type { Stats } from "./stats.js";
 export type { Entity } from "./view/entity.js";
 export type { Focus, Point } from "./view/foci.js";
+export type { Cone, NarrowingOptions } from "./view/narrowing.js";
 export type { Codec } from "./wire/codec.js";
 
 export * from "./space/matrices.js";

@@ -4,6 +4,7 @@
 #include "gateway/core/inspect/metres_text.h"
 #include "gateway/core/inspect/survey.h"
 #include "gateway/core/interest/range.h"
+#include "gateway/core/interest/rate.h"
 #include "gateway/core/state.h"
 #include "gateway/core/world/family.h"
 
@@ -20,7 +21,7 @@ typedef struct question {
 } question_t;
 
 typedef struct phrase {
-    char text[256];
+    char text[320];
 } phrase_t;
 
 // Returns true, so that rules chain with ||.
@@ -98,35 +99,104 @@ static int decimals_of(const explanation_t *answer) {
                              excess_m > answer->exit_margin_m ? excess_m - answer->exit_margin_m : excess_m);
 }
 
+// The active focus that comes nearest to holding the root, or NULL.
+static const focus_t *find_nearest_focus(const question_t *question) {
+    const foci_t *foci = &question->client->viewer.foci;
+    double least_m = foci_excess(foci, question->entities, question->root);
+    for (const focus_t *focus = foci->items; focus < foci->items + foci->count; focus++)
+        if (focus->active && focus_excess(focus, question->entities, question->root) == least_m)
+            return focus;
+    return NULL;
+}
+
+static double to_degrees(double angle_rad) {
+    return angle_rad * 180 / M_PI;
+}
+
+static void measure_angle(const question_t *question, const focus_t *focus, phrase_t *phrase) {
+    explanation_t *answer = question->answer;
+    answer->has_angle = true;
+    answer->angle_rad =
+        cone_angle_rad(&focus->cone, amb_vec3_subtract(entity_position(question->entities, question->root),
+                                                       focus->shape.core.min));
+    answer->max_angle_rad = fmin(focus->cone.enter_rad, M_PI);
+    double angle = to_degrees(answer->angle_rad), most = to_degrees(answer->max_angle_rad);
+    int decimals = distance_decimals(most, angle - most);
+    size_t used = strlen(phrase->text);
+    (void)snprintf(phrase->text + used, sizeof phrase->text - used,
+                   ". It is %.*f degrees off the cone's axis, and enters within %.*f", decimals, angle,
+                   decimals, most);
+}
+
 // Fills in the distances, and says them.
 static phrase_t measure(const question_t *question) {
-    const foci_t *foci = &question->client->viewer.foci;
-    const entity_t *root = entity_at(question->entities, question->root);
+    static const char *const LIMITS[] = {[REACH_FOCUS] = "the radius",
+                                         [REACH_OWN_RANGE] = "its own range",
+                                         [REACH_KIND_RANGE] = "the range of its kind"};
     explanation_t *answer = question->answer;
-    double least_m = foci_excess(foci, question->entities, question->root);
-    bool is_box = false;
-    for (uint32_t at = 0; at < foci->count && !answer->has_distance && isfinite(least_m); at++) {
-        const focus_t *focus = &foci->items[at];
-        if (!focus->active || focus_excess(focus, question->entities, question->root) != least_m)
-            continue;
-        is_box = focus->asked.kind == AMBIT_FOCUS_BOX;
-        answer->has_distance = true;
-        answer->distance_m =
-            sqrt(shape_distance_squared(&focus->shape, entity_position(question->entities, question->root)));
-        answer->radius_m = root->range_m > 0 && !is_box ? root->range_m : focus->shape.radius_m;
-    }
-    phrase_t phrase, who = subject(question, question->root);
+    const focus_t *focus = find_nearest_focus(question);
+    phrase_t phrase = {""}, who = subject(question, question->root);
+    reach_t reach = focus ? focus_reach(focus, question->entities, question->root) : (reach_t){0};
+    if (!focus || reach.rule == REACH_NOT_NAMED || !isfinite(reach.excess_m))
+        return phrase;
+    bool is_box = focus->asked.kind == AMBIT_FOCUS_BOX;
+    answer->has_distance = true;
+    answer->distance_m =
+        sqrt(shape_distance_squared(&reach.shape, entity_position(question->entities, question->root)));
+    answer->radius_m = reach.shape.radius_m;
     metres_text_t distance = distance_text(answer->distance_m, decimals_of(answer));
-    if (is_box && answer->distance_m == 0)
+    if (is_box && reach.rule == REACH_FOCUS && answer->distance_m == 0)
         (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is inside the client's box", who.text);
-    else if (is_box)
+    else if (is_box && reach.rule == REACH_FOCUS)
         (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is %s m outside the client's box", who.text,
                        distance.text);
     else
-        (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is %s m from the focus, and %s is %s m",
-                       who.text, distance.text, root->range_m > 0 ? "its own range" : "the radius",
+        (void)snprintf(phrase.text, sizeof phrase.text, "%.60s is %s m from the %s, and %s is %s m", who.text,
+                       distance.text, is_box ? "centre of the client's box" : "focus", LIMITS[reach.rule],
                        limit_text(answer->radius_m).text);
+    if (focus_is_cone(focus))
+        measure_angle(question, focus, &phrase);
     return phrase;
+}
+
+static bool by_kind(const question_t *question) {
+    const focus_t *focus = find_nearest_focus(question);
+    return focus && focus_reach(focus, question->entities, question->root).rule == REACH_NOT_NAMED &&
+           decide(question->answer, "kind_not_named",
+                  "%s is of kind %u, and each of the client's foci is limited to other kinds.",
+                  subject(question, question->root).text,
+                  entity_at(question->entities, question->root)->kind);
+}
+
+// For a root that its angle puts in a further zone than its distance does.
+static bool by_angle(const question_t *question, const char *where, range_zone_t zone) {
+    explanation_t *answer = question->answer;
+    const world_settings_t *world = question->client->instance->settings;
+    if (!answer->has_angle || zone == range_zone(world, answer->distance_m - answer->radius_m))
+        return false;
+    if (answer->visible && zone == ZONE_EXIT_MARGIN)
+        return decide(answer, "in_margin",
+                      "%s. It was in the cone, and stays within a further world.cone_margin.", where);
+    if (answer->visible)
+        return decide(answer, "lingering", "%s. That is beyond world.cone_margin, so it leaves within %g s.",
+                      where, world->linger_s);
+    return view_find(&question->client->viewer.view, question->index) == NO_SLOT &&
+           decide(answer, "outside_cone", "%s.", where);
+}
+
+static void add_interval(const question_t *question) {
+    const viewer_t *viewer = &question->client->viewer;
+    explanation_t *answer = question->answer;
+    uint32_t slot = view_find(&viewer->view, question->index);
+    if (!answer->visible || slot == NO_SLOT)
+        return;
+    answer->interval = viewer->view.state[slot] & VIEW_URGENT
+                           ? 1
+                           : rate_interval(viewer, question->client->instance, question->index, slot);
+    size_t used = strlen(answer->text);
+    if (answer->interval > 1)
+        (void)snprintf(answer->text + used, sizeof answer->text - used, " Its pose is sent every %u ticks.",
+                       answer->interval);
 }
 
 static bool as_capped(const question_t *question, const char *where) {
@@ -174,6 +244,8 @@ static bool by_range(const question_t *question, phrase_t where) {
         return decide(answer, "no_focus",
                       "The client has no focus in effect: it has set none and has no avatar, or "
                       "it follows an entity that is absent or not allowed.");
+    if (by_angle(question, where.text, zone))
+        return true;
     if (answer->visible && zone == ZONE_IN_RANGE)
         return decide(answer, "in_range", "%s.", where.text);
     if (answer->visible && zone == ZONE_EXIT_MARGIN)
@@ -220,7 +292,7 @@ static bool as_absent(const gateway_t *gateway, const instance_t *instance, uint
     return decide(
         answer, "not_held",
         "No worker has sent it. It does not exist in the world %s, or it lies outside every subscribed "
-        "region, which is more than %s m out of every client's range.%s",
+        "region, which is more than %s m out of every client's range for its kind.%s",
         instance->name, limit_text(world_margins_m(instance->settings)).text, namesake.text);
 }
 
@@ -235,7 +307,10 @@ static bool explain_held(const client_t *client, uint32_t index, explanation_t *
     answer->absolute = family_absolute_position(entities, index);
     answer->exit_margin_m = client->instance->settings->exit_margin_m;
     phrase_t where = measure(&question);
-    return by_rules(&question) || by_relevance(&question) || by_range(&question, where);
+    bool decided =
+        by_rules(&question) || by_relevance(&question) || by_kind(&question) || by_range(&question, where);
+    add_interval(&question);
+    return decided;
 }
 
 explanation_t gateway_explain(const gateway_t *gateway, uint64_t player, uint64_t entity) {

@@ -17,6 +17,11 @@ typedef struct explanation {
     // From the root to the focus that comes nearest to holding it: to a disc's centre, or to a box.
     bool has_distance;
     double distance_m, radius_m, exit_margin_m;
+    // If that focus is a cone: the root's angle from its axis, and the widest at which a root enters.
+    bool has_angle;
+    double angle_rad, max_angle_rad;
+
+    uint32_t interval; // the ticks between its poses; 0 unless it is visible
 } explanation_t;
 
 // The names live until the next call into the core.

@@ -42,13 +42,33 @@ bool survey_next_entity(const instance_t *instance, size_t *cursor, surveyed_ent
 }
 
 bool survey_next_region(const instance_t *instance, size_t *cursor, surveyed_region_t *surveyed) {
-    for (amb_map_entry_t entry; amb_map_next(&instance->entities.regions.by_key, cursor, &entry);) {
-        const region_t *region = amb_map_pointer(entry.value);
+    const regions_t *regions = &instance->entities.regions;
+    for (const region_t *region; (region = regions_next(regions, cursor));) {
         if (region->subscribed) {
-            *surveyed = (surveyed_region_t){ambit_grid_bounds(&instance->entities.regions.grid, region->key),
-                                            region->points, region->holders};
+            *surveyed =
+                (surveyed_region_t){ambit_grid_bounds(&region_layer(regions, region)->grid, region->key),
+                                    region->points, region->holders};
             return true;
         }
+    }
+    return false;
+}
+
+static surveyed_focus_t survey_focus(const focus_t *focus, shape_t shape) {
+    return (surveyed_focus_t){shape, focus->cone.half_angle_rad, focus->cone.axis};
+}
+
+bool survey_next_range(const client_t *client, size_t *cursor, surveyed_focus_t *range) {
+    const foci_t *foci = &client->viewer.foci;
+    const entities_t *entities = &client->instance->entities;
+    while (*cursor < (size_t)foci->count * AMB_MAX_LAYERS) {
+        const focus_t *focus = &foci->items[*cursor / AMB_MAX_LAYERS];
+        uint8_t layer = (*cursor)++ % AMB_MAX_LAYERS;
+        if (!focus->active || !(focus->layers >> layer & 1) || layer >= entities->regions.layers.count)
+            continue;
+        *range = survey_focus(focus, focus_layer_shape(focus, entities, layer));
+        if (range->shape.radius_m != focus->shape.radius_m)
+            return true;
     }
     return false;
 }
@@ -66,7 +86,8 @@ bool survey_client(const client_t *client, surveyed_client_t *surveyed) {
                                     .round_trip_s = amb_to_seconds(client->channel.acks.round_trip_ns)};
     for (uint32_t at = 0; at < viewer->foci.count; at++)
         if (viewer->foci.items[at].active)
-            surveyed->foci[surveyed->focus_count++] = viewer->foci.items[at].shape;
+            surveyed->foci[surveyed->focus_count++] =
+                survey_focus(&viewer->foci.items[at], viewer->foci.items[at].shape);
     return true;
 }
 

@@ -32,6 +32,12 @@ typedef struct surveyed_region {
     uint32_t entities, foci;
 } surveyed_region_t;
 
+typedef struct surveyed_focus {
+    shape_t shape;
+    double half_angle_rad; // 0 unless it is a cone
+    ambit_vec3_t axis;
+} surveyed_focus_t;
+
 typedef struct surveyed_client {
     const client_t *client;
     uint64_t player, avatar;
@@ -39,7 +45,7 @@ typedef struct surveyed_client {
     uint32_t visible;
     double round_trip_s;
     uint32_t focus_count; // of those in effect
-    shape_t foci[AMB_MAX_FOCI];
+    surveyed_focus_t foci[AMB_MAX_FOCI];
 } surveyed_client_t;
 
 typedef struct surveyed_neighbours {
@@ -52,6 +58,8 @@ bool survey_next_entity(const instance_t *instance, size_t *cursor, surveyed_ent
 // The subscribed ones.
 bool survey_next_region(const instance_t *instance, size_t *cursor, surveyed_region_t *region);
 bool survey_next_client(const instance_t *instance, size_t *cursor, surveyed_client_t *client);
+// How far a playing client's foci see the kinds that have a range, where that is not their own size.
+bool survey_next_range(const client_t *client, size_t *cursor, surveyed_focus_t *range);
 // The entities that a playing client has been sent and has not been told to let go of.
 bool survey_next_in_view(const client_t *client, size_t *cursor, surveyed_entity_t *entity);
 

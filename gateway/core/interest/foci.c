@@ -1,5 +1,6 @@
 #include "gateway/core/interest/foci.h"
 
+#include "gateway/core/interest/focus_layers.h"
 #include "gateway/core/world/family.h"
 
 #include <stdarg.h>
@@ -48,11 +49,11 @@ __attribute__((format(printf, 4, 5))) static void notify(const update_t *update,
 static void release_focus(focus_t *focus, instance_t *instance, account_t *payer) {
     if (focus->followed)
         key_set_drop(&instance->wanted_ids, focus->followed);
-    focus_regions_release(&focus->regions, instance, payer);
+    focus_layers_release(focus, instance, payer);
     *focus = (focus_t){0};
 }
 
-static uint32_t list_asked(const update_t *update, const foci_request_t *request, ambit_focus_t *asked) {
+static uint32_t list_asked(const update_t *update, const foci_request_t *request, amb_focus_t *asked) {
     const policy_t *policy = update->policy;
     const world_settings_t *world = update->instance->settings;
     uint32_t count = policy->focus_count;
@@ -63,8 +64,8 @@ static uint32_t list_asked(const update_t *update, const foci_request_t *request
     for (uint32_t i = 0; i < request->count && count < AMB_MAX_FOCI; i++)
         asked[count++] = request->foci[i];
     if (!count && !request->given)
-        asked[count++] = (ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW,
-                                         .radius_m = fmin(world->radius_m, foci_max_radius(policy, world))};
+        asked[count++] = (amb_focus_t){.kind = AMBIT_FOCUS_FOLLOW,
+                                       .radius_m = fmin(world->radius_m, foci_max_radius(policy, world))};
     return count;
 }
 
@@ -92,6 +93,30 @@ static bool follow(focus_t *focus, uint64_t id, const update_t *update) {
     return true;
 }
 
+// What a focus sees can change at a stroke with its narrowing, which no shift of its shape accounts for.
+static void take_narrowing(const update_t *update, focus_t *focus, const amb_focus_t *asked,
+                           bool from_worker) {
+    foci_t *foci = update->foci;
+    const focus_t *first = foci->items;
+    bool differs = !amb_narrowings_match(&focus->asked.narrowing, &asked->narrowing);
+    bool may_differ =
+        !focus->is_plain && (focus->from_worker != from_worker || focus->asked.kind != asked->kind);
+    focus->asked = *asked;
+    focus->from_worker = from_worker;
+    focus_derive(focus, update->instance, update->policy->trusted);
+    if (differs || may_differ) {
+        foci->shift_m = INFINITY;
+        focus_layers_outdate(focus);
+    }
+    while (first < focus && !first->is_far_cone)
+        first++;
+    focus->is_far_cone = first == focus && !from_worker && focus_is_cone(focus) &&
+                         focus->cone.half_angle_rad <= update->policy->max_cone.half_angle_rad * (1 + 1e-6) &&
+                         asked->radius_m > foci_max_radius(update->policy, update->instance->settings);
+    foci->has_cones |= focus_is_cone(focus);
+    foci->has_intervals |= asked->narrowing.interval > 1;
+}
+
 static bool take_asked(const update_t *update, const foci_request_t *request) {
     foci_t *foci = update->foci;
     if (request->jump_number != foci->jump_number) {
@@ -99,20 +124,19 @@ static bool take_asked(const update_t *update, const foci_request_t *request) {
         foci->notices = 0;
         foci->jumped = true;
     }
-    ambit_focus_t asked[AMB_MAX_FOCI];
+    amb_focus_t asked[AMB_MAX_FOCI];
     uint32_t count = list_asked(update, request, asked);
     if (foci->count > count)
         foci->shift_m = INFINITY;
     while (foci->count > count)
         release_focus(&foci->items[--foci->count], update->instance, foci->account);
     foci->count = count;
-    foci->follows_others = false;
+    foci->follows_others = foci->has_cones = foci->has_intervals = false;
     for (uint32_t i = 0; i < count; i++) {
         focus_t *focus = &foci->items[i];
         bool follows = asked[i].kind == AMBIT_FOCUS_FOLLOW;
         focus->located = focus->located && focus->asked.kind == asked[i].kind;
-        focus->asked = asked[i];
-        focus->from_worker = i < update->policy->focus_count;
+        take_narrowing(update, focus, &asked[i], i < update->policy->focus_count);
         if (!follow(focus, !follows ? 0 : asked[i].entity ? asked[i].entity : update->policy->avatar, update))
             return false;
         foci->follows_others |= follows_other(focus, update->policy);
@@ -146,15 +170,19 @@ static bool may_follow(const focus_t *focus, const update_t *update, uint32_t in
         return true;
     const world_settings_t *world = update->instance->settings;
     uint32_t root = family_root(entities, index);
-    double own_m = entity_at(entities, root)->range_m,
-           range_m = own_m > 0 ? own_m : foci_max_radius(policy, world);
+    double own_m = entity_at(entities, root)->range_m, kind_m = entity_kind_rules(entities, root)->range_m;
+    double range_m = own_m > 0                                ? own_m
+                     : kind_m > 0 && kind_m < world->radius_m ? kind_m
+                                                              : fmax(kind_m, foci_max_radius(policy, world));
     return amb_vec3_distance(entity_position(entities, root), update->foci->anchor) <=
            world->focus_leash_m + range_m;
 }
 
 // Returns whether the focus's entity has teleported.
 static bool locate(focus_t *focus, const update_t *update) {
-    const ambit_focus_t *asked = &focus->asked;
+    const amb_focus_t *asked = &focus->asked;
+    if (focus_is_cone(focus) && amb_vec3_largest(asked->narrowing.direction) > 0)
+        cone_point(&focus->cone, asked->narrowing.direction);
     if (asked->kind != AMBIT_FOCUS_FOLLOW) {
         focus->center = asked->kind == AMBIT_FOCUS_DISC
                             ? asked->center
@@ -179,6 +207,8 @@ static bool locate(focus_t *focus, const update_t *update) {
             return false;
         update->foci->is_steered = true;
     }
+    if (focus_is_cone(focus) && amb_vec3_largest(asked->narrowing.direction) == 0)
+        cone_point(&focus->cone, cone_aim_of(entities, index));
     uint8_t teleports = focus->teleports;
     focus->center = center;
     focus->teleports = entity_at(entities, index)->teleports;
@@ -224,13 +254,19 @@ static double cut_radius_m(const focus_t *focus, const update_t *update, double 
 static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
     const world_settings_t *world = update->instance->settings;
     double max_m = focus->from_worker ? world->max_radius_m : foci_max_radius(update->policy, world);
+    bool is_cone = focus_is_cone(focus);
+    if (is_cone && focus->is_far_cone)
+        max_m = fmax(max_m, fmin(update->policy->max_cone.length_m, world->max_radius_m));
     bool is_box = focus->asked.kind == AMBIT_FOCUS_BOX;
     ambit_vec3_t half = is_box ? half_size(&focus->asked.box) : (ambit_vec3_t){0};
     double radius_m = is_box ? amb_vec3_length(half) : focus->asked.radius_m;
     if (radius_m > max_m)
         notify(update, TOO_WIDE, AMBIT_ELIMIT, "%s %g m but %s %g; the focus is cut down to that",
                is_box ? "the box needs a radius of" : "the radius is", radius_m,
-               max_m == world->max_radius_m ? "world.max_radius is" : "the token allows", max_m);
+               max_m == world->max_radius_m ? "world.max_radius is"
+               : is_cone                    ? "the game allows this cone"
+                                            : "the token allows",
+               max_m);
     if (update->foci->reach < 1)
         max_m = cut_radius_m(focus, update, fmin(radius_m, max_m));
 
@@ -244,19 +280,28 @@ static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
 }
 
 static size_t regions_left(const foci_t *foci, const focus_t *focus) {
-    size_t left = AMB_MAX_CLIENT_REGIONS + focus->regions.list.count;
+    size_t left = AMB_MAX_CLIENT_REGIONS + focus_layers_count_regions(focus);
     for (uint32_t i = 0; i < foci->count; i++)
-        left -= foci->items[i].regions.list.count;
+        left -= focus_layers_count_regions(&foci->items[i]);
     return left;
 }
 
 static bool collect_regions(focus_t *focus, const update_t *update) {
     size_t room = regions_left(update->foci, focus);
-    int error =
-        focus_regions_make(&focus->regions, update->instance, &focus->shape, room, update->foci->account);
+    int error = focus_layers_make(focus, update->instance, room, update->foci->account);
     focus->active = !error;
     focus->max_regions = (uint32_t)room;
     return error != AMBIT_ENOMEM;
+}
+
+// A focus that roams takes the kinds' ranges along, so those are cut down with it.
+static void share_ranges(focus_t *focus, const update_t *update) {
+    foci_t *foci = update->foci;
+    double share = uncut_radius_m(focus, update->policy, update->instance->settings) == 0 ? foci->reach : 1;
+    if (share != focus->range_share)
+        foci->shift_m = INFINITY;
+    foci->jumped |= share > focus->range_share;
+    focus->range_share = share;
 }
 
 static bool move_focus(focus_t *focus, const update_t *update) {
@@ -266,7 +311,7 @@ static bool move_focus(focus_t *focus, const update_t *update) {
     if (foci->reach == 0 && cut_radius_m(focus, update, 1) == 0)
         focus->located = false;
     if (!focus->located) {
-        focus_regions_release(&focus->regions, update->instance, foci->account);
+        focus_layers_release(focus, update->instance, foci->account);
         focus->active = false;
         return true;
     }
@@ -276,7 +321,9 @@ static bool move_focus(focus_t *focus, const update_t *update) {
     foci->jumped |= !focus->regions.made || shape.radius_m > focus->shape.radius_m || (outran && arrived);
     foci->outran |= outran;
     focus->shape = shape;
-    return focus_regions_fit(&focus->regions, &shape) || collect_regions(focus, update);
+    if (!focus->is_plain)
+        share_ranges(focus, update);
+    return focus_layers_fit(focus, &update->instance->entities) || collect_regions(focus, update);
 }
 
 // For a focus that had too many regions: the others may have given some up since.
@@ -340,6 +387,16 @@ void foci_release(foci_t *foci, instance_t *instance) {
     *foci = (foci_t){0};
 }
 
+void foci_outdate_regions(foci_t *foci) {
+    for (uint32_t i = 0; i < foci->count; i++)
+        focus_layers_outdate(&foci->items[i]);
+}
+
+void foci_release_regions(foci_t *foci, instance_t *instance) {
+    for (uint32_t i = 0; i < foci->count; i++)
+        focus_layers_release(&foci->items[i], instance, NULL);
+}
+
 double foci_distance(const foci_t *foci, ambit_vec3_t absolute) {
     double nearest = INFINITY;
     for (uint32_t i = 0; i < foci->count; i++) {
@@ -350,13 +407,6 @@ double foci_distance(const foci_t *foci, ambit_vec3_t absolute) {
     return sqrt(nearest);
 }
 
-double focus_excess(const focus_t *focus, const entities_t *entities, uint32_t root) {
-    const body_t *body = body_at(entities, root);
-    double range_m = body->region ? 0 : entity_at(entities, root)->range_m; // most roots spare the cache miss
-    double reach_m = range_m > 0 && focus->asked.kind != AMBIT_FOCUS_BOX ? range_m : focus->shape.radius_m;
-    return sqrt(shape_distance_squared(&focus->shape, body->pose.position)) - reach_m;
-}
-
 double foci_excess(const foci_t *foci, const entities_t *entities, uint32_t root) {
     double least_m = INFINITY;
     for (uint32_t i = 0; i < foci->count; i++) {
@@ -364,4 +414,30 @@ double foci_excess(const foci_t *foci, const entities_t *entities, uint32_t root
         least_m = excess_m < least_m ? excess_m : least_m;
     }
     return least_m;
+}
+
+double foci_steady_excess(const foci_t *foci, const entities_t *entities, uint32_t root) {
+    double least_m = INFINITY;
+    for (const focus_t *focus = foci->items; focus < foci->items + foci->count; focus++)
+        if (focus->active && !focus_is_cone(focus))
+            least_m = fmin(least_m, focus_excess(focus, entities, root));
+    return least_m;
+}
+
+// A root that no focus keeps is about to leave, and goes by the one that it is nearest to.
+uint32_t foci_interval(const foci_t *foci, const instance_t *instance, uint32_t root) {
+    uint32_t interval = 1;
+    double least_m = INFINITY;
+    for (const focus_t *focus = foci->items; focus < foci->items + foci->count; focus++) {
+        if (!focus->active)
+            continue;
+        double excess_m =
+            fmax(focus_excess(focus, &instance->entities, root), instance->settings->exit_margin_m);
+        uint32_t own = focus->asked.narrowing.interval > 1 ? focus->asked.narrowing.interval : 1;
+        if (excess_m < least_m || (excess_m == least_m && own < interval)) {
+            least_m = excess_m;
+            interval = own;
+        }
+    }
+    return interval;
 }

@@ -3,28 +3,15 @@
 // turns.
 #pragma once
 
-#include "gateway/core/interest/focus_regions.h"
+#include "gateway/core/interest/reach.h"
 #include "gateway/core/interest/rules.h"
-
-typedef struct focus {
-    bool from_worker;
-    bool located;         // `center` is known; a followed entity may not have come yet
-    bool active;          // `shape` is in effect
-    uint8_t teleports;    // of the followed entity
-    uint32_t max_regions; // the room that its regions were last collected in
-    shape_t shape;
-    focus_regions_t regions;
-    ambit_focus_t asked;
-    uint64_t followed; // the id that it keeps subscribed
-    ambit_vec3_t center;
-} focus_t;
 
 // What the client has asked for.
 typedef struct foci_request {
     bool given;
     uint32_t count;
     uint64_t jump_number; // the client raises it when it wants to hear that its new view is complete
-    ambit_focus_t foci[AMB_MAX_FOCI];
+    amb_focus_t foci[AMB_MAX_FOCI];
 } foci_request_t;
 
 typedef struct foci {
@@ -39,7 +26,8 @@ typedef struct foci {
     double reach;        // as in the account
     bool follows_others; // the client has chosen to follow an entity that is not its avatar
     bool is_held_back;   // the account allows no change at present
-    bool is_steered;     // since the last tick, the client has entered or changed its foci
+    bool has_cones, has_intervals;
+    bool is_steered; // since the last tick, the client has entered or changed its foci
 
     // Since the last tick.
     double shift_m;      // no boundary has moved further
@@ -71,10 +59,16 @@ static inline void foci_forget_anchor(foci_t *foci) {
     foci->has_anchor = false;
 }
 void foci_release(foci_t *foci, instance_t *instance);
+// The next update collects their regions again. Until then the first keeps those that they hold, and the
+// second lets go of them.
+void foci_outdate_regions(foci_t *foci);
+void foci_release_regions(foci_t *foci, instance_t *instance);
 
 // From the nearest focus's centre or box. Infinite without foci.
 double foci_distance(const foci_t *foci, ambit_vec3_t absolute);
-// How far a root lies outside an active focus. 0 or less is in range.
-double focus_excess(const focus_t *focus, const entities_t *entities, uint32_t root);
-// The least of those. Infinite without foci.
+// The least focus_excess of a root. Infinite without foci.
 double foci_excess(const foci_t *foci, const entities_t *entities, uint32_t root);
+// The same without the cones, so that it changes by no more than the root and the foci move.
+double foci_steady_excess(const foci_t *foci, const entities_t *entities, uint32_t root);
+// The ticks between a root's updates, as the foci have it: the least of those that keep it in view.
+uint32_t foci_interval(const foci_t *foci, const instance_t *instance, uint32_t root);

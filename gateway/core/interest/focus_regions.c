@@ -33,10 +33,11 @@ static void release_regions(focus_regions_t *held, size_t count, instance_t *ins
 }
 
 static bool is_within(const regions_t *regions, const region_t *region, ambit_vec3_t center, double reach_m) {
+    const ambit_grid_t *grid = &region_layer(regions, region)->grid;
     if (region->is_far)
-        return ambit_grid_distance_squared(&regions->grid, region->key, center) <= reach_m * reach_m;
-    ambit_vec3_t half = amb_vec3_scale(regions->grid.edge, 0.5 + 1e-6);
-    half.y = regions->grid.planar ? INFINITY : half.y;
+        return ambit_grid_distance_squared(grid, region->key, center) <= reach_m * reach_m;
+    ambit_vec3_t half = amb_vec3_scale(grid->edge, 0.5 + 1e-6);
+    half.y = grid->planar ? INFINITY : half.y;
     shape_t bounds = {.core = {amb_vec3_subtract(region->origin, half), amb_vec3_add(region->origin, half)}};
     return shape_distance_squared(&bounds, center) <= reach_m * reach_m;
 }
@@ -60,7 +61,7 @@ static int hold_regions(focus_regions_t *held, regions_t *regions, const uint64_
         return AMBIT_ENOMEM;
 
     for (size_t i = 0; i < count; i++) {
-        region_t *region = regions_hold(regions, keys[i]);
+        region_t *region = regions_hold(regions, held->layer, keys[i]);
         if (!region)
             return AMBIT_ENOMEM;
         amb_array_append(&held->list, region);
@@ -70,7 +71,7 @@ static int hold_regions(focus_regions_t *held, regions_t *regions, const uint64_
 
 // Adds the shape's regions behind those that are held.
 static int add_regions(focus_regions_t *held, instance_t *instance, double pad_m, size_t max_regions) {
-    const ambit_grid_t *grid = &instance->settings->grid;
+    const ambit_grid_t *grid = &instance->entities.regions.layers.items[held->layer].grid;
     uint64_t usual[USUAL_REGIONS], *keys = usual;
     int count =
         collect(grid, &held->shape, pad_m, usual, max_regions < USUAL_REGIONS ? max_regions : USUAL_REGIONS);
@@ -87,7 +88,8 @@ static int add_regions(focus_regions_t *held, instance_t *instance, double pad_m
 int focus_regions_make(focus_regions_t *held, instance_t *instance, const shape_t *shape, size_t max_regions,
                        account_t *payer) {
     const world_settings_t *world = instance->settings;
-    double slack_m = fmin(world->grid.edge.x, world->grid.edge.z) / 8;
+    const ambit_grid_t *grid = &instance->entities.regions.layers.items[held->layer].grid;
+    double slack_m = fmin(grid->edge.x, grid->edge.z) / 8;
     bool travelling = held->made && shape_shift(&held->shape, shape) <= 2 * slack_m;
     held->slack_m = travelling ? slack_m : 0;
     held->shape = *shape;

@@ -1,5 +1,5 @@
-// The regions that one focus keeps subscribed: all that its shape touches, padded by both margins. A focus on
-// the move takes a little more, so that it need not collect regions on every tick.
+// The regions of one layer that a focus keeps subscribed: all that its shape touches, padded by both margins.
+// A focus on the move takes a little more, so that it need not collect regions on every tick.
 #pragma once
 
 #include "gateway/core/interest/shape.h"
@@ -9,6 +9,7 @@ typedef struct focus_regions {
     AMB_ARRAY(region_t *) list;
     size_t searched; // this many, from the first, can hold an entity that is within the horizon
     bool made;
+    uint8_t layer;
     shape_t shape;  // that they were collected for
     double slack_m; // how far that shape may move
 } focus_regions_t;

@@ -10,9 +10,12 @@ static void search_focus(decision_t *decision, const focus_t *focus) {
     double horizon_m = focus_regions_horizon_m(decision->instance->settings);
     amb_u32s_t *outsiders = &decision->due.outsiders;
     uint32_t *found = outsiders->items + outsiders->count, *end = found;
-    for (size_t i = 0; i < focus->regions.searched; i++)
-        if (all || focus->regions.list.items[i]->outlier_tick == entities->tick)
-            end = region_search(focus->regions.list.items[i], &focus->shape, horizon_m, end);
+    for (const focus_regions_t *held = NULL; (held = focus_next_regions(focus, held));) {
+        const shape_t shape = held->layer ? focus_layer_shape(focus, entities, held->layer) : focus->shape;
+        for (size_t i = 0; i < held->searched; i++)
+            if (all || held->list.items[i]->outlier_tick == entities->tick)
+                end = region_search(held->list.items[i], &shape, horizon_m, end);
+    }
     uint32_t *next = found;
     for (const uint32_t *index = found; index < end; index++) {
         *next = *index;
@@ -36,7 +39,8 @@ void range_search(decision_t *decision) {
     }
     for (uint32_t i = 0; (decision->due.searches || bound->has_outliers) && i < decision->viewer->foci.count;
          i++)
-        search_focus(decision, &decision->viewer->foci.items[i]);
+        if (!focus_is_cone(&decision->viewer->foci.items[i]))
+            search_focus(decision, &decision->viewer->foci.items[i]);
 }
 
 // Whether a root in ZONE_LINGER may still stay.
@@ -77,6 +81,8 @@ static bool stays_in_range(const decision_t *decision, uint32_t slot, uint8_t tr
         return false;
     if (zone == ZONE_LINGER)
         leeway_m = fmin(-leeway_m, world_margins_m(world) - excess_m);
+    if (viewer->foci.has_cones) // a cone can turn away in any tick
+        leeway_m = world->exit_margin_m - foci_steady_excess(&viewer->foci, decision->entities, index);
     if (body_at(decision->entities, index)->region)
         *check_at = (uint16_t)(*check_at + recheck_leeway(&decision->entities->speed_bound, leeway_m));
     return true;
@@ -123,6 +129,28 @@ static void check_outsider(decision_t *decision, uint32_t index) {
                       recheck_leeway(&decision->entities->speed_bound, excess_m));
 }
 
+// A turn sweeps a cone's far end further than any speed bound would allow. So a cone takes no part in the
+// schedule, and what lies before it is checked in every tick.
+static void check_cone(decision_t *decision, const focus_t *focus) {
+    const entities_t *entities = decision->entities;
+    const wedge_t wedge = cone_wedge(&focus->cone, focus->shape.core.min);
+    uint32_t *found = decision->due.outsiders.items + decision->due.outsiders.count;
+    mark_whole_view(decision);
+    for (const focus_regions_t *held = NULL; (held = focus_next_regions(focus, held));) {
+        const shape_t shape = focus_layer_shape(focus, entities, held->layer);
+        ambit_vec3_t edge = entities->regions.layers.items[held->layer].grid.edge;
+        double corner_m = 0.501 * hypot(edge.x, edge.z);
+        for (size_t i = 0; i < held->searched; i++) {
+            const region_t *region = held->list.items[i];
+            if (!region->points || !(region->is_far || wedge_touches(&wedge, region->origin, corner_m)))
+                continue;
+            for (const uint32_t *end = region_search(region, &shape, 0, found), *at = found; at < end; at++)
+                if (!mark_of(decision, *at) && focus_excess(focus, entities, *at) <= 0)
+                    check_root(decision, *at);
+        }
+    }
+}
+
 void range_check(decision_t *decision) {
     const entities_t *entities = decision->entities;
     const due_checks_t *due = &decision->due;
@@ -133,6 +161,10 @@ void range_check(decision_t *decision) {
         check_outsider(decision, due->outsiders.items[i]);
     if (due->searches)
         schedule->max_outsiders = 2 * (uint32_t)schedule->outsiders.count + MIN_OUTSIDERS / 2;
+    const foci_t *foci = &decision->viewer->foci;
+    for (uint32_t i = 0; foci->has_cones && i < foci->count; i++)
+        if (foci->items[i].active && focus_is_cone(&foci->items[i]))
+            check_cone(decision, &foci->items[i]);
     for (size_t i = 0; i < entities->far_seen.count; i++) {
         uint32_t index = entities->far_seen.items[i];
         const entity_t *entity = entity_at(entities, index);

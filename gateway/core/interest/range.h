@@ -21,5 +21,5 @@ static inline range_zone_t range_zone(const world_settings_t *world, double exce
 
 // Adds to the due outsiders what lies near a focus: all of it if a search is due, or else only the outliers.
 void range_search(decision_t *decision);
-// Checks the due slots and outsiders, and the entities with a range of their own.
+// Checks the due slots and outsiders, what lies in a cone, and the entities with a range of their own.
 void range_check(decision_t *decision);

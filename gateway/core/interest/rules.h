@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gateway/core/world/events.h"
+#include "proto/focus.h"
 
 // What a client's token and its seat holder have said about it.
 typedef struct policy {
@@ -16,7 +17,8 @@ typedef struct policy {
     uint32_t group_count, pin_count, focus_count;
     uint64_t groups[AMB_MAX_GROUPS];
     uint64_t pins[AMB_MAX_PINS];
-    ambit_focus_t foci[AMB_MAX_FOCI];
+    amb_cone_limit_t max_cone;
+    amb_focus_t foci[AMB_MAX_FOCI];
 } policy_t;
 
 typedef enum denial_rule { DENIAL_NONE, DENIAL_HIDDEN, DENIAL_RESTRICTED } denial_rule_t;

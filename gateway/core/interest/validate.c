@@ -40,12 +40,13 @@ static bool is_in_range(const viewer_t *viewer, const focus_t *focus, const enti
 // Unless the cap binds, the view has every allowed root that the focus's regions hold within its range.
 static void validate_focus(const viewer_t *viewer, const focus_t *focus, const entities_t *entities) {
     size_t in_regions = 0, in_view = 0;
-    for (size_t i = 0; i < focus->regions.list.count; i++) {
-        const region_t *region = focus->regions.list.items[i];
-        assert(region->holders);
-        for (uint32_t place = 0; place < region->points; place++)
-            in_regions += is_in_range(viewer, focus, entities, *region_entity(region, place));
-    }
+    for (const focus_regions_t *held = NULL; (held = focus_next_regions(focus, held));)
+        for (size_t i = 0; i < held->list.count; i++) {
+            const region_t *region = held->list.items[i];
+            assert(region->holders);
+            for (uint32_t place = 0; place < region->points; place++)
+                in_regions += is_in_range(viewer, focus, entities, *region_entity(region, place));
+        }
     for (uint32_t slot = 0; slot < viewer->view.length; slot++)
         in_view += is_in_range(viewer, focus, entities, viewer->view.entity[slot]);
     assert(viewer->is_capped || in_view >= in_regions);

@@ -65,8 +65,7 @@ void viewer_retune(viewer_t *viewer) {
     foci_t *foci = &viewer->foci;
     viewer->policy_changed = foci->changed = true;
     foci->shift_m = INFINITY;
-    for (uint32_t i = 0; i < foci->count; i++)
-        foci->items[i].regions.made = false;
+    foci_outdate_regions(foci);
 }
 
 void viewer_request_foci(viewer_t *viewer, const foci_request_t *request) {

@@ -1,6 +1,7 @@
 // Puts off some of the poses that are due: those of far entities, and those that the budget has no room for.
 #include "gateway/core/replication/steps.h"
 
+#include "gateway/core/interest/rate.h"
 #include "gateway/core/world/family.h"
 
 enum { NEAR_SHARE = 8 };
@@ -15,13 +16,10 @@ static bool is_urgent(const snapshot_t *snapshot, uint32_t handle) {
     return snapshot->viewer->view.state[snapshot->replica->handles.slot[handle]] & VIEW_URGENT;
 }
 
-static uint8_t tier_interval(const snapshot_t *snapshot, uint32_t index) {
-    const world_settings_t *world = snapshot->instance->settings;
-    double distance_m = distance_to(snapshot, index);
-    uint32_t interval = 1;
-    for (uint32_t i = 0; i < world->tier_count && distance_m > world->tiers[i].distance_m; i++)
-        interval = world->tiers[i].interval;
-    return (uint8_t)interval;
+static uint8_t tier_interval(const snapshot_t *snapshot, uint32_t handle) {
+    const handles_t *handles = &snapshot->replica->handles;
+    return rate_interval(snapshot->viewer, snapshot->instance, handles->entity[handle],
+                         handles->slot[handle]);
 }
 
 // A distance costs a cache miss, so each handle's tier is worked out only every few ticks.
@@ -33,9 +31,9 @@ void defer_by_tiers(snapshot_t *snapshot) {
         handles->interval[handle] = 0;
     size_t remaining = 0;
     for (size_t i = 0; i < due->count; i++) {
-        uint32_t handle = due->items[i].first, index = handles->entity[handle];
+        uint32_t handle = due->items[i].first;
         if (!handles->interval[handle])
-            handles->interval[handle] = tier_interval(snapshot, index);
+            handles->interval[handle] = tier_interval(snapshot, handle);
         due->items[remaining] = due->items[i];
         remaining +=
             (tick - handles->sent_tick[handle] >= handles->interval[handle]) | is_urgent(snapshot, handle);
@@ -52,7 +50,7 @@ static float urgency(const snapshot_t *snapshot, uint32_t handle) {
         return INFINITY;
     double waited = snapshot->entities->tick - handles->sent_tick[handle];
     double distance_m = distance_to(snapshot, index), most_m = snapshot->instance->settings->radius_m;
-    return (float)(waited * waited * entity_at(snapshot->entities, index)->priority /
+    return (float)(waited * waited * rate_priority(snapshot->entities, index) /
                    (most_m / NEAR_SHARE + (distance_m < most_m ? distance_m : most_m)));
 }
 

@@ -2,6 +2,8 @@
 // unless a rate tier or its budget puts some off.
 #include "gateway/core/replication/steps.h"
 
+#include "gateway/core/interest/rate.h"
+
 enum {
     PAYLOAD_OVERHEAD_BYTES = 48,
     WHOLE_CELL_POSITION_BITS = 96,
@@ -155,7 +157,7 @@ void schedule_poses(snapshot_t *snapshot) {
     if (snapshot->stalled)
         return;
     size_t room_bits = 8 * pose_room_bytes(snapshot), wanted_bits;
-    bool has_tiers = snapshot->instance->settings->tier_count;
+    bool has_tiers = rate_can_be_lower(snapshot->viewer, snapshot->instance);
     if (!has_tiers && 8 * replica->pose_bytes <= room_bits) {
         gather_hot_states(snapshot);
         list_due(snapshot, UINT16_MAX);

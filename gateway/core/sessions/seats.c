@@ -196,6 +196,7 @@ static bool apply_seat(client_t *client, const seat_update_t *seat, int64_t now_
     policy.seat_tag = amb_seat_tag(seat->rank);
     for (; policy.pin_count < seat->pin_count; policy.pin_count++)
         policy.pins[policy.pin_count] = seat->pins[policy.pin_count];
+    policy.max_cone = seat->max_cone;
     policy.focus_count = seat->focus_count;
     memcpy(policy.foci, seat->foci, sizeof policy.foci);
     return past_take(&client->viewer.past, &seat->past) && client_set_policy(client, &policy);

@@ -20,7 +20,8 @@ static bool take_foci(sessions_t *sessions, client_t *client, amb_reader_t *body
     if (request.count < message.count) {
         sessions->counters->refusals[REFUSED_client_focus]++;
         channel_notify(&client->channel, AMBIT_EINVAL,
-                       "a focus was left out: it is not finite, or its radius or size is negative");
+                       "a focus was left out: it is not finite, its radius or size is negative, or its cone, "
+                       "kinds or interval are not valid");
     }
     viewer_request_foci(&client->viewer, &request);
     return true;

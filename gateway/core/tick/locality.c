@@ -40,9 +40,9 @@ static void sort_clients(locality_t *locality, population_t *population) {
 // Returns how many regions have entities. locality->order has their places in locality->regions.
 static size_t sort_regions(locality_t *locality, const regions_t *regions) {
     size_t count = 0;
-    amb_map_entry_t entry;
-    for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);) {
-        const region_t *region = locality->regions.items[count] = amb_map_pointer(entry.value);
+    region_t *region;
+    for (size_t cursor = 0; (region = regions_next(regions, &cursor));) {
+        locality->regions.items[count] = region;
         locality->order.items[count] =
             (amb_ranked_t){curve_place(regions->grid.edge, region->origin), (uint32_t)count};
         count += region->points != 0;
@@ -79,7 +79,9 @@ static void renumber_entities(locality_t *locality, population_t *population) {
 
 void locality_restore(locality_t *locality, population_t *population) {
     const entities_t *entities = &population->instance.entities;
-    size_t clients = population->clients.count, regions = entities->regions.by_key.capacity;
+    size_t clients = population->clients.count, regions = 0;
+    for (size_t layer = 0; layer < entities->regions.layers.count; layer++)
+        regions += entities->regions.layers.items[layer].by_key.capacity;
     if (!clients)
         return;
     // Room is made as clients and regions come, so that the steady tick which sorts them allocates nothing.

@@ -1,6 +1,7 @@
 // A pointer is followed only a step after the memory that holds it was asked for.
 #include "gateway/core/tick/prefetch.h"
 
+#include "gateway/core/interest/rate.h"
 #include "gateway/core/replication/snapshot.h"
 
 enum {
@@ -84,7 +85,7 @@ void prefetch_foci(client_t *const *clients, size_t at) {
     const client_t *far = clients[at - 3 * FOCI_AHEAD];
     amb_prefetch(AMB_L1, &far->instance);
     amb_prefetch(AMB_L1, &far->viewer.view.length);
-    amb_prefetch_span(AMB_L1, &far->viewer.foci, offsetof(foci_t, items[1]));
+    amb_prefetch_span(AMB_L1, &far->viewer.foci, offsetof(foci_t, items[0].asked.narrowing));
     amb_prefetch_span(AMB_L1, &far->viewer.has_next_request,
                       offsetof(viewer_t, policy.groups) - offsetof(viewer_t, has_next_request));
     const entities_t *entities = &clients[at]->instance->entities;
@@ -218,7 +219,8 @@ void prefetch_before_sending(client_t *const *queue, size_t waiting) {
     const handles_t *handles = &queue[0]->replica.handles;
     const instance_t *instance = queue[0]->instance;
     for (uint32_t handle = instance->entities.tick % TIER_REVIEW_TICKS;
-         instance->settings->tier_count && handle < handles->length; handle += TIER_REVIEW_TICKS)
+         rate_can_be_lower(&queue[0]->viewer, instance) && handle < handles->length;
+         handle += TIER_REVIEW_TICKS)
         amb_prefetch(AMB_L2, body_at(&instance->entities, handles->entity[handle]));
     if (waiting >= 4)
         prefetch_client(AMB_L1, queue[4]);

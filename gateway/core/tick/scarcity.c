@@ -44,12 +44,13 @@ static double count_burden(const client_t *client) {
     for (const focus_t *focus = foci->items; foci->account && focus < foci->items + foci->count; focus++) {
         if (!focus_can_be_cut(focus, &client->viewer.policy, client->instance->settings))
             continue;
-        for (size_t i = 0; i < focus->regions.list.count; i++) {
-            const region_t *region = focus->regions.list.items[i];
-            if (region->holders <= MAX_COUNTED_HOLDERS)
-                burden +=
-                    (double)region_count_entities(region, &client->instance->entities) / region->holders;
-        }
+        for (const focus_regions_t *held = NULL; (held = focus_next_regions(focus, held));)
+            for (size_t i = 0; i < held->list.count; i++) {
+                const region_t *region = held->list.items[i];
+                if (region->holders <= MAX_COUNTED_HOLDERS)
+                    burden +=
+                        (double)region_count_entities(region, &client->instance->entities) / region->holders;
+            }
     }
     return burden;
 }
@@ -59,11 +60,9 @@ static size_t count_leaving(const directory_t *directory) {
     size_t count = 0;
     for (size_t i = 0; i < directory->instances.count; i++) {
         const entities_t *entities = &directory->instances.items[i]->entities;
-        amb_map_entry_t entry;
-        for (size_t cursor = 0; amb_map_next(&entities->regions.by_key, &cursor, &entry);) {
-            const region_t *region = amb_map_pointer(entry.value);
+        const region_t *region;
+        for (size_t cursor = 0; (region = regions_next(&entities->regions, &cursor));)
             count += region->holders ? 0 : region_count_entities(region, entities);
-        }
     }
     return count;
 }

@@ -5,6 +5,7 @@
 #include "gateway/core/sessions/catch_up.h"
 #include "gateway/core/sessions/departure.h"
 #include "gateway/core/tick/prefetch.h"
+#include "gateway/core/tick/rule_change.h"
 #include "gateway/core/tick/validate.h"
 #include "gateway/core/workers/links.h"
 #include "gateway/core/world/lingering.h"
@@ -44,6 +45,10 @@ void ticker_free(ticker_t *ticker) {
 
 // Of every client, or only of those that are new or have a new policy. False without memory.
 static bool update_subscription(ticker_t *ticker, population_t *population, bool all) {
+    instance_settle_kinds(&population->instance, ticker->now_ns);
+    // A change of the rules marks every client's foci as changed.
+    if (population->instance.kinds != population->instance.applied_kinds && !rule_change_apply(population))
+        return false;
     for (size_t i = population->clients.count; i-- > 0;) { // backwards: a client that fails leaves the list
         if (all)
             prefetch_foci(population->clients.items, i);
@@ -75,7 +80,6 @@ static bool make_room(ticker_t *ticker, population_t *population) {
 // Returns the weight of the turns that it adds. Without memory the tick is put off, and nothing is lost.
 static size_t begin_tick(ticker_t *ticker, population_t *population) {
     instance_t *instance = &population->instance;
-    instance_settle_kinds(instance, ticker->now_ns);
     if (population->has_endings)
         departure_begin_tick(ticker->sessions, population, ticker->now_ns);
     if (!update_subscription(ticker, population, true) || !make_room(ticker, population)) {

@@ -288,6 +288,7 @@ const char *commit_reader_seat(const Amb__Link__Seat *message, seat_update_t *se
                             .avatar = message->avatar,
                             .rank = message->rank,
                             .events_after = message->events_after,
+                            .max_cone = {message->max_cone_m, message->max_cone_half_angle_rad},
                             .claims = {.player = message->player,
                                        .start = amb_vec3_from_message(given->start),
                                        .max_radius_m = given->max_radius_m,
@@ -310,9 +311,11 @@ const char *commit_reader_seat(const Amb__Link__Seat *message, seat_update_t *se
     for (; seat->focus_count < message->n_foci; seat->focus_count++) {
         seat->foci[seat->focus_count] = amb_focus_from_message(message->foci[seat->focus_count]);
         if (amb_focus_check(&seat->foci[seat->focus_count]))
-            return "a focus must be a finite disc or box, or follow an entity";
+            return "a focus must be a finite disc or box, or follow an entity, and be narrowed within the "
+                   "limits";
     }
-    return NULL;
+    return amb_cone_limit_is_valid(seat->max_cone) ? NULL
+                                                   : "the limits of a cone must be finite and not negative";
 }
 
 // Returns how many entities it has.

@@ -4,6 +4,7 @@
 
 #include "gateway/core/workers/subscription.h"
 #include "gateway/core/world/past.h"
+#include "proto/focus.h"
 
 typedef enum departure { DEPARTURE_LOST, DEPARTURE_QUIT, DEPARTURE_MOVED } departure_t;
 
@@ -26,7 +27,8 @@ typedef struct seat_update {
     ambit_claims_t claims;
     uint32_t pin_count, focus_count;
     const uint64_t *pins;
-    ambit_focus_t foci[AMB_MAX_FOCI];
+    amb_focus_t foci[AMB_MAX_FOCI];
+    amb_cone_limit_t max_cone;
     past_update_t past;
     size_t last_view_count;
     const last_seen_t *last_view;

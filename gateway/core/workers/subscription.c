@@ -3,8 +3,8 @@
 #include "gateway/core/workers/send.h"
 
 enum {
-    KEYS_PER_LIST = 200000, // six such lists fit a frame
-    MAX_RESEND_IDS = 65536, // in one request
+    KEYS_PER_FRAME = 1200000, // shared equally among its lists
+    MAX_RESEND_IDS = 65536,   // in one request
 };
 
 // A Terms message with the grid that it points to.
@@ -26,25 +26,34 @@ static Amb__Link__Terms *make_terms(terms_t *terms, const world_settings_t *worl
     return &terms->message;
 }
 
-static key_set_t *set_of(instance_t *instance, int set) {
-    return set == SET_REGIONS ? &instance->entities.regions.subscribed
-           : set == SET_IDS   ? &instance->wanted_ids
-                              : &instance->wanted_owners;
+static size_t count_sets(const instance_t *instance) {
+    return SET_REGIONS + instance->entities.regions.layers.count;
 }
 
-static size_t frames_needed(const key_delta_t *deltas, bool at_least_one) {
+static key_set_t *set_of(instance_t *instance, size_t set) {
+    return set == SET_IDS      ? &instance->wanted_ids
+           : set == SET_OWNERS ? &instance->wanted_owners
+                               : &instance->entities.regions.layers.items[set - SET_REGIONS].subscribed;
+}
+
+static size_t keys_per_list(const instance_t *instance) {
+    return KEYS_PER_FRAME / 2 / count_sets(instance);
+}
+
+static size_t frames_needed(const instance_t *instance, const key_delta_t *deltas, bool at_least_one) {
     size_t longest = at_least_one;
-    for (const key_delta_t *delta = deltas; delta < deltas + SUBSCRIPTION_SETS; delta++) {
+    for (const key_delta_t *delta = deltas; delta < deltas + count_sets(instance); delta++) {
         longest = delta->added.count > longest ? delta->added.count : longest;
         longest = delta->removed.count > longest ? delta->removed.count : longest;
     }
-    return (longest + KEYS_PER_LIST - 1) / KEYS_PER_LIST;
+    return (longest + keys_per_list(instance) - 1) / keys_per_list(instance);
 }
 
 // Points a list of a message at one frame's share of `keys`, and returns the hash of that share.
-static uint64_t take_keys(const amb_u64s_t *keys, size_t frame, size_t *count, uint64_t **items) {
-    size_t first = frame * KEYS_PER_LIST, left = keys->count > first ? keys->count - first : 0;
-    *count = left < KEYS_PER_LIST ? left : KEYS_PER_LIST;
+static uint64_t take_keys(const amb_u64s_t *keys, size_t frame, size_t most, size_t *count,
+                          uint64_t **items) {
+    size_t first = frame * most, left = keys->count > first ? keys->count - first : 0;
+    *count = left < most ? left : most;
     *items = *count ? keys->items + first : NULL;
     uint64_t hash = 0;
     for (size_t i = 0; i < *count; i++)
@@ -52,37 +61,80 @@ static uint64_t take_keys(const amb_u64s_t *keys, size_t frame, size_t *count, u
     return hash;
 }
 
-static void send_frame(hosting_t *hosting, const key_delta_t *deltas, size_t frame, bool whole) {
+// A Subscribe message with the changes that it points to.
+typedef struct subscribe {
+    Amb__Link__Subscribe message;
     Amb__Link__KeyChanges changes[SUBSCRIPTION_SETS];
-    for (int set = 0; set < SUBSCRIPTION_SETS; set++) {
-        Amb__Link__KeyChanges *change = &changes[set];
+    Amb__Link__Layer layers[AMB_MAX_LAYERS], *layer_list[AMB_MAX_LAYERS];
+} subscribe_t;
+
+static void add_changes(subscribe_t *out, hosting_t *hosting, const key_delta_t *deltas, size_t frame) {
+    const instance_t *instance = hosting->host.instance;
+    Amb__Link__Subscribe *message = &out->message;
+    for (size_t set = 0, most = keys_per_list(instance); set < count_sets(instance); set++) {
+        Amb__Link__KeyChanges *change = &out->changes[set];
         amb__link__key_changes__init(change);
-        hosting->hashes[set] += take_keys(&deltas[set].added, frame, &change->n_add, &change->add);
-        hosting->hashes[set] -= take_keys(&deltas[set].removed, frame, &change->n_remove, &change->remove);
+        hosting->hashes[set] += take_keys(&deltas[set].added, frame, most, &change->n_add, &change->add);
+        hosting->hashes[set] -=
+            take_keys(&deltas[set].removed, frame, most, &change->n_remove, &change->remove);
         change->count = hosting->counts[set] += (uint32_t)(change->n_add - change->n_remove);
         change->hash = hosting->hashes[set];
+        if (set <= SET_REGIONS || (!change->n_add && !change->n_remove))
+            continue;
+        Amb__Link__Layer *layer = &out->layers[message->n_layers];
+        amb__link__layer__init(layer);
+        layer->number = (uint32_t)(set - SET_REGIONS);
+        layer->regions = change;
+        out->layer_list[message->n_layers++] = layer;
     }
+    message->regions = &out->changes[SET_REGIONS];
+    message->entities = &out->changes[SET_IDS];
+    message->owners = &out->changes[SET_OWNERS];
+    message->layers = out->layer_list;
+}
+
+static void send_frame(hosting_t *hosting, const key_delta_t *deltas, size_t frame, bool whole) {
+    instance_t *instance = hosting->host.instance;
+    subscribe_t subscribe;
+    Amb__Link__Subscribe *message = &subscribe.message;
+    amb__link__subscribe__init(message);
+    add_changes(&subscribe, hosting, deltas, frame);
     terms_t terms;
-    Amb__Link__Subscribe subscribe = AMB__LINK__SUBSCRIBE__INIT;
-    subscribe.world = hosting->host.instance->name;
-    subscribe.number = ++hosting->last_number;
-    subscribe.whole = whole;
-    subscribe.terms = whole ? make_terms(&terms, hosting->host.instance->settings) : NULL;
-    subscribe.regions = &changes[SET_REGIONS];
-    subscribe.entities = &changes[SET_IDS];
-    subscribe.owners = &changes[SET_OWNERS];
-    WORKER_SEND(hosting->worker, SUBSCRIBE, subscribe, &subscribe);
+    message->world = instance->name;
+    message->number = ++hosting->last_number;
+    message->whole = whole;
+    message->terms = whole ? make_terms(&terms, instance->settings) : NULL;
+    amb_kind_messages_t *rules = NULL;
+    if (whole && instance->applied_kinds &&
+        !(rules = amb_kind_table_to_messages(&instance->entities.kinds, &message->n_kind_rules,
+                                             &message->kind_rules)))
+        worker_refuse_for_memory(hosting->worker);
+    else
+        WORKER_SEND(hosting->worker, SUBSCRIBE, subscribe, message);
+    free(rules);
     if (hosting->last_number > hosting->worker->last_number)
         hosting->worker->last_number = hosting->last_number;
 }
 
+// Keys of the old layers mean nothing in the new, so no delta leads from one to the other.
+static void publish_new_layers(instance_t *instance) {
+    instance->has_new_layers = false;
+    instance->version++;
+    for (size_t i = 0; i < instance->hosts.count; i++)
+        subscription_send_whole(hosting_of(instance->hosts.items[i]));
+}
+
 bool subscription_publish(workers_t *workers, instance_t *instance, bool always) {
-    for (int set = 0; set < SUBSCRIPTION_SETS; set++)
+    for (size_t set = 0; set < count_sets(instance); set++)
         if (!key_set_prepare(set_of(instance, set), &workers->deltas[set]))
             return false;
-    for (int set = 0; set < SUBSCRIPTION_SETS; set++)
+    for (size_t set = 0; set < count_sets(instance); set++)
         key_set_publish(set_of(instance, set), &workers->deltas[set]);
-    size_t frames = frames_needed(workers->deltas, always);
+    if (instance->has_new_layers) {
+        publish_new_layers(instance);
+        return true;
+    }
+    size_t frames = frames_needed(instance, workers->deltas, always);
     instance->version += frames;
     for (size_t i = 0; i < instance->hosts.count; i++)
         for (size_t frame = 0; frame < frames; frame++)
@@ -91,15 +143,16 @@ bool subscription_publish(workers_t *workers, instance_t *instance, bool always)
 }
 
 void subscription_send_whole(hosting_t *hosting) {
+    instance_t *instance = hosting->host.instance;
     key_delta_t *deltas = hosting->worker->workers->deltas;
-    for (int set = 0; set < SUBSCRIPTION_SETS; set++) {
+    for (size_t set = 0; set < count_sets(instance); set++) {
         hosting->hashes[set] = hosting->counts[set] = 0;
-        if (!key_set_whole(set_of(hosting->host.instance, set), &deltas[set])) {
+        if (!key_set_whole(set_of(instance, set), &deltas[set])) {
             worker_refuse_for_memory(hosting->worker);
             return;
         }
     }
-    for (size_t frame = 0; frame < frames_needed(deltas, true); frame++)
+    for (size_t frame = 0; frame < frames_needed(instance, deltas, true); frame++)
         send_frame(hosting, deltas, frame, frame == 0);
     subscription_take_answer(hosting, 0); // the last answer has fallen further behind
 }

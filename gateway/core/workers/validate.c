@@ -17,9 +17,11 @@ static void validate_hosting(const worker_t *worker, const hosting_t *hosting) {
     bool exact;
     const declaration_t *declaration = declarations_find(&worker->declarations, instance->name, &exact);
     assert(declaration && exact == hosting->named_exactly);
-    assert(hosting->counts[SET_REGIONS] == instance->entities.regions.subscribed.count &&
-           hosting->counts[SET_IDS] == instance->wanted_ids.count &&
+    assert(hosting->counts[SET_IDS] == instance->wanted_ids.count &&
            hosting->counts[SET_OWNERS] == instance->wanted_owners.count);
+    const regions_t *regions = &instance->entities.regions;
+    for (size_t layer = 0; layer < regions->layers.count && !instance->has_new_layers; layer++)
+        assert(hosting->counts[SET_REGIONS + layer] == regions->layers.items[layer].subscribed.count);
 }
 
 void workers_validate(const workers_t *workers) {

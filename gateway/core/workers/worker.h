@@ -11,7 +11,8 @@
 #include "proto/keys.h"
 #include "proto/link_opening.h"
 
-enum { SET_REGIONS, SET_IDS, SET_OWNERS, SUBSCRIPTION_SETS };
+// The regions of layer n are the set SET_REGIONS + n.
+enum { SET_IDS, SET_OWNERS, SET_REGIONS, SUBSCRIPTION_SETS = SET_REGIONS + AMB_MAX_LAYERS };
 
 typedef struct worker worker_t;
 typedef struct player_message player_message_t;

@@ -107,6 +107,8 @@ static bool describe(entities_t *entities, uint32_t index, const entity_update_t
     bool teleported = entity->worker_teleports != update->teleports;
     if (teleported || entity->kind != update->kind || entity->flags != update->flags)
         entities_mark_dirty(entities, index, TRAIT_REDEFINED);
+    if (entity->kind != update->kind) // foci may see it from another distance
+        entities_mark_dirty(entities, index, TRAIT_OUTLIER);
     if (entity->owner != update->owner)
         entities_mark_dirty(entities, index, TRAIT_REDEFINED | TRAIT_FIELDS_CHANGED);
     entity->teleports = (uint8_t)(entity->teleports + update->teleports - entity->worker_teleports);

@@ -3,6 +3,7 @@
 #include "gateway/core/world/details.h"
 #include "gateway/core/world/family.h"
 #include "gateway/core/world/sampled.h"
+#include "grid/locate.h"
 
 static bool grow(entities_t *entities) {
     size_t count = entities->all.count + 1;
@@ -33,8 +34,7 @@ bool entities_init(entities_t *entities, const world_settings_t *world, uint32_t
                              .max_coordinate_m = world_max_coordinate_m(world),
                              .tick = tick,
                              .speed_bound = speed_bound_start(world->radius_m)};
-    regions_init(&entities->regions, &world->grid);
-    return grow(entities);
+    return regions_init(&entities->regions, &world->grid) && grow(entities);
 }
 
 void entities_free(entities_t *entities) {
@@ -106,11 +106,14 @@ bool entities_place(entities_t *entities, uint32_t index, uint64_t key) {
         unplace(entities, body);
         return true;
     }
-    if (body->region && body->region->key == key) {
+    uint8_t layer = amb_kind_layer(&entities->kinds, entity->kind);
+    if (layer) // its grid is no finer than the world's, so it has a key for the position too
+        amb_locate(&entities->regions.layers.items[layer].grid, &body->pose.position, &key);
+    if (body->region && body->region->key == key && body->region->layer == layer) {
         region_move_point(body->region, body->place, body->pose.position);
         return true;
     }
-    region_t *region = regions_add_point(&entities->regions, key, index, body->pose.position);
+    region_t *region = regions_add_point(&entities->regions, layer, key, index, body->pose.position);
     if (!region)
         return false;
     unplace(entities, body);
@@ -118,6 +121,30 @@ bool entities_place(entities_t *entities, uint32_t index, uint64_t key) {
     body->region = region;
     body->place = region->points - 1;
     return true;
+}
+
+void entities_set_kinds(entities_t *entities, const amb_kind_table_t *kinds) {
+    for (uint32_t index = 1; index < entities->all.count; index++)
+        unplace(entities, body_at(entities, index));
+    regions_set_layers(&entities->regions, kinds);
+    entities->kinds = *kinds;
+    entities->kinds_version++;
+    entities->kinds_have_tiers = false;
+    for (size_t set = 0; set < kinds->sets.count; set++)
+        entities->kinds_have_tiers |= kinds->sets.items[set].tier_count > 0;
+    for (uint32_t index = 1; index < entities->all.count; index++) {
+        const entity_t *entity = entity_at(entities, index);
+        uint64_t key = 0;
+        if (!entity->id || entity->parent || entity_traits(entities, index) & TRAIT_GONE)
+            continue;
+        amb_locate(&entities->regions.grid, &body_at(entities, index)->pose.position, &key);
+        if (entities_place(entities, index, key))
+            continue;
+        if (entity->host)
+            host_ask_again(entity->host, entity->id, LIMIT_ENTITIES);
+        entities_remove(entities, index, AMBIT_LEAVE_OUT_OF_RANGE);
+    }
+    family_remove_descendants_of_gone(entities);
 }
 
 void entities_mark_dirty(entities_t *entities, uint32_t index, uint8_t traits) {

@@ -18,6 +18,7 @@ typedef struct entities {
 
     amb_kind_table_t kinds; // the rules in force. The instance owns their memory
     uint32_t kinds_version; // rises when they change, which is only between ticks
+    bool kinds_have_tiers;
 
     // Side by side, by index. Index 0 is a blank that never changes.
     AMB_ARRAY(entity_t) all;
@@ -112,8 +113,12 @@ void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, fl
 // Sets some of TRAITS_DIRTY.
 void entities_mark_dirty(entities_t *entities, uint32_t index, uint8_t traits);
 
-// Files a root under the region `key`. Takes a child, or a root with a range, out of the regions.
+// Files a root in its kind's layer. `key` is that of its position in the world's grid. Takes a child, or a
+// root with a range of its own, out of the regions.
 bool entities_place(entities_t *entities, uint32_t index, uint64_t key);
+// Files every root afresh, on the terms of regions_set_layers. Without memory for one, it removes the entity
+// and has its worker send it again.
+void entities_set_kinds(entities_t *entities, const amb_kind_table_t *kinds);
 
 // Before the clients' turns: marks the regions that hold an outlier.
 void entities_mark_outliers(entities_t *entities);

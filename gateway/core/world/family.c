@@ -13,13 +13,17 @@ uint32_t family_depth(const entities_t *entities, uint32_t index) {
     return depth;
 }
 
-ambit_vec3_t family_absolute_position(const entities_t *entities, uint32_t index) {
+ambit_pose_t family_absolute_pose(const entities_t *entities, uint32_t index) {
     ambit_pose_t pose = body_at(entities, index)->pose;
     while (entity_traits(entities, index) & TRAIT_CHILD) {
         index = entity_at(entities, index)->parent;
         pose = ambit_pose_compose(entities->rotation, &body_at(entities, index)->pose, &pose);
     }
-    return pose.position;
+    return pose;
+}
+
+ambit_vec3_t family_absolute_position(const entities_t *entities, uint32_t index) {
+    return family_absolute_pose(entities, index).position;
 }
 
 uint32_t family_next(const entities_t *entities, uint32_t top, uint32_t index, bool descend) {

@@ -11,6 +11,7 @@ void family_remove_descendants_of_gone(entities_t *entities);
 
 uint32_t family_root(const entities_t *entities, uint32_t index);
 uint32_t family_depth(const entities_t *entities, uint32_t index);
+ambit_pose_t family_absolute_pose(const entities_t *entities, uint32_t index);
 ambit_vec3_t family_absolute_position(const entities_t *entities, uint32_t index);
 
 // Walks `top` and its descendants, parents first, and gives 0 at the end. Without `descend` it passes

@@ -28,6 +28,7 @@ void instance_free(instance_t *instance) {
     events_free(&instance->events);
     instance_schemas_free(&instance->schemas);
     shared_kinds_replace(&instance->kinds, NULL);
+    shared_kinds_replace(&instance->applied_kinds, NULL);
     amb_map_free(&instance->tombstones.recent);
     amb_map_free(&instance->tombstones.older);
     amb_array_free(&instance->reparents);

@@ -48,15 +48,17 @@ typedef struct instance {
     AMB_ARRAY(over_limit_t) over_limit;
     timeline_t timeline;
     instance_schemas_t schemas;
-    shared_kinds_t *kinds; // the rules by kind in force, or NULL. See kinds.h
+    shared_kinds_t *kinds;         // the rules by kind that are chosen, or NULL. See kinds.h
+    shared_kinds_t *applied_kinds; // those in `entities`, which follow with the next tick
     bool kinds_are_unsettled;
+    bool has_new_layers;    // which the hosts have yet to be told of
     int64_t kinds_until_ns; // when the grace of the last host that was lost with rules ends
     int64_t time_ns;        // of the newest commit, on the timeline
 
     AMB_ARRAY(host_t *) hosts;
     amb_map_t hosts_by_serial;
     uint64_t hosts_version;              // rises whenever a host comes or goes
-    key_set_t wanted_ids, wanted_owners; // these and entities.regions.subscribed are the subscription
+    key_set_t wanted_ids, wanted_owners; // these and the subscribed regions are the subscription
     uint64_t version;                    // of the subscription, which workers/subscription.c sets
     uint64_t answered_version;           // the least of the hosts', as this tick began; 0 without hosts
 

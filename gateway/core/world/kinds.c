@@ -48,6 +48,14 @@ void instance_settle_kinds(instance_t *instance, int64_t now_ns) {
     if (!shared_kinds_differ(chosen, instance->kinds, NULL, 0))
         return;
     shared_kinds_replace(&instance->kinds, chosen);
-    instance->entities.kinds = *table_of(chosen);
-    instance->entities.kinds_version++;
+}
+
+bool instance_reserve_kinds(instance_t *instance) {
+    return amb_array_reserve(&instance->entities.regions.layers, amb_layer_count(table_of(instance->kinds)));
+}
+
+void instance_apply_kinds(instance_t *instance) {
+    entities_set_kinds(&instance->entities, table_of(instance->kinds));
+    shared_kinds_replace(&instance->applied_kinds, instance->kinds);
+    instance->has_new_layers = true;
 }

@@ -18,5 +18,9 @@ bool shared_kinds_differ(const shared_kinds_t *a, const shared_kinds_t *b, char 
 
 struct instance;
 
-// Chooses the rules anew if a host has come, gone or changed its own. Only between ticks.
+// Chooses the rules anew if a host has come, gone or changed its own.
 void instance_settle_kinds(struct instance *instance, int64_t now_ns);
+// The two steps that put the chosen rules into effect, of which only the first needs memory. They are for
+// tick/rule_change.h.
+bool instance_reserve_kinds(struct instance *instance);
+void instance_apply_kinds(struct instance *instance);

@@ -1,5 +1,6 @@
 #include "gateway/core/world/regions.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { REGION_ORDER = 0, BLOCK_ORDER = 1 };
@@ -13,45 +14,91 @@ static double sure_reach(double edge, double offset) {
     return edge / 2 - 1e-14 * (fabs(offset) + edge * AMBIT_CELL_MAX);
 }
 
-void regions_init(regions_t *regions, const ambit_grid_t *grid) {
-    *regions = (regions_t){.grid = *grid,
-                           .sure_reach = {sure_reach(grid->edge.x, grid->offset.x),
-                                          grid->planar ? INFINITY : sure_reach(grid->edge.y, grid->offset.y),
-                                          sure_reach(grid->edge.z, grid->offset.z)}};
+static region_layer_t make_layer(ambit_grid_t grid) {
+    return (region_layer_t){.grid = grid,
+                            .sure_reach = {sure_reach(grid.edge.x, grid.offset.x),
+                                           grid.planar ? INFINITY : sure_reach(grid.edge.y, grid.offset.y),
+                                           sure_reach(grid.edge.z, grid.offset.z)}};
 }
 
-static region_t *find_or_make(regions_t *regions, uint64_t key) {
-    region_t *region = amb_map_get_pointer(&regions->by_key, key);
+bool regions_init(regions_t *regions, const ambit_grid_t *grid) {
+    *regions = (regions_t){.grid = *grid};
+    return amb_array_push(&regions->layers, make_layer(*grid));
+}
+
+static void drop_layers(regions_t *regions, size_t kept) {
+    while (regions->layers.count > kept) {
+        region_layer_t *layer = &regions->layers.items[--regions->layers.count];
+        amb_map_free(&layer->by_key);
+        key_set_free(&layer->subscribed);
+    }
+}
+
+void regions_set_layers(regions_t *regions, const amb_kind_table_t *kinds) {
+    while (regions->lingering.count)
+        regions_end_lingering(regions, regions->lingering.items[--regions->lingering.count].region);
+    assert(!regions->count);
+    drop_layers(regions, 1);
+    for (size_t layer = 1; layer < amb_layer_count(kinds); layer++)
+        amb_array_append(&regions->layers,
+                         make_layer(amb_layer_grid(regions->grid, amb_layer_range_m(kinds, layer))));
+}
+
+region_t *regions_next(const regions_t *regions, size_t *cursor) {
+    size_t within = *cursor / AMB_MAX_LAYERS;
+    for (size_t layer = *cursor % AMB_MAX_LAYERS; layer < regions->layers.count; layer++, within = 0) {
+        amb_map_entry_t entry;
+        if (amb_map_next(&regions->layers.items[layer].by_key, &within, &entry)) {
+            *cursor = within * AMB_MAX_LAYERS + layer;
+            return amb_map_pointer(entry.value);
+        }
+    }
+    return NULL;
+}
+
+size_t regions_count_subscribed(const regions_t *regions) {
+    size_t count = 0;
+    for (size_t layer = 0; layer < regions->layers.count; layer++)
+        count += regions->layers.items[layer].subscribed.count;
+    return count;
+}
+
+static region_t *find_or_make(regions_t *regions, uint8_t number, uint64_t key) {
+    region_layer_t *layer = &regions->layers.items[number];
+    region_t *region = amb_map_get_pointer(&layer->by_key, key);
     if (region)
         return region;
-    size_t count = regions->by_key.count + 1;
-    if (!amb_map_reserve(&regions->by_key, count) ||
+    size_t count = regions->count + 1;
+    if (!amb_map_reserve(&layer->by_key, layer->by_key.count + 1) ||
         !amb_array_reserve(&regions->lingering,
                            count < MAX_LINGERING_REGIONS ? count : MAX_LINGERING_REGIONS) ||
         !(region = amb_line_pool_take(&regions->pool, REGION_ORDER)))
         return NULL;
-    ambit_box_t bounds = ambit_grid_bounds(&regions->grid, key);
+    ambit_box_t bounds = ambit_grid_bounds(&layer->grid, key);
     if (regions->grid.planar)
         bounds.min.y = bounds.max.y = 0;
     *region = (region_t){.origin = amb_vec3_mix(bounds.min, bounds.max, 0.5),
                          .key = key,
+                         .layer = number,
                          .is_far = ambit_region_key_is_far(key)};
-    amb_map_put_pointer(&regions->by_key, key, region);
+    amb_map_put_pointer(&layer->by_key, key, region);
+    regions->count++;
     return region;
 }
 
 static void free_if_unused(regions_t *regions, region_t *region) {
     if (region->subscribed || region->points)
         return;
-    amb_map_remove(&regions->by_key, region->key);
+    amb_map_remove(&regions->layers.items[region->layer].by_key, region->key);
+    regions->count--;
     amb_line_pool_give(&regions->pool, region, REGION_ORDER);
 }
 
-region_t *regions_hold(regions_t *regions, uint64_t key) {
-    region_t *region = find_or_make(regions, key);
+region_t *regions_hold(regions_t *regions, uint8_t layer, uint64_t key) {
+    region_t *region = find_or_make(regions, layer, key);
     if (!region)
         return NULL;
-    if (!region->subscribed && !key_set_hold(&regions->subscribed, key)) {
+    if (!region->subscribed && !key_set_hold(&regions->layers.items[layer].subscribed, key)) {
         free_if_unused(regions, region);
         return NULL;
     }
@@ -61,7 +108,7 @@ region_t *regions_hold(regions_t *regions, uint64_t key) {
 }
 
 static void unsubscribe(regions_t *regions, region_t *region) {
-    key_set_drop(&regions->subscribed, region->key);
+    key_set_drop(&regions->layers.items[region->layer].subscribed, region->key);
     region->subscribed = false;
     free_if_unused(regions, region);
 }
@@ -106,9 +153,10 @@ static bool move_blocks(regions_t *regions, region_t *region, unsigned order) {
     return true;
 }
 
-region_t *regions_add_point(regions_t *regions, uint64_t key, uint32_t entity, ambit_vec3_t absolute) {
+region_t *regions_add_point(regions_t *regions, uint8_t layer, uint64_t key, uint32_t entity,
+                            ambit_vec3_t absolute) {
     static const point_block_t unused = {.x = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
-    region_t *region = find_or_make(regions, key);
+    region_t *region = find_or_make(regions, layer, key);
     if (!region)
         return NULL;
     uint32_t place = region->points;
@@ -144,12 +192,12 @@ uint32_t regions_remove_point(regions_t *regions, region_t *region, uint32_t pla
 }
 
 void regions_free(regions_t *regions) {
-    amb_map_entry_t entry;
-    for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);)
-        drop_blocks(regions, amb_map_pointer(entry.value));
+    region_t *region;
+    for (size_t cursor = 0; (region = regions_next(regions, &cursor));)
+        drop_blocks(regions, region);
     amb_line_pool_free(&regions->pool);
-    amb_map_free(&regions->by_key);
-    key_set_free(&regions->subscribed);
+    drop_layers(regions, 0);
+    amb_array_free(&regions->layers);
     amb_array_free(&regions->lingering);
     accounts_free(&regions->accounts);
 }

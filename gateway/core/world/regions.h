@@ -1,11 +1,13 @@
 // The regions of one world: which are wanted, and roughly where the root entities in each are.
-// A region exists while it is subscribed or holds an entity, and keeps its address meanwhile.
+// Each layer (proto/layers.h) has regions of its own. A region exists while it is subscribed or holds an
+// entity, and keeps its address meanwhile.
 #pragma once
 
 #include "base/line_pool.h"
 #include "gateway/core/world/accounts.h"
 #include "gateway/core/world/key_set.h"
 #include "grid/vec3.h"
+#include "proto/layers.h"
 
 #include <ambit/grid.h>
 
@@ -27,7 +29,8 @@ typedef struct region {
     uint32_t holders;      // how many foci hold it
     uint32_t outlier_tick; // when it last held an outlier
     uint8_t order;         // the size of `blocks` in the pool
-    bool is_far, subscribed, lingering;
+    uint8_t layer;
+    bool is_far : 1, subscribed : 1, lingering : 1;
 } region_t;
 
 typedef struct lingering_region {
@@ -37,27 +40,46 @@ typedef struct lingering_region {
     uint32_t roots;   // that it had then
 } lingering_region_t;
 
-typedef struct regions {
+typedef struct region_layer {
     ambit_grid_t grid;
     ambit_vec3_t sure_reach; // within this of a near region's origin, rounding cannot change the key
     amb_map_t by_key;
     key_set_t subscribed;
+} region_layer_t;
+
+typedef struct regions {
+    ambit_grid_t grid;                       // the world's, which is also that of layer 0
+    AMB_ARRAY(region_layer_t) layers;        // by number
+    size_t count;                            // of regions, in all layers
     AMB_ARRAY(lingering_region_t) lingering; // oldest first. Has room for every region, up to the limit
     accounts_t accounts;
     amb_line_pool_t pool;
 } regions_t;
 
-void regions_init(regions_t *regions, const ambit_grid_t *grid);
+// It has only layer 0. False without memory; call regions_free either way.
+bool regions_init(regions_t *regions, const ambit_grid_t *grid);
 void regions_free(regions_t *regions);
+// Starts the layers above 0 afresh, and ends all lingering. No region may be held or have a point, and
+// `layers` must have room.
+void regions_set_layers(regions_t *regions, const amb_kind_table_t *kinds);
+// Walks all layers. Start with *cursor = 0. NULL at the end.
+region_t *regions_next(const regions_t *regions, size_t *cursor);
+// As last published, in all layers.
+size_t regions_count_subscribed(const regions_t *regions);
+
+static inline const region_layer_t *region_layer(const regions_t *regions, const region_t *region) {
+    return &regions->layers.items[region->layer];
+}
 
 // Subscribes for as long as the region is held, and then while it lingers. NULL without memory.
-region_t *regions_hold(regions_t *regions, uint64_t key);
+region_t *regions_hold(regions_t *regions, uint8_t layer, uint64_t key);
 void regions_release(regions_t *regions, region_t *region, account_t *payer);
 // Unsubscribes unless the region is held again. The caller takes it off the list.
 void regions_end_lingering(regions_t *regions, region_t *region);
 
 // Gives the entity the last place of the key's region. NULL without memory.
-region_t *regions_add_point(regions_t *regions, uint64_t key, uint32_t entity, ambit_vec3_t absolute);
+region_t *regions_add_point(regions_t *regions, uint8_t layer, uint64_t key, uint32_t entity,
+                            ambit_vec3_t absolute);
 // Returns the entity that has moved into the freed place, or 0.
 uint32_t regions_remove_point(regions_t *regions, region_t *region, uint32_t place);
 
@@ -73,8 +95,9 @@ static inline uint32_t *region_entity(const region_t *region, uint32_t place) {
 static inline bool region_surely_holds(const regions_t *regions, const region_t *region,
                                        ambit_vec3_t absolute) {
     ambit_vec3_t local = amb_vec3_subtract(absolute, region->origin);
-    return fabs(local.x) < regions->sure_reach.x && fabs(local.y) < regions->sure_reach.y &&
-           fabs(local.z) < regions->sure_reach.z && !region->is_far;
+    const ambit_vec3_t *reach = &region_layer(regions, region)->sure_reach;
+    return fabs(local.x) < reach->x && fabs(local.y) < reach->y && fabs(local.z) < reach->z &&
+           !region->is_far;
 }
 
 static inline void region_move_point(region_t *region, uint32_t place, ambit_vec3_t absolute) {

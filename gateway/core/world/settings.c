@@ -14,6 +14,7 @@ world_settings_t world_settings_defaults(void) {
         .focus_leash_m = 60,
         .exit_margin_m = 16,
         .subscribe_margin_m = 32,
+        .cone_margin_rad = 0.25,
         .linger_s = 1,
         .region_linger_s = 3,
         .worker_grace_s = 5,

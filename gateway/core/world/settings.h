@@ -21,7 +21,7 @@ typedef struct world_settings {
     ambit_rotation_t rotation;
     uint32_t rotation_bits;
     double radius_m, max_radius_m, focus_leash_m;
-    double exit_margin_m, subscribe_margin_m;
+    double exit_margin_m, subscribe_margin_m, cone_margin_rad;
     double linger_s, region_linger_s, worker_grace_s;
     double tick_rate;
     uint32_t max_visible;         // 0: no cap

@@ -34,6 +34,7 @@ static void validate_living(const entities_t *entities, uint32_t index, totals_t
     assert(!body->region == (entity->parent || entity->range_m > 0));
     assert(!body->region ||
            (body->place < body->region->points && *region_entity(body->region, body->place) == index));
+    assert(!body->region || body->region->layer == amb_kind_layer(&entities->kinds, entity->kind));
     assert(!entity->far_seen_place == !(entity->global || entity->range_m > 0));
     assert(!entity->far_seen_place || entities->far_seen.items[entity->far_seen_place - 1] == index);
     assert(!(entity_traits(entities, index) & TRAIT_HAS_RULES) ==
@@ -53,15 +54,16 @@ static void validate_living(const entities_t *entities, uint32_t index, totals_t
 // A region exists for a reason, and one that nobody holds is subscribed only while it lingers.
 static size_t validate_regions(const regions_t *regions) {
     size_t points = 0, lingering = 0;
-    amb_map_entry_t entry;
-    for (size_t cursor = 0; amb_map_next(&regions->by_key, &cursor, &entry);) {
-        const region_t *region = amb_map_pointer(entry.value);
-        assert(region->key == entry.key && (region->subscribed || region->points));
+    size_t count = 0;
+    const region_t *region;
+    for (size_t cursor = 0; (region = regions_next(regions, &cursor)); count++) {
+        assert(amb_map_get_pointer(&region_layer(regions, region)->by_key, region->key) == region &&
+               (region->subscribed || region->points));
         assert(region->subscribed == (region->holders || region->lingering));
         points += region->points;
         lingering += region->lingering;
     }
-    assert(lingering == regions->lingering.count);
+    assert(lingering == regions->lingering.count && count == regions->count);
     return points;
 }
 

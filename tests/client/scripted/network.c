@@ -101,7 +101,7 @@ static void take_message(mock_t *gateway, uint8_t type, amb_reader_t *body) {
     } else if (type == AMB_MESSAGE_FOCI) {
         gateway->foci_messages++;
         gateway->jump = amb_read_varint(body);
-        gateway->focus = amb_read_u8(body) ? amb_read_focus(body) : (ambit_focus_t){0};
+        gateway->focus = amb_read_u8(body) ? amb_read_focus(body) : (amb_focus_t){0};
     } else if (type == AMB_MESSAGE_MESSAGE) {
         amb_game_message_t message = amb_read_game_message(body);
         message.data = NULL;

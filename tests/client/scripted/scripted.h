@@ -37,8 +37,8 @@ typedef struct mock {
     size_t token_number;                    // of the latest request, counted from 1
     amb_ack_t ack;
     uint64_t jump;
-    ambit_focus_t focus; // the first
-    amb_u32s_t inputs;   // the numbers, with repeats
+    amb_focus_t focus; // the first
+    amb_u32s_t inputs; // the numbers, with repeats
     int64_t input_time_ns;
 } mock_t;
 

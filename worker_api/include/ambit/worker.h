@@ -10,6 +10,7 @@
 
 #include <ambit/grid.h>
 #include <ambit/kind_rules.h>
+#include <ambit/narrow_focus.h>
 #include <ambit/schema.h>
 #include <ambit/token.h>
 
@@ -408,6 +409,13 @@ AMBIT_API int ambit_worker_set_max_radius(ambit_worker_t *worker, const char *wo
 // The foci that the worker gives the player: 8 at most.
 AMBIT_API int ambit_worker_set_foci(ambit_worker_t *worker, const char *world, uint64_t player,
                                     const ambit_focus_t *foci, size_t count);
+// The same, for foci that may be cones, name kinds or have a lower rate.
+AMBIT_API int ambit_worker_set_narrow_foci(ambit_worker_t *worker, const char *world, uint64_t player,
+                                           const ambit_narrow_focus_t *foci, size_t count);
+// Lets the client make one of its cones this long, if that cone's half-angle is at most `half_angle_rad`. Its
+// other foci keep to its largest radius, and all to world.max_radius. A length of 0 takes the right back.
+AMBIT_API int ambit_worker_set_max_cone(ambit_worker_t *worker, const char *world, uint64_t player,
+                                        double length_m, double half_angle_rad);
 
 // Sends the player to another world or instance, whose worker gets `data` (64 KiB at most) with JOINED.
 // MOVE_RESULT answers; on success PLAYER_LEFT follows. AMBIT_EBUSY; AMBIT_ENOTCONNECTED for a lost player.

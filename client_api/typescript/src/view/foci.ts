@@ -3,15 +3,16 @@ import { AmbitError, requireChoice, requireId, requireLength } from "../error.js
 import { distance, largest, requireFinite, subtract, ZERO, type Vec3 } from "../space/vec3.js";
 import { FOCUS_KINDS, MAX_FOCI } from "../wire/protocol.js";
 import { Writer } from "../wire/writer.js";
+import { isSameNarrowing, narrowingOf, partsOf, writeNarrowing, type Narrowing, type NarrowingOptions } from "./narrowing.js";
 
 /** An absolute position. As a Float32Array of three it falls under the float policy. */
 export type Point = Vec3 | Float32Array;
 
-export type Focus =
+export type Focus = NarrowingOptions & (
     | { readonly kind: "disc"; readonly center: Point; readonly radiusM: number }
     /** Without an entity it follows the avatar. */
     | { readonly kind: "follow"; readonly entity?: bigint; readonly radiusM: number }
-    | { readonly kind: "box"; readonly min: Point; readonly max: Point };
+    | { readonly kind: "box"; readonly min: Point; readonly max: Point });
 
 // Any kind of focus, with zero for what the kind does not use.
 interface Shape {
@@ -20,6 +21,7 @@ interface Shape {
     readonly radiusM: number;
     readonly position: Vec3; // a disc's centre, or a box's least corner
     readonly max: Vec3;
+    readonly narrowing: Narrowing;
 }
 
 // Moving a box rounds its corners, which changes its size by up to about this fraction of their coordinates.
@@ -41,7 +43,7 @@ function shapeOf(focus: Focus): Shape {
         focus.kind,
         FOCUS_KINDS.filter((kind) => kind !== undefined),
     );
-    const blank = { kind: focus.kind, entity: 0n, radiusM: 0, position: ZERO, max: ZERO };
+    const blank = { kind: focus.kind, entity: 0n, radiusM: 0, position: ZERO, max: ZERO, narrowing: narrowingOf(focus.kind, focus) };
     if (focus.kind === "box") {
         const [min, max] = [copyPoint("a box's min", focus.min), copyPoint("a box's max", focus.max)];
         if (min.x > max.x || min.y > max.y || min.z > max.z)
@@ -68,8 +70,13 @@ function isNear(before: readonly Shape[], after: readonly Shape[], distanceM: nu
         a.kind === b?.kind &&
         a.entity === b.entity &&
         isSameSize(a, b) &&
+        isSameNarrowing(a.narrowing, b.narrowing) &&
         distance(a.position, b.position) <= distanceM;
     return before.length === after.length && before.every((shape, at) => isMove(shape, after[at]));
+}
+
+function pointAlike(before: readonly Shape[], after: readonly Shape[]): boolean {
+    return before.every(({ narrowing }, at) => largest(subtract(narrowing.direction, after[at]?.narrowing.direction ?? ZERO)) === 0);
 }
 
 export class Foci {
@@ -85,7 +92,7 @@ export class Foci {
         if (foci.length > MAX_FOCI)
             throw new AmbitError("ELIMIT", `there are ${foci.length} foci but a client may have ${MAX_FOCI}`);
         const wanted = foci.map(shapeOf);
-        if (this.jump && isNear(this.wanted, wanted, 0)) return false;
+        if (this.jump && isNear(this.wanted, wanted, 0) && pointAlike(this.wanted, wanted)) return false;
         const jumped = !this.jump || [this.wanted, this.sent].some((old) => !isNear(old, wanted, jumpDistanceM));
         this.wanted = wanted;
         this.version++;
@@ -96,11 +103,12 @@ export class Foci {
     /** The body of a FOCI message. */
     write(): Writer {
         const body = new Writer().varint(this.jump).u8(this.wanted.length);
-        for (const { kind, entity, radiusM, position, max } of this.wanted) {
-            body.u8(FOCUS_KINDS.indexOf(kind));
+        for (const { kind, entity, radiusM, position, max, narrowing } of this.wanted) {
+            body.u8(FOCUS_KINDS.indexOf(kind) | partsOf(narrowing));
             if (kind === "disc") body.vec3(position).f64(radiusM);
             else if (kind === "follow") body.varint(entity).f64(radiusM);
             else body.vec3(position).vec3(max);
+            writeNarrowing(body, narrowing);
         }
         this.sent = this.wanted;
         return body;
