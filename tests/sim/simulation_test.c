@@ -10,6 +10,7 @@
 #include "tests/sim/model/fairness.h"
 #include "tests/sim/model/faults.h"
 #include "tests/sim/model/heard.h"
+#include "tests/sim/model/kind_game.h"
 #include "tests/sim/model/player_game.h"
 #include "tests/sim/model/rewinds.h"
 #include "tests/sim/model/sent.h"
@@ -124,6 +125,7 @@ static void build_fleet(void) {
     static const char *const NAMES[WORKERS] = {"w0", "w1", "w2"};
     choose_world();
     choose_network();
+    choose_kind_rules();
     truth.faulty = trial >= FAULTS;
     truth.forgetful = chance(0.1);
     truth.skew_ns = seconds(trial == ONE_WORKER ? 0 : trial == FLEET ? 0.5 : 30);
@@ -241,6 +243,10 @@ static void play_seed(uint64_t seed) {
         rest();
         if (chance(0.05))
             retune();
+        if (plays_with_kinds() && chance(0.3)) {
+            choose_kind_rules();
+            rest();
+        }
         require_drawing_at_rest();
         if (chance(0.5))
             look_elsewhere(1 + random_below(PLAYERS));

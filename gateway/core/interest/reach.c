@@ -6,13 +6,13 @@ static bool is_box(const focus_t *focus) {
     return focus->asked.kind == AMBIT_FOCUS_BOX;
 }
 
-// A range replaces the radius of a disc or a cone. A box, and a focus that names its kinds, keep their size,
-// except that a short range binds them.
+// A range replaces the radius of a disc, and the length of a cone that is no longer. A box, a focus that
+// names its kinds and a longer cone keep their size, except that a short range binds them.
 static bool goes_by_range(const focus_t *focus, double range_m) {
     if (range_m <= 0)
         return false;
     if (!is_box(focus) && !focus->asked.narrowing.run_count)
-        return true;
+        return !focus_is_cone(focus) || range_m < focus->binding_m || range_m >= focus->shape.radius_m;
     return range_m < focus->binding_m && (is_box(focus) || range_m < focus->shape.radius_m);
 }
 

@@ -2,6 +2,7 @@
 
 #include "grid/vec3.h"
 #include "tests/sim/model/field_values.h"
+#include "tests/sim/model/kind_game.h"
 #include "tests/sim/model/sampled_game.h"
 
 #include <ambit/pose.h>
@@ -11,7 +12,7 @@ static const double ARENA_REACH_M = 220, CHILD_REACH_M = 10;
 // Of any width, so that each length of varint occurs.
 static uint16_t random_kind(void) {
     uint64_t bits = random_u64();
-    return (uint16_t)((uint16_t)bits >> (bits >> 16) % 12);
+    return playable_kind((uint16_t)((uint16_t)bits >> (bits >> 16) % 12));
 }
 
 ambit_vec3_t random_point(ambit_vec3_t center, double reach_m) {

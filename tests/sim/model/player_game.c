@@ -4,6 +4,7 @@
 #include "tests/sim/model/audit.h"
 #include "tests/sim/model/entity_game.h"
 #include "tests/sim/model/heard.h"
+#include "tests/sim/model/kind_game.h"
 #include "tests/sim/model/rewinds.h"
 #include "tests/sim/model/sent.h"
 #include "tests/sim/model/stays.h"
@@ -56,6 +57,7 @@ static foci_t random_foci(void) {
         focus->box = (ambit_box_t){amb_vec3_subtract(focus->center, half), amb_vec3_add(focus->center, half)};
         trace("  focus kind %d entity %" PRIu64 " (%.3f, %.3f, %.3f) radius %.3f", focus->kind, focus->entity,
               focus->center.x, focus->center.y, focus->center.z, focus->radius_m);
+        foci.narrowings[focus - foci.items] = random_narrowing(focus);
     }
     return foci;
 }
@@ -67,7 +69,9 @@ void choose_foci(uint64_t player) {
     trace("player %" PRIu64 " chooses foci", player);
     record->foci = random_foci();
     record->chose_foci = true;
-    MUST(ambit_client_set_foci(record->client->api, record->foci.items, record->foci.count));
+    ambit_narrow_focus_t narrow[FOCI];
+    list_narrow_foci(&record->foci, narrow);
+    MUST(ambit_client_set_narrow_foci(record->client->api, narrow, record->foci.count));
     stays_update();
 }
 
@@ -115,12 +119,15 @@ static void set_limits(const seat_t *seat) {
     policy->max_radius_m = random_max_radius();
     MUST(ambit_worker_set_free_focus(seat->worker->api, seat->world, seat->player, policy->free_focus));
     MUST(ambit_worker_set_max_radius(seat->worker->api, seat->world, seat->player, policy->max_radius_m));
+    set_random_max_cone(seat->worker, seat->world, seat->player, policy);
 }
 
 static void set_foci(const seat_t *seat) {
     foci_t *foci = &seat->policy->foci;
     *foci = chance(0.6) ? (foci_t){0} : random_foci();
-    MUST(ambit_worker_set_foci(seat->worker->api, seat->world, seat->player, foci->items, foci->count));
+    ambit_narrow_focus_t narrow[FOCI];
+    list_narrow_foci(foci, narrow);
+    MUST(ambit_worker_set_narrow_foci(seat->worker->api, seat->world, seat->player, narrow, foci->count));
 }
 
 static void set_avatar(const seat_t *seat) {

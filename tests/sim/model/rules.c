@@ -1,7 +1,9 @@
 #include "tests/sim/model/rules.h"
 
 #include "grid/vec3.h"
+#include "tests/sim/model/kind_game.h"
 
+#include <ambit/pose.h>
 #include <float.h>
 
 // A focus once the policy has had its say. An open one is somewhere within `radius_m` of its centre.
@@ -10,6 +12,9 @@ typedef struct shape {
     ambit_vec3_t center;
     double radius_m;
     ambit_box_t box;
+    const narrowing_t *narrowing; // or NULL
+    ambit_vec3_t axis;            // of a cone
+    bool from_worker;
 } shape_t;
 
 typedef struct shapes {
@@ -41,7 +46,7 @@ static shape_t place(const viewer_t *viewer, const ambit_focus_t *focus) {
         return (shape_t){.kind = DISC, .center = focus->center, .radius_m = focus->radius_m};
     if (focus->kind == AMBIT_FOCUS_BOX)
         return (shape_t){BOX, amb_vec3_scale(amb_vec3_add(focus->box.min, focus->box.max), 0.5),
-                         amb_vec3_distance(focus->box.min, focus->box.max) / 2, focus->box};
+                         amb_vec3_distance(focus->box.min, focus->box.max) / 2, .box = focus->box};
     uint64_t followed = focus->entity ? focus->entity : viewer->policy->avatar;
     if (!viewer_is_allowed(viewer, followed))
         return ANYWHERE;
@@ -76,6 +81,23 @@ static shape_t within_leash(const viewer_t *viewer, shape_t shape, double max_ra
         .kind = OPEN, .center = post.center, .radius_m = leash_m + fmin(shape.radius_m, max_radius_m)};
 }
 
+// The third column of the entity's rotation matrix, negated.
+static ambit_vec3_t aim_of(uint64_t id) {
+    float q[4];
+    ambit_rotation_to_quaternion(fleet.worlds[0].rotation, absolute_pose(id).rotation, q);
+    return (ambit_vec3_t){-2 * (q[0] * q[2] + q[3] * q[1]), -2 * (q[1] * q[2] - q[3] * q[0]),
+                          2 * (q[0] * q[0] + q[1] * q[1]) - 1};
+}
+
+static shape_t narrowed(const viewer_t *viewer, shape_t shape, const foci_t *foci, size_t i) {
+    shape.narrowing = &foci->narrowings[i];
+    shape.from_worker = foci == &viewer->policy->foci;
+    shape.axis = shape.narrowing->direction;
+    if (shape.kind == DISC && shape.narrowing->half_angle_rad > 0 && amb_vec3_largest(shape.axis) == 0)
+        shape.axis = aim_of(foci->items[i].entity ? foci->items[i].entity : viewer->policy->avatar);
+    return shape;
+}
+
 static shapes_t shapes_of(const viewer_t *viewer) {
     const world_settings_t *world = &fleet.worlds[0];
     const true_player_t *player = &truth.players[viewer->player];
@@ -85,10 +107,19 @@ static shapes_t shapes_of(const viewer_t *viewer) {
     shapes_t shapes = {0};
     for (size_t i = 0; i < policy->foci.count; i++)
         shapes.items[shapes.count++] =
-            within_radius(place(viewer, &policy->foci.items[i]), world->max_radius_m);
+            narrowed(viewer, within_radius(place(viewer, &policy->foci.items[i]), world->max_radius_m),
+                     &policy->foci, i);
+    bool has_far_cone = false;
     for (size_t i = 0; i < player->foci.count; i++) {
-        shape_t wanted = within_radius(place(viewer, &player->foci.items[i]), max_radius_m);
-        shapes.items[shapes.count++] = within_leash(viewer, wanted, max_radius_m);
+        double angle_rad = player->foci.narrowings[i].half_angle_rad, most_m = max_radius_m;
+        if (!has_far_cone && angle_rad > 0 && angle_rad <= policy->max_cone_half_angle_rad &&
+            player->foci.items[i].radius_m > max_radius_m) {
+            has_far_cone = true;
+            most_m = fmax(most_m, fmin(policy->max_cone_m, world->max_radius_m));
+        }
+        shape_t wanted = within_radius(place(viewer, &player->foci.items[i]), most_m);
+        shapes.items[shapes.count++] =
+            narrowed(viewer, within_leash(viewer, wanted, most_m), &player->foci, i);
     }
     if (!shapes.count && !player->chose_foci)
         shapes.items[shapes.count++] = anchor(viewer, fmin(world->radius_m, max_radius_m));
@@ -108,17 +139,63 @@ static double beyond_box_m(const ambit_box_t *box, ambit_vec3_t point) {
     return outside_m > 0 ? outside_m : fmax(out.x, fmax(out.y, out.z));
 }
 
+static bool names_kinds(const shape_t *shape) {
+    return shape->narrowing && shape->narrowing->kind_count;
+}
+
+static bool is_cone(const shape_t *shape) {
+    return shape->narrowing && shape->narrowing->half_angle_rad > 0;
+}
+
+static bool admits(const shape_t *shape, uint16_t kind) {
+    bool is_named = !names_kinds(shape);
+    for (size_t i = 0; !is_named && i < shape->narrowing->kind_count; i++)
+        is_named = shape->narrowing->kinds[i] == kind;
+    return is_named;
+}
+
+// From the shape's centre, by the table in docs/interest.md.
+static double reach_m(const shape_t *shape, const entity_state_t *root) {
+    double range_m = root->range_m > 0 ? root->range_m : kind_range_m(root->kind);
+    bool is_short =
+        range_m > 0 && range_m < fleet.worlds[0].radius_m && !(names_kinds(shape) && shape->from_worker);
+    if (shape->kind == OPEN)
+        return shape->radius_m + range_m;
+    if (shape->kind == BOX)
+        return is_short && root->range_m == 0 ? range_m : INFINITY;
+    if (names_kinds(shape))
+        return is_short ? fmin(range_m, shape->radius_m) : shape->radius_m;
+    if (is_cone(shape))
+        return is_short ? range_m : fmax(range_m, shape->radius_m);
+    return range_m > 0 ? range_m : shape->radius_m;
+}
+
+static verdict_t judge_angle(const shape_t *shape, ambit_vec3_t position, double doubt_m) {
+    ambit_vec3_t offset = amb_vec3_subtract(position, shape->center);
+    double distance_m = amb_vec3_length(offset), margin_rad = fleet.worlds[0].cone_margin_rad;
+    if (distance_m <= 2 * doubt_m)
+        return EITHER;
+    double cosine = amb_vec3_dot(offset, shape->axis) / distance_m / amb_vec3_length(shape->axis);
+    double beyond_rad = acos(fmax(fmin(cosine, 1), -1)) - shape->narrowing->half_angle_rad - margin_rad;
+    double doubt_rad = 2 * doubt_m / distance_m + 1e-3;
+    return beyond_rad > margin_rad + doubt_rad ? OUT_OF_RANGE : beyond_rad < -doubt_rad ? IN_RANGE : EITHER;
+}
+
 static verdict_t judge_range(const shape_t *shape, const entity_state_t *root) {
     const world_settings_t *world = &fleet.worlds[0];
-    double radius_m = shape->kind == OPEN ? shape->radius_m + root->range_m
-                      : root->range_m > 0 ? root->range_m
-                                          : shape->radius_m;
-    double beyond_m = shape->kind == BOX ? beyond_box_m(&shape->box, root->pose.position)
-                                         : amb_vec3_distance(root->pose.position, shape->center) - radius_m;
+    double radius_m = reach_m(shape, root);
+    double beyond_m = amb_vec3_distance(root->pose.position, shape->center) - radius_m;
+    if (shape->kind == BOX) {
+        beyond_m = fmax(beyond_m, beyond_box_m(&shape->box, root->pose.position));
+        radius_m = fmax(shape->radius_m, root->range_m);
+    }
     double doubt_m = step_m() + 1e-6 * (radius_m + world->grid.edge.x * AMBIT_FAR_SCALE);
-    if (beyond_m > world->exit_margin_m + doubt_m)
+    if (beyond_m > world->exit_margin_m + doubt_m || !admits(shape, root->kind))
         return OUT_OF_RANGE;
-    return shape->kind != OPEN && beyond_m < -doubt_m ? IN_RANGE : EITHER;
+    verdict_t by_distance = shape->kind != OPEN && beyond_m < -doubt_m ? IN_RANGE : EITHER;
+    verdict_t by_angle =
+        shape->kind == DISC && is_cone(shape) ? judge_angle(shape, root->pose.position, doubt_m) : IN_RANGE;
+    return by_angle < by_distance ? by_angle : by_distance;
 }
 
 static bool is_always_relevant(const viewer_t *viewer, uint64_t id) {
@@ -182,9 +259,10 @@ viewpoint_t viewpoint_of(const viewer_t *viewer) {
     shapes_t shapes = shapes_of(viewer);
     uint64_t hash = viewer->world;
     for (const shape_t *shape = shapes.items; shape < shapes.items + shapes.count; shape++)
-        hash = hash_numbers(
-            hash, (double[]){shape->kind, shape->center.x, shape->center.y, shape->center.z, shape->radius_m},
-            5);
+        hash = hash_numbers(hash,
+                            (double[]){shape->kind, shape->center.x, shape->center.y, shape->center.z,
+                                       shape->radius_m, shape->axis.x, shape->axis.y, shape->axis.z},
+                            8);
     for (size_t i = 0; i < PINS; i++)
         hash = amb_mix64(hash + viewer->policy->pins[i]);
     return hash;
@@ -192,7 +270,8 @@ viewpoint_t viewpoint_of(const viewer_t *viewer) {
 
 double nearness_m(const viewer_t *viewer, uint64_t root) {
     shapes_t shapes = shapes_of(viewer);
-    if (shapes.count != 1 || shapes.items[0].kind != DISC || truth.entities[root].now.range_m > 0)
+    if (shapes.count != 1 || shapes.items[0].kind != DISC || truth.entities[root].now.range_m > 0 ||
+        kind_range_m(truth.entities[root].now.kind) > 0 || is_cone(&shapes.items[0]))
         return NAN;
     return amb_vec3_distance(truth.entities[root].now.pose.position, shapes.items[0].center);
 }

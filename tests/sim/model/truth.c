@@ -2,6 +2,7 @@
 
 #include "grid/vec3.h"
 #include "tests/sim/model/heard.h"
+#include "tests/sim/model/kind_game.h"
 
 #include <ambit/pose.h>
 
@@ -34,6 +35,7 @@ void declare_instances(sim_worker_t *worker) {
     ambit_worker_world_t world = ambit_worker_world_defaults();
     world.name = "default/*";
     MUST(ambit_worker_declare(worker->api, &world));
+    state_kind_rules(worker);
 }
 
 size_t world_named(const char *name) {
@@ -103,7 +105,8 @@ static version_t *open_version(true_entity_t *entity) {
 // All but its style and its fields.
 static bool is_seen_alike(const entity_state_t *a, const entity_state_t *b) {
     return a->global == b->global && a->range_m == b->range_m && a->parent == b->parent &&
-           a->owner == b->owner && amb_vec3_equals(a->pose.position, b->pose.position) &&
+           a->owner == b->owner && (a->kind == b->kind || !plays_with_kinds()) &&
+           amb_vec3_equals(a->pose.position, b->pose.position) &&
            !memcmp(a->gates, b->gates, sizeof a->gates);
 }
 

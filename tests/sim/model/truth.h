@@ -15,6 +15,7 @@ enum {
     GAME_GROUPS = 3,
     PINS = 3,
     FOCI = 3,
+    RULED_KINDS = 6,
     DEPTH = 3
 };
 
@@ -61,15 +62,25 @@ typedef struct version {
     int64_t died_ns; // if the entity died in this state; its span lasts while gateways may still show it
 } version_t;
 
+// As in ambit_narrow_focus_t.
+typedef struct narrowing {
+    double half_angle_rad;
+    ambit_vec3_t direction;
+    uint16_t kinds[RULED_KINDS];
+    uint32_t kind_count, interval;
+} narrowing_t;
+
 typedef struct foci {
     size_t count;
     ambit_focus_t items[FOCI];
+    narrowing_t narrowings[FOCI];
 } foci_t;
 
 typedef struct policy {
     groups_t groups;
     bool free_focus;
     float max_radius_m;
+    double max_cone_m, max_cone_half_angle_rad;
     ambit_vec3_t start;
     uint64_t avatar;
     bool lost_avatar; // nothing says where the focus is until there is another
@@ -134,6 +145,7 @@ typedef struct truth {
     // How far apart the moments may be at which a gateway learnt an entity and a seat. With one worker and no
     // faults it is 0, since commits are whole.
     int64_t skew_ns;
+    ambit_kind_rules_t kind_rules[RULED_KINDS]; // zeroed unless the seed plays with kinds
     true_entity_t entities[IDS + 1];
     true_player_t players[PLAYERS + 1];
     AMB_ARRAY(true_event_t) events; // an event's kind is its index
