@@ -37,9 +37,11 @@ class Manual(ProgramTest):
             named = re.findall(rf"(?:`|--set )({sections})\.(?!(?:[ch]|ini|md)`)(\w+)[`=]", text)
             self.assertEqual(set(named) - set(settings), set(), page.name)
 
-    def test_the_settings_for_a_crowd_are_valid(self):
-        (example,) = re.findall(r"```ini\n(.*?)```", PAGES[ROOT / "docs/interest.md"], re.DOTALL)
-        self.start("ambit-gateway", "--dev", "--check", "--config", self.write("gateway.ini", example)).wait()
+    def test_the_settings_for_what_a_client_sees_are_valid(self):
+        examples = re.findall(r"```ini\n(.*?)```", PAGES[ROOT / "docs/interest.md"], re.DOTALL)
+        self.assertGreater(len(examples), 1)
+        for example in examples:
+            self.start("ambit-gateway", "--dev", "--check", "--config", self.write("gateway.ini", example)).wait()
 
     def test_every_option_in_a_call_of_ambit_exists(self):
         for page, text in PAGES.items():

@@ -140,22 +140,39 @@ static ambit_vec3_t next_point(void) {
     return (ambit_vec3_t){x, y, next_real()};
 }
 
-static void set_foci(void) {
-    ambit_focus_t foci[AMBIT_CLIENT_MAX_FOCI] = {0}, *focus = foci;
-    for (const char *kind; *(kind = next_word()); focus++) {
-        focus->kind = *kind == 'd' ? AMBIT_FOCUS_DISC : *kind == 'f' ? AMBIT_FOCUS_FOLLOW : AMBIT_FOCUS_BOX;
-        if (focus->kind == AMBIT_FOCUS_BOX) {
-            focus->box.min = next_point();
-            focus->box.max = next_point();
-            continue;
-        }
-        if (focus->kind == AMBIT_FOCUS_DISC)
-            focus->center = next_point();
-        else
-            focus->entity = next_integer();
-        focus->radius_m = next_real();
+static ambit_focus_t next_focus(char kind) {
+    ambit_focus_t focus = {.kind = kind == 'd'   ? AMBIT_FOCUS_DISC
+                                   : kind == 'f' ? AMBIT_FOCUS_FOLLOW
+                                                 : AMBIT_FOCUS_BOX};
+    if (focus.kind == AMBIT_FOCUS_BOX) {
+        focus.box.min = next_point();
+        focus.box.max = next_point();
+        return focus;
     }
-    ck_assert_int_eq(ambit_client_set_foci(client, foci, (size_t)(focus - foci)), 0);
+    if (focus.kind == AMBIT_FOCUS_DISC)
+        focus.center = next_point();
+    else
+        focus.entity = next_integer();
+    focus.radius_m = next_real();
+    return focus;
+}
+
+static void set_foci(void) {
+    ambit_narrow_focus_t foci[AMBIT_CLIENT_MAX_FOCI] = {0}, *focus = foci;
+    uint16_t kinds[64], *next_kind = kinds;
+    for (const char *word; *(word = next_word()); focus++) {
+        focus->focus = next_focus(*word);
+        if (is_next("cone")) {
+            focus->half_angle_rad = next_real();
+            focus->direction = next_point();
+        }
+        focus->kinds = next_kind;
+        focus->kind_count = is_next("kinds") ? (uint32_t)next_integer() : 0;
+        for (uint32_t i = 0; i < focus->kind_count; i++)
+            *next_kind++ = (uint16_t)next_integer();
+        focus->interval = is_next("interval") ? (uint32_t)next_integer() : 0;
+    }
+    ck_assert_int_eq(ambit_client_set_narrow_foci(client, foci, (size_t)(focus - foci)), 0);
 }
 
 static void act(void) {

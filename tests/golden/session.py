@@ -5,6 +5,7 @@ For both clients:
     token HEX                          open with it
     payload HEX                        give it to the client
     do foci [disc X Y Z RADIUS | follow ID RADIUS | box X Y Z X Y Z]...
+        each followed by any of: cone HALF_ANGLE X Y Z, kinds COUNT KIND..., interval TICKS
     do input|message ENTITY HEX
     said section|message TYPE PATTERN  the client sends this within 200 ms
     stops TYPE                         it sends no more sections of this type
@@ -40,8 +41,10 @@ UNIX_S, PLAYER, AVATAR, SERIAL = 1_800_000_000, 2**62 + 7, 300, 5
 FIRST_INPUT = struct.pack("<IB", 1, 6).hex() + "?" * 18 + (varint(AVATAR) + sized(b"up")).hex()
 ADDRESSES = struct.pack("<IB4BHB8HH", 2, 1, 10, 0, 0, 1, 7400, 2, 0x2001, 0xDB8, 0, 0, 0, 0, 0, 5, 7400)
 HELLO = varint(2) + b"\0\3" + sized(b"cell") + sized(b"exact") + sized(b"source")
-FOCI = (varint(1) + b"\3" + struct.pack("<B4d", 1, 1000.5, -2, 3, 40) + b"\2" + varint(AVATAR) + struct.pack("<d", 7)
-        + struct.pack("<B6d", 3, -1, -2, -3, 4, 5, 6))
+FOCI = (varint(1) + b"\5" + struct.pack("<B4d", 1, 1000.5, -2, 3, 40) + b"\2" + varint(AVATAR) + struct.pack("<d", 7)
+        + struct.pack("<B6d", 3, -1, -2, -3, 4, 5, 6)
+        + struct.pack("<2B5dB4HB", 2 | 16 | 32 | 64, 0, 90, 0.125, 0, 0, 0, 2, 1, 3, 700, 700, 5)
+        + struct.pack("<B8d", 1 | 16, 7, 8, 9, 20, 0.5, 1, 0, -2))
 SEAT_TAG, BIRTH, ENOTFOUND = 0x89ABCDEF, 0x1234, 7
 SOURCE, OTHER_SOURCE = 2**63 + 11, 12
 LATER = bytes(3) + b"later"  # what a later release might add to a body
@@ -147,7 +150,8 @@ def join(session):
 
 
 def speak(session):
-    session.say("do foci disc 1000.5 -2 3 40 follow", AVATAR, "7 box -1 -2 -3 4 5 6")
+    session.say("do foci disc 1000.5 -2 3 40 follow", AVATAR, "7 box -1 -2 -3 4 5 6",
+                "follow 0 90 cone 0.125 0 0 0 kinds 4 700 3 1 2 interval 5 disc 7 8 9 20 cone 0.5 1 0 -2")
     session.say("said message", 2, FOCI.hex() + "*")
     for number, (entity, data) in enumerate([(AVATAR, b"use"), (0, b"buy"), (41, b"open"), (AVATAR, b"eat"),
                                              (0, b"sell"), (42, b"shut")], 1):

@@ -147,6 +147,24 @@ for (const [codec, rotation, toleranceM] of [
         assert.deepEqual([client.world.codec, client.world.rotation], [codec, rotation]);
     });
 
+test("in Node, a cone holds the part of the crowd that lies within its angle and its margin", async (t) => {
+    const gateway = await startGateway(t, { "world.cone_margin": 0.125 });
+    const client = new Client({ ...(await gateway.grant({ free_focus: true })), WebSocket, connectTimeoutS: 60 });
+    cleanUp(t, () => client.close());
+    client.setFoci([{ ...DISC, cone: { halfAngleRad: 0.5, direction: { x: 1, y: 0, z: 0 } }, kinds: [0, 1] }]);
+    replay(
+        t,
+        [gateway],
+        CROWD.flatMap(({ rows }) => rows),
+    );
+    const angleOf = ({ end: [x, y, z] }) => Math.atan2(Math.hypot(y, z - FAR.z), x - FAR.x);
+    const within = (angleRad) => CROWD.filter((one) => one.inside && angleOf(one) < angleRad).map(({ id }) => id);
+    const [must, may] = [within(0.62), within(0.755)];
+    assert.ok(must.length > 20 && may.length < 50);
+    await waitFor(() => must.every((id) => client.entity(id)), "the cone to fill");
+    await waitFor(() => client.entities().every(({ id }) => may.includes(id)), "nothing outside the cone");
+});
+
 test("in Node, a token that is used again is refused with the cause", async (t) => {
     const gateway = await startGateway(t);
     const options = { ...(await gateway.grant()), WebSocket, connectTimeoutS: 60 };

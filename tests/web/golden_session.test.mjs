@@ -24,8 +24,15 @@ function fociOf(words) {
         follow: () => ({ entity: BigInt(words.shift()), radiusM: number() }),
         box: () => ({ min: point(), max: point() }),
     };
+    const narrowings = {
+        cone: () => ({ halfAngleRad: number(), direction: point() }),
+        kinds: () => Array.from({ length: number() }, number),
+        interval: number,
+    };
     const foci = [];
-    for (let kind; (kind = words.shift());) foci.push({ kind, ...shapes[kind]() });
+    for (let word; (word = words.shift());)
+        if (word in shapes) foci.push({ kind: word, ...shapes[word]() });
+        else foci.at(-1)[word] = narrowings[word]();
     return foci;
 }
 

@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Client } from "../../client_api/typescript/dist/index.js";
 import { openPage, requireChromium } from "./support/chromium.mjs";
-import { cleanUp, replay, start, startGateway, waitFor } from "./support/programs.mjs";
+import { cleanUp, dependency, replay, start, startGateway, waitFor } from "./support/programs.mjs";
 
 requireChromium();
 
@@ -93,6 +94,31 @@ test("outside --dev, the page and its data come with the HTTP token as the passw
     const data = page.waitForResponse((response) => response.url().includes("/v1/map") && response.ok());
     await page.goto(`http://${http}/`);
     assert.ok(Array.isArray((await (await data).json()).worlds));
+});
+
+test("a cone is drawn where it points, and an entity behind it is explained", async (t) => {
+    const gateway = await startGateway(t);
+    const grant = await gateway.grant({ player: 7, free_focus: true });
+    const client = new Client({ ...grant, WebSocket: dependency("ws"), connectTimeoutS: 60 });
+    cleanUp(t, () => client.close());
+    const cone = { halfAngleRad: 0.4, direction: { x: 1, y: 0, z: 0 } };
+    client.setFoci([{ kind: "disc", center: { x: 32, y: 0, z: 32 }, radiusM: 30, cone }]);
+    replay(
+        t,
+        [gateway],
+        [0, 1].map((time) => [time, 1, 5, 0, 32]),
+    );
+    const page = await openMap(t, gateway, SMALL);
+    await waitFor(() => client.viewIsComplete, "the client's view");
+    await ask(page, 7);
+    await says(page, "#picked", "Player 7 sees 0 entities");
+    await waitFor(async () => {
+        const [ahead, behind] = [await pixelOf(page, 18), await pixelOf(page, -18)];
+        return (await brightness(page, ahead)) > (await brightness(page, behind)) + 3;
+    }, "the cone to be filled ahead of its tip only");
+    await ask(page, 7, 1);
+    await says(page, "#answer", /180.00 degrees off the cone's axis/);
+    assert.deepEqual(page.complaints, []);
 });
 
 test("a click picks a client and shows its view, and another explains an entity", async (t) => {

@@ -39,6 +39,8 @@ test("errors have the same names, numbers and meanings", () => {
 const HEADERS = [
     "proto/messages/targets.h",
     "base/include/ambit/types.h",
+    "proto/include/ambit/kind_rules.h",
+    "proto/include/ambit/narrow_focus.h",
     "proto/include/ambit/token.h",
     "client_api/include/ambit/client.h",
     "proto/versions.h",
@@ -74,6 +76,8 @@ test("every number and list of the protocol is the one in C", () => {
         MAX_TARGETS: "AMBIT_MAX_TARGETS",
         MAX_QUEUED_BYTES: "AMBIT_CLIENT_MAX_QUEUED_BYTES",
         MAX_KIND: "AMBIT_MAX_KIND",
+        MAX_KIND_RUNS: "AMBIT_MAX_KIND_RUNS",
+        MAX_INTERVAL: "AMBIT_MAX_TIER_INTERVAL",
         MAX_SAMPLED_BYTES: "AMBIT_MAX_SAMPLED_BYTES",
         TOKEN_BYTES: "AMBIT_TOKEN_BYTES",
         KEY_BYTES: "AMBIT_KEY_BYTES",

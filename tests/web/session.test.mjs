@@ -40,6 +40,13 @@ test("bad calls are refused with their cause", async (t) => {
     assert.throws(() => client.setFoci(Array(9).fill(disc(0))), { code: "ELIMIT" });
     assert.throws(() => client.setFoci([disc(NaN)]), { code: "ENOTFINITE" });
     assert.throws(() => client.setFoci([disc(0, -1)]), { code: "EINVAL" });
+    const narrowed = (narrowing) => () => client.setFoci([{ ...disc(0), ...narrowing }]);
+    assert.throws(narrowed({ cone: { halfAngleRad: 1 } }), /needs a direction/);
+    assert.throws(narrowed({ cone: { halfAngleRad: 4, direction: { x: 1, y: 0, z: 0 } } }), /at most pi/);
+    assert.throws(narrowed({ kinds: [] }), /kinds are empty/);
+    assert.throws(narrowed({ kinds: [65536] }), /from 0 to 65535/);
+    assert.throws(narrowed({ kinds: Array.from({ length: 17 }, (_, n) => 2 * n) }), { code: "ELIMIT" });
+    assert.throws(narrowed({ interval: 65 }), /from 0 to 64/);
     assert.throws(() => client.sendInput(new Uint8Array(257)), { code: "ELIMIT" });
     assert.throws(() => client.sendInput(new Uint8Array(1), 7), /must be a bigint/);
     assert.throws(() => client.sendMessage("hello"), /must be a Uint8Array/);
@@ -121,6 +128,19 @@ test("a move of the foci keeps the view complete, and a jump waits for its own a
     assert.ok(!client.viewIsComplete);
     gateway.complete(2);
     assert.ok(client.viewIsComplete);
+});
+
+test("turning a cone is sent and is no jump, but narrowing it is one", async (t) => {
+    const { client, clock, gateway } = await connected(t);
+    const cone = (halfAngleRad, x) => [{ ...disc(0), cone: { halfAngleRad, direction: { x, y: 0, z: -1 } } }];
+    client.setFoci(cone(0.5, 0));
+    gateway.complete(1);
+    client.setFoci(cone(0.5, 9));
+    clock.pass(50);
+    assert.ok(client.viewIsComplete);
+    assert.deepEqual(gateway.messages(2).at(-1).body, bytes([1, 1, 17], f64(0, 0, 0, 50, 0.5, 9, 0, -1)));
+    client.setFoci(cone(0.1, 9));
+    assert.ok(!client.viewIsComplete);
 });
 
 test("input is sent once while acks come, and says when the gateway must not skip to it", async (t) => {

@@ -121,7 +121,7 @@ static void measure_angle(const question_t *question, const focus_t *focus, phra
                                                        focus->shape.core.min));
     answer->max_angle_rad = fmin(focus->cone.enter_rad, M_PI);
     double angle = to_degrees(answer->angle_rad), most = to_degrees(answer->max_angle_rad);
-    int decimals = distance_decimals(most, angle - most);
+    int decimals = distance_decimals(0, angle - most);
     size_t used = strlen(phrase->text);
     (void)snprintf(phrase->text + used, sizeof phrase->text - used,
                    ". It is %.*f degrees off the cone's axis, and enters within %.*f", decimals, angle,

@@ -254,6 +254,21 @@ static void patch_a_field(void) {
     set_text(W, E, 1, "a sword, seven apples, a rope and a lantern");
 }
 
+static void rule_by_kind(void) {
+    const uint16_t kinds[] = {0, 5, 6};
+    MUST(ambit_worker_set_kind_rules(W->api, NULL, kinds, 1,
+                                     &(ambit_kind_rules_t){sizeof(ambit_kind_rules_t), .range_m = 20}));
+    MUST(ambit_worker_set_kind_rules(
+        W->api, NULL, kinds + 1, 2,
+        &(ambit_kind_rules_t){sizeof(ambit_kind_rules_t), 300, 2, 9, 1, {{5, 2}}}));
+    MUST(ambit_worker_set_kind(W->api, E, 5));
+    MUST(ambit_worker_set_narrow_foci(
+        W->api, NULL, PLAYER, &(ambit_narrow_focus_t){follow(0, 90), 0.2, {1, 0, 0}, kinds, 3, 2}, 1));
+    MUST(ambit_worker_set_max_cone(W->api, NULL, PLAYER, 300, 0.1));
+    run_ticks(3);
+    LOOK(C, disc(200, 0, 50));
+}
+
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
     static void (*const stories[])(void) = {change_entities,
                                             serve_the_player,
@@ -275,7 +290,8 @@ bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
                                             say_goodbye,
                                             forward_a_goodbye,
                                             log_in_twice,
-                                            patch_a_field};
+                                            patch_a_field,
+                                            rule_by_kind};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

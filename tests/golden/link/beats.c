@@ -14,7 +14,7 @@ enum {
     GUILD = 8,
     BIRD = 20
 };
-enum { SPARK = 21, WALKER = 22, FIRST_OF_FLOCK = 30, MAX_ENTITIES = 6 };
+enum { SPARK = 21, WALKER = 22, GLIDER = 23, FIRST_OF_FLOCK = 30, MAX_ENTITIES = 6 };
 
 static const ambit_box_t WEST = {{-INFINITY, -INFINITY, -INFINITY}, {500, INFINITY, INFINITY}};
 static const ambit_box_t EAST = {{500, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
@@ -410,6 +410,22 @@ static void give_a_new_avatar(void) {
     MUST(ambit_worker_hand_over(first->api, WALKER, "second", NULL, 0));
 }
 
+static void state_rules(void) {
+    const ambit_kind_rules_t rules = {sizeof rules, 900, 2.5F, 40, 2, {{50, 2}, {100.5, 6}}};
+    const uint16_t kinds[] = {700, 701, 900};
+    MUST(ambit_worker_set_kind_rules(first->api, NULL, kinds, 3, &rules));
+    MUST(ambit_worker_spawn_wide(first->api, NULL, &(uint64_t){GLIDER}, kinds,
+                                 &(ambit_pose_t){.position = at(-800, 0)}, 1));
+    const ambit_narrow_focus_t foci[] = {{.focus = disc(0, 0, 10)},
+                                         {disc(0, 0, 30), 0.125, {1, 0, -2}, kinds, 3, 4}};
+    MUST(ambit_worker_set_narrow_foci(first->api, NULL, PLAYER, foci, 2));
+    MUST(ambit_worker_set_max_cone(first->api, NULL, PLAYER, 600, 0.25));
+}
+
+static void player_sees_the_glider(void) {
+    ck_assert(sees_at(C, GLIDER, -800, 0));
+}
+
 static void quit(void) {
     quit_client(C);
 }
@@ -449,6 +465,8 @@ const beat_t BEATS[] = {
     {"a gateway's terms are wrong", start_wary, spoil_terms, wary_has_refused, gateway_counts_the_refusal, 0},
     {"the player logs in again", .players_do = log_in_again},
     {"the gateway asks where it is", .players_do = look_for_the_player},
+    {"a worker states rules by kind, and narrows foci", .workers_do = state_rules},
+    {"it answers for their layer", .players_check = player_sees_the_glider},
     {"it quits as its avatar is handed over", give_a_new_avatar, quit,
      .workers_check = second_has_heard_the_goodbye},
 };

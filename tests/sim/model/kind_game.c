@@ -29,6 +29,7 @@ void state_kind_rules(sim_worker_t *worker) {
 }
 
 void choose_kind_rules(void) {
+    truth.has_changed_rules = truth.kind_rules[0].size != 0;
     for (size_t i = 0; i < RULED_KINDS && plays_with_kinds(); i++) {
         ambit_kind_rules_t *rules = &truth.kind_rules[i];
         *rules = ambit_kind_rules_defaults();

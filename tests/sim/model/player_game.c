@@ -242,8 +242,9 @@ static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event
 }
 
 void note_worker_event(sim_worker_t *worker, const ambit_worker_event_t *event) {
-    REQUIRE(event->type != AMBIT_WORKER_REJECTED || truth.faulty, "%s: entity %" PRIu64 " was rejected: %s",
-            worker->name, event->entity, event->text);
+    REQUIRE(event->type != AMBIT_WORKER_REJECTED || truth.faulty ||
+                (event->error == AMBIT_ERULES && truth.has_changed_rules),
+            "%s: entity %" PRIu64 " was rejected: %s", worker->name, event->entity, event->text);
     for (size_t i = 0; event->type == AMBIT_WORKER_ENTITY_ARRIVED && i < event->family_count; i++) {
         truth.entities[event->family[i]].arrived_ns = fleet.now_ns;
         sent_note_adopted_copy(worker, event->family[i]);

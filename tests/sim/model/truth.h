@@ -146,6 +146,7 @@ typedef struct truth {
     // faults it is 0, since commits are whole.
     int64_t skew_ns;
     ambit_kind_rules_t kind_rules[RULED_KINDS]; // zeroed unless the seed plays with kinds
+    bool has_changed_rules;                     // so workers have differed for a moment
     true_entity_t entities[IDS + 1];
     true_player_t players[PLAYERS + 1];
     AMB_ARRAY(true_event_t) events; // an event's kind is its index

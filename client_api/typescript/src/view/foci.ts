@@ -3,16 +3,25 @@ import { AmbitError, requireChoice, requireId, requireLength } from "../error.js
 import { distance, largest, requireFinite, subtract, ZERO, type Vec3 } from "../space/vec3.js";
 import { FOCUS_KINDS, MAX_FOCI } from "../wire/protocol.js";
 import { Writer } from "../wire/writer.js";
-import { isSameNarrowing, narrowingOf, partsOf, writeNarrowing, type Narrowing, type NarrowingOptions } from "./narrowing.js";
+import {
+    isSameNarrowing,
+    narrowingOf,
+    partsOf,
+    writeNarrowing,
+    type Narrowing,
+    type NarrowingOptions,
+} from "./narrowing.js";
 
 /** An absolute position. As a Float32Array of three it falls under the float policy. */
 export type Point = Vec3 | Float32Array;
 
-export type Focus = NarrowingOptions & (
-    | { readonly kind: "disc"; readonly center: Point; readonly radiusM: number }
-    /** Without an entity it follows the avatar. */
-    | { readonly kind: "follow"; readonly entity?: bigint; readonly radiusM: number }
-    | { readonly kind: "box"; readonly min: Point; readonly max: Point });
+export type Focus = NarrowingOptions &
+    (
+        | { readonly kind: "disc"; readonly center: Point; readonly radiusM: number }
+        /** Without an entity it follows the avatar. */
+        | { readonly kind: "follow"; readonly entity?: bigint; readonly radiusM: number }
+        | { readonly kind: "box"; readonly min: Point; readonly max: Point }
+    );
 
 // Any kind of focus, with zero for what the kind does not use.
 interface Shape {
@@ -43,7 +52,14 @@ function shapeOf(focus: Focus): Shape {
         focus.kind,
         FOCUS_KINDS.filter((kind) => kind !== undefined),
     );
-    const blank = { kind: focus.kind, entity: 0n, radiusM: 0, position: ZERO, max: ZERO, narrowing: narrowingOf(focus.kind, focus) };
+    const blank = {
+        kind: focus.kind,
+        entity: 0n,
+        radiusM: 0,
+        position: ZERO,
+        max: ZERO,
+        narrowing: narrowingOf(focus.kind, focus),
+    };
     if (focus.kind === "box") {
         const [min, max] = [copyPoint("a box's min", focus.min), copyPoint("a box's max", focus.max)];
         if (min.x > max.x || min.y > max.y || min.z > max.z)
@@ -76,7 +92,9 @@ function isNear(before: readonly Shape[], after: readonly Shape[], distanceM: nu
 }
 
 function pointAlike(before: readonly Shape[], after: readonly Shape[]): boolean {
-    return before.every(({ narrowing }, at) => largest(subtract(narrowing.direction, after[at]?.narrowing.direction ?? ZERO)) === 0);
+    return before.every(
+        ({ narrowing }, at) => largest(subtract(narrowing.direction, after[at]?.narrowing.direction ?? ZERO)) === 0,
+    );
 }
 
 export class Foci {

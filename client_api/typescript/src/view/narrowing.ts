@@ -44,7 +44,10 @@ function runsOf(kinds: readonly number[]): number[] {
         else runs.push(kind, kind);
     }
     if (runs.length > 2 * MAX_KIND_RUNS)
-        throw new AmbitError("ELIMIT", `a focus's kinds make ${runs.length / 2} runs of consecutive numbers but may make ${MAX_KIND_RUNS}`);
+        throw new AmbitError(
+            "ELIMIT",
+            `a focus's kinds make ${runs.length / 2} runs of consecutive numbers but may make ${MAX_KIND_RUNS}`,
+        );
     return runs;
 }
 
