@@ -43,6 +43,12 @@ class Load(ProgramTest):
         self.assertEqual((outcome["clients"], outcome["view_errors"]), (40, 0))
         self.assertGreater(min(outcome["events"], outcome["inputs"]), 0)
 
+    def test_views_are_right_with_ranges_by_kind_cones_and_minimaps(self):
+        sizes = ("--entities", 2000, "--clients", 20)
+        outcome = self.load(self.gateway(WORKLOAD), "--scenario", "scopes", *sizes, "--for", 2).last_json()
+        self.assertEqual((outcome["clients"], outcome["view_errors"]), (20, 0))
+        self.assertGreater(outcome["view_checks"], 0)
+
     def test_views_are_right_on_a_simulated_network_that_loses_its_share(self):
         network = ("--round-trip", 0.3, "--loss", 0.1)
         gateway = self.gateway(WORKLOAD)

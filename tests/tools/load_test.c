@@ -92,6 +92,44 @@ START_TEST(the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger
 }
 END_TEST
 
+// Entity 1 is followed, at the origin, and looks along -X. One other stands near, and the rest far away.
+static const struct {
+    uint64_t id; // 3 is loot, 4 plain, 50 a vehicle and 52 a marker
+    double angle_rad, away_m;
+    int if_seen, if_not; // the fault
+} scope_cases[] = {
+    {3, 0, 29, -1, FAULT_MISSING},   {3, 0, 47, FAULT_SURPLUS, -1},     {4, 0.34, 299, -1, FAULT_MISSING},
+    {4, 0.5, 299, -1, -1},           {4, 0.61, 299, FAULT_SURPLUS, -1}, {4, 0, 317, FAULT_SURPLUS, -1},
+    {50, 3, 399, -1, FAULT_MISSING}, {50, 3, 417, FAULT_SURPLUS, -1},   {52, 3, 249, -1, FAULT_MISSING},
+    {52, 3, 267, FAULT_SURPLUS, -1},
+};
+
+START_TEST(the_referee_knows_ranges_by_kind_cones_and_minimaps) {
+    enum { ENTITIES = 52 };
+    referee_t referee;
+    ck_assert(referee_open(&referee, &(scenario_t){.entities = ENTITIES, .clients = 1, .scopes = true},
+                           (leave_rule_t){.exit_margin_m = 16}));
+    ambit_pose_t poses[ENTITIES] = {{.rotation = {(float)M_PI_2}}};
+    for (size_t i = 1; i < ENTITIES; i++)
+        poses[i].position.x = 1000;
+    double angle_rad = scope_cases[_i].angle_rad, away_m = scope_cases[_i].away_m;
+    ambit_vec3_t place = {-cos(angle_rad) * away_m, 0, sin(angle_rad) * away_m};
+    poses[scope_cases[_i].id - 1].position = place;
+    referee_record(&referee, 0, poses);
+    observed_entity_t view[] = {{.id = 1}, {.id = scope_cases[_i].id, .position = place}};
+    faults_t faults = {0};
+    for (size_t count = 1; count <= 2; count++) {
+        observed_view_t observed = {
+            .follows = 1, .resolution_m = 0.01, .entities = {.items = view, .count = count}};
+        ck_assert(referee_judge(&referee, &observed, &faults));
+        ck_assert_int_eq(faults.count ? (int)faults.items[0].kind : -1,
+                         count == 2 ? scope_cases[_i].if_seen : scope_cases[_i].if_not);
+    }
+    amb_array_free(&faults);
+    referee_free(&referee);
+}
+END_TEST
+
 // All stand at the origin. Client 1 is in a team with 5 and 9; 3 is stealthy, and 10 rides on 9.
 START_TEST(the_referee_knows_what_a_game_lets_each_client_see) {
     enum { NAME = 1, HEALTH = 2, BAG = 4, TICK = 40 };
@@ -154,6 +192,8 @@ START_TEST(the_referee_wants_the_sampled_field_of_the_poses_tick) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_referee_knows_ranges_by_kind_cones_and_minimaps, 0,
+                        sizeof scope_cases / sizeof *scope_cases);
     tcase_add_test(tests, the_referee_knows_what_a_game_lets_each_client_see);
     tcase_add_loop_test(tests, the_referee_wants_the_sampled_field_of_the_poses_tick, 0, 4);
     tcase_add_test(tests, the_crowd_keeps_its_speed_and_stays_within_100_m_of_each_other);

@@ -78,7 +78,10 @@ static int open_member(loop_t *loop, member_t *member) {
     if (status)
         return status;
     int error = ambit_client_open(&options, &member->client);
-    if (error || (error = ambit_client_set_foci(member->client, &focus, 1)))
+    error = error ? error : ambit_client_set_foci(member->client, &focus, 1);
+    if (!error && client_thread->workload->look)
+        error = client_thread->workload->look(client_thread->state, number_of(loop, member), member->client);
+    if (error)
         return fail("cannot open client %u: %s", number_of(loop, member), ambit_strerror(error));
     return 0;
 }

@@ -70,7 +70,8 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
             "  city    50,000 entities on 4,096 m square, and 2,000 clients\n"
             "  crowd   1,000 entities within 100 m of each other, and 1,000 clients\n"
             "  mixed   city with fields, teams, riders, events, and avatars that take input\n"
-            "  metro   250,000 entities at city's density, and 10,000 clients\n\n"
+            "  metro   250,000 entities at city's density, and 10,000 clients\n"
+            "  scopes  city with ranges by kind, and a cone and a minimap for each client\n\n"
             "  shooter is a match of 32 players at 60 ticks a second, who see 400 m and shoot at each "
             "other,\n"
             "          among 100,000 pieces of scenery. Its gateway needs the settings of the second "
@@ -89,7 +90,7 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
 
 static int choose_scenario(load_call_t *call) {
     if (!call->scenario)
-        return wrong_call("choose a workload with --scenario city, crowd, mixed, metro or shooter");
+        return wrong_call("choose a workload with --scenario city, crowd, mixed, metro, scopes or shooter");
     bool has_matches = scenario_resize(call->scenario, 1, 0, 0).matches;
     if (has_matches && call->scale != floor(call->scale))
         return wrong_call("--scale is %g, but for shooter it is a whole number of matches", call->scale);

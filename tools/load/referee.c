@@ -1,11 +1,14 @@
 #include "tools/load/referee.h"
 
 #include "tools/load/game_rules.h"
+#include "tools/load/scopes.h"
 
 #include <float.h>
 #include <math.h>
 
 enum { STALE_TICKS = LOAD_TICK_RATE / 2 };
+
+static const double DOUBT_RAD = 0.001;
 
 typedef struct hearing {
     const referee_t *referee;
@@ -21,17 +24,25 @@ bool referee_open(referee_t *referee, const scenario_t *scenario, leave_rule_t l
                     .scenario = *scenario,
                     .leave = leave,
                     .positions = calloc((size_t)scenario->entities * REFEREE_TICKS, sizeof(ambit_vec3f_t))};
-    return referee->positions;
+    if (scenario->scopes)
+        referee->yaws = calloc((size_t)scenario->clients * REFEREE_TICKS, sizeof *referee->yaws);
+    return referee->positions && (referee->yaws || !scenario->scopes);
 }
 
 static ambit_vec3f_t *positions_at(const referee_t *referee, int64_t tick) {
     return referee->positions + (size_t)(tick % REFEREE_TICKS) * referee->scenario.entities;
 }
 
+static float *yaws_at(const referee_t *referee, int64_t tick) {
+    return referee->yaws + (size_t)(tick % REFEREE_TICKS) * referee->scenario.clients;
+}
+
 void referee_record(referee_t *referee, int64_t time_ns, const ambit_pose_t *poses) {
     pthread_mutex_lock(&referee->lock);
     if (!referee->ticks)
         referee->first_ns = time_ns;
+    for (size_t i = 0; referee->yaws && i < referee->scenario.clients; i++)
+        yaws_at(referee, referee->ticks)[i] = poses[i].rotation[0];
     ambit_vec3f_t *positions = positions_at(referee, referee->ticks++);
     for (size_t i = 0; i < referee->scenario.entities; i++)
         positions[i] = (ambit_vec3f_t){(float)poses[i].position.x, (float)poses[i].position.y,
@@ -61,16 +72,33 @@ static void charge(hearing_t *hearing, fault_t fault) {
     hearing->failed |= !amb_array_push(hearing->faults, fault);
 }
 
+// Whether the client's foci held a root in that tick, had they been so much longer and wider.
+static bool foci_hold(const hearing_t *hearing, int64_t tick, uint64_t id, double more_m, double more_rad) {
+    const referee_t *referee = hearing->referee;
+    uint64_t viewer = hearing->observed_view->follows;
+    ambit_vec3f_t from = positions_at(referee, tick)[viewer - 1], to = positions_at(referee, tick)[id - 1];
+    uint16_t kind = referee->scenario.scopes ? scopes_kind(&referee->scenario, id) : SCOPES_PLAIN;
+    static const double RADII_M[] = {[SCOPES_PLAIN] = LOAD_RADIUS_M,
+                                     [SCOPES_LOOT] = LOOT_RANGE_M,
+                                     [SCOPES_VEHICLE] = VEHICLE_RANGE_M,
+                                     [SCOPES_MARKER] = MINIMAP_RADIUS_M};
+    double away_squared = distance_squared(from, to), radius_m = RADII_M[kind] + more_m;
+    if (away_squared <= radius_m * radius_m)
+        return true;
+    if (!referee->scenario.scopes || kind == SCOPES_LOOT || sqrt(away_squared) > SCOPE_LENGTH_M + more_m)
+        return false;
+    double yaw = yaws_at(referee, tick)[viewer - 1];
+    double ahead_m = -sin(yaw) * (to.x - from.x) - cos(yaw) * (to.z - from.z);
+    return ahead_m >= sqrt(away_squared) * cos(SCOPES_HALF_ANGLE_RAD + SCOPES_CONE_MARGIN_RAD + more_rad);
+}
+
 static bool has_outstayed(const hearing_t *hearing, uint64_t id) {
     const referee_t *referee = hearing->referee;
-    double limit_m = LOAD_RADIUS_M + referee->leave.exit_margin_m + hearing->observed_view->resolution_m;
+    double more_m = referee->leave.exit_margin_m + hearing->observed_view->resolution_m;
     int64_t since = hearing->tick - (int64_t)ceil(referee->leave.linger_s * LOAD_TICK_RATE) - 1;
-    for (int64_t tick = hearing->tick; tick >= since && remembers(referee, tick); tick--) {
-        const ambit_vec3f_t *positions = positions_at(referee, tick);
-        if (distance_squared(positions[id - 1], positions[hearing->observed_view->follows - 1]) <=
-            limit_m * limit_m)
+    for (int64_t tick = hearing->tick; tick >= since && remembers(referee, tick); tick--)
+        if (foci_hold(hearing, tick, id, more_m, SCOPES_CONE_MARGIN_RAD + DOUBT_RAD))
             return false;
-    }
     return true;
 }
 
@@ -121,14 +149,14 @@ static void hear(hearing_t *hearing) {
     const observed_view_t *observed_view = hearing->observed_view;
     const ambit_vec3f_t *positions = positions_at(hearing->referee, hearing->tick);
     ambit_vec3f_t center = positions[observed_view->follows - 1];
-    double surely_in_m = LOAD_RADIUS_M - observed_view->resolution_m - 0.001;
+    double doubt_m = observed_view->resolution_m + 0.001;
     const scenario_t *scenario = &hearing->referee->scenario;
     size_t next = 0;
     for (uint64_t id = 1; id <= scenario->entities; id++) {
         double away_squared = distance_squared(positions[game_root(scenario, id) - 1], center);
         if (next < observed_view->entities.count && observed_view->entities.items[next].id == id)
             examine(hearing, &observed_view->entities.items[next++], sqrt(away_squared));
-        else if (away_squared < surely_in_m * surely_in_m &&
+        else if (foci_hold(hearing, hearing->tick, game_root(scenario, id), -doubt_m, -DOUBT_RAD) &&
                  game_may_see(scenario, observed_view->follows, id))
             charge(hearing, (fault_t){FAULT_MISSING, id, sqrt(away_squared), 0});
     }
@@ -152,4 +180,5 @@ bool referee_judge(referee_t *referee, const observed_view_t *observed_view, fau
 
 void referee_free(referee_t *referee) {
     free(referee->positions);
+    free(referee->yaws);
 }

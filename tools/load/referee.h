@@ -12,6 +12,7 @@ enum { REFEREE_TICKS = 96 };
 typedef struct referee {
     pthread_mutex_t lock;
     ambit_vec3f_t *positions; // a ring of REFEREE_TICKS ticks, each by id - 1
+    float *yaws;              // with scopes: a ring likewise, of the entities that clients follow
     scenario_t scenario;
     int64_t first_ns, ticks; // the time of tick 0, and how many there have been
     leave_rule_t leave;

@@ -12,6 +12,7 @@ const scenario_t scenarios[] = {
     {.name = "crowd", .entities = 1000, .clients = 1000, .width_m = 98, .round = true},
     {.name = "mixed", .entities = 50000, .clients = 2000, .width_m = 4096, .game = true},
     {.name = "metro", .entities = 250000, .clients = 10000, .width_m = 9158.9},
+    {.name = "scopes", .entities = 50000, .clients = 2000, .width_m = 4096, .scopes = true},
     {.name = "shooter",
      .entities = MATCH_PLAYERS + MATCH_SCENERY + MATCH_PROJECTILES,
      .clients = MATCH_PLAYERS,
@@ -20,7 +21,7 @@ const scenario_t scenarios[] = {
     {.name = NULL},
 };
 
-const char *const scenario_names[] = {"city", "crowd", "mixed", "metro", "shooter", NULL};
+const char *const scenario_names[] = {"city", "crowd", "mixed", "metro", "scopes", "shooter", NULL};
 
 _Static_assert(sizeof scenarios / sizeof *scenarios == sizeof scenario_names / sizeof *scenario_names,
                "a name for each");

@@ -18,6 +18,7 @@ typedef struct scenario {
     double width_m;   // of the ground, which has its middle at the origin
     bool round;       // a disc, which keeps its width; else a square, which keeps its density
     bool game;        // with the parts that game_rules.h gives out
+    bool scopes;      // with the kinds and foci of scopes.h
     bool sampled;     // every mover has a sampled field that changes on every tick
     uint32_t matches; // of shooter; else 0
 } scenario_t;

@@ -1,7 +1,10 @@
 // The workload of the scenarios whose entities are walkers, with or without a game.
+#include "tools/cli/clock.h"
+#include "tools/cli/messages.h"
 #include "tools/load/game.h"
 #include "tools/load/game_rules.h"
 #include "tools/load/referee.h"
+#include "tools/load/scopes.h"
 #include "tools/load/walkers.h"
 #include "tools/load/workload.h"
 
@@ -47,6 +50,10 @@ static void *open_walking(const workload_options_t *options, ambit_worker_option
 
 static int start(void *state, publisher_t *publisher) {
     walking_t *walking = state;
+    ambit_rotation_t rotation = publisher->terms.rotation;
+    if (walking->walkers.scenario.scopes && !stop_requested() && rotation != AMBIT_ROTATION_YAW &&
+        rotation != AMBIT_ROTATION_LOOK)
+        return fail("scopes needs a gateway with world.rotation=yaw or look");
     walking->publisher = publisher;
     walking->game.worker = publisher->worker;
     return 0;
@@ -77,13 +84,21 @@ static int publish(void *state, int64_t time_ns) {
     referee_record(&walking->referee, time_ns, walkers->poses);
     int error = tick == 0 ? ambit_worker_spawn(worker, NULL, walkers->ids, NULL, walkers->poses, count)
                           : ambit_worker_move(worker, walkers->ids, walkers->poses, count);
+    if (!error && walkers->scenario.scopes && tick == 0)
+        error = scopes_begin(worker, &walkers->scenario);
     if (!error && walkers->scenario.game)
         error = game_tick(&walking->game, tick, walkers->poses);
     return !error && walkers->scenario.sampled ? set_phases(walking, tick) : error;
 }
 
+// A failure to give a scope or a minimap shows as a view that lacks entities.
 static void take_event(void *state, const ambit_worker_event_t *event) {
-    game_take_event(&((walking_t *)state)->game, event);
+    game_t *game = &((walking_t *)state)->game;
+    uint64_t number = event->player - game->player_zero;
+    if (game->scenario->scopes && event->type == AMBIT_WORKER_PLAYER_JOINED && number &&
+        number <= game->scenario->clients)
+        scopes_seat(game->worker, event->player, (uint32_t)number);
+    game_take_event(game, event);
 }
 
 static void close_walking(void *state, publisher_t *publisher) {
@@ -99,6 +114,10 @@ static ambit_focus_t describe_client(const void *state, uint32_t number, ambit_c
         claims->groups[claims->group_count++] = game_team(number);
     options->history = false;
     return (ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW, .entity = number, .radius_m = LOAD_RADIUS_M};
+}
+
+static int look(const void *state, uint32_t number, ambit_client_t *client) {
+    return ((const walking_t *)state)->walkers.scenario.scopes ? scopes_look(client, number) : 0;
 }
 
 static observed_entity_t sight(const ambit_client_t *client, uint64_t id) {
@@ -142,5 +161,6 @@ const workload_t walking_workload = {.tick_rate = LOAD_TICK_RATE,
                                      .take_event = take_event,
                                      .close = close_walking,
                                      .describe_client = describe_client,
+                                     .look = look,
                                      .judge = judge,
                                      .take_snapshot = take_snapshot};

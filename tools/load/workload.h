@@ -41,6 +41,8 @@ typedef struct workload {
     // Adds to the claims and the options, and returns the client's focus.
     ambit_focus_t (*describe_client)(const void *state, uint32_t number, ambit_claims_t *claims,
                                      ambit_client_options_t *options);
+    // May be NULL. It may replace that focus, and returns 0 or an Ambit error.
+    int (*look)(const void *state, uint32_t number, ambit_client_t *client);
     // Replaces the faults, by id. False if it cannot tell: the snapshot is too old, or memory ran out.
     bool (*judge)(void *state, uint32_t number, const ambit_client_t *client, int64_t snapshot_ns,
                   faults_t *faults);
@@ -52,5 +54,5 @@ typedef struct workload {
     bool (*awaits_clients)(void *state);
 } workload_t;
 
-extern const workload_t walking_workload; // city, crowd, mixed and metro
+extern const workload_t walking_workload; // all but shooter
 extern const workload_t shooter_workload;

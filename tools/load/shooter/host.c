@@ -21,8 +21,18 @@ static int destroy(const host_t *host, ambit_worker_t *worker, uint64_t first_nu
     return error;
 }
 
+// Every kind is seen from as far, whatever the world's radius.
+static int state_ranges(const host_t *host, ambit_worker_t *worker) {
+    uint16_t kinds[2 + SCENERY_KINDS] = {SHOOTER_KIND_PLAYER, SHOOTER_KIND_PROJECTILE};
+    for (int variant = 0; variant < SCENERY_KINDS; variant++)
+        kinds[2 + variant] = (uint16_t)(SHOOTER_KIND_SCENERY + variant);
+    ambit_kind_rules_t rules = ambit_kind_rules_defaults();
+    rules.range_m = MATCH_RADIUS_M;
+    return ambit_worker_set_kind_rules(worker, host->world, kinds, sizeof kinds / sizeof *kinds, &rules);
+}
+
 static int spawn_players_and_scenery(const host_t *host, ambit_worker_t *worker) {
-    int error = 0;
+    int error = state_ranges(host, worker);
     for (uint64_t n = 0; !error && n < MATCH_PLAYERS; n++)
         error = spawn(host, worker, n, SHOOTER_KIND_PLAYER, &host->match.state.players[n].pose);
     for (uint64_t n = 0; !error && n < MATCH_SCENERY; n++) {
