@@ -1,20 +1,23 @@
-# Prometheus alert rules. The first expects the scrape job to be named "ambit".
+# Prometheus alert rules. The first knows a gateway by the scrape job "ambit", or by the Helm chart's pod label.
 groups:
   - name: ambit
     rules:
       - alert: AmbitGatewayDown
-        expr: up{job="ambit"} == 0
+        expr: up{job="ambit"} == 0 or up{app_kubernetes_io_name="ambit-gateway"} == 0
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: "Prometheus cannot reach the gateway"
 
+      # A gateway without workers soon has no clients either. Only a fleet that has never had a worker is let off.
       - alert: AmbitNoWorkers
-        expr: ambit_workers == 0 and ambit_clients > 0
+        expr: >
+          ambit_workers == 0 and (ambit_clients > 0 or ambit_workers_lost_total > 0)
+          or ambit_workers == 0 and on (job, namespace) ambit_workers > 0
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "Clients are connected but no worker is linked"
+          summary: "No worker is linked to the gateway"
 
       - alert: AmbitOverloaded
         expr: avg_over_time(ambit_overloaded[5m]) > 0.5
@@ -59,6 +62,21 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Worker links keep ending"
+
+      # The links that ended in 12 minutes, less those that were there at the start: those that lasted no longer. A deployment
+      # ends only old links, and one mishap has left the window before `for` is over. Kubernetes backs off to 5 minutes.
+      - alert: AmbitWorkerCrashLoop
+        expr: >
+          ambit_workers_lost_total - ambit_workers_lost_total offset 12m > (
+            count without (worker) (
+              ambit_worker_link_commits_total offset 12m unless ambit_worker_link_commits_total
+              or ambit_worker_link_commits_total offset 12m and resets(ambit_worker_link_commits_total[12m]) > 0
+            ) or 0 * ambit_workers_lost_total
+          )
+        for: 13m
+        labels: {severity: warning}
+        annotations:
+          summary: "A worker keeps linking and going; the gateway's log names it"
 
       - alert: AmbitTokensRefused
         expr: rate(ambit_drops_total{reason=~"token_(key|address|expired)"}[5m]) > 1

@@ -6,11 +6,15 @@ tests:
     input_series:
       - {series: 'up{job="ambit", instance="a"}', values: 0x30}
       - {series: 'up{job="ambit", instance="b"}', values: 1x18 0 1x10}
+      - {series: 'up{job="pods", app_kubernetes_io_name="ambit-gateway", instance="pod"}', values: 0x30}
+      - {series: 'up{job="pods", app_kubernetes_io_name="other", instance="stranger"}', values: 0x30}
     alert_rule_test:
       - alertname: AmbitGatewayDown
         eval_time: 19m
         exp_alerts:
           - exp_labels: {instance: a, severity: critical, job: ambit}
+            exp_annotations: {summary: "Prometheus cannot reach the gateway"}
+          - exp_labels: {instance: pod, severity: critical, job: pods, app_kubernetes_io_name: ambit-gateway}
             exp_annotations: {summary: "Prometheus cannot reach the gateway"}
 
   - interval: 1m
@@ -19,12 +23,22 @@ tests:
       - {series: 'ambit_clients{instance="a"}', values: 5x30}
       - {series: 'ambit_workers{instance="b"}', values: 0x30}
       - {series: 'ambit_clients{instance="b"}', values: 0x30}
+      - {series: 'ambit_workers_lost_total{instance="b"}', values: 0x30}
+      - {series: 'ambit_workers{instance="deserted"}', values: 4x9 0x20}
+      - {series: 'ambit_clients{instance="deserted"}', values: 500x9 0x20}
+      - {series: 'ambit_workers_lost_total{instance="deserted"}', values: 0x9 4x20}
+      - {series: 'ambit_workers{job="fleet", instance="unfound"}', values: 0x30}
+      - {series: 'ambit_workers{job="fleet", instance="found"}', values: 4x30}
     alert_rule_test:
       - alertname: AmbitNoWorkers
         eval_time: 19m
         exp_alerts:
           - exp_labels: {instance: a, severity: critical}
-            exp_annotations: {summary: "Clients are connected but no worker is linked"}
+            exp_annotations: {summary: "No worker is linked to the gateway"}
+          - exp_labels: {instance: deserted, severity: critical}
+            exp_annotations: {summary: "No worker is linked to the gateway"}
+          - exp_labels: {instance: unfound, job: fleet, severity: critical}
+            exp_annotations: {summary: "No worker is linked to the gateway"}
 
   - interval: 1m
     input_series:
@@ -97,6 +111,33 @@ tests:
         exp_alerts:
           - exp_labels: {instance: a, severity: warning}
             exp_annotations: {summary: "Worker links keep ending"}
+
+  # Among 24 workers, one crashes every 5 minutes: "a" under one name, and "renamed" under a new one each time.
+  # "b" has a worker replaced every 8 minutes, by one of the same name or of another. "twice" had a deployment and a rollback.
+  - interval: 1m
+    input_series:
+      - {series: 'ambit_workers{instance="a"}', values: 24x40}
+      - {series: 'ambit_workers_lost_total{instance="a"}', values: 0x4 1x4 2x4 3x4 4x4 5x4 6x4 7x4}
+      - series: 'ambit_worker_link_commits_total{worker="7", instance="a"}'
+        values: 9000x4 stale _x3 9 stale _x3 8 stale _x3 9 stale _x3 8 stale _x3 9 stale _x3 8 stale _x3 9
+      - {series: 'ambit_worker_link_commits_total{worker="8", instance="a"}', values: 9000+1200x40}
+      - {series: 'ambit_workers_lost_total{instance="renamed"}', values: 0x4 1x4 2x4 3x4 4x4 5x4 6x4 7x4}
+      - {series: 'ambit_worker_link_commits_total{worker="first", instance="renamed"}', values: 9000x4 stale}
+      - {series: 'ambit_workers_lost_total{instance="b"}', values: 0x7 1x7 2x7 3x7 4x7}
+      - {series: 'ambit_worker_link_commits_total{worker="1", instance="b"}', values: 90000x7 0+1200x32}
+      - {series: 'ambit_worker_link_commits_total{worker="2", instance="b"}', values: 90000x15 stale}
+      - {series: 'ambit_worker_link_commits_total{worker="3", instance="b"}', values: 90000x23 0+1200x16}
+      - {series: 'ambit_worker_link_commits_total{worker="4", instance="b"}', values: 90000x31 stale}
+      - {series: 'ambit_workers_lost_total{instance="twice"}', values: 0x21 1x2 2x16}
+      - {series: 'ambit_worker_link_commits_total{worker="1", instance="twice"}', values: 90000x21 600+1200x2 0+1200x16}
+    alert_rule_test:
+      - alertname: AmbitWorkerCrashLoop
+        eval_time: 33m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "A worker keeps linking and going; the gateway's log names it"}
+          - exp_labels: {instance: renamed, severity: warning}
+            exp_annotations: {summary: "A worker keeps linking and going; the gateway's log names it"}
 
   - interval: 1m
     input_series:

@@ -36,7 +36,8 @@ class ScrapeTest(MachineTest):
         return gateway
 
     def start_prometheus(self, gateway):
-        job = {"job_name": "ambit", "scrape_interval": "1s", "static_configs": [{"targets": [gateway.http]}]}
+        target = {"targets": [gateway.http], "labels": {"app_kubernetes_io_name": "ambit-gateway"}}
+        job = {"job_name": "ambit", "scrape_interval": "1s", "static_configs": [target]}
         config = self.write("prometheus.yml", json.dumps({"scrape_configs": [job]}))
         self.address = free_address()
         self.start(prometheus_tool("prometheus"), f"--config.file={config}", f"--storage.tsdb.path={self.root}",
