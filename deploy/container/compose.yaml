@@ -6,11 +6,20 @@ services:
     build:
       context: ../..
       dockerfile: deploy/container/Containerfile
+    # An IPv6 address needs brackets before its port, and Compose cannot tell one from an IPv4 address.
+    entrypoint:
+      - sh
+      - -c
+      - |
+        case $$PUBLIC_IP in \[*) ;; *:*) PUBLIC_IP="[$$PUBLIC_IP]" ;; esac
+        export AMBIT_LISTEN_PUBLIC="$${AMBIT_LISTEN_PUBLIC:-$$PUBLIC_IP:7400}"
+        exec ambit-gateway "$$@"
+      - ambit-gateway
     environment:
-      AMBIT_LISTEN_CLIENTS: 0.0.0.0:7400
-      AMBIT_LISTEN_PUBLIC: ${PUBLIC_IP:-127.0.0.1}:7400
-      AMBIT_LISTEN_WORKERS: 0.0.0.0:7401
-      AMBIT_LISTEN_HTTP: 0.0.0.0:7402
+      PUBLIC_IP: ${PUBLIC_IP:-127.0.0.1}
+      AMBIT_LISTEN_CLIENTS: ":7400"
+      AMBIT_LISTEN_WORKERS: ":7401"
+      AMBIT_LISTEN_HTTP: ":7402"
       AMBIT_AUTH_KEY_FILE: /run/secrets/key
       AMBIT_AUTH_WORKER_SECRET_FILE: /run/secrets/worker-secret
       AMBIT_AUTH_HTTP_TOKEN_FILE: /run/secrets/http-token

@@ -10,23 +10,34 @@ from machine import MachineTest
 from outside_tools import conda_tool
 
 
+def service_at(public_ip):
+    command = [conda_tool("docker-compose"), "--file", ROOT / "deploy/container/compose.yaml"]
+    model = output_of(*command, "config", "--format", "json", env={"PUBLIC_IP": public_ip})
+    return json.loads(model)["services"]["gateway"]
+
+
+def unescaped(command):
+    return [word.replace("$$", "$") for word in command]
+
+
 class ComposeTest(MachineTest):
     def setUp(self):
         super().setUp()
-        command = [conda_tool("docker-compose"), "--file", ROOT / "deploy/container/compose.yaml"]
-        model = output_of(*command, "config", "--format", "json", env={"PUBLIC_IP": "203.0.113.5"})
-        self.service = json.loads(model)["services"]["gateway"]
+        self.service = service_at("203.0.113.5")
 
     def test_its_environment_and_secrets_start_a_gateway_with_the_public_address(self):
         for secret in self.service["secrets"]:
             self.put_secret(str(Path("/run/secrets", secret["target"])))
-        self.assertEqual(self.announced_by(["ambit-gateway"], self.service["environment"]), ["203.0.113.5:7400"])
+        for ip, address in [("203.0.113.5", "203.0.113.5:7400"), ("2001:db8::5", "[2001:db8::5]:7400"),
+                            ("[2001:db8::5]", "[2001:db8::5]:7400")]:
+            service = service_at(ip)
+            self.assertEqual(self.announced_by(unescaped(service["entrypoint"]), service["environment"]), [address])
 
     def test_it_builds_from_the_containerfile(self):
         self.assertTrue(Path(self.service["build"]["context"], self.service["build"]["dockerfile"]).is_file())
 
     def test_the_health_check_follows_the_gateway(self):
-        command = [word.replace("$$", "$") for word in self.service["healthcheck"]["test"][1:]]
+        command = unescaped(self.service["healthcheck"]["test"][1:])
 
         def is_healthy(address):
             env = {"AMBIT_LISTEN_HTTP": address, "PATH": "/usr/bin:/bin"}
