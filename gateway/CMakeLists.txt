@@ -28,7 +28,7 @@ if(NOT AMBIT_SANITIZE)
 endif()
 
 ambit_library(gateway_settings settings)
-target_link_libraries(ambit_gateway_settings PUBLIC ambit_gateway_core PRIVATE PkgConfig::INIH)
+target_link_libraries(ambit_gateway_settings PUBLIC ambit_gateway_core PRIVATE PkgConfig::INIH PkgConfig::JANSSON)
 
 file(GLOB map_files CONFIGURE_DEPENDS map/*.html map/*.css map/*.js)
 add_custom_command(OUTPUT map_assets.c DEPENDS ${map_files} map/embed.cmake VERBATIM

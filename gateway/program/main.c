@@ -19,7 +19,8 @@ static const char HELP[] =
     "  --config FILE     Read settings from an INI file\n"
     "  --set S.KEY=V     Set one; this overrides AMBIT_SECTION_KEY variables, which override the file\n"
     "  --check           Check the settings and the files that they name, and exit\n"
-    "  --reference PAGE  Print the manual's tables of `settings` or `metrics`, as Markdown\n"
+    "  --reference PAGE  Print the manual's tables of `settings` or `metrics`, as Markdown; or, for\n"
+    "                    `json`, the settings' types and ranges\n"
     "  --version, --help\n"
     "\n"
     "SIGTERM drains clients to other gateways and exits. SIGINT, or a second SIGTERM, exits promptly.\n"
@@ -53,8 +54,10 @@ static int print_reference(const char *page) {
         settings_write_markdown(stdout);
     else if (strcmp(page, "metrics") == 0)
         metrics_write_markdown(stdout);
+    else if (strcmp(page, "json") == 0)
+        return settings_write_json(stdout) ? 0 : 1;
     else
-        return wrong_call("--reference takes `settings` or `metrics`, not", page);
+        return wrong_call("--reference takes `settings`, `metrics` or `json`, not", page);
     return 0;
 }
 

@@ -10,7 +10,11 @@ from commands import output_of, skip, system_tool
 from harness import ROOT
 
 CACHE = Path(os.environ.get("AMBIT_CACHE", Path.home() / ".cache/ambit"))
-CONDA_PACKAGES = ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd", "kubernetes-helm", "docker-compose"]
+CONDA_PACKAGES = {
+    "kubernetes": ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd", "kubernetes-helm=4", "docker-compose"],
+    "helm3": ["kubernetes-helm=3"],
+    "kubernetes-node": ["kubernetes-node=1.34", "coredns"],
+}
 
 
 def fetched(name, fetch):
@@ -26,12 +30,24 @@ def fetched(name, fetch):
     return folder
 
 
-def conda_tool(name):
+def conda_tool(name, environment="kubernetes"):
     """Debian 12 has no API server, Helm or current Compose."""
     if not shutil.which("micromamba"):
         return shutil.which(name) or skip(f"{name} is not installed, nor is micromamba, which would fetch it")
-    create = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge", *CONDA_PACKAGES]
-    return fetched("kubernetes", lambda folder: output_of(*create, "--prefix", folder)) / "bin" / name
+    create = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge", *CONDA_PACKAGES[environment]]
+    return fetched(environment, lambda folder: output_of(*create, "--prefix", folder)) / "bin" / name
+
+
+def helm_tool(major):
+    helm = conda_tool("helm", "helm3" if major == 3 else "kubernetes")
+    is_right = output_of(helm, "version", "--short").startswith(f"v{major}.")
+    return helm if is_right else skip(f"Helm {major} is not installed, nor is micromamba, which would fetch it")
+
+
+def debian_mirror():
+    sources = output_of(system_tool("apt-get"), "indextargets", "--format", "$(RELEASE) $(REPO_URI)").splitlines()
+    mirrors = [line.split()[1] for line in sources if line.startswith("bookworm ")]
+    return mirrors[0] if mirrors else skip("a Debian 12 root is made from a Debian 12 source, and apt has none")
 
 
 def prometheus_tool(name):

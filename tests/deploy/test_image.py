@@ -6,13 +6,7 @@ import os
 from commands import output_of, skip, system_tool
 from harness import ROOT
 from machine import MachineTest
-from outside_tools import fetched
-
-
-def debian_mirror():
-    sources = output_of("apt-get", "indextargets", "--format", "$(RELEASE) $(REPO_URI)").splitlines()
-    mirrors = [line.split()[1] for line in sources if line.startswith("bookworm ")]
-    return mirrors[0] if mirrors else skip("the image's base is made from a Debian 12 source, and apt has none")
+from outside_tools import debian_mirror, fetched
 
 
 def bootstrap(folder):

@@ -53,13 +53,13 @@ def free_address():
     return f"127.0.0.1:{free_port()}"
 
 
-def wait_for(condition, what, timeout_s=PATIENCE_S):
+def wait_for(condition, what, timeout_s=PATIENCE_S, period_s=0.02):
     """Returns the first true result of condition(). `what` is text, or a function that makes it on failure."""
     deadline = time.monotonic() + timeout_s
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up waiting for {what() if callable(what) else what}")
-        time.sleep(0.02)
+        time.sleep(period_s)
     return result
 
 

@@ -77,6 +77,12 @@ class Calls(ProgramTest):
             else:
                 self.assertEqual(written, current, f"run this test with AMBIT_UPDATE_DOCS=1 to update {path}")
 
+    def test_the_chart_has_the_current_table_of_settings(self):
+        path, current = ROOT / "deploy/helm/ambit/settings.json", self.call("--reference", "json").stdout
+        if os.environ.get("AMBIT_UPDATE_DOCS"):
+            path.write_text(current)
+        self.assertEqual(path.read_text(), current, f"run this test with AMBIT_UPDATE_DOCS=1 to update {path}")
+
     def test_the_manuals_example_is_valid(self):
         example = re.search(r"```ini\n(.*?)```", (ROOT / "docs" / "settings.md").read_text(), re.S)[1]
         sets = [word for name, value in REAL_KEYS.items() for word in ("--set", f"{name}={value}")]

@@ -9,8 +9,12 @@ image:
 # A Secret of yours with the entries key, worker-secret and http-token.
 secret: ambit
 
-# Ignored while autoscaling is on.
+# Ignored while autoscaling is on. An upgrade that leaves this as it is keeps the number that `kubectl scale` has set.
 replicas: 3
+
+# How long a pod must pass /readyz before it counts as ready, and an upgrade drains the next. Allow for your cluster's DNS
+# cache to show the pod to the last worker, and for a load balancer to find it.
+settleSeconds: 30
 
 # Pod N has a Service of its own, so that a client's packets reach the gateway that its token names.
 clients:
@@ -19,21 +23,31 @@ clients:
   firstNodePort: 30400
   # The IP address that players dial for each pod. With NodePort it may be empty, for the IP of the pod's node.
   addresses: []
+  # There is a Service for each address. Without addresses there are this many, or more if replicas or autoscaling need them.
+  # That is how far `kubectl scale` can go.
+  services: 16
   annotations: {}
 
-# Browsers use the same port number, over TCP.
+# WebSocket is on with a tlsSecret, or with settings.websocket.behind_proxy.
 websocket:
-  # A Secret of type kubernetes.io/tls. Without one, WebSocket is off.
+  # A Secret of type kubernetes.io/tls.
   tlsSecret: ""
+  # With NodePort, browsers reach pod N at this port + N.
+  firstNodePort: 30600
+  # With LoadBalancer, at this port; any but 7400.
+  port: 443
   origins: []
   # {n} is the pod's number and {port} its public port, as in wss://gateway-{n}.example.com:{port}
   url: ""
 
-# Sections of the gateway's settings file. Write lists as text: tiers: "60:2, 90:4".
+# Sections of the gateway's settings file, except listen and auth. Write lists as text: tiers: "60:2, 90:4".
 settings:
   gateway:
     # Seconds. The pods' grace period follows from it.
     drain_timeout: 30
+    # A new pod is not ready until the workers have found it, or for this many seconds. So an upgrade to pods that no worker
+    # can link to stops at the first.
+    ready_timeout: 86400
     # Match resources.requests.cpu: the default is every core of the node.
     threads: 2
   log:

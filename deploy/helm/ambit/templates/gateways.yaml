@@ -1,30 +1,32 @@
+{{- $table := .Files.Get "settings.json" | fromJson -}}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   name: {{ include "ambit.name" . }}
   labels: {{- include "ambit.labels" . | nindent 4 }}
+  annotations:
+    ambit/replicas: {{ include "ambit.askedReplicas" . | quote }}
 spec:
   serviceName: {{ include "ambit.name" . }}
-  {{- if not .Values.autoscaling.enabled }}
-  replicas: {{ .Values.replicas }}
+  {{- with include "ambit.replicas" . }}
+  replicas: {{ . }}
   {{- end }}
-  # Gateways share nothing, so they start together. Updates still go one at a time.
+  # Under OrderedReady, a pod that is full or overloaded would keep new ones from starting. Updates still go one at a time.
   podManagementPolicy: Parallel
-  # Time for workers to find a new pod before the next one drains.
-  minReadySeconds: 15
   selector:
     matchLabels: {{- include "ambit.selector" . | nindent 6 }}
   template:
     metadata:
       labels: {{- include "ambit.labels" . | nindent 8 }}
       annotations:
-        checksum/config: {{ include (print .Template.BasePath "/config.yaml") . | sha256sum }}
+        checksum/config: {{ print (include "ambit.settingsFile" .) (include "ambit.startScript" .) | sha256sum }}
+        ambit/address-revision: {{ include "ambit.addressRevision" . | quote }}
         {{- with .Values.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
     spec:
       automountServiceAccountToken: false
       # A Service named ambit-... would put AMBIT_... variables among the gateway's settings.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: {{ required "set settings.gateway.drain_timeout" .Values.settings.gateway.drain_timeout | addf 15 | ceil | int }}
+      terminationGracePeriodSeconds: {{ include "ambit.settings" . | fromJson | dig "gateway" "drain_timeout" $table.gateway.drain_timeout.default | addf 15 | ceil | int }}
       imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
@@ -57,8 +59,10 @@ spec:
             {{- if .Values.websocket.tlsSecret }}
             - {name: AMBIT_WEBSOCKET_CERT_FILE, value: /etc/ambit/tls/tls.crt}
             - {name: AMBIT_WEBSOCKET_KEY_FILE, value: /etc/ambit/tls/tls.key}
+            {{- end }}
+            {{- with .Values.websocket.origins }}
             - name: AMBIT_WEBSOCKET_ORIGINS
-              value: {{ join ", " .Values.websocket.origins | required "websocket.tlsSecret is set, so set websocket.origins too" | quote }}
+              value: {{ include "ambit.settingText" (dict "name" "websocket.origins" "row" $table.websocket.origins "value" (join ", " .)) | quote }}
             {{- end }}
           ports:
             - {name: clients, containerPort: 7400, protocol: UDP}
@@ -73,6 +77,8 @@ spec:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 2
             timeoutSeconds: 2
+            # In place of minReadySeconds, which an update ignores under Parallel.
+            successThreshold: {{ divf .Values.settleSeconds 2 | ceil | int | add1 }}
           resources: {{ toJson .Values.resources }}
           securityContext:
             allowPrivilegeEscalation: false
