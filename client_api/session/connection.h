@@ -17,7 +17,8 @@ typedef struct amb_connection {
     ambit_client_stats_t *stats;
 
     bool asked_to_move, may_stay; // from MOVE_ON
-    amb_notice_t close;           // from CLOSE; the error is 0 until then
+    amb_move_cause_t move_cause;
+    amb_notice_t close; // from CLOSE; the error is 0 until then
 
     amb_stream_receiver_t incoming;
     amb_ack_t ack;

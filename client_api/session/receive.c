@@ -65,8 +65,19 @@ static int take_notice(amb_session_t *session, amb_reader_t *body) {
 
 // After a move, a candidate with the earlier token would resume the seat that the player has left. That seat
 // does not know which messages the new one takes once this token is acknowledged.
-static void note_stay_of_token(amb_session_t *session, int64_t now_ns) {
-    if (session->resume_token_stay != session->replica->stay && !session->search.is_login) {
+static bool token_is_for_another_stay(const amb_session_t *session) {
+    return session->resume_token_stay != session->replica->stay;
+}
+
+// A draining gateway sends another token when it hears of another member.
+static bool token_may_name_better_gateways(const amb_session_t *session) {
+    return session->current->asked_to_move && session->current->move_cause == AMB_MOVE_DRAIN &&
+           session->candidate && !session->candidate->transport->token_may_be_spent;
+}
+
+static void note_new_token(amb_session_t *session, int64_t now_ns) {
+    if (!session->search.is_login &&
+        (token_is_for_another_stay(session) || token_may_name_better_gateways(session))) {
         amb_session_drop_candidate(session);
         session->search.dial_ns = now_ns;
     }
@@ -82,7 +93,7 @@ static int take_resume_token(const arrival_t *arrival, amb_reader_t *body) {
         return AMBIT_EPROTOCOL;
     bool passes_on = arrival->connection == session->candidate;
     if (!passes_on)
-        note_stay_of_token(session, arrival->now_ns);
+        note_new_token(session, arrival->now_ns);
     if (passes_on && session->search.is_login) {
         memcpy(session->login_token, token, sizeof token);
     } else if (!passes_on || arrival->now_ns < session->search.passing_end_ns) {
@@ -117,7 +128,8 @@ static int take_message(arrival_t *arrival, uint8_t type, amb_reader_t *body) {
         return take_resume_token(arrival, body);
     case AMB_MESSAGE_MOVE_ON:
         arrival->connection->asked_to_move = true;
-        arrival->connection->may_stay = amb_read_move_on(body).may_stay;
+        arrival->connection->move_cause = amb_read_move_on(body);
+        arrival->connection->may_stay = arrival->connection->move_cause != AMB_MOVE_DRAIN;
         return 0;
     default:
         if (arrival->connection == session->current)

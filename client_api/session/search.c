@@ -31,6 +31,7 @@ static int dial(amb_session_t *session, const uint8_t *token, amb_transport_t *p
                                        .stats = session->stats,
                                        .token = token,
                                        .failed_gateway = &session->failed_gateway,
+                                       .keeps_order = token == session->resume_token && !previous,
                                        .previous = previous};
     amb_hello_t hello = {.version = AMB_CLIENT_PROTOCOL_VERSION,
                          .profile = session->options.profile,

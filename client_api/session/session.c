@@ -9,6 +9,9 @@
 // Time between two polls beyond this is a pause of the application, and counts towards no timeout.
 static const int64_t MAX_POLL_GAP_NS = 500 * AMB_MS;
 
+static const char *const MOVE_CAUSES[] = {"is draining", "has lost the player's worker",
+                                          "has found a better one for the player"};
+
 static void lose_current(amb_session_t *session, int error, const char *reason, int64_t now_ns) {
     bool replaced_by_candidate = error == AMBIT_EREPLACED && session->search.was_admitted;
     if (!replaced_by_candidate && !amb_is_worth_resuming(error) && error != AMBIT_ESEAT) {
@@ -40,9 +43,7 @@ static void check_current(amb_session_t *session, int64_t now_ns) {
         (stalled || connection->asked_to_move)) {
         session->failed_gateway = connection->transport->gateway;
         snprintf(reason, sizeof reason, "the gateway at %s %s", amb_connection_gateway_text(connection).text,
-                 !connection->asked_to_move ? "is not answering"
-                 : connection->may_stay     ? "has lost the player's worker"
-                                            : "is draining");
+                 connection->asked_to_move ? MOVE_CAUSES[connection->move_cause] : "is not answering");
         amb_search_resume(session, connection->asked_to_move ? AMBIT_ESHUTDOWN : AMBIT_ETIMEOUT, reason,
                           now_ns);
     } else if (session->search.caused_by_stall && !stalled && !session->search.was_admitted) {

@@ -61,7 +61,7 @@ static int start_handshake(netcode_transport_t *self, const amb_transport_option
     self->base.expires_unix_s = token.request.expires_unix_s;
     self->base.timeout_ns = token.session.timeout_s < 0 ? AMB_NEVER : token.session.timeout_s * AMB_SECOND;
     amb_netcode_client_options_t handshake = {.handshake_timeout_ns = AMB_HANDSHAKE_TIMEOUT_NS};
-    for (uint32_t i = 0; i < addresses->count; i++)
+    for (uint32_t i = 0; i < (options->keeps_order ? 1 : addresses->count); i++)
         if (amb_address_equal(&addresses->items[i], options->failed_gateway))
             handshake.first_address = i + 1;
     return amb_netcode_client_start(&self->netcode, options->token, &handshake, now_ns);

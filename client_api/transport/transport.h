@@ -43,7 +43,8 @@ typedef struct amb_transport_options {
     ambit_client_stats_t *stats;         // likewise. The transport counts bytes, drops and failed sends
     const uint8_t *token;                // AMBIT_TOKEN_BYTES
     const amb_address_t *failed_gateway; // if the token has this address, it is tried last
-    amb_transport_t *previous;           // NULL, or a failed attempt with this token, which is freed next
+    bool keeps_order;          // a gateway has ordered the addresses: skip the failed one only if it is first
+    amb_transport_t *previous; // NULL, or a failed attempt with this token, which is freed next
 } amb_transport_options_t;
 
 typedef enum amb_send_result { AMB_SEND_NOTHING, AMB_SEND_OK, AMB_SEND_FAILED } amb_send_result_t;

@@ -44,7 +44,6 @@ static bool start_roster(workers_t *workers, const gateway_identity_t *identity)
 static bool assemble(gateway_t *gateway, const gateway_options_t *options) {
     gateway->lateness = lateness_none();
     gateway->sessions = (sessions_t){.options = {.first_tick = options->first_tick, .log = options->log},
-                                     .tokens = {.public_address = options->identity.addresses.items[0]},
                                      .workers = &gateway->workers,
                                      .counters = &gateway->counters};
     workers_options_t workers = {.log = options->log,

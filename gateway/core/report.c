@@ -4,6 +4,8 @@
 #include "gateway/core/workers/clocks.h"
 #include "gateway/core/workers/hosting.h"
 
+#include <sodium.h>
+
 gateway_report_t gateway_report(const gateway_t *gateway) {
     const directory_t *directory = &gateway->directory;
     gateway_report_t report = {.clients = gateway->sessions.clients.count,
@@ -33,6 +35,12 @@ const member_t *gateway_report_member(const gateway_t *gateway, size_t index) {
 
 const member_t *gateway_report_self(const gateway_t *gateway) {
     return &gateway->workers.roster.self;
+}
+
+void gateway_report_destinations(const gateway_t *gateway, destinations_t *destinations) {
+    uint64_t draw;
+    randombytes_buf(&draw, sizeof draw);
+    destinations_for_login(&gateway->workers.roster, draw, destinations);
 }
 
 bool gateway_has_world(const gateway_t *gateway, const char *name) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gateway/core/gateway.h"
+#include "gateway/core/workers/destinations.h"
 
 typedef struct gateway_report {
     size_t clients, workers, entities, regions, instances;
@@ -38,3 +39,5 @@ bool gateway_report_worker(const gateway_t *gateway, size_t index, worker_report
 // The members of the pool, this gateway included. NULL when `index` is past the last.
 const member_t *gateway_report_member(const gateway_t *gateway, size_t index);
 const member_t *gateway_report_self(const gateway_t *gateway);
+// The gateways that a login's token should name, in a random order.
+void gateway_report_destinations(const gateway_t *gateway, destinations_t *destinations);

@@ -28,7 +28,8 @@ typedef struct response {
     const char *content_type;
     const char *headers; // static text: more lines, each ending in CRLF; or NULL
     amb_buffer_t body;
-    bool failed; // memory ran out, so the answer will be a 500
+    bool failed;     // memory ran out, so the answer will be a 500
+    bool is_pending; // the route waits for workers: ask it again shortly, without the request's body
 } response_t;
 
 // NULL if the query lacks it.

@@ -2,6 +2,8 @@
 
 #include "gateway/core/inspect/contents.h"
 #include "gateway/core/inspect/explain.h"
+#include "gateway/core/inspect/survey.h"
+#include "gateway/core/inspect/whereabouts.h"
 #include "gateway/http/json_text.h"
 
 #include <inttypes.h>
@@ -41,13 +43,32 @@ static json_t *with_contents(json_t *answer, const gateway_t *gateway, const cha
     return answer;
 }
 
-void explain_answer(const gateway_t *gateway, const request_t *request, response_t *response) {
+static json_t *with_other_gateway(json_t *answer, const member_t *member) {
+    if (!member)
+        return answer;
+    char address[AMB_ADDRESS_TEXT_BYTES];
+    amb_address_list_t addresses = amb_address_list_for_others(&member->addresses);
+    amb_address_format(&addresses.items[0], address);
+    json_object_set_new(
+        answer, "text",
+        json_sprintf("The player is on the gateway at %s. Ask its HTTP port, %s.", address, member->http));
+    json_object_set_new(answer, "gateway", json_string(address));
+    json_object_set_new(answer, "gateway_http", json_string(member->http));
+    return answer;
+}
+
+void explain_answer(gateway_t *gateway, const request_t *request, response_t *response) {
     uint64_t player, entity;
     if (!parse_digits(request_parameter(request, "player"), &player) || !player ||
         !parse_digits(request_parameter(request, "entity"), &entity) || !entity) {
         respond_error(response, 400, "ask like /v1/explain?player=7&entity=42, with ids from 1 up");
         return;
     }
+    whereabouts_t elsewhere =
+        survey_find_player(gateway, player) ? (whereabouts_t){0} : gateway_locate(gateway, player);
+    response->is_pending = elsewhere.is_pending;
+    if (response->is_pending)
+        return;
     explanation_t why = gateway_explain(gateway, player, entity);
     json_t *position = why.root ? json_pack("[fff]", why.absolute.x, why.absolute.y, why.absolute.z) : NULL;
     json_t *answer =
@@ -63,5 +84,6 @@ void explain_answer(const gateway_t *gateway, const request_t *request, response
     }
     if (why.interval)
         json_object_set_new(answer, "interval", json_integer(why.interval));
+    answer = with_other_gateway(answer, elsewhere.member);
     respond_json(response, 200, with_contents(answer, gateway, why.world, entity));
 }

@@ -5,4 +5,4 @@
 #include "gateway/http/exchange.h"
 
 void map_answer(const gateway_t *gateway, const request_t *request, response_t *response);
-void explain_answer(const gateway_t *gateway, const request_t *request, response_t *response);
+void explain_answer(gateway_t *gateway, const request_t *request, response_t *response);

@@ -46,7 +46,7 @@ static double seconds(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-static json_t *take_stats(const site_t *site) {
+static json_t *take_stats(const site_t *site, bool with_pool) {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
     int64_t now_ns = (int64_t)uv_hrtime();
@@ -71,6 +71,9 @@ static json_t *take_stats(const site_t *site) {
     worker_report_t worker;
     for (size_t at = 0; whole && gateway_report_worker(site->gateway, at, &worker); at++)
         whole = stats_add_worker(stats, &worker, now_ns);
+    const member_t *member;
+    for (size_t at = 0; whole && with_pool && (member = gateway_report_member(site->gateway, at)); at++)
+        whole = stats_add_member(stats, member, member == gateway_report_self(site->gateway));
     if (whole)
         return stats;
     json_decref(stats);
@@ -79,18 +82,20 @@ static json_t *take_stats(const site_t *site) {
 
 static void answer_stats(const site_t *site, const request_t *request, response_t *response) {
     (void)request;
-    respond_json(response, 200, take_stats(site));
+    respond_json(response, 200, take_stats(site, true));
 }
 
 static void answer_metrics(const site_t *site, const request_t *request, response_t *response) {
     (void)request;
-    json_t *stats = take_stats(site);
+    json_t *stats = take_stats(site, false);
     metrics_respond(stats, response);
     json_decref(stats);
 }
 
 static void answer_token(const site_t *site, const request_t *request, response_t *response) {
     const websocket_settings_t *websocket = &site->settings->websocket;
+    destinations_t pool;
+    gateway_report_destinations(site->gateway, &pool);
     token_issuer_t issuer = {
         .key = site->settings->auth.keys.keys[0],
         .gateways = site->public_addresses,
@@ -98,6 +103,7 @@ static void answer_token(const site_t *site, const request_t *request, response_
         .websocket_port = site->websocket_port,
         .now_unix_s = (uint64_t)time(NULL),
         .core = site->gateway,
+        .pool = &pool,
     };
     if (site->websocket && !websocket->behind_proxy) // a proxy's address cannot be guessed
         issuer.websocket_scheme = *websocket->cert_file ? "wss" : "ws";

@@ -78,6 +78,7 @@ json_t *stats_make(const readings_t *readings) {
     GATEWAY_HISTOGRAMS(PUT_HISTOGRAM)
     put(&builder, "worlds", json_array());
     put(&builder, "worker_links", json_array());
+    put(&builder, "pool", json_array());
     return finish(&builder);
 }
 
@@ -98,4 +99,32 @@ bool stats_add_worker(json_t *stats, const worker_report_t *worker, int64_t now_
     put(&builder, "peer", json_text(worker->peer));
     WORKER_READINGS(PUT_READING)
     return json_array_append_new(json_object_get(stats, "worker_links"), finish(&builder)) == 0;
+}
+
+// Rounded outwards, since the area of a single client is its position.
+static json_t *area_json(const member_area_t *area) {
+    const ambit_vec3_t *min = &area->bounds.min, *max = &area->bounds.max;
+    return json_pack("{ss so s[fff] s[fff]}", "world", area->world, "clients", json_count(area->clients),
+                     "min", floor(min->x), floor(min->y), floor(min->z), "max", ceil(max->x), ceil(max->y),
+                     ceil(max->z));
+}
+
+bool stats_add_member(json_t *stats, const member_t *member, bool is_self) {
+    builder_t builder = {json_object(), false};
+    char address[AMB_ADDRESS_TEXT_BYTES];
+    amb_address_list_t addresses = amb_address_list_for_others(&member->addresses);
+    put(&builder, "address", json_string(amb_address_format(&addresses.items[0], address)));
+    put(&builder, "http", json_text(member->http));
+    put(&builder, "self", json_boolean(is_self));
+    put(&builder, "state", json_string(member_state_name(member)));
+    put(&builder, "clients", json_count(member->clients));
+    put(&builder, "client_limit", json_count(member->max_clients));
+    put(&builder, "entities", json_count(member->entities));
+    put(&builder, "workers", json_count(member->workers));
+    put(&builder, "busy", json_real(round(member->busy * 1000.0) / 1000));
+    json_t *areas = json_array();
+    for (uint32_t at = 0; at < member->area_count; at++)
+        builder.failed |= json_array_append_new(areas, area_json(&member->areas[at])) != 0;
+    put(&builder, "areas", areas);
+    return json_array_append_new(json_object_get(stats, "pool"), finish(&builder)) == 0;
 }

@@ -11,7 +11,8 @@
 typedef struct order {
     ambit_claims_t claims;
     amb_address_list_t gateways;
-    json_t *urls; // borrowed from the request; NULL for the default
+    bool names_gateways; // or else they are the pool's
+    json_t *urls;        // borrowed from the request; NULL for the default
     uint32_t lifetime_s, timeout_s;
 } order_t;
 
@@ -98,6 +99,7 @@ static bool read_timeout(json_t *value, order_t *order) {
 static bool read_gateways(json_t *value, order_t *order) {
     if (!json_array_size(value) || json_array_size(value) > AMB_MAX_ADDRESSES)
         return false;
+    order->names_gateways = true;
     amb_address_list_t *list = &order->gateways, one;
     for (list->count = 0; list->count < json_array_size(value); list->count++) {
         const char *text = json_string_value(json_array_get(value, list->count));
@@ -183,34 +185,62 @@ static json_t *gateways_json(const amb_address_list_t *gateways) {
     return array;
 }
 
-static json_t *default_urls(const token_issuer_t *issuer, const amb_address_list_t *gateways) {
+// NULL unless the address is another member's, and not this gateway's too.
+static const member_t *other_member_at(const token_issuer_t *issuer, const amb_address_t *address) {
+    const member_t *member = NULL;
+    if (issuer->core && !amb_address_list_has(issuer->gateways, address))
+        for (size_t at = 0; (member = gateway_report_member(issuer->core, at)); at++)
+            if (!member->lost_ns && amb_address_list_has(&member->addresses, address))
+                break;
+    return member;
+}
+
+static json_t *with_url(json_t *array, json_t *url) {
+    bool is_wanted = json_array_size(array) < AMB_MAX_ADDRESSES;
+    for (size_t at = 0; at < json_array_size(array); at++)
+        is_wanted &= !json_equal(json_array_get(array, at), url);
+    if (is_wanted)
+        return appended(array, url);
+    json_decref(url);
+    return array;
+}
+
+static json_t *with_urls(json_t *array, const char *list) {
+    const char *item;
+    for (size_t length; amb_list_next(&list, &item, &length);)
+        array = with_url(array, json_stringn(item, length));
+    return array;
+}
+
+static json_t *guessed_url(const token_issuer_t *issuer, amb_address_t address) {
+    if (issuer->websocket_port && amb_address_list_has(issuer->gateways, &address))
+        address.port = issuer->websocket_port;
+    char text[AMB_ADDRESS_TEXT_BYTES];
+    return json_sprintf("%s://%s", issuer->websocket_scheme, amb_address_format(&address, text));
+}
+
+static json_t *urls_of_named(const token_issuer_t *issuer, const amb_address_list_t *gateways) {
     json_t *array = json_array();
-    const char *cursor = issuer->urls, *item;
-    for (size_t length; amb_list_next(&cursor, &item, &length);)
-        array = appended(array, json_stringn(item, length));
-    for (uint32_t at = 0; !*issuer->urls && issuer->websocket_scheme && at < gateways->count; at++) {
-        amb_address_t address = gateways->items[at];
-        if (issuer->websocket_port && amb_address_list_has(issuer->gateways, &address))
-            address.port = issuer->websocket_port;
-        char text[AMB_ADDRESS_TEXT_BYTES];
-        array = appended(
-            array, json_sprintf("%s://%s", issuer->websocket_scheme, amb_address_format(&address, text)));
+    for (uint32_t at = 0; at < gateways->count; at++) {
+        const member_t *member = other_member_at(issuer, &gateways->items[at]);
+        if (member || *issuer->urls)
+            array = with_urls(array, member ? member->urls : issuer->urls);
+        else if (issuer->websocket_scheme)
+            array = with_url(array, guessed_url(issuer, gateways->items[at]));
     }
     return array;
 }
 
-// A client elsewhere would spend its time, and show its token, on its own loopback.
-static amb_address_list_t default_gateways(const amb_address_list_t *own) {
-    amb_address_list_t reachable = {0};
-    for (uint32_t at = 0; at < own->count; at++)
-        if (!amb_address_is_loopback(&own->items[at]))
-            reachable.items[reachable.count++] = own->items[at];
-    return reachable.count ? reachable : *own;
+static json_t *pool_urls(const destinations_t *pool) {
+    json_t *array = json_array();
+    for (uint32_t at = 0; at < pool->url_count; at++)
+        array = appended(array, json_stringn(pool->urls[at].text, pool->urls[at].length));
+    return array;
 }
 
 // A token that names only other gateways may be for a world that only they have.
 static bool names_unknown_world(const token_issuer_t *issuer, const order_t *order) {
-    bool names_issuer = false;
+    bool names_issuer = !order->names_gateways;
     for (uint32_t at = 0; at < order->gateways.count; at++)
         names_issuer |= amb_address_list_has(issuer->gateways, &order->gateways.items[at]);
     return names_issuer && issuer->core && !gateway_has_world(issuer->core, order->claims.world);
@@ -238,7 +268,9 @@ static void fill_order(const token_issuer_t *issuer, const order_t *order, respo
             length, world, length, world);
         return;
     }
-    json_t *urls = order->urls ? json_incref(order->urls) : default_urls(issuer, &order->gateways);
+    json_t *urls = order->urls             ? json_incref(order->urls)
+                   : order->names_gateways ? urls_of_named(issuer, &order->gateways)
+                                           : pool_urls(issuer->pool);
     respond_json(response, 200,
                  json_pack("{ss so so sI}", "token", ambit_token_format(token, text), "gateways",
                            gateways_json(&order->gateways), "urls", urls, "expires_at",
@@ -256,7 +288,7 @@ void token_request_answer(const token_issuer_t *issuer, const amb_buffer_t *body
     }
     ambit_token_options_t defaults = ambit_token_defaults();
     order_t order = {.claims = ambit_claims_defaults(),
-                     .gateways = default_gateways(issuer->gateways),
+                     .gateways = issuer->pool->addresses,
                      .lifetime_s = defaults.lifetime_s,
                      .timeout_s = defaults.timeout_s};
     if (read_order(request, &order, response))

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "base/address.h"
-#include "gateway/core/gateway.h"
+#include "gateway/core/report.h"
 #include "gateway/http/exchange.h"
 
-// The gateway's own key and addresses. Default URLs are `urls`, or if that is empty are made from `gateways`.
+// The gateway's own key and addresses. Where a request names a gateway that is not in the roster, its URLs
+// are `urls`, or if that is empty are made from its address.
 typedef struct token_issuer {
     const uint8_t *key;
     const amb_address_list_t *gateways;
@@ -14,7 +15,8 @@ typedef struct token_issuer {
     const char *websocket_scheme; // NULL if no URL can be made
     uint16_t websocket_port;      // 0: that of each address
     uint64_t now_unix_s;
-    const gateway_t *core; // knows the worlds; NULL takes any
+    const gateway_t *core;      // knows the worlds; NULL takes any
+    const destinations_t *pool; // for a request that names no gateways
 } token_issuer_t;
 
 void token_request_answer(const token_issuer_t *issuer, const amb_buffer_t *body, response_t *response);

@@ -4,6 +4,7 @@ import { freshContext } from "./canvas.js";
 import { readId, showId, showIdProblem } from "./id_field.js";
 import { element, forgetAnswers, showCamera, showExplanation, showScene, showStats } from "./panel.js";
 import { fetchJson, poll } from "./poller.js";
+import { areasOf, drawAreas, joinBounds, showPool } from "./pool.js";
 import { reachOf, Scene } from "./scene.js";
 import { Feed } from "./status.js";
 
@@ -21,23 +22,28 @@ const [sceneFeed, statsFeed] = [new Feed(), new Feed()];
 let scene = new Scene(camera);
 let why, stats, drawPending;
 
+const poolAreas = () => areasOf(stats?.pool, scene.world, chosen.plane);
+
 function redraw() {
     drawPending ??= requestAnimationFrame(() => {
         drawPending = undefined;
         const [x, y, z] = why?.position ?? [];
         const at = { top: [x, z], front: [x, -y], side: [z, -y] }[chosen.plane];
-        scene.draw(freshContext(canvas), why?.position && { at, visible: why.visible });
+        const context = freshContext(canvas);
+        scene.draw(context, why?.position && { at, visible: why.visible });
+        drawAreas(context, camera, poolAreas());
         showCamera(camera, chosen.plane);
     });
 }
 
 function aimCamera(followed) {
+    const bounds = joinBounds(scene.bounds, poolAreas());
     if (chosen.frame === "client" && scene.picked?.foci.length) {
         camera.fit(reachOf(scene.picked.foci[0]), 1.9);
         chosen.frame = "";
         hurry();
-    } else if (chosen.frame && scene.bounds && !camera.frames(scene.bounds)) {
-        camera.fit(scene.bounds, 1.12);
+    } else if (chosen.frame && bounds && !camera.frames(bounds)) {
+        camera.fit(bounds, 1.12);
         hurry();
     } else if (followed && element("follow").checked) {
         camera.center(scene.window);
@@ -75,6 +81,7 @@ async function lookAtStats() {
     const before = stats;
     stats = await fetchJson("stats");
     showStats(stats, before);
+    showPool(stats.pool);
     statsFeed.answered((stats.draining && "Draining") || (stats.overloaded && "Overloaded"));
 }
 

@@ -107,7 +107,7 @@ export function showExplanation(why) {
     element("answer").hidden = !why;
     if (!why) return;
     element("answer").classList.toggle("visible", why.visible);
-    say("verdict", `${why.visible ? "Sees" : "Does not see"} entity ${why.entity}`);
+    say("verdict", why.gateway ? "On another gateway" : `${why.visible ? "Sees" : "Does not see"} entity ${why.entity}`);
     say("rule", why.rule);
     say("reason", why.text);
     showContents(why);

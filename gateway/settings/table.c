@@ -61,7 +61,8 @@ const setting_t SETTINGS[] = {
         "Serve without TLS, because a proxy in front provides it."),
     ROW("websocket", "origins", ORIGINS, websocket.origins,
         "The pages that may connect, such as `https://play.example.com`; `*` for any.", .reloads = true),
-    ROW("websocket", "urls", URLS, websocket.urls, "The URLs that POST /v1/tokens hands out by default.",
+    ROW("websocket", "urls", URLS, websocket.urls,
+        "The URLs at which browsers reach this gateway. Tokens and resumes hand them out.",
         .shown_default = "made from listen.public"),
 
     ROW("gateway", "pool", NAME, pool,

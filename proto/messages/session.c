@@ -99,11 +99,17 @@ void amb_read_resume_token(amb_reader_t *reader, uint8_t token[AMBIT_TOKEN_BYTES
     reader->failed |= amb_token_read(token, &parsed) != 0;
 }
 
-void amb_write_move_on(amb_writer_t *writer, const amb_move_on_t *move_on) {
-    if (move_on->may_stay)
-        amb_write_u8(writer, 1);
+void amb_write_url(amb_writer_t *writer, const char *url, size_t length) {
+    amb_write_varint(writer, length);
+    amb_write_bytes(writer, url, length);
 }
 
-amb_move_on_t amb_read_move_on(amb_reader_t *reader) {
-    return (amb_move_on_t){.may_stay = amb_reader_left(reader) && amb_read_u8(reader)};
+void amb_write_move_on(amb_writer_t *writer, amb_move_cause_t cause) {
+    if (cause != AMB_MOVE_DRAIN)
+        amb_write_u8(writer, (uint8_t)cause);
+}
+
+amb_move_cause_t amb_read_move_on(amb_reader_t *reader) {
+    uint8_t cause = amb_reader_left(reader) ? amb_read_u8(reader) : AMB_MOVE_DRAIN;
+    return cause < AMB_MOVE_PLACEMENT ? (amb_move_cause_t)cause : AMB_MOVE_PLACEMENT;
 }

@@ -1,5 +1,5 @@
-// What a gateway says about the session itself: WORLD, SEAT, NOTICE, RESUME_TOKEN, MOVE_ON and the CLOSE
-// section.
+// What a gateway says about the session itself: WORLD, SEAT, NOTICE, RESUME_TOKEN, URLS, MOVE_ON and the
+// CLOSE section.
 #pragma once
 
 #include "proto/limits.h"
@@ -13,6 +13,7 @@ enum {
     AMB_MAX_NOTICE_BYTES = AMB_TEXT_BYTES + 8,
     AMB_MAX_RESUME_TOKEN_BYTES = AMBIT_TOKEN_BYTES,
     AMB_MAX_MOVE_ON_BYTES = 1,
+    AMB_MAX_URLS_BYTES = 8192,
 };
 
 typedef struct amb_world_message {
@@ -57,9 +58,12 @@ void amb_write_resume_token(amb_writer_t *writer, const uint8_t token[AMBIT_TOKE
 // Fails unless the bytes are a connect token.
 void amb_read_resume_token(amb_reader_t *reader, uint8_t token[AMBIT_TOKEN_BYTES]);
 
-typedef struct amb_move_on {
-    bool may_stay; // the gateway has lost the seat holder but is not draining: stay if no other one answers
-} amb_move_on_t;
+// URLS is a row of these. Browsers alone get it, so C has no reader.
+void amb_write_url(amb_writer_t *writer, const char *url, size_t length);
 
-void amb_write_move_on(amb_writer_t *writer, const amb_move_on_t *move_on);
-amb_move_on_t amb_read_move_on(amb_reader_t *reader);
+// Why a client is to resume elsewhere. Except in a drain, it stays if no other gateway takes it.
+typedef enum amb_move_cause { AMB_MOVE_DRAIN, AMB_MOVE_LOST_HOLDER, AMB_MOVE_PLACEMENT } amb_move_cause_t;
+
+void amb_write_move_on(amb_writer_t *writer, amb_move_cause_t cause);
+// A cause of a later release reads as AMB_MOVE_PLACEMENT.
+amb_move_cause_t amb_read_move_on(amb_reader_t *reader);

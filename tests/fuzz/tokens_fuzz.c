@@ -153,7 +153,9 @@ static void try_as_token_request(amb_reader_t *input) {
     amb_buffer_t body = {.count = amb_reader_left(input)};
     body.items = (uint8_t *)amb_read_span(input, body.count);
     response_t response = {0};
-    token_request_answer(&(token_issuer_t){KEY, &GATEWAYS, "", "wss", 443, UNIX_S, NULL}, &body, &response);
+    destinations_t pool = {.addresses = GATEWAYS};
+    token_request_answer(&(token_issuer_t){KEY, &GATEWAYS, "", "wss", 443, UNIX_S, NULL, &pool}, &body,
+                         &response);
     EXPECT(!response.failed);
     json_t *answer = parse_json(&response.body);
     if (response.status == 200) {

@@ -185,7 +185,8 @@ def hear(session):
 def resume(session):
     session.say("# The gateway drains. The next one is told the cursors, and after SEAT gets what is unconfirmed")
     token = Token("resume", 99)
-    messages = typed(9, token.bytes.rstrip(b"\0")) + typed(10, b"")
+    messages = typed(20, sized(b"wss://next.example/play") + sized(b"ws://[::1]:7400"))
+    messages += typed(9, token.bytes.rstrip(b"\0")) + typed(10, b"")
     session.deliver(17, segment(5, messages[:1100]))
     session.say("do input", 0, b"on")
     session.deliver(18, typed(5, struct.pack("<I", 2)), segment(6, messages[1100:]))

@@ -152,10 +152,12 @@ START_TEST(seat_view_and_move_on_come_back_as_written) {
     ck_assert(view.complete && view.jump_number == 300);
     CHECK_CUTS(reader.size, amb_read_view(&reader));
 
-    amb_write_move_on(fresh(AMB_MAX_MOVE_ON_BYTES), &(amb_move_on_t){.may_stay = true});
-    ck_assert(amb_read_move_on(wrote(BYTES("\1"))).may_stay);
-    amb_write_move_on(fresh(AMB_MAX_MOVE_ON_BYTES), &(amb_move_on_t){0});
-    ck_assert(!amb_read_move_on(wrote(BYTES(""))).may_stay && !reader.failed);
+    amb_write_move_on(fresh(AMB_MAX_MOVE_ON_BYTES), AMB_MOVE_LOST_HOLDER);
+    ck_assert(amb_read_move_on(wrote(BYTES("\1"))) == AMB_MOVE_LOST_HOLDER);
+    amb_write_move_on(fresh(AMB_MAX_MOVE_ON_BYTES), AMB_MOVE_PLACEMENT);
+    ck_assert(amb_read_move_on(wrote(BYTES("\2"))) == AMB_MOVE_PLACEMENT);
+    amb_write_move_on(fresh(AMB_MAX_MOVE_ON_BYTES), AMB_MOVE_DRAIN);
+    ck_assert(amb_read_move_on(wrote(BYTES(""))) == AMB_MOVE_DRAIN && !reader.failed);
 }
 END_TEST
 
@@ -169,6 +171,13 @@ START_TEST(notice_and_close_carry_an_error_and_a_text) {
     ck_assert(amb_write_close_section(fresh(8), AMBIT_EKICKED, "idle"));
     ck_assert_int_eq(amb_read_close(wrote_section(BYTES("\10\6\30\4idle"))).error, AMBIT_EKICKED);
     ck_assert_int_eq(amb_read_close(over(BYTES("\0\0"))).error, AMBIT_ESHUTDOWN);
+}
+END_TEST
+
+START_TEST(urls_are_texts_in_a_row) {
+    amb_write_url(fresh(32), "wss://a,", 7);
+    amb_write_url(&writer, "ws://b:1", 8);
+    wrote(BYTES("\7wss://a\10ws://b:1"));
 }
 END_TEST
 
@@ -445,6 +454,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_world_needs_a_valid_format_and_tick_rate);
     tcase_add_test(tests, seat_view_and_move_on_come_back_as_written);
     tcase_add_test(tests, notice_and_close_carry_an_error_and_a_text);
+    tcase_add_test(tests, urls_are_texts_in_a_row);
     tcase_add_test(tests, a_resume_token_travels_without_its_last_zeros);
     tcase_add_test(tests, entities_has_a_tick_then_records_with_their_fields);
     tcase_add_test(tests, a_leave_has_a_handle_in_range_and_a_gateways_cause);

@@ -43,6 +43,13 @@ static void print_line(const char *label, const char *text) {
 }
 
 static void print_answer(const explain_call_t *call, json_t *answer) {
+    if (json_object_get(answer, "gateway")) {
+        printf("Player %" PRIu64 " is on another gateway. Ask again with --http set to its HTTP port.\n",
+               call->player);
+        print_line("gateway", json_string_value(json_object_get(answer, "gateway")));
+        print_line("http", json_string_value(json_object_get(answer, "gateway_http")));
+        return;
+    }
     printf("Player %" PRIu64 " %s entity %" PRIu64 ".\n", call->player,
            json_is_true(json_object_get(answer, "visible")) ? "sees" : "does not see", call->entity);
     print_line("why", json_string_value(json_object_get(answer, "text")));

@@ -9,7 +9,7 @@
 enum { LABEL_COLUMNS = 32, MAX_TABLE_ROWS = 20, MAX_TABLE_COLUMNS = 12 };
 
 typedef struct phrase {
-    char text[80];
+    char text[160];
 } phrase_t;
 
 static phrase_t printable(const char *text) {
@@ -120,6 +120,27 @@ static void print_means(json_t *stats) {
     }
 }
 
+// The world with the most clients, and where they are on the ground.
+static json_t *area_text(json_t *areas) {
+    const char *world;
+    double min[3], max[3];
+    if (json_unpack(areas, "[{ss s[FFF] s[FFF]}]", "world", &world, "min", min, min + 1, min + 2, "max", max,
+                    max + 1, max + 2))
+        return json_string("");
+    return json_sprintf("x %.0f to %.0f, z %.0f to %.0f in %s%s", min[0] + 0.0, max[0] + 0.0, min[2] + 0.0,
+                        max[2] + 0.0, world, json_array_size(areas) > 1 ? " and others" : "");
+}
+
+static void print_pool(json_t *members) {
+    json_t *rows = json_deep_copy(members), *row;
+    size_t at;
+    json_array_foreach(rows, at, row) {
+        json_object_set_new(row, "area", area_text(json_object_get(row, "areas")));
+    }
+    print_table("pool", rows, true);
+    json_decref(rows);
+}
+
 void summary_print(json_t *stats, json_t *before, double elapsed_s, bool all) {
     print_figures(stats, before, elapsed_s, false, all, NULL);
     print_means(stats);
@@ -128,6 +149,8 @@ void summary_print(json_t *stats, json_t *before, double elapsed_s, bool all) {
     json_object_foreach(stats, key, value) {
         if (json_is_object(value) && !is_histogram(value))
             print_figures(value, json_object_get(before, key), elapsed_s, true, all, key);
+        else if (strcmp(key, "pool") == 0)
+            print_pool(value);
         else if (json_is_array(value))
             print_table(key, value, all);
     }

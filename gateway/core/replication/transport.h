@@ -8,6 +8,7 @@
 typedef struct transport {
     const char *name;
     bool lossless;        // payloads arrive, in order, for as long as the connection lasts
+    bool dials_urls;      // its clients find a gateway by its URL, and not by the token's addresses
     bool stamps_arrivals; // gateway_client_receive is told when a payload arrived, not when it was read
 
     // Called from inside gateway_advance, on thread number `thread`, with one client's payloads in a row.

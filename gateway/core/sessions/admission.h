@@ -11,6 +11,7 @@ typedef struct admission {
     uint64_t seat; // not 0 for a resume token
     const amb_address_t *gateways;
     size_t gateway_count;
+    amb_family_t family; // of the client's address, if it dials the token's addresses
     int32_t timeout_s;
     const transport_t *transport;
     void *connection;

@@ -46,6 +46,7 @@ client_t *client_open(sessions_t *sessions, const admission_t *admission, int64_
     client->seat.number = admission->seat;
     for (size_t i = 0; i < admission->gateway_count && i < AMB_MAX_ADDRESSES; i++)
         client->gateways.items[client->gateways.count++] = admission->gateways[i];
+    client->family = admission->family;
     bool has_timeout = admission->timeout_s > 0 && admission->timeout_s < AMBIT_TOKEN_MAX_TIMEOUT_S;
     client->timeout_s = has_timeout ? (uint32_t)admission->timeout_s : AMBIT_TOKEN_MAX_TIMEOUT_S;
     return client;

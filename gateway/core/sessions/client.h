@@ -7,6 +7,7 @@
 #include "gateway/core/sessions/early_inputs.h"
 #include "gateway/core/sessions/population.h"
 #include "gateway/core/sessions/send_queue.h"
+#include "gateway/core/workers/destinations.h"
 #include "gateway/core/workers/player_messages.h"
 #include "proto/messages/client.h"
 
@@ -86,6 +87,9 @@ struct client {
     int64_t resume_token_ns;   // when it last got one
     uint64_t resume_token_end; // in the stream
     bool wants_resume_token;
+    uint64_t next_members[NEXT_MEMBERS]; // as its token names them
+    uint64_t roster_version;             // up to which they are known to be good
+    int64_t asked_to_move_ns;            // when it last got a MOVE_ON, or 0
 
     channel_t channel;
     replica_t replica;
@@ -93,7 +97,8 @@ struct client {
     viewer_t viewer;
 
     uint32_t timeout_s;
-    amb_address_list_t gateways;
+    amb_address_list_t gateways; // of the token that it came with
+    amb_family_t family;
     ambit_claims_t claims; // its token's, with the data that the seat holder last gave
 
     bool closes_when_delivered; // it is told why only once it has what channel_write_owed queued
@@ -109,9 +114,10 @@ typedef struct sessions_options {
 // What the gateway's own tokens are made from.
 typedef struct token_issuer {
     uint8_t key[AMBIT_KEY_BYTES];
-    amb_address_t public_address;
     double resume_lifetime_s;
     int64_t unix_s;
+    int64_t renewals_ns; // when `renewals` was last zeroed
+    uint32_t renewals;   // of tokens that the roster has made stale
 } token_issuer_t;
 
 // All the clients of a gateway. gateway.c sets it up, and tells it the time of day.

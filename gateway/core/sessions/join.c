@@ -1,5 +1,6 @@
 #include "gateway/core/sessions/join.h"
 
+#include "gateway/core/sessions/resume.h"
 #include "gateway/core/workers/hosting.h"
 #include "proto/name.h"
 
@@ -195,7 +196,7 @@ static bool may_assign(const workers_t *workers, const client_t *client, int64_t
     // A silent client may be playing through another gateway, where a new login would end its session.
     if (ack_tracker_is_silent(&client->channel.acks, now_ns))
         return false;
-    if (join->unmet && client->gateways.count > 1 && now_ns - join->started_ns < UNMET_HOLDER_NS)
+    if (join->unmet && resume_has_elsewhere(client, workers) && now_ns - join->started_ns < UNMET_HOLDER_NS)
         return false;
     int64_t grace_ns = amb_to_ns(join->instance->settings->worker_grace_s);
     // After a partition workers come back one by one, and the seat may have moved to any that is missing.

@@ -80,9 +80,9 @@ static void watch_holder(sessions_t *sessions, client_t *client, int64_t now_ns)
     const worker_t *holder = client_seat_holder(client);
     if (holder && now_ns - holder->heard_ns < SILENT_HOLDER_NS) {
         client->seat.try_elsewhere_ns = holder->heard_ns + SILENT_HOLDER_NS;
-    } else if (now_ns >= client->seat.try_elsewhere_ns && client->gateways.count > 1) {
+    } else if (now_ns >= client->seat.try_elsewhere_ns && resume_has_elsewhere(client, sessions->workers)) {
         client->seat.try_elsewhere_ns = now_ns + TRY_ELSEWHERE_EVERY_NS;
-        resume_move_on(sessions, client, true, now_ns);
+        resume_move_on(sessions, client, AMB_MOVE_LOST_HOLDER, now_ns);
     }
     if (!client->join && !client->kicked_ns &&
         (!holder || is_stuck_in_transit(client, now_ns) || is_left_behind(client, now_ns)) &&
@@ -113,10 +113,11 @@ static void announce(const sessions_t *sessions, client_t *client) {
     client->seat.announced_serial = workers->last_serial;
 }
 
-static bool is_better_off_elsewhere(const client_t *client, int64_t now_ns) {
+static bool is_better_off_elsewhere(const sessions_t *sessions, const client_t *client, int64_t now_ns) {
     const join_t *join = client->join;
     bool lacks_worker = !join->instance->hosts.count || (join->unmet && !join->awaited.count);
-    return lacks_worker && client->gateways.count > 1 && now_ns - join->started_ns >= PASS_ON_NS &&
+    return lacks_worker && resume_has_elsewhere(client, sessions->workers) &&
+           now_ns - join->started_ns >= PASS_ON_NS &&
            (client->phase == CLIENT_JOINING || join->kind == JOIN_FOLLOW);
 }
 
@@ -136,7 +137,7 @@ void seats_tend(sessions_t *sessions, client_t *client, int64_t now_ns) {
         client_abandon_join(sessions, client, DEPARTURE_QUIT);
     } else if (join->is_held) {
         return;
-    } else if (is_better_off_elsewhere(client, now_ns)) {
+    } else if (is_better_off_elsewhere(sessions, client, now_ns)) {
         resume_pass_on(sessions, client);
     } else if (now_ns >= join->ask_ns || join->hosts_version != join->instance->hosts_version) {
         join_ask(client, now_ns);
@@ -250,7 +251,8 @@ static void take_unseat(sessions_t *sessions, client_t *client, const player_mes
         return;
     }
     // The holder gets a Leave all the same: the sender may be a worker with a seat from before a partition.
-    client_close(sessions, client, REFUSED_client_seat, error, "%s", text);
+    bool has_moved = error == AMBIT_ESHUTDOWN && resume_is_under_way(client, now_ns);
+    client_close(sessions, client, has_moved ? NOT_A_REFUSAL : REFUSED_client_seat, error, "%s", text);
 }
 
 static void take_no_seat(sessions_t *sessions, client_t *client, const player_message_t *message,

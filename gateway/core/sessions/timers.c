@@ -18,7 +18,7 @@ static void drain_client(sessions_t *sessions, drain_t *drain, client_t *client,
     } else if (client->deadline_ns == AMB_NEVER && drain->credit >= 1) {
         drain->credit--;
         client->deadline_ns = now_ns + MOVING_ON_NS;
-        resume_move_on(sessions, client, false, now_ns);
+        resume_move_on(sessions, client, AMB_MOVE_DRAIN, now_ns);
     }
 }
 

@@ -93,7 +93,7 @@ void stream_flush(stream_t *stream) {
         if (stream->phase == STREAM_FINISHING)
             end_output(stream);
     }
-    if (stream->input_ended && stream->phase != STREAM_FINISHING)
+    if (stream->input_ended && stream->phase != STREAM_FINISHING && !stream->owes_answer)
         stream_abort(stream);
     update_poll(stream);
 }

@@ -31,6 +31,7 @@ struct stream {
     struct ssl_st *tls;
     const stream_events_t *events;
     stream_phase_t phase;
+    bool owes_answer; // the owner sets it, so that the end of input does not close an open stream
     bool input_ended, output_failed, tls_read_wants_to_write;
     amb_buffer_t output;
     size_t output_sent;

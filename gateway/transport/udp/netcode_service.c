@@ -98,6 +98,7 @@ static client_t *open_client(session_t *session, const amb_private_token_t *toke
         .claims = &claims,
         .gateways = token->session.servers.items,
         .gateway_count = token->session.servers.count,
+        .family = (amb_family_t)session->connection->route.remote.family,
         .timeout_s = token->session.timeout_s,
         .transport = &UDP_TRANSPORT,
         .connection = session,

@@ -110,8 +110,11 @@ static void transport_close(void *context) {
     list_for_flush(connection, 0);
 }
 
-const transport_t WEBSOCKET_TRANSPORT = {
-    .name = "websocket", .lossless = true, .send = transport_send, .close = transport_close};
+const transport_t WEBSOCKET_TRANSPORT = {.name = "websocket",
+                                         .lossless = true,
+                                         .dials_urls = true,
+                                         .send = transport_send,
+                                         .close = transport_close};
 
 void connection_close_client(connection_t *connection) {
     if (!connection->client)

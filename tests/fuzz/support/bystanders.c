@@ -51,14 +51,11 @@ void end_scene(void) {
     fleet_end();
 }
 
-static void expect_json(void (*answer)(const gateway_t *, const request_t *, response_t *),
-                        const request_t *request) {
-    response_t response = {0};
-    answer(G->core, request, &response);
-    json_t *value = json_loadb((const char *)response.body.items, response.body.count, 0, NULL);
-    EXPECT(!response.failed && json_is_object(value));
+static void expect_json(response_t *response) {
+    json_t *value = json_loadb((const char *)response->body.items, response->body.count, 0, NULL);
+    EXPECT(!response->failed && json_is_object(value));
     json_decref(value);
-    amb_array_free(&response.body);
+    amb_array_free(&response->body);
 }
 
 void inspect(const char *query) {
@@ -68,6 +65,10 @@ void inspect(const char *query) {
         snprintf(request.parameters[i], sizeof request.parameters[i], "%.*s", (int)length, query);
         query += length + (query[length] == '&');
     }
-    expect_json(map_answer, &request);
-    expect_json(explain_answer, &request);
+    response_t map = {0}, explanation = {0};
+    map_answer(G->core, &request, &map);
+    expect_json(&map);
+    explain_answer(G->core, &request, &explanation);
+    if (!explanation.is_pending)
+        expect_json(&explanation);
 }

@@ -1,6 +1,8 @@
 // Stories whose frames are the seeds. Each starts from the scene in which they will be fed.
 #include "tests/fuzz/support/frames.h"
 
+#include "gateway/core/inspect/whereabouts.h"
+
 static amb_buffer_t *recording;
 
 static bool keep(const ProtobufCMessage *message) {
@@ -269,6 +271,19 @@ static void rule_by_kind(void) {
     LOOK(C, disc(200, 0, 50));
 }
 
+static void meet_another_gateway(void) {
+    strcpy(fleet.gateway_options.identity.urls, "wss://a.example/play,ws://[::1]:7400");
+    sim_gateway_t *other = add_gateway();
+    RUN_UNTIL(gateway_is_known(other->core));
+    sim_client_t *client = add_client_with(free_claims(PLAYER + 1), other, ambit_client_defaults());
+    RUN_UNTIL(is_complete(client));
+    RUN_UNTIL(!gateway_locate(G->core, PLAYER + 1).is_pending);
+    run_for(1);
+    drain_gateway(other, 100);
+    run_ticks(2);
+    stop_gateway(other);
+}
+
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
     static void (*const stories[])(void) = {change_entities,
                                             serve_the_player,
@@ -291,7 +306,8 @@ bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
                                             forward_a_goodbye,
                                             log_in_twice,
                                             patch_a_field,
-                                            rule_by_kind};
+                                            rule_by_kind,
+                                            meet_another_gateway};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

@@ -157,8 +157,7 @@ static ProtobufCMessage *make_message(const ProtobufCMessageDescriptor *type) {
     return message;
 }
 
-static void change_letter(ProtobufCBinaryData *body) {
-    const ProtobufCMessageDescriptor *type = &amb__handover__letter__descriptor;
+static void change_letter(ProtobufCBinaryData *body, const ProtobufCMessageDescriptor *type) {
     ProtobufCMessage *letter = amb_unpack(&letter_arena, type, body->data, body->len);
     if (letter)
         change_message(letter);
@@ -176,13 +175,27 @@ static bool holds_messages(const ProtobufCMessage *message, const ProtobufCField
            *(const size_t *)quantifier;
 }
 
+// The bytes in which a message carries another one, or NULL.
+static ProtobufCBinaryData *find_letter(ProtobufCMessage *message, const ProtobufCMessageDescriptor **type) {
+    if (message->descriptor == &amb__link__relay__descriptor) {
+        *type = &amb__handover__letter__descriptor;
+        return below(8) ? &((Amb__Link__Relay *)message)->body : NULL;
+    }
+    *type = &amb__link__member__descriptor;
+    Amb__Link__Roster *roster = (Amb__Link__Roster *)message;
+    return message->descriptor == &amb__link__roster__descriptor && roster->n_members && below(4)
+               ? &roster->members[below((unsigned)roster->n_members)]
+               : NULL;
+}
+
 // Most of what matters lies deep, so a member that leads there is preferred.
 static void change_message(ProtobufCMessage *message) {
     static bool in_letter;
-    const ProtobufCMessageDescriptor *type = message->descriptor;
-    if (type == &amb__link__relay__descriptor && !in_letter && below(8)) {
+    const ProtobufCMessageDescriptor *type = message->descriptor, *letter_type = NULL;
+    ProtobufCBinaryData *letter = in_letter ? NULL : find_letter(message, &letter_type);
+    if (letter) {
         in_letter = true;
-        change_letter(&((Amb__Link__Relay *)message)->body);
+        change_letter(letter, letter_type);
         in_letter = false;
         return;
     }

@@ -109,7 +109,7 @@ sim_client_t *add_client_with(ambit_claims_t claims, const sim_gateway_t *first,
 
     uint8_t token[AMBIT_TOKEN_BYTES];
     make_token(&claims, client->first_gateway, token);
-    options.token = token;
+    options.token = options.token ? options.token : token;
     options.log = write_log;
     options.log_context = client;
     amb_client_io_t io = {client,       monotonic_ns, open_socket, send_datagram, receive_datagrams,

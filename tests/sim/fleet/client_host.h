@@ -35,7 +35,7 @@ struct sim_client {
 
 // For the world "default", with free focus and the world's largest radius.
 ambit_claims_t free_claims(uint64_t player);
-// Its token names every gateway, starting with `first` (NULL: the fleet's first).
+// Unless `options` has a token, its token names every gateway, starting with `first` (NULL: the first).
 sim_client_t *add_client_with(ambit_claims_t claims, const sim_gateway_t *first,
                               ambit_client_options_t options);
 sim_client_t *add_client(ambit_claims_t claims);

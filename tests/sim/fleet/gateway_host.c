@@ -234,7 +234,7 @@ static void receive_packet(sim_gateway_t *gateway, const packet_t *packet, int64
 
 void gateway_deliver(const packet_t *packet) {
     sim_gateway_t *gateway = gateway_at(&packet->to);
-    if (!gateway || !gateway->core)
+    if (!gateway || !gateway->core || packet->to.port != gateway->address.port)
         return;
     if (gateway->paused || !socket_has_room(gateway, &gateway->packets_in) ||
         gateway->inbox.count >= gateway->socket_buffer_packets)

@@ -134,6 +134,23 @@ static const char *wrong_view(uint64_t player) {
     return complaint;
 }
 
+static bool lists_as_ready(const sim_gateway_t *knower, const sim_gateway_t *other) {
+    const member_t *member;
+    for (size_t at = 0; (member = gateway_report_member(knower->core, at)); at++)
+        if (member->id == gateway_report_self(other->core)->id)
+            return member_is_ready(member) && amb_address_list_has(&member->addresses, &other->address);
+    return false;
+}
+
+static const char *wrong_roster(const sim_gateway_t *knower) {
+    if (gateway_report(knower->core).pool_members > fleet.gateways.count)
+        return "a roster has a gateway that is gone";
+    for (size_t i = 0; i < fleet.gateways.count; i++)
+        if (!lists_as_ready(knower, fleet.gateways.items[i]))
+            return "a roster lacks a gateway that is ready";
+    return NULL;
+}
+
 const char *disagreement(void) {
     for (uint64_t id = 1; id <= IDS; id++) {
         size_t holders;
@@ -147,6 +164,8 @@ const char *disagreement(void) {
     const char *complaint = NULL;
     for (uint64_t player = 1; player <= PLAYERS && !complaint; player++)
         complaint = wrong_view(player);
+    for (size_t i = 0; i < fleet.gateways.count && !complaint; i++)
+        complaint = wrong_roster(fleet.gateways.items[i]);
     return complaint;
 }
 

@@ -3,7 +3,8 @@
 
 #include "tests/sim/model/truth.h"
 
-// Every entity has one worker, every player one seat, and every view is what the rules say.
+// Every entity has one worker, every player one seat, every view is what the rules say, and every roster has
+// exactly the gateways that run.
 const char *disagreement(void);
 // The player's view lacks nothing that the rules call for.
 const char *missing_from_view(uint64_t player);

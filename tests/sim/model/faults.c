@@ -69,6 +69,9 @@ static void revive_gateway(void *victim) {
     trace("gateway %zu starts again", gateway->index);
     if (gateway->core && !gateway->paused)
         stop_gateway(gateway);
+    // In a fifth of the games it comes back at a new address, which clients learn only from the roster.
+    if (fleet.seed % 5 == 2)
+        gateway->address.port++;
     restart_gateway(gateway);
 }
 

@@ -4,7 +4,7 @@ import { AmbitError, errorFromWire } from "../error.js";
 import type { Stats } from "../stats.js";
 import type { Foci } from "../view/foci.js";
 import { writeHello, type Hello } from "../wire/messages.js";
-import { ClientMessage, Section, type Item } from "../wire/protocol.js";
+import { MoveCause, ClientMessage, Section, type Item } from "../wire/protocol.js";
 import type { Reader } from "../wire/reader.js";
 import { StreamReceiver, StreamSender } from "../wire/stream.js";
 import { Writer } from "../wire/writer.js";
@@ -27,7 +27,9 @@ export class Connection {
     /** Its gateway has sent a copy of the search's token, and the search has taken it. */
     hasPassedOn = false;
     askedToMove = false;
-    mayStay = false;
+    moveCause: number = MoveCause.DRAIN;
+    /** From the latest URLS, which goes with the RESUME_TOKEN behind it. */
+    poolUrls: readonly string[] = [];
     private sentFoci = { version: 0, jump: 0, end: 0, sentMs: 0 };
     private roundTripMs = 0;
     private unansweredSinceMs = Infinity;
@@ -43,7 +45,11 @@ export class Connection {
 
     takeMoveOn(body: Reader): void {
         this.askedToMove = true;
-        this.mayStay = body.left > 0 && body.u8() > 0;
+        this.moveCause = body.left ? Math.min(body.u8(), MoveCause.PLACEMENT) : MoveCause.DRAIN;
+    }
+
+    get mayStay(): boolean {
+        return this.moveCause !== MoveCause.DRAIN;
     }
 
     /** Takes STREAM_ACK, INPUT_ACK and CLOSE, and skips other types. */

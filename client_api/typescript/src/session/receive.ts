@@ -16,6 +16,7 @@ import { readToken, type Token } from "../wire/token.js";
 import type { Connection } from "./connection.js";
 import type { Outbox } from "./outbox.js";
 import type { WorldSchemas } from "./schemas.js";
+import { readUrls } from "./urls.js";
 
 /** What receiving needs of the session. */
 export interface Recipient {
@@ -55,6 +56,7 @@ function takeMessage(arrival: Arrival, message: Item, header: Header): void {
     const { type, body } = message;
     if (type === GatewayMessage.WORLD) session.takeWorld(connection, readWorld(body));
     else if (type === GatewayMessage.RESUME_TOKEN) session.takeToken(connection, readResumeToken(body));
+    else if (type === GatewayMessage.URLS) connection.poolUrls = readUrls(body);
     else if (type === GatewayMessage.MOVE_ON) connection.takeMoveOn(body);
     else if (type === GatewayMessage.SCHEMA) session.schemas.take(body);
     else if (type === GatewayMessage.NOTICE)

@@ -1,26 +1,14 @@
 // The search for a gateway: which URL to try next, how long to wait for it, and what to say when none will do.
 import { AmbitError, type ErrorCode } from "../error.js";
-import { MAX_ADDRESSES } from "../wire/protocol.js";
 import type { Token } from "../wire/token.js";
+import { distinct } from "./urls.js";
 
 const FIRST_URL_TIMEOUT_MS = 1000; // TCP, TLS, the upgrade and the proof take a round trip each
 const ROUND_PAUSE_MS = 250;
 const LONGEST_PASSING_MS = 30_000; // of a resume; a login goes round until some gateway has a worker
 const LAST_PASSING_ROUND = 2; // while gateways pass the search on, the wait for a URL doubles only this often
+const MAX_URLS = 96;
 const PERMANENT_ERRORS: readonly ErrorCode[] = ["ETOKEN", "EAUTH", "EEXPIRED", "EVERSION", "EADDRESS"];
-
-export function checkUrls(urls: unknown): string[] {
-    if (!Array.isArray(urls) || urls.length < 1 || urls.length > MAX_ADDRESSES)
-        throw new AmbitError(
-            "EADDRESS",
-            `urls must list 1 to ${MAX_ADDRESSES} gateways, such as "wss://example.com:7400"`,
-        );
-    return urls.map(String).map((url) => {
-        if (!/^wss?:\/\/./i.test(url))
-            throw new AmbitError("EADDRESS", `the URL "${url}" must start with wss:// or ws://`);
-        return url;
-    });
-}
 
 export class Search {
     /** The game's token, in a login. Without it, the search uses the session's resume token. */
@@ -33,7 +21,6 @@ export class Search {
     tokenMayBeSpent = false;
     /** Until then, a resume takes the tokens of gateways that pass it on. */
     passingEndMs: number;
-    private readonly urls: readonly string[];
     private readonly failures = new Map<string, AmbitError>();
     private readonly passers = new Set<string>(); // whose latest failure was to pass the search on
     private untried: string[];
@@ -41,15 +28,11 @@ export class Search {
     private dialMs = 0;
     private giveUpMs = 0;
 
-    /** `failedUrl` is the URL that failed last; the search starts with the one after it. */
     constructor(
-        urls: readonly string[],
-        failedUrl: string,
+        private urls: readonly string[],
         private readonly timeoutMs: number,
         nowMs: number,
     ) {
-        const first = urls.indexOf(failedUrl) + 1;
-        this.urls = [...urls.slice(first), ...urls.slice(0, first)];
         this.untried = [...this.urls];
         this.passingEndMs = nowMs + LONGEST_PASSING_MS;
         this.restartTimeout(nowMs);
@@ -67,11 +50,19 @@ export class Search {
     }
 
     /** For another token, with which every URL is worth trying. */
-    startAgain(nowMs: number): void {
+    startAgain(urls: readonly string[], nowMs: number): void {
+        this.urls = urls;
         this.failures.clear();
         this.untried = [...this.urls];
         this.dialMs = nowMs;
         this.restartTimeout(nowMs);
+    }
+
+    /** A gateway that passes the search on may know of others. */
+    addUrls(urls: readonly string[]): void {
+        const added = distinct([...this.urls, ...urls]).slice(distinct(this.urls).length, MAX_URLS);
+        this.urls = [...this.urls, ...added];
+        this.untried.push(...added);
     }
 
     nextUrl(nowMs: number): string | undefined {

@@ -7,7 +7,7 @@ import { conditionsFrom, type Grant, type Settings } from "../options.js";
 import type { Stats } from "../stats.js";
 import type { Replica } from "../view/replica.js";
 import type { WorldMessage } from "../wire/messages.js";
-import { ClientMessage } from "../wire/protocol.js";
+import { ClientMessage, MoveCause } from "../wire/protocol.js";
 import { readToken, type Token } from "../wire/token.js";
 import { payloadsOf, takePayload, type Recipient } from "./receive.js";
 import { Transport } from "./transport.js";
@@ -17,9 +17,10 @@ import { Outbox } from "./outbox.js";
 import type { Input } from "../wire/input.js";
 import { Connection } from "./connection.js";
 import { WorldSchemas } from "./schemas.js";
-import { checkUrls, isRefusalOfToken, Search } from "./search.js";
+import { isRefusalOfToken, Search } from "./search.js";
 import { Network } from "./simulated_network.js";
 import { isUnloading, watchUnload } from "./unload.js";
+import { Urls } from "./urls.js";
 
 /** The view stays while resuming and while a token is needed; once closed, the last one can still be read. */
 export type ClientState = "connecting" | "connected" | "resuming" | "needsToken" | "closed";
@@ -40,6 +41,7 @@ export interface SessionHooks {
 const TIMER_MS = 50;
 // Time between two polls beyond this is a pause of the page, and counts towards no timeout.
 const MAX_POLL_GAP_MS = 250;
+const MOVE_CAUSES = ["is draining", "has lost the player's worker", "has found a better one for the player"];
 const WORTH_RESUMING: readonly ErrorCode[] = ["ESHUTDOWN", "EFULL", "ESLOW", "ETIMEOUT"];
 
 // Node 18 has no global WebCrypto. A sender need only differ from the same player's others, and is no secret.
@@ -62,8 +64,7 @@ export class Session implements Recipient {
     private resumeTokenStay = 0;
     private candidate: Connection | undefined;
     private search: Search | undefined;
-    private urls: readonly string[] = [];
-    private failedUrl = ""; // the URL that failed last
+    private readonly urls = new Urls();
     private tokenSent = false; // by a candidate, whose gateway may therefore have taken the seat
     private unreportedGapS: number | undefined; // of a resume that has not yet led to a seat
     private quitByMs = Infinity;
@@ -95,10 +96,10 @@ export class Session implements Recipient {
 
     logIn(grant: Grant): void {
         const token = readToken(grant.token);
-        this.urls = checkUrls(grant.urls);
+        this.urls.grant(grant.urls);
         this.advanceClock();
         this.dropCandidate();
-        this.startSearch().loginToken = token;
+        this.startSearch(this.urls.forLogin()).loginToken = token;
         this.setState(this.replica.world ? "resuming" : "connecting", undefined);
         this.continueSearch();
     }
@@ -223,19 +224,24 @@ export class Session implements Recipient {
     // A gateway that sends a token before WORLD is passing the search on, with a copy of the token that it took.
     takeToken(connection: Connection, token: Token): void {
         const search = connection === this.candidate ? this.search : undefined;
-        if (!search) this.noteStayOfToken();
+        if (search) search.addUrls(connection.poolUrls);
+        else this.noteNewToken(connection);
         if (search?.loginToken) search.loginToken = token;
         else if (!search || this.awakeMs < search.passingEndMs) this.resumeToken = token;
         else return;
         connection.hasPassedOn = search !== undefined;
     }
 
-    // After a move, a candidate with the earlier token would resume the seat that the player has left. That seat
-    // does not know which messages the new one takes once this token is acknowledged.
-    private noteStayOfToken(): void {
-        if (this.resumeTokenStay !== this.replica.stay && this.search && !this.search.loginToken) {
+    private noteNewToken(connection: Connection): void {
+        this.urls.takePool(connection.poolUrls, connection.transport.url);
+        // After a move, a candidate with the earlier token would resume the seat that the player has left. That seat
+        // does not know which messages the new one takes once this token is acknowledged.
+        const isForAnotherStay = this.resumeTokenStay !== this.replica.stay;
+        // A draining gateway sends another token when it hears of another member.
+        const mayNameBetter = connection.askedToMove && !connection.mayStay && !this.candidateHasShownToken;
+        if (this.search && !this.search.loginToken && (isForAnotherStay || mayNameBetter)) {
             this.dropCandidate();
-            this.search.startAgain(this.awakeMs);
+            this.search.startAgain(this.urls.forResume(), this.awakeMs);
         }
         this.resumeTokenStay = this.replica.stay;
     }
@@ -259,8 +265,7 @@ export class Session implements Recipient {
             if (!(error instanceof AmbitError)) throw error;
             this.close(error);
         }
-        this.tokenSent ||=
-            this.candidate?.transport.stage === "tokenSent" || this.candidate?.transport.stage === "admitted";
+        this.tokenSent ||= this.candidateHasShownToken;
         if (this.current) this.checkCurrent(this.current);
         if (this.candidate && this.search) this.checkCandidate(this.candidate, this.search);
         this.continueSearch();
@@ -303,7 +308,7 @@ export class Session implements Recipient {
         if (error) {
             this.loseCurrent(url, error);
         } else if (this.state === "connected" && connection.askedToMove && this.settings.resume) {
-            const why = connection.mayStay ? "has lost the player's worker" : "is draining";
+            const why = MOVE_CAUSES[connection.moveCause] ?? "";
             this.startResuming(url, new AmbitError("ESHUTDOWN", `the gateway at ${url} ${why}`));
         } else if (this.state === "connected" && stalled && this.settings.resume) {
             this.startResuming(url, new AmbitError("ETIMEOUT", `the gateway at ${url} is not answering`));
@@ -348,8 +353,12 @@ export class Session implements Recipient {
         return this.settings.connectTimeoutS * 1000;
     }
 
-    private startSearch(): Search {
-        return (this.search = new Search(this.urls, this.failedUrl, this.timeoutMs, this.awakeMs));
+    private get candidateHasShownToken(): boolean {
+        return this.candidate?.transport.stage === "tokenSent" || this.candidate?.transport.stage === "admitted";
+    }
+
+    private startSearch(urls: readonly string[]): Search {
+        return (this.search = new Search(urls, this.timeoutMs, this.awakeMs));
     }
 
     private startResuming(failedUrl: string, error: AmbitError): void {
@@ -357,10 +366,11 @@ export class Session implements Recipient {
             this.close(error);
             return;
         }
-        this.failedUrl = failedUrl;
+        this.urls.failed = failedUrl;
         this.setState("resuming", error);
         this.settings.log("info", `resuming: ${error.message}`);
-        const search = this.startSearch();
+        const isPlaced = this.current?.askedToMove && this.current.moveCause === MoveCause.PLACEMENT;
+        const search = this.startSearch(isPlaced ? this.urls.forPlacement() : this.urls.forResume());
         search.causedByStall = this.current !== undefined && error.code === "ETIMEOUT";
         if (this.current?.mayStay) search.passingEndMs = this.awakeMs;
         if (!this.resumeToken && !this.current) this.failSearch(error);

@@ -87,7 +87,11 @@ export const GatewayMessage = {
     CURSORS: 12,
     MISSED: 13,
     SCHEMA: 14,
+    URLS: 20,
 } as const;
+
+/** Why MOVE_ON asks the client to resume elsewhere. */
+export const MoveCause = { DRAIN: 0, LOST_HOLDER: 1, PLACEMENT: 2 } as const;
 
 export interface Header {
     readonly lastOfTick: boolean;
