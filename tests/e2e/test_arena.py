@@ -206,6 +206,20 @@ class OneWorker(ArenaTest):
 
 
 class TwoWorkers(ArenaTest):
+    def test_sigterm_hands_the_game_to_a_successor_and_exits(self):
+        gateway = self.arena()
+        player = self.player(gateway, 1, RED, -11, 5)
+        player.do("fire -40 5")
+        player.until_sees(player.id, ammo=19)
+        successor = self.start("ambit-arena-worker", "--dev", "--gateway", gateway.workers, "--successor", "next")
+        gateway.wait_for_stats(workers=2)
+        self.workers[0].stop()
+        self.assertIn("retired", self.workers[0].stderr)
+        successor.wait_for_log("player 1 came over from arena")
+        player.do("go -11 14", "use")
+        player.until_sees(player.id, parent=WEST_VEHICLE, ammo=19)
+        self.assertEqual(player.report["leaves"], 0)
+
     def test_a_shot_lands_across_the_border_in_both_directions(self):
         gateway = self.arena("west", "east")
         western = self.player(gateway, 1, RED, -8, 1)

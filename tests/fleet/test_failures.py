@@ -162,6 +162,18 @@ class FleetTest(ProgramTest):
             self.audit.note_death(victim.popen.pid, lost)
             self.workers.append(self.start_worker(len(self.workers), lost))
 
+    def replace_every_worker(self):
+        """All at once, so that entities cross borders between workers that are coming and going."""
+        with self.phase("every worker replaced by a new one") as totals:
+            old, self.workers = self.workers, [self.start_worker(f"{number}-new", []) for number in QUADRANTS]
+            for gateway in self.gateways.values():
+                gateway.wait_for_stats(workers=2 * len(QUADRANTS))
+            for worker in old:
+                worker.popen.send_signal(signal.SIGHUP)
+            for worker in old:
+                self.assertEqual(worker.wait().last_json()["holds"], [])
+        self.assert_unnoticed(totals)
+
     def isolate_a_gateway(self):
         gateway = self.gateways[self.busiest_gateway()]
         with self.phase("a gateway cut off from everything") as totals:
@@ -180,6 +192,7 @@ class FleetTest(ProgramTest):
         self.hand_over()
         self.kill_a_worker()
         self.restart_every_gateway()
+        self.replace_every_worker()
         self.kill_a_gateway()
         self.stall_a_gateway()
         self.isolate_a_gateway()

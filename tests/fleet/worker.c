@@ -1,4 +1,5 @@
-// One quadrant of the fleet tests' world: fleet-worker GATEWAYS QUADRANT CLOCK_FILE [ID... | mayflies]
+// One quadrant of the fleet tests' world: fleet-worker GATEWAYS NAME CLOCK_FILE [ID... | mayflies]
+// NAME starts with the quadrant's number. SIGHUP makes it retire.
 // It spawns those ids and its players' avatars, and prints what it holds whenever that changes.
 // With `mayflies` it prints nothing, serves instances too, and breeds short-lived entities with ever new ids.
 // With a journal it emits numbered events. SIGUSR1 makes it kill itself once the journal is up to date.
@@ -21,11 +22,12 @@ enum {
     MAYFLIES_ALIVE = 600,
     GROUPS = 4,
     DISC_M = 150
-}; // as in world.py
+};                               // as in world.py
+enum { LONGEST_ABSENCE_S = 15 }; // of a player. A retirement lingers for as long
 enum { TICKS_PER_BROADCAST = 10, TICKS_PER_PLAYER_EVENT = 10 };
 
 static const char WORLD[] = "default";
-static volatile sig_atomic_t stopping, dying;
+static volatile sig_atomic_t stopping, dying, retiring;
 
 typedef struct quadrant {
     ambit_worker_t *worker;
@@ -171,6 +173,9 @@ static void handle(quadrant_t *quadrant, const ambit_worker_event_t *event) {
         journal_write("got_message %d %d %.*s", (int)event->player, (int)event->entity, (int)event->data_size,
                       (const char *)event->data);
         break;
+    case AMBIT_WORKER_RETIRED:
+        stopping = 1;
+        break;
     default:
         break;
     }
@@ -204,7 +209,9 @@ static void tick(quadrant_t *quadrant) {
         (void)ambit_worker_move(quadrant->worker, &quadrant->held[at], &pose, 1);
     }
     quadrant->ticks++;
-    if (journal_wants_traffic()) {
+    if (retiring)
+        (void)ambit_worker_retire(quadrant->worker, NULL);
+    if (journal_wants_traffic() && (quadrant->held_count || !retiring)) {
         emit_to_players(quadrant);
         broadcast(quadrant);
         journal_flush();
@@ -238,8 +245,8 @@ static ambit_worker_t *open_worker(const char *gateways, const char *number, boo
     options.secret = ambit_dev_secret();
     options.area = &area;
     options.log = log_line;
-    if (for_mayflies)
-        options.seat_grace_s = 2;
+    options.event_history_s = LONGEST_ABSENCE_S;
+    options.seat_grace_s = for_mayflies ? 2 : LONGEST_ABSENCE_S;
     ambit_worker_world_t instances = ambit_worker_world_defaults();
     instances.name = "default/*";
     ambit_worker_t *worker;
@@ -249,12 +256,13 @@ static ambit_worker_t *open_worker(const char *gateways, const char *number, boo
 }
 
 static void note_signal(int number) {
-    *(number == SIGTERM ? &stopping : &dying) = 1;
+    *(number == SIGTERM ? &stopping : number == SIGHUP ? &retiring : &dying) = 1;
 }
 
 int main(int argc, char **argv) {
     (void)signal(SIGTERM, note_signal);
     (void)signal(SIGUSR1, note_signal);
+    (void)signal(SIGHUP, note_signal);
     journal_open();
     if (argc < 4)
         return 2;

@@ -1,8 +1,9 @@
 // Random games on random worlds, checked against a brute-force model: storms of change, each followed by a
 // rest. AMBIT_SEED is the first seed and AMBIT_SEEDS how many to run. Seeds take the kinds of trial in turn,
 // unless AMBIT_TRIAL names one, counted from 0. Half of those with faults have wrong clocks too, unless
-// AMBIT_WRONG_CLOCKS is 0 or 1. AMBIT_VERBOSE=1 prints all that happens. The trials of fairness are slower:
-// eight, and one more for every 64 seeds, or else AMBIT_FAIRNESS_SEEDS.
+// AMBIT_WRONG_CLOCKS is 0 or 1. In a fifth of the seeds workers retire, unless AMBIT_RETIREMENTS is 0 or 1.
+// AMBIT_VERBOSE=1 prints all that happens. The trials of fairness are slower: eight, and one more for every
+// 64 seeds, or else AMBIT_FAIRNESS_SEEDS.
 #include "tests/sim/model/agreement.h"
 
 #include "tests/sim/model/clock_faults.h"
@@ -12,6 +13,7 @@
 #include "tests/sim/model/heard.h"
 #include "tests/sim/model/kind_game.h"
 #include "tests/sim/model/player_game.h"
+#include "tests/sim/model/retirements.h"
 #include "tests/sim/model/rewinds.h"
 #include "tests/sim/model/sent.h"
 #include "tests/sim/model/stays.h"
@@ -25,7 +27,7 @@ typedef enum trial { ONE_WORKER, FLEET, FAULTS, FAILED_ALLOCATIONS, TRIALS } tri
 typedef void (*deed_t)(sim_worker_t *worker);
 
 static trial_t trial;
-static bool storming;
+static bool storming, workers_retire;
 static bool holds_still; // players keep their foci and groups, so that more events are surely for them
 static double busyness;  // changes a tick and worker, on average
 
@@ -78,7 +80,7 @@ static size_t how_many(double average) {
 }
 
 static void play_tick(sim_worker_t *worker) {
-    if (!storming)
+    if (!storming || has_left_the_game(worker))
         return;
     deed_t change_seat = holds_still ? send_a_player_away : change_a_seat;
     // Before the changes, so that an entity may move, emit and be destroyed in one tick.
@@ -148,6 +150,9 @@ static void storm(double duration_s, double changes_a_tick) {
     double faults_a_step = PICK(double, 0.005, 0.005, 0.015);
     for (int64_t end_ns = fleet.now_ns + seconds(duration_s); fleet.now_ns < end_ns; fleet_step()) {
         heal_what_is_due();
+        restart_the_retired();
+        if (workers_retire && chance(0.01))
+            retire_at_random();
         if (chance(0.002))
             disturb_a_client();
         if (fleet.clocks_are_wrong && chance(0.005))
@@ -235,6 +240,7 @@ static void play_seed(uint64_t seed) {
     trial = (trial_t)(setting("AMBIT_TRIAL", seed) % TRIALS);
     fleet_begin(seed);
     fleet.clocks_are_wrong = setting("AMBIT_WRONG_CLOCKS", trial >= FAULTS && seed / TRIALS % 2);
+    workers_retire = setting("AMBIT_RETIREMENTS", seed % 5 == 3);
     build_fleet();
     storm(1, 10);
     for (int i = 0; i < STORMS; i++) {
@@ -251,6 +257,9 @@ static void play_seed(uint64_t seed) {
         if (chance(0.5))
             look_elsewhere(1 + random_below(PLAYERS));
     }
+    workers_retire = false; // the last check gives each worker an entity to keep
+    if (finish_retirements())
+        storm(1, 6);
     rest();
     require_drawing_in_motion();
     fleet_end();

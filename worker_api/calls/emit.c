@@ -32,6 +32,10 @@ static int check(ambit_worker_t *worker, const ambit_emission_t *emission) {
         return amb_report_error(report, AMBIT_EINVAL,
                                 "the event is for player %" PRIu64 ", but a player is from 1 to 2^63 - 1",
                                 emission->id);
+    if (emission->reliable && amb_retirement_is_silent(&worker->retirement, &worker->handover))
+        return amb_report_error(
+            report, AMBIT_ESHUTDOWN,
+            "this worker has handed everything over, so its successor must emit the event");
     if (emission->target != AMBIT_TO_DISC)
         return 0;
     if (!amb_vec3_is_finite(emission->center) || !isfinite(emission->radius_m))

@@ -232,7 +232,7 @@ int ambit_worker_keep(ambit_worker_t *worker, uint64_t id, bool keep) {
     if (!held.world)
         return not_held(worker, id);
     amb_store_set_stays_here(held.store, held.slot, keep);
-    if (keep)
+    if (keep && worker->retirement.phase == AMBIT_RETIREMENT_NONE)
         amb_requests_cancel(&worker->handover.requests, id);
     return 0;
 }

@@ -134,6 +134,7 @@ void amb_worker_validate(const ambit_worker_t *worker) {
     amb_token_requests_validate(&worker->token_requests);
     amb_worlds_validate(&worker->worlds);
     amb_handover_validate(&worker->handover);
+    amb_retirement_validate(&worker->retirement, &worker->worlds);
 }
 
 int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns) {
@@ -143,6 +144,9 @@ int ambit_worker_commit(ambit_worker_t *worker, int64_t time_ns) {
     send_declarations(worker);
     amb_publish_tick(&worker->publisher, &worker->gateways, &worker->worlds, &worker->handover, time_ns,
                      worker->now_ns);
+    worker->declarations_dirty |=
+        amb_retirement_advance(&worker->retirement, &worker->handover, worker->seat_grace_ns, worker->now_ns);
+    send_declarations(worker);
     amb_handover_poll(&worker->handover, worker->now_ns);
     write_links(worker);
     worker->report.totals.commits_total++;

@@ -180,6 +180,7 @@ void ambit_worker_close(ambit_worker_t *worker) {
         return;
     amb_worker_io_t io = worker->io;
     amb_pose_batch_free(&worker->publisher.batch);
+    amb_retirement_free(&worker->retirement);
     amb_handover_free(&worker->handover);
     amb_worlds_free(&worker->worlds);
     amb_sessions_free(&worker->sessions);
@@ -232,6 +233,7 @@ int ambit_worker_get_status(const ambit_worker_t *worker, ambit_worker_status_t 
         return error;
     ambit_worker_status_t now = worker->report.totals;
     amb_gateways_status(&worker->gateways, &now);
+    now.retirement = worker->retirement.phase;
     now.entities = worker->worlds.by_entity.count;
     now.handovers_pending =
         amb_pending_count_offered(&worker->handover.pending) + (uint32_t)worker->handover.requests.list.count;

@@ -53,6 +53,7 @@ static void on_join(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__J
     amb_join_context_t context = {.in_transit = amb_pending_has_seat_in_transit(
                                       &worker->handover.pending, world, join->player, worker->now_ns),
                                   .unmet = may_lack_holder(worker, link, join),
+                                  .was_hosting = worker->now_ns < world->seats.hosting_until_ns,
                                   .epoch = amb_epoch_clock_read(&worker->publisher.epochs, worker->now_ns)};
     amb_seats_on_join(&world->seats, &worker->sessions, link, join, context, worker->now_ns);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "worker_api/calls/publish.h"
-#include "worker_api/handover/handover.h"
+#include "worker_api/handover/retirement.h"
 #include "worker_api/links/token_requests.h"
 #include "worker_api/players/sessions.h"
 #include "worker_api/worlds/float_policy.h"
@@ -16,6 +16,7 @@ struct ambit_worker {
     amb_worlds_t worlds;
     amb_float_policy_t float_policy;
     amb_handover_t handover;
+    amb_retirement_t retirement;
     amb_publisher_t publisher;
 
     // From the options.

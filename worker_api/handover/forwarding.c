@@ -6,11 +6,10 @@ static amb_whereabouts_t locate(const amb_handover_t *handover, const amb_world_
         target.entity ? amb_pending_of_entity(&handover->pending, world, target.entity)
                       : amb_pending_of_seat(&handover->pending, world, target.player);
     const amb_seat_t *seat = target.entity ? NULL : amb_seat_find(&world->seats, target.player);
-    amb_slot_t slot = amb_store_find(&world->store, seat ? seat->avatar : target.entity);
-    uint64_t root = slot ? amb_store_entity(&world->store, amb_store_root(&world->store, slot))->id : 0;
-    uint64_t place = slot ? amb_map_get(&handover->requests.index, root) : 0;
+    const amb_handover_request_t *request =
+        amb_requests_of_member(&handover->requests, world, seat ? seat->avatar : target.entity);
     return (amb_whereabouts_t){pending ? pending->to : NULL,
-                               place && handover->requests.list.items[place - 1].awaits_reading};
+                               (request && request->awaits_reading) || (seat && seat->awaits_reading)};
 }
 
 void amb_handover_route(amb_handover_t *handover, amb_link_t *link, const amb_routed_t *routed) {

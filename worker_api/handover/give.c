@@ -13,40 +13,45 @@ typedef struct departure {
     uint64_t ids[AMB_MAX_FAMILY];
 } departure_t;
 
-static bool is_member(const departure_t *family, uint64_t id) {
-    const amb_store_t *store = &family->world->store;
-    amb_slot_t slot = amb_store_find(store, id);
-    return slot && amb_store_root(store, slot) == family->root;
-}
-
 static amb_seat_t *member_seat(const departure_t *family, size_t member) {
     const amb_store_t *store = &family->world->store;
     return amb_seat_of_avatar(&family->world->seats,
                               amb_store_entity(store, amb_store_find(store, family->ids[member])));
 }
 
-static bool is_sent_to(const departure_t *family, const ambit_worker_event_t *event) {
+static void note_unread(const amb_handover_t *handover, const ambit_worker_event_t *event) {
+    const amb_world_t *world = amb_worlds_of_entity(handover->worlds, event->entity);
+    amb_handover_request_t *request =
+        world ? amb_requests_of_member(&handover->requests, world, event->entity) : NULL;
+    if (request && event->type != AMBIT_WORKER_REJECTED)
+        request->has_unread = true;
     if ((event->type != AMBIT_WORKER_INPUT && event->type != AMBIT_WORKER_MESSAGE) ||
-        strcmp(event->world, family->world->name) != 0)
-        return false;
-    const amb_seat_t *seat = event->entity ? NULL : amb_seat_find(&family->world->seats, event->player);
-    return is_member(family, seat ? seat->avatar : event->entity);
+        !(world = amb_worlds_find(handover->worlds, event->world)))
+        return;
+    const amb_seat_t *seat = event->entity ? NULL : amb_seat_find(&world->seats, event->player);
+    request = amb_requests_of_member(&handover->requests, world, seat ? seat->avatar : event->entity);
+    if (request)
+        request->awaits_reading = true;
+}
+
+static void read_inbox(amb_handover_t *handover) {
+    for (size_t i = 0; i < handover->requests.list.count; i++)
+        handover->requests.list.items[i].has_unread = handover->requests.list.items[i].awaits_reading = false;
+    const ambit_worker_event_t *event;
+    for (size_t cursor = 0;
+         handover->requests.list.count && (event = amb_inbox_peek(&handover->report->inbox, &cursor));)
+        note_unread(handover, event);
 }
 
 // A family stays while the game has an unread event about it, such as HANDOVER_DUE or an input, and while one
 // of its seats is moving or is not accepted yet.
-static bool must_wait(amb_inbox_t *inbox, const departure_t *family, amb_handover_request_t *request) {
-    bool waits = request->awaits_reading = false;
-    const ambit_worker_event_t *event;
-    for (size_t cursor = 0; (event = amb_inbox_peek(inbox, &cursor));) {
-        request->awaits_reading |= is_sent_to(family, event);
-        waits |= event->type != AMBIT_WORKER_REJECTED && is_member(family, event->entity);
-    }
+static bool must_wait(const departure_t *family, const amb_handover_request_t *request) {
+    bool waits = request->has_unread || request->awaits_reading;
     for (size_t i = 0; i < family->count; i++) {
         const amb_seat_t *seat = member_seat(family, i);
         waits |= seat && (!seat->accepted || seat->moving);
     }
-    return waits || request->awaits_reading;
+    return waits;
 }
 
 static bool reserve(amb_handover_t *handover, amb_pending_handover_t *pending, const departure_t *family) {
@@ -55,6 +60,13 @@ static bool reserve(amb_handover_t *handover, amb_pending_handover_t *pending, c
         seats += member_seat(family, i) != NULL;
     return amb_pending_reserve(&handover->pending, pending, family->count, seats) &&
            amb_inbox_reserve(&handover->report->inbox, 1 + seats, family->count * sizeof *family->ids);
+}
+
+void amb_handover_send_seat_off(amb_handover_t *handover, amb_pending_handover_t *pending, amb_seat_t *seat) {
+    amb_pending_add_seat(&handover->pending, pending, seat->player);
+    pending->gateway = seat->gateway; // so that the offer is there before the player's next input
+    amb_seat_report_departure(&pending->world->seats, seat, pending->to);
+    amb_seat_remove(&pending->world->seats, seat);
 }
 
 static void leave(amb_handover_t *handover, amb_pending_handover_t *pending, const departure_t *family) {
@@ -66,12 +78,8 @@ static void leave(amb_handover_t *handover, amb_pending_handover_t *pending, con
     for (size_t i = 0; i < family->count; i++) {
         amb_pending_add_entity(&handover->pending, pending, family->ids[i]);
         amb_seat_t *seat = member_seat(family, i);
-        if (!seat)
-            continue;
-        amb_pending_add_seat(&handover->pending, pending, seat->player);
-        pending->gateway = seat->gateway; // so that the offer is there before the player's next input
-        amb_seat_report_departure(&world->seats, seat, pending->to);
-        amb_seat_remove(&world->seats, seat);
+        if (seat)
+            amb_handover_send_seat_off(handover, pending, seat);
     }
     amb_worlds_remove_entity(handover->worlds, world, family->root, AMB__LINK__CAUSE__CAUSE_HANDED_OVER);
     handover->report->totals.handovers_given_total++;
@@ -81,11 +89,12 @@ static bool depart(amb_handover_t *handover, const amb_handover_request_t *reque
                    int64_t pose_time_ns, int64_t now_ns) {
     const amb_stored_entity_t *root = amb_store_entity(&family->world->store, family->root);
     amb_pending_handover_t *pending =
-        amb_pending_add_offer(&handover->pending, family->world, root, request->to, now_ns);
+        amb_pending_add_offer(&handover->pending, family->world, root->id, root->epoch, request->to, now_ns);
     if (!pending)
         return false;
     Amb__Handover__Offer offer = AMB__HANDOVER__OFFER__INIT;
     offer.time_ns = pose_time_ns;
+    offer.kept = root->stays_here && handover->worlds->stage != AMB__LINK__STAGE__STAGE_SERVING;
     offer.made_epoch = handover->last_commit.epoch;
     offer.data = (ProtobufCBinaryData){request->data.count, request->data.items};
 
@@ -129,6 +138,7 @@ static bool is_too_large(amb_handover_t *handover, const departure_t *family, in
 bool amb_handover_give(amb_handover_t *handover, int64_t time_ns, int64_t previous_time_ns, int64_t now_ns) {
     size_t given = 0;
     departure_t family;
+    read_inbox(handover);
     for (size_t i = 0; i < handover->requests.list.count && given < AMB_MAX_HANDOVERS_PER_TICK;) {
         amb_handover_request_t *request = &handover->requests.list.items[i];
         if (find_family(handover->worlds, request, &family) && !is_too_large(handover, &family, now_ns)) {
@@ -136,7 +146,7 @@ bool amb_handover_give(amb_handover_t *handover, int64_t time_ns, int64_t previo
             // for the handover. Its pose then belongs to the previous commit.
             const amb_store_t *store = &family.world->store;
             bool current = store->hot.items[family.root].moved_tick + 1 == store->tick || !previous_time_ns;
-            if (must_wait(&handover->report->inbox, &family, request) ||
+            if (must_wait(&family, request) ||
                 !depart(handover, request, &family, current ? time_ns : previous_time_ns, now_ns)) {
                 i++;
                 continue;

@@ -16,7 +16,8 @@ void amb_handover_free(amb_handover_t *handover) {
 
 static void on_answer(amb_handover_t *handover, const char *from, const Amb__Handover__Letter *letter,
                       int64_t now_ns) {
-    if (amb_pending_on_answer(&handover->pending, from, letter->answer, now_ns))
+    if (amb_pending_on_answer(&handover->pending, amb_worlds_find(handover->worlds, letter->world), from,
+                              letter->answer, now_ns))
         amb_handover_on_claim_answered(handover, letter->world, letter->answer);
 }
 

@@ -45,6 +45,9 @@ void amb_handover_validate(const amb_handover_t *handover);
 // the last.
 bool amb_handover_give(amb_handover_t *handover, int64_t time_ns, int64_t previous_time_ns, int64_t now_ns);
 
+// Moves the seat from its world into an offer, which has room for it and is packed.
+void amb_handover_send_seat_off(amb_handover_t *handover, amb_pending_handover_t *pending, amb_seat_t *seat);
+
 // take.c
 
 void amb_handover_on_offer(amb_handover_t *handover, amb_link_t *link, const char *from, const char *world,

@@ -131,3 +131,14 @@ bool amb_pack_offer(amb_buffer_t *letter, const amb_world_t *world, amb_slot_t r
     amb_array_free(&packed);
     return whole;
 }
+
+bool amb_pack_seat_offer(amb_buffer_t *letter, const amb_world_t *world, amb_seat_t *seat,
+                         Amb__Handover__Offer offer, int64_t now_ns) {
+    amb_buffer_t packed = {0};
+    amb_target_t target = {.player = seat->player};
+    bool whole = append(&packed, &offer) && append_passenger(&packed, seat, now_ns) &&
+                 append_watermarks(&packed, &world->watermarks, target) &&
+                 append_doubt(&packed, &world->watermarks, target) && wrap(letter, world->name, &packed);
+    amb_array_free(&packed);
+    return whole;
+}

@@ -64,10 +64,9 @@ static amb_pending_handover_t *add(amb_pending_handovers_t *all, amb_pending_sta
     return pending;
 }
 
-amb_pending_handover_t *amb_pending_add_offer(amb_pending_handovers_t *all, amb_world_t *world,
-                                              const amb_stored_entity_t *root, const char *to,
-                                              int64_t now_ns) {
-    amb_pending_handover_t *pending = add(all, AMB_PENDING_OFFERED, to, root->id, root->epoch, now_ns);
+amb_pending_handover_t *amb_pending_add_offer(amb_pending_handovers_t *all, amb_world_t *world, uint64_t id,
+                                              uint64_t epoch, const char *to, int64_t now_ns) {
+    amb_pending_handover_t *pending = add(all, AMB_PENDING_OFFERED, to, id, epoch, now_ns);
     if (!pending)
         return NULL;
     pending->world = world;
@@ -87,20 +86,36 @@ amb_pending_handover_t *amb_pending_add_claim(amb_pending_handovers_t *all, cons
     return NULL;
 }
 
-bool amb_pending_on_answer(amb_pending_handovers_t *all, const char *from,
+static bool is_answered_by(const amb_pending_handover_t *pending, const char *from,
+                           const Amb__Handover__Answer *answer) {
+    return pending->id == answer->id && pending->epoch == answer->epoch && strcmp(pending->to, from) == 0;
+}
+
+static void take_answer(amb_pending_handovers_t *all, amb_pending_handover_t *pending, int error,
+                        int64_t now_ns) {
+    if (pending->state == AMB_PENDING_CLAIMING)
+        amb_pending_finish(all, pending);
+    else if (pending->state == AMB_PENDING_OFFERED && error)
+        pending->refusal = error < 0 ? error : AMBIT_EREFUSED;
+    else if (pending->state == AMB_PENDING_OFFERED)
+        amb_pending_mark_taken(all, pending, now_ns);
+}
+
+bool amb_pending_on_answer(amb_pending_handovers_t *all, const amb_world_t *world, const char *from,
                            const Amb__Handover__Answer *answer, int64_t now_ns) {
+    // Thousands of families may be under way, so they are not searched for.
+    amb_pending_handover_t *offer = amb_pending_of_entity(all, world, answer->id);
+    if (offer && offer->state == AMB_PENDING_OFFERED && is_answered_by(offer, from, answer)) {
+        take_answer(all, offer, answer->error, now_ns);
+        return false;
+    }
     bool ends_claim = false;
     for (size_t i = 0; i < all->unanswered.count; i++) {
         amb_pending_handover_t *pending = all->unanswered.items[i];
-        if (pending->id != answer->id || pending->epoch != answer->epoch || strcmp(pending->to, from) != 0)
+        if (!is_answered_by(pending, from, answer))
             continue;
         ends_claim |= pending->state == AMB_PENDING_CLAIMING;
-        if (pending->state == AMB_PENDING_CLAIMING)
-            amb_pending_finish(all, pending);
-        else if (pending->state == AMB_PENDING_OFFERED && answer->error)
-            pending->refusal = answer->error < 0 ? answer->error : AMBIT_EREFUSED;
-        else if (pending->state == AMB_PENDING_OFFERED)
-            amb_pending_mark_taken(all, pending, now_ns);
+        take_answer(all, pending, answer->error, now_ns);
     }
     return ends_claim;
 }

@@ -30,8 +30,9 @@ typedef struct amb_pending_handover {
     amb_buffer_t letter;
     amb_buffer_t forwards; // a message queue of the Forward letters that came before the answer
 
-    amb_u64s_t ids, players; // its keys in the forwarding table
-    uint64_t gateway;        // through which it was last sent
+    amb_u64s_t ids, players;        // its keys in the forwarding table
+    uint64_t gateway;               // through which it was last sent
+    uint64_t session, seat_gateway; // of a seat that went alone, until that gateway is told so
     uint32_t attempts;
     int64_t since_ns; // when it entered its state
     int64_t send_at_ns, taker_seen_at_ns;
@@ -49,15 +50,14 @@ typedef struct amb_pending_handovers {
 
 void amb_pending_free(amb_pending_handovers_t *all);
 
-// An offer of the family of `root`, whose letter the caller packs. NULL when out of memory.
-amb_pending_handover_t *amb_pending_add_offer(amb_pending_handovers_t *all, amb_world_t *world,
-                                              const amb_stored_entity_t *root, const char *to,
-                                              int64_t now_ns);
+// An offer, whose letter the caller packs. NULL when out of memory.
+amb_pending_handover_t *amb_pending_add_offer(amb_pending_handovers_t *all, amb_world_t *world, uint64_t id,
+                                              uint64_t epoch, const char *to, int64_t now_ns);
 // NULL when out of memory.
 amb_pending_handover_t *amb_pending_add_claim(amb_pending_handovers_t *all, const char *world, const char *to,
                                               Amb__Handover__Claim claim, int64_t now_ns);
-// Returns whether it ends a claim.
-bool amb_pending_on_answer(amb_pending_handovers_t *all, const char *from,
+// Returns whether it ends a claim. `world` may be NULL.
+bool amb_pending_on_answer(amb_pending_handovers_t *all, const amb_world_t *world, const char *from,
                            const Amb__Handover__Answer *answer, int64_t now_ns);
 void amb_pending_mark_taken(amb_pending_handovers_t *all, amb_pending_handover_t *pending, int64_t now_ns);
 // Marks it as done, and removes its entries from the forwarding table.

@@ -66,6 +66,16 @@ static void reassert(amb_world_t *world, amb_slot_t member) {
     }
 }
 
+static bool counter(amb_handover_t *handover, const amb_world_t *world, const Amb__Handover__Claim *claim,
+                    uint64_t epoch, int64_t now_ns) {
+    Amb__Handover__Claim own = AMB__HANDOVER__CLAIM__INIT;
+    own.id = claim->id;
+    own.player = claim->player;
+    own.epoch = epoch;
+    own.worker = (char *)handover->own_name;
+    return amb_pending_add_claim(&handover->pending, world->name, claim->worker, own, now_ns) != NULL;
+}
+
 static bool contest(amb_handover_t *handover, amb_world_t *world, amb_slot_t slot,
                     const Amb__Handover__Claim *claim, int64_t now_ns) {
     uint64_t epoch = amb_store_entity(&world->store, slot)->epoch;
@@ -75,20 +85,42 @@ static bool contest(amb_handover_t *handover, amb_world_t *world, amb_slot_t slo
     if (order <= 0 || strcmp(claim->worker, handover->own_name) == 0)
         return true;
     reassert(world, slot);
-    Amb__Handover__Claim counter = AMB__HANDOVER__CLAIM__INIT;
-    counter.id = claim->id;
-    counter.epoch = epoch;
-    counter.worker = (char *)handover->own_name;
-    return amb_pending_add_claim(&handover->pending, world->name, claim->worker, counter, now_ns) != NULL;
+    return counter(handover, world, claim, epoch, now_ns);
+}
+
+static bool contest_seat(amb_handover_t *handover, amb_world_t *world, amb_seat_t *seat,
+                         const Amb__Handover__Claim *claim, int64_t now_ns) {
+    int order = compare(handover, amb_seat_epoch(seat->version), claim->epoch, claim->worker);
+    if (order < 0 &&
+        amb_store_find(&world->store, seat->avatar)) { // the game must destroy what it has made since
+        amb_seat_close(&world->seats, seat, AMBIT_EREPLACED, false);
+    } else if (order < 0) {
+        amb_seat_report_departure(&world->seats, seat, claim->worker);
+        amb_seat_give_up(&world->seats, seat);
+    }
+    if (order <= 0 || strcmp(claim->worker, handover->own_name) == 0)
+        return true;
+    amb_seat_reassert(&world->seats, seat);
+    return counter(handover, world, claim, amb_seat_epoch(seat->version), now_ns);
+}
+
+// The offer with which this worker has handed on what is claimed, or NULL.
+static const amb_pending_handover_t *handed_on(const amb_handover_t *handover, const amb_world_t *world,
+                                               const Amb__Handover__Claim *claim) {
+    return claim->player ? amb_pending_of_seat(&handover->pending, world, claim->player)
+                         : amb_pending_of_entity(&handover->pending, world, claim->id);
 }
 
 // False if the claim cannot be dealt with yet.
 static bool handle_claim(amb_handover_t *handover, amb_world_t *world, const Amb__Handover__Claim *claim,
                          int64_t now_ns) {
-    amb_slot_t slot = amb_store_find(&world->store, claim->id);
+    amb_slot_t slot = claim->player ? 0 : amb_store_find(&world->store, claim->id);
     if (slot)
         return contest(handover, world, slot, claim, now_ns);
-    const amb_pending_handover_t *pending = amb_pending_of_entity(&handover->pending, world, claim->id);
+    amb_seat_t *seat = amb_seat_find(&world->seats, claim->player);
+    if (seat && seat->number == claim->id)
+        return contest_seat(handover, world, seat, claim, now_ns);
+    const amb_pending_handover_t *pending = handed_on(handover, world, claim);
     if (!pending || claim->hops >= AMB_MAX_HOPS ||
         (pending->id == claim->id && pending->epoch <= claim->withdrawn))
         return true;
@@ -96,6 +128,7 @@ static bool handle_claim(amb_handover_t *handover, amb_world_t *world, const Amb
         return false; // the entity may yet come back
     Amb__Handover__Claim onward = AMB__HANDOVER__CLAIM__INIT;
     onward.id = claim->id;
+    onward.player = claim->player;
     onward.epoch = claim->epoch;
     onward.worker = claim->worker;
     onward.hops = claim->hops + 1;
@@ -116,7 +149,7 @@ static bool list_watermarks(const amb_world_t *world, amb_target_t target, water
 static void answer_claim(const amb_handover_t *handover, const amb_world_t *world, amb_link_t *link,
                          const char *from, const char *name, const Amb__Handover__Claim *claim) {
     const Amb__Handover__Targets *targets = world ? claim->targets : NULL;
-    const amb_pending_handover_t *onward = amb_pending_of_entity(&handover->pending, world, claim->id);
+    const amb_pending_handover_t *onward = handed_on(handover, world, claim);
     watermark_messages_t marks = {0};
     AMB_ARRAY(Amb__Handover__Watermark *) list = {0};
     bool has_memory = true;

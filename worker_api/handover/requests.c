@@ -27,6 +27,28 @@ bool amb_requests_add(amb_requests_t *requests, const amb_stored_entity_t *root,
     return amb_map_put(&requests->index, root->id, requests->list.count);
 }
 
+bool amb_requests_may_announce(const amb_requests_t *requests, uint64_t id) {
+    return !amb_map_get(&requests->index, id) && !amb_expiring_set_has(&requests->cooling_down, id);
+}
+
+void amb_requests_announce(amb_requests_t *requests, const amb_world_t *world,
+                           const amb_stored_entity_t *root, const char *to) {
+    if (amb_inbox_reserve(&requests->report->inbox, 1, 0) && amb_requests_add(requests, root, to, NULL, 0))
+        amb_report_event(requests->report,
+                         (ambit_worker_event_t){AMBIT_WORKER_HANDOVER_DUE, .world = world->name,
+                                                .entity = root->id, .peer = to});
+}
+
+amb_handover_request_t *amb_requests_of_member(const amb_requests_t *requests, const amb_world_t *world,
+                                               uint64_t id) {
+    amb_slot_t slot = requests->list.count ? amb_store_find(&world->store, id) : 0;
+    uint64_t place =
+        slot ? amb_map_get(&requests->index,
+                           amb_store_entity(&world->store, amb_store_root(&world->store, slot))->id)
+             : 0;
+    return place ? &requests->list.items[place - 1] : NULL;
+}
+
 void amb_requests_cancel(amb_requests_t *requests, uint64_t id) {
     uint64_t place = amb_map_remove(&requests->index, id);
     if (!place)
@@ -55,6 +77,10 @@ static bool is_beyond(const ambit_box_t *area, ambit_vec3_t point, double margin
            point.z < area->min.z - margin_m || point.z > area->max.z + margin_m;
 }
 
+static bool is_full(const amb_requests_t *requests) {
+    return requests->list.count >= 2 * (size_t)AMB_MAX_HANDOVERS_PER_TICK;
+}
+
 static void check_area(amb_requests_t *requests, const amb_gateways_t *gateways, const amb_world_t *world,
                        amb_slot_t slot) {
     const amb_store_t *store = &world->store;
@@ -64,19 +90,15 @@ static void check_area(amb_requests_t *requests, const amb_gateways_t *gateways,
     if (!is_beyond(&world->declaration->area, position, requests->hysteresis_m))
         return;
     const amb_stored_entity_t *root = amb_store_entity(store, slot);
-    if (root->stays_here || amb_map_get(&requests->index, root->id) ||
-        amb_expiring_set_has(&requests->cooling_down, root->id))
+    if (root->stays_here || !amb_requests_may_announce(requests, root->id))
         return;
-    if (requests->list.count >= 2 * (size_t)AMB_MAX_HANDOVERS_PER_TICK) {
+    if (is_full(requests)) {
         amb_requests_rescan(requests);
         return;
     }
     const amb_peer_t *peer = amb_gateways_peer_at(gateways, world->name, position);
-    if (peer && amb_inbox_reserve(&requests->report->inbox, 1, 0) &&
-        amb_requests_add(requests, root, peer->name, NULL, 0))
-        amb_report_event(requests->report,
-                         (ambit_worker_event_t){AMBIT_WORKER_HANDOVER_DUE, .world = world->name,
-                                                .entity = root->id, .peer = peer->name});
+    if (peer)
+        amb_requests_announce(requests, world, root, peer->name);
 }
 
 static void check_world(amb_requests_t *requests, const amb_gateways_t *gateways, const amb_world_t *world,
@@ -85,8 +107,10 @@ static void check_world(amb_requests_t *requests, const amb_gateways_t *gateways
     if (!requests->by_area || !world->declaration->has_area)
         return;
     if (full_scan) {
-        for (amb_slot_t slot = 1; slot < store->slots; slot++)
+        for (amb_slot_t slot = 1; slot < store->slots && !is_full(requests); slot++)
             check_area(requests, gateways, world, slot);
+        if (is_full(requests))
+            amb_requests_rescan(requests);
         return;
     }
     for (size_t i = 0; i < store->moved.count; i++)

@@ -14,6 +14,7 @@ typedef struct amb_handover_request {
     uint64_t id, serial; // of the family's root
     char to[AMB_NAME_BYTES];
     amb_buffer_t data;
+    bool has_unread;     // the game has yet to read an event about the family, such as HANDOVER_DUE
     bool awaits_reading; // the game has yet to read inputs or messages for the family, so it takes no more
 } amb_handover_request_t;
 
@@ -33,6 +34,14 @@ void amb_requests_free(amb_requests_t *requests);
 // Adds a request, or replaces the entity's. False when out of memory.
 bool amb_requests_add(amb_requests_t *requests, const amb_stored_entity_t *root, const char *to,
                       const void *data, size_t size);
+// Whether the library may request the root by itself: it is not requested yet, and has not just come back.
+bool amb_requests_may_announce(const amb_requests_t *requests, uint64_t id);
+// Adds a request, and tells the game with HANDOVER_DUE. Out of memory it does neither.
+void amb_requests_announce(amb_requests_t *requests, const amb_world_t *world,
+                           const amb_stored_entity_t *root, const char *to);
+// The request for the family of the entity, or NULL.
+amb_handover_request_t *amb_requests_of_member(const amb_requests_t *requests, const amb_world_t *world,
+                                               uint64_t id);
 void amb_requests_cancel(amb_requests_t *requests, uint64_t id);
 // After a failed handover: the entity is not requested by area for a second.
 void amb_requests_cool_down(amb_requests_t *requests, uint64_t id, int64_t now_ns);

@@ -86,17 +86,23 @@ static void note_foreign_fields(amb_world_t *world, amb_slot_t root, const Amb__
         bound->fields & ~amb_schema_fields_of(world->declaration->schema.tables, entity->kind);
 }
 
+// Getting something back shows that this worker's unanswered offer of it was taken. `pending` may be NULL.
+static void note_return(amb_handover_t *handover, amb_pending_handover_t *pending, int64_t now_ns) {
+    if (pending && pending->state == AMB_PENDING_OFFERED && !pending->refusal)
+        amb_pending_mark_taken(&handover->pending, pending, now_ns);
+}
+
 static void adopt_entities(amb_handover_t *handover, amb_world_t *world, amb_slot_t root,
                            const Amb__Handover__Offer *offer, uint64_t epoch_step, int64_t now_ns) {
     amb_store_t *store = &world->store;
     for (amb_slot_t slot = root; slot; slot = amb_store_walk(store, root, slot)) {
         amb_store_mark_adopted(store, slot, epoch_step);
-        // Getting an entity back shows that this worker's unanswered offer of it was taken.
-        amb_pending_handover_t *pending =
-            amb_pending_of_entity(&handover->pending, world, amb_store_entity(store, slot)->id);
-        if (pending && pending->state == AMB_PENDING_OFFERED && !pending->refusal)
-            amb_pending_mark_taken(&handover->pending, pending, now_ns);
+        note_return(handover,
+                    amb_pending_of_entity(&handover->pending, world, amb_store_entity(store, slot)->id),
+                    now_ns);
     }
+    if (offer->kept)
+        amb_store_set_stays_here(store, root, true);
     for (size_t i = 0; i < offer->n_applied; i++) {
         amb_slot_t slot = amb_store_find(store, offer->applied[i]->id);
         if (slot && offer->applied[i]->input && amb_store_root(store, slot) == root)
@@ -122,7 +128,8 @@ static void report_arrival(amb_report_t *report, const amb_world_t *world, amb_s
 
 int amb_handover_adopt(amb_handover_t *handover, amb_world_t *world, const Amb__Handover__Offer *offer,
                        const char *peer, int returned, int64_t now_ns) {
-    if (offer->n_entities > AMB_MAX_FAMILY || offer->n_passengers > offer->n_entities ||
+    if (offer->n_entities > AMB_MAX_FAMILY ||
+        offer->n_passengers > (offer->n_entities ? offer->n_entities : 1) ||
         offer->data.len > AMB_MAX_MESSAGE_BYTES)
         return AMBIT_ELIMIT;
     amb_slot_t root = 0;
@@ -144,23 +151,33 @@ int amb_handover_adopt(amb_handover_t *handover, amb_world_t *world, const Amb__
             amb_worlds_remove_entity(handover->worlds, world, root, AMB__LINK__CAUSE__CAUSE_LEFT);
         return error;
     }
-    adopt_entities(handover, world, root, offer, returned ? AMB_EPOCH_STEP_TAKEN_BACK : AMB_EPOCH_STEP_TAKEN,
-                   now_ns);
-    amb_moments_from_offer(&world->pose_history, &world->store, root, offer);
-    report_arrival(handover->report, world, root, offer, peer, returned,
-                   amb_offer_time_ns(offer, handover->last_commit, now_ns));
-    for (size_t i = 0; i < seat_count; i++)
+    if (root) {
+        adopt_entities(handover, world, root, offer,
+                       returned ? AMB_EPOCH_STEP_TAKEN_BACK : AMB_EPOCH_STEP_TAKEN, now_ns);
+        amb_moments_from_offer(&world->pose_history, &world->store, root, offer);
+        report_arrival(handover->report, world, root, offer, peer, returned,
+                       amb_offer_time_ns(offer, handover->last_commit, now_ns));
+    }
+    for (size_t i = 0; i < seat_count; i++) {
+        amb_pending_handover_t *pending = amb_pending_of_seat(&handover->pending, world, seats[i]->player);
+        if (pending && pending->id == seats[i]->number)
+            note_return(handover, pending, now_ns);
         amb_seat_adopt(&world->seats, seats[i], returned ? AMB_SEAT_STEP_TAKEN_BACK : AMB_SEAT_STEP_TAKEN,
                        peer, amb_gateways_link_to(handover->gateways, seats[i]->gateway), now_ns);
+    }
     return 0;
 }
 
 static int take_offer(amb_handover_t *handover, const char *from, const char *name,
                       const Amb__Handover__Offer *offer, int64_t now_ns) {
     amb_world_t *world;
-    int error = amb_worlds_open(handover->worlds, name, &world);
+    int error = handover->worlds->stage == AMB__LINK__STAGE__STAGE_RETIRED
+                    ? AMBIT_ESHUTDOWN
+                    : amb_worlds_open(handover->worlds, name, &world);
     if (error)
         return error;
+    if (!offer->n_entities)
+        return amb_handover_adopt(handover, world, offer, from, 0, now_ns);
     // If a newer copy is here already, answer "taken", so that the giver does not take its older copy back.
     const Amb__Link__Entity *root = offer->entities[0];
     amb_slot_t slot = amb_store_find(&world->store, root->id);
@@ -172,19 +189,22 @@ static int take_offer(amb_handover_t *handover, const char *from, const char *na
 
 void amb_handover_on_offer(amb_handover_t *handover, amb_link_t *link, const char *from, const char *world,
                            const Amb__Handover__Offer *offer, int64_t now_ns) {
-    if (!offer->n_entities || !amb_expiring_set_reserve(&handover->adopted) ||
+    const Amb__Link__Seat *lone =
+        !offer->n_entities && offer->n_passengers ? offer->passengers[0]->seat : NULL;
+    if (!(offer->n_entities || lone) || !amb_expiring_set_reserve(&handover->adopted) ||
         !amb_expiring_set_reserve(&handover->refused))
         return;
-    uint64_t id = offer->entities[0]->id, epoch = offer->entities[0]->epoch, key = amb_offer_key(id, epoch);
+    uint64_t id = lone ? lone->number : offer->entities[0]->id,
+             epoch = lone ? amb_seat_epoch(lone->version) : offer->entities[0]->epoch,
+             key = amb_offer_key(id, epoch);
     int error = amb_expiring_set_has(&handover->refused, key) ? AMBIT_EREFUSED : 0;
     if (!error && !amb_expiring_set_has(&handover->adopted, key)) {
         error = take_offer(handover, from, world, offer, now_ns);
         amb_expiring_set_add(error ? &handover->refused : &handover->adopted, key,
                              now_ns + AMB_OFFER_MEMORY_NS);
         if (error)
-            amb_log(&handover->report->log, AMBIT_LOG_WARNING,
-                    "refused entity %" PRIu64 " of %.80s from %s: %s", id, world, from,
-                    ambit_strerror(error));
+            amb_log(&handover->report->log, AMBIT_LOG_WARNING, "refused %s %" PRIu64 " of %.80s from %s: %s",
+                    lone ? "player" : "entity", lone ? lone->player : id, world, from, ambit_strerror(error));
     }
     Amb__Handover__Answer answer = amb_answer(id, epoch, error);
     amb_relay_answer(link, from, world, &answer);

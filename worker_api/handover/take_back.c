@@ -3,6 +3,7 @@
 
 #include "worker_api/handover/forwarding.h"
 #include "worker_api/handover/offer.h"
+#include "worker_api/players/seat_transfer.h"
 
 #include <inttypes.h>
 
@@ -15,13 +16,20 @@ static Amb__Handover__Targets targets_of(const amb_pending_handover_t *pending) 
     return targets;
 }
 
+// The player whose seat is all that the offer holds, or 0.
+static uint64_t lone_player(const amb_pending_handover_t *pending) {
+    return pending->ids.count ? 0 : pending->players.items[0];
+}
+
 // A lost taker may have adopted the family before it was lost. If it returns, this claim makes it drop its
 // copy, and say which inputs and messages it took. Until then, a repeat of one may not be taken here.
 static amb_pending_handover_t *withdraw(amb_handover_t *handover, const amb_pending_handover_t *pending,
                                         int64_t now_ns) {
     Amb__Handover__Claim claim = AMB__HANDOVER__CLAIM__INIT;
     claim.id = pending->id;
-    claim.epoch = pending->epoch + AMB_EPOCH_STEP_TAKEN_BACK;
+    claim.player = lone_player(pending);
+    claim.epoch = pending->epoch +
+                  (claim.player ? (uint64_t)AMB_SEAT_STEP_TAKEN_BACK : (uint64_t)AMB_EPOCH_STEP_TAKEN_BACK);
     claim.worker = (char *)handover->own_name;
     claim.withdrawn = pending->epoch;
     Amb__Handover__Targets targets = targets_of(pending);
@@ -62,10 +70,11 @@ void amb_handover_take_back(amb_handover_t *handover, amb_pending_handover_t *pe
         amb_pending_finish(&handover->pending, claim);
     if (error == AMBIT_ENOMEM)
         return;
+    uint64_t player = lone_player(pending);
     amb_log(&handover->report->log, error ? AMBIT_LOG_ERROR : AMBIT_LOG_WARNING,
-            "entity %" PRIu64 " came back from %s (%s)%s%s", pending->id, pending->to,
-            ambit_strerror(pending->refusal), error ? " and is lost: " : "",
-            error ? ambit_strerror(error) : "");
+            "%s %" PRIu64 " came back from %s (%s)%s%s", player ? "player" : "entity",
+            player ? player : pending->id, pending->to, ambit_strerror(pending->refusal),
+            error ? " and is lost: " : "", error ? ambit_strerror(error) : "");
     amb_pending_finish(&handover->pending, pending);
     route_queued_forwards(handover, pending, now_ns);
     amb_requests_cool_down(&handover->requests, pending->id, now_ns);

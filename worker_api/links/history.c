@@ -117,8 +117,10 @@ static void trim(amb_history_t *history, size_t max_bytes, int64_t oldest_ns) {
 const uint8_t *amb_history_add(amb_history_t *history, amb_queued_t *event, const uint8_t *packed) {
     amb_histories_t *shared = history->shared;
     event->stamp_ns = shared->stamp_ns;
-    if (event->reliable)
+    if (event->reliable) {
         event->number = history->last = ++shared->last;
+        shared->last_ns = shared->stamp_ns;
+    }
     bool is_complete = complete(history, event, packed);
     if (!event->reliable)
         return is_complete ? shared->scratch.items : NULL;

@@ -14,7 +14,7 @@ typedef struct amb_histories {
     int64_t keep_ns;
     size_t max_bytes; // of each world
     uint64_t last, forgotten;
-    int64_t forgotten_ns;
+    int64_t last_ns, forgotten_ns;
     int64_t stamp_ns; // the monotonic time of the commit being written, or of the last. No two share one
     int64_t time_ns;  // that commit's time on the game's clock
     amb_buffer_t scratch;

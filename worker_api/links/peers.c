@@ -15,6 +15,7 @@ void amb_peers_free(amb_peers_t *peers) {
 static bool add_peer(amb_peers_t *peers, const Amb__Link__Peer *worker, const Amb__Link__Declaration *world) {
     amb_peer_t peer = {.incarnation = worker->incarnation,
                        .has_area = world->area != NULL,
+                       .is_retiring = worker->retiring,
                        .area = amb_box_from_message(world->area)};
     snprintf(peer.name, sizeof peer.name, "%s", worker->name);
     snprintf(peer.world, sizeof peer.world, "%s", world->world);
@@ -89,7 +90,8 @@ static bool holds(const ambit_box_t *box, ambit_vec3_t point) {
 const amb_peer_t *amb_peers_at(const amb_peers_t *peers, const char *world, ambit_vec3_t position) {
     for (size_t i = 0; i < peers->list.count; i++) {
         const amb_peer_t *peer = &peers->list.items[i];
-        if (peer->has_area && holds(&peer->area, position) && amb_name_covers(peer->world, world))
+        if (peer->has_area && !peer->is_retiring && holds(&peer->area, position) &&
+            amb_name_covers(peer->world, world))
             return peer;
     }
     return NULL;

@@ -13,7 +13,7 @@ typedef struct amb_peer {
     char name[AMB_NAME_BYTES];
     char world[AMB_NAME_BYTES + 2]; // as declared
     uint64_t incarnation;
-    bool has_area;
+    bool has_area, is_retiring;
     ambit_box_t area;
 } amb_peer_t;
 
@@ -32,5 +32,5 @@ bool amb_peers_take(amb_peers_t *peers, const Amb__Link__Peers *message, const c
 const amb_peer_t *amb_peers_find(const amb_peers_t *peers, const char *name, const char *world);
 // Whether `peers` has a worker of the world that `others` lacks.
 bool amb_peers_exceed(const amb_peers_t *peers, const amb_peers_t *others, const char *world);
-// Finds a worker whose area holds the position, or returns NULL.
+// Finds a worker that is not retiring and whose area holds the position, or returns NULL.
 const amb_peer_t *amb_peers_at(const amb_peers_t *peers, const char *world, ambit_vec3_t position);

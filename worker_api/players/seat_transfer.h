@@ -1,4 +1,4 @@
-// What happens to a seat when it changes workers with its avatar.
+// What happens to a seat when it changes workers.
 #pragma once
 
 #include "worker_api/players/seats.h"

@@ -31,7 +31,8 @@ typedef struct amb_seat {
     bool dirty;
     bool sends_trail, sends_last_view; // with the next Seat
     bool moving;                       // to another world
-    bool handed_over;                  // it came from another worker, with its avatar
+    bool handed_over;                  // it came from another worker
+    bool awaits_reading;               // it is to be handed over alone, once the game has read its events
     bool awaits_link; // it was handed over, and is lost only because this worker has no link to its gateway
 
     uint64_t avatar;
@@ -57,6 +58,8 @@ typedef struct amb_seats {
     amb_u64s_t dirty; // players
     amb_map_t ended;  // by player
     bool has_dirty_ended;
+    int64_t
+        hosting_until_ns; // a retiring worker whose last seats have just left still attracts their fellows
     struct amb_watermarks *watermarks;
 } amb_seats_t;
 

@@ -225,7 +225,7 @@ static void send_no_seat(amb_seats_t *seats, amb_link_t *link, uint64_t player, 
     message.world = (char *)seats->world;
     message.player = player;
     message.session = session;
-    message.hosting = seats->by_player.count > 0;
+    message.hosting = seats->by_player.count > 0 || context.was_hosting;
     message.in_transit = context.in_transit;
     message.unmet = context.unmet;
     message.holds = amb_seat_find(seats, player) != NULL;

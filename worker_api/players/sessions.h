@@ -20,9 +20,10 @@ void amb_sessions_note_attempt(amb_sessions_t *sessions, const Amb__Link__Login 
 
 // What the rest of the worker knows about a join.
 typedef struct amb_join_context {
-    bool in_transit; // the player's seat is on its way to another worker
-    bool unmet;      // as in NoSeat
-    uint64_t epoch;  // the epoch clock, which ranks a login above those that this worker never heard of
+    bool in_transit;  // the player's seat is on its way to another worker
+    bool unmet;       // as in NoSeat
+    bool was_hosting; // see hosting_until_ns
+    uint64_t epoch;   // the epoch clock, which ranks a login above those that this worker never heard of
 } amb_join_context_t;
 
 void amb_seats_on_join(amb_seats_t *seats, amb_sessions_t *sessions, amb_link_t *link,

@@ -136,6 +136,7 @@ void amb_worlds_send_declarations(const amb_worlds_t *worlds, amb_link_t *link) 
         const amb_buffer_t *descriptor = &worlds->schemas.items[declare.n_schemas].tables->descriptor;
         descriptors[declare.n_schemas] = (ProtobufCBinaryData){descriptor->count, descriptor->items};
     }
+    declare.stage = worlds->stage;
     declare.n_worlds = worlds->declarations.count;
     declare.worlds = calloc(declare.n_worlds, sizeof *declare.worlds);
     declaration_message_t *messages = calloc(declare.n_worlds, sizeof *messages);

@@ -40,6 +40,10 @@ typedef struct amb_world {
     amb_seats_t seats;
     amb_watermarks_t watermarks;
     amb_router_t router;
+
+    // Of a retirement.
+    char heir[AMB_NAME_BYTES]; // the worker that gets the whole world, or empty
+    amb_slot_t next_to_leave;
 } amb_world_t;
 
 typedef struct amb_worlds {
@@ -51,6 +55,7 @@ typedef struct amb_worlds {
     int64_t committed_ns; // the latest commit's time, from which a new world's pose history starts
     amb_schemas_t schemas;
     uint64_t last_removed_epoch; // the highest epoch of any removed entity
+    Amb__Link__Stage stage;      // as declared
     const amb_gateways_t *gateways;
     amb_report_t *report;
 } amb_worlds_t;

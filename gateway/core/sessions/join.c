@@ -146,8 +146,10 @@ void join_ask(client_t *client, int64_t now_ns) {
 
 // Compared in this order; lower is better. Every gateway comes to the same answer.
 typedef struct fitness {
+    bool is_leaving; // it is retiring, and has no undivided world's players to keep together
     double distance_squared;
     unsigned standing; // without an area: a host that has seats here, then one that named the instance
+    bool is_retiring;
     uint64_t tiebreak;
 } fitness_t;
 
@@ -163,18 +165,25 @@ static fitness_t fitness_of(const join_t *join, const host_t *host) {
     bool has_seats = host->entities && is_awaited(join, hosting->worker);
     for (size_t i = 0; i < join->with_seats.count; i++)
         has_seats |= join->with_seats.items[i] == hosting->worker;
+    bool is_retiring = hosting->worker->is_retiring;
     return (fitness_t){
+        .is_leaving = is_retiring && (hosting->has_area || !has_seats),
+        .is_retiring = is_retiring,
         .distance_squared =
             hosting->has_area ? shape_distance_squared(&(shape_t){hosting->area, 0}, join->start) : INFINITY,
-        .standing = hosting->has_area ? 0 : 2u * !has_seats + !hosting->named_exactly,
+        .standing = hosting->has_area ? 0 : 2u * !has_seats + (is_retiring || !hosting->named_exactly),
         .tiebreak = amb_mix64(directory_hash(host->name) + amb_mix64(directory_hash(join->instance->name))),
     };
 }
 
 static bool is_fitter(fitness_t a, fitness_t b) {
+    if (a.is_leaving != b.is_leaving)
+        return b.is_leaving;
     if (a.distance_squared != b.distance_squared)
         return a.distance_squared < b.distance_squared;
-    return a.standing != b.standing ? a.standing < b.standing : a.tiebreak < b.tiebreak;
+    if (a.standing != b.standing)
+        return a.standing < b.standing;
+    return a.is_retiring != b.is_retiring ? b.is_retiring : a.tiebreak < b.tiebreak;
 }
 
 static const host_t *choose_host(const join_t *join) {

@@ -20,8 +20,8 @@ static void reject(const host_t *host, const rejection_t *rejection) {
                                         [BAD_SIZE] = REFUSED_entity_limit};
     worker_t *worker = hosting_of(host)->worker;
     workers_t *workers = worker->workers;
-    workers->counters->refusals[REASONS[rejection->kind]]++;
-    if (amb_is_due(&worker->next_rejection_log_ns, AMB_SECOND, workers->now_ns))
+    workers->counters->refusals[REASONS[rejection->kind]] += !rejection->may_be_late;
+    if (!rejection->may_be_late && amb_is_due(&worker->next_rejection_log_ns, AMB_SECOND, workers->now_ns))
         amb_log(&workers->options.log, AMBIT_LOG_WARNING, "refused entity %llu of worker %s in \"%s\": %s",
                 (unsigned long long)rejection->id, worker->name, host->instance->name, rejection->text);
     // A worker that is not told that it has lost an entity would go on simulating it.

@@ -172,6 +172,8 @@ void handshake_take_declare(worker_t *worker, const Amb__Link__Declare *declare)
     }
     declarations_free(&worker->declarations);
     worker->declarations = fresh;
+    worker->is_retiring = declare->stage != AMB__LINK__STAGE__STAGE_SERVING;
+    worker->has_retired = declare->stage == AMB__LINK__STAGE__STAGE_RETIRED;
     if (!worker->declared)
         amb_log(&worker->workers->options.log, AMBIT_LOG_INFO, "worker %s linked from %s", worker->name,
                 worker->peer);

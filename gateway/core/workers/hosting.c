@@ -1,8 +1,7 @@
 #include "gateway/core/workers/hosting.h"
 
-#include "gateway/core/workers/declared_kinds.h"
-
 #include "gateway/core/workers/absentees.h"
+#include "gateway/core/workers/declared_kinds.h"
 
 #include <stdio.h>
 
@@ -123,8 +122,10 @@ void hosting_release_worker(worker_t *worker) {
         free_hosting(hosting);
     amb_map_free(&worker->hostings);
     workers_t *workers = worker->workers;
-    workers->lost_ns = workers->now_ns;
-    absentees_add(worker);
+    if (!worker->has_retired) {
+        workers->lost_ns = workers->now_ns;
+        absentees_add(worker);
+    }
     worker_name_t name;
     memcpy(name.text, worker->name, sizeof name.text);
     if (!amb_array_push(&workers->departed, name)) // without memory, everyone gets the whole list again

@@ -89,7 +89,7 @@ void workers_close_link(workers_t *workers, worker_t *worker) {
     if (worker_is_linked(worker))
         amb_log(&workers->options.log, AMBIT_LOG_INFO, "worker %s at %s closed its link", worker->name,
                 worker->peer);
-    workers->counters->workers_lost += worker->declared;
+    workers->counters->workers_lost += worker->declared && !worker->has_retired;
     worker_leave_roster(worker);
     hosting_release_worker(worker);
     for (size_t i = 0; i < workers->links.count; i++)

@@ -49,6 +49,7 @@ static void list_worker(listing_t *listing, worker_t *worker) {
     amb__link__peer__init(peer);
     peer->name = worker->name;
     peer->incarnation = worker->incarnation;
+    peer->retiring = worker->is_retiring;
     peer->worlds = listing->world_list.items + listing->worlds.count;
     for (; peer->n_worlds < worker->declarations.count; peer->n_worlds++)
         peer->worlds[peer->n_worlds] = list_world(&listing->worlds.items[listing->worlds.count++],

@@ -100,6 +100,7 @@ struct worker {
     amb_opening_t opening;
     // A link is proven by its Hello, which only the holder of a secret can seal.
     bool proven, declared, finished, released; // the stages of a link's life, in order
+    bool is_retiring, has_retired;             // as it has declared
     declarations_t declarations;
     amb_map_t hostings; // by the address of the instance
     bool knows_peers;   // it has been sent the whole list of workers

@@ -54,8 +54,9 @@ typedef struct rejection {
     rejection_kind_t kind;
     int error;
     const char *text;
-    uint64_t winning_epoch; // these two are for BAD_EPOCH
+    uint64_t winning_epoch; // these three are for BAD_EPOCH
     const char *winner;
+    bool may_be_late; // the worker may have handed the entity over since, and then nothing is wrong
 } rejection_t;
 
 // One worker's commit. `host` and `instance` say which part of it is being applied.

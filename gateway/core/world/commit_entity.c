@@ -42,9 +42,9 @@ static bool is_acceptable(commit_t *commit, const entity_update_t *update, const
 }
 
 static void tell_loser(commit_t *commit, const host_t *loser, uint64_t id, uint64_t epoch,
-                       const host_t *winner) {
+                       const host_t *winner, bool may_be_late) {
     commit->reject(loser, &(rejection_t){id, BAD_EPOCH, AMBIT_EREPLACED, "a higher epoch holds the entity",
-                                         epoch, winner ? winner->name : NULL});
+                                         epoch, winner ? winner->name : NULL, may_be_late});
 }
 
 static bool wins_authority(commit_t *commit, const entity_update_t *update, const entity_t *old) {
@@ -53,15 +53,17 @@ static bool wins_authority(commit_t *commit, const entity_update_t *update, cons
              older = amb_map_get(&tombstones->older, update->id), barred = recent > older ? recent : older;
     // A lost worker's orphan gives way to any other entity with its id, so that a successor never loses to
     // it.
+    bool is_same_entity = old->birth == update->birth && old->epoch != update->epoch;
     bool succeeds = old->id && !old->host && old->birth != update->birth;
     if (old->id ? !succeeds && commit_is_outranked(commit, old, update->epoch) : update->epoch <= barred) {
-        tell_loser(commit, commit->host, update->id, old->id ? old->epoch : barred, old->host);
+        tell_loser(commit, commit->host, update->id, old->id ? old->epoch : barred, old->host,
+                   old->id ? is_same_entity : commit->instance->hosts.count > 1);
         return false;
     }
     // In a handover the old host knows that it has given the entity away: its removal is only late.
     bool is_handover = update->birth == old->birth && update->epoch == old->epoch + 1;
     if (old->host && old->host != commit->host && !old->orphan_until_ns && !is_handover)
-        tell_loser(commit, old->host, update->id, update->epoch, commit->host);
+        tell_loser(commit, old->host, update->id, update->epoch, commit->host, is_same_entity);
     return true;
 }
 

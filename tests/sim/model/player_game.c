@@ -223,6 +223,7 @@ static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event
     true_player_t *record = &truth.players[event->player];
     size_t world = world_named(event->world);
     policy_t *policy = &record->seats[index_of(worker)][world];
+    policy_t *luggage = event->entity ? &truth.entities[event->entity].luggage : &record->luggage;
     if (event->type == AMBIT_WORKER_PLAYER_JOINED) {
         *policy = policy_from(event->claims, event->player);
         // A seat made for a player whose worker died starts where the avatar was, to within the last tick.
@@ -230,10 +231,9 @@ static void note_seat_event(const sim_worker_t *worker, const ambit_worker_event
             truth.faulty && !event->moved && !amb_vec3_equals(policy->start, record->client->claims.start);
         record_groups(event->player, world, policy);
     } else if (event->type == AMBIT_WORKER_PLAYER_ARRIVED) {
-        *policy = truth.entities[event->entity].luggage;
-
+        *policy = *luggage;
     } else if (event->type == AMBIT_WORKER_PLAYER_DEPARTED) {
-        truth.entities[event->entity].luggage = *policy;
+        *luggage = *policy;
         *policy = (policy_t){0};
     } else if (event->type == AMBIT_WORKER_PLAYER_LEFT) {
         end_membership(event->player, policy);
@@ -254,6 +254,8 @@ void note_worker_event(sim_worker_t *worker, const ambit_worker_event_t *event) 
                        i < event->family_count;
          i++)
         sent_note_dropped_copy(worker, event->family[i]);
+    for (uint64_t id = 1; event->type == AMBIT_WORKER_HANDOVER_DUE && id <= IDS; id++)
+        truth.entities[id].frozen |= descends_from(id, event->entity);
     if (event->type == AMBIT_WORKER_INPUT || event->type == AMBIT_WORKER_MESSAGE)
         sent_note_arrival(worker, event);
     else if (event->player && event->type != AMBIT_WORKER_REWOUND)

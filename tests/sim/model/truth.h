@@ -117,6 +117,7 @@ typedef struct true_player {
     foci_t foci;
     policy_t seats[WORKERS][WORLDS]; // after a partition, two workers may each believe that they hold it
     AMB_ARRAY(membership_t) memberships;
+    policy_t luggage; // its seat, while that is handed over without an avatar
     int64_t logged_in_ns;
     size_t kicks; // that no client has been told of
 

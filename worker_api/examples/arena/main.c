@@ -12,22 +12,29 @@ enum { MAX_BOTS = 100, IDS_PER_SIDE = 1000, STEP_NS = ARENA_STEP_MS * 1000000 };
 
 static const char USAGE[] =
     "usage: ambit-arena-worker [--dev] [--gateway HOST:PORT,...] [--bots N] [--side west|east]\n"
+    "                          [--successor NAME]\n"
     "\n"
     "  --dev      use the secret of `ambit-gateway --dev`; otherwise AMBIT_AUTH_WORKER_SECRET holds it\n"
     "  --gateway  the gateways' worker ports (127.0.0.1:7401)\n"
     "  --bots     in the whole arena, up to 100 (6)\n"
-    "  --side     simulate one half of the arena, and leave the other to a second worker\n";
+    "  --side     simulate one half of the arena, and leave the other to a second worker\n"
+    "  --successor  start empty, under this name, to take over from a worker of the same side\n"
+    "\n"
+    "SIGTERM hands everything over to the other workers, if there are any, and then exits. SIGINT exits at "
+    "once.\n";
 
 typedef struct {
     ambit_worker_options_t worker;
     side_t side;
     unsigned long bots;
+    const char *successor;
 } options_t;
 
-static volatile sig_atomic_t stopping;
+static volatile sig_atomic_t stopping, retiring;
 
 static void stop(int number) {
-    stopping = number;
+    stopping |= number == SIGINT || retiring;
+    retiring = true;
 }
 
 static void print_log(void *context, ambit_log_level_t level, const char *message) {
@@ -62,6 +69,9 @@ static void read_option(options_t *options, int option, char *value) {
         options->side = *value == 'w' ? SIDE_WEST : SIDE_EAST;
         options->worker.name = value;
         break;
+    case 'n':
+        options->successor = value;
+        break;
     case 'h':
         fputs(USAGE, stdout);
         exit(0);
@@ -72,9 +82,13 @@ static void read_option(options_t *options, int option, char *value) {
 
 static options_t read_options(int count, char **arguments) {
     static const struct option KNOWN[] = {
-        {"dev", no_argument, NULL, 'd'},        {"gateway", required_argument, NULL, 'g'},
-        {"bots", required_argument, NULL, 'b'}, {"side", required_argument, NULL, 's'},
-        {"help", no_argument, NULL, 'h'},       {0},
+        {"dev", no_argument, NULL, 'd'},
+        {"gateway", required_argument, NULL, 'g'},
+        {"bots", required_argument, NULL, 'b'},
+        {"side", required_argument, NULL, 's'},
+        {"successor", required_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     options_t options = {.worker = ambit_worker_defaults(), .bots = 6};
     options.worker.name = "arena";
@@ -82,6 +96,8 @@ static options_t read_options(int count, char **arguments) {
         read_option(&options, option, optarg);
     if (optind < count)
         wrong_call("it takes only options", arguments[optind]);
+    if (options.successor)
+        options.worker.name = options.successor;
     options.worker.schema = arena_descriptor();
     options.worker.max_rewind_s = SHOTS_MAX_REWIND_S;
     options.worker.rotation = AMBIT_ROTATION_YAW;
@@ -130,12 +146,24 @@ static bool is_shut_out(const ambit_worker_t *worker) {
     return status.refused && status.refused == status.gateways;
 }
 
+// With nobody to take over, there is nothing to wait for.
+static bool may_exit(ambit_worker_t *worker) {
+    ambit_worker_status_t status = {.size = sizeof status};
+    ambit_worker_get_status(worker, &status);
+    if (status.retirement == AMBIT_RETIREMENT_NONE)
+        ambit_worker_retire(worker, NULL);
+    return !status.peers || status.retirement == AMBIT_RETIREMENT_NO_TAKER ||
+           status.retirement == AMBIT_RETIREMENT_DONE;
+}
+
 static void run(game_t *game) {
     for (int64_t last_ns = 0, tick_ns; !stopping && !is_shut_out(game->worker); last_ns = tick_ns) {
         tick_ns = await_tick(game);
         game_tick(game, (tick_ns - last_ns) / STEP_NS);
         bots_play(game, tick_ns);
         ambit_worker_commit(game->worker, tick_ns);
+        if (retiring && may_exit(game->worker))
+            return;
     }
 }
 
@@ -148,12 +176,12 @@ int main(int count, char **arguments) {
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
 
-    int error = furnish(&game, &options);
+    int error = options.successor ? 0 : furnish(&game, &options);
     if (error)
         fprintf(stderr, "cannot furnish the arena: %s\n", ambit_strerror(error));
     else
         run(&game);
     border_close(&game.border);
     ambit_worker_close(game.worker);
-    return stopping ? 0 : 1;
+    return retiring ? 0 : 1;
 }

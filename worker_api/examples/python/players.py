@@ -99,7 +99,8 @@ class Seats:
             return ESHUTDOWN if is_same_client or join.seat == seat.policy.number else EREPLACED
         if join.session == seat.join.session or join.seat in (0, seat.policy.number):
             return 0
-        may_be_earlier = seat.policy.rank < join.rank if join.rank else seat.lost_at and not is_same_client
+        rank = seat.policy.rank
+        may_be_earlier = not join.rank or rank < join.rank or (rank == join.rank and not join.seated_age_ns)
         return 0 if may_be_earlier else ESEAT
 
     def _log_in(self, before: Seat | None, gateway: Gateway, join: pb.Join, epoch_clock: int) -> None:

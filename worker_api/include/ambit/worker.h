@@ -130,7 +130,8 @@ AMBIT_API int ambit_worker_flush(ambit_worker_t *worker, uint32_t timeout_ms);
 // Unix time as read at open, plus the monotonic time since.
 AMBIT_API int64_t ambit_worker_time_ns(const ambit_worker_t *worker);
 
-// Events. The comments name the members that each type fills. All but LINKED and UNLINKED also fill `world`.
+// Events. The comments name the members that each type fills. All but LINKED, UNLINKED and RETIRED also fill
+// `world`.
 
 typedef enum ambit_worker_event_type {
     AMBIT_WORKER_LINKED = 1,   // peer: a gateway's address
@@ -148,9 +149,9 @@ typedef enum ambit_worker_event_type {
     AMBIT_WORKER_MESSAGE = 9, // player, entity (0: for the holder of the seat), trusted, data
     AMBIT_WORKER_MOVE_RESULT = 10, // player, error, text
 
-    // entity, peer: the entity has crossed into that worker's area, and is handed over with the next commit.
-    // Before then, call ambit_worker_hand_over to send data along, or ambit_worker_keep to cancel the
-    // handover.
+    // entity, peer: the entity has crossed into that worker's area, or this worker is retiring. It is handed
+    // over with the next commit. Before then, call ambit_worker_hand_over to send data along, or
+    // ambit_worker_keep to cancel the handover.
     AMBIT_WORKER_HANDOVER_DUE = 11,
     // entity, family, peer: stop simulating the family. error is 0 for a handover, or AMBIT_EREPLACED if
     // another worker has the entity with a higher epoch.
@@ -158,8 +159,9 @@ typedef enum ambit_worker_event_type {
     // entity, family, peer, data, time_ns (of the poses): simulate the family from now on. With an error,
     // this is your own handover coming back, because the other worker refused it or was lost.
     AMBIT_WORKER_ENTITY_ARRIVED = 13,
-    AMBIT_WORKER_PLAYER_DEPARTED = 14, // player, entity, peer: the seat went with its avatar
-    AMBIT_WORKER_PLAYER_ARRIVED = 15,  // player, entity, peer, claims; follows the avatar's ENTITY_ARRIVED
+    AMBIT_WORKER_PLAYER_DEPARTED =
+        14,                           // player, entity, peer: the seat went, with its avatar if that was here
+    AMBIT_WORKER_PLAYER_ARRIVED = 15, // player, entity, peer, claims; follows the avatar's ENTITY_ARRIVED
 
     AMBIT_WORKER_TOKEN = 16, // data (AMBIT_TOKEN_BYTES), or error
 
@@ -171,6 +173,8 @@ typedef enum ambit_worker_event_type {
     // player, entity, input (0 for a message), error, text: an input or a message was dropped, because the
     // world's schema does not declare it or allow its values.
     AMBIT_WORKER_INVALID = 18,
+
+    AMBIT_WORKER_RETIRED = 19, // after ambit_worker_retire: closing the worker now loses nothing
 } ambit_worker_event_type_t;
 
 // Read them with ambit_rewound_field.
@@ -351,7 +355,8 @@ static inline ambit_emission_t ambit_emission_defaults(void) {
     return emission;
 }
 
-// AMBIT_ENOTFINITE; AMBIT_ELIMIT, also past max_queued_bytes in one tick.
+// AMBIT_ENOTFINITE; AMBIT_ELIMIT, also past max_queued_bytes in one tick; AMBIT_ESHUTDOWN for a reliable
+// event from a worker that has retired, or is lingering.
 AMBIT_API int ambit_worker_emit(ambit_worker_t *worker, const ambit_emission_t *emission);
 
 // Typed values, for generated code: see ambit/schema.h. Each call gives AMBIT_ESCHEMA unless the key is of
@@ -478,13 +483,30 @@ AMBIT_API int ambit_rewound_field(const ambit_rewound_t *rewound, uint32_t index
 // AMBIT_ENOTFOUND unless `to` serves the world and shares a gateway; AMBIT_ELIMIT past 8 MiB of fields.
 AMBIT_API int ambit_worker_hand_over(ambit_worker_t *worker, uint64_t id, const char *to, const void *data,
                                      size_t size);
-// With `keep`, the entity is never handed over by area, and a handover that has not begun is cancelled.
+// With `keep`, the entity is never handed over by area, and a handover that has not begun is cancelled. A
+// retiring worker cancels none, and its taker keeps the entity in turn.
 AMBIT_API int ambit_worker_keep(ambit_worker_t *worker, uint64_t id, bool keep);
 // Asks a gateway for a trusted client's token. With it, this worker can use the client library to see
 // entities beyond its border and send them messages. A TOKEN event answers. AMBIT_ENOTCONNECTED.
 AMBIT_API int ambit_worker_request_token(ambit_worker_t *worker, const char *world);
 
+// Starts to hand every entity and seat to other workers, a few in each commit, with the events of a handover.
+// Stop spawning, and go on ticking until the RETIRED event. A retirement cannot be undone.
+// `successor` names the worker that gets all that it serves, once it has linked. With NULL, that is a worker
+// with the same area, and otherwise each entity goes to the nearest area. A world or an instance without
+// areas goes to one worker. Calling again replaces `successor`.
+AMBIT_API int ambit_worker_retire(ambit_worker_t *worker, const char *successor);
+
 // Status
+
+typedef enum ambit_retirement {
+    AMBIT_RETIREMENT_NONE = 0,
+    AMBIT_RETIREMENT_HANDING_OVER = 1,
+    AMBIT_RETIREMENT_NO_TAKER = 2, // all that is left waits for a worker that could take it
+    // It holds nothing, but a client that is away may yet come for its reliable events, kicks and moves.
+    AMBIT_RETIREMENT_LINGERING = 3,
+    AMBIT_RETIREMENT_DONE = 4,
+} ambit_retirement_t;
 
 typedef struct ambit_worker_status {
     uint32_t size;
@@ -497,6 +519,7 @@ typedef struct ambit_worker_status {
     uint32_t peers;         // other workers, on the gateway that has the most
     uint32_t players;
     uint32_t handovers_pending;
+    ambit_retirement_t retirement;
     uint64_t entities;
     uint64_t queued_bytes;
 
