@@ -87,6 +87,11 @@ class Load(ProgramTest):
         self.assertEqual((outcome["clients"], outcome["view_errors"]), (5, 0))
         self.assertGreater(outcome["turned_away"], 0)
 
+    def test_views_keep_to_a_cap_by_kind(self):
+        run = self.load(self.gateway(WORKLOAD), "--scenario", "crowd", "--scale", 0.03, "--cap", 10, "--for", 1)
+        self.assertEqual(run.last_json()["view_errors"], 0)
+        self.assertGreater(run.last_json()["view_checks"], 0)
+
     def test_a_gateway_that_withholds_entities_is_found_out(self):
         gateway = self.gateway({**WORKLOAD, "world.max_visible": 10})
         run = self.load(gateway, "--scenario", "crowd", "--scale", 0.03, "--for", 2, status=1)

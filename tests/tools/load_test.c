@@ -164,6 +164,37 @@ START_TEST(the_referee_knows_what_a_game_lets_each_client_see) {
 }
 END_TEST
 
+// The client follows entity 1, under a cap of 2.
+START_TEST(the_referee_wants_the_nearest_under_a_cap_and_no_more) {
+    static const double X_M[] = {0, 50, 52, 60};
+    static const struct {
+        uint64_t held[3], culprit;
+        int fault;
+    } views[] = {{{1, 2}, 0, -1},
+                 {{1, 3}, 0, -1},
+                 {{1, 4}, 2, FAULT_MISSING},
+                 {{1}, 2, FAULT_MISSING},
+                 {{1, 2, 3}, 3, FAULT_SURPLUS}};
+    referee_t referee;
+    ck_assert(referee_open(&referee, &(scenario_t){.entities = 4, .cap = 2}, (leave_rule_t){0}));
+    ambit_pose_t poses[4] = {0};
+    for (size_t i = 0; i < 4; i++)
+        poses[i].position.x = X_M[i];
+    referee_record(&referee, 0, poses);
+    observed_entity_t seen[3];
+    observed_view_t view = {.follows = 1, .entities.items = seen};
+    for (size_t i = 0; i < 3 && views[_i].held[i]; i++)
+        seen[view.entities.count++] =
+            (observed_entity_t){.id = views[_i].held[i], .position.x = X_M[views[_i].held[i] - 1]};
+    faults_t faults = {0};
+    ck_assert(referee_judge(&referee, &view, &faults));
+    ck_assert_int_eq(faults.count ? (int)faults.items[0].kind : -1, views[_i].fault);
+    ck_assert_uint_eq(faults.count ? faults.items[0].id : 0, views[_i].culprit);
+    amb_array_free(&faults);
+    referee_free(&referee);
+}
+END_TEST
+
 // The pose is of tick 38, in a view of tick 40.
 START_TEST(the_referee_wants_the_sampled_field_of_the_poses_tick) {
     const struct {
@@ -196,6 +227,7 @@ void add_tests(TCase *tests) {
                         sizeof scope_cases / sizeof *scope_cases);
     tcase_add_test(tests, the_referee_knows_what_a_game_lets_each_client_see);
     tcase_add_loop_test(tests, the_referee_wants_the_sampled_field_of_the_poses_tick, 0, 4);
+    tcase_add_loop_test(tests, the_referee_wants_the_nearest_under_a_cap_and_no_more, 0, 5);
     tcase_add_test(tests, the_crowd_keeps_its_speed_and_stays_within_100_m_of_each_other);
     tcase_add_test(tests, a_city_of_any_size_keeps_its_density_and_its_square);
     tcase_add_loop_test(tests, the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger, 0,

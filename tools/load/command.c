@@ -13,7 +13,7 @@ enum { MAX_ENTITIES = 5000000, MAX_CLIENTS = 200000, SPARE_DESCRIPTORS = 32 + MA
 typedef struct load_call {
     const char *scenario, *key_file;
     char gateways[OPTION_LIST_BYTES], worker_gateways[OPTION_LIST_BYTES];
-    uint64_t entities, clients, threads;
+    uint64_t entities, clients, threads, cap;
     double scale;
     bool json, sampled;
     trial_options_t trial;
@@ -47,6 +47,8 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
         {"clients", "N", "this many clients", .integer = &call->clients, .min = 1, .max = MAX_CLIENTS},
         {"sampled", NULL, "give every mover a sampled field of one byte that changes on every tick",
          .flag = &call->sampled},
+        {"cap", "N", "give the walkers' kind a cap: each client sees only the nearest N roots",
+         .integer = &call->cap, .min = 1, .max = MAX_ENTITIES},
         {"threads", "N", "threads for the clients (1)", .integer = &call->threads, .min = 1,
          .max = MAX_LOAD_THREADS},
         {"speed", "X", "run slowly, for a machine that is too small: 0.25 is 5 ticks a second (1)",
@@ -94,13 +96,17 @@ static int choose_scenario(load_call_t *call) {
     bool has_matches = scenario_resize(call->scenario, 1, 0, 0).matches;
     if (has_matches && call->scale != floor(call->scale))
         return wrong_call("--scale is %g, but for shooter it is a whole number of matches", call->scale);
-    if (has_matches && (call->entities || call->clients || call->sampled || call->trial.speed != 1))
+    if (has_matches &&
+        (call->entities || call->clients || call->cap || call->sampled || call->trial.speed != 1))
         return wrong_call(
-            "a match of shooter is fixed, so it takes no --entities, --clients, --sampled or --speed");
+            "a match of shooter is fixed, so it takes no --entities, --clients, --cap, --sampled or --speed");
     scenario_t *scenario = &call->trial.scenario;
     *scenario =
         scenario_resize(call->scenario, call->scale, (uint32_t)call->entities, (uint32_t)call->clients);
     scenario->sampled = call->sampled;
+    scenario->cap = (uint32_t)call->cap;
+    if (scenario->cap && scenario->scopes)
+        return wrong_call("scopes has rules by kind of its own, so it takes no --cap");
     if (scenario->clients > scenario->entities)
         return wrong_call("%u clients cannot each follow their own of %u entities; raise --entities",
                           scenario->clients, scenario->entities);
@@ -126,7 +132,8 @@ static int report(const outcome_t *outcome, bool json) {
     else
         outcome_print(outcome);
     if (outcome->view_errors)
-        return fail("%" PRIu64 " view errors; a cap, a tight byte budget, an overloaded machine or another "
+        return fail("%" PRIu64
+                    " view errors; world.max_visible, a tight byte budget, an overloaded machine or another "
                     "worker also cause them",
                     outcome->view_errors);
     if (outcome->shots.fired && !outcome->shots.rewound)

@@ -9,6 +9,7 @@
 enum { STALE_TICKS = LOAD_TICK_RATE / 2 };
 
 static const double DOUBT_RAD = 0.001;
+static const double INCUMBENT_SHARE = 0.95; // as the manual states it
 
 typedef struct hearing {
     const referee_t *referee;
@@ -145,18 +146,48 @@ static void examine(hearing_t *hearing, const observed_entity_t *observed_entity
         charge(hearing, (fault_t){FAULT_FIELDS, id, away_m, 0});
 }
 
+// How near a root must be to be owed a place, and the furthest one in a view that is over the cap, or 0.
+typedef struct cap_verdict {
+    double owed_within_m;
+    uint64_t surplus;
+} cap_verdict_t;
+
+static cap_verdict_t judge_cap(const hearing_t *hearing, const ambit_vec3f_t *positions) {
+    const observed_view_t *view = hearing->observed_view;
+    const scenario_t *scenario = &hearing->referee->scenario;
+    uint64_t roots = 0, furthest = 0;
+    double furthest_m = 0;
+    for (size_t i = 0; scenario->cap && i < view->entities.count; i++) {
+        uint64_t id = view->entities.items[i].id;
+        if (!id || id > scenario->entities || game_root(scenario, id) != id)
+            continue;
+        double away_m = sqrt(distance_squared(positions[id - 1], positions[view->follows - 1]));
+        roots++;
+        furthest = away_m >= furthest_m ? id : furthest;
+        furthest_m = fmax(furthest_m, away_m);
+    }
+    return (cap_verdict_t){scenario->cap && roots >= scenario->cap ? furthest_m * INCUMBENT_SHARE : INFINITY,
+                           roots > scenario->cap ? furthest : 0};
+}
+
 static void hear(hearing_t *hearing) {
     const observed_view_t *observed_view = hearing->observed_view;
     const ambit_vec3f_t *positions = positions_at(hearing->referee, hearing->tick);
     ambit_vec3f_t center = positions[observed_view->follows - 1];
     double doubt_m = observed_view->resolution_m + 0.001;
+    cap_verdict_t cap = judge_cap(hearing, positions);
     const scenario_t *scenario = &hearing->referee->scenario;
     size_t next = 0;
     for (uint64_t id = 1; id <= scenario->entities; id++) {
         double away_squared = distance_squared(positions[game_root(scenario, id) - 1], center);
-        if (next < observed_view->entities.count && observed_view->entities.items[next].id == id)
+        bool is_held = next < observed_view->entities.count && observed_view->entities.items[next].id == id;
+        if (id == cap.surplus)
+            charge(hearing,
+                   (fault_t){FAULT_SURPLUS, observed_view->entities.items[next++].id, sqrt(away_squared), 0});
+        else if (is_held)
             examine(hearing, &observed_view->entities.items[next++], sqrt(away_squared));
         else if (foci_hold(hearing, hearing->tick, game_root(scenario, id), -doubt_m, -DOUBT_RAD) &&
+                 sqrt(away_squared) < cap.owed_within_m - doubt_m &&
                  game_may_see(scenario, observed_view->follows, id))
             charge(hearing, (fault_t){FAULT_MISSING, id, sqrt(away_squared), 0});
     }

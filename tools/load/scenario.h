@@ -20,6 +20,7 @@ typedef struct scenario {
     bool game;        // with the parts that game_rules.h gives out
     bool scopes;      // with the kinds and foci of scopes.h
     bool sampled;     // every mover has a sampled field that changes on every tick
+    uint32_t cap;     // the max_visible of the walkers' kind, or 0
     uint32_t matches; // of shooter; else 0
 } scenario_t;
 

@@ -86,6 +86,9 @@ static int publish(void *state, int64_t time_ns) {
                           : ambit_worker_move(worker, walkers->ids, walkers->poses, count);
     if (!error && walkers->scenario.scopes && tick == 0)
         error = scopes_begin(worker, &walkers->scenario);
+    ambit_kind_rules_t rules = {.size = sizeof rules, .max_visible = walkers->scenario.cap};
+    if (!error && rules.max_visible && tick == 0)
+        error = ambit_worker_set_kind_rules(worker, NULL, &(uint16_t){0}, 1, &rules);
     if (!error && walkers->scenario.game)
         error = game_tick(&walking->game, tick, walkers->poses);
     return !error && walkers->scenario.sampled ? set_phases(walking, tick) : error;
