@@ -13,9 +13,10 @@ from harness import Process
 from pages import spread, table
 
 MAX_ROUNDS = 3
-MAX_S = 330  # for all of them
+MAX_S = 225  # for all of them
 WINDOW_S = 2
 SETTLE_S = 1
+WIDE_WINDOW_S = 25  # a wide focus on a volumetric grid collects its regions only every 62 m
 
 # One side of a comparison. It takes the gateway's program, and returns CPU in any unit that the other side shares.
 Side = Callable[[str], float]
@@ -29,7 +30,8 @@ class Cliff:
     target: float
 
 
-def town(*options: Any, settings: Optional[dict[str, Any]] = None, cap: int = 0, joins: bool = False) -> Side:
+def town(*options: Any, settings: Optional[dict[str, Any]] = None, cap: int = 0, joins: bool = False,
+         window_s: float = WINDOW_S) -> Side:
     """The CPU of a tick under ambit-bench-town, or with `joins` of an enter."""
 
     def measure(program: str) -> float:
@@ -43,7 +45,7 @@ def town(*options: Any, settings: Optional[dict[str, Any]] = None, cap: int = 0,
                     return generator.stop(signal.SIGINT).last_json()["ns_per_enter"]
                 time.sleep(SETTLE_S)
                 ticks, before = gateway.stats()["ticks_total"], sum(measures.thread_seconds(gateway.popen.pid))
-                time.sleep(WINDOW_S)
+                time.sleep(window_s)
                 cpu_s = sum(measures.thread_seconds(gateway.popen.pid)) - before
                 ticks = gateway.stats()["ticks_total"] - ticks
                 generator.stop(signal.SIGINT)
@@ -59,7 +61,7 @@ def join(entities: int) -> Side:
 
 def wide(planar: bool) -> Side:
     return town("--entities", 5000, "--clients", 50, "--width", 4096, "--radius", 1000,
-                settings={"world.planar": str(planar).lower()})
+                settings={"world.planar": str(planar).lower()}, window_s=WINDOW_S if planar else WIDE_WINDOW_S)
 
 
 CITY = town()

@@ -14,7 +14,7 @@ nats-server too, and builds. It takes about 25 minutes, and needs an idle machin
 To compare two builds' gateways, use tests/bench/compare.sh.
 
   --only PART  measure and rewrite only this part:
-                 cliffs   each feature against a world without it, and city; under 6 minutes
+                 cliffs   each feature against a world without it, and city; under 4 minutes
                  gateway  one gateway against the baseline and the brokers, and the libraries
   --rounds N   of city, crowd and latency (default 9), and of the cliffs (at most 3)
   --seconds N  that each measurement lasts, but for the cliffs (default 6)

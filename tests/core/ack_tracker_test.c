@@ -10,9 +10,10 @@ static uint64_t send_any_payload(uint64_t *seed, ack_tracker_t *acks, uint32_t t
     uint16_t count = 0;
     uint64_t carried = 0;
     for (uint32_t first = seeded_below(seed, 70), end; first < 63; first = end + 1 + seeded_below(seed, 4)) {
-        end = first + 1 + seeded_below(seed, (63 - first) / 2 + 1);
-        runs[count++] = (handle_run_t){first, end};
-        carried |= amb_low_bits(UINT64_MAX, end - first) << first;
+        end = first + 1 + seeded_below(seed, (63 - first) * 3 / 4 + 1);
+        uint32_t skipped = seeded_below(seed, 2) ? 0 : (uint32_t)amb_low_bits(seeded_bits(seed), end - first);
+        runs[count++] = (handle_run_t){first, end, skipped};
+        carried |= amb_low_bits(~(uint64_t)skipped, end - first) << first;
     }
     ck_assert(ack_tracker_record(acks, (sent_payload_t){.tick = tick, .runs = count}, runs));
     return carried;

@@ -88,11 +88,17 @@ static size_t read_back(amb_reader_t body) {
 
 static void begin(uint64_t variant, bool uses_avx2, uint32_t odd) {
     static channel_t channel;
+    static viewer_t viewer;
     seed = variant, world = world_settings_defaults();
     instance = (instance_t){.settings = &world, .time_ns = TIME_NS};
-    snapshot = (snapshot_t){&instance,           &instance.entities,  &poses,
-                            .replica = &replica, .channel = &channel, .uses_avx2 = uses_avx2,
-                            .allowance = 1 << 20};
+    snapshot = (snapshot_t){&instance,
+                            &instance.entities,
+                            &poses,
+                            .replica = &replica,
+                            .channel = &channel,
+                            .uses_avx2 = uses_avx2,
+                            .allowance = 1 << 20,
+                            .viewer = &viewer};
     make_entities(odd);
 }
 
@@ -108,6 +114,8 @@ static uint64_t send_a_view(uint64_t variant, bool uses_avx2) {
     uint32_t odd = variant % 2 ? 40 : NEVER_ODD;
     begin(variant, uses_avx2, odd);
     make_view(1 + seeded_below(&seed, variant % 3 ? HANDLES : 40), odd);
+    replica.pose_bytes =
+        variant % 5 < 2 ? 1 << 21 : 0; // as if the budget had been short, which makes no runs
     schedule_poses(&snapshot);
 
     uint64_t digest = 0, records = 0;
@@ -120,7 +128,9 @@ static uint64_t send_a_view(uint64_t variant, bool uses_avx2) {
         ck_assert_uint_le(size, payload.capacity);
         for (const handle_run_t *run = runs + 1; run <= runs + logged; run++)
             for (uint32_t handle = run->first; handle < run->end; handle++)
-                was_logged[handle] = replica.handles.entity[handle];
+                was_logged[handle] =
+                    replica.handles.entity[handle] &&
+                    !(handle - run->first < SKIPPABLE_HANDLES && run->skipped >> (handle - run->first) & 1);
         size_t count = read_back(amb_reader(bytes, size));
         ck_assert_msg(count && !memchr(was_logged, true, HANDLES), "a handle was logged but not sent");
         records += count;

@@ -7,7 +7,18 @@
 
 #include <xxhash.h>
 
-enum { ENTITIES = 400, RIDERS = 10, CLIENTS = 3, TICKS = 300, WIDTH_M = 500, GROUP = 5, TICK_NS = 50000000 };
+enum {
+    KINDS = 3,
+    ENTITIES = 400,
+    RIDERS = 40,
+    CLIENTS = 3,
+    TICKS = 300,
+    WIDTH_M = 500,
+    GROUP = 5,
+    TICK_NS = 50000000
+};
+
+enum { UNCAPPED_VARIANTS = 32 };
 
 // Ids up to RIDERS may ride the one RIDERS higher. The rest may be destroyed, or owned by the first client.
 typedef struct mover {
@@ -18,7 +29,7 @@ typedef struct mover {
 } mover_t;
 
 typedef struct hold {
-    bool ranged;
+    bool ranged, was_ranged;
     int beyond_ticks;
     uint64_t birth;
 } hold_t;
@@ -44,7 +55,8 @@ static world_settings_t world;
 static mover_t movers[ENTITIES + 1];
 static watcher_t watchers[CLIENTS];
 static twin_t twins[2];
-static size_t changes; // of the model's views
+static uint32_t kind_caps[KINDS]; // an entity's kind is its id modulo KINDS
+static size_t changes;            // of the model's views
 
 static bool one_in(uint32_t count) {
     return !seeded_below(&seed, count);
@@ -74,6 +86,17 @@ static void fail_on_rejection(const host_t *host, const rejection_t *rejection) 
     ck_abort_msg("%s", rejection->text);
 }
 
+static void state_kind_caps(const commit_t *commit) {
+    shared_kinds_t *kinds = calloc(1, sizeof *kinds);
+    for (uint16_t kind = 0; kind < KINDS; kind++) {
+        ambit_kind_rules_t rules = {.size = sizeof rules, .max_visible = kind_caps[kind]};
+        char reason[200];
+        ck_assert_int_eq(amb_kind_table_set(&kinds->table, &kind, 1, &rules, reason, sizeof reason), 0);
+    }
+    shared_kinds_replace(&commit->host->kinds, kinds);
+    commit->instance->kinds_are_unsettled = true;
+}
+
 static void open_twin(twin_t *twin, bool portable) {
     static const transport_t transport = {.name = "test", .send = digest_payload};
     gateway_options_t options = gateway_defaults();
@@ -94,6 +117,7 @@ static void open_twin(twin_t *twin, bool portable) {
                                      now_ns, &twin->commit.instance),
                      0);
     twin->commit.host = twin->commit.instance->hosts.items[0];
+    state_kind_caps(&twin->commit);
     for (size_t i = 0; i < CLIENTS; i++) {
         ambit_claims_t claims = ambit_claims_defaults();
         claims.player = i + 1, claims.free_focus = true, claims.max_radius_m = 200;
@@ -108,6 +132,7 @@ static void open_twin(twin_t *twin, bool portable) {
 static void state_entity(uint64_t id) {
     const mover_t *mover = &movers[id];
     entity_update_t entity = {.id = id,
+                              .kind = (uint16_t)(id % KINDS),
                               .epoch = mover->birth,
                               .birth = mover->birth,
                               .pose.position = mover->at,
@@ -238,19 +263,58 @@ static void judge(watcher_t *watcher, uint64_t id) {
     bool ranged = mover->parent ? watcher->holds[mover->parent].ranged : was_ranged ? stays : beyond_m <= 0;
     hold->ranged = ranged && mover->alive && !mover->hidden;
     hold->birth = mover->birth;
+    hold->was_ranged = was_ranged;
     changes += hold->ranged != was_ranged;
 }
 
-// From the last id, so that parents come first.
+static bool is_owned(size_t number, uint64_t id) {
+    return movers[id].owner == number + 1 && movers[id].alive && !movers[id].hidden;
+}
+
+// As the manual has it: from the nearest centre or box, 5% less for a root in view, which also wins a tie.
+static float rank_of(const watcher_t *watcher, uint64_t id) {
+    foci_request_t cores = watcher->request;
+    for (size_t i = 0; i < cores.count; i++)
+        cores.foci[i].radius_m = 0;
+    double distance_m = excess_m(&cores, &(mover_t){.at = movers[id].at});
+    return watcher->holds[id].was_ranged ? (float)(0.95 * distance_m) - 1e-30f : (float)distance_m;
+}
+
+// The manual leaves the order of equals open, so those that the gateway has chosen go first.
+static void apply_caps(size_t number, const entities_t *entities, const handles_t *handles) {
+    hold_t *holds = watchers[number].holds;
+    amb_ranked_t roots[ENTITIES];
+    size_t count = 0, taken = 0, taken_by_kind[KINDS] = {0};
+    for (uint64_t id = 1; id <= ENTITIES; id++) {
+        taken += is_owned(number, id), taken_by_kind[id % KINDS] += is_owned(number, id);
+        if (holds[id].ranged && !movers[id].parent && !is_owned(number, id))
+            roots[count++] = (amb_ranked_t){
+                rank_of(&watchers[number], id),
+                (uint32_t)id + (handles_hold(handles, entities_find(entities, id)) ? 0 : ENTITIES + 1)};
+    }
+    amb_ranking_sort(roots, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t id = roots[i].index % (ENTITIES + 1), kind = id % KINDS;
+        uint64_t rider =
+            id > RIDERS && movers[id - RIDERS].parent == id && holds[id - RIDERS].ranged ? id - RIDERS : 0;
+        size_t members = rider ? 2 : 1;
+        if ((world.max_visible && taken + members > world.max_visible) ||
+            (kind_caps[kind] && taken_by_kind[kind] >= kind_caps[kind]))
+            holds[id].ranged = holds[rider].ranged = false;
+        else
+            taken += members, taken_by_kind[kind]++;
+    }
+}
+
 static void check_view(size_t number, int tick) {
     const entities_t *entities = &twins[0].commit.instance->entities;
     const handles_t *handles = &twins[0].clients[number]->replica.handles;
     uint32_t held = 0;
-    for (uint64_t id = ENTITIES; id; id--) {
-        const mover_t *mover = &movers[id];
+    for (uint64_t id = ENTITIES; id; id--) // from the last, so that parents come first
         judge(&watchers[number], id);
-        bool wanted = watchers[number].holds[id].ranged ||
-                      (mover->owner == number + 1 && mover->alive && !mover->hidden);
+    apply_caps(number, entities, handles);
+    for (uint64_t id = ENTITIES; id; id--) {
+        bool wanted = watchers[number].holds[id].ranged || is_owned(number, id);
         if (wanted != handles_hold(handles, entities_find(entities, id)))
             ck_abort_msg("in tick %d, client %zu %s entity %d", tick, number, wanted ? "lacks" : "holds",
                          (int)id);
@@ -266,6 +330,10 @@ static void choose_world(int variant) {
     world.exit_margin_m = margins_m[variant % 4][0], world.subscribe_margin_m = margins_m[variant % 4][1];
     world.linger_s = margins_m[variant % 4][2];
     world.grid.planar = variant % 5, world.resolution_m = variant % 7 ? 0.01 : 0.001;
+    bool has_caps = variant >= UNCAPPED_VARIANTS;
+    world.max_visible = has_caps && variant % 5 ? 5 + seeded_below(&seed, 40) : 0;
+    for (size_t kind = 0; kind < KINDS; kind++)
+        kind_caps[kind] = has_caps && one_in(2) ? 1 + seeded_below(&seed, 15) : 0;
 }
 
 static void begin_story(double speed_m) {
@@ -275,6 +343,10 @@ static void begin_story(double speed_m) {
     for (uint64_t id = 1; id <= ENTITIES; id++) {
         movers[id] =
             (mover_t){.at = about(WIDTH_M / 2.0), .velocity = about(speed_m), .birth = 1, .alive = true};
+        state_entity(id);
+    }
+    for (uint64_t id = 1; id <= RIDERS; id += 2) {
+        movers[id].parent = id + RIDERS;
         state_entity(id);
     }
 }
@@ -331,8 +403,7 @@ static void toggle_a_global(void) {
 // The model knows none of these rules, so here the second gateway is made to look at everything.
 START_TEST(spared_checks_change_no_byte_under_caps_tiers_budgets_pins_and_silence) {
     double speed_m = _i / 4 % 2 ? 0.25 : 1.5;
-    choose_world(_i);
-    world.max_visible = _i % 3 ? 0 : 30;
+    choose_world(_i % 2 ? _i : _i / 2 + UNCAPPED_VARIANTS);
     world.client_budget = _i % 5 == 1 ? 4000 : world.client_budget;
     world.tiers[0] = (rate_tier_t){40, 3}, world.tier_count = _i % 7 == 2;
     begin_story(speed_m);
@@ -344,7 +415,7 @@ START_TEST(spared_checks_change_no_byte_under_caps_tiers_budgets_pins_and_silenc
             commit_moves(1);
         if (one_in(3))
             upset_a_mover(speed_m);
-        if (one_in(20))
+        if (one_in(_i % 3 ? 20 : 4))
             toggle_a_global();
         if (one_in(20))
             change_a_policy();
@@ -375,5 +446,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_client_that_was_sent_nothing_can_be_prefetched);
     tcase_add_loop_test(tests, spared_checks_change_no_byte_under_caps_tiers_budgets_pins_and_silence, 0, 24);
     tcase_add_loop_test(
-        tests, views_are_those_of_brute_force_on_every_tick_and_portable_code_sends_the_same_bytes, 0, 48);
+        tests, views_are_those_of_brute_force_on_every_tick_and_portable_code_sends_the_same_bytes, 0, 64);
 }

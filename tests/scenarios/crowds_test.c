@@ -65,6 +65,38 @@ START_TEST(cap_keeps_the_nearest_and_never_drops_what_is_always_relevant) {
     ck_assert(C->journal.present == 16 && !sees(C, FIRST + 1));
 }
 
+// Far more wait than a tick sends. Every third root has a child, whose id is the root's plus ROOTS.
+START_TEST(a_long_join_goes_nearest_first_in_whole_families_and_heeds_changes) {
+    enum { ROOTS = 900, LAST = FIRST + ROOTS - 1 };
+    fleet.worlds[0].client_budget = 8000;
+    stage();
+    for (uint64_t i = 0; i < ROOTS; i++) {
+        spawn(W, FIRST + i, (5 + (double)i / 10) * cos((double)i), (5 + (double)i / 10) * sin((double)i));
+        if (i % 3 == 0)
+            spawn_child(W, FIRST + ROOTS + i, FIRST + i, 0, 1);
+    }
+    for (int phase = 0; phase < 3; phase++) {
+        size_t before = C->journal.present;
+        RUN_UNTIL(C->journal.present > before + 200);
+        for (uint64_t id = FIRST + 1; id < LAST - 10; id++) {
+            ck_assert(sees(C, id - 1) || !sees(C, id));
+            ck_assert_int_eq(sees(C, id + ROOTS), sees(C, id) && (id - FIRST) % 3 == 0);
+        }
+        ck_assert(!sees(C, LAST - 10));
+        uint64_t changed = LAST - (uint64_t)phase;
+        if (phase == 0)
+            MUST(ambit_worker_set_global(W->api, changed, true));
+        else if (phase == 1)
+            MUST(ambit_worker_set_parent(W->api, changed, FIRST, &(ambit_pose_t){0}));
+        else
+            MUST(ambit_worker_set_owner(W->api, changed, PLAYER));
+        destroy(W, LAST - 3 - 3 * (uint64_t)phase);
+        run_ticks(4);
+        ck_assert(sees(C, changed));
+    }
+    RUN_UNTIL(C->journal.present == ROOTS + ROOTS / 3 - 3);
+}
+
 static void scatter_crowd(sim_worker_t *worker) {
     for (uint64_t id = FIRST; id < FIRST + crowd_size; id++)
         move(worker, id, random_between(-90, 90), random_between(-90, 90));
@@ -196,6 +228,7 @@ void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, tiers_thin_updates_by_distance_and_still_deliver_the_last_pose);
     tcase_add_test(tests, cap_keeps_the_nearest_and_never_drops_what_is_always_relevant);
+    tcase_add_test(tests, a_long_join_goes_nearest_first_in_whole_families_and_heeds_changes);
     tcase_add_test(tests, capped_crowd_in_a_box_does_not_take_turns);
     tcase_add_test(tests, budget_holds_and_nobody_starves_and_the_avatar_is_never_late);
     tcase_add_test(tests, sending_backs_off_under_loss_and_recovers);

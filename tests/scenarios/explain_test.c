@@ -129,11 +129,26 @@ START_TEST(the_cap_blames_a_family_that_does_not_fit) {
     const char *shortfall = "Its family needs 2 places, and world.max_visible, which is 3, has 1 left";
     expect_text(expect(3, false, "capped"), shortfall);
     expect_text(expect(6, false, "capped"), shortfall);
-    // The next root either takes the free place, or is told why not.
-    if (sees(C, 4))
-        expect(4, true, "in_range");
-    else
-        expect_text(expect(4, false, "capped"), "behind a family that does not fit");
+    expect(4, true, "in_range");
+    expect_text(expect(5, false, "capped"), "but nearer entities fill");
+}
+
+START_TEST(the_cap_of_a_kind_is_named_and_spares_other_kinds) {
+    stage();
+    ambit_kind_rules_t rules = ambit_kind_rules_defaults();
+    rules.max_visible = 2;
+    MUST(ambit_worker_set_kind_rules(W->api, NULL, (uint16_t[]){7, 8}, 2, &rules));
+    for (uint64_t id = 1; id <= 4; id++) {
+        spawn(W, id, 10 * (double)id, 0);
+        MUST(ambit_worker_set_kind(W->api, id, id == 4 ? 9 : (uint16_t)(7 + id % 2)));
+    }
+    settle();
+    expect(2, true, "in_range");
+    expect(4, true, "in_range");
+    expect_text(expect(3, false, "capped"), "nearer entities fill the max_visible of kind 8, which is 2");
+    MUST(ambit_worker_set_owner(W->api, 3, PLAYER));
+    settle();
+    expect_text(expect(2, false, "capped"), "owned, pinned or global entities take 1, and nearer entities 1");
 }
 
 START_TEST(a_distance_has_the_decimals_that_set_it_apart_from_its_limit) {
@@ -209,6 +224,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_cap_blames_the_entities_that_hold_its_places);
     tcase_add_test(tests, the_cap_blames_an_entity_that_was_in_view_first);
     tcase_add_test(tests, the_cap_blames_a_family_that_does_not_fit);
+    tcase_add_test(tests, the_cap_of_a_kind_is_named_and_spares_other_kinds);
     tcase_add_test(tests, a_distance_has_the_decimals_that_set_it_apart_from_its_limit);
     tcase_add_test(tests, a_range_is_printed_as_it_was_given);
     tcase_add_test(tests, without_a_focus_or_a_client_it_says_so);

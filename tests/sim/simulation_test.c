@@ -213,7 +213,7 @@ static void look_elsewhere(uint64_t player) {
         for (; first_news < client->journal.news.count; first_news++)
             completions += client->journal.news.items[first_news].event.type == AMBIT_CLIENT_VIEW_COMPLETE;
         const char *complaint = completions ? missing_from_view(player) : split_family(player);
-        REQUIRE(!complaint || fleet.worlds[0].max_visible, "%s", complaint);
+        REQUIRE(!complaint || has_any_cap(), "%s", complaint);
     }
 }
 

@@ -199,39 +199,40 @@ static void add_interval(const question_t *question) {
                        answer->interval);
 }
 
-static bool as_capped(const question_t *question, const char *where) {
+// False if the cap has room for the family. `cap` is 0 for the world's, or the root's rule set.
+static bool by_cap(const question_t *question, const char *where, uint8_t cap) {
+    const client_t *client = question->client;
     explanation_t *answer = question->answer;
-    size_t cap = question->client->instance->settings->max_visible;
-    cap_places_t places = cap_places(&question->client->viewer, question->entities, question->root);
+    cap_places_t places =
+        cap_places(&client->viewer, client->instance, client->replica.handle_of.items, question->root, cap);
+    if (cap_places_suffice(places))
+        return false;
+    char name[96];
+    if (cap)
+        (void)snprintf(name, sizeof name, "the max_visible of kind %u, which is %zu",
+                       entity_at(question->entities, question->root)->kind, places.size);
+    else
+        (void)snprintf(name, sizeof name, "world.max_visible, which is %zu", places.size);
     size_t ahead = places.always + places.nearer;
-    if (places.always >= cap)
-        return decide(answer, "capped",
-                      "%s, but owned, pinned or global entities fill world.max_visible, which is %zu.", where,
-                      cap);
-    if (ahead >= cap && places.always)
+    if (places.always >= places.size)
+        return decide(answer, "capped", "%s, but owned, pinned or global entities fill %s.", where, name);
+    if (ahead >= places.size && places.always)
         return decide(
             answer, "capped",
-            "%s, but world.max_visible, which is %zu, is full: owned, pinned or global entities take "
-            "%zu, and nearer entities %zu.",
-            where, cap, places.always, places.nearer);
-    if (ahead >= cap)
-        return decide(answer, "capped", "%s, but nearer entities fill world.max_visible, which is %zu.",
-                      where, cap);
-    if (ahead + places.needed > cap)
+            "%s, but %s, is full: owned, pinned or global entities take %zu, and nearer entities %zu.", where,
+            name, places.always, places.nearer);
+    if (ahead >= places.size)
+        return decide(answer, "capped", "%s, but nearer entities fill %s.", where, name);
+    if (ahead + places.needed > places.size)
         return decide(
             answer, "capped",
-            "%s, but a family enters whole. Its family needs %zu places, and world.max_visible, which "
-            "is %zu, has %zu left for it.",
-            where, places.needed, cap, cap - ahead);
-    if (ahead + places.further + places.needed > cap)
-        return decide(
-            answer, "capped",
-            "%s, but entities that were in view first keep their places in world.max_visible, which is "
-            "%zu, until it is clearly nearer than they are.",
-            where, cap);
-    return decide(answer, "capped",
-                  "%s, but it ranks behind a family that does not fit in world.max_visible, which is %zu.",
-                  where, cap);
+            "%s, but a family enters whole. Its family needs %zu places, and %s, has %zu left for it.", where,
+            places.needed, name, places.size - ahead);
+    return decide(
+        answer, "capped",
+        "%s, but entities that were in view first keep their places in %s, until it is clearly nearer "
+        "than they are.",
+        where, name);
 }
 
 static bool by_range(const question_t *question, phrase_t where) {
@@ -259,8 +260,9 @@ static bool by_range(const question_t *question, phrase_t where) {
     if (!is_waiting && zone != ZONE_IN_RANGE)
         return decide(answer, "out_of_range", "%s. It must come %s m nearer.", where.text,
                       distance_text(excess_m, decimals_of(answer)).text);
-    if (!is_waiting && viewer->is_capped)
-        return as_capped(question, where.text);
+    uint8_t set = entity_rule_set(question->entities, question->root);
+    if (!is_waiting && ((set && by_cap(question, where.text, set)) || by_cap(question, where.text, 0)))
+        return true;
     (void)snprintf(where.text + strlen(where.text), sizeof where.text - strlen(where.text), ".");
     return as_entering(question, where.text);
 }

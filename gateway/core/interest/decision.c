@@ -46,20 +46,20 @@ void decision_clear(decision_t *decision) {
     delta->entered.count = delta->left.count = delta->changed.count = delta->events.count =
         delta->owned.count = 0;
     decision->review.count = decision->entering.count = decision->view_searches = 0;
-    decision->marks_whole_view = delta->overflowed = false;
+    decision->marks_whole_view = delta->has_promotions = delta->overflowed = false;
 }
 
 void mark_whole_view(decision_t *decision) {
     if (decision->marks_whole_view)
         return;
     decision->marks_whole_view = true;
-    const uint32_t *entity = decision->viewer->view.entity, stamp = decision->stamp;
+    const view_t view = decision->viewer->view;
+    const uint32_t stamp = decision->stamp;
     mark_t *marks = decision->marks.items;
-    for (uint32_t slot = 0, length = decision->viewer->view.length; slot < length; slot++) {
-        mark_t *mark = &marks[entity[slot]];
+    for (uint32_t slot = 0; slot < view.length; slot++) {
+        mark_t *mark = &marks[view.entity[slot]];
         uint32_t is_marked = 0u - (mark->stamp == stamp); // a mask, since a branch would be taken at random
-        *mark =
-            (mark_t){stamp, (mark->bits & is_marked) | ((MARK_IN_VIEW | MARK_IN_RANGE | slot) & ~is_marked)};
+        *mark = (mark_t){stamp, (mark->bits & is_marked) | (mark_of_slot(&view, slot) & ~is_marked)};
     }
     marks[0] = (mark_t){0}; // the free slots have written to it
 }
@@ -73,8 +73,15 @@ uint32_t mark_resolve(decision_t *decision, uint32_t entity) {
     else
         mark_whole_view(decision);
     if (slot != NO_SLOT)
-        mark_set(decision, entity, MARK_IN_VIEW | MARK_IN_RANGE | slot);
+        mark_set(decision, entity, mark_of_slot(&decision->viewer->view, slot));
     return mark_of(decision, entity);
+}
+
+void decision_resolve_family(decision_t *decision, uint32_t root) {
+    if (mark_of(decision, root) & MARK_IN_VIEW)
+        for (uint32_t member = root;
+             !decision->marks_whole_view && (member = family_next(decision->entities, root, member, true));)
+            mark_resolve(decision, member);
 }
 
 void decision_review(decision_t *decision, uint32_t entity) {

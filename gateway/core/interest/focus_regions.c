@@ -1,6 +1,6 @@
 #include "gateway/core/interest/focus_regions.h"
 
-enum { USUAL_REGIONS = 512, HORIZONS_PER_RADIUS = 8 };
+enum { USUAL_REGIONS = 512, HORIZONS_PER_RADIUS = 8, SLACKS_PER_RADIUS = 16 };
 
 double focus_regions_horizon_m(const world_settings_t *world) {
     return fmin(world->radius_m / HORIZONS_PER_RADIUS, world_margins_m(world));
@@ -46,13 +46,24 @@ static void put_searched_first(focus_regions_t *held, const regions_t *regions, 
     const shape_t *shape = &held->shape;
     bool is_disc = shape_is_disc(shape);
     held->searched = 0;
+    held->searched_m = shape->radius_m + pad_m;
     for (size_t i = 0; i < held->list.count; i++) {
         region_t *region = held->list.items[i];
-        if (is_disc && !is_within(regions, region, shape->core.min, shape->radius_m + pad_m))
+        if (is_disc && !is_within(regions, region, shape->core.min, held->searched_m))
             continue;
         held->list.items[i] = held->list.items[held->searched];
         held->list.items[held->searched++] = region;
     }
+}
+
+const region_t *focus_regions_next(const focus_regions_t *held, const regions_t *regions, size_t *cursor) {
+    const amb_map_t *occupied = &regions->layers.items[held->layer].occupied;
+    if (regions->grid.planar || occupied->capacity >= held->searched || !shape_is_disc(&held->shape))
+        return *cursor < held->searched ? held->list.items[(*cursor)++] : NULL;
+    for (amb_map_entry_t entry; amb_map_next(occupied, cursor, &entry);)
+        if (is_within(regions, amb_map_pointer(entry.value), held->shape.core.min, held->searched_m))
+            return amb_map_pointer(entry.value);
+    return NULL;
 }
 
 static int hold_regions(focus_regions_t *held, regions_t *regions, const uint64_t *keys, size_t count) {
@@ -90,6 +101,8 @@ int focus_regions_make(focus_regions_t *held, instance_t *instance, const shape_
     const world_settings_t *world = instance->settings;
     const ambit_grid_t *grid = &instance->entities.regions.layers.items[held->layer].grid;
     double slack_m = fmin(grid->edge.x, grid->edge.z) / 8;
+    if (!grid->planar) // where collecting costs the cube of the radius
+        slack_m = fmax(slack_m, shape->radius_m / SLACKS_PER_RADIUS);
     bool travelling = held->made && shape_shift(&held->shape, shape) <= 2 * slack_m;
     held->slack_m = travelling ? slack_m : 0;
     held->shape = *shape;

@@ -10,8 +10,9 @@ typedef struct focus_regions {
     size_t searched; // this many, from the first, can hold an entity that is within the horizon
     bool made;
     uint8_t layer;
-    shape_t shape;  // that they were collected for
-    double slack_m; // how far that shape may move
+    shape_t shape;     // that they were collected for
+    double slack_m;    // how far that shape may move
+    double searched_m; // for a disc: the searched regions are those within this of its centre
 } focus_regions_t;
 
 // How far beyond a focus's boundary its searches reach.
@@ -22,4 +23,7 @@ bool focus_regions_fit(const focus_regions_t *held, const shape_t *shape);
 // `payer` is charged for the regions that are left to linger.
 int focus_regions_make(focus_regions_t *held, instance_t *instance, const shape_t *shape, size_t max_regions,
                        account_t *payer);
+// Walks regions among which are all of the searched ones that have points. Start with *cursor = 0. NULL at
+// the end. Where few regions have any, it takes those instead of the focus's.
+const region_t *focus_regions_next(const focus_regions_t *held, const regions_t *regions, size_t *cursor);
 void focus_regions_release(focus_regions_t *held, instance_t *instance, account_t *payer);

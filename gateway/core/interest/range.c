@@ -1,8 +1,7 @@
 #include "gateway/core/interest/range.h"
 
 #include "gateway/core/interest/region_search.h"
-
-enum { MIN_OUTSIDERS = 64 }; // room from the start, so that steady ticks need not grow the list
+#include "gateway/core/world/family.h"
 
 static void search_focus(decision_t *decision, const focus_t *focus) {
     const entities_t *entities = decision->entities;
@@ -12,9 +11,10 @@ static void search_focus(decision_t *decision, const focus_t *focus) {
     uint32_t *found = outsiders->items + outsiders->count, *end = found;
     for (const focus_regions_t *held = NULL; (held = focus_next_regions(focus, held));) {
         const shape_t shape = held->layer ? focus_layer_shape(focus, entities, held->layer) : focus->shape;
-        for (size_t i = 0; i < held->searched; i++)
-            if (all || held->list.items[i]->outlier_tick == entities->tick)
-                end = region_search(held->list.items[i], &shape, horizon_m, end);
+        const region_t *region;
+        for (size_t cursor = 0; (region = focus_regions_next(held, &entities->regions, &cursor));)
+            if (all || region->outlier_tick == entities->tick)
+                end = region_search(region, &shape, horizon_m, end);
     }
     uint32_t *next = found;
     for (const uint32_t *index = found; index < end; index++) {
@@ -64,44 +64,67 @@ static bool stays_in_range(const decision_t *decision, uint32_t slot, uint8_t tr
     uint32_t index = viewer->view.entity[slot];
     uint16_t *check_at = &viewer->view.check_at[slot];
     uint8_t state = viewer->view.state[slot];
-    if (!recheck_is_due(viewer->schedule.odometer, *check_at) &&
-        !(traits & (TRAIT_OUTLIER | TRAIT_CHILD | TRAIT_GONE)) &&
-        !(state & (VIEW_OUT_OF_RANGE | VIEW_LINGERING)))
-        return true;
+    if (!recheck_is_due(viewer->schedule.odometer, *check_at) && !(traits & TRAIT_OUTLIER) &&
+        !(state & VIEW_LINGERING))
+        return !(state & VIEW_OUT_OF_RANGE);
     *check_at = viewer->schedule.odometer;
     viewer->view.state[slot] &= (uint8_t)~VIEW_LINGERING;
-    if (traits & (TRAIT_CHILD | TRAIT_GONE))
+    if (traits & TRAIT_GONE)
         return false;
     double excess_m = foci_excess(&viewer->foci, decision->entities, index),
            leeway_m = world->exit_margin_m - excess_m;
     range_zone_t zone = range_zone(world, excess_m);
-    if (state & VIEW_OUT_OF_RANGE)
-        return zone == ZONE_IN_RANGE;
-    if (zone == ZONE_BEYOND || (zone == ZONE_LINGER && !lingers(decision, slot, state & VIEW_LINGERING)))
+    bool has_margins = decision_has_margins(decision, slot);
+    if (!has_margins)
+        leeway_m = fabs(excess_m);
+    else if (zone == ZONE_BEYOND || (zone == ZONE_LINGER && !lingers(decision, slot, state & VIEW_LINGERING)))
         return false;
-    if (zone == ZONE_LINGER)
+    else if (zone == ZONE_LINGER)
         leeway_m = fmin(-leeway_m, world_margins_m(world) - excess_m);
     if (viewer->foci.has_cones) // a cone can turn away in any tick
-        leeway_m = world->exit_margin_m - foci_steady_excess(&viewer->foci, decision->entities, index);
+        leeway_m = (has_margins ? world->exit_margin_m : 0) -
+                   foci_steady_excess(&viewer->foci, decision->entities, index);
     if (body_at(decision->entities, index)->region)
         *check_at = (uint16_t)(*check_at + recheck_leeway(&decision->entities->speed_bound, leeway_m));
-    return true;
+    return has_margins || zone == ZONE_IN_RANGE;
 }
 
+// For an entity in view whose family has changed. What is still global is among the unsettled globals.
+static void unsettle(decision_t *decision, uint32_t index) {
+    uint32_t mark = mark_of(decision, index);
+    decision->viewer->view.state[mark & MARK_SLOT] &= (uint8_t)~VIEW_GLOBAL;
+    mark_set(decision, index, mark & ~(uint32_t)MARK_GLOBAL);
+    decision_review(decision, index);
+}
+
+// A child goes with its root, so its own distance is never due.
 static void check_slot(decision_t *decision, uint32_t slot) {
     viewer_t *viewer = decision->viewer;
-    uint32_t index = viewer->view.entity[slot];
-    if (!index) {
-        viewer->view.check_at[slot] = (uint16_t)(viewer->schedule.odometer + MAX_LEEWAY);
-        return;
+    view_t *view = &viewer->view;
+    const entities_t *entities = decision->entities;
+    uint32_t index = view->entity[slot];
+    uint8_t traits = entity_traits(entities, index);
+    if (!index || traits & TRAIT_CHILD) {
+        view->check_at[slot] = (uint16_t)(viewer->schedule.odometer + MAX_LEEWAY);
+        view->state[slot] &= (uint8_t) ~(VIEW_LINGERING | VIEW_RULES_BELOW);
     }
-    uint8_t traits = entity_traits(decision->entities, index);
-    bool in_range = stays_in_range(decision, slot, traits) &&
-                    rules_allow_itself(&viewer->policy, decision->entities, index);
-    mark_set(decision, index, MARK_IN_VIEW | slot | (in_range ? MARK_IN_RANGE : 0));
-    if (!in_range || viewer->policy_changed || traits & ~TRAIT_OUTLIER ||
-        viewer->view.state[slot] & ~VIEW_LINGERING)
+    if (!index)
+        return;
+    uint32_t was = mark_of_slot(view, slot), mark = was;
+    if (!(traits & TRAIT_CHILD))
+        mark = stays_in_range(decision, slot, traits) && rules_allow_itself(&viewer->policy, entities, index)
+                   ? was | MARK_IN_RANGE
+                   : was & ~(uint32_t)MARK_IN_RANGE;
+    mark_set(decision, index, mark | (mark_of(decision, index) & MARK_REVIEW));
+    if (traits & TRAIT_OUTLIER && (traits & (TRAIT_PARENT | TRAIT_CHILD) || mark & MARK_GLOBAL))
+        unsettle(decision, index);
+    else if (mark != was || viewer->policy_changed ||
+             traits & ~(TRAIT_OUTLIER | TRAIT_PARENT | TRAIT_CHILD) || view->state[slot] & VIEW_RESTLESS)
         decision_review(decision, index);
+    if (traits & TRAIT_OUTLIER && traits & TRAIT_PARENT)
+        for (uint32_t member = index; (member = family_next(entities, index, member, true));)
+            if (mark_resolve(decision, member) & MARK_IN_VIEW)
+                unsettle(decision, member);
 }
 
 // For a root that may be out of view. Returns how far out of range it is.
@@ -117,14 +140,12 @@ static double check_root(decision_t *decision, uint32_t index) {
     return excess_m;
 }
 
-// One that is in range but hidden, or that the cap may keep out, stays on the list.
+// One that is in range but hidden stays on the list. A cap lists those that it keeps out.
 static void check_outsider(decision_t *decision, uint32_t index) {
     if (!body_at(decision->entities, index)->region)
         return;
     double excess_m = check_root(decision, index);
-    uint32_t settled =
-        decision->instance->settings->max_visible ? MARK_IN_VIEW : MARK_IN_VIEW | MARK_ENTERING;
-    if (excess_m > 0 || !(mark_of(decision, index) & settled))
+    if (excess_m > 0 || !(mark_of(decision, index) & (MARK_IN_VIEW | MARK_IN_RANGE)))
         recheck_watch(&decision->viewer->schedule, index,
                       recheck_leeway(&decision->entities->speed_bound, excess_m));
 }
@@ -140,8 +161,8 @@ static void check_cone(decision_t *decision, const focus_t *focus) {
         const shape_t shape = focus_layer_shape(focus, entities, held->layer);
         ambit_vec3_t edge = entities->regions.layers.items[held->layer].grid.edge;
         double corner_m = 0.501 * hypot(edge.x, edge.z);
-        for (size_t i = 0; i < held->searched; i++) {
-            const region_t *region = held->list.items[i];
+        const region_t *region;
+        for (size_t cursor = 0; (region = focus_regions_next(held, &entities->regions, &cursor));) {
             if (!region->points || !(region->is_far || wedge_touches(&wedge, region->origin, corner_m)))
                 continue;
             for (const uint32_t *end = region_search(region, &shape, 0, found), *at = found; at < end; at++)
@@ -151,24 +172,28 @@ static void check_cone(decision_t *decision, const focus_t *focus) {
     }
 }
 
-void range_check(decision_t *decision) {
-    const entities_t *entities = decision->entities;
+static void check_outsiders(decision_t *decision) {
     const due_checks_t *due = &decision->due;
-    recheck_schedule_t *schedule = &decision->viewer->schedule;
-    for (size_t i = 0; i < due->slots.count; i++)
-        check_slot(decision, due->slots.items[i]);
     for (size_t i = 0; i < due->outsiders.count; i++)
         check_outsider(decision, due->outsiders.items[i]);
-    if (due->searches)
-        schedule->max_outsiders = 2 * (uint32_t)schedule->outsiders.count + MIN_OUTSIDERS / 2;
+}
+
+void range_check(decision_t *decision) {
+    const entities_t *entities = decision->entities;
+    for (size_t i = 0; i < decision->due.slots.count; i++)
+        check_slot(decision, decision->due.slots.items[i]);
+    check_outsiders(decision);
     const foci_t *foci = &decision->viewer->foci;
     for (uint32_t i = 0; foci->has_cones && i < foci->count; i++)
         if (foci->items[i].active && focus_is_cone(&foci->items[i]))
             check_cone(decision, &foci->items[i]);
-    for (size_t i = 0; i < entities->far_seen.count; i++) {
-        uint32_t index = entities->far_seen.items[i];
-        const entity_t *entity = entity_at(entities, index);
-        if (entity->range_m > 0 && !entity->parent && !mark_of(decision, index))
-            check_root(decision, index);
-    }
+    for (size_t i = 0; i < entities->ranged.count; i++)
+        if (!mark_of(decision, entities->ranged.items[i]))
+            check_root(decision, entities->ranged.items[i]);
+}
+
+void range_search_late(decision_t *decision) {
+    decision->due.searches = true;
+    range_search(decision);
+    check_outsiders(decision);
 }

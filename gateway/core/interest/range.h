@@ -23,3 +23,5 @@ static inline range_zone_t range_zone(const world_settings_t *world, double exce
 void range_search(decision_t *decision);
 // Checks the due slots and outsiders, what lies in a cone, and the entities with a range of their own.
 void range_check(decision_t *decision);
+// After that, in a tick for which no search was due: searches after all, and checks what it finds.
+void range_search_late(decision_t *decision);

@@ -2,15 +2,25 @@
 #include "gateway/core/interest/recheck_schedule.h"
 
 // In whole blocks, which the compiler unrolls and turns into vector code.
-static void list_due_slots(const view_t *view, const uint8_t *traits, uint8_t states, uint16_t odometer,
-                           due_checks_t *due) {
+static void list_due_slots(recheck_schedule_t *schedule, const view_t *view, const entities_t *entities,
+                           uint8_t states, due_checks_t *due) {
     const view_t columns = *view;
-    uint8_t *restrict flags = due->flags.items;
-    for (size_t first = 0; first < columns.length; first += AMB_COLUMN_SPARE)
+    const uint8_t *traits = entities->traits.items;
+    const uint16_t odometer = schedule->odometer;
+    const size_t end = (columns.length + AMB_COLUMN_SPARE - 1) & ~(AMB_COLUMN_SPARE - 1u);
+    const bool reads_traits = !schedule->is_plain || entities->dirty.count;
+    const uint8_t due_traits = reads_traits ? (uint8_t) ~(TRAIT_CHILD | TRAIT_PARENT) : 0;
+    uint8_t *restrict flags = due->flags.items, found = 0;
+    for (size_t first = 0; reads_traits && first < end; first += AMB_COLUMN_SPARE)
         for (size_t slot = first; slot < first + AMB_COLUMN_SPARE; slot++)
             flags[slot] = traits[columns.entity[slot]];
-    for (size_t slot = 0; slot < ((columns.length + AMB_COLUMN_SPARE - 1) & ~(AMB_COLUMN_SPARE - 1u)); slot++)
-        flags[slot] |= (columns.state[slot] & states) | recheck_is_due(odometer, columns.check_at[slot]);
+    for (size_t slot = 0; slot < end; slot++) {
+        uint8_t by_traits = flags[slot] & due_traits;
+        found |= by_traits;
+        flags[slot] =
+            by_traits | (columns.state[slot] & states) | recheck_is_due(odometer, columns.check_at[slot]);
+    }
+    schedule->is_plain = !found;
     amb_list_flagged(flags, columns.length, UINT8_MAX, &due->slots);
 }
 
@@ -40,8 +50,7 @@ void recheck_advance(recheck_schedule_t *schedule, view_t *view, const entities_
     bool linger_ends = now_ns >= schedule->linger_end_ns;
     if (linger_ends)
         schedule->linger_end_ns = AMB_NEVER;
-    list_due_slots(view, entities->traits.items, linger_ends ? UINT8_MAX : (uint8_t)~VIEW_LINGERING,
-                   schedule->odometer, due);
+    list_due_slots(schedule, view, entities, VIEW_RESTLESS | (linger_ends ? VIEW_LINGERING : 0), due);
 
     due->outsiders.count = 0;
     due->searches = !schedule->until_search || schedule->outsiders.count > schedule->max_outsiders ||

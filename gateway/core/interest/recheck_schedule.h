@@ -11,6 +11,8 @@ enum {
     MAX_LEEWAY = 4 * SPEED_MAX_LIMIT
 }; // with one tick's travel, still within half of the odometer's range
 
+enum { MIN_OUTSIDERS = 64 }; // room from the start, so that steady ticks need not grow the list
+
 typedef struct outsider {
     uint32_t entity;
     uint16_t check_at;
@@ -19,6 +21,7 @@ typedef struct outsider {
 typedef struct recheck_schedule {
     int64_t linger_end_ns; // nothing in the view stops lingering sooner
     uint16_t odometer;
+    bool is_plain;          // no entity in view had a trait that makes it due, and none has entered since
     uint32_t until_search;  // units
     uint32_t max_outsiders; // past this many, a search makes the list afresh
     // Every entity of the regions that is not in view and could enter before the next search. Entries are
@@ -28,7 +31,7 @@ typedef struct recheck_schedule {
 
 // What one client must check in this tick.
 typedef struct due_checks {
-    amb_u32s_t slots;     // that are due, or have a trait or a state. Some may be free
+    amb_u32s_t slots;     // that are due, dirty, restless or under a rule. Some may be free
     amb_u32s_t outsiders; // entities
     bool searches;        // the regions are to be searched for outsiders
     amb_buffer_t flags;   // scratch space, by slot
@@ -47,6 +50,17 @@ static inline uint32_t recheck_leeway(const speed_bound_t *bound, double distanc
     double units = distance_m * bound->units_per_m;
     units = units > 0 ? units : 0;
     return (uint32_t)(units < MAX_LEEWAY ? units : MAX_LEEWAY);
+}
+
+// Once a tick that searches has listed its outsiders.
+static inline void recheck_end_search(recheck_schedule_t *schedule) {
+    schedule->max_outsiders = 2 * (uint32_t)schedule->outsiders.count + MIN_OUTSIDERS / 2;
+}
+
+// Makes a slot due in `leeway` units, unless it is due sooner.
+static inline void recheck_within(const recheck_schedule_t *schedule, uint16_t *check_at, uint32_t leeway) {
+    uint16_t latest = (uint16_t)(schedule->odometer + leeway);
+    *check_at = recheck_is_due(latest, *check_at) ? *check_at : latest;
 }
 
 // Lists an outsider to be checked in `leeway` units. Without memory, the next tick searches instead.

@@ -1,5 +1,6 @@
 #include "gateway/core/interest/validate.h"
 
+#include "gateway/core/interest/cap.h"
 #include "gateway/core/interest/range.h"
 #include "gateway/core/world/family.h"
 
@@ -83,10 +84,34 @@ static void validate_far_entities(const viewer_t *viewer, const entities_t *enti
     }
 }
 
+// No cap has given out more places than it has left, and the quotas are the sums of the charges.
+static void validate_caps(const viewer_t *viewer, const instance_t *instance) {
+    const view_t *view = &viewer->view;
+    const cap_state_t *caps = &viewer->caps;
+    for (size_t cap = 0; cap < caps->quotas.count; cap++) {
+        const quota_t *quota = &caps->quotas.items[cap];
+        size_t count = 0, always = 0, won = 0;
+        for (uint32_t slot = 0; slot < view->length; slot++) {
+            uint32_t index = view->entity[slot];
+            if (!index || (cap && (view->parent[slot] != NO_SLOT ||
+                                   entity_rule_set(&instance->entities, index) != cap)))
+                continue;
+            count++;
+            always += (view->state[slot] & VIEW_ALWAYS) != 0;
+        }
+        for (size_t slot = 0; slot < caps->charges.count; slot++) {
+            charge_t charge = caps->charges.items[slot];
+            won += !cap ? charge.won : charge.set == cap && !charge.always && charge.won;
+        }
+        assert(quota->size == cap_size(viewer, instance, (uint8_t)cap) && won == quota->taken.won);
+        assert(!quota->size || count <= quota->size || count == always);
+    }
+    assert(!viewer->is_capped || caps->quotas.count);
+}
+
 void viewer_validate(const viewer_t *viewer, const instance_t *instance) {
     const view_t *view = &viewer->view;
-    size_t count = 0, children = 0, always = 0,
-           cap = viewer->policy.trusted ? 0 : instance->settings->max_visible;
+    size_t count = 0, children = 0;
     assert(view->lowest_free <= view->length && (!view->length || view->entity[view->length - 1]));
     for (uint32_t slot = 0; slot < view->length; slot++) {
         if (view->entity[slot])
@@ -95,10 +120,9 @@ void viewer_validate(const viewer_t *viewer, const instance_t *instance) {
             assert(slot >= view->lowest_free && !view->state[slot]);
         count += view->entity[slot] != 0;
         children -= view->entity[slot] && view->parent[slot] != NO_SLOT;
-        always += (view->state[slot] & VIEW_ALWAYS) != 0;
     }
-    assert(!children && (!cap || count <= cap || count == always));
-    assert(!viewer->is_capped || cap);
+    assert(!children);
+    validate_caps(viewer, instance);
     if (viewer->sees_nothing) {
         assert(!count);
         return;

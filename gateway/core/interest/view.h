@@ -7,9 +7,14 @@
 enum {
     VIEW_OUT_OF_RANGE = 1, // its root must come within the radius to count as in range: it has no margins
     VIEW_LINGERING = 2,    // beyond the exit margin
-    VIEW_ALWAYS = 4,       // always relevant, or an ancestor of such an entity
-    VIEW_URGENT = 8, // never put off: the avatar, the few entities that the client came to own last, and
-                     // their ancestors
+    VIEW_GLOBAL = 4,       // global with no rule that could hide it, or an ancestor of such an entity
+    VIEW_URGENT = 8,   // never put off: the avatar, the few entities that the client came to own last, and
+                       // their ancestors
+    VIEW_CLAIMED = 16, // always relevant in any other way, or an ancestor of such an entity
+    VIEW_RULES_BELOW = 32, // a root, some of whose descendants a rule may hide or show at any time
+
+    VIEW_ALWAYS = VIEW_GLOBAL | VIEW_CLAIMED,
+    VIEW_RESTLESS = VIEW_URGENT | VIEW_CLAIMED | VIEW_RULES_BELOW, // such a slot is due on every tick
 };
 
 #define NO_SLOT UINT32_MAX

@@ -36,7 +36,8 @@ typedef struct view_delta {
     const uint32_t *last_view;        // the viewer's ghosts, which are not slots
     size_t last_view_count;
 
-    bool focus_jumped; // the view is incomplete until workers have answered for the new regions
-    bool focus_outran; // the same, but for a focus that may do so on every tick
-    bool overflowed;   // the view could not grow, so the client must be closed
+    bool focus_jumped;   // the view is incomplete until workers have answered for the new regions
+    bool focus_outran;   // the same, but for a focus that may do so on every tick
+    bool has_promotions; // an entity whose enter waits has become always relevant or urgent
+    bool overflowed;     // the view could not grow, so the client must be closed
 } view_delta_t;

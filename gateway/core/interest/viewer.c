@@ -34,7 +34,7 @@ bool viewer_enter(viewer_t *viewer, instance_t *instance) {
         return false;
     }
     foci->reach = foci->account ? foci->account->reach : 1;
-    foci->changed = foci->jumped = foci->is_steered = true;
+    viewer->policy_changed = foci->changed = foci->jumped = foci->is_steered = true;
     return true;
 }
 
@@ -54,6 +54,7 @@ void viewer_leave(viewer_t *viewer, instance_t *instance) {
     foci_release(&viewer->foci, instance);
     unsubscribe(instance, &viewer->policy, viewer->policy.pin_count);
     view_free(&viewer->view);
+    cap_state_free(&viewer->caps);
     amb_array_free(&viewer->last_view);
     amb_array_free(&viewer->cursors.list);
     viewer->cursors = (cursors_t){0};

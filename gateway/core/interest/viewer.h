@@ -2,6 +2,7 @@
 // pins, its followed entities, its regions and all that it owns in that instance's subscription.
 #pragma once
 
+#include "gateway/core/interest/cap_state.h"
 #include "gateway/core/interest/cursors.h"
 #include "gateway/core/interest/past.h"
 #include "gateway/core/interest/recheck_schedule.h"
@@ -9,8 +10,9 @@
 typedef struct viewer {
     view_t view;
     recheck_schedule_t schedule;
+    cap_state_t caps;
     bool policy_changed; // since the last tick
-    bool is_capped;      // in the last tick, the cap kept out a family that was in range
+    bool is_capped;      // a cap may be keeping out a family that is in range
     bool sees_nothing;   // its seat had ended before it entered, and it only hears what it missed
     bool has_next_request;
     uint32_t steered_enters; // of the last tick, if the client had changed its foci

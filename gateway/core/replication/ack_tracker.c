@@ -48,15 +48,36 @@ static void advance_span(handles_t *handles, uint32_t first, uint32_t end, uint3
         acked[handle] = amb_is_newer(tick, acked[handle]) ? tick : acked[handle];
 }
 
+// From here on the run skips nothing.
+static uint32_t solid_from(const handle_run_t *run) {
+    return !run->skipped                               ? run->first
+           : run->end - run->first < SKIPPABLE_HANDLES ? run->end
+                                                       : run->first + SKIPPABLE_HANDLES;
+}
+
+// The handles before solid_from.
+static void advance_scattered(handles_t *handles, const handle_run_t *run, uint32_t tick) {
+    uint32_t end = solid_from(run) < handles->length ? solid_from(run) : handles->length;
+    uint32_t *acked = handles->acked_tick;
+    uint64_t carried = end > run->first ? amb_low_bits(~run->skipped, end - run->first) : 0;
+    for (; carried; carried &= carried - 1) {
+        size_t handle = run->first + (size_t)__builtin_ctzll(carried);
+        acked[handle] = amb_is_newer(tick, acked[handle]) ? tick : acked[handle];
+    }
+}
+
 // Passes over the handles of `later`, which have been advanced at least as far. They are most of them.
 static void advance_baselines(handles_t *handles, handle_runs_t runs, handle_runs_t later, uint32_t tick) {
     for (; runs.next < runs.end; runs.next++) {
-        for (uint32_t first = runs.next->first, end = runs.next->end; first < end;) {
+        if (runs.next->skipped)
+            advance_scattered(handles, runs.next, tick);
+        for (uint32_t first = solid_from(runs.next), end = runs.next->end; first < end;) {
             while (later.next < later.end && later.next->end <= first)
                 later.next++;
-            bool overlaps = later.next < later.end && later.next->first < end;
-            if (!overlaps || first < later.next->first)
-                advance_span(handles, first, overlaps ? later.next->first : end, tick);
+            uint32_t later_first = later.next < later.end ? solid_from(later.next) : end;
+            bool overlaps = later_first < end;
+            if (first < later_first)
+                advance_span(handles, first, overlaps ? later_first : end, tick);
             first = overlaps ? later.next->end : end;
         }
     }

@@ -10,8 +10,11 @@
 
 enum { MAX_PAYLOADS_IN_FLIGHT = 2048 };
 
+enum { SKIPPABLE_HANDLES = 32 };
+
 typedef struct handle_run {
     uint32_t first, end;
+    uint32_t skipped; // by bit, from `first`: handles that the payload did not carry
 } handle_run_t;
 
 typedef struct sent_payload {

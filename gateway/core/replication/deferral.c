@@ -22,23 +22,48 @@ static uint8_t tier_interval(const snapshot_t *snapshot, uint32_t handle) {
                          handles->slot[handle]);
 }
 
-// A distance costs a cache miss, so each handle's tier is worked out only every few ticks.
-void defer_by_tiers(snapshot_t *snapshot) {
+bool tier_has_turn(snapshot_t *snapshot, uint32_t handle) {
     handles_t *handles = &snapshot->replica->handles;
-    due_runs_t *due = &snapshot->due;
-    uint32_t tick = snapshot->entities->tick;
-    for (uint32_t handle = tick % TIER_REVIEW_TICKS; handle < handles->length; handle += TIER_REVIEW_TICKS)
-        handles->interval[handle] = 0;
-    size_t remaining = 0;
-    for (size_t i = 0; i < due->count; i++) {
-        uint32_t handle = due->items[i].first;
-        if (!handles->interval[handle])
-            handles->interval[handle] = tier_interval(snapshot, handle);
-        due->items[remaining] = due->items[i];
-        remaining +=
-            (tick - handles->sent_tick[handle] >= handles->interval[handle]) | is_urgent(snapshot, handle);
-    }
-    due->count = remaining;
+    handles->interval[handle] = tier_interval(snapshot, handle);
+    return snapshot->entities->tick - handles->sent_tick[handle] >= handles->interval[handle];
+}
+
+// A distance costs a cache miss, so a handle's tier is worked out only every few ticks. For an entity that is
+// not simply on the move, that waits until its pose is due.
+static void review_tier(snapshot_t *snapshot, uint32_t handle) {
+    handles_t *handles = &snapshot->replica->handles;
+    bool moves = snapshot->poses->hot.items[handles->entity[handle]].time_slot;
+    handles->interval[handle] = moves ? tier_interval(snapshot, handle) : 0;
+}
+
+// An entity that ceases to be urgent has its tier again by its next review.
+static void exempt_own(snapshot_t *snapshot) {
+    const view_t *view = &snapshot->viewer->view;
+    const amb_u32s_t *owned = &snapshot->delta->owned;
+    const uint32_t *handle_of = snapshot->replica->handle_of.items;
+    for (size_t i = 0; i < owned->count; i++)
+        for (uint32_t slot = owned->items[i]; slot != NO_SLOT && view->state[slot] & VIEW_URGENT;
+             slot = view->parent[slot])
+            if (handle_of[slot] != NO_HANDLE)
+                snapshot->replica->handles.interval[handle_of[slot]] = 1;
+}
+
+const amb_u32s_t *defer_by_tiers(snapshot_t *snapshot, bool has_tiers) {
+    const handles_t handles = snapshot->replica->handles;
+    const uint32_t tick = snapshot->entities->tick;
+    for (uint32_t handle = tick % TIER_REVIEW_TICKS; has_tiers && handle < handles.length;
+         handle += TIER_REVIEW_TICKS)
+        review_tier(snapshot, handle);
+    if (has_tiers)
+        exempt_own(snapshot);
+    const uint8_t counted = has_tiers ? UINT8_MAX : 0;
+    uint8_t *restrict has_turn = snapshot->turns.items;
+    for (size_t handle = 0, end = (handles.length + AMB_COLUMN_SPARE - 1) & ~(AMB_COLUMN_SPARE - 1u);
+         handle < end; handle++)
+        has_turn[handle] = (handles.entity[handle] != 0) & (tick - handles.sent_tick[handle] >=
+                                                            (uint32_t)(handles.interval[handle] & counted));
+    amb_list_flagged(has_turn, handles.length, UINT8_MAX, &snapshot->candidates);
+    return &snapshot->candidates;
 }
 
 // Priority grows with waiting, so whatever is put off is sent in the end. Nearness counts for little within

@@ -7,6 +7,10 @@
 enum {
     MESSAGE_BYTES = 996, // a client applies only whole messages, so a long run of enters is cut into many
     TYPICAL_ENTER_BYTES = 16,
+    MIN_BACKLOG = 64,      // enters, beyond those of
+    MIN_BACKLOG_TICKS = 3, // this many ticks
+    LATECOMERS_SHARE = 16, // a backlog is sorted again when more than one in this many wait outside it
+    STALE_SORT_SHARE = 4,  // or when distances may have changed by the radius divided by this
 };
 
 // NO_HANDLE for a root, and for a child whose parent has yet to enter.
@@ -70,7 +74,32 @@ static void enter_family(snapshot_t *snapshot, uint32_t root) {
     enter_members(snapshot, root, 0);
 }
 
+static void note_slots(snapshot_t *snapshot, size_t first) {
+    const amb_u32s_t *waiting = &snapshot->replica->waiting;
+    for (size_t i = first; i < waiting->count; i++)
+        snapshot->slot_of.items[snapshot->viewer->view.entity[waiting->items[i]]] = waiting->items[i];
+}
+
+// After this any waiting entity can enter.
+static void dissolve_backlog(snapshot_t *snapshot) {
+    replica_t *replica = snapshot->replica;
+    size_t first = replica->waiting.count;
+    enter_backlog_dissolve(&replica->backlog, &snapshot->viewer->view, &replica->waiting);
+    note_slots(snapshot, first);
+}
+
+void enters_reconsider(snapshot_t *snapshot, uint32_t slot) {
+    replica_t *replica = snapshot->replica;
+    if (!enter_backlog_holds(&replica->backlog, slot))
+        return;
+    if (entity_traits(snapshot->entities, snapshot->viewer->view.entity[slot]) & (TRAIT_PARENT | TRAIT_CHILD))
+        dissolve_backlog(snapshot);
+    else if (enter_backlog_remove(&replica->backlog, slot))
+        amb_array_append(&replica->waiting, slot);
+}
+
 void enters_force(snapshot_t *snapshot, uint32_t index) {
+    dissolve_backlog(snapshot);
     const entities_t *entities = snapshot->entities;
     uint32_t root = family_root(entities, index);
     for (uint32_t member = root; member; member = family_next(entities, root, member, true)) {
@@ -95,12 +124,12 @@ static float enter_rank(const snapshot_t *snapshot, uint32_t slot) {
     return view->state[slot] & VIEW_ALWAYS ? 0 : (float)foci_distance(&snapshot->viewer->foci, position);
 }
 
-// Puts the waiting entities that are ready in snapshot->ranking. Returns how many of them may not wait.
-static size_t rank_waiting(snapshot_t *snapshot) {
+// Adds the waiting entities from `first` on to snapshot->ranking, if they are ready. Returns how many of them
+// may not wait.
+static size_t rank_waiting(snapshot_t *snapshot, size_t first) {
     const amb_u32s_t *waiting = &snapshot->replica->waiting;
     size_t urgent = 0;
-    snapshot->ranking.count = 0;
-    for (size_t i = 0; i < waiting->count; i++) {
+    for (size_t i = first; i < waiting->count; i++) {
         uint32_t slot = waiting->items[i], index = snapshot->viewer->view.entity[slot];
         snapshot->slot_of.items[index] = slot;
         if (!index || !has_parent_handle(snapshot, slot) || !is_current(snapshot, index))
@@ -112,10 +141,90 @@ static size_t rank_waiting(snapshot_t *snapshot) {
     return urgent;
 }
 
+static size_t enters_in_a_tick(const snapshot_t *snapshot) {
+    return snapshot->stream_share / TYPICAL_ENTER_BYTES + 1;
+}
+
+// Takes enough from the backlog that the tick's enters all rank before the rest of it.
+static void draw_on_backlog(snapshot_t *snapshot) {
+    replica_t *replica = snapshot->replica;
+    float rank = enter_backlog_first_rank(&replica->backlog);
+    size_t ahead = 0, wanted = enters_in_a_tick(snapshot), first = replica->waiting.count;
+    for (size_t i = 0; i < snapshot->ranking.count; i++)
+        ahead += snapshot->ranking.items[i].rank <= rank;
+    if (ahead < wanted)
+        enter_backlog_take(&replica->backlog, &snapshot->viewer->view, wanted - ahead, &replica->waiting);
+    rank_waiting(snapshot, first);
+}
+
+// `top` is a waiting root.
+static void add_family_to_backlog(snapshot_t *snapshot, amb_ranked_t top) {
+    const view_t *view = &snapshot->viewer->view;
+    enter_backlog_t *backlog = &snapshot->replica->backlog;
+    enter_backlog_add(backlog, top.index, top.rank);
+    uint32_t root = view->entity[top.index];
+    if (!(entity_traits(snapshot->entities, root) & TRAIT_PARENT))
+        return;
+    for (uint32_t member = root; (member = family_next(snapshot->entities, root, member, true));) {
+        uint32_t slot = snapshot->slot_of.items[member];
+        if (slot < view->length && view->entity[slot] == member &&
+            snapshot->replica->handle_of.items[slot] == NO_HANDLE &&
+            enter_backlog_holds(backlog, view->parent[slot]))
+            enter_backlog_add(backlog, slot, top.rank);
+    }
+}
+
+// Without memory they all stay in `waiting`, which only costs time.
+static void sort_into_backlog(snapshot_t *snapshot) {
+    const view_t *view = &snapshot->viewer->view;
+    enter_backlog_t *backlog = &snapshot->replica->backlog;
+    amb_u32s_t *waiting = &snapshot->replica->waiting;
+    amb_ranking_t *roots = &snapshot->ranking;
+    dissolve_backlog(snapshot);
+    if (!enter_backlog_start(backlog, view->length, snapshot->viewer->schedule.odometer))
+        return;
+    note_slots(snapshot, 0);
+    roots->count = 0;
+    for (const uint32_t *slot = waiting->items; slot < waiting->items + waiting->count; slot++)
+        if (view->parent[*slot] == NO_SLOT && !(view->state[*slot] & VIEW_URGENT) &&
+            is_current(snapshot, view->entity[*slot]))
+            amb_array_append(roots, (amb_ranked_t){enter_rank(snapshot, *slot), *slot});
+    amb_ranking_sort(roots->items, roots->count);
+    for (size_t i = 0; i < roots->count; i++)
+        add_family_to_backlog(snapshot, roots->items[i]);
+    size_t kept = 0;
+    for (size_t i = 0; i < waiting->count; i++)
+        if (!enter_backlog_holds(backlog, waiting->items[i]))
+            waiting->items[kept++] = waiting->items[i];
+    waiting->count = kept;
+}
+
+void enters_tend_backlog(snapshot_t *snapshot) {
+    enter_backlog_t *backlog = &snapshot->replica->backlog;
+    size_t waiting = snapshot->replica->waiting.count;
+    uint16_t odometer = snapshot->viewer->schedule.odometer;
+    backlog->travel += (uint16_t)(odometer - backlog->odometer);
+    backlog->odometer = odometer;
+    bool is_stale = backlog->held && backlog->travel > SPEED_UNITS_PER_RADIUS / STALE_SORT_SHARE,
+         is_long = waiting > MIN_BACKLOG + MIN_BACKLOG_TICKS * enters_in_a_tick(snapshot) +
+                                 backlog->held / LATECOMERS_SHARE;
+    if (backlog->pause_ticks)
+        backlog->pause_ticks--;
+    else if (is_stale || is_long)
+        sort_into_backlog(snapshot);
+    else if (!backlog->held)
+        enter_backlog_free(backlog);
+}
+
 void enters_queue(snapshot_t *snapshot, bool all) {
     const channel_t *channel = snapshot->channel;
     amb_ranking_t *ready = &snapshot->ranking;
-    size_t most = rank_waiting(snapshot) + snapshot->stream_share / TYPICAL_ENTER_BYTES + 1;
+    if (all || snapshot->delta->has_promotions || snapshot->delta->focus_jumped)
+        dissolve_backlog(snapshot);
+    ready->count = 0;
+    size_t most = rank_waiting(snapshot, 0) + enters_in_a_tick(snapshot);
+    if (snapshot->replica->backlog.held)
+        draw_on_backlog(snapshot);
     most = most < ready->count && !all ? most : ready->count;
     amb_ranking_select(ready->items, ready->count, most);
     amb_ranking_sort(ready->items, most);
@@ -160,8 +269,10 @@ static void redefine(snapshot_t *snapshot, uint32_t handle) {
     if (is_child && handles->state[handle] & HANDLE_LEAVING) {
         parent = handles->details[handle].parent;
     } else if (is_child) {
-        if (parent_handle(snapshot, handles->slot[handle]) == NO_HANDLE)
+        if (parent_handle(snapshot, handles->slot[handle]) == NO_HANDLE) {
+            dissolve_backlog(snapshot);
             enter_family(snapshot, family_root(snapshot->entities, index));
+        }
         parent = parent_handle(snapshot, handles->slot[handle]);
     }
     if (!is_child || parent != NO_HANDLE)

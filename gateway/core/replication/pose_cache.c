@@ -327,6 +327,8 @@ void pose_cache_update(pose_cache_t *cache, const instance_t *instance, encoding
     const uint32_t *moved = instance->entities.moved.items;
     size_t changed = 0;
     cache->has_new_anchors = false;
+    if (instance->entities.moved.count || cache->moving.count)
+        cache->changed_tick = instance->entities.tick;
     if (instance->timeline.has_stepped_back)
         bring_back_records(cache, instance->time_ns);
     for (size_t left = instance->entities.moved.count, batch; left; left -= batch, moved += batch) {

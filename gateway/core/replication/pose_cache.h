@@ -64,8 +64,9 @@ typedef struct pose_cache {
     AMB_ARRAY(whole_pose_t) wholes; // empty for the cell codec
     amb_rows_t sampled;             // of sampled_row_t
 
-    amb_u32s_t moving;    // all that are not at rest, and some that have been freed since the last tick
-    bool has_new_anchors; // in this tick, an entity has gone out of its anchor's reach
+    amb_u32s_t moving;     // all that are not at rest, and some that have been freed since the last tick
+    uint32_t changed_tick; // no record has changed since
+    bool has_new_anchors;  // in this tick, an entity has gone out of its anchor's reach
     time_slots_t time_slots;
 } pose_cache_t;
 

@@ -76,19 +76,27 @@ static void put_time(packer_t *packer, int64_t time_ns) {
     packer->time_ns = time_ns;
 }
 
-static inline void put_skips(bits_t *bits, uint32_t count) {
-    _Static_assert(AMB_TAG_SKIP == 1 && MAX_SKIPS == 4, "four tags, in octal");
-    put(bits, amb_low_bits(01111, count * AMB_TAG_BITS), count * AMB_TAG_BITS);
+// Skips, or a seek of one byte. Which of them is hard to predict, so a table decides.
+static inline void put_short_gap(bits_t *bits, uint32_t gap) {
+    _Static_assert(AMB_TAG_SKIP == 1 && AMB_TAG_BITS == 3 && MAX_SKIPS == 4, "four tags, in octal");
+    enum { SEEK = AMB_TAG_OPERATION | AMB_OPERATION_SEEK << AMB_TAG_BITS };
+    static const struct {
+        uint16_t code;
+        uint8_t width, gap_mask;
+    } WAYS[MAX_SKIPS + 2] = {{0, 0, 0},    {01, 3, 0},     {011, 6, 0},
+                             {0111, 9, 0}, {01111, 12, 0}, {SEEK, OPERATION_BITS + 8, 0x7f}};
+    size_t way = gap <= MAX_SKIPS ? gap : MAX_SKIPS + 1;
+    put(bits, WAYS[way].code | (gap & WAYS[way].gap_mask) << OPERATION_BITS, WAYS[way].width);
 }
 
 static void put_prefix(packer_t *packer, const due_run_t *due, change_time_t change) {
     uint32_t handle = due->first;
     uint32_t gap = packer->snapshot->poses->format.codec == AMB_CODEC_EXACT ? 0 : handle - packer->cursor;
-    if (gap > MAX_SKIPS) {
+    if (gap >= 0x80) {
         put_operation(&packer->bits, AMB_OPERATION_SEEK);
         put_varint(&packer->bits, gap);
     } else {
-        put_skips(&packer->bits, gap);
+        put_short_gap(&packer->bits, gap);
     }
     if (change.time_ns != packer->time_ns)
         put_time(packer, change.time_ns);
@@ -257,7 +265,7 @@ static whole_record_t whole_record(const pose_cache_t *poses, uint32_t index, ui
 
 static void log_handles(packer_t *packer, uint32_t first, uint32_t count) {
     if (packer->runs[packer->last_run].end != first)
-        packer->runs[++packer->last_run].first = first;
+        packer->runs[++packer->last_run] = (handle_run_t){.first = first};
     packer->runs[packer->last_run].end = first + count;
 }
 
@@ -299,6 +307,47 @@ static bool pack_run(packer_t *packer, due_run_t *due) {
     return true;
 }
 
+// Goes on from a record of a moving entity with those that differ from it only in handle and width, as most
+// do among the single ones that tiers or the budget leave. Returns the first that it has not packed.
+static const due_run_t *pack_scattered(packer_t *packer, const due_run_t *due, const due_run_t *end) {
+    const pose_cache_t *poses = packer->snapshot->poses;
+    const uint32_t *entity = packer->snapshot->replica->handles.entity;
+    const hot_state_t *hot = poses->hot.items;
+    const uint64_t *heads = poses->heads.items;
+    const uint16_t time_slot = hot[entity[packer->cursor - 1]].time_slot;
+    if (!time_slot || packer->mask || !packer->last_run)
+        return due;
+    const unsigned least_width = poses->rotation_width + amb_layers_width(1, poses->format.vertical_drop);
+    const uint8_t *last_start = packer->end - ((MAX_PREFIX_BITS + MAX_LAYERED_BITS) / 8 + 3);
+    const due_run_t *start = due;
+    bits_t bits = packer->bits;
+    uint32_t cursor = packer->cursor;
+    handle_run_t *logged = &packer->runs[packer->last_run], run = *logged;
+    for (; due < end && bits.at <= last_start; due++) {
+        const uint32_t handle = due->first, index = entity[handle], gap = handle - cursor;
+        const unsigned tag = due->tag,
+                       width = least_width + 3 * AMB_LAYER_BITS * (tag - AMB_TAG_FIRST_LAYERED);
+        if (due->count != 1 || due->guarded || due->rests || due->mask || tag == AMB_TAG_WHOLE ||
+            AMB_TAG_BITS + width > AMB_MAX_BITS || hot[index].time_slot != time_slot || gap >= 0x80)
+            break;
+        put_short_gap(&bits, gap);
+        put(&bits, amb_low_bits(heads[index], width) << AMB_TAG_BITS | tag, AMB_TAG_BITS + width);
+        if (handle - run.first < SKIPPABLE_HANDLES) {
+            run.skipped |= (1u << (handle - run.first)) - (1u << (run.end - run.first));
+        } else if (handle != run.end) {
+            *logged++ = run;
+            run = (handle_run_t){.first = handle};
+        }
+        run.end = cursor = handle + 1;
+    }
+    *logged = run;
+    packer->last_run = (size_t)(logged - packer->runs);
+    packer->bits = bits;
+    packer->cursor = cursor;
+    packer->snapshot->counters.updates_sent += (size_t)(due - start);
+    return due;
+}
+
 size_t pack_poses(snapshot_t *snapshot, amb_writer_t *payload, size_t *next, handle_run_t *runs) {
     amb_write_u8(payload, AMB_SECTION_POSES);
     int64_t times_ns[AMB_LISTED_TIMES];
@@ -312,8 +361,12 @@ size_t pack_poses(snapshot_t *snapshot, amb_writer_t *payload, size_t *next, han
                        .runs = runs};
     runs[0] = (handle_run_t){.end = NO_HANDLE};
     due_runs_t *due = &snapshot->due;
-    while (*next < due->count && pack_run(&packer, &due->items[*next]))
+    while (*next < due->count && pack_run(&packer, &due->items[*next])) {
         *next += !due->items[*next].count;
+        if (*next < due->count && due->items[*next].count == 1)
+            *next =
+                (size_t)(pack_scattered(&packer, due->items + *next, due->items + due->count) - due->items);
+    }
     put_operation(&packer.bits, AMB_OPERATION_END);
     payload->bit = (size_t)(packer.bits.at - payload->bytes) * 8 + packer.bits.used;
     assert(packer.last_run <= MAX_RUNS_IN_PAYLOAD);

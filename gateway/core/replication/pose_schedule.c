@@ -7,7 +7,8 @@
 enum {
     PAYLOAD_OVERHEAD_BYTES = 48,
     WHOLE_CELL_POSITION_BITS = 96,
-    MIN_MAPPED_HANDLES = 10, // for fewer, a tag each is shorter than a run's head and map
+    MAX_SKIPPED_TICKS = 1024, // so that no baseline grows old enough to wrap
+    MIN_MAPPED_HANDLES = 10,  // for fewer, a tag each is shorter than a run's head and map
 };
 
 // A record of n bits an axis reaches 2^(n-1) - 1 steps either way.
@@ -18,10 +19,12 @@ static uint32_t reach_of(unsigned tag) {
 uint8_t schedule_tag(uint16_t max_steps_per_tick, uint32_t age) {
     if (age > STEP_BOUND_TICKS || max_steps_per_tick == STEPS_UNKNOWN)
         return AMB_TAG_WHOLE;
-    uint8_t tag = AMB_TAG_FIRST_LAYERED;
-    while (tag < AMB_TAG_WHOLE && max_steps_per_tick * age > reach_of(tag))
-        tag++;
-    return tag;
+    // Without branches, since among handles of several tiers they would be taken at random.
+    unsigned bits =
+        32 - (unsigned)__builtin_clz(max_steps_per_tick * age | reach_of(AMB_TAG_FIRST_LAYERED)) + 1;
+    unsigned tag =
+        AMB_TAG_FIRST_LAYERED + (bits - AMB_FIRST_LAYER_BITS + AMB_LAYER_BITS - 1) / AMB_LAYER_BITS;
+    return (uint8_t)(tag < AMB_TAG_WHOLE ? tag : AMB_TAG_WHOLE);
 }
 
 static bool is_alike(const run_key_t *key, hot_state_t hot_state, uint32_t acked_tick, uint8_t state) {
@@ -79,8 +82,7 @@ static void gather_hot_states(snapshot_t *snapshot) {
             by_handle[i] = by_entity[entity[i]];
 }
 
-// Tiers and the budget choose among single handles, so they want no runs.
-static void list_due(snapshot_t *snapshot, size_t longest_run) {
+static void list_due_runs(snapshot_t *snapshot) {
     const handles_t handles = snapshot->replica->handles;
     const pose_cache_t *poses = snapshot->poses;
     const uint32_t tick = snapshot->entities->tick;
@@ -99,11 +101,36 @@ static void list_due(snapshot_t *snapshot, size_t longest_run) {
         uint8_t tag = schedule_tag(hot_state.max_steps_per_tick, age);
         bool guarded = handles.state[handle] & HANDLE_UNCONFIRMED;
         *due = (due_run_t){.first = (uint32_t)handle, .count = 1, .tag = tag, .guarded = guarded};
-        if (longest_run > 1 && tag != AMB_TAG_WHOLE && !guarded && hot_state.time_slot)
+        if (tag != AMB_TAG_WHOLE && !guarded && hot_state.time_slot)
             extend_run(snapshot, due,
-                       handles.length - handle < longest_run ? handles.length : handle + longest_run, age);
+                       handles.length - handle < UINT16_MAX ? handles.length : handle + UINT16_MAX, age);
         next = handle + due++->count;
     }
+    snapshot->due.count = (size_t)(due - snapshot->due.items);
+}
+
+// Tiers and the budget choose among single handles, so they want no runs.
+static void list_due_singly(snapshot_t *snapshot, bool has_tiers) {
+    const amb_u32s_t *candidates = defer_by_tiers(snapshot, has_tiers);
+    const handles_t handles = snapshot->replica->handles;
+    const pose_cache_t *poses = snapshot->poses;
+    const uint32_t tick = snapshot->entities->tick;
+    due_run_t *due = snapshot->due.items;
+    size_t settled = 0;
+    for (const uint32_t *at = candidates->items, *end = at + candidates->count; at < end; at++) {
+        uint32_t handle = *at, index = handles.entity[handle], age = tick - handles.acked_tick[handle];
+        bool is_held = tick - pose_last_change(poses, index).tick >= age;
+        settled += is_held;
+        if (is_held)
+            handles.acked_tick[handle] = tick;
+        else if (!(handles.state[handle] & HANDLE_STALE_RECORD) &&
+                 (handles.interval[handle] || !has_tiers || tier_has_turn(snapshot, handle)))
+            *due++ = (due_run_t){.first = handle,
+                                 .count = 1,
+                                 .tag = schedule_tag(poses->hot.items[index].max_steps_per_tick, age),
+                                 .guarded = handles.state[handle] & HANDLE_UNCONFIRMED};
+    }
+    snapshot->replica->is_settled = settled == handles.held;
     snapshot->due.count = (size_t)(due - snapshot->due.items);
 }
 
@@ -151,16 +178,33 @@ static void note_sent_ticks(snapshot_t *snapshot) {
         snapshot->replica->handles.sent_tick[due->items[i].first] = snapshot->entities->tick;
 }
 
+// While nothing in the instance moves, a client that holds every pose needs no look at its handles.
+static bool skips_tick(snapshot_t *snapshot) {
+    replica_t *replica = snapshot->replica;
+    const uint32_t tick = snapshot->entities->tick, age = tick - replica->settled_tick;
+    if (replica->is_settled && tick - snapshot->poses->changed_tick >= age && tick % MAX_SKIPPED_TICKS) {
+        replica->settled_tick = tick;
+        return replica->has_skipped = true;
+    }
+    uint32_t *acked = replica->handles.acked_tick;
+    for (uint32_t handle = 0; replica->has_skipped && handle < replica->handles.length; handle++)
+        acked[handle] = tick - acked[handle] > age ? tick - age : acked[handle];
+    replica->has_skipped = false;
+    replica->settled_tick = tick;
+    return false;
+}
+
 void schedule_poses(snapshot_t *snapshot) {
     replica_t *replica = snapshot->replica;
     snapshot->due.count = 0;
-    if (snapshot->stalled)
+    if (snapshot->stalled || skips_tick(snapshot))
         return;
     size_t room_bits = 8 * pose_room_bytes(snapshot), wanted_bits;
     bool has_tiers = rate_can_be_lower(snapshot->viewer, snapshot->instance);
     if (!has_tiers && 8 * replica->pose_bytes <= room_bits) {
         gather_hot_states(snapshot);
-        list_due(snapshot, UINT16_MAX);
+        list_due_runs(snapshot);
+        replica->is_settled = !snapshot->due.count;
         masks_assign(snapshot);
         replica->pose_bytes = (wanted_bits = due_bits(snapshot)) / 8;
         if (wanted_bits <= room_bits) {
@@ -169,9 +213,7 @@ void schedule_poses(snapshot_t *snapshot) {
         }
     }
     start_keeping_sent_ticks(snapshot);
-    list_due(snapshot, 1);
-    if (has_tiers)
-        defer_by_tiers(snapshot);
+    list_due_singly(snapshot, has_tiers);
     masks_assign(snapshot);
     replica->pose_bytes = (wanted_bits = due_bits(snapshot)) / 8;
     if (wanted_bits > room_bits)

@@ -27,6 +27,7 @@ void replica_free(replica_t *replica) {
     handles_free(&replica->handles);
     amb_array_free(&replica->handle_of);
     amb_array_free(&replica->waiting);
+    enter_backlog_free(&replica->backlog);
     amb_array_free(&replica->transfer.value);
     amb_map_free(&replica->field_bases);
     amb_array_free(&replica->held_events);

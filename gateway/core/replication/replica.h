@@ -4,6 +4,7 @@
 
 #include "gateway/core/interest/viewer.h"
 #include "gateway/core/replication/channel.h"
+#include "gateway/core/replication/enter_backlog.h"
 #include "gateway/core/replication/freshness.h"
 #include "gateway/core/replication/pose_cache.h"
 
@@ -19,12 +20,16 @@ typedef struct transfer {
 typedef struct replica {
     handles_t handles;
     amb_u32s_t handle_of; // by slot of the view; NO_HANDLE while the enter waits
-    amb_u32s_t waiting;   // those slots
+    amb_u32s_t waiting;   // those slots, but for the backlog's
+    enter_backlog_t backlog;
 
     uint64_t awaited_version; // the view is complete once every host has answered it; 0 while it is complete
     uint64_t delivered;       // of the stream, in the last tick
     bool told_complete;
     bool keeps_sent_ticks;
+    bool is_settled;  // it held every pose as of `settled_tick`
+    bool has_skipped; // and the baselines have yet to be moved up to that tick
+    uint32_t settled_tick;
     uint8_t delayed_ack_ticks; // how many in a row have let the client delay its ack
     uint32_t updates_sent;     // in the last tick
     uint32_t next_field_handle,
@@ -42,6 +47,10 @@ typedef struct replica {
     uint64_t told_version; // of the instance's events, when the client was last sent its cursors
     int64_t tell_cursors_ns; // when it may be sent them again
 } replica_t;
+
+static inline size_t replica_count_waiting(const replica_t *replica) {
+    return replica->waiting.count + replica->backlog.held;
+}
 
 // Tells the client that it has entered an instance.
 void replica_start(replica_t *replica, channel_t *channel, const instance_t *instance, const viewer_t *viewer,

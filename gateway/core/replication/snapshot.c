@@ -16,12 +16,15 @@ bool snapshot_reserve(snapshot_t *snapshot, size_t entities, size_t handles, siz
            amb_array_reserve(&snapshot->recorded, 2 * room) && amb_array_reserve(&snapshot->hot, room) &&
            amb_array_reserve(&snapshot->due, room) && amb_array_reserve(&snapshot->masked, room) &&
            amb_array_reserve(&snapshot->ranking, room) && amb_array_reserve(&snapshot->children, room) &&
+           amb_array_reserve(&snapshot->candidates, room) && amb_array_reserve(&snapshot->turns, room) &&
            amb_array_reserve(&snapshot->events, events);
 }
 
 void snapshot_free(snapshot_t *snapshot) {
     amb_array_free(&snapshot->unsettled);
     amb_array_free(&snapshot->leaving);
+    amb_array_free(&snapshot->candidates);
+    amb_array_free(&snapshot->turns);
     amb_array_free(&snapshot->slot_of);
     amb_array_free(&snapshot->events);
     amb_array_free(&snapshot->patch);
@@ -59,6 +62,8 @@ static void share_out_bytes(snapshot_t *snapshot) {
 static void take_change(snapshot_t *snapshot, view_change_t change) {
     handles_t *handles = &snapshot->replica->handles;
     uint32_t handle = snapshot->replica->handle_of.items[change.slot];
+    if (handle == NO_HANDLE && change.redefined)
+        enters_reconsider(snapshot, change.slot);
     if (handle == NO_HANDLE)
         return;
     const entity_t *entity = entity_at(snapshot->entities, handles->entity[handle]);
@@ -82,8 +87,10 @@ void snapshot_add_leaving(snapshot_t *snapshot, uint32_t handle, ambit_leave_cau
 
 static void take_leave(snapshot_t *snapshot, view_leave_t leave) {
     uint32_t handle = snapshot->replica->handle_of.items[leave.slot];
-    if (handle == NO_HANDLE)
+    if (handle == NO_HANDLE) {
+        enter_backlog_remove(&snapshot->replica->backlog, leave.slot);
         return;
+    }
     snapshot_add_leaving(snapshot, handle, leave.cause);
     snapshot->replica->handles.details[handle].shows_last_state = leave.shows_last_state;
 }
@@ -144,7 +151,7 @@ static void note_incomplete(snapshot_t *snapshot) {
 static void note_complete(snapshot_t *snapshot) {
     replica_t *replica = snapshot->replica;
     if (!replica->awaited_version || snapshot->instance->answered_version < replica->awaited_version ||
-        replica->waiting.count || snapshot->congested || snapshot->viewer->cursors.is_catching_up)
+        replica_count_waiting(replica) || snapshot->congested || snapshot->viewer->cursors.is_catching_up)
         return;
     replica->awaited_version = 0;
     tell_complete(snapshot, true);
@@ -191,7 +198,8 @@ void snapshot_queue_changes(snapshot_t *snapshot, const view_delta_t *delta) {
         events_queue_early(snapshot);
         leaves_queue_replaced(snapshot);
     }
-    fields_queue(snapshot, replica->waiting.count ? snapshot->stream_share / 2 : snapshot->stream_share);
+    fields_queue(snapshot,
+                 replica_count_waiting(replica) ? snapshot->stream_share / 2 : snapshot->stream_share);
     enters_queue(snapshot, false);
     if (!snapshot->congested)
         enters_queue_redefined(snapshot, false);
@@ -200,6 +208,8 @@ void snapshot_queue_changes(snapshot_t *snapshot, const view_delta_t *delta) {
     snapshot_prune_waiting(snapshot);
     if (snapshot->leaving.count)
         leaves_queue(snapshot);
+    if (replica->waiting.count || replica->backlog.order.items)
+        enters_tend_backlog(snapshot);
     if (replica->told_version != snapshot->instance->events.version)
         checkpoints_queue(snapshot);
     note_complete(snapshot);

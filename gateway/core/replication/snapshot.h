@@ -45,10 +45,12 @@ typedef struct snapshot {
 
     amb_u32s_t unsettled; // the handles that were unconfirmed, stale or leaving as the turn began
     amb_u32s_t leaving;
-    amb_u32s_t slot_of;   // by entity, for those whose enters wait. Other entries are left over
-    size_t next_event;    // the first of the delta's that has yet to be dealt with
-    view_events_t events; // the unreliable ones that go beside the stream
-    bool has_room;        // the stream was not backed up as the turn began
+    amb_u32s_t candidates; // the handles that no tier puts off
+    amb_buffer_t turns;    // the same, as a flag by handle
+    amb_u32s_t slot_of;    // by entity, for those whose enters wait. Other entries are left over
+    size_t next_event;     // the first of the delta's that has yet to be dealt with
+    view_events_t events;  // the unreliable ones that go beside the stream
+    bool has_room;         // the stream was not backed up as the turn began
     bool wrote_fields;
     uint64_t
         last_view_leaves;  // counters.leaves_sent plus 1 when the client last had its whole last view; or 0

@@ -46,6 +46,10 @@ void entity_records_flush(snapshot_t *snapshot);
 
 // enters.c. Queues waiting enters, nearest first, for as long as the stream's share lasts or else `all`.
 void enters_queue(snapshot_t *snapshot, bool all);
+// For a waiting slot whose entity has been redefined.
+void enters_reconsider(snapshot_t *snapshot, uint32_t slot);
+// As the turn ends: moves a long list of waiting enters to the backlog.
+void enters_tend_backlog(snapshot_t *snapshot);
 // Makes an entity of the view enter now with its family, however stale the gateway's copies of it and its
 // ancestors may be.
 void enters_force(snapshot_t *snapshot, uint32_t index);
@@ -88,8 +92,11 @@ static inline unsigned sampled_width(const due_run_t *due) {
     return due->mask ? 8 * (unsigned)__builtin_popcountll(due->mask) : 0;
 }
 
-// deferral.c. Each takes some out of snapshot->due, whose runs must be of one handle each.
-void defer_by_tiers(snapshot_t *snapshot);
+// deferral.c. Lists in snapshot->candidates the handles that no tier puts off in this tick.
+const amb_u32s_t *defer_by_tiers(snapshot_t *snapshot, bool has_tiers);
+// For one of those whose interval is 0, and whose pose is due: works out its tier.
+bool tier_has_turn(snapshot_t *snapshot, uint32_t handle);
+// Takes some out of snapshot->due, whose runs must be of one handle each.
 void defer_by_budget(snapshot_t *snapshot, size_t room_bits, size_t wanted_bits);
 
 // delayed_ack.c. Once the poses are listed: whether the client may delay its ack of them.

@@ -62,8 +62,18 @@ void replica_validate(const replica_t *replica, const channel_t *channel, const 
     for (size_t i = 0; i < replica->waiting.count; i++)
         assert(view->entity[replica->waiting.items[i]] &&
                replica->handle_of.items[replica->waiting.items[i]] == NO_HANDLE);
+    size_t in_backlog = 0;
+    for (uint32_t slot = 0; slot < replica->backlog.is_held.count; slot++) {
+        if (!enter_backlog_holds(&replica->backlog, slot))
+            continue;
+        assert(view->entity[slot] && replica->handle_of.items[slot] == NO_HANDLE);
+        assert(!(view->state[slot] & VIEW_URGENT));
+        assert(view->parent[slot] == NO_SLOT || enter_backlog_holds(&replica->backlog, view->parent[slot]));
+        in_backlog++;
+    }
+    assert(in_backlog == replica->backlog.held);
     assert(held == handles->held && retired == handles->retired.count &&
-           held + replica->waiting.count == in_view);
+           held + replica_count_waiting(replica) == in_view);
     assert(!replica->transfer.value.count || handles->entity[replica->transfer.handle]);
     assert(replica->told_complete == !replica->awaited_version);
 

@@ -104,7 +104,9 @@ static size_t begin_tick(ticker_t *ticker, population_t *population) {
 static void take_turn(tick_thread_t *thread, client_t *const *queue, size_t waiting, int64_t now_ns) {
     client_t *client = queue[0];
     decision_t *decision = &thread->decision;
-    interest_begin(decision, &client->viewer, client->instance, &client->replica.waiting, now_ns);
+    const replica_t *replica = &client->replica;
+    unsent_t unsent = {&replica->waiting, replica_count_waiting(replica) ? replica->handle_of.items : NULL};
+    interest_begin(decision, &client->viewer, client->instance, unsent, now_ns);
     prefetch_before_search(decision, queue, waiting);
     range_search(decision);
     prefetch_before_deciding(decision);

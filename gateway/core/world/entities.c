@@ -10,8 +10,13 @@ static bool grow(entities_t *entities) {
     if (!amb_array_reserve(&entities->all, count) || !amb_array_reserve(&entities->bodies, count) ||
         !amb_array_reserve(&entities->traits, count) || !amb_array_reserve(&entities->pose_rows, count))
         return false;
-    amb_u32s_t *lists[] = {&entities->unused, &entities->far_seen, &entities->moved, &entities->dirty,
-                           &entities->orphans};
+    amb_u32s_t *lists[] = {&entities->unused,
+                           &entities->far_seen,
+                           &entities->moved,
+                           &entities->dirty,
+                           &entities->orphans,
+                           &entities->ranged,
+                           &entities->unsettled_globals};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         if (!amb_array_reserve(lists[i], count))
             return false;
@@ -52,6 +57,8 @@ void entities_free(entities_t *entities) {
     regions_free(&entities->regions);
     amb_array_free(&entities->unused);
     amb_array_free(&entities->far_seen);
+    amb_array_free(&entities->ranged);
+    amb_array_free(&entities->unsettled_globals);
     amb_array_free(&entities->moved);
     amb_array_free(&entities->dirty);
     amb_array_free(&entities->orphans);
@@ -153,6 +160,13 @@ void entities_mark_dirty(entities_t *entities, uint32_t index, uint8_t traits) {
     entities->traits.items[index] |= traits;
 }
 
+void entities_set_trait(entities_t *entities, uint32_t index, uint8_t trait, bool on) {
+    if (on == !!(entity_traits(entities, index) & trait))
+        return;
+    entities_mark_dirty(entities, index, TRAIT_OUTLIER);
+    entities->traits.items[index] ^= trait;
+}
+
 void entities_set_host(entities_t *entities, uint32_t index, host_t *host) {
     entity_t *entity = entity_at(entities, index);
     if (entity->host)
@@ -203,6 +217,8 @@ static void unlist_far_seen(entities_t *entities, entity_t *entity) {
 
 void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, float range_m) {
     entity_t *entity = entity_at(entities, index);
+    if (entity->global != global)
+        entities_mark_dirty(entities, index, TRAIT_OUTLIER);
     entity->global = global;
     entity->range_m = range_m;
     if (!global && range_m <= 0) {
@@ -250,10 +266,27 @@ static void free_index(entities_t *entities, uint32_t index) {
 void entities_mark_outliers(entities_t *entities) {
     for (size_t i = 0; i < entities->dirty.count; i++) {
         uint32_t index = entities->dirty.items[i];
+        if (entity_traits(entities, index) & (TRAIT_REDEFINED | TRAIT_OUTLIER | TRAIT_GONE))
+            entities_mark_dirty(entities, family_root(entities, index), TRAIT_OUTLIER);
+    }
+    for (size_t i = 0; i < entities->dirty.count; i++) {
+        uint32_t index = entities->dirty.items[i];
         if (entity_traits(entities, index) & TRAIT_OUTLIER && body_at(entities, index)->region) {
             body_at(entities, index)->region->outlier_tick = entities->tick;
             entities->speed_bound.has_outliers = true;
         }
+    }
+}
+
+void entities_sort_far_seen(entities_t *entities) {
+    entities->ranged.count = entities->unsettled_globals.count = 0;
+    for (size_t i = 0; i < entities->far_seen.count; i++) {
+        uint32_t index = entities->far_seen.items[i];
+        const entity_t *entity = entity_at(entities, index);
+        if (entity->range_m > 0 && !entity->parent)
+            amb_array_append(&entities->ranged, index);
+        if (entity->global && family_lineage_traits(entities, index) & (TRAIT_OUTLIER | TRAIT_HAS_RULES))
+            amb_array_append(&entities->unsettled_globals, index);
     }
 }
 

@@ -39,6 +39,8 @@ typedef struct entities {
     // Each has room for every entity.
     amb_u32s_t unused;
     amb_u32s_t far_seen;             // global, or with a range of their own
+    amb_u32s_t ranged;               // of those, in the clients' turns: the roots with a range
+    amb_u32s_t unsettled_globals;    // and the global ones that are new or changed, or that a rule may hide
     amb_u32s_t moved;                // got a pose or sampled values in this tick
     amb_u32s_t dirty;                // have one of TRAITS_DIRTY
     amb_u32s_t orphans;              // and some that were, until the next tick
@@ -85,11 +87,6 @@ static inline void entities_list_moved(entities_t *entities, uint32_t index) {
     body->travel_squared = 0;
 }
 
-// For the traits that are not TRAITS_DIRTY.
-static inline void entities_set_trait(entities_t *entities, uint32_t index, uint8_t trait, bool on) {
-    entities->traits.items[index] = (uint8_t)((entity_traits(entities, index) & ~trait) | (on ? trait : 0));
-}
-
 // 0 for an unknown id.
 static inline uint32_t entities_find(const entities_t *entities, uint64_t id) {
     return (uint32_t)amb_map_get(&entities->by_id, id);
@@ -112,6 +109,8 @@ bool entities_set_owner(entities_t *entities, uint32_t index, uint64_t owner);
 void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, float range_m);
 // Sets some of TRAITS_DIRTY.
 void entities_mark_dirty(entities_t *entities, uint32_t index, uint8_t traits);
+// For one of the traits that are not TRAITS_DIRTY.
+void entities_set_trait(entities_t *entities, uint32_t index, uint8_t trait, bool on);
 
 // Files a root in its kind's layer. `key` is that of its position in the world's grid. Takes a child, or a
 // root with a range of its own, out of the regions.
@@ -120,8 +119,10 @@ bool entities_place(entities_t *entities, uint32_t index, uint64_t key);
 // and has its worker send it again.
 void entities_set_kinds(entities_t *entities, const amb_kind_table_t *kinds);
 
-// Before the clients' turns: marks the regions that hold an outlier.
+// Before the clients' turns: marks the roots of changed families as outliers, and the regions that hold one.
 void entities_mark_outliers(entities_t *entities);
+// After that: makes the lists `ranged` and `unsettled_globals`.
+void entities_sort_far_seen(entities_t *entities);
 // Clears the dirty traits, frees the entities that are gone, and starts the next tick.
 void entities_end_tick(entities_t *entities);
 

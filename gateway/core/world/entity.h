@@ -17,8 +17,11 @@ enum {
     // These last until the tick ends, and put the entity on the dirty list.
     TRAIT_REDEFINED = 8, // new or teleported, or with another kind, flags, owner or parent
     TRAIT_FIELDS_CHANGED = 16,
-    TRAIT_EVENTS = 32,  // it has events
-    TRAIT_OUTLIER = 64, // it has broken the speed bound, or has come into the regions or left them
+    TRAIT_EVENTS = 32, // it has events
+    // No client's last check of it holds: it has broken the speed bound, has come into the regions or left
+    // them, has become or ceased to be global, or has another lasting trait. A root has it when its family
+    // has changed.
+    TRAIT_OUTLIER = 64,
     TRAIT_GONE = 128,
     TRAITS_DIRTY = TRAIT_REDEFINED | TRAIT_FIELDS_CHANGED | TRAIT_EVENTS | TRAIT_OUTLIER | TRAIT_GONE,
 };

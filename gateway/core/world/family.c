@@ -13,6 +13,20 @@ uint32_t family_depth(const entities_t *entities, uint32_t index) {
     return depth;
 }
 
+uint8_t family_lineage_traits(const entities_t *entities, uint32_t index) {
+    uint8_t traits = entity_traits(entities, index);
+    while (entity_traits(entities, index) & TRAIT_CHILD)
+        traits |= entity_traits(entities, index = entity_at(entities, index)->parent);
+    return traits;
+}
+
+bool family_has_rules_below(const entities_t *entities, uint32_t top) {
+    for (uint32_t member = top; (member = family_next(entities, top, member, true));)
+        if (entity_traits(entities, member) & TRAIT_HAS_RULES)
+            return true;
+    return false;
+}
+
 ambit_pose_t family_absolute_pose(const entities_t *entities, uint32_t index) {
     ambit_pose_t pose = body_at(entities, index)->pose;
     while (entity_traits(entities, index) & TRAIT_CHILD) {
@@ -76,6 +90,7 @@ void family_unlink(entities_t *entities, uint32_t child) {
     while (*link != child)
         link = &entity_at(entities, *link)->next_sibling;
     *link = entity->next_sibling;
+    entities_mark_dirty(entities, entity->parent, TRAIT_OUTLIER);
     entities_set_trait(entities, entity->parent, TRAIT_PARENT, parent->first_child);
     entities_set_trait(entities, child, TRAIT_CHILD, false);
     entity->parent = entity->next_sibling = 0;

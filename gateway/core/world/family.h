@@ -11,6 +11,10 @@ void family_remove_descendants_of_gone(entities_t *entities);
 
 uint32_t family_root(const entities_t *entities, uint32_t index);
 uint32_t family_depth(const entities_t *entities, uint32_t index);
+// The traits that the entity or any of its ancestors has.
+uint8_t family_lineage_traits(const entities_t *entities, uint32_t index);
+// Whether any descendant has TRAIT_HAS_RULES.
+bool family_has_rules_below(const entities_t *entities, uint32_t top);
 ambit_pose_t family_absolute_pose(const entities_t *entities, uint32_t index);
 ambit_vec3_t family_absolute_position(const entities_t *entities, uint32_t index);
 

@@ -198,6 +198,7 @@ void instance_begin_tick(instance_t *instance, int64_t now_ns) {
     expire_orphans(&instance->entities, now_ns);
     rotate_tombstones(&instance->tombstones, now_ns, amb_to_ns(instance->settings->worker_grace_s));
     entities_mark_outliers(&instance->entities);
+    entities_sort_far_seen(&instance->entities);
     events_prepare(&instance->events, &instance->entities);
     instance->answered_version = answered_version(instance);
 }

@@ -30,6 +30,7 @@ static void drop_layers(regions_t *regions, size_t kept) {
     while (regions->layers.count > kept) {
         region_layer_t *layer = &regions->layers.items[--regions->layers.count];
         amb_map_free(&layer->by_key);
+        amb_map_free(&layer->occupied);
         key_set_free(&layer->subscribed);
     }
 }
@@ -160,11 +161,15 @@ region_t *regions_add_point(regions_t *regions, uint8_t layer, uint64_t key, uin
     if (!region)
         return NULL;
     uint32_t place = region->points;
-    if (place == capacity(region) &&
-        !move_blocks(regions, region, place ? region->order + 1u : BLOCK_ORDER)) {
+    amb_map_t *occupied = place || regions->grid.planar ? NULL : &regions->layers.items[layer].occupied;
+    if ((occupied && !amb_map_reserve(occupied, occupied->count + 1)) ||
+        (place == capacity(region) &&
+         !move_blocks(regions, region, place ? region->order + 1u : BLOCK_ORDER))) {
         free_if_unused(regions, region);
         return NULL;
     }
+    if (occupied)
+        amb_map_put_pointer(occupied, key, region);
     if (!place && regions->grid.planar)
         region->origin.y = absolute.y;
     point_block_t *block = &region->blocks[place / BLOCK_POINTS];
@@ -183,6 +188,8 @@ uint32_t regions_remove_point(regions_t *regions, region_t *region, uint32_t pla
     to->y[to_lane] = from->y[from_lane];
     to->z[to_lane] = from->z[from_lane];
     from->x[from_lane] = NAN;
+    if (!region->points && !regions->grid.planar)
+        amb_map_remove(&regions->layers.items[region->layer].occupied, region->key);
     if (!region->points)
         drop_blocks(regions, region);
     else if (region->order > BLOCK_ORDER && region->points <= capacity(region) / 4)

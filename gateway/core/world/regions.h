@@ -44,6 +44,7 @@ typedef struct region_layer {
     ambit_grid_t grid;
     ambit_vec3_t sure_reach; // within this of a near region's origin, rounding cannot change the key
     amb_map_t by_key;
+    amb_map_t occupied; // those with points. Only for a volumetric grid, where most are empty
     key_set_t subscribed;
 } region_layer_t;
 

@@ -3,6 +3,7 @@
 #include "tests/sim/model/entity_game.h"
 #include "tests/sim/model/field_values.h"
 #include "tests/sim/model/heard.h"
+#include "tests/sim/model/kind_game.h"
 #include "tests/sim/model/sampled_game.h"
 #include "tests/sim/model/sent.h"
 #include "tests/sim/model/stays.h"
@@ -59,12 +60,35 @@ static bool cap_explains_absence(const viewer_t *viewer, uint64_t id) {
     return is_full && (!has_farther || count_relatives(viewer, root_of(id), false) > 1);
 }
 
+static bool holds_root_of_kind(const viewer_t *viewer, uint64_t root, uint16_t kind) {
+    return sighting(viewer, root)->present && root == root_of(root) && truth.entities[root].now.kind == kind;
+}
+
+static bool kind_cap_explains_absence(const viewer_t *viewer, uint64_t id) {
+    uint16_t kind = truth.entities[root_of(id)].now.kind;
+    double distance_m = nearness_m(viewer, root_of(id));
+    size_t ahead = 0;
+    for (uint64_t root = 1; root <= IDS; root++)
+        ahead += root != root_of(id) && holds_root_of_kind(viewer, root, kind) &&
+                 (judge(viewer, root) == ALWAYS || !(nearness_m(viewer, root) * 0.94 > distance_m + 1));
+    return kind_cap(kind) && ahead >= kind_cap(kind) && judge(viewer, root_of(id)) != ALWAYS;
+}
+
+static bool exceeds_kind_cap(const viewer_t *viewer, uint64_t id) {
+    uint16_t kind = truth.entities[id].now.kind;
+    size_t held = 0;
+    for (uint64_t root = 1; root <= IDS; root++)
+        held += holds_root_of_kind(viewer, root, kind);
+    return id == root_of(id) && kind_cap(kind) && held > kind_cap(kind) && judge(viewer, id) != ALWAYS;
+}
+
 static const char *wrong_absence(const viewer_t *viewer, uint64_t id) {
     verdict_t verdict = judge(viewer, id);
     if (verdict == ALWAYS)
         return "is always relevant, but is not in view";
-    return verdict == IN_RANGE && !cap_explains_absence(viewer, id) ? "is in range, but is not in view"
-                                                                    : NULL;
+    return verdict == IN_RANGE && !cap_explains_absence(viewer, id) && !kind_cap_explains_absence(viewer, id)
+               ? "is in range, but is not in view"
+               : NULL;
 }
 
 static const char *wrong_fields(const viewer_t *viewer, uint64_t id) {
@@ -87,6 +111,8 @@ static const char *wrong_presence(const viewer_t *viewer, uint64_t id) {
     if (verdict < EITHER)
         return verdict == FORBIDDEN ? "is in view, but is gone or forbidden"
                                     : "is in view, but is out of range";
+    if (exceeds_kind_cap(viewer, id))
+        return "is in view beyond the cap of its kind";
     const entity_state_t *state = &truth.entities[id].now;
     ambit_client_entity_t held = {.size = sizeof held};
     MUST(ambit_client_get_entity(truth.players[viewer->player].client->api, id, &held));

@@ -1,5 +1,6 @@
 #include "tests/sim/model/heard.h"
 
+#include "tests/sim/model/kind_game.h"
 #include "tests/sim/model/stays.h"
 
 #include <stdio.h>
@@ -58,7 +59,7 @@ static bool is_surely_for(uint64_t player, const true_event_t *sent, const debt_
         return emission->target == AMBIT_TO_WORLD || emission->id == player;
     bool is_held = ledgers[player].held_since_rest[emission->id];
     if (!has_same_groups || truth.cramped || stay->viewpoint_changed_ns >= debt->since_ns ||
-        !(is_held || (has_same_viewpoint && !fleet.worlds[0].max_visible) || debt->is_final))
+        !(is_held || (has_same_viewpoint && !has_any_cap()) || debt->is_final))
         return false;
     return debt->is_final || judge(&viewer, emission->id) >= IN_RANGE;
 }
@@ -325,8 +326,8 @@ static void note_field(uint64_t player, const ambit_client_event_t *event) {
         memcpy(&stamp, event->data, sizeof stamp);
     const true_entity_t *entity = &truth.entities[event->entity];
     // After a resume, an entity may wait for another worker, for room, or for an earlier one with its id.
-    bool may_wait = ledger->is_returning && (fleet.workers.count > 1 || fleet.worlds[0].max_visible ||
-                                             entity->died_ns || entity->now.parent);
+    bool may_wait = ledger->is_returning &&
+                    (fleet.workers.count > 1 || has_any_cap() || entity->died_ns || entity->now.parent);
     if (*held && stamp > *held && entity->holder && has_stayed_with(entity, index_of(entity->holder)) &&
         ledger->held_since_rest[event->entity] && !may_wait) {
         // One that was forbidden meanwhile enters with the commit that allows it again, and since the client
@@ -382,11 +383,11 @@ void heard_note_client_event(uint64_t player, size_t world, const ambit_client_e
     } else if (event->type == AMBIT_CLIENT_LEAVE) {
         ledger->held_since_rest[event->entity] = ledger->has_late_field[event->entity] = false;
         memset(ledger->stamps[event->entity], 0, sizeof *ledger->stamps);
-        if (event->cause != AMBIT_LEAVE_DESTROYED && fleet.worlds[0].max_visible)
+        if (event->cause != AMBIT_LEAVE_DESTROYED && has_any_cap())
             doubt_view(ledger, event->entity);
     } else if (event->type == AMBIT_CLIENT_RESUMED || event->type == AMBIT_CLIENT_VIEW_COMPLETE) {
         ledger->is_returning = event->type == AMBIT_CLIENT_RESUMED;
-        for (uint64_t id = 1; id <= IDS && ledger->is_returning && fleet.worlds[0].max_visible; id++)
+        for (uint64_t id = 1; id <= IDS && ledger->is_returning && has_any_cap(); id++)
             doubt_view(ledger, id);
     } else if (event->type == AMBIT_CLIENT_NEED_TOKEN) { // it will be told that it has missed events
         ledger->renewed_ns = fleet.now_ns;

@@ -21,6 +21,20 @@ double kind_range_m(uint16_t kind) {
     return 0;
 }
 
+uint32_t kind_cap(uint16_t kind) {
+    for (size_t i = 0; i < RULED_KINDS; i++)
+        if (KINDS[i] == kind)
+            return truth.kind_rules[i].max_visible;
+    return 0;
+}
+
+bool has_any_cap(void) {
+    for (size_t i = 0; i < RULED_KINDS; i++)
+        if (truth.kind_rules[i].max_visible)
+            return true;
+    return fleet.worlds[0].max_visible;
+}
+
 void state_kind_rules(sim_worker_t *worker) {
     for (size_t i = 0; i < RULED_KINDS && truth.kind_rules[i].size; i++) {
         MUST(ambit_worker_set_kind_rules(worker->api, NULL, &KINDS[i], 1, &truth.kind_rules[i]));
@@ -37,7 +51,9 @@ void choose_kind_rules(void) {
         rules->priority = chance(0.7) ? 0 : (float)random_between(0.1, 10);
         rules->tier_count = chance(0.3);
         rules->tiers[0] = (ambit_tier_t){random_between(0, 80), 1 + (uint32_t)random_below(6)};
-        trace("kind %u has range %g", KINDS[i], rules->range_m);
+        if (fleet.seed % 10 == 9 && chance(0.6))
+            rules->max_visible = 1 + (uint32_t)random_below(2);
+        trace("kind %u has range %g and cap %u", KINDS[i], rules->range_m, rules->max_visible);
     }
     for (size_t i = 0; i < fleet.workers.count; i++)
         if (fleet.workers.items[i]->api)

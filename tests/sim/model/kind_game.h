@@ -8,6 +8,10 @@ bool plays_with_kinds(void);
 uint16_t playable_kind(uint16_t any);
 // 0 if it has none.
 double kind_range_m(uint16_t kind);
+// Likewise.
+uint32_t kind_cap(uint16_t kind);
+// Whether the world or any kind has a cap.
+bool has_any_cap(void);
 
 // Draws new rules, and has every worker that runs state them.
 void choose_kind_rules(void);
