@@ -173,6 +173,20 @@ START_TEST(a_client_cannot_stretch_a_short_range_but_its_worker_can) {
     ck_assert(sees(C, E));
 }
 
+START_TEST(a_root_that_walks_out_of_a_box_leaves_though_it_is_within_its_short_range) {
+    stage();
+    set_range(W, LOOT, 95);
+    LOOK(C, box(-5, -5, 5, 5));
+    spawn_kind(E, LOOT, 0, 0);
+    settle();
+    for (int step = 0; step < 80; step++) {
+        move(W, E, step / 4.0, 0);
+        run_ticks(1);
+    }
+    run_for(1.2);
+    ASSERT_STAYS(C, E, 1, 1);
+}
+
 START_TEST(rules_in_force_stay_until_no_worker_states_them) {
     stage();
     set_range(W, LOOT, 30);
@@ -214,6 +228,7 @@ START_TEST(bad_rules_are_refused_and_change_nothing) {
 
 void add_tests(TCase *tests) {
     use_fleet(tests);
+    tcase_add_test(tests, a_root_that_walks_out_of_a_box_leaves_though_it_is_within_its_short_range);
     tcase_add_test(tests, each_kind_is_seen_from_its_range_and_an_own_range_comes_first);
     tcase_add_test(tests, a_change_of_kind_or_of_the_rules_applies_to_what_rests);
     tcase_add_test(tests, a_long_range_holds_more_entities_than_may_have_a_range_of_their_own);

@@ -27,7 +27,7 @@ static shape_t kind_shape(const focus_t *focus, double range_m) {
     return around_center(focus, keeps_size ? range_m : range_m * focus->range_share);
 }
 
-static double beyond(const shape_t *shape, ambit_vec3_t position) {
+static inline double beyond(const shape_t *shape, ambit_vec3_t position) {
     return sqrt(shape_distance_squared(shape, position)) - shape->radius_m;
 }
 
@@ -44,8 +44,7 @@ reach_t focus_reach(const focus_t *focus, const entities_t *entities, uint32_t r
                      has_own ? around_center(focus, range_m) : kind_shape(focus, range_m), 0};
     reach.excess_m = beyond(&reach.shape, position);
     double outside_m = is_box(focus) ? beyond(&focus->shape, position) : -INFINITY;
-    return outside_m > 0 && outside_m > reach.excess_m ? (reach_t){REACH_FOCUS, focus->shape, outside_m}
-                                                       : reach;
+    return outside_m > reach.excess_m ? (reach_t){REACH_FOCUS, focus->shape, outside_m} : reach;
 }
 
 double focus_excess(const focus_t *focus, const entities_t *entities, uint32_t root) {
