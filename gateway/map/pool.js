@@ -4,6 +4,7 @@ import { count } from "./text.js";
 const OWN_COLOUR = "#6cb8ff";
 const OTHER_COLOUR = "#98a6ba";
 const MARGIN_PX = 10;
+const ROOM_M = 10; // the area of a single client is a point
 
 const byAddress = (a, b) => a.address.localeCompare(b.address, "en", { numeric: true });
 
@@ -16,12 +17,14 @@ function project(plane, { min, max }) {
 /** Where each gateway's clients are in this world. A gateway that is alone has no area to tell apart. */
 export function areasOf(pool = [], world, plane) {
     const live = pool.filter(({ state }) => state !== "lost");
+    // A gateway without clients has no world of its own to show.
+    world ||= live.flatMap(({ areas }) => areas).sort((a, b) => b.clients - a.clients)[0]?.world;
     return (live.length > 1 ? live : []).flatMap(({ address, self, areas }) =>
         areas.filter((area) => area.world === world).map((area) => ({ address, self, sides: project(plane, area) })));
 }
 
 export function joinBounds(bounds, areas) {
-    const all = [...(bounds ? [bounds] : []), ...areas.map(({ sides }) => sides)];
+    const all = [...(bounds ? [bounds] : []), ...areas.map(({ sides }) => sides.map((side, at) => side + (at < 2 ? -ROOM_M : ROOM_M)))];
     return all.length ? [0, 1, 2, 3].map((at) => (at < 2 ? Math.min : Math.max)(...all.map((sides) => sides[at]))) : undefined;
 }
 

@@ -61,6 +61,7 @@ class Names(PlayingTest):
         self.hold(Trace([(0, 1, 10, 0, 0)]), [gateway], 0)
         client = self.watch(gateway, Disc((0, 0, 0), 40), "--player", 7, "--details")
         line = client.wait_until(client.last_json, "a view")
+        gateway.wait_until(lambda: gateway.stats()["pool"][0]["areas"], "the client to show in the roster")
         watched = (f"ambit watch --json {key}" for key in key_paths(line))
         return {*self.command_lines(), *self.routes(gateway), *self.metrics(gateway), *self.answers(gateway), *watched}
 

@@ -348,3 +348,21 @@ test("a worker keeps its colour as others link and are lost", async (t) => {
     assert.deepEqual(await coloursOf("a", "b", "m"), { a, b, m });
     assert.equal(new Set([a, b, m]).size, 3);
 });
+
+test("the pool's gateways are listed, and a question about another's player names it", async (t) => {
+    const [here, there] = [await startGateway(t), await startGateway(t)];
+    replay(
+        t,
+        [here, there],
+        [0, 1].map((time) => [time, 1, 500, 0, 0]),
+    );
+    await watch(t, there, "default", 7, 500);
+    const page = await openMap(t, here, SMALL);
+    await says(page, "#pool tr", new RegExp(`${here.clients}ready, this one00`));
+    await says(page, "#pool tr", new RegExp(`${there.clients}ready11`));
+    assert.equal(await page.getAttribute("#pool a[href]", "href"), `http://${there.http}/`);
+    await says(page, "#where", /^x 500\b/); // the camera has gone to the other gateway's area
+    await ask(page, 7, 1);
+    await says(page, "#reason", there.http);
+    assert.deepEqual(page.complaints, []);
+});
