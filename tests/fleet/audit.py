@@ -200,7 +200,8 @@ class Audit:
     def describe_owed(self):
         if strangers := self.strangers():
             return f"the senders of {strangers[:8]}"
-        missing = [(item, sent_s, {"gaps": self.gaps[item[1]][-3:]}) for item, sent_s in self.unexcused()]
+        missing = [(item, sent_s, {"gaps": self.gaps[item[1]][-3:], "reported lost": self.told_lost.get(item)})
+                   for item, sent_s in self.unexcused()]
         return f"what is missing: {dict(Counter(item[0] for item, *_ in missing))}, such as {missing[:8]},"
 
     def close_phase(self):

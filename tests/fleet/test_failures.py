@@ -1,14 +1,16 @@
 """3 gateways found through DNS, 4 workers and 300 clients, as real processes, through restarts, kills and
 partitions. After each the world stops: every view must be right, and every numbered input, message and event must
-be accounted for (audit.py). Gaps are printed, not judged."""
+be accounted for (audit.py). Gaps are printed. They depend on what else the machine does, so those of planned changes
+are judged only if AMBIT_MAX_GAP_S is set."""
 
 import contextlib
 import itertools
+import os
 import signal
 import time
 
 from audit import Audit
-from harness import ProgramTest
+from harness import Gateway, ProgramTest
 from network import NAME, Dns, cut_off, leave_the_machines_network
 from parties import PROGRAMS, ask, has_web_client, players_program
 from world import CREATURES, PLAYERS, Clock, Referee, partner, quadrant
@@ -29,6 +31,7 @@ class FleetTest(ProgramTest):
         self.audit = Audit(self.clock.file.parent)
         self.dns = self.adopt(Dns(self.clock.file.parent))
         self.private_ips = (f"127.0.2.{n}" for n in itertools.count(1))
+        self.public_ips = dict(enumerate(PUBLIC_IPS))
         self.gateways = {}
         for number in range(len(PUBLIC_IPS)):
             self.start_gateway(number)
@@ -48,15 +51,17 @@ class FleetTest(ProgramTest):
         party.wait_for_log("started")
         return party
 
-    def start_gateway(self, number):
+    def start_gateway(self, number, ready_timeout_s=0):
         """Like a pod, it keeps its public address and gets a new private one, which only DNS tells."""
-        self.gateways[number] = self.gateway({
-            "listen.clients": f"{PUBLIC_IPS[number]}:7400",
+        self.gateways[number] = self.adopt(Gateway({
+            "listen.clients": f"{self.public_ips[number]}:7400",
             "listen.workers": f"{next(self.private_ips)}:7401",
             "gateway.threads": 1,
             "gateway.overload_after": 0,  # the machine may be busy with other tests
-        })
+            "gateway.ready_timeout": ready_timeout_s,
+        }))
         self.dns.publish([ip(gateway.workers) for gateway in self.gateways.values()])
+        self.gateways[number].wait_until_ready()
 
     def start_worker(self, number, creatures):
         return self.start(PROGRAMS / "fleet-worker", f"{NAME}:7401", number, self.clock.file, *creatures,
@@ -110,12 +115,17 @@ class FleetTest(ProgramTest):
         totals.update({key: sum(r[key] for r in self.reports) for key in ("resumes", "logins", "avatar_leaves")})
         gap_s = max(report["longest_gap_s"] for report in self.reports)
         print(f"{name}: longest gap {gap_s * 1000:.0f} ms, {totals}", flush=True)
+        totals["longest_gap_s"] = gap_s
         self.assert_all_is_delivered()
         self.clock.stop()
         self.assert_views_become_right()
 
     def assert_unnoticed(self, totals):
         self.assertEqual((totals["logins"], totals["avatar_leaves"]), (0, 0), [p.stderr[-2000:] for p in self.parties])
+
+    def assert_gapless(self, totals):
+        self.assert_unnoticed(totals)
+        self.assertLessEqual(totals["longest_gap_s"], float(os.environ.get("AMBIT_MAX_GAP_S", "inf")))
 
     def busiest_gateway(self):
         return max(self.gateways, key=lambda number: self.gateways[number].stats()["clients"])
@@ -129,13 +139,15 @@ class FleetTest(ProgramTest):
             self.players.wait_until(lambda: self.handovers() >= enough, "handovers")
         self.assert_unnoticed(totals)
 
-    def restart_every_gateway(self):
-        with self.phase("rolling restart") as totals:
-            for number in self.gateways:
-                self.gateways[number].stop()
-                self.start_gateway(number)
-                self.wait_for_links()
-        self.assert_unnoticed(totals)
+    def replace_every_gateway(self):
+        """Afterwards no address in any player's login leads anywhere. Only /readyz says when to go on."""
+        with self.phase("every gateway replaced at a new address") as totals:
+            for old in list(self.gateways):
+                new = len(self.public_ips)
+                self.public_ips[new] = f"127.0.3.{new}"
+                self.start_gateway(new, ready_timeout_s=600)
+                self.gateways.pop(old).stop()
+        self.assert_gapless(totals)
         self.assertGreaterEqual(totals["resumes"], len(PLAYERS))
 
     def kill_a_gateway(self):
@@ -172,7 +184,7 @@ class FleetTest(ProgramTest):
                 worker.popen.send_signal(signal.SIGHUP)
             for worker in old:
                 self.assertEqual(worker.wait().last_json()["holds"], [])
-        self.assert_unnoticed(totals)
+        self.assert_gapless(totals)
 
     def isolate_a_gateway(self):
         gateway = self.gateways[self.busiest_gateway()]
@@ -191,7 +203,7 @@ class FleetTest(ProgramTest):
     def test_views_are_right_and_all_is_delivered_through_each_failure(self):
         self.hand_over()
         self.kill_a_worker()
-        self.restart_every_gateway()
+        self.replace_every_gateway()
         self.replace_every_worker()
         self.kill_a_gateway()
         self.stall_a_gateway()
