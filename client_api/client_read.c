@@ -103,6 +103,10 @@ int ambit_client_posesf(ambit_client_t *client, uint64_t *ids, ambit_posef_t *po
     return count;
 }
 
+int ambit_client_counts(const ambit_client_t *client, ambit_count_t *counts, size_t capacity) {
+    return amb_counts_list(&client->replica.counts, counts, capacity);
+}
+
 int ambit_client_draw(ambit_client_t *client, const ambit_camera_t *camera, ambit_client_frame_t *frame) {
     int error = amb_check_size_logged(AMB_STRUCT(ambit_camera_t, camera), &client->session.log);
     if (!error)

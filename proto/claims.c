@@ -11,6 +11,7 @@ enum {
     CLAIMS_VERSION = 1,
     FLAG_FREE_FOCUS = 1,
     FLAG_TRUSTED = 2,
+    FLAG_COUNTS = 4,
     FIXED_BYTES = 49, // everything but the world's name, the groups and the data
 };
 
@@ -87,8 +88,9 @@ int amb_claims_encode(const ambit_claims_t *claims, uint64_t seat, uint8_t user_
     memset(user_data, 0, AMB_USER_DATA_BYTES);
     amb_writer_t writer = amb_writer(user_data, AMB_USER_DATA_BYTES);
     amb_write_u8(&writer, CLAIMS_VERSION);
-    amb_write_u8(&writer, (uint8_t)((claims->free_focus ? FLAG_FREE_FOCUS : 0) |
-                                    (claims->trusted ? FLAG_TRUSTED : 0)));
+    amb_write_u8(&writer,
+                 (uint8_t)((claims->free_focus ? FLAG_FREE_FOCUS : 0) | (claims->trusted ? FLAG_TRUSTED : 0) |
+                           (claims->counts ? FLAG_COUNTS : 0)));
     amb_write_u64(&writer, claims->player);
     amb_write_u64(&writer, seat);
     amb_write_f32(&writer, claims->max_radius_m);
@@ -116,10 +118,11 @@ int amb_claims_decode(const uint8_t user_data[AMB_USER_DATA_BYTES], ambit_claims
     amb_reader_t reader = amb_reader(user_data, AMB_USER_DATA_BYTES);
     uint8_t version = amb_read_u8(&reader), flags = amb_read_u8(&reader);
     // A flag of a later release may be a restriction, which it would be unsafe to ignore.
-    if (version != CLAIMS_VERSION || flags & ~(FLAG_FREE_FOCUS | FLAG_TRUSTED))
+    if (version != CLAIMS_VERSION || flags & ~(FLAG_FREE_FOCUS | FLAG_TRUSTED | FLAG_COUNTS))
         return AMBIT_EVERSION;
     claims->free_focus = flags & FLAG_FREE_FOCUS;
     claims->trusted = flags & FLAG_TRUSTED;
+    claims->counts = flags & FLAG_COUNTS;
     claims->player = amb_read_u64(&reader);
     *seat = amb_read_u64(&reader);
     claims->max_radius_m = amb_read_f32(&reader);

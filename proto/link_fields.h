@@ -19,6 +19,7 @@ typedef enum amb_commit_section {
     AMB_CHANGES_REMOVALS = 9,
     AMB_CHANGES_PROGRESS = 10,
     AMB_CHANGES_PATCHES = 11, // out of order: it goes with the entities
+    AMB_CHANGES_COUNTS = 60,
 } amb_commit_section_t;
 
 enum {

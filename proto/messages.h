@@ -8,6 +8,7 @@
 #pragma once
 
 #include "proto/messages/client.h"
+#include "proto/messages/counts.h"
 #include "proto/messages/event.h"
 #include "proto/messages/input.h"
 #include "proto/messages/session.h"

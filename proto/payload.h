@@ -53,6 +53,7 @@ typedef enum amb_gateway_message {
     AMB_MESSAGE_CURSORS = 12,
     AMB_MESSAGE_MISSED = 13,
     AMB_MESSAGE_SCHEMA = 14,
+    AMB_MESSAGE_COUNTS = 15,
     AMB_MESSAGE_URLS = 20,
 } amb_gateway_message_t;
 

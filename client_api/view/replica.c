@@ -25,6 +25,7 @@ void amb_replica_free(amb_replica_t *replica) {
     amb_scene_free(&replica->scene);
     amb_events_free(&replica->events);
     amb_array_free(&replica->cursors);
+    amb_counts_free(&replica->counts);
 }
 
 void amb_replica_begin_poll(amb_replica_t *replica, int64_t now_ns) {
@@ -76,8 +77,13 @@ static bool is_same_world(const amb_world_message_t *a, const amb_world_message_
            x->rotation_bits == y->rotation_bits;
 }
 
+static void drop_stale(amb_replica_t *replica, ambit_leave_cause_t cause) {
+    amb_view_drop_stale(&replica->view, cause);
+    amb_counts_drop_stale(&replica->counts, &replica->events);
+}
+
 static void change_world(amb_replica_t *replica, const amb_world_message_t *world) {
-    amb_view_drop_stale(&replica->view, AMBIT_LEAVE_WORLD_CHANGED);
+    drop_stale(replica, AMBIT_LEAVE_WORLD_CHANGED);
     replica->seat = (amb_seat_info_t){0};
     replica->newest_time_ns = replica->observed_time_ns = 0;
     replica->stay++;
@@ -89,12 +95,13 @@ static void change_world(amb_replica_t *replica, const amb_world_message_t *worl
 
 int amb_replica_enter_world(amb_replica_t *replica, const amb_world_message_t *world) {
     set_complete(replica, false);
+    amb_counts_mark_stale(&replica->counts);
     if (amb_view_mark_stale(&replica->view))
         return AMBIT_ENOMEM;
     if (!replica->has_world || !is_same_world(&replica->world, world))
         change_world(replica, world);
     else if (world->has_ended) // no state will come, and the handlers of its events must not read old fields
-        amb_view_drop_stale(&replica->view, AMBIT_LEAVE_MISSING);
+        drop_stale(replica, AMBIT_LEAVE_MISSING);
     replica->world = *world;
     replica->view.format = world->format;
     replica->has_world = true;
@@ -127,7 +134,7 @@ static int take_view(amb_replica_t *replica, amb_reader_t *body) {
     if (message.complete && message.jump_number != replica->foci.wanted.jump_number)
         return 0;
     if (message.complete)
-        amb_view_drop_stale(&replica->view, AMBIT_LEAVE_MISSING);
+        drop_stale(replica, AMBIT_LEAVE_MISSING);
     set_complete(replica, message.complete);
     return 0;
 }
@@ -200,6 +207,8 @@ int amb_replica_take_message(amb_replica_t *replica, uint8_t type, amb_reader_t 
     case AMB_MESSAGE_MISSED:
         amb_events_push(&replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_EVENTS_MISSED});
         return 0;
+    case AMB_MESSAGE_COUNTS:
+        return amb_counts_take(&replica->counts, body, &replica->events);
     case AMB_MESSAGE_VIEW:
         return take_view(replica, body);
     default:
@@ -246,6 +255,7 @@ void amb_replica_validate(const amb_replica_t *replica) {
     assert(replica->has_world || (!replica->view.entities.count && !replica->complete));
     assert(!replica->complete || !replica->view.stale_count);
     amb_foci_validate(&replica->foci);
+    amb_counts_validate(&replica->counts);
     amb_events_validate(&replica->events);
     amb_scene_validate(&replica->scene);
     amb_view_validate(&replica->view);

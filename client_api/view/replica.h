@@ -4,6 +4,7 @@
 // Invariants: the view is empty before the first WORLD message, and has no stale entity while it is complete.
 #pragma once
 
+#include "client_api/view/counts.h"
 #include "client_api/view/cursors.h"
 #include "client_api/view/foci.h"
 #include "client_api/view/view.h"
@@ -14,6 +15,7 @@ typedef struct amb_replica {
     amb_scene_t scene;
     amb_foci_t foci;
     amb_cursors_t cursors;
+    amb_counts_t counts;
 
     bool has_world, complete;
     uint32_t stay; // rises with each change of world

@@ -9,6 +9,7 @@
     X(updates_sent, "Poses sent to clients, those in enters included")                                       \
     X(enters_sent, "Entities that entered a client's view")                                                  \
     X(leaves_sent, "Entities that left a client's view")                                                     \
+    X(counts_sent, "Counts by cell and kind sent to clients")                                                \
     X(events_sent, "Events sent to clients")                                                                 \
     X(events_missed, "Times that a client was told of reliable events that are past replaying")              \
     X(replays, "Requests to workers for events that clients missed")                                         \
@@ -27,6 +28,7 @@
     X(messages_forwarded, "Reliable messages passed to workers")                                             \
     X(commits, "Commits applied")                                                                            \
     X(poses_received, "Poses received from workers")                                                         \
+    X(counts_received, "Counts by cell and class received from workers")                                     \
     X(worker_bytes_sent, "Bytes sent to workers")                                                            \
     X(worker_bytes_received, "Bytes received from workers")                                                  \
     X(roster_bytes_sent, "Bytes of this gateway's entry in the roster, sent to workers")                     \

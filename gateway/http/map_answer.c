@@ -158,6 +158,23 @@ static void write_clients(const drawing_t *drawing) {
     end_list(drawing->out);
 }
 
+static void write_counts(const drawing_t *drawing, const surveyed_client_t *client) {
+    const rectangle_t *window = &drawing->window;
+    response_append(drawing->out, "\"counts\":[");
+    surveyed_count_t count;
+    uint64_t total = 0;
+    for (size_t cursor = 0, written = 0; survey_next_count(client->client, &cursor, &count);
+         total += count.count) {
+        rectangle_t sides = project_box(drawing->plane, count.cell);
+        if (rectangles_meet(*window, sides) && written++ < MAX_VIEW)
+            response_append(drawing->out, "[%d,%d,%d,%d,%" PRIu64 "],", steps_across(window, sides.left),
+                            steps_down(window, sides.top), steps_across(window, sides.right),
+                            steps_down(window, sides.bottom), count.count);
+    }
+    end_list(drawing->out);
+    response_append(drawing->out, "\"counted\":%" PRIu64 ",", total);
+}
+
 static void write_picked(const drawing_t *drawing, const surveyed_client_t *client) {
     response_append(drawing->out, "\"picked\":");
     write_client(drawing, client);
@@ -166,6 +183,8 @@ static void write_picked(const drawing_t *drawing, const surveyed_client_t *clie
     for (size_t cursor = 0; survey_next_range(client->client, &cursor, &range);)
         write_focus(drawing, &range);
     end_list(drawing->out);
+    if (client->gets_counts)
+        write_counts(drawing, client);
     response_append(drawing->out, "\"view\":[");
     surveyed_entity_t entity;
     for (size_t cursor = 0, count = 0;

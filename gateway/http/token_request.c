@@ -74,6 +74,10 @@ static bool read_free_focus(json_t *value, order_t *order) {
     return read_flag(value, &order->claims.free_focus);
 }
 
+static bool read_counts(json_t *value, order_t *order) {
+    return read_flag(value, &order->claims.counts);
+}
+
 static bool read_trusted(json_t *value, order_t *order) {
     return read_flag(value, &order->claims.trusted);
 }
@@ -130,6 +134,7 @@ static const struct json_member {
     {"start", "an array of three numbers", read_start},
     {"max_radius_m", "a number of metres", read_max_radius},
     {"free_focus", "true or false", read_free_focus},
+    {"counts", "true or false", read_counts},
     {"trusted", "true or false", read_trusted},
     {"data", "up to 200 bytes, as base64 with padding", read_data},
     {"lifetime_s", "a whole number of seconds", read_lifetime},

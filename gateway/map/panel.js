@@ -51,7 +51,8 @@ function describePicked({ picked }, player) {
     if (!picked) return `Player ${player} is not playing on this gateway.`;
     const entities = `${count(picked.visible)} ${picked.visible === 1 ? "entity" : "entities"}`;
     const transport = picked.transport === "udp" ? "UDP" : "WebSocket";
-    return `Player ${player} sees ${entities}. ${transport}, round trip ${milliseconds(picked.round_trip)}.`;
+    const counts = picked.counts ? `, and counts ${count(picked.counted)} by cell` : "";
+    return `Player ${player} sees ${entities}${counts}. ${transport}, round trip ${milliseconds(picked.round_trip)}.`;
 }
 
 function describeSampling(scene) {

@@ -145,7 +145,22 @@ export class Scene {
         }
     }
 
+    // Cells that lie behind one another are added up.
+    #drawCounts(context) {
+        const cells = cellsOf((this.picked.counts ?? []).map((cell) => [...cell, 1]));
+        Object.assign(context, { font: "11px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
+        for (const { left, top, right, bottom, load } of cells) {
+            const [x, y] = [this.#x(left), this.#y(top)];
+            const [width, height] = [this.#x(right) - x, this.#y(bottom) - y];
+            context.fillStyle = `rgb(94 234 212 / ${0.12 + 0.4 * Math.sqrt(load / cells.at(-1).load)})`;
+            context.fillRect(x, y, Math.max(width - 1, 1), Math.max(height - 1, 1));
+            context.fillStyle = "white";
+            if (height > 12 && context.measureText(load).width < width) context.fillText(load, x + width / 2, y + height / 2);
+        }
+    }
+
     #drawPicked(context) {
+        this.#drawCounts(context);
         Object.assign(context, { strokeStyle: "white", fillStyle: "#ffffff0d", lineWidth: 1.5 });
         for (const focus of this.picked.foci) {
             this.#traceFocus(context, focus);

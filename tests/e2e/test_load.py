@@ -37,11 +37,12 @@ class Load(ProgramTest):
                 ).last_json()
                 self.assertEqual((outcome["clients"], outcome["view_errors"], outcome["leaves"]), (30, 0, 0))
 
-    def test_a_mixed_game_with_rate_tiers_has_right_views_fields_events_and_input(self):
+    def test_a_mixed_game_with_rate_tiers_has_right_views_fields_counts_events_and_input(self):
+        extras = ("--sampled", "--counts", 20)
         gateway = self.gateway({**WORKLOAD, "world.tiers": "60:2, 90:4"})
-        outcome = self.load(gateway, "--scenario", "mixed", "--scale", 0.02, "--for", 2, "--sampled").last_json()
+        outcome = self.load(gateway, "--scenario", "mixed", "--scale", 0.02, "--for", 2, *extras).last_json()
         self.assertEqual((outcome["clients"], outcome["view_errors"]), (40, 0))
-        self.assertGreater(min(outcome["events"], outcome["inputs"]), 0)
+        self.assertGreater(min(outcome["events"], outcome["inputs"], gateway.stats()["counts_sent_total"]), 0)
 
     def test_views_are_right_with_ranges_by_kind_cones_and_minimaps(self):
         sizes = ("--entities", 2000, "--clients", 20)

@@ -40,6 +40,7 @@ static void keep_secrets(void) {
         MUST(ambit_worker_set_free_focus(W->api, NULL, PLAYER, false));
         MUST(ambit_worker_set_max_radius(W->api, NULL, PLAYER, 100));
     }
+    MUST(ambit_worker_set_counts(W->api, NULL, PLAYER, !leashed));
     forbid_on_the_wire(C, SECRET);
     W->on_event = check_worker_event;
     run_ticks(1);

@@ -193,6 +193,15 @@ static void read_events(ambit_client_t *client, told_t *told) {
     EXPECT(told->lost.count == client->stats.messages_lost_total);
 }
 
+static void check_counts(const ambit_client_t *client) {
+    static ambit_count_t counts[AMB_COUNT_FOCI * AMB_MAX_COUNTS];
+    int total = ambit_client_counts(client, counts, sizeof counts / sizeof *counts);
+    EXPECT(total >= 0 && total == ambit_client_counts(client, NULL, 0));
+    for (int i = 0; i < total; i++)
+        EXPECT(counts[i].count && counts[i].focus < AMBIT_MAX_FOCI &&
+               counts[i].cell.min.x <= counts[i].cell.max.x);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static ambit_pose_t poses[2 * MAX_ENTITIES];
     ambit_client_t *client = open_client();
@@ -207,6 +216,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         amb_client_validate(client);
         if (!(record.action & ACTION_LEAVE_UNREAD))
             read_events(client, &told);
+        check_counts(client);
         ambit_client_frame_t frame = {.size = sizeof frame};
         EXPECT(!ambit_client_draw(client, &(ambit_camera_t){.size = sizeof(ambit_camera_t), .entity = 1},
                                   &frame));

@@ -47,8 +47,9 @@ static void try_as_claims(amb_reader_t *input) {
     EXPECT(!amb_claims_encode(&a, seat, user_data, NULL, 0) &&
            !amb_claims_decode(user_data, &b, &seat_again));
     EXPECT(seat == seat_again && a.player == b.player && !strcmp(a.world, b.world) &&
-           a.trusted == b.trusted && a.free_focus == b.free_focus && a.max_radius_m == b.max_radius_m &&
-           a.start.x == b.start.x && a.start.y == b.start.y && a.start.z == b.start.z);
+           a.trusted == b.trusted && a.free_focus == b.free_focus && a.counts == b.counts &&
+           a.max_radius_m == b.max_radius_m && a.start.x == b.start.x && a.start.y == b.start.y &&
+           a.start.z == b.start.z);
     EXPECT(a.group_count == b.group_count && !memcmp(a.groups, b.groups, a.group_count * sizeof *a.groups) &&
            a.data_size == b.data_size && !memcmp(a.data, b.data, a.data_size));
 }
@@ -146,6 +147,7 @@ static void expect_token_as_asked(const char *text, const json_t *asked) {
                                                     : (uint64_t)json_integer_value(player)));
     EXPECT(!seat && claims.trusted == json_is_true(json_object_get(asked, "trusted")) &&
            claims.free_focus == json_is_true(json_object_get(asked, "free_focus")) &&
+           claims.counts == json_is_true(json_object_get(asked, "counts")) &&
            claims.group_count == json_array_size(json_object_get(asked, "groups")));
 }
 
@@ -246,7 +248,8 @@ bool make_seed(unsigned number, amb_buffer_t *seed) {
         text_seed(TEXT, ambit_dev_key()),
         text_seed(TOKEN_REQUEST,
                   "{\"player\":\"7\",\"world\":\"a/1\",\"groups\":[1,\"2\"],\"start\":[1,2.5,3]}"),
-        text_seed(TOKEN_REQUEST, "{\"player\":7,\"max_radius_m\":9,\"free_focus\":true,\"trusted\":null}"),
+        text_seed(TOKEN_REQUEST,
+                  "{\"player\":7,\"max_radius_m\":9,\"free_focus\":true,\"counts\":true,\"trusted\":null}"),
         text_seed(TOKEN_REQUEST, "{\"player\":7,\"data\":\"aGk=\",\"lifetime_s\":60,\"timeout_s\":5}"),
         text_seed(TOKEN_REQUEST, "{\"player\":7,\"gateways\":[\"[::1]:1\"],\"urls\":[\"ws://a\"]}"),
         text_seed(HEADERS, "Bearer pass\nlocalhost:7402\nhttp://localhost:7402\nsame-origin\ncors"),

@@ -2,6 +2,7 @@
 // files of poses leave out, in both directions.
 #include "base/durations.h"
 #include "client_api/testing.h"
+#include "grid/vec3.h"
 #include "proto/netcode/packet.h"
 #include "proto/payload.h"
 #include "proto/stream.h"
@@ -244,6 +245,19 @@ static void expect_unconfirmed(void) {
     ck_assert_str_eq(next_word(), "");
 }
 
+// The library lists them in the file's order.
+static void expect_counts(void) {
+    ambit_count_t counts[4];
+    int total = ambit_client_counts(client, counts, sizeof counts / sizeof *counts);
+    for (const ambit_count_t *count = counts; count < counts + total; count++) {
+        ck_assert(count->focus + 8u * count->from_worker == next_integer() && count->kind == next_integer() &&
+                  count->count == next_integer());
+        ck_assert(amb_vec3_equals(count->cell.min, next_point()) &&
+                  amb_vec3_equals(count->cell.max, next_point()));
+    }
+    ck_assert_str_eq(next_word(), "");
+}
+
 static void follow_line(void) {
     ambit_client_entity_t entity = {.size = sizeof entity};
     if (is_next("token")) {
@@ -267,6 +281,8 @@ static void follow_line(void) {
         ck_assert(!ambit_client_get_entity(client, next_integer(), &entity) && entity.owned);
     } else if (is_next("heard")) {
         expect_event();
+    } else if (is_next("counts")) {
+        expect_counts();
     } else if (is_next("unconfirmed")) {
         expect_unconfirmed();
     } else if (is_next("moves")) {

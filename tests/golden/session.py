@@ -15,6 +15,7 @@ For both clients:
     heard event ENTITY KIND HEX        this is the next event of its type, as are the two below
     heard lost NUMBER ENTITY ERROR HEX
     heard missed
+    counts [FOCUS KIND COUNT X Y Z X Y Z]...   it holds exactly these, with their cells. The worker's foci are from 8
     unconfirmed [NUMBER]...            exactly these messages are
     dials HEX                          it shows a gateway this request
     moves HEX                          that gateway admits it with this token; the lines after this are about that one
@@ -118,6 +119,21 @@ def event(number, data):
     return typed(6, varint(AVATAR) + varint(7) + struct.pack("<q", UNIX_S * 10**9) + varint(number) + data)
 
 
+def counts(focus, form, rows, level=None, planar=None):
+    """`rows` are (cell, kind, count). The grid has edges of 64, 32 and 16, and is offset by 0.5 along x."""
+    def place(x, y, z):
+        width = 8 if planar else 4
+        tile = sum(index // width + 2**18 << shift for index, shift in ((x, 38), (y, 19), (z, 0)))
+        return tile * 64 + (x % 8 * 8 + z % 8 if planar else x % 4 * 16 + y % 4 * 4 + z % 4)
+
+    body, previous = bytes([focus, form]), 0
+    if form == 1:
+        body += struct.pack("<2B6d", level, planar, 64, 32, 16, 0.5, 0, 0)
+    for at, kind, count in sorted((place(*cell), kind, count) for cell, kind, count in rows):
+        body, previous = body + varint(at - previous) + varint(kind) + varint(count), at
+    return typed(15, body)
+
+
 def admit(session, token, attempt):
     challenge = arbitrary(f"challenge {attempt}", 308)
     session.say("datagram", seal(2, 2**63 + 1, challenge, token.down_key))
@@ -205,9 +221,21 @@ def resume(session):
     session.say("unconfirmed 5")
 
 
+def count(session):
+    session.say("# Counts come whole, change and end")
+    ships, planes = "1 3 {} -255.5 -Infinity 576 0.5 Infinity 640", "1 700 1 -255.5 -Infinity 576 0.5 Infinity 640"
+    far = f"8 0 {2**32 - 1} {5 * 2**26}.5 {-6 * 2**25} {7 * 2**24} {6 * 2**26}.5 {-5 * 2**25} {8 * 2**24}"
+    session.deliver(3, segment(3, counts(1, 1, [((-1, 0, 9), 3, 200), ((-1, 0, 9), 700, 1)], 2, planar=True)
+                               + counts(8, 1, [((5, -6, 7), 0, 2**32 - 1)], 20, planar=False)))
+    session.say("counts", ships.format(200), planes, far)
+    changes = [((-1, 0, 9), 3, 199), ((-1, 0, 9), 700, 0), ((8, 0, -1), 3, 2)]
+    session.deliver(4, segment(4, counts(1, 0, changes, planar=True) + counts(8, 2, [])))
+    session.say("counts", ships.format(199), "1 3 2 2048.5 -Infinity -64 2304.5 Infinity 0")
+
+
 def part(session):
     session.say("# The player is kicked")
-    session.deliver(3, typed(8, bytes([24]) + sized(b"idle") + LATER))
+    session.deliver(5, typed(8, bytes([24]) + sized(b"idle") + LATER))
     session.say("heard lost", 5, 0, "EKICKED", b"sell")
     session.say("heard closed", "EKICKED", "idle")
 
@@ -227,6 +255,6 @@ def upstream(session):
 def session_text():
     session = Session()
     session.say("# Made by generate.py. session.py describes the format")
-    for scene in handshake, join, speak, confirm, hear, resume, part, upstream:
+    for scene in handshake, join, speak, confirm, hear, resume, count, part, upstream:
         scene(session)
     return "\n".join(session.lines) + "\n"

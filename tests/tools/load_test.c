@@ -1,5 +1,6 @@
 #include "tests/support/suite.h"
 
+#include "tools/load/count_referee.h"
 #include "tools/load/game_rules.h"
 #include "tools/load/referee.h"
 #include "tools/load/walkers.h"
@@ -47,6 +48,23 @@ START_TEST(a_city_of_any_size_keeps_its_density_and_its_square) {
     }
     ck_assert_double_eq_tol(inner / walkers.scenario.entities, 0.25, 0.04);
     walkers_free(&walkers);
+}
+END_TEST
+
+START_TEST(the_referee_of_counts_finds_an_entity_in_the_wrong_cell_and_one_that_is_hidden) {
+    // Entity 3 is for a team that viewer 1 is not in.
+    const scenario_t scenario = {.entities = 4, .clients = 1, .game = true};
+    const ambit_vec3f_t positions[] = {{-5, 0, 5}, {-60, 0, 60}, {5, 0, 5}, {70, 0, 5}};
+    ambit_count_t counts[] = {{{{-64, 0, 0}, {0, 64, 64}}, .count = 2},
+                              {{{64, 0, 0}, {128, 64, 64}}, .count = 1},
+                              {{{0, 0, 0}, {64, 64, 64}}, .count = 1}};
+    ck_assert(counts_match(&scenario, 1, positions, counts, 2));
+    ck_assert(!counts_match(&scenario, 1, positions, counts, 1) &&
+              !counts_match(&scenario, 1, positions, counts, 3));
+    ck_assert(counts_match(&scenario, 3, positions, counts, 3));
+    counts[0].count = 1;
+    counts[1].count = 2;
+    ck_assert(!counts_match(&scenario, 1, positions, counts, 2));
 }
 END_TEST
 
@@ -229,6 +247,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_referee_wants_the_sampled_field_of_the_poses_tick, 0, 4);
     tcase_add_loop_test(tests, the_referee_wants_the_nearest_under_a_cap_and_no_more, 0, 5);
     tcase_add_test(tests, the_crowd_keeps_its_speed_and_stays_within_100_m_of_each_other);
+    tcase_add_test(tests, the_referee_of_counts_finds_an_entity_in_the_wrong_cell_and_one_that_is_hidden);
     tcase_add_test(tests, a_city_of_any_size_keeps_its_density_and_its_square);
     tcase_add_loop_test(tests, the_referee_finds_each_kind_of_fault_and_allows_for_margin_and_linger, 0,
                         sizeof cases / sizeof *cases);

@@ -130,6 +130,26 @@ test("at the Moon the ship is drawn within a millimetre, and metres off without 
     await shows("error", (text) => text.endsWith(" m") && parseFloat(text) > 1);
 });
 
+test("the seas turn from counts into ships, need no WebGL, play after Back, and show a lost backend", async (t) => {
+    const backend = await startExample(t, "--bots", 0, "--ships", 1500);
+    const options = { viewport: SMALL, flags: ["--disable-3d-apis"], backForwardCache: true };
+    const { page, read, shows } = reading(await openPage(t, options));
+    await page.goto(`${backend.site}seas.html`);
+    await shows("ships", (text) => text === "1,500");
+    await shows("form", (text) => /^\d+ cells of 2,100 km$/.test(text));
+    await page.click("#harbour");
+    await shows("form", (text) => text === "entities");
+    assert.match(await read("status"), /^[1-9]\d* entities in view/);
+    await page.keyboard.press("-");
+    await shows("form", (text) => /^\d+ cells of 1.02 km$/.test(text));
+
+    await page.goto(`${backend.site}style.css`);
+    await page.evaluate(() => history.back());
+    await shows("ships", (text) => text === "1,500");
+    await backend.stop();
+    await assertLooksLikeAnError(page, /Not connected to the game|backend does not answer/);
+});
+
 test("two narrow windows are opponents who see themselves, and can change name and team", async (t) => {
     const { site } = await startExample(t, "--bots", 0);
     const first = reading(await openPage(t, { viewport: { width: 360, height: 420 } }));

@@ -91,6 +91,21 @@ function checksFor({ client, clock, gateways }) {
             else if (type !== "missed")
                 assert.ok(error.code === expected[0] && error.message.includes(expected[1]), error);
         },
+        counts(...expected) {
+            const numbers = ({ focus, fromWorker, kind, count, cell: { min, max } }) => [
+                focus + 8 * fromWorker,
+                kind,
+                count,
+                min.x,
+                min.y,
+                min.z,
+                max.x,
+                max.y,
+                max.z,
+            ];
+            assert.deepEqual(client.counts().flatMap(numbers), expected.map(Number));
+            next("counts");
+        },
         unconfirmed: (...numbers) => assert.deepEqual(client.unconfirmed().map(String), numbers),
         moves() {
             gateway = gateways[1];

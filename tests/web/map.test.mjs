@@ -154,6 +154,28 @@ test("a click picks a client and shows its view, and another explains an entity"
     }, "a hidden page to stop asking");
 });
 
+test("a picked client's counts are drawn and added up", async (t) => {
+    const gateway = await startGateway(t);
+    await populate(t, gateway);
+    const grant = await gateway.grant({ player: 5, counts: true, free_focus: true });
+    const client = new Client({ ...grant, WebSocket: dependency("ws"), connectTimeoutS: 60, silenceS: 20 });
+    cleanUp(t, () => client.close());
+    client.setFoci([{ kind: "disc", center: { x: MOON_X, y: 0, z: 0 }, radiusM: 20_000 }]);
+    const page = await openMap(t, gateway, { width: 900, height: 600 });
+    await ask(page, 5, 1);
+    await says(page, "#picked", "Player 5 sees 0 entities, and counts 3 by cell.");
+    await says(page, "#rule", /^counted$/);
+    const window = [MOON_X - 1e4, -1e4, MOON_X + 1e4, 1e4];
+    const { picked } = await (await fetch(`http://${gateway.http}/v1/map?window=${window}&player=5`)).json();
+    assert.deepEqual(
+        picked.counts.map((cell) => cell[4]).sort(),
+        client
+            .counts()
+            .map(({ count }) => count)
+            .sort(),
+    );
+});
+
 test("a schema names kinds and fields, and their values stay text", async (t) => {
     const gateway = await startGateway(t);
     start(t, "../tests/schema-sample-worker", gateway.workers);

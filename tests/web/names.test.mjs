@@ -38,6 +38,7 @@ test("errors have the same names, numbers and meanings", () => {
 
 const HEADERS = [
     "proto/messages/targets.h",
+    "proto/count_tiles.h",
     "base/include/ambit/types.h",
     "proto/include/ambit/kind_rules.h",
     "proto/include/ambit/narrow_focus.h",

@@ -21,6 +21,8 @@ static void convict(audit_t *audit, uint32_t client, const fault_t *fault) {
         return;
     if (fault->kind == FAULT_NO_PROJECTILES)
         note("view error: client %u has none of %.0f projectiles", client, fault->amount);
+    else if (fault->kind == FAULT_COUNTS)
+        note("view error: client %u has counts that were not true in the last %g s", client, fault->amount);
     else if (isnan(fault->amount))
         note("view error: client %u has entity %" PRIu64 " in a state that this worker never sent", client,
              fault->id);

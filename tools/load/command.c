@@ -13,7 +13,7 @@ enum { MAX_ENTITIES = 5000000, MAX_CLIENTS = 200000, SPARE_DESCRIPTORS = 32 + MA
 typedef struct load_call {
     const char *scenario, *key_file;
     char gateways[OPTION_LIST_BYTES], worker_gateways[OPTION_LIST_BYTES];
-    uint64_t entities, clients, threads, cap;
+    uint64_t entities, clients, threads, cap, counting;
     double scale;
     bool json, sampled;
     trial_options_t trial;
@@ -49,6 +49,8 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
          .flag = &call->sampled},
         {"cap", "N", "give the walkers' kind a cap: each client sees only the nearest N roots",
          .integer = &call->cap, .min = 1, .max = MAX_ENTITIES},
+        {"counts", "N", "so many of the clients also get counts by cell of the whole ground (0)",
+         .integer = &call->counting, .max = MAX_CLIENTS},
         {"threads", "N", "threads for the clients (1)", .integer = &call->threads, .min = 1,
          .max = MAX_LOAD_THREADS},
         {"speed", "X", "run slowly, for a machine that is too small: 0.25 is 5 ticks a second (1)",
@@ -96,10 +98,10 @@ static int choose_scenario(load_call_t *call) {
     bool has_matches = scenario_resize(call->scenario, 1, 0, 0).matches;
     if (has_matches && call->scale != floor(call->scale))
         return wrong_call("--scale is %g, but for shooter it is a whole number of matches", call->scale);
-    if (has_matches &&
-        (call->entities || call->clients || call->cap || call->sampled || call->trial.speed != 1))
-        return wrong_call(
-            "a match of shooter is fixed, so it takes no --entities, --clients, --cap, --sampled or --speed");
+    if (has_matches && (call->entities || call->clients || call->cap || call->counting || call->sampled ||
+                        call->trial.speed != 1))
+        return wrong_call("a match of shooter is fixed, so it takes no --entities, --clients, --cap, "
+                          "--counts, --sampled or --speed");
     scenario_t *scenario = &call->trial.scenario;
     *scenario =
         scenario_resize(call->scenario, call->scale, (uint32_t)call->entities, (uint32_t)call->clients);
@@ -107,6 +109,9 @@ static int choose_scenario(load_call_t *call) {
     scenario->cap = (uint32_t)call->cap;
     if (scenario->cap && scenario->scopes)
         return wrong_call("scopes has rules by kind of its own, so it takes no --cap");
+    scenario->counting = (uint32_t)call->counting;
+    if (scenario->counting && scenario->scopes)
+        return wrong_call("the foci of scopes are fixed, so it takes no --counts");
     if (scenario->clients > scenario->entities)
         return wrong_call("%u clients cannot each follow their own of %u entities; raise --entities",
                           scenario->clients, scenario->entities);

@@ -23,6 +23,7 @@ typedef enum fault_kind {
     FAULT_STALE,
     FAULT_FIELDS,         // one is missing or stale
     FAULT_NO_PROJECTILES, // at all. A single one is gone before a delay can be ruled out
+    FAULT_COUNTS,         // are those of no recent tick
 } fault_kind_t;
 
 typedef struct fault {

@@ -1,12 +1,13 @@
 #include "tools/load/referee.h"
 
+#include "tools/load/count_referee.h"
 #include "tools/load/game_rules.h"
 #include "tools/load/scopes.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { STALE_TICKS = LOAD_TICK_RATE / 2 };
+enum { STALE_TICKS = LOAD_TICK_RATE / 2, STALE_COUNT_TICKS = LOAD_TICK_RATE };
 
 static const double DOUBT_RAD = 0.001;
 static const double INCUMBENT_SHARE = 0.95; // as the manual states it
@@ -170,7 +171,23 @@ static cap_verdict_t judge_cap(const hearing_t *hearing, const ambit_vec3f_t *po
                            roots > scenario->cap ? furthest : 0};
 }
 
+// The only worker sends all of its counts of one tick together.
+static bool has_recent_counts(const hearing_t *hearing) {
+    const referee_t *referee = hearing->referee;
+    const observed_view_t *view = hearing->observed_view;
+    if (view->follows > referee->scenario.counting)
+        return !view->counts.count;
+    for (int64_t tick = referee->ticks - 1;
+         tick >= hearing->tick - STALE_COUNT_TICKS && remembers(referee, tick); tick--)
+        if (counts_match(&referee->scenario, view->follows, positions_at(referee, tick), view->counts.items,
+                         view->counts.count))
+            return true;
+    return false;
+}
+
 static void hear(hearing_t *hearing) {
+    if (!has_recent_counts(hearing))
+        charge(hearing, (fault_t){FAULT_COUNTS, 0, (double)STALE_COUNT_TICKS / LOAD_TICK_RATE, 0});
     const observed_view_t *observed_view = hearing->observed_view;
     const ambit_vec3f_t *positions = positions_at(hearing->referee, hearing->tick);
     ambit_vec3f_t center = positions[observed_view->follows - 1];

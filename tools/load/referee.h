@@ -32,6 +32,7 @@ typedef struct observed_view {
     int64_t time_ns;
     double resolution_m;
     AMB_ARRAY(observed_entity_t) entities; // by id
+    AMB_ARRAY(ambit_count_t) counts;
 } observed_view_t;
 
 // False when out of memory; free it either way.

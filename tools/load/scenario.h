@@ -15,13 +15,14 @@ enum {
 typedef struct scenario {
     const char *name;
     uint32_t entities, clients;
-    double width_m;   // of the ground, which has its middle at the origin
-    bool round;       // a disc, which keeps its width; else a square, which keeps its density
-    bool game;        // with the parts that game_rules.h gives out
-    bool scopes;      // with the kinds and foci of scopes.h
-    bool sampled;     // every mover has a sampled field that changes on every tick
-    uint32_t cap;     // the max_visible of the walkers' kind, or 0
-    uint32_t matches; // of shooter; else 0
+    double width_m;    // of the ground, which has its middle at the origin
+    bool round;        // a disc, which keeps its width; else a square, which keeps its density
+    bool game;         // with the parts that game_rules.h gives out
+    bool scopes;       // with the kinds and foci of scopes.h
+    bool sampled;      // every mover has a sampled field that changes on every tick
+    uint32_t cap;      // the max_visible of the walkers' kind, or 0
+    uint32_t counting; // so many clients, from the first, also get counts of the whole ground
+    uint32_t matches;  // of shooter; else 0
 } scenario_t;
 
 // These end with a zeroed entry, and have the same order.

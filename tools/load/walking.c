@@ -1,6 +1,7 @@
 // The workload of the scenarios whose entities are walkers, with or without a game.
 #include "tools/cli/clock.h"
 #include "tools/cli/messages.h"
+#include "tools/load/count_referee.h"
 #include "tools/load/game.h"
 #include "tools/load/game_rules.h"
 #include "tools/load/referee.h"
@@ -111,16 +112,25 @@ static void close_walking(void *state, publisher_t *publisher) {
     free_walking(walking);
 }
 
+static ambit_focus_t own_focus(uint32_t number) {
+    return (ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW, .entity = number, .radius_m = LOAD_RADIUS_M};
+}
+
 static ambit_focus_t describe_client(const void *state, uint32_t number, ambit_claims_t *claims,
                                      ambit_client_options_t *options) {
     if (((const walking_t *)state)->walkers.scenario.game)
         claims->groups[claims->group_count++] = game_team(number);
+    claims->counts = number <= ((const walking_t *)state)->walkers.scenario.counting;
     options->history = false;
-    return (ambit_focus_t){.kind = AMBIT_FOCUS_FOLLOW, .entity = number, .radius_m = LOAD_RADIUS_M};
+    return own_focus(number);
 }
 
 static int look(const void *state, uint32_t number, ambit_client_t *client) {
-    return ((const walking_t *)state)->walkers.scenario.scopes ? scopes_look(client, number) : 0;
+    const scenario_t *scenario = &((const walking_t *)state)->walkers.scenario;
+    if (number <= scenario->counting)
+        return ambit_client_set_foci(client, (ambit_focus_t[]){own_focus(number), counted_focus(scenario)},
+                                     2);
+    return scenario->scopes ? scopes_look(client, number) : 0;
 }
 
 static observed_entity_t sight(const ambit_client_t *client, uint64_t id) {
@@ -144,8 +154,13 @@ static bool judge(void *state, uint32_t number, const ambit_client_t *client, in
     bool can_tell = view_list_ids(client, &ids) && amb_array_reserve(&view.entities, ids.count);
     for (size_t i = 0; can_tell && i < ids.count; i++)
         amb_array_append(&view.entities, sight(client, ids.items[i]));
+    size_t counts = (size_t)ambit_client_counts(client, NULL, 0);
+    can_tell = can_tell && amb_array_reserve(&view.counts, counts);
+    if (can_tell)
+        view.counts.count = (size_t)ambit_client_counts(client, view.counts.items, counts);
     can_tell = can_tell && referee_judge(&((walking_t *)state)->referee, &view, faults);
     amb_array_free(&view.entities);
+    amb_array_free(&view.counts);
     amb_array_free(&ids);
     return can_tell;
 }

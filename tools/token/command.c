@@ -32,6 +32,8 @@ static bool parse_request(int argc, char **argv, request_t *request, int *status
         {"max-radius", "M", "the largest radius allowed (the world's default radius)",
          .number = &request->max_radius},
         {"free-focus", NULL, "let the client look anywhere", .flag = &claims->free_focus},
+        {"counts", NULL, "give counts by cell to a focus that is too wide for entities",
+         .flag = &claims->counts},
         {"trusted", NULL, "for a worker: sees everything and has no seat", .flag = &claims->trusted},
         {"data", "TEXT", "up to 200 bytes for the game's workers", .text = &request->data},
         {"lifetime", "S", "seconds in which to connect (30)", .integer = &request->lifetime_s, .min = 1,

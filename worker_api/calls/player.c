@@ -119,6 +119,14 @@ int ambit_worker_set_free_focus(ambit_worker_t *worker, const char *world, uint6
     return 0;
 }
 
+int ambit_worker_set_counts(ambit_worker_t *worker, const char *world, uint64_t player, bool counts) {
+    seated_t seated = find(worker, world, player);
+    if (!seated.seat)
+        return not_seated(worker, player);
+    amb_seat_set_counts(seated.seats, seated.seat, counts);
+    return 0;
+}
+
 int ambit_worker_set_max_radius(ambit_worker_t *worker, const char *world, uint64_t player, float radius_m) {
     seated_t seated = find(worker, world, player);
     if (!seated.seat)

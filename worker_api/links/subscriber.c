@@ -193,6 +193,8 @@ static void send_all(amb_subscriber_t *subscriber, amb_pose_batch_t *batch) {
     }
     send_removals(subscriber, false);
     amb_subscriber_send_progress(subscriber);
+    if (subscriber->counts.sent_tiles.count)
+        amb_subscriber_send_counts(subscriber);
     for (size_t i = 0; i < subscriber->dirty.count; i++)
         subscriber->marks.items[subscriber->dirty.items[i]] &= AMB_MARK_KNOWN;
     subscriber->dirty.count = subscriber->removals.count = subscriber->seats.count =

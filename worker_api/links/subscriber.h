@@ -13,6 +13,7 @@
 #include "worker_api/links/link.h"
 
 #include "worker_api/links/pose_batch.h"
+#include "worker_api/links/tile_message.h"
 #include "worker_api/links/wanted_regions.h"
 
 enum { AMB_MAX_SUBSCRIBED_KEYS = 16 * 1024 * 1024 }; // in one set
@@ -30,6 +31,17 @@ typedef enum amb_subscriber_mark {
     AMB_MARK_RESEND = 8,   // the gateway has asked for the whole state of its family
 } amb_subscriber_mark_t;
 
+// What the gateway wants counted. It watches the keys of `sent_tiles` in the world's census.
+typedef struct amb_count_subscription {
+    amb_census_t *census;
+    amb_key_set_t tiles, groups;
+    amb_map_t sent_tiles; // see subscriber_counts.c
+    bool has_new_tiles, has_new_groups, has_new_named_groups;
+    uint64_t version, urgent_version; // of the census, when such changes were last sent
+    int64_t due_ns;
+    amb_tile_writer_t writer;
+} amb_count_subscription_t;
+
 typedef struct amb_subscriber {
     amb_link_t *link;
     const amb_store_t *store;
@@ -42,6 +54,7 @@ typedef struct amb_subscriber {
     uint64_t number; // of the latest Subscribe
     amb_wanted_regions_t regions;
     amb_key_set_t ids, owners;
+    amb_count_subscription_t counts;
 
     uint64_t sent_tick; // the gateway has every change up to this one
     amb_buffer_t marks; // amb_subscriber_mark_t bits for each slot
@@ -58,7 +71,8 @@ typedef struct amb_subscriber {
 
 // subscription.c
 
-amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *history, const char *world);
+amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *history, amb_census_t *census,
+                                     const char *world);
 void amb_subscriber_free(amb_subscriber_t *subscriber);
 // Applies a whole subscription or a delta. If a delta does not follow from the last one, asks for a resync.
 void amb_subscriber_subscribe(amb_subscriber_t *subscriber, const Amb__Link__Subscribe *message);
@@ -95,6 +109,15 @@ void amb_subscriber_add_event(amb_subscriber_t *subscriber, amb_queued_t event, 
 void amb_subscriber_send_events(amb_subscriber_t *subscriber);
 // Ends the world's part of the commit by saying which events it accounts for.
 void amb_subscriber_send_progress(amb_subscriber_t *subscriber);
+
+// subscriber_counts.c
+
+// For a key that may have joined or left its set.
+void amb_subscriber_mark_tile(amb_subscriber_t *subscriber, uint64_t key);
+void amb_subscriber_mark_group(amb_subscriber_t *subscriber, uint64_t group);
+void amb_subscriber_clear_counts(amb_subscriber_t *subscriber);
+// Writes the tiles that are due. The subscriber must watch some.
+void amb_subscriber_send_counts(amb_subscriber_t *subscriber);
 
 // subscriber_validate.c
 

@@ -47,6 +47,9 @@ void amb_subscriber_validate(const amb_subscriber_t *subscriber) {
         validate_key_set(&subscriber->regions.layers.items[i].keys);
     validate_key_set(&subscriber->ids);
     validate_key_set(&subscriber->owners);
+    validate_key_set(&subscriber->counts.tiles);
+    validate_key_set(&subscriber->counts.groups);
+    assert(subscriber->counts.sent_tiles.count == subscriber->counts.tiles.keys.count);
     validate_dirty_list(subscriber);
     if (!amb_store_has_changes(subscriber->store))
         validate_known_entities(subscriber);

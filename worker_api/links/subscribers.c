@@ -27,7 +27,8 @@ amb_subscriber_t *amb_subscribers_open(amb_subscribers_t *subscribers, amb_link_
         amb_link_fail_no_memory(link);
         return NULL;
     }
-    amb_subscriber_t *subscriber = amb_subscriber_new(link, &subscribers->history, subscribers->world);
+    amb_subscriber_t *subscriber =
+        amb_subscriber_new(link, &subscribers->history, &subscribers->census, subscribers->world);
     if (subscriber)
         subscribers->list.items[subscribers->list.count++] = subscriber;
     return subscriber;
@@ -75,6 +76,7 @@ void amb_subscribers_share_event(amb_subscribers_t *subscribers, amb_queued_t ev
 void amb_subscribers_publish(amb_subscribers_t *subscribers, amb_pose_batch_t *batch) {
     subscribers->events.count = 0;
     amb_history_note_removals(&subscribers->history);
+    amb_census_update(&subscribers->census, subscribers->store, subscribers->history.shared->stamp_ns);
     for (size_t i = 0; i < subscribers->list.count; i++)
         amb_subscriber_publish(subscribers->list.items[i], batch);
 }
@@ -86,6 +88,7 @@ void amb_subscribers_send_moves(amb_subscribers_t *subscribers) {
 
 void amb_subscribers_validate(const amb_subscribers_t *subscribers) {
     amb_history_validate(&subscribers->history);
+    amb_census_validate(&subscribers->census, subscribers->store);
     for (size_t i = 0; i < subscribers->list.count; i++) {
         assert(subscribers->list.items[i]->store == subscribers->store);
         amb_subscriber_validate(subscribers->list.items[i]);

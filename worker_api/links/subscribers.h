@@ -11,6 +11,7 @@ typedef struct amb_subscribers {
     AMB_ARRAY(amb_subscriber_t *) list;
     amb_buffer_t events; // a message queue
     amb_history_t history;
+    amb_census_t census;
 } amb_subscribers_t;
 
 void amb_subscribers_free(amb_subscribers_t *subscribers);

@@ -14,13 +14,15 @@ typedef struct marking {
 
 typedef void (*mark_key_fn)(marking_t *marking, uint64_t key);
 
-amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *history, const char *world) {
+amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *history, amb_census_t *census,
+                                     const char *world) {
     amb_subscriber_t *subscriber = malloc(sizeof *subscriber);
     if (subscriber)
         *subscriber = (amb_subscriber_t){.link = link,
                                          .store = history->store,
                                          .history = history,
                                          .world = world,
+                                         .counts.census = census,
                                          .sent_tick = history->store->tick - 1,
                                          .sent_event = history->last};
     else
@@ -29,6 +31,7 @@ amb_subscriber_t *amb_subscriber_new(amb_link_t *link, const amb_history_t *hist
 }
 
 static void clear_sets(amb_subscriber_t *subscriber) {
+    amb_subscriber_clear_counts(subscriber);
     amb_wanted_regions_free(&subscriber->regions);
     amb_map_free(&subscriber->ids.keys);
     amb_map_free(&subscriber->owners.keys);
@@ -126,6 +129,14 @@ static void mark_id(marking_t *marking, uint64_t id) {
         amb_subscriber_mark_dirty(marking->subscriber, slot);
 }
 
+static void mark_tile(marking_t *marking, uint64_t key) {
+    amb_subscriber_mark_tile(marking->subscriber, key);
+}
+
+static void mark_count_group(marking_t *marking, uint64_t group) {
+    amb_subscriber_mark_group(marking->subscriber, group);
+}
+
 static bool add_key(amb_subscriber_t *subscriber, amb_key_set_t *set, uint64_t key) {
     if (set->keys.count == AMB_MAX_SUBSCRIBED_KEYS)
         amb_link_fail(subscriber->link, AMBIT_ELIMIT, "its subscription to %s is over the limit of %d keys",
@@ -168,7 +179,9 @@ static bool change_sets(amb_subscriber_t *subscriber, const Amb__Link__Subscribe
     for (size_t i = 0; follows && i < message->n_layers; i++)
         follows = change_layer(&marking, message->layers[i]->number, message->layers[i]->regions);
     follows = follows && change_set(&marking, &subscriber->ids, message->entities, mark_id) &&
-              change_set(&marking, &subscriber->owners, message->owners, mark_owned);
+              change_set(&marking, &subscriber->owners, message->owners, mark_owned) &&
+              change_set(&marking, &subscriber->counts.tiles, message->tiles, mark_tile) &&
+              change_set(&marking, &subscriber->counts.groups, message->count_groups, mark_count_group);
     amb_array_free(&marking.cover);
     for (amb_slot_t slot = 1; marking.marks_all && slot < store->slots; slot++)
         if (amb_store_is_root(store, slot))

@@ -12,6 +12,7 @@ static void claims_to_message(ambit_claims_t *claims, amb_seat_message_t *out) {
     out->claims.n_groups = claims->group_count;
     out->claims.max_radius_m = claims->max_radius_m;
     out->claims.free_focus = claims->free_focus;
+    out->claims.counts = claims->counts;
     out->claims.start = &out->start;
     out->claims.data = (ProtobufCBinaryData){claims->data_size, claims->data};
 }
@@ -56,6 +57,7 @@ bool amb_seat_set_claims(amb_seat_t *seat, const char *world, const Amb__Link__C
         claims->data[claims->data_size] = message->data.data[claims->data_size];
     claims->max_radius_m = message->max_radius_m;
     claims->free_focus = message->free_focus;
+    claims->counts = message->counts;
     claims->start = amb_vec3_from_message(message->start);
     return amb_vec3_is_finite(claims->start) && isfinite(claims->max_radius_m) && claims->max_radius_m >= 0;
 }

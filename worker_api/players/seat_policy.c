@@ -65,6 +65,12 @@ void amb_seat_set_free_focus(amb_seats_t *seats, amb_seat_t *seat, bool free_foc
     seat->claims.free_focus = free_focus;
 }
 
+void amb_seat_set_counts(amb_seats_t *seats, amb_seat_t *seat, bool counts) {
+    if (seat->claims.counts != counts)
+        amb_seat_mark_dirty(seats, seat);
+    seat->claims.counts = counts;
+}
+
 void amb_seat_set_max_radius(amb_seats_t *seats, amb_seat_t *seat, float radius_m) {
     if (seat->claims.max_radius_m != radius_m)
         amb_seat_mark_dirty(seats, seat);

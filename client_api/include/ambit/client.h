@@ -167,6 +167,7 @@ typedef enum ambit_client_event_type {
     // Reliable events may have been missed: the client was away for longer than a worker keeps its events or
     // a kicked seat, or has logged in anew.
     AMBIT_CLIENT_EVENTS_MISSED = 17,
+    AMBIT_CLIENT_COUNTS = 18, // what ambit_client_counts gives has changed
 } ambit_client_event_type_t;
 
 // The comments above name the members that each type uses. The other members are zero.
@@ -242,6 +243,19 @@ AMBIT_API int ambit_client_poses(const ambit_client_t *client, uint64_t *ids, am
                                  size_t capacity);
 AMBIT_API int ambit_client_posesf(ambit_client_t *client, uint64_t *ids, ambit_posef_t *poses,
                                   size_t capacity);
+
+// How many entities of one kind are in one cell of a focus that is too wide for entities. See docs/counts.md.
+typedef struct ambit_count {
+    ambit_box_t cell; // absolute. On a planar grid it runs from -infinity to infinity on y
+    uint32_t count;   // never 0
+    uint16_t kind;
+    uint8_t focus; // its place in the client's list, or with `from_worker` in the worker's
+    bool from_worker;
+} ambit_count_t;
+
+// The counts of all the foci, in no order. With NULL it only says how many there are. Returns that number, or
+// AMBIT_ECAPACITY.
+AMBIT_API int ambit_client_counts(const ambit_client_t *client, ambit_count_t *counts, size_t capacity);
 
 // Drawing
 

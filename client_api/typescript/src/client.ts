@@ -19,6 +19,7 @@ import type { Schema } from "./schema/schema.js";
 import type { OriginSettings } from "./space/origin.js";
 import type { Profile, RotationKind } from "./space/pose.js";
 import { zeroStats, type Stats } from "./stats.js";
+import type { Count } from "./view/counts.js";
 import type { Entity } from "./view/entity.js";
 import { hasFloats, type Focus } from "./view/foci.js";
 import { Replica } from "./view/replica.js";
@@ -57,7 +58,7 @@ function checkSending(what: string, entity: bigint, data: Uint8Array, limit: num
 
 export class Client {
     private readonly settings: Settings;
-    private readonly counts = zeroStats();
+    private readonly totals = zeroStats();
     private readonly replica: Replica;
     private readonly frames: FrameMaker;
     private readonly session: Session;
@@ -69,9 +70,9 @@ export class Client {
     /** Starts to connect. Throws EINVAL, ENOTFINITE, EADDRESS, ETOKEN or EVERSION. */
     constructor(options: ClientOptions) {
         this.settings = settingsFrom(options);
-        this.replica = new Replica(this.settings, this.counts);
+        this.replica = new Replica(this.settings, this.totals);
         this.frames = new FrameMaker(this.settings.origin, this.settings.log);
-        this.session = new Session(options, this.settings, this.replica, this.counts, {
+        this.session = new Session(options, this.settings, this.replica, this.totals, {
             checkWorld: this.checkWorld.bind(this),
             afterPoll: this.wakeWaiters.bind(this),
         });
@@ -87,7 +88,7 @@ export class Client {
     }
 
     get stats(): Stats {
-        return { ...this.counts, jitterS: (this.replica.view.scene?.clock.jitterMs ?? 0) / 1000 };
+        return { ...this.totals, jitterS: (this.replica.view.scene?.clock.jitterMs ?? 0) / 1000 };
     }
 
     /** Logs in afresh and reconciles the view: call it after `needToken`, or in any state but closed. */
@@ -180,6 +181,11 @@ export class Client {
         requireId("the entity", id);
         const { view, events } = this.replica;
         return events.earlier.field(id, index, view.entities.get(id));
+    }
+
+    /** By cell and kind, for the foci that are too wide for entities, in no order. The token must allow counts. */
+    counts(): readonly Count[] {
+        return this.replica.counts.list();
     }
 
     /** Every entity's latest absolute pose. */

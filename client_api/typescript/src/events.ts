@@ -66,6 +66,8 @@ export type ClientEvent =
     | ({ type: "messageLost" } & LostMessage)
     /** Reliable events may have been missed: the client was away for too long, or has logged in anew. */
     | { type: "eventsMissed" }
+    /** What `counts` gives has changed. Only the newest unread one is kept. */
+    | { type: "counts" }
     /** The last event. It has no error after `close`. */
     | { type: "closed"; error: AmbitError | undefined };
 
@@ -90,6 +92,7 @@ export const EVENT_TYPES: readonly EventType[] = [
     "closed",
     "messageLost",
     "eventsMissed",
+    "counts",
 ];
 
 /** An event's place in the queue. It is empty once the event has been read or superseded. */
@@ -104,7 +107,8 @@ const bytesOf = (event: ClientEvent): number => ("data" in event ? (event.data?.
 
 // Events with the same key supersede each other.
 function keyOf(event: ClientEvent): bigint | string | undefined {
-    return event.type === "control" ? event.entity : event.type === "snapshot" ? event.type : undefined;
+    if (event.type === "control") return event.entity;
+    return event.type === "snapshot" || event.type === "counts" ? event.type : undefined;
 }
 
 export class EventQueue {

@@ -10,6 +10,7 @@ export { dispatch, Field, GameEvent, Input, Message, SampledField } from "./sche
 export type { EventOf, PartOf, Vec2 } from "./schema/items.js";
 export { Schema } from "./schema/schema.js";
 export type { Stats } from "./stats.js";
+export type { Count } from "./view/counts.js";
 export type { Entity } from "./view/entity.js";
 export type { Focus, Point } from "./view/foci.js";
 export type { Cone, NarrowingOptions } from "./view/narrowing.js";

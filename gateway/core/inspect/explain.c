@@ -1,6 +1,7 @@
 #include "gateway/core/inspect/explain.h"
 
 #include "gateway/core/inspect/cap_places.h"
+#include "gateway/core/inspect/counted.h"
 #include "gateway/core/inspect/metres_text.h"
 #include "gateway/core/inspect/survey.h"
 #include "gateway/core/interest/range.h"
@@ -168,6 +169,31 @@ static bool by_kind(const question_t *question) {
                   entity_at(question->entities, question->root)->kind);
 }
 
+// For an entity that is not in view, and that no focus has in range.
+static bool by_counts(const question_t *question) {
+    const viewer_t *viewer = &question->client->viewer;
+    explanation_t *answer = question->answer;
+    counted_t counted = counted_judge(viewer, question->client->instance, question->index);
+    if (!counted.verdict || answer->visible || view_find(&viewer->view, question->index) != NO_SLOT ||
+        foci_excess(&viewer->foci, question->entities, question->root) <= 0)
+        return false;
+    if (counted.verdict == COUNTED_IN_CELL)
+        return decide(
+            answer, "counted",
+            "It counts in a cell of %s m, of a focus that is too wide for entities. A smaller focus "
+            "would be sent it.",
+            limit_text(counted.cell_m).text);
+    if (answer->has_distance) // of a focus that is sent entities
+        return false;
+    if (counted.verdict == COUNTED_NOT_NAMED)
+        return decide(answer, "kind_not_named",
+                      "%s is of kind %u, and the focus that counts there is limited to other kinds.",
+                      subject(question, question->root).text,
+                      entity_at(question->entities, question->root)->kind);
+    return decide(answer, "out_of_range", "%s is outside the cells that the client gets counts for.",
+                  subject(question, question->root).text);
+}
+
 // For a root that its angle puts in a further zone than its distance does.
 static bool by_angle(const question_t *question, const char *where, range_zone_t zone) {
     explanation_t *answer = question->answer;
@@ -298,6 +324,15 @@ static bool as_absent(const gateway_t *gateway, const instance_t *instance, uint
         instance->name, limit_text(world_margins_m(instance->settings)).text, namesake.text);
 }
 
+static void explain_absent(const gateway_t *gateway, const client_t *client, uint64_t entity,
+                           explanation_t *answer) {
+    as_absent(gateway, client->instance, entity, answer);
+    size_t used = strlen(answer->text);
+    if (strcmp(answer->rule, "not_held") == 0 && counted_judge(&client->viewer, client->instance, 0).verdict)
+        (void)snprintf(answer->text + used, sizeof answer->text - used,
+                       " A focus of this client is too wide for entities, so workers only count for it.");
+}
+
 static bool explain_held(const client_t *client, uint32_t index, explanation_t *answer) {
     const entities_t *entities = &client->instance->entities;
     const question_t question = {client, &client->viewer.policy,       entities,
@@ -309,8 +344,8 @@ static bool explain_held(const client_t *client, uint32_t index, explanation_t *
     answer->absolute = family_absolute_position(entities, index);
     answer->exit_margin_m = client->instance->settings->exit_margin_m;
     phrase_t where = measure(&question);
-    bool decided =
-        by_rules(&question) || by_relevance(&question) || by_kind(&question) || by_range(&question, where);
+    bool decided = by_rules(&question) || by_relevance(&question) || by_counts(&question) ||
+                   by_kind(&question) || by_range(&question, where);
     add_interval(&question);
     return decided;
 }
@@ -331,7 +366,7 @@ explanation_t gateway_explain(const gateway_t *gateway, uint64_t player, uint64_
                "The client is connected, but no worker of the world %s has seated it yet.",
                client->claims.world);
     else if (!index)
-        as_absent(gateway, instance, entity, &answer);
+        explain_absent(gateway, client, entity, &answer);
     else
         explain_held(client, index, &answer);
     return answer;

@@ -73,6 +73,22 @@ bool survey_next_range(const client_t *client, size_t *cursor, surveyed_focus_t 
     return false;
 }
 
+static ambit_vec3_t clamped(ambit_vec3_t point, double most_m) {
+    return (ambit_vec3_t){fmax(-most_m, fmin(point.x, most_m)), fmax(-most_m, fmin(point.y, most_m)),
+                          fmax(-most_m, fmin(point.z, most_m))};
+}
+
+// A focus that gets counts has no largest size, and may be too wide to compute with.
+static shape_t drawn_shape(const focus_t *focus, const ambit_grid_t *grid) {
+    double most_m =
+        ldexp(amb_vec3_largest(grid->edge), AMB_MAX_COUNT_LEVEL + 2) + amb_vec3_largest(grid->offset);
+    const shape_t *shape = &focus->shape;
+    if (!focus->is_counted)
+        return *shape;
+    return (shape_t){{clamped(shape->core.min, most_m), clamped(shape->core.max, most_m)},
+                     fmin(shape->radius_m, most_m)};
+}
+
 bool survey_client(const client_t *client, surveyed_client_t *surveyed) {
     if (!client || !client->instance)
         return false;
@@ -84,10 +100,13 @@ bool survey_client(const client_t *client, surveyed_client_t *surveyed) {
                                     .transport = client->channel.transport->name,
                                     .visible = client->replica.handles.held,
                                     .round_trip_s = amb_to_seconds(client->channel.acks.round_trip_ns)};
-    for (uint32_t at = 0; at < viewer->foci.count; at++)
-        if (viewer->foci.items[at].active)
+    for (const focus_t *focus = viewer->foci.items; focus < viewer->foci.items + viewer->foci.count;
+         focus++) {
+        surveyed->gets_counts |= focus->is_counted;
+        if (focus->active || focus->is_counted)
             surveyed->foci[surveyed->focus_count++] =
-                survey_focus(&viewer->foci.items[at], viewer->foci.items[at].shape);
+                survey_focus(focus, drawn_shape(focus, &client->instance->settings->grid));
+    }
     return true;
 }
 
@@ -104,6 +123,24 @@ bool survey_next_in_view(const client_t *client, size_t *cursor, surveyed_entity
             *entity = survey_entity(&client->instance->entities, index);
             return true;
         }
+    }
+    return false;
+}
+
+bool survey_next_count(const client_t *client, size_t *cursor, surveyed_count_t *count) {
+    const ambit_grid_t *grid = &client->instance->settings->grid;
+    for (size_t focus = *cursor / AMB_MAX_COUNTS, row = *cursor % AMB_MAX_COUNTS;
+         client->replica.counts && focus < AMB_COUNT_FOCI; focus++, row = 0) {
+        const told_counts_t *told = &client->replica.counts[focus];
+        if (row >= told->rows.count)
+            continue;
+        uint64_t place = told->rows.items[row].place;
+        *count = (surveyed_count_t){
+            .cell = amb_cells_bounds(grid, told->level, amb_cell_of_place(grid->planar, place), 1)};
+        for (; row < told->rows.count && told->rows.items[row].place == place; row++)
+            count->count += told->rows.items[row].count;
+        *cursor = focus * AMB_MAX_COUNTS + row;
+        return true;
     }
     return false;
 }

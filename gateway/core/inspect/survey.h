@@ -38,11 +38,17 @@ typedef struct surveyed_focus {
     ambit_vec3_t axis;
 } surveyed_focus_t;
 
+typedef struct surveyed_count {
+    ambit_box_t cell;
+    uint64_t count; // of all kinds
+} surveyed_count_t;
+
 typedef struct surveyed_client {
     const client_t *client;
     uint64_t player, avatar;
     const char *world, *transport;
     uint32_t visible;
+    bool gets_counts; // for one of its foci
     double round_trip_s;
     uint32_t focus_count; // of those in effect
     surveyed_focus_t foci[AMB_MAX_FOCI];
@@ -62,6 +68,8 @@ bool survey_next_client(const instance_t *instance, size_t *cursor, surveyed_cli
 bool survey_next_range(const client_t *client, size_t *cursor, surveyed_focus_t *range);
 // The entities that a playing client has been sent and has not been told to let go of.
 bool survey_next_in_view(const client_t *client, size_t *cursor, surveyed_entity_t *entity);
+// The cells that a playing client has been sent counts of.
+bool survey_next_count(const client_t *client, size_t *cursor, surveyed_count_t *count);
 
 // The ids on either side of `player` among an instance's clients, round the ends. 0 if it has no client.
 surveyed_neighbours_t survey_neighbours(const instance_t *instance, uint64_t player);

@@ -251,15 +251,36 @@ static double cut_radius_m(const focus_t *focus, const update_t *update, double 
                 fmin(radius_m, uncut_radius_m(focus, update->policy, update->instance->settings)));
 }
 
-static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
+static double max_radius_m(const focus_t *focus, const update_t *update) {
     const world_settings_t *world = update->instance->settings;
     double max_m = focus->from_worker ? world->max_radius_m : foci_max_radius(update->policy, world);
-    bool is_cone = focus_is_cone(focus);
-    if (is_cone && focus->is_far_cone)
+    if (focus_is_cone(focus) && focus->is_far_cone)
         max_m = fmax(max_m, fmin(update->policy->max_cone.length_m, world->max_radius_m));
+    return max_m;
+}
+
+static double asked_radius_m(const focus_t *focus) {
+    return focus->asked.kind == AMBIT_FOCUS_BOX ? amb_vec3_length(half_size(&focus->asked.box))
+                                                : focus->asked.radius_m;
+}
+
+// The focus on its leash, cut down to a radius.
+static shape_t shape_within(const focus_t *focus, const update_t *update, double max_m) {
+    double radius_m = asked_radius_m(focus);
+    ambit_vec3_t center = leash(focus, update);
+    if (focus->asked.kind != AMBIT_FOCUS_BOX)
+        return (shape_t){{center, center}, fmin(radius_m, max_m)};
+    if (radius_m <= max_m && amb_vec3_equals(center, focus->center))
+        return (shape_t){focus->asked.box, 0};
+    ambit_vec3_t half = amb_vec3_scale(half_size(&focus->asked.box), radius_m > max_m ? max_m / radius_m : 1);
+    return (shape_t){{amb_vec3_subtract(center, half), amb_vec3_add(center, half)}, 0};
+}
+
+static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
+    const world_settings_t *world = update->instance->settings;
+    double max_m = max_radius_m(focus, update), radius_m = asked_radius_m(focus);
+    bool is_cone = focus_is_cone(focus);
     bool is_box = focus->asked.kind == AMBIT_FOCUS_BOX;
-    ambit_vec3_t half = is_box ? half_size(&focus->asked.box) : (ambit_vec3_t){0};
-    double radius_m = is_box ? amb_vec3_length(half) : focus->asked.radius_m;
     if (radius_m > max_m)
         notify(update, TOO_WIDE, AMBIT_ELIMIT, "%s %g m but %s %g; the focus is cut down to that",
                is_box ? "the box needs a radius of" : "the radius is", radius_m,
@@ -269,14 +290,7 @@ static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
                max_m);
     if (update->foci->reach < 1)
         max_m = cut_radius_m(focus, update, fmin(radius_m, max_m));
-
-    ambit_vec3_t center = leash(focus, update);
-    if (!is_box)
-        return (shape_t){{center, center}, fmin(radius_m, max_m)};
-    if (radius_m <= max_m && amb_vec3_equals(center, focus->center))
-        return (shape_t){focus->asked.box, 0};
-    half = amb_vec3_scale(half, radius_m > max_m ? max_m / radius_m : 1);
-    return (shape_t){{amb_vec3_subtract(center, half), amb_vec3_add(center, half)}, 0};
+    return shape_within(focus, update, max_m);
 }
 
 static size_t regions_left(const foci_t *foci, const focus_t *focus) {
@@ -304,9 +318,44 @@ static void share_ranges(focus_t *focus, const update_t *update) {
     focus->range_share = share;
 }
 
+// Cells have no angles, so a cone is cut down instead.
+static bool may_count(const focus_t *focus, const update_t *update) {
+    return update->policy->counts && !focus_is_cone(focus);
+}
+
+static bool count_instead(focus_t *focus, const update_t *update, const shape_t *before, bool was_counted) {
+    focus->shape = shape_within(focus, update, INFINITY);
+    update->foci->jumped |= !was_counted || focus->shape.radius_m > before->radius_m;
+    focus_layers_release(focus, update->instance, update->foci->account);
+    focus->active = false;
+    return focus->is_counted = true;
+}
+
+static bool has_too_many_regions(focus_t *focus, const update_t *update) {
+    if (update->foci->jumped)
+        focus->too_wide_m = 0;
+    return focus_layers_exceed(focus, update->instance, regions_left(update->foci, focus));
+}
+
+// The new radius leaves the other foci their shares, and does not change as they move.
+static void cut_to_regions(focus_t *focus, const update_t *update) {
+    size_t room = regions_left(update->foci, focus), share = AMB_MAX_CLIENT_REGIONS / update->foci->count;
+    while (share > room)
+        share /= 2;
+    double radius_m = focus_layers_widest_m(focus, update->instance, share);
+    if (radius_m == 0)
+        return;
+    notify(update, TOO_MANY_REGIONS, AMBIT_ELIMIT,
+           "the foci touch more than %d regions of edge %g, so one is cut down to a radius of %g m; raise "
+           "world.edge, or give the player counts",
+           AMB_MAX_CLIENT_REGIONS, update->instance->settings->grid.edge.x, radius_m);
+    focus->shape = shape_within(focus, update, radius_m);
+}
+
 static bool move_focus(focus_t *focus, const update_t *update) {
     foci_t *foci = update->foci;
-    bool teleported = locate(focus, update);
+    bool teleported = locate(focus, update), was_counted = focus->is_counted;
+    focus->is_counted = false;
     // A focus of no radius still holds the regions within the margins.
     if (foci->reach == 0 && cut_radius_m(focus, update, 1) == 0)
         focus->located = false;
@@ -315,15 +364,25 @@ static bool move_focus(focus_t *focus, const update_t *update) {
         focus->active = false;
         return true;
     }
-    shape_t shape = allowed_shape(focus, update);
-    bool outran = shape_shift(&shape, &focus->shape) > foci_jump_distance(update->instance->settings);
-    bool arrived = teleported || amb_vec3_equals(focus->shape.core.min, update->policy->start);
-    foci->jumped |= !focus->regions.made || shape.radius_m > focus->shape.radius_m || (outran && arrived);
-    foci->outran |= outran;
-    focus->shape = shape;
+    const shape_t before = focus->shape;
+    if (may_count(focus, update) && asked_radius_m(focus) > max_radius_m(focus, update))
+        return count_instead(focus, update, &before, was_counted);
+    focus->shape = allowed_shape(focus, update);
     if (!focus->is_plain)
         share_ranges(focus, update);
-    return focus_layers_fit(focus, &update->instance->entities) || collect_regions(focus, update);
+    bool fits = focus_layers_fit(focus, &update->instance->entities);
+    if (!(fits && focus->active) && has_too_many_regions(focus, update)) {
+        if (may_count(focus, update))
+            return count_instead(focus, update, &before, was_counted);
+        cut_to_regions(focus, update);
+        fits = focus_layers_fit(focus, &update->instance->entities);
+    }
+    const shape_t *shape = &focus->shape;
+    bool outran = shape_shift(shape, &before) > foci_jump_distance(update->instance->settings);
+    bool arrived = teleported || amb_vec3_equals(before.core.min, update->policy->start);
+    foci->jumped |= !focus->regions.made || shape->radius_m > before.radius_m || (outran && arrived);
+    foci->outran |= outran;
+    return fits || collect_regions(focus, update);
 }
 
 // For a focus that had too many regions: the others may have given some up since.
@@ -352,6 +411,37 @@ static void move_anchor(foci_t *foci, const policy_t *policy, const entities_t *
     foci->has_anchor |= avatar != 0;
 }
 
+static bool move_and_measure(focus_t *focus, const update_t *update, double *shift_m) {
+    const shape_t before = focus->shape;
+    bool was_active = focus->active;
+    if (!move_focus(focus, update))
+        return false;
+    double moved_m = focus->active != was_active ? INFINITY
+                                                 : shape_shift(&before, &focus->shape) +
+                                                       fabs(before.radius_m - focus->shape.radius_m);
+    *shift_m = moved_m <= *shift_m ? *shift_m : moved_m;
+    return true;
+}
+
+// Those that grow come last, so that they can have the regions that the others give up.
+static bool move_foci(const update_t *update) {
+    foci_t *foci = update->foci;
+    uint32_t growing = 0;
+    double shift_m = 0;
+    for (uint32_t i = 0; i < foci->count; i++) {
+        focus_t *focus = &foci->items[i];
+        if (foci->count > 1 && asked_radius_m(focus) > shape_outer_radius_m(&focus->shape))
+            growing |= 1u << i;
+        else if (!move_and_measure(focus, update, &shift_m))
+            return false;
+    }
+    for (uint32_t i = 0; growing >> i; i++)
+        if (growing >> i & 1 && !move_and_measure(&foci->items[i], update, &shift_m))
+            return false;
+    foci->shift_m += shift_m;
+    return true;
+}
+
 bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *policy, instance_t *instance,
                  foci_notice_t *notice) {
     update_t update = {foci, policy, instance, notice};
@@ -363,20 +453,10 @@ bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *po
                "the foci pass over more than %d entities and regions a second, so changes wait up to %d s",
                ACCOUNT_ALLOWANCE_PER_S, ACCOUNT_MAX_WAIT_S);
     move_anchor(foci, policy, &instance->entities);
-    double shift_m = 0;
-    for (focus_t *focus = foci->items; focus < foci->items + foci->count; focus++) {
-        const shape_t before = focus->shape;
-        bool was_active = focus->active;
-        if (!move_focus(focus, &update))
-            return false;
-        double moved_m = focus->active != was_active ? INFINITY
-                                                     : shape_shift(&before, &focus->shape) +
-                                                           fabs(before.radius_m - focus->shape.radius_m);
-        shift_m = moved_m <= shift_m ? shift_m : moved_m;
-    }
-    foci->shift_m += shift_m;
+    if (!move_foci(&update))
+        return false;
     for (focus_t *focus = foci->items; focus < foci->items + foci->count; focus++)
-        if (focus->located && !focus->active && !retry_regions(focus, &update))
+        if (focus->located && !focus->active && !focus->is_counted && !retry_regions(focus, &update))
             return false;
     return true;
 }
@@ -393,8 +473,10 @@ void foci_outdate_regions(foci_t *foci) {
 }
 
 void foci_release_regions(foci_t *foci, instance_t *instance) {
-    for (uint32_t i = 0; i < foci->count; i++)
+    for (uint32_t i = 0; i < foci->count; i++) {
         focus_layers_release(&foci->items[i], instance, NULL);
+        focus_layers_outdate(&foci->items[i]);
+    }
 }
 
 double foci_distance(const foci_t *foci, ambit_vec3_t absolute) {

@@ -10,6 +10,7 @@ typedef struct focus {
     bool from_worker;
     bool located;         // `center` is known; a followed entity may not have come yet
     bool active;          // `shape` is in effect
+    bool is_counted;      // `shape` is too wide for entities, so it gets counts and is not active
     bool is_plain;        // it is no cone and names no kinds, and no kind has a range
     uint8_t teleports;    // of the followed entity
     uint32_t max_regions; // the room that its regions were last collected in
@@ -18,6 +19,8 @@ typedef struct focus {
     uint64_t followed;       // the id that it keeps subscribed
     ambit_vec3_t center;
     amb_focus_t asked;
+    double too_wide_m; // a radius that was found to need more regions than `too_wide_room`, or 0
+    size_t too_wide_room;
 
     // A plain focus needs none of these.
     cone_t cone;

@@ -21,6 +21,56 @@ bool focus_layers_fit(const focus_t *focus, const entities_t *entities) {
     return true;
 }
 
+static double bound_regions(const focus_t *focus, const instance_t *instance) {
+    double count = 0;
+    for (uint64_t layers = focus->layers; layers; layers &= layers - 1) {
+        uint8_t layer = (uint8_t)__builtin_ctzll(layers);
+        shape_t shape = focus_layer_shape(focus, &instance->entities, layer);
+        count += focus_regions_bound(instance->settings, &instance->entities.regions.layers.items[layer].grid,
+                                     &shape);
+    }
+    return count;
+}
+
+bool focus_layers_exceed(focus_t *focus, const instance_t *instance, size_t max_regions) {
+    if (bound_regions(focus, instance) <= (double)max_regions)
+        return false;
+    // Counting takes as long as there is room, which is too long for every tick.
+    double radius_m = shape_outer_radius_m(&focus->shape);
+    if (focus->too_wide_m > 0 && radius_m >= focus->too_wide_m && max_regions <= focus->too_wide_room)
+        return true;
+    size_t left = max_regions;
+    for (uint64_t layers = focus->layers; layers; layers &= layers - 1) {
+        uint8_t layer = (uint8_t)__builtin_ctzll(layers);
+        shape_t shape = focus_layer_shape(focus, &instance->entities, layer);
+        int count = focus_regions_count(instance->settings,
+                                        &instance->entities.regions.layers.items[layer].grid, &shape, left);
+        if (count < 0) {
+            focus->too_wide_m = radius_m * (1 - 1e-9); // moving a box rounds its corners
+            focus->too_wide_room = max_regions;
+            return true;
+        }
+        left -= (size_t)count;
+    }
+    return false;
+}
+
+double focus_layers_widest_m(const focus_t *focus, const instance_t *instance, size_t max_regions) {
+    const ambit_grid_t *grid = &instance->settings->grid;
+    ambit_vec3_t size = amb_vec3_subtract(focus->shape.core.max, focus->shape.core.min);
+    // Whole steps, so that the rounding of a moving box's corners changes nothing.
+    double radius_m = shape_outer_radius_m(&focus->shape), step_m = fmin(grid->edge.x, grid->edge.z) / 16,
+           widest_m = 0;
+    focus_t trial = *focus;
+    for (uint32_t steps = 1 << 24; steps; steps /= 2) {
+        double wider_m = widest_m + steps * step_m, scale = wider_m / radius_m;
+        trial.shape = (shape_t){{.max = amb_vec3_scale(size, scale)}, focus->shape.radius_m * scale};
+        if (scale < 1 && bound_regions(&trial, instance) <= (double)max_regions)
+            widest_m = wider_m;
+    }
+    return widest_m;
+}
+
 // Gives `more_regions` an entry for each layer of `layers` but 0, and for no other. False without memory.
 static bool list_layers(focus_t *focus, uint64_t layers, instance_t *instance, account_t *payer) {
     uint64_t missing = layers & ~UINT64_C(1);
@@ -79,6 +129,7 @@ int focus_layers_make(focus_t *focus, instance_t *instance, size_t max_regions, 
 
 void focus_layers_outdate(focus_t *focus) {
     focus->regions.made = false;
+    focus->too_wide_m = 0;
     for (size_t i = 0; i < focus->more_regions.count; i++)
         focus->more_regions.items[i].made = false;
 }

@@ -26,6 +26,24 @@ static int collect(const ambit_grid_t *grid, const shape_t *shape, double pad_m,
     return ambit_grid_collect_box(grid, box, keys, capacity);
 }
 
+// A disc's regions lie within a diagonal of it, and the far band adds a few.
+double focus_regions_bound(const world_settings_t *world, const ambit_grid_t *grid, const shape_t *shape) {
+    double reach_m = shape->radius_m + world_margins_m(world);
+    ambit_vec3_t size = amb_vec3_subtract(shape->core.max, shape->core.min),
+                 edge = {grid->edge.x, grid->planar ? 0 : grid->edge.y, grid->edge.z};
+    double count = ((size.x + 2 * reach_m) / edge.x + 2) * ((size.z + 2 * reach_m) / edge.z + 2) *
+                   (grid->planar ? 1 : (size.y + 2 * reach_m) / edge.y + 2);
+    double outer_m = reach_m + amb_vec3_length(edge), area = M_PI * (outer_m / edge.x) * (outer_m / edge.z);
+    if (shape_is_disc(shape))
+        count = fmin(count, grid->planar ? area : area * 4 / 3 * outer_m / edge.y);
+    return 1.01 * count + 8;
+}
+
+int focus_regions_count(const world_settings_t *world, const ambit_grid_t *grid, const shape_t *shape,
+                        size_t max_regions) {
+    return collect(grid, shape, world_margins_m(world) + rounding_m(shape), NULL, max_regions);
+}
+
 static void release_regions(focus_regions_t *held, size_t count, instance_t *instance, account_t *payer) {
     for (size_t i = 0; i < count; i++)
         regions_release(&instance->entities.regions, held->list.items[i], payer);

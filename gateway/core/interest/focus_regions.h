@@ -18,6 +18,12 @@ typedef struct focus_regions {
 // How far beyond a focus's boundary its searches reach.
 double focus_regions_horizon_m(const world_settings_t *world);
 
+// The most regions of `grid` that the shape can need, wherever it is.
+double focus_regions_bound(const world_settings_t *world, const ambit_grid_t *grid, const shape_t *shape);
+// How many it needs where it is. Negative if that is over `max_regions`.
+int focus_regions_count(const world_settings_t *world, const ambit_grid_t *grid, const shape_t *shape,
+                        size_t max_regions);
+
 bool focus_regions_fit(const focus_regions_t *held, const shape_t *shape);
 // AMBIT_ENOMEM, or AMBIT_ECAPACITY if the shape needs more than `max_regions`. Either leaves none held.
 // `payer` is charged for the regions that are left to linger.

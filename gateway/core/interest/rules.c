@@ -39,6 +39,19 @@ denial_t rules_deny(const policy_t *policy, const entities_t *entities, uint32_t
     }
 }
 
+static bool is_in_any(const policy_t *policy, const uint64_t *groups, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (is_member(policy, groups[i]))
+            return true;
+    return false;
+}
+
+bool rules_allow_groups(const policy_t *policy, const uint64_t *hidden, size_t hidden_count,
+                        const uint64_t *only, size_t only_count) {
+    return policy->trusted ||
+           (!is_in_any(policy, hidden, hidden_count) && (!only_count || is_in_any(policy, only, only_count)));
+}
+
 bool rules_pins(const policy_t *policy, uint64_t id) {
     for (uint32_t i = 0; i < policy->pin_count; i++)
         if (policy->pins[i] == id)

@@ -11,7 +11,7 @@ typedef struct policy {
     uint64_t player;
     uint64_t avatar;
     uint32_t seat_tag; // see proto/tags.h
-    bool trusted, free_focus;
+    bool trusted, free_focus, counts;
     float max_radius_m; // 0 stands for world.radius
     ambit_vec3_t start;
     uint32_t group_count, pin_count, focus_count;
@@ -43,6 +43,10 @@ static inline bool rules_allow_itself(const policy_t *policy, const entities_t *
 static inline bool rules_allow(const policy_t *policy, const entities_t *entities, uint32_t index) {
     return !rules_deny(policy, entities, index).rule;
 }
+
+// The same rule of groups, for an entity that is only counted.
+bool rules_allow_groups(const policy_t *policy, const uint64_t *hidden, size_t hidden_count,
+                        const uint64_t *only, size_t only_count);
 
 // A trusted client is not a player, so it owns nothing.
 static inline bool rules_owns(const policy_t *policy, const entity_t *entity) {

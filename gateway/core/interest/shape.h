@@ -25,6 +25,11 @@ static inline bool shape_is_disc(const shape_t *shape) {
     return amb_vec3_equals(shape->core.min, shape->core.max);
 }
 
+// From its middle to its furthest point.
+static inline double shape_outer_radius_m(const shape_t *shape) {
+    return shape->radius_m + amb_vec3_distance(shape->core.min, shape->core.max) / 2;
+}
+
 // No point of one core is further than this from the other.
 static inline double shape_shift(const shape_t *a, const shape_t *b) {
     ambit_vec3_t low = amb_vec3_subtract(a->core.min, b->core.min),

@@ -52,6 +52,8 @@ void viewer_leave(viewer_t *viewer, instance_t *instance) {
     if (viewer->foci.account)
         accounts_close(&instance->entities.regions.accounts, viewer->foci.account);
     foci_release(&viewer->foci, instance);
+    counting_free(viewer->counting, instance);
+    viewer->counting = NULL;
     unsubscribe(instance, &viewer->policy, viewer->policy.pin_count);
     view_free(&viewer->view);
     cap_state_free(&viewer->caps);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gateway/core/interest/cap_state.h"
+#include "gateway/core/interest/counting.h"
 #include "gateway/core/interest/cursors.h"
 #include "gateway/core/interest/past.h"
 #include "gateway/core/interest/recheck_schedule.h"
@@ -16,6 +17,7 @@ typedef struct viewer {
     bool sees_nothing;   // its seat had ended before it entered, and it only hears what it missed
     bool has_next_request;
     uint32_t steered_enters; // of the last tick, if the client had changed its foci
+    counting_t *counting;    // or NULL
     policy_t policy;         // the policy and the request survive a move to another instance
     foci_t foci;
     foci_request_t request;      // in effect
@@ -36,6 +38,12 @@ void viewer_retune(viewer_t *viewer);
 void viewer_request_foci(viewer_t *viewer, const foci_request_t *request);
 // Before foci_update. Puts the request that waits into effect, if the player's account allows a change.
 void viewer_pace(viewer_t *viewer, int64_t now_ns);
+// After foci_update. False without memory.
+static inline bool viewer_update_counting(viewer_t *viewer, instance_t *instance, int64_t now_ns) {
+    return (!viewer->policy.counts && !viewer->counting) || viewer->sees_nothing ||
+           counting_update(&viewer->counting, &viewer->foci, &viewer->policy, viewer->policy_changed,
+                           instance, now_ns);
+}
 // After its turn, on the main thread. Charges the player for the enters that its change of foci has caused.
 void viewer_charge_turn(viewer_t *viewer, int64_t now_ns);
 void viewer_renumber(viewer_t *viewer, const uint32_t *plan);

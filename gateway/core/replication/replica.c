@@ -31,6 +31,9 @@ void replica_free(replica_t *replica) {
     amb_array_free(&replica->transfer.value);
     amb_map_free(&replica->field_bases);
     amb_array_free(&replica->held_events);
+    for (size_t i = 0; replica->counts && i < AMB_COUNT_FOCI; i++)
+        amb_array_free(&replica->counts[i].rows);
+    free(replica->counts);
     *replica = (replica_t){0};
 }
 

@@ -17,6 +17,13 @@ typedef struct transfer {
     bool is_patch;
 } transfer_t;
 
+// The counts that a client holds for one focus, once the stream has arrived.
+typedef struct told_counts {
+    bool is_open, has_excess;
+    unsigned level;
+    amb_count_rows_t rows;
+} told_counts_t;
+
 typedef struct replica {
     handles_t handles;
     amb_u32s_t handle_of; // by slot of the view; NO_HANDLE while the enter waits
@@ -46,6 +53,8 @@ typedef struct replica {
     uint64_t source;       // that the client counts numbered events to
     uint64_t told_version; // of the instance's events, when the client was last sent its cursors
     int64_t tell_cursors_ns; // when it may be sent them again
+
+    told_counts_t *counts; // AMB_COUNT_FOCI of them, or NULL
 } replica_t;
 
 static inline size_t replica_count_waiting(const replica_t *replica) {

@@ -35,6 +35,8 @@ void snapshot_free(snapshot_t *snapshot) {
     amb_array_free(&snapshot->masked);
     amb_array_free(&snapshot->ranking);
     amb_array_free(&snapshot->children);
+    amb_array_free(&snapshot->count_rows);
+    amb_array_free(&snapshot->count_bytes);
     amb_map_free(&snapshot->leaving_ids);
 }
 
@@ -151,7 +153,8 @@ static void note_incomplete(snapshot_t *snapshot) {
 static void note_complete(snapshot_t *snapshot) {
     replica_t *replica = snapshot->replica;
     if (!replica->awaited_version || snapshot->instance->answered_version < replica->awaited_version ||
-        replica_count_waiting(replica) || snapshot->congested || snapshot->viewer->cursors.is_catching_up)
+        replica_count_waiting(replica) || snapshot->congested || snapshot->viewer->cursors.is_catching_up ||
+        counting_is_behind(snapshot->viewer->counting))
         return;
     replica->awaited_version = 0;
     tell_complete(snapshot, true);
@@ -212,6 +215,8 @@ void snapshot_queue_changes(snapshot_t *snapshot, const view_delta_t *delta) {
         enters_tend_backlog(snapshot);
     if (replica->told_version != snapshot->instance->events.version)
         checkpoints_queue(snapshot);
+    if (snapshot->viewer->counting)
+        counts_queue(snapshot);
     note_complete(snapshot);
 }
 

@@ -66,6 +66,8 @@ typedef struct snapshot {
     amb_ranking_t ranking;      // these three are scratch space
     due_runs_t masked;
     amb_u32s_t children;
+    amb_count_rows_t count_rows; // of one focus, and the message about them
+    amb_buffer_t count_bytes;
 } snapshot_t;
 
 // The two steps of a turn, once the members down to `now_ns` are set. A failure is left in channel->failure.

@@ -72,6 +72,9 @@ amb_event_message_t events_message(const snapshot_t *snapshot, uint32_t index);
 void checkpoints_queue(snapshot_t *snapshot);
 void checkpoints_write(snapshot_t *snapshot, amb_cursor_t cursor);
 
+// counts.c. For a viewer that has `counting`: tells the client of its counts, if a round is due.
+void counts_queue(snapshot_t *snapshot);
+
 // pose_schedule.c. Lists the poses that this tick sends in snapshot->due.
 void schedule_poses(snapshot_t *snapshot);
 // The narrowest tag that reaches from any value that a client may hold, `age` ticks after its baseline.

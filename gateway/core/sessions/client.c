@@ -12,6 +12,7 @@ policy_t policy_of_claims(const ambit_claims_t *claims) {
     policy_t policy = {.player = claims->player,
                        .trusted = claims->trusted,
                        .free_focus = claims->free_focus || claims->trusted,
+                       .counts = claims->counts,
                        .max_radius_m = claims->max_radius_m,
                        .start = claims->start,
                        .group_count = claims->group_count};
@@ -186,8 +187,9 @@ void population_reorder(population_t *population, uint32_t *plan) {
 
 void client_update_foci(sessions_t *sessions, client_t *client) {
     foci_notice_t notice;
-    if (!foci_update(&client->viewer.foci, &client->viewer.request, &client->viewer.policy, client->instance,
-                     &notice)) {
+    viewer_t *viewer = &client->viewer;
+    if (!foci_update(&viewer->foci, &viewer->request, &viewer->policy, client->instance, &notice) ||
+        !viewer_update_counting(viewer, client->instance, sessions->workers->now_ns)) {
         client_fail(sessions, client, AMBIT_ENOMEM);
     } else if (notice.error) {
         sessions->counters->refusals[REFUSED_client_focus]++;

@@ -106,6 +106,7 @@ static void send_join(client_t *client, const host_t *host, bool assign, int64_t
     claims.group_count = policy->group_count;
     claims.max_radius_m = policy->max_radius_m;
     claims.free_focus = policy->free_focus;
+    claims.counts = policy->counts;
     claims.start = join->start;
     join_request_t request = {.seat = join->seat,
                               .last_message = join->last_message,

@@ -62,6 +62,7 @@ static void send_resume_token(sessions_t *sessions, client_t *client, const dest
     memcpy(claims.world, client->instance->name, sizeof claims.world);
     claims.player = policy->player;
     claims.trusted = policy->trusted;
+    claims.counts = policy->counts && policy->trusted;
     claims.start = policy->start;
     claims.max_radius_m = policy->max_radius_m;
 

@@ -237,6 +237,23 @@ static void read_progress(commit_t *commit, const Amb__Link__Progress *message) 
     commit_progress(commit, message->after, message->through, message->replay ? &answer : NULL);
 }
 
+static void read_counts(worker_t *worker, commit_t *commit, const Amb__Link__Counts *message) {
+    tile_update_t update = {message->tile,        message->pending,       message->too_many,
+                            message->class_words, message->n_class_words, message->n_counts,
+                            message->cells,       message->classes,       message->counts};
+    instance_t *instance = commit->instance;
+    int error = message->n_cells != update.row_count || message->n_classes != update.row_count
+                    ? AMBIT_EPROTOCOL
+                    : counts_take(&instance->counts, commit->host, &update,
+                                  &instance->entities.regions.accounts, commit->now_ns);
+    commit->out_of_memory |= error == AMBIT_ENOMEM;
+    if (error == AMBIT_EPROTOCOL)
+        worker_refuse(worker, REFUSED_worker_protocol, error,
+                      "its counts in \"%s\" have uneven columns, too many rows, or a row that is not valid",
+                      instance->name);
+    worker->workers->counters->counts_received += update.row_count;
+}
+
 static void turn_to(commit_t *commit, hosting_t *hosting) {
     commit->host = &hosting->host;
     commit->instance = hosting->host.instance;
@@ -261,6 +278,8 @@ static void read_state(hosting_t *hosting, commit_t *commit, const Amb__Link__Ch
     }
     if (changes->progress)
         read_progress(commit, changes->progress);
+    for (size_t i = 0; i < changes->n_counts && !hosting->worker->finished; i++)
+        read_counts(hosting->worker, commit, changes->counts[i]);
     subscription_take_answer(hosting, changes->answers);
 }
 
@@ -292,7 +311,8 @@ const char *commit_reader_seat(const Amb__Link__Seat *message, seat_update_t *se
                             .claims = {.player = message->player,
                                        .start = amb_vec3_from_message(given->start),
                                        .max_radius_m = given->max_radius_m,
-                                       .free_focus = given->free_focus},
+                                       .free_focus = given->free_focus,
+                                       .counts = given->counts},
                             .pin_count = (uint32_t)message->n_pins,
                             .pins = message->pins};
     ambit_claims_t *claims = &seat->claims;

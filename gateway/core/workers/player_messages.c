@@ -24,6 +24,7 @@ void worker_send_join(worker_t *worker, session_name_t name, const join_request_
     claims.groups = unconst(request->claims->groups);
     claims.max_radius_m = request->claims->max_radius_m;
     claims.free_focus = request->claims->free_focus;
+    claims.counts = request->claims->counts;
     claims.start = &start;
     claims.data = (ProtobufCBinaryData){request->claims->data_size, unconst(request->claims->data)};
 

@@ -31,9 +31,11 @@ static size_t count_sets(const instance_t *instance) {
 }
 
 static key_set_t *set_of(instance_t *instance, size_t set) {
-    return set == SET_IDS      ? &instance->wanted_ids
-           : set == SET_OWNERS ? &instance->wanted_owners
-                               : &instance->entities.regions.layers.items[set - SET_REGIONS].subscribed;
+    return set == SET_IDS            ? &instance->wanted_ids
+           : set == SET_OWNERS       ? &instance->wanted_owners
+           : set == SET_TILES        ? &instance->counts.wanted_tiles
+           : set == SET_COUNT_GROUPS ? &instance->counts.wanted_groups
+                                     : &instance->entities.regions.layers.items[set - SET_REGIONS].subscribed;
 }
 
 static size_t keys_per_list(const instance_t *instance) {
@@ -59,6 +61,10 @@ static uint64_t take_keys(const amb_u64s_t *keys, size_t frame, size_t most, siz
     for (size_t i = 0; i < *count; i++)
         hash += amb_key_hash(keys->items[first + i]);
     return hash;
+}
+
+static Amb__Link__KeyChanges *if_changed(Amb__Link__KeyChanges *changes) {
+    return changes->n_add || changes->n_remove ? changes : NULL;
 }
 
 // A Subscribe message with the changes that it points to.
@@ -90,6 +96,8 @@ static void add_changes(subscribe_t *out, hosting_t *hosting, const key_delta_t 
     message->regions = &out->changes[SET_REGIONS];
     message->entities = &out->changes[SET_IDS];
     message->owners = &out->changes[SET_OWNERS];
+    message->tiles = if_changed(&out->changes[SET_TILES]);
+    message->count_groups = if_changed(&out->changes[SET_COUNT_GROUPS]);
     message->layers = out->layer_list;
 }
 

@@ -19,6 +19,8 @@ static void validate_hosting(const worker_t *worker, const hosting_t *hosting) {
     assert(declaration && exact == hosting->named_exactly);
     assert(hosting->counts[SET_IDS] == instance->wanted_ids.count &&
            hosting->counts[SET_OWNERS] == instance->wanted_owners.count);
+    assert(hosting->counts[SET_TILES] == instance->counts.wanted_tiles.count &&
+           hosting->counts[SET_COUNT_GROUPS] == instance->counts.wanted_groups.count);
     const regions_t *regions = &instance->entities.regions;
     for (size_t layer = 0; layer < regions->layers.count && !instance->has_new_layers; layer++)
         assert(hosting->counts[SET_REGIONS + layer] == regions->layers.items[layer].subscribed.count);

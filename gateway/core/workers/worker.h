@@ -12,7 +12,14 @@
 #include "proto/link_opening.h"
 
 // The regions of layer n are the set SET_REGIONS + n.
-enum { SET_IDS, SET_OWNERS, SET_REGIONS, SUBSCRIPTION_SETS = SET_REGIONS + AMB_MAX_LAYERS };
+enum {
+    SET_IDS,
+    SET_OWNERS,
+    SET_TILES,
+    SET_COUNT_GROUPS,
+    SET_REGIONS,
+    SUBSCRIPTION_SETS = SET_REGIONS + AMB_MAX_LAYERS
+};
 
 typedef struct worker worker_t;
 typedef struct player_message player_message_t;

@@ -26,6 +26,7 @@ bool instance_init(instance_t *instance, world_t *world, const char *name, uint3
 void instance_free(instance_t *instance) {
     entities_free(&instance->entities);
     events_free(&instance->events);
+    counts_free(&instance->counts);
     instance_schemas_free(&instance->schemas);
     shared_kinds_replace(&instance->kinds, NULL);
     shared_kinds_replace(&instance->applied_kinds, NULL);
@@ -83,6 +84,7 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
             amb_array_swap_remove(&instance->hosts, i);
     amb_map_remove(&instance->hosts_by_serial, host->serial);
     events_lose_stream(&instance->events, &host->events);
+    counts_lose_host(&instance->counts, host, world_grace_end_ns(instance->settings, now_ns));
     instance->hosts_version++;
     if (instance->awaited == host)
         instance->awaited = last_expected_host(instance);
@@ -94,6 +96,7 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
 }
 
 void instance_end_grace(instance_t *instance, int64_t now_ns) {
+    counts_end_grace(&instance->counts);
     for (size_t i = 0; i < instance->entities.orphans.count; i++) {
         entity_t *entity = entity_at(&instance->entities, instance->entities.orphans.items[i]);
         entity->orphan_until_ns = amb_min_ns(entity->orphan_until_ns, now_ns);
@@ -196,6 +199,7 @@ void instance_begin_tick(instance_t *instance, int64_t now_ns) {
     if (instance->timeline.has_stepped_back)
         bring_back_poses(instance);
     expire_orphans(&instance->entities, now_ns);
+    counts_begin_tick(&instance->counts, instance->hosts.items, instance->hosts.count, now_ns);
     rotate_tombstones(&instance->tombstones, now_ns, amb_to_ns(instance->settings->worker_grace_s));
     entities_mark_outliers(&instance->entities);
     entities_sort_far_seen(&instance->entities);

@@ -2,6 +2,7 @@
 // and when its next tick is due. Nothing in it changes while clients take their turns.
 #pragma once
 
+#include "gateway/core/world/counts.h"
 #include "gateway/core/world/events.h"
 #include "gateway/core/world/schemas.h"
 #include "gateway/core/world/settings.h"
@@ -43,6 +44,7 @@ typedef struct instance {
 
     entities_t entities;
     events_t events;
+    counts_t counts;
     tombstones_t tombstones;
     AMB_ARRAY(reparent_t) reparents;
     AMB_ARRAY(over_limit_t) over_limit;

@@ -68,6 +68,7 @@ static size_t validate_regions(const regions_t *regions) {
 }
 
 void instance_validate(const instance_t *instance) {
+    counts_validate(&instance->counts);
     const entities_t *entities = &instance->entities;
     totals_t totals = {0};
     assert(!entity_at(entities, 0)->id && !entity_traits(entities, 0) && !body_at(entities, 0)->region);

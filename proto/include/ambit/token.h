@@ -45,6 +45,7 @@ typedef struct ambit_claims {
     float max_radius_m;                       // 0 stands for the world's default radius
     bool free_focus;                          // may look anywhere
     bool trusted;                             // a worker looking across its border: sees all, has no seat
+    bool counts; // a focus that is too wide for entities gets counts by cell, however wide it is
     uint32_t data_size;
     uint8_t data[AMBIT_CLAIMS_MAX_DATA_BYTES]; // the game's own bytes, for its workers
 } ambit_claims_t;

@@ -284,6 +284,17 @@ static void meet_another_gateway(void) {
     stop_gateway(other);
 }
 
+static void count_by_cell(void) {
+    MUST(ambit_worker_set_counts(W->api, NULL, PLAYER, true));
+    hide_from(W, F, PLAYER);
+    LOOK(C, disc(0, 0, 50000));
+    RUN_UNTIL(ambit_client_counts(C->api, NULL, 0));
+    move(W, E, 9000, 0);
+    run_ticks(6);
+    LOOK(C, disc(9000, 0, 3000));
+    run_ticks(30);
+}
+
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
     static void (*const stories[])(void) = {change_entities,
                                             serve_the_player,
@@ -307,7 +318,8 @@ bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
                                             log_in_twice,
                                             patch_a_field,
                                             rule_by_kind,
-                                            meet_another_gateway};
+                                            meet_another_gateway,
+                                            count_by_cell};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

@@ -14,7 +14,7 @@ enum {
     GUILD = 8,
     BIRD = 20
 };
-enum { SPARK = 21, WALKER = 22, GLIDER = 23, FIRST_OF_FLOCK = 30, MAX_ENTITIES = 6 };
+enum { SPARK = 21, WALKER = 22, GLIDER = 23, FIRST_OF_FLOCK = 30, FIRST_OF_CONVOY = 60, MAX_ENTITIES = 6 };
 
 static const ambit_box_t WEST = {{-INFINITY, -INFINITY, -INFINITY}, {500, INFINITY, INFINITY}};
 static const ambit_box_t EAST = {{500, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
@@ -435,6 +435,27 @@ static void second_has_heard_the_goodbye(void) {
     ck_assert(left->entity == WALKER && !left->error && !left->moved);
 }
 
+// Counts
+
+static void log_in_to_count(void) {
+    ambit_claims_t claims = claims_in_group(PLAYER + 1, TEAM);
+    claims.counts = true;
+    C = add_client(claims);
+    LOOK(C, box(99000, 99000, 102000, 102000));
+}
+
+static void spawn_a_convoy(void) {
+    for (uint64_t id = FIRST_OF_CONVOY; id < FIRST_OF_CONVOY + 3; id++)
+        spawn(second, id, 100000, 100000);
+    restrict_to(second, FIRST_OF_CONVOY, TEAM);
+    restrict_to(second, FIRST_OF_CONVOY + 1, FOES);
+}
+
+static void player_counts_what_it_may(void) {
+    ambit_count_t count;
+    ck_assert(ambit_client_counts(C->api, &count, 1) == 1 && count.count == 2 && !sees(C, FIRST_OF_CONVOY));
+}
+
 const beat_t BEATS[] = {
     {"a worker links", .workers_do = start_first},
     {"another links, also for instances", start_second, NULL, workers_know_each_other, gateway_has_both, 0},
@@ -469,6 +490,8 @@ const beat_t BEATS[] = {
     {"it answers for their layer", .players_check = player_sees_the_glider},
     {"it quits as its avatar is handed over", give_a_new_avatar, quit,
      .workers_check = second_has_heard_the_goodbye},
+    {"a player asks for counts", .players_do = log_in_to_count},
+    {"a worker counts", spawn_a_convoy, .players_check = player_counts_what_it_may, .duration_s = 1},
 };
 
 const size_t BEAT_COUNT = sizeof BEATS / sizeof *BEATS;

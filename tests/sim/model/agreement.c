@@ -1,5 +1,6 @@
 #include "tests/sim/model/agreement.h"
 
+#include "tests/sim/model/count_game.h"
 #include "tests/sim/model/entity_game.h"
 #include "tests/sim/model/field_values.h"
 #include "tests/sim/model/heard.h"
@@ -157,7 +158,7 @@ static const char *wrong_view(uint64_t player) {
         complaint = complain(player, id,
                              sighting(&viewer, id)->present ? wrong_presence(&viewer, id)
                                                             : wrong_absence(&viewer, id));
-    return complaint;
+    return complaint ? complaint : complain(player, 0, wrong_counts(&viewer));
 }
 
 static bool lists_as_ready(const sim_gateway_t *knower, const sim_gateway_t *other) {
@@ -200,7 +201,7 @@ const char *missing_from_view(uint64_t player) {
     for (uint64_t id = 1; id <= IDS && viewer.policy; id++)
         if (!sighting(&viewer, id)->present && judge(&viewer, id) >= IN_RANGE)
             return complain(player, id, "is missing from a view that is said to be complete");
-    return NULL;
+    return viewer.policy ? complain(player, 0, wrong_counts(&viewer)) : NULL;
 }
 
 const char *split_family(uint64_t player) {

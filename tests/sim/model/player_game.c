@@ -2,6 +2,7 @@
 
 #include "grid/vec3.h"
 #include "tests/sim/model/audit.h"
+#include "tests/sim/model/count_game.h"
 #include "tests/sim/model/entity_game.h"
 #include "tests/sim/model/heard.h"
 #include "tests/sim/model/kind_game.h"
@@ -20,6 +21,7 @@ static ambit_claims_t random_claims(uint64_t player) {
     claims.start = random_point(truth.origin, 150);
     claims.max_radius_m = random_max_radius();
     claims.free_focus = chance(0.7);
+    claims.counts = random_right_to_counts();
     const char *world = WORLD_NAMES[chance(0.15)];
     memcpy(claims.world, world, strlen(world) + 1);
     return claims;
@@ -55,6 +57,7 @@ static foci_t random_foci(void) {
         focus->radius_m = random_between(10, 220);
         ambit_vec3_t half = random_point((ambit_vec3_t){60, 30, 60}, 50);
         focus->box = (ambit_box_t){amb_vec3_subtract(focus->center, half), amb_vec3_add(focus->center, half)};
+        widen_at_random(focus);
         trace("  focus kind %d entity %" PRIu64 " (%.3f, %.3f, %.3f) radius %.3f", focus->kind, focus->entity,
               focus->center.x, focus->center.y, focus->center.z, focus->radius_m);
         foci.narrowings[focus - foci.items] = random_narrowing(focus);
@@ -117,6 +120,8 @@ static void set_limits(const seat_t *seat) {
     policy_t *policy = seat->policy;
     policy->free_focus = chance(0.7);
     policy->max_radius_m = random_max_radius();
+    policy->counts = random_right_to_counts();
+    MUST(ambit_worker_set_counts(seat->worker->api, seat->world, seat->player, policy->counts));
     MUST(ambit_worker_set_free_focus(seat->worker->api, seat->world, seat->player, policy->free_focus));
     MUST(ambit_worker_set_max_radius(seat->worker->api, seat->world, seat->player, policy->max_radius_m));
     set_random_max_cone(seat->worker, seat->world, seat->player, policy);
@@ -209,6 +214,7 @@ void record_seats(const sim_worker_t *worker) {
 static policy_t policy_from(const ambit_claims_t *claims, uint64_t player) {
     policy_t policy = {.groups = own_group(player),
                        .free_focus = claims->free_focus,
+                       .counts = claims->counts,
                        .max_radius_m = claims->max_radius_m,
                        .start = claims->start};
     for (size_t i = 0; i < claims->group_count; i++)

@@ -20,6 +20,8 @@ typedef struct shape {
 typedef struct shapes {
     size_t count;
     shape_t items[2 * FOCI];
+    size_t counted_count;
+    counted_focus_t counted[2 * FOCI]; // these are not among the items
 } shapes_t;
 
 static const shape_t ANYWHERE = {.kind = OPEN, .radius_m = INFINITY};
@@ -98,6 +100,26 @@ static shape_t narrowed(const viewer_t *viewer, shape_t shape, const foci_t *foc
     return shape;
 }
 
+// Adds the focus to those that get counts, if it is one.
+static bool add_if_counted(const viewer_t *viewer, const foci_t *foci, size_t i, double max_radius_m,
+                           shapes_t *shapes) {
+    const ambit_focus_t *focus = &foci->items[i];
+    double radius_m = focus->kind == AMBIT_FOCUS_BOX ? amb_vec3_distance(focus->box.min, focus->box.max) / 2
+                                                     : focus->radius_m;
+    if (!viewer->policy->counts || foci->narrowings[i].half_angle_rad > 0 || radius_m <= max_radius_m)
+        return false;
+    bool from_worker = foci == &viewer->policy->foci;
+    shape_t shape = from_worker ? place(viewer, focus) : within_leash(viewer, place(viewer, focus), INFINITY);
+    shapes->counted[shapes->counted_count++] =
+        (counted_focus_t){i,
+                          from_worker,
+                          shape.kind != OPEN,
+                          shape.kind == BOX ? shape.box : (ambit_box_t){shape.center, shape.center},
+                          shape.kind == BOX ? 0 : radius_m,
+                          &foci->narrowings[i]};
+    return true;
+}
+
 static shapes_t shapes_of(const viewer_t *viewer) {
     const world_settings_t *world = &fleet.worlds[0];
     const true_player_t *player = &truth.players[viewer->player];
@@ -106,11 +128,14 @@ static shapes_t shapes_of(const viewer_t *viewer) {
         fmin(policy->max_radius_m > 0 ? policy->max_radius_m : world->radius_m, world->max_radius_m);
     shapes_t shapes = {0};
     for (size_t i = 0; i < policy->foci.count; i++)
-        shapes.items[shapes.count++] =
-            narrowed(viewer, within_radius(place(viewer, &policy->foci.items[i]), world->max_radius_m),
-                     &policy->foci, i);
+        if (!add_if_counted(viewer, &policy->foci, i, world->max_radius_m, &shapes))
+            shapes.items[shapes.count++] =
+                narrowed(viewer, within_radius(place(viewer, &policy->foci.items[i]), world->max_radius_m),
+                         &policy->foci, i);
     bool has_far_cone = false;
     for (size_t i = 0; i < player->foci.count; i++) {
+        if (add_if_counted(viewer, &player->foci, i, max_radius_m, &shapes))
+            continue;
         double angle_rad = player->foci.narrowings[i].half_angle_rad, most_m = max_radius_m;
         if (!has_far_cone && angle_rad > 0 && angle_rad <= policy->max_cone_half_angle_rad &&
             player->foci.items[i].radius_m > max_radius_m) {
@@ -121,9 +146,15 @@ static shapes_t shapes_of(const viewer_t *viewer) {
         shapes.items[shapes.count++] =
             narrowed(viewer, within_leash(viewer, wanted, most_m), &player->foci, i);
     }
-    if (!shapes.count && !player->chose_foci)
+    if (!policy->foci.count && !player->chose_foci)
         shapes.items[shapes.count++] = anchor(viewer, fmin(world->radius_m, max_radius_m));
     return shapes;
+}
+
+size_t list_counted_foci(const viewer_t *viewer, counted_focus_t foci[2 * FOCI]) {
+    shapes_t shapes = shapes_of(viewer);
+    memcpy(foci, shapes.counted, sizeof shapes.counted);
+    return shapes.counted_count;
 }
 
 static double step_m(void) {

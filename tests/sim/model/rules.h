@@ -27,3 +27,16 @@ double nearness_m(const viewer_t *viewer, uint64_t root);
 bool pose_matches(const ambit_pose_t *shown, const ambit_pose_t *actual);
 // Whether a focus follows an entity by its id.
 bool follows_others(const viewer_t *viewer);
+
+// A focus that is too wide for entities. It is all within `radius_m` of `core`, if the rules settle its
+// place.
+typedef struct counted_focus {
+    size_t number;
+    bool from_worker, is_placed;
+    ambit_box_t core;
+    double radius_m;
+    const narrowing_t *narrowing;
+} counted_focus_t;
+
+// Returns how many.
+size_t list_counted_foci(const viewer_t *viewer, counted_focus_t foci[2 * FOCI]);

@@ -78,7 +78,7 @@ typedef struct foci {
 
 typedef struct policy {
     groups_t groups;
-    bool free_focus;
+    bool free_focus, counts;
     float max_radius_m;
     double max_cone_m, max_cone_half_angle_rad;
     ambit_vec3_t start;

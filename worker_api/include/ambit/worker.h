@@ -407,6 +407,9 @@ AMBIT_API int ambit_worker_set_pins(ambit_worker_t *worker, const char *world, u
                                     const uint64_t *ids, size_t count);
 AMBIT_API int ambit_worker_set_free_focus(ambit_worker_t *worker, const char *world, uint64_t player,
                                           bool free_focus);
+// Whether a focus of the player's that is too wide for entities gets counts by cell: see docs/counts.md.
+AMBIT_API int ambit_worker_set_counts(ambit_worker_t *worker, const char *world, uint64_t player,
+                                      bool counts);
 // 0 stands for the world's default radius.
 AMBIT_API int ambit_worker_set_max_radius(ambit_worker_t *worker, const char *world, uint64_t player,
                                           float radius_m);

@@ -2,13 +2,14 @@
 // no socket and no clock.
 import { clamp } from "../drawing/clock.js";
 import { Scene } from "../drawing/scene.js";
-import { EventQueue, type ClientEvent } from "../events.js";
+import { EventQueue, type ClientEvent, type LeaveCause } from "../events.js";
 import type { Settings } from "../options.js";
 import type { Stats } from "../stats.js";
 import { readExactPose, type PoseFormat } from "../wire/codec.js";
 import type { WorldMessage } from "../wire/messages.js";
 import { GatewayMessage, isNewer, PAST_TICKS, Section, UNKNOWN_TAG, type Header, type Item } from "../wire/protocol.js";
 import type { Reader } from "../wire/reader.js";
+import { Counts } from "./counts.js";
 import { Cursors } from "./cursors.js";
 import { Foci, type Focus } from "./foci.js";
 import { View } from "./view.js";
@@ -34,6 +35,7 @@ export class Replica {
     readonly events: EventQueue;
     readonly foci = new Foci();
     readonly cursors = new Cursors();
+    readonly counts: Counts;
     /** Rises with each change of world. */
     stay = 0;
     view: View;
@@ -51,6 +53,7 @@ export class Replica {
         private readonly stats: Stats,
     ) {
         this.events = new EventQueue(settings.maxEvents, new Set(settings.ignoredEvents));
+        this.counts = new Counts(this.events);
         this.view = new View(this.events, stats, settings.maxEntities, "none", undefined);
     }
 
@@ -84,9 +87,10 @@ export class Replica {
     enterWorld(world: WorldMessage): void {
         this.setComplete(false);
         this.view.markStale();
+        this.counts.markStale();
         if (!this.world || !isSameWorld(this.world, world)) this.changeWorld(world);
         // No state will come, and the handlers of its events must not read old fields.
-        else if (world.hasEnded) this.view.dropStale("missing");
+        else if (world.hasEnded) this.dropStale("missing");
         this.world = world;
         this.ticks = {};
     }
@@ -103,6 +107,7 @@ export class Replica {
         else if (type === GatewayMessage.EVENT) this.takeReliableEvent(body);
         else if (type === GatewayMessage.CURSORS) this.cursors.take(body);
         else if (type === GatewayMessage.MISSED) this.events.push({ type: "eventsMissed" });
+        else if (type === GatewayMessage.COUNTS) this.counts.take(body);
         else if (type === GatewayMessage.VIEW) this.takeView(body);
     }
 
@@ -131,9 +136,14 @@ export class Replica {
         }
     }
 
+    private dropStale(cause: LeaveCause): void {
+        this.view.dropStale(cause);
+        this.counts.dropStale();
+    }
+
     private changeWorld({ name, rotation, tickRate }: WorldMessage): void {
         const { settings } = this;
-        this.view.dropStale("worldChanged");
+        this.dropStale("worldChanged");
         this.seat = NO_SEAT;
         this.newestTimeNs = 0n;
         this.stay++;
@@ -156,7 +166,7 @@ export class Replica {
     private takeView(body: Reader): void {
         const complete = body.u8() !== 0;
         if (body.varint() !== this.foci.jump && complete) return;
-        if (complete) this.view.dropStale("missing");
+        if (complete) this.dropStale("missing");
         this.setComplete(complete);
     }
 

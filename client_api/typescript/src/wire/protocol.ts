@@ -14,6 +14,8 @@ export const MAX_DEPTH = 16;
 export const MAX_FOCI = 8;
 export const MAX_KIND_RUNS = 16;
 export const MAX_INTERVAL = 64;
+export const MAX_COUNTS = 16384;
+export const MAX_COUNT_LEVEL = 25;
 export const MAX_INPUT_BYTES = 256;
 export const MAX_MESSAGE_BYTES = 65536;
 export const MAX_STREAM_MESSAGE_BYTES = 72 * 2 ** 20;
@@ -87,6 +89,7 @@ export const GatewayMessage = {
     CURSORS: 12,
     MISSED: 13,
     SCHEMA: 14,
+    COUNTS: 15,
     URLS: 20,
 } as const;
 

@@ -3,6 +3,7 @@ import { randomInt } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { extname } from "node:path";
+import { MAX_RADIUS_M } from "../page/seas/planet.js";
 
 const PACKAGE = new URL("../../../", import.meta.url);
 const FOLDERS = { page: "example/dist/page", ambit: "dist", three: "node_modules/three/build" };
@@ -37,6 +38,8 @@ function fitName(name: string): string {
 function claimsFor(query: URLSearchParams): object {
     const player = Number(query.get("player")) || randomInt(1, 2 ** 47);
     if (query.get("world") === "moon") return { player, world: "moon", free_focus: true };
+    if (query.get("world") === "seas")
+        return { player, world: "seas", free_focus: true, counts: true, max_radius_m: MAX_RADIUS_M };
     const name = fitName(query.get("name") ?? "") || `Guest ${++guests}`;
     const team = TEAMS.get(query.get("team")?.toLowerCase() ?? ""); // without one, the worker picks the smaller
     return { player, groups: team ? [team] : [], data: Buffer.from(name).toString("base64") };
@@ -59,16 +62,19 @@ async function file(path: string): Promise<Answer> {
     return type && body !== undefined ? { status: 200, type, body } : refusal(404, "there is no such file");
 }
 
-async function answer(gateway: string, { method, url = "/" }: IncomingMessage): Promise<Answer> {
+type Prepare = (world: string | null) => void;
+
+async function answer(gateway: string, prepare: Prepare, { method, url = "/" }: IncomingMessage): Promise<Answer> {
     const { pathname, searchParams } = new URL(url, "http://localhost"); // which resolves every ".."
-    if (method === "POST" && pathname === "/token") return grant(gateway, searchParams);
-    return file(pathname === "/" ? "/arena.html" : pathname);
+    if (method !== "POST" || pathname !== "/token") return file(pathname === "/" ? "/arena.html" : pathname);
+    prepare(searchParams.get("world"));
+    return grant(gateway, searchParams);
 }
 
-/** `gateway` is the address of a gateway's HTTP port. */
-export function createSite(gateway: string): Server {
+/** `gateway` is the address of a gateway's HTTP port. `prepare` is called before each token is asked for. */
+export function createSite(gateway: string, prepare: Prepare): Server {
     return createServer((request, response) => {
-        void answer(gateway, request)
+        void answer(gateway, prepare, request)
             .catch((error: unknown) => refusal(500, String(error)))
             .then(({ status, type, body }) => {
                 response.writeHead(status, { "Content-Type": `${type}; charset=utf-8` }).end(body);

@@ -1,4 +1,4 @@
-// What both pages have: a client with tokens from the backend, and a renderer.
+// What the pages share: a client with tokens from the backend, and a renderer.
 import { Client, type ClientEvent, type ClientOptions, type Grant } from "ambit-client";
 import { ACESFilmicToneMapping, WebGLRenderer, type PerspectiveCamera } from "three";
 import { showProblem, showStatus } from "./panels.js";
@@ -55,7 +55,8 @@ export async function join(query: URLSearchParams, options: Partial<ClientOption
             else handle?.(event);
         }
         showProblem("connection", describeConnection(client));
-        showStatus(client.state === "connected" ? `${client.entityCount} entities in view` : "connecting");
+        const held = client.counts().length ? `${client.counts().length} counts` : `${client.entityCount} entities`;
+        showStatus(client.state === "connected" ? `${held} in view` : "connecting");
     }
     return { client, takeEvents };
 }
