@@ -40,12 +40,16 @@ static void sort_clients(locality_t *locality, population_t *population) {
 // Returns how many regions have entities. locality->order has their places in locality->regions.
 static size_t sort_regions(locality_t *locality, const regions_t *regions) {
     size_t count = 0;
-    region_t *region;
-    for (size_t cursor = 0; (region = regions_next(regions, &cursor));) {
-        locality->regions.items[count] = region;
-        locality->order.items[count] =
-            (amb_ranked_t){curve_place(regions->grid.edge, region->origin), (uint32_t)count};
-        count += region->points != 0;
+    for (size_t number = 0; number < regions->layers.count; number++) {
+        const region_layer_t *layer = &regions->layers.items[number];
+        const amb_map_t *map = regions->grid.planar ? &layer->by_key : &layer->occupied;
+        amb_map_entry_t entry;
+        for (size_t cursor = 0; amb_map_next(map, &cursor, &entry);) {
+            const region_t *region = locality->regions.items[count] = amb_map_pointer(entry.value);
+            locality->order.items[count] =
+                (amb_ranked_t){curve_place(regions->grid.edge, region->origin), (uint32_t)count};
+            count += region->points != 0;
+        }
     }
     amb_ranking_sort(locality->order.items, count);
     return count;
