@@ -206,14 +206,20 @@ static bool refuses(contest_t *contest, float rank, charge_t charge, bool *is_do
     return is_refused;
 }
 
-// Sets *is_doubtful if a family that is not due, and ranks before this one, may have fitted.
-static void take_places(contest_t *contest, uint8_t cap, float rank, uint32_t count, bool *is_doubtful) {
+// Sets *is_doubtful if a family that is not due may rank before this one.
+static inline void take_places(contest_t *contest, uint8_t cap, float rank, uint32_t count,
+                               bool *is_doubtful) {
     struct tally *tally = &contest->tallies[cap];
-    const quota_t *quota = &contest->quotas[cap];
-    *is_doubtful |= !contest->ranks_all && rank > quota->refuses_above && tally->room > quota->spare;
+    *is_doubtful |= !contest->ranks_all && rank > contest->quotas[cap].refuses_above;
     tally->room -= count;
     tally->winners++;
-    tally->last_won = rank;
+    tally->last_won = rank > tally->last_won ? rank : tally->last_won;
+}
+
+static inline void admit(contest_t *contest, float rank, charge_t charge, bool *is_doubtful) {
+    take_places(contest, WORLD, rank, charge.won, is_doubtful);
+    if (needs_kind_place(charge))
+        take_places(contest, charge.set, rank, 1, is_doubtful);
 }
 
 static void swap(amb_ranked_t *a, amb_ranked_t *b) {
@@ -222,14 +228,34 @@ static void swap(amb_ranked_t *a, amb_ranked_t *b) {
     *b = first;
 }
 
+// If the first so many by rank all fit, as they do unless there are families, they need no order among
+// themselves. Gives them their places and returns how many they are, or else 0.
+static size_t admit_nearest(contest_t *contest, bool *is_doubtful) {
+    amb_ranking_t *ranking = &contest->decision->ranking;
+    int64_t count = (int64_t)ranking->count, members = 0;
+    for (size_t cap = 0; cap < contest->quota_count; cap++)
+        count = contest->tallies[cap].room < count ? contest->tallies[cap].room : count;
+    amb_ranking_select(ranking->items, ranking->count, (size_t)count);
+    for (int64_t i = 0; i < count; i++)
+        members += charge_of(contest, ranking->items[i].index).won;
+    if (members > contest->tallies[WORLD].room)
+        return 0;
+    for (int64_t i = 0; i < count; i++)
+        admit(contest, ranking->items[i].rank, charge_of(contest, ranking->items[i].index), is_doubtful);
+    return contest->winners = (size_t)count;
+}
+
 // Hands out the places by rank. Only a batch is sorted at a time, since most of a crowd cannot fit in what
 // the first batch leaves. False if the outcome could depend on a family that is not due.
 static bool hand_out(contest_t *contest) {
     amb_ranked_t *items = contest->decision->ranking.items;
-    size_t next = 0, end = contest->decision->ranking.count, batch = FIRST_BATCH;
     bool is_doubtful = false;
-    batch += contest->quotas[WORLD].size ? (size_t)contest->tallies[WORLD].room : 0;
+    size_t next = admit_nearest(contest, &is_doubtful), end = contest->decision->ranking.count;
+    size_t batch = FIRST_BATCH + (contest->quotas[WORLD].size ? (size_t)contest->tallies[WORLD].room : 0);
     for (; next < end; batch *= 2) {
+        for (size_t i = end; i-- > next;)
+            if (refuses(contest, items[i].rank, charge_of(contest, items[i].index), &is_doubtful))
+                swap(&items[i], &items[--end]);
         size_t stop = end - next < batch ? end : next + batch;
         amb_ranking_select(items + next, end - next, stop - next);
         amb_ranking_sort(items + next, stop - next);
@@ -237,14 +263,9 @@ static bool hand_out(contest_t *contest) {
             charge_t charge = charge_of(contest, items[next].index);
             if (refuses(contest, items[next].rank, charge, &is_doubtful))
                 continue;
-            take_places(contest, WORLD, items[next].rank, charge.won, &is_doubtful);
-            if (needs_kind_place(charge))
-                take_places(contest, charge.set, items[next].rank, 1, &is_doubtful);
+            admit(contest, items[next].rank, charge, &is_doubtful);
             swap(&items[contest->winners++], &items[next]);
         }
-        for (size_t i = end; i-- > next;)
-            if (refuses(contest, items[i].rank, charge_of(contest, items[i].index), &is_doubtful))
-                swap(&items[i], &items[--end]);
     }
     for (size_t cap = 0; !contest->ranks_all && cap < contest->quota_count; cap++)
         is_doubtful |= contest->quotas[cap].refuses_above < INFINITY &&

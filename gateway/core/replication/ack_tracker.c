@@ -7,6 +7,10 @@
 // Room from the start, so that steady ticks need not grow the log.
 enum { USUAL_PAYLOADS = 16, USUAL_RUNS = 192 };
 
+#define FOUR_BITS(first) 1u << (first), 2u << (first), 4u << (first), 8u << (first)
+const uint32_t HANDLE_BITS[] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+                                FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+
 static void drop_oldest(ack_tracker_t *acks, size_t count) {
     size_t runs = 0;
     for (size_t i = 0; i < count; i++)
@@ -58,12 +62,10 @@ static uint32_t solid_from(const handle_run_t *run) {
 // The handles before solid_from.
 static void advance_scattered(handles_t *handles, const handle_run_t *run, uint32_t tick) {
     uint32_t end = solid_from(run) < handles->length ? solid_from(run) : handles->length;
-    uint32_t *acked = handles->acked_tick;
-    uint64_t carried = end > run->first ? amb_low_bits(~run->skipped, end - run->first) : 0;
-    for (; carried; carried &= carried - 1) {
-        size_t handle = run->first + (size_t)__builtin_ctzll(carried);
-        acked[handle] = amb_is_newer(tick, acked[handle]) ? tick : acked[handle];
-    }
+    uint32_t *restrict acked = handles->acked_tick + run->first;
+    const uint32_t skipped = run->skipped;
+    for (size_t i = 0, count = end > run->first ? end - run->first : 0; i < count; i++)
+        acked[i] = amb_is_newer(tick, acked[i]) & !(skipped & HANDLE_BITS[i]) ? tick : acked[i];
 }
 
 // Passes over the handles of `later`, which have been advanced at least as far. They are most of them.

@@ -12,6 +12,9 @@ enum { MAX_PAYLOADS_IN_FLIGHT = 2048 };
 
 enum { SKIPPABLE_HANDLES = 32 };
 
+// 1 << i. A loop over a table becomes vector code, where one that shifts does not.
+extern const uint32_t HANDLE_BITS[SKIPPABLE_HANDLES];
+
 typedef struct handle_run {
     uint32_t first, end;
     uint32_t skipped; // by bit, from `first`: handles that the payload did not carry

@@ -4,7 +4,10 @@
 #include "gateway/core/interest/rate.h"
 #include "gateway/core/world/family.h"
 
-enum { NEAR_SHARE = 8 };
+enum {
+    NEAR_SHARE = 8,
+    MAX_RUN_AGE = 16, // ticks. An older baseline gets a record of its own, lest it widen all the others
+};
 
 static double distance_to(const snapshot_t *snapshot, uint32_t index) {
     return foci_distance(&snapshot->viewer->foci,
@@ -29,11 +32,19 @@ bool tier_has_turn(snapshot_t *snapshot, uint32_t handle) {
 }
 
 // A distance costs a cache miss, so a handle's tier is worked out only every few ticks. For an entity that is
-// not simply on the move, that waits until its pose is due.
-static void review_tier(snapshot_t *snapshot, uint32_t handle) {
-    handles_t *handles = &snapshot->replica->handles;
-    bool moves = snapshot->poses->hot.items[handles->entity[handle]].time_slot;
-    handles->interval[handle] = moves ? tier_interval(snapshot, handle) : 0;
+// not simply on the move, that waits until it is, or until its pose is due.
+static void review_tiers(snapshot_t *snapshot, size_t end) {
+    const handles_t handles = snapshot->replica->handles;
+    const hot_state_t *hot = snapshot->hot.items;
+    for (size_t handle = snapshot->entities->tick % TIER_REVIEW_TICKS; handle < handles.length;
+         handle += TIER_REVIEW_TICKS)
+        handles.interval[handle] = hot[handle].time_slot ? tier_interval(snapshot, (uint32_t)handle) : 0;
+    uint8_t any_has_set_off = 0;
+    for (size_t handle = 0; handle < end; handle++)
+        any_has_set_off |= (uint8_t)((handles.interval[handle] == 0) & (hot[handle].time_slot != 0));
+    for (uint32_t handle = 0; any_has_set_off && handle < handles.length; handle++)
+        if (!handles.interval[handle] && hot[handle].time_slot)
+            handles.interval[handle] = tier_interval(snapshot, handle);
 }
 
 // An entity that ceases to be urgent has its tier again by its next review.
@@ -48,22 +59,24 @@ static void exempt_own(snapshot_t *snapshot) {
                 snapshot->replica->handles.interval[handle_of[slot]] = 1;
 }
 
-const amb_u32s_t *defer_by_tiers(snapshot_t *snapshot, bool has_tiers) {
+// In whole blocks and without branches, for vector code.
+uint32_t defer_by_tiers(snapshot_t *snapshot) {
     const handles_t handles = snapshot->replica->handles;
     const uint32_t tick = snapshot->entities->tick;
-    for (uint32_t handle = tick % TIER_REVIEW_TICKS; has_tiers && handle < handles.length;
-         handle += TIER_REVIEW_TICKS)
-        review_tier(snapshot, handle);
-    if (has_tiers)
-        exempt_own(snapshot);
-    const uint8_t counted = has_tiers ? UINT8_MAX : 0;
-    uint8_t *restrict has_turn = snapshot->turns.items;
-    for (size_t handle = 0, end = (handles.length + AMB_COLUMN_SPARE - 1) & ~(AMB_COLUMN_SPARE - 1u);
-         handle < end; handle++)
-        has_turn[handle] = (handles.entity[handle] != 0) & (tick - handles.sent_tick[handle] >=
-                                                            (uint32_t)(handles.interval[handle] & counted));
-    amb_list_flagged(has_turn, handles.length, UINT8_MAX, &snapshot->candidates);
-    return &snapshot->candidates;
+    const size_t end = (handles.length + BLOCK_HANDLES - 1) & ~(BLOCK_HANDLES - 1u);
+    review_tiers(snapshot, end);
+    exempt_own(snapshot);
+    uint32_t *restrict turns = snapshot->turns.items;
+    int16_t oldest = 1;
+    for (size_t handle = 0; handle < end; handle++) {
+        uint32_t waits = 0u - (tick - handles.sent_tick[handle] < handles.interval[handle]);
+        turns[handle] = handles.entity[handle] & ~waits;
+        uint32_t age = tick - handles.acked_tick[handle];
+        int16_t counted = (int16_t)(age & (0u - ((turns[handle] != 0) & (age <= MAX_RUN_AGE))));
+        oldest = counted > oldest ? counted : oldest;
+    }
+    memset(turns + end, 0, SKIPPABLE_HANDLES * sizeof *turns);
+    return (uint32_t)oldest;
 }
 
 // Priority grows with waiting, so whatever is put off is sent in the end. Nearness counts for little within

@@ -76,27 +76,19 @@ static void put_time(packer_t *packer, int64_t time_ns) {
     packer->time_ns = time_ns;
 }
 
-// Skips, or a seek of one byte. Which of them is hard to predict, so a table decides.
-static inline void put_short_gap(bits_t *bits, uint32_t gap) {
-    _Static_assert(AMB_TAG_SKIP == 1 && AMB_TAG_BITS == 3 && MAX_SKIPS == 4, "four tags, in octal");
-    enum { SEEK = AMB_TAG_OPERATION | AMB_OPERATION_SEEK << AMB_TAG_BITS };
-    static const struct {
-        uint16_t code;
-        uint8_t width, gap_mask;
-    } WAYS[MAX_SKIPS + 2] = {{0, 0, 0},    {01, 3, 0},     {011, 6, 0},
-                             {0111, 9, 0}, {01111, 12, 0}, {SEEK, OPERATION_BITS + 8, 0x7f}};
-    size_t way = gap <= MAX_SKIPS ? gap : MAX_SKIPS + 1;
-    put(bits, WAYS[way].code | (gap & WAYS[way].gap_mask) << OPERATION_BITS, WAYS[way].width);
+static inline void put_skips(bits_t *bits, uint32_t count) {
+    _Static_assert(AMB_TAG_SKIP == 1 && MAX_SKIPS == 4, "four tags, in octal");
+    put(bits, amb_low_bits(01111, count * AMB_TAG_BITS), count * AMB_TAG_BITS);
 }
 
 static void put_prefix(packer_t *packer, const due_run_t *due, change_time_t change) {
     uint32_t handle = due->first;
     uint32_t gap = packer->snapshot->poses->format.codec == AMB_CODEC_EXACT ? 0 : handle - packer->cursor;
-    if (gap >= 0x80) {
+    if (gap > MAX_SKIPS) {
         put_operation(&packer->bits, AMB_OPERATION_SEEK);
         put_varint(&packer->bits, gap);
     } else {
-        put_short_gap(&packer->bits, gap);
+        put_skips(&packer->bits, gap);
     }
     if (change.time_ns != packer->time_ns)
         put_time(packer, change.time_ns);
@@ -214,7 +206,7 @@ static size_t mapped_handles_within(const uint32_t *entity, const due_run_t *due
 // Returns what fitted of the run: at least one record.
 static handle_span_t put_layered(packer_t *packer, const due_run_t *due) {
     const pose_cache_t *poses = packer->snapshot->poses;
-    const uint32_t *entity = packer->snapshot->replica->handles.entity + due->first;
+    const uint32_t *entity = packer->snapshot->carried + due->first;
     unsigned width = poses->rotation_width +
                      amb_layers_width(due->tag - AMB_TAG_FIRST_LAYERED + 1u, poses->format.vertical_drop);
     unsigned whole_width = width + sampled_width(due);
@@ -269,10 +261,29 @@ static void log_handles(packer_t *packer, uint32_t first, uint32_t count) {
     packer->runs[packer->last_run].end = first + count;
 }
 
+// By bit. It reads SKIPPABLE_HANDLES of them.
+static uint32_t find_holes(const uint32_t *entity) {
+    uint32_t holes = 0;
+    for (size_t i = 0; i < SKIPPABLE_HANDLES; i++)
+        holes |= entity[i] ? 0 : HANDLE_BITS[i];
+    return holes;
+}
+
+// For a run whose holes may be handles that a tier has put off.
+static void log_sparse_handles(packer_t *packer, uint32_t first, uint32_t count) {
+    for (const uint32_t end = first + count; first < end; first += SKIPPABLE_HANDLES) {
+        uint32_t length = end - first < SKIPPABLE_HANDLES ? end - first : SKIPPABLE_HANDLES;
+        uint32_t all = (uint32_t)amb_low_bits(UINT32_MAX, length),
+                 holes = find_holes(packer->snapshot->carried + first) & all;
+        if (holes != all)
+            packer->runs[++packer->last_run] = (handle_run_t){first, first + length, holes};
+    }
+}
+
 // Takes what it can out of the run. False if there is no room for any of it.
 static bool pack_run(packer_t *packer, due_run_t *due) {
     const pose_cache_t *poses = packer->snapshot->poses;
-    const uint32_t *entity = packer->snapshot->replica->handles.entity, index = entity[due->first];
+    const uint32_t *entity = packer->snapshot->carried, index = entity[due->first];
     handle_span_t taken = {1, 0};
     whole_record_t whole;
     whole.bits = MAX_LAYERED_BITS;
@@ -294,8 +305,10 @@ static bool pack_run(packer_t *packer, due_run_t *due) {
         taken = put_layered(packer, due);
     }
     // The client ignores a guarded record if it lacks the entity record, so its ack proves nothing. An ack
-    // that covers a hole does no harm: an entity that takes the handle starts from a later baseline.
-    if (!due->guarded)
+    // that covers a free handle does no harm: an entity that takes the handle starts from a later baseline.
+    if (taken.holes && entity == packer->snapshot->turns.items)
+        log_sparse_handles(packer, due->first, (uint32_t)taken.count);
+    else if (!due->guarded)
         log_handles(packer, due->first, (uint32_t)taken.count);
     packer->snapshot->counters.updates_sent += taken.count - taken.holes;
     packer->cursor = due->first + (uint32_t)taken.count;
@@ -305,47 +318,6 @@ static bool pack_run(packer_t *packer, due_run_t *due) {
     due->count = (uint16_t)(due->count - taken.count);
     due->holes = (uint16_t)(due->holes - taken.holes);
     return true;
-}
-
-// Goes on from a record of a moving entity with those that differ from it only in handle and width, as most
-// do among the single ones that tiers or the budget leave. Returns the first that it has not packed.
-static const due_run_t *pack_scattered(packer_t *packer, const due_run_t *due, const due_run_t *end) {
-    const pose_cache_t *poses = packer->snapshot->poses;
-    const uint32_t *entity = packer->snapshot->replica->handles.entity;
-    const hot_state_t *hot = poses->hot.items;
-    const uint64_t *heads = poses->heads.items;
-    const uint16_t time_slot = hot[entity[packer->cursor - 1]].time_slot;
-    if (!time_slot || packer->mask || !packer->last_run)
-        return due;
-    const unsigned least_width = poses->rotation_width + amb_layers_width(1, poses->format.vertical_drop);
-    const uint8_t *last_start = packer->end - ((MAX_PREFIX_BITS + MAX_LAYERED_BITS) / 8 + 3);
-    const due_run_t *start = due;
-    bits_t bits = packer->bits;
-    uint32_t cursor = packer->cursor;
-    handle_run_t *logged = &packer->runs[packer->last_run], run = *logged;
-    for (; due < end && bits.at <= last_start; due++) {
-        const uint32_t handle = due->first, index = entity[handle], gap = handle - cursor;
-        const unsigned tag = due->tag,
-                       width = least_width + 3 * AMB_LAYER_BITS * (tag - AMB_TAG_FIRST_LAYERED);
-        if (due->count != 1 || due->guarded || due->rests || due->mask || tag == AMB_TAG_WHOLE ||
-            AMB_TAG_BITS + width > AMB_MAX_BITS || hot[index].time_slot != time_slot || gap >= 0x80)
-            break;
-        put_short_gap(&bits, gap);
-        put(&bits, amb_low_bits(heads[index], width) << AMB_TAG_BITS | tag, AMB_TAG_BITS + width);
-        if (handle - run.first < SKIPPABLE_HANDLES) {
-            run.skipped |= (1u << (handle - run.first)) - (1u << (run.end - run.first));
-        } else if (handle != run.end) {
-            *logged++ = run;
-            run = (handle_run_t){.first = handle};
-        }
-        run.end = cursor = handle + 1;
-    }
-    *logged = run;
-    packer->last_run = (size_t)(logged - packer->runs);
-    packer->bits = bits;
-    packer->cursor = cursor;
-    packer->snapshot->counters.updates_sent += (size_t)(due - start);
-    return due;
 }
 
 size_t pack_poses(snapshot_t *snapshot, amb_writer_t *payload, size_t *next, handle_run_t *runs) {
@@ -361,12 +333,8 @@ size_t pack_poses(snapshot_t *snapshot, amb_writer_t *payload, size_t *next, han
                        .runs = runs};
     runs[0] = (handle_run_t){.end = NO_HANDLE};
     due_runs_t *due = &snapshot->due;
-    while (*next < due->count && pack_run(&packer, &due->items[*next])) {
+    while (*next < due->count && pack_run(&packer, &due->items[*next]))
         *next += !due->items[*next].count;
-        if (*next < due->count && due->items[*next].count == 1)
-            *next =
-                (size_t)(pack_scattered(&packer, due->items + *next, due->items + due->count) - due->items);
-    }
     put_operation(&packer.bits, AMB_OPERATION_END);
     payload->bit = (size_t)(packer.bits.at - payload->bytes) * 8 + packer.bits.used;
     assert(packer.last_run <= MAX_RUNS_IN_PAYLOAD);

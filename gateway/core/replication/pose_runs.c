@@ -28,6 +28,7 @@ AMB_AVX2_INLINE unsigned zero_lanes(__m256i values) {
 AMB_AVX2 handle_span_t avx2_find_alike(const run_key_t *key, columns_t columns, size_t count) {
     _Static_assert(offsetof(hot_state_t, time_slot) == 2 && sizeof(hot_state_t) == 4, "as above");
     const __m256i baseline = _mm256_set1_epi32((int)key->acked_tick),
+                  last_offset = _mm256_set1_epi32((int)key->acked_span - 1),
                   barred = _mm256_set1_epi32(key->barred_states),
                   least = _mm256_set1_epi32(key->time_slot << 16 | key->least_steps),
                   most = _mm256_set1_epi32(key->time_slot << 16 | key->most_steps);
@@ -35,7 +36,8 @@ AMB_AVX2 handle_span_t avx2_find_alike(const run_key_t *key, columns_t columns, 
         __m256i hot_state = load(columns.hot + first);
         __m256i flaws =
             _mm256_cmpgt_epi32(least, hot_state) | _mm256_cmpgt_epi32(hot_state, most) |
-            (load(columns.acked + first) ^ baseline) |
+            (_mm256_max_epu32(_mm256_sub_epi32(load(columns.acked + first), baseline), last_offset) ^
+             last_offset) |
             (_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(columns.state + first))) & barred);
         unsigned empty = zero_lanes(load(columns.entity + first)),
                  taken = empty == ALL_LANES ? 0 : empty | zero_lanes(flaws);

@@ -6,7 +6,7 @@
 
 // What the handles of one run have in common.
 typedef struct run_key {
-    uint32_t acked_tick;
+    uint32_t acked_tick, acked_span; // the baselines lie among so many ticks from this one
     uint16_t least_steps, most_steps;
     uint16_t time_slot;
     uint8_t barred_states;

@@ -19,16 +19,14 @@ static uint32_t reach_of(unsigned tag) {
 uint8_t schedule_tag(uint16_t max_steps_per_tick, uint32_t age) {
     if (age > STEP_BOUND_TICKS || max_steps_per_tick == STEPS_UNKNOWN)
         return AMB_TAG_WHOLE;
-    // Without branches, since among handles of several tiers they would be taken at random.
-    unsigned bits =
-        32 - (unsigned)__builtin_clz(max_steps_per_tick * age | reach_of(AMB_TAG_FIRST_LAYERED)) + 1;
-    unsigned tag =
-        AMB_TAG_FIRST_LAYERED + (bits - AMB_FIRST_LAYER_BITS + AMB_LAYER_BITS - 1) / AMB_LAYER_BITS;
-    return (uint8_t)(tag < AMB_TAG_WHOLE ? tag : AMB_TAG_WHOLE);
+    uint8_t tag = AMB_TAG_FIRST_LAYERED;
+    while (tag < AMB_TAG_WHOLE && max_steps_per_tick * age > reach_of(tag))
+        tag++;
+    return tag;
 }
 
 static bool is_alike(const run_key_t *key, hot_state_t hot_state, uint32_t acked_tick, uint8_t state) {
-    return !(state & key->barred_states) && acked_tick == key->acked_tick &&
+    return !(state & key->barred_states) && acked_tick - key->acked_tick < key->acked_span &&
            hot_state.time_slot == key->time_slot && hot_state.max_steps_per_tick >= key->least_steps &&
            hot_state.max_steps_per_tick <= key->most_steps;
 }
@@ -46,20 +44,22 @@ static handle_span_t find_alike(const run_key_t *key, columns_t columns, size_t 
     return (handle_span_t){at, holes};
 }
 
-// Makes a run of one handle longer, by the handles before `end` that can share it.
-static void extend_run(const snapshot_t *snapshot, due_run_t *run, size_t end, uint32_t age) {
+// Makes a run of one handle longer, by the handles before `end` that can share it. Their baselines are
+// `age` ticks old, or up to `span` - 1 ticks newer.
+static void extend_run(const snapshot_t *snapshot, due_run_t *run, size_t end, uint32_t age, uint32_t span) {
     const size_t first = run->first, next = first + 1;
     const unsigned tag = run->tag;
     const handles_t *handles = &snapshot->replica->handles;
     const hot_state_t *hot = snapshot->hot.items;
     uint32_t most = reach_of(tag) / age;
-    const run_key_t key = {.acked_tick = handles->acked_tick[first],
+    const run_key_t key = {.acked_tick = snapshot->entities->tick - age,
+                           .acked_span = span,
                            .least_steps =
                                (uint16_t)(tag == AMB_TAG_FIRST_LAYERED ? 0 : reach_of(tag - 1) / age + 1),
                            .most_steps = (uint16_t)(most < STEPS_UNKNOWN ? most : STEPS_UNKNOWN - 1),
                            .time_slot = hot[first].time_slot,
                            .barred_states = HANDLE_UNCONFIRMED | HANDLE_STALE_RECORD};
-    const columns_t columns = {handles->entity + next, handles->acked_tick + next, hot + next,
+    const columns_t columns = {snapshot->carried + next, handles->acked_tick + next, hot + next,
                                handles->state + next};
     handle_span_t more = AVX2_OR_PORTABLE(snapshot->uses_avx2, find_alike)(&key, columns, end - next);
     for (; more.holes && !columns.entity[more.count - 1]; more.holes--)
@@ -82,7 +82,23 @@ static void gather_hot_states(snapshot_t *snapshot) {
             by_handle[i] = by_entity[entity[i]];
 }
 
-static void list_due_runs(snapshot_t *snapshot) {
+static inline due_run_t single_run(const snapshot_t *snapshot, uint32_t handle, uint32_t age) {
+    return (due_run_t){.first = handle,
+                       .count = 1,
+                       .tag = schedule_tag(snapshot->hot.items[handle].max_steps_per_tick, age),
+                       .guarded = snapshot->replica->handles.state[handle] & HANDLE_UNCONFIRMED};
+}
+
+static inline bool can_lead_run(const snapshot_t *snapshot, const due_run_t *due) {
+    return due->tag != AMB_TAG_WHOLE && !due->guarded && snapshot->hot.items[due->first].time_slot;
+}
+
+static inline size_t run_end(const snapshot_t *snapshot, size_t first, size_t longest_run) {
+    size_t length = snapshot->replica->handles.length;
+    return length - first < longest_run ? length : first + longest_run;
+}
+
+static void list_due(snapshot_t *snapshot, size_t longest_run) {
     const handles_t handles = snapshot->replica->handles;
     const pose_cache_t *poses = snapshot->poses;
     const uint32_t tick = snapshot->entities->tick;
@@ -97,41 +113,55 @@ static void list_due_runs(snapshot_t *snapshot) {
         }
         if (handles.state[handle] & HANDLE_STALE_RECORD)
             continue;
-        hot_state_t hot_state = poses->hot.items[index];
-        uint8_t tag = schedule_tag(hot_state.max_steps_per_tick, age);
-        bool guarded = handles.state[handle] & HANDLE_UNCONFIRMED;
-        *due = (due_run_t){.first = (uint32_t)handle, .count = 1, .tag = tag, .guarded = guarded};
-        if (tag != AMB_TAG_WHOLE && !guarded && hot_state.time_slot)
-            extend_run(snapshot, due,
-                       handles.length - handle < UINT16_MAX ? handles.length : handle + UINT16_MAX, age);
+        *due = single_run(snapshot, (uint32_t)handle, age);
+        if (longest_run > 1 && can_lead_run(snapshot, due))
+            extend_run(snapshot, due, run_end(snapshot, handle, longest_run), age, 1);
         next = handle + due++->count;
     }
     snapshot->due.count = (size_t)(due - snapshot->due.items);
+    snapshot->replica->is_settled = !snapshot->due.count;
 }
 
-// Tiers and the budget choose among single handles, so they want no runs.
-static void list_due_singly(snapshot_t *snapshot, bool has_tiers) {
-    const amb_u32s_t *candidates = defer_by_tiers(snapshot, has_tiers);
+// Makes a run of one handle longer among the handles that the tiers leave. Their baselines differ, so it is
+// as wide as the oldest needs.
+static void extend_sparse_run(const snapshot_t *snapshot, due_run_t *run, size_t end, uint32_t run_age) {
+    uint32_t index = snapshot->carried[run->first];
+    due_run_t wide = *run;
+    wide.tag = schedule_tag(snapshot->hot.items[run->first].max_steps_per_tick, run_age);
+    if (wide.tag == AMB_TAG_WHOLE)
+        return;
+    extend_run(snapshot, &wide, end, run_age,
+               run_age - (snapshot->entities->tick - pose_last_change(snapshot->poses, index).tick));
+    if (wide.count > 1)
+        *run = wide;
+}
+
+// Like list_due, but of the handles that the tiers leave. It takes those that are not due out of the turns.
+static void list_due_in_turn(snapshot_t *snapshot, uint32_t run_age, size_t longest_run) {
     const handles_t handles = snapshot->replica->handles;
-    const pose_cache_t *poses = snapshot->poses;
     const uint32_t tick = snapshot->entities->tick;
+    uint32_t *entity = snapshot->turns.items, settled = 0;
     due_run_t *due = snapshot->due.items;
-    size_t settled = 0;
-    for (const uint32_t *at = candidates->items, *end = at + candidates->count; at < end; at++) {
-        uint32_t handle = *at, index = handles.entity[handle], age = tick - handles.acked_tick[handle];
-        bool is_held = tick - pose_last_change(poses, index).tick >= age;
+    for (uint32_t handle = 0, next; handle < handles.length; handle = next) {
+        uint32_t index = entity[handle], age = tick - handles.acked_tick[handle];
+        next = handle + 1;
+        if (!index)
+            continue;
+        bool is_held = tick - pose_last_change(snapshot->poses, index).tick >= age;
         settled += is_held;
-        if (is_held)
-            handles.acked_tick[handle] = tick;
-        else if (!(handles.state[handle] & HANDLE_STALE_RECORD) &&
-                 (handles.interval[handle] || !has_tiers || tier_has_turn(snapshot, handle)))
-            *due++ = (due_run_t){.first = handle,
-                                 .count = 1,
-                                 .tag = schedule_tag(poses->hot.items[index].max_steps_per_tick, age),
-                                 .guarded = handles.state[handle] & HANDLE_UNCONFIRMED};
+        handles.acked_tick[handle] = is_held ? tick : handles.acked_tick[handle];
+        if (is_held || handles.state[handle] & HANDLE_STALE_RECORD ||
+            (!handles.interval[handle] && !tier_has_turn(snapshot, handle))) {
+            entity[handle] = 0;
+            continue;
+        }
+        *due = single_run(snapshot, handle, age);
+        if (longest_run > 1 && can_lead_run(snapshot, due) && age <= run_age)
+            extend_sparse_run(snapshot, due, run_end(snapshot, handle, longest_run), run_age);
+        next = handle + due++->count;
     }
-    snapshot->replica->is_settled = settled == handles.held;
     snapshot->due.count = (size_t)(due - snapshot->due.items);
+    snapshot->replica->is_settled = settled == handles.held;
 }
 
 // Of one record of the run.
@@ -178,6 +208,25 @@ static void note_sent_ticks(snapshot_t *snapshot) {
         snapshot->replica->handles.sent_tick[due->items[i].first] = snapshot->entities->tick;
 }
 
+static void note_sent_turns(snapshot_t *snapshot) {
+    const uint32_t *turns = snapshot->turns.items, tick = snapshot->entities->tick;
+    uint32_t *restrict sent_tick = snapshot->replica->handles.sent_tick;
+    for (size_t handle = 0, length = snapshot->replica->handles.length; handle < length; handle++)
+        sent_tick[handle] = turns[handle] ? tick : sent_tick[handle];
+}
+
+// Returns the bits that the due poses take. Without tiers `run_age` is 0.
+static size_t list_poses(snapshot_t *snapshot, uint32_t run_age, size_t longest_run) {
+    if (run_age)
+        list_due_in_turn(snapshot, run_age, longest_run);
+    else
+        list_due(snapshot, longest_run);
+    masks_assign(snapshot);
+    size_t bits = due_bits(snapshot);
+    snapshot->replica->pose_bytes = bits / 8;
+    return bits;
+}
+
 // While nothing in the instance moves, a client that holds every pose needs no look at its handles.
 static bool skips_tick(snapshot_t *snapshot) {
     replica_t *replica = snapshot->replica;
@@ -199,23 +248,22 @@ void schedule_poses(snapshot_t *snapshot) {
     snapshot->due.count = 0;
     if (snapshot->stalled || skips_tick(snapshot))
         return;
-    size_t room_bits = 8 * pose_room_bytes(snapshot), wanted_bits;
+    size_t room_bits = 8 * pose_room_bytes(snapshot);
     bool has_tiers = rate_can_be_lower(snapshot->viewer, snapshot->instance);
-    if (!has_tiers && 8 * replica->pose_bytes <= room_bits) {
-        gather_hot_states(snapshot);
-        list_due_runs(snapshot);
-        replica->is_settled = !snapshot->due.count;
-        masks_assign(snapshot);
-        replica->pose_bytes = (wanted_bits = due_bits(snapshot)) / 8;
-        if (wanted_bits <= room_bits) {
-            replica->keeps_sent_ticks = false;
-            return;
-        }
+    gather_hot_states(snapshot);
+    if (has_tiers)
+        start_keeping_sent_ticks(snapshot);
+    uint32_t run_age = has_tiers ? defer_by_tiers(snapshot) : 0;
+    snapshot->carried = has_tiers ? snapshot->turns.items : replica->handles.entity;
+    if (8 * replica->pose_bytes <= room_bits && list_poses(snapshot, run_age, UINT16_MAX) <= room_bits) {
+        replica->keeps_sent_ticks = has_tiers;
+        if (has_tiers)
+            note_sent_turns(snapshot);
+        return;
     }
+    // The budget chooses among single handles.
     start_keeping_sent_ticks(snapshot);
-    list_due_singly(snapshot, has_tiers);
-    masks_assign(snapshot);
-    replica->pose_bytes = (wanted_bits = due_bits(snapshot)) / 8;
+    size_t wanted_bits = list_poses(snapshot, run_age, 1);
     if (wanted_bits > room_bits)
         defer_by_budget(snapshot, room_bits, wanted_bits);
     note_sent_ticks(snapshot);

@@ -74,14 +74,15 @@ static uint64_t choose(choice_t *choice, wanted_t wanted) {
 static void split_run(snapshot_t *snapshot, due_run_t run, choice_t *choice) {
     const handles_t handles = snapshot->replica->handles;
     const amb_rows_t rows = snapshot->poses->sampled;
-    const uint32_t tick = snapshot->entities->tick, age = tick - handles.acked_tick[run.first];
+    const uint32_t tick = snapshot->entities->tick;
     due_run_t *part = NULL;
     for (uint32_t handle = run.first, end = handle + run.count, holes = 0; handle < end; handle++) {
-        if (!handles.entity[handle]) {
+        if (!snapshot->carried[handle]) {
             holes++;
             continue;
         }
         const sampled_row_t *row = sampled_row(&rows, handles.entity[handle]);
+        uint32_t age = tick - handles.acked_tick[handle];
         uint64_t existing = amb_byte_mask(row->size);
         wanted_t wanted = row->is_restricted ? want_restricted(snapshot, handle, row)
                                              : (wanted_t){sampled_changed_within(row, tick, age) & existing,

@@ -16,14 +16,13 @@ bool snapshot_reserve(snapshot_t *snapshot, size_t entities, size_t handles, siz
            amb_array_reserve(&snapshot->recorded, 2 * room) && amb_array_reserve(&snapshot->hot, room) &&
            amb_array_reserve(&snapshot->due, room) && amb_array_reserve(&snapshot->masked, room) &&
            amb_array_reserve(&snapshot->ranking, room) && amb_array_reserve(&snapshot->children, room) &&
-           amb_array_reserve(&snapshot->candidates, room) && amb_array_reserve(&snapshot->turns, room) &&
+           amb_array_reserve(&snapshot->turns, room + SKIPPABLE_HANDLES) &&
            amb_array_reserve(&snapshot->events, events);
 }
 
 void snapshot_free(snapshot_t *snapshot) {
     amb_array_free(&snapshot->unsettled);
     amb_array_free(&snapshot->leaving);
-    amb_array_free(&snapshot->candidates);
     amb_array_free(&snapshot->turns);
     amb_array_free(&snapshot->slot_of);
     amb_array_free(&snapshot->events);

@@ -11,6 +11,7 @@ enum { TIER_REVIEW_TICKS = 8 }; // in each tick, one handle in this many has its
 
 // Handles in a row whose poses are to be sent. Several share a run only if their records are layered, of one
 // time and width, moving and not guarded. Leaves riddle the table with handles that hold nothing: the holes.
+// A handle that a tier puts off is a hole too.
 typedef struct due_run {
     uint32_t first;
     uint16_t count, holes; // neither end is a hole
@@ -45,12 +46,12 @@ typedef struct snapshot {
 
     amb_u32s_t unsettled; // the handles that were unconfirmed, stale or leaving as the turn began
     amb_u32s_t leaving;
-    amb_u32s_t candidates; // the handles that no tier puts off
-    amb_buffer_t turns;    // the same, as a flag by handle
-    amb_u32s_t slot_of;    // by entity, for those whose enters wait. Other entries are left over
-    size_t next_event;     // the first of the delta's that has yet to be dealt with
-    view_events_t events;  // the unreliable ones that go beside the stream
-    bool has_room;         // the stream was not backed up as the turn began
+    amb_u32s_t turns;        // by handle: its entity, or 0 if a tier puts it off
+    const uint32_t *carried; // the items of that, or without tiers the handles' entities
+    amb_u32s_t slot_of;      // by entity, for those whose enters wait. Other entries are left over
+    size_t next_event;       // the first of the delta's that has yet to be dealt with
+    view_events_t events;    // the unreliable ones that go beside the stream
+    bool has_room;           // the stream was not backed up as the turn began
     bool wrote_fields;
     uint64_t
         last_view_leaves;  // counters.leaves_sent plus 1 when the client last had its whole last view; or 0

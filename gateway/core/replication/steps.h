@@ -95,9 +95,10 @@ static inline unsigned sampled_width(const due_run_t *due) {
     return due->mask ? 8 * (unsigned)__builtin_popcountll(due->mask) : 0;
 }
 
-// deferral.c. Lists in snapshot->candidates the handles that no tier puts off in this tick.
-const amb_u32s_t *defer_by_tiers(snapshot_t *snapshot, bool has_tiers);
-// For one of those whose interval is 0, and whose pose is due: works out its tier.
+// deferral.c. Fills snapshot->turns, once snapshot->hot is gathered. Returns the age of baseline, at least 1,
+// that a run of those handles is to allow for.
+uint32_t defer_by_tiers(snapshot_t *snapshot);
+// For one of those whose interval is still 0, and whose pose is due: works out its tier.
 bool tier_has_turn(snapshot_t *snapshot, uint32_t handle);
 // Takes some out of snapshot->due, whose runs must be of one handle each.
 void defer_by_budget(snapshot_t *snapshot, size_t room_bits, size_t wanted_bits);
