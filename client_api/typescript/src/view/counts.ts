@@ -38,7 +38,10 @@ export class Counts {
     /** Takes the body of a COUNTS. */
     take(body: Reader): void {
         const head = readCountsHead(body);
-        if (head.form === "ended") return this.close(head.focus);
+        if (head.form === "ended") {
+            this.close(head.focus);
+            return;
+        }
         const rows = readCountRows(body);
         const old = this.foci.get(head.focus);
         const held = head.form === "whole" ? { cells: head.cells, rows: new Map(), isStale: false } : old;

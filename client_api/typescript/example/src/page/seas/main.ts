@@ -10,19 +10,17 @@ const chart = new Chart(canvas);
 const camera = new Camera(canvas);
 const { client, takeEvents } = await join(new URLSearchParams({ world: "seas" }), { ignoredEvents: ["update"] });
 
-const buttons = {
-    closer: () => camera.zoom(0.5),
-    further: () => camera.zoom(2),
-    planet: () => camera.flyTo(wholePlanet()),
-    harbour: () =>
-        camera.flyTo({
-            x: 0,
-            z: 0,
-            ...HARBOURS[0],
-            metresPerPixel: (1.5 * MAX_RADIUS_M) / Math.hypot(innerWidth, innerHeight),
-        }),
-};
-for (const [id, action] of Object.entries(buttons)) element(id).addEventListener("click", action);
+for (const [id, factor] of Object.entries({ closer: 0.5, further: 2 }))
+    element(id).addEventListener("click", () => {
+        camera.zoom(factor);
+    });
+element("planet").addEventListener("click", () => {
+    camera.flyTo(wholePlanet());
+});
+element("harbour").addEventListener("click", () => {
+    const metresPerPixel = (1.5 * MAX_RADIUS_M) / Math.hypot(innerWidth, innerHeight);
+    camera.flyTo({ x: 0, z: 0, ...HARBOURS[0], metresPerPixel });
+});
 
 function lookThrough({ x, z, metresPerPixel }: Window): void {
     const [across, down] = [(innerWidth / 2) * metresPerPixel, (innerHeight / 2) * metresPerPixel];
