@@ -14,8 +14,7 @@ export function checkUrls(urls: unknown): string[] {
             `urls must list 1 to ${MAX_ADDRESSES} gateways, such as "wss://example.com:7400"`,
         );
     return urls.map(String).map((url) => {
-        if (!isUrl(url))
-            throw new AmbitError("EADDRESS", `the URL "${url}" must start with wss:// or ws://`);
+        if (!isUrl(url)) throw new AmbitError("EADDRESS", `the URL "${url}" must start with wss:// or ws://`);
         return url;
     });
 }
