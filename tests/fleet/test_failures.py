@@ -43,6 +43,11 @@ class FleetTest(ProgramTest):
         self.players = self.parties[0]
         self.reports = []
 
+    def tearDown(self):
+        """Before the servers that started after them, or the players would ask for tokens that nobody gives."""
+        for party in self.parties:
+            party.stop()
+
     def start_party(self, players, over_websocket):
         orders = [",".join(f"{host}:7400" for host in order) for order in itertools.permutations(PUBLIC_IPS)]
         env = {**self.audit.env, "FLEET_PARTNERS": " ".join(str(partner(player)) for player in players)}
