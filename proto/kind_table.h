@@ -4,7 +4,6 @@
 #pragma once
 
 #include "base/array.h"
-#include "proto/worker_link.pb-c.h"
 
 #include <ambit/kind_rules.h>
 
@@ -33,15 +32,3 @@ int amb_kind_table_set(amb_kind_table_t *table, const uint16_t *kinds, size_t co
 bool amb_kind_tables_differ(const amb_kind_table_t *a, const amb_kind_table_t *b, char *text,
                             size_t capacity);
 void amb_kind_table_free(amb_kind_table_t *table);
-
-// kind_table_message.c
-
-// The KindRules messages of a table, with all that they point to. Free it with free().
-typedef struct amb_kind_messages amb_kind_messages_t;
-
-// NULL without memory. Otherwise it sets the two members of a message.
-amb_kind_messages_t *amb_kind_table_to_messages(const amb_kind_table_t *table, size_t *count,
-                                                Amb__Link__KindRules ***messages);
-// Into an empty table. Errors are as those of amb_kind_table_set; free the table after one too.
-int amb_kind_table_from_messages(amb_kind_table_t *table, Amb__Link__KindRules *const *messages, size_t count,
-                                 char *reason, size_t capacity);

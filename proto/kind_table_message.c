@@ -1,5 +1,5 @@
 // A table of rules by kind on the worker link: one KindRules message for each set.
-#include "proto/kind_table.h"
+#include "proto/kind_table_message.h"
 
 #include "base/reason.h"
 

@@ -3,6 +3,7 @@
 #include "base/reason.h"
 #include "grid/locate.h"
 #include "grid/vec3.h"
+#include "proto/kind_table_message.h"
 
 int amb_wanted_regions_start(amb_wanted_regions_t *wanted, const Amb__Link__Subscribe *whole,
                              const ambit_grid_t *grid, char *reason, size_t capacity) {

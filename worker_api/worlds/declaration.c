@@ -2,6 +2,7 @@
 #include "worker_api/worlds/worlds.h"
 
 #include "grid/vec3.h"
+#include "proto/kind_table_message.h"
 
 #include <float.h>
 #include <stdio.h>

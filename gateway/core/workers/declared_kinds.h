@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gateway/core/workers/subscription.h"
+#include "proto/kind_table_message.h"
 
 // Gives each fresh declaration its rules. Refuses the worker if any are malformed.
 void declared_kinds_take(worker_t *worker, const Amb__Link__Declare *declare, declarations_t *fresh);

@@ -1,6 +1,7 @@
 #include "gateway/core/workers/subscription.h"
 
 #include "gateway/core/workers/send.h"
+#include "proto/kind_table_message.h"
 
 enum {
     KEYS_PER_FRAME = 1200000, // shared equally among its lists
