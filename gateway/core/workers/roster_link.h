@@ -3,7 +3,6 @@
 #pragma once
 
 #include "gateway/core/workers/worker.h"
-#include "proto/worker_link.pb-c.h"
 
 // Sends roster.self, as a new version, to every worker. Without memory it sends nothing, and returns false.
 bool roster_link_announce(workers_t *workers);
