@@ -5,6 +5,7 @@ import math
 import os
 import pty
 import select
+import signal
 import struct
 import subprocess
 import termios
@@ -24,6 +25,8 @@ class ArenaTest(PlayerTest):
             self.start("ambit-arena-worker", "--dev", "--gateway", gateway.workers, "--bots", bots, *side)
             for side in [("--side", side) for side in sides] or [()]
         ]
+        for worker in self.workers if sides else ():  # on SIGTERM one would retire, which may take a minute
+            self.addCleanup(lambda worker=worker: worker.finished or worker.stop(signal.SIGINT))
         gateway.wait_for_stats(workers=len(self.workers))
         for worker in self.workers if sides else ():
             worker.wait_for_log("looking across the border")
