@@ -90,6 +90,32 @@ START_TEST(successor_gets_everything_and_the_player_notices_nothing) {
     assert_nothing_was_refused();
 }
 
+static int64_t longest_gap_ns;
+
+static void walk(sim_worker_t *worker) {
+    if (ambit_worker_holds(worker->api, AVATAR))
+        move(worker, AVATAR, 10 * sin(now_s()), 10 * cos(now_s()));
+}
+
+static void note_gap(void) {
+    longest_gap_ns = amb_max_ns(longest_gap_ns, fleet.now_ns - seen(C, AVATAR)->updated_ns);
+}
+
+START_TEST(walking_avatar_misses_two_ticks_at_most) {
+    stage_old(2, NULL);
+    C = join(free_claims(PLAYER));
+    sim_worker_t *new = add_host("new", NULL);
+    new->next_tick_ns = W->next_tick_ns + _i * W->period_ns / 5;
+    W->on_tick = new->on_tick = walk;
+    run_for(1);
+    longest_gap_ns = 0;
+    fleet.after_step = note_gap;
+    retire(W, NULL);
+    exit_once_retired(W);
+    run_for(1);
+    ck_assert_int_le(longest_gap_ns, 3 * W->period_ns);
+}
+
 START_TEST(without_a_successor_each_entity_and_login_goes_to_the_nearest_area) {
     stage_old(1, &MIDDLE);
     sim_worker_t *west = add_host("west", &WEST), *east = add_host("east", &EAST);
@@ -254,9 +280,29 @@ START_TEST(gateway_that_hears_the_taker_before_the_giver_refuses_nothing) {
     assert_nothing_was_refused();
 }
 
+// The worker frees the instance, in which it holds nothing, while the gateway is away.
+START_TEST(events_that_another_world_has_forgotten_are_not_missed_in_an_instance) {
+    stage_old(1, NULL);
+    serve_instances(W);
+    C = join(claims_in_world(PLAYER, "default/1"));
+    sim_worker_t *new = add_host("new", NULL);
+    serve_instances(new);
+    ambit_emission_t emission = ambit_emission_defaults();
+    MUST(ambit_worker_emit(new->api, &emission));
+    run_for(new->options.event_history_s + 1);
+    kill_gateway(G);
+    run_for(1);
+    restart_gateway(G);
+    RUN_UNTIL(count_heard(C, AMBIT_CLIENT_RESUMED));
+    settle();
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENTS_MISSED), 0);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
+    tcase_add_test(tests, events_that_another_world_has_forgotten_are_not_missed_in_an_instance);
     tcase_add_loop_test(tests, successor_gets_everything_and_the_player_notices_nothing, 0, 4);
+    tcase_add_loop_test(tests, walking_avatar_misses_two_ticks_at_most, 0, 5);
     tcase_add_test(tests, without_a_successor_each_entity_and_login_goes_to_the_nearest_area);
     tcase_add_test(tests, named_successor_is_waited_for_until_every_gateway_has_it);
     tcase_add_loop_test(tests, each_instance_stays_in_one_piece_while_players_log_in, 0, 4);

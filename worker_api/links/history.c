@@ -9,7 +9,7 @@ void amb_histories_begin_commit(amb_histories_t *shared, int64_t time_ns, int64_
     shared->time_ns = time_ns;
 }
 
-// An earlier instance of this name may have had any of the events that the worker has forgotten.
+// An earlier instance of this name may have had any of the events of the instances that have been freed.
 amb_history_t amb_history_start(amb_histories_t *shared, const amb_store_t *store) {
     return (amb_history_t){.shared = shared,
                            .store = store,
@@ -19,6 +19,11 @@ amb_history_t amb_history_start(amb_histories_t *shared, const amb_store_t *stor
 }
 
 void amb_history_free(amb_history_t *history) {
+    amb_histories_t *shared = history->shared;
+    if (history->forgotten > shared->forgotten) {
+        shared->forgotten = history->forgotten;
+        shared->forgotten_ns = history->forgotten_ns;
+    }
     amb_array_free(&history->records);
     amb_expiring_set_free(&history->recorded);
     amb_expiring_set_free(&history->ended);
@@ -92,13 +97,8 @@ static bool complete(amb_history_t *history, amb_queued_t *event, const uint8_t 
 }
 
 static void forget(amb_history_t *history, const amb_queued_t *event) {
-    amb_histories_t *shared = history->shared;
     history->forgotten = event->number;
     history->forgotten_ns = event->stamp_ns;
-    if (event->number > shared->forgotten) {
-        shared->forgotten = event->number;
-        shared->forgotten_ns = event->stamp_ns;
-    }
 }
 
 static void trim(amb_history_t *history, size_t max_bytes, int64_t oldest_ns) {

@@ -12,8 +12,8 @@
 // freed and made again repeats none.
 typedef struct amb_histories {
     int64_t keep_ns;
-    size_t max_bytes; // of each world
-    uint64_t last, forgotten;
+    size_t max_bytes;         // of each world
+    uint64_t last, forgotten; // `forgotten` is the last event of any world that has been freed
     int64_t last_ns, forgotten_ns;
     int64_t stamp_ns; // the monotonic time of the commit being written, or of the last. No two share one
     int64_t time_ns;  // that commit's time on the game's clock

@@ -131,6 +131,8 @@ void record_entity(uint64_t id) {
 void record_groups(uint64_t player, size_t world, policy_t *policy) {
     true_player_t *record = &truth.players[player];
     membership_t *open = policy->membership ? &record->memberships.items[policy->membership - 1] : NULL;
+    if (open && open->span.until_ns != INT64_MAX) // it was ended with a copy of the seat, at another worker
+        open = NULL;
     if (open && open->groups == policy->groups)
         return;
     if (open)
