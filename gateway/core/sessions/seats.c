@@ -213,6 +213,10 @@ static void take_seat(sessions_t *sessions, client_t *client, const player_messa
     }
     if (!joining && !supersedes(client, message))
         return;
+    // A holder that has lost its link has told its game that the move failed.
+    if (!joining && client->join && client->join->kind == JOIN_MOVE && client->join->is_held &&
+        message->seat->holder->host.serial != client->seat.holder_serial)
+        client_abandon_join(sessions, client, DEPARTURE_QUIT);
     bool is_new_seat = message->seat->number != client->seat.number;
     if (joining)
         finish_join(sessions, client, message, now_ns);
