@@ -74,7 +74,7 @@ static void inflict(ambit_worker_t *worker, damage_t damage) {
         subscriber->marks.items[avatar] = 0;
         break;
     case WRONG_SUBSCRIPTION_HASH:
-        subscriber->regions.hash++;
+        subscriber->regions.layers.items[0].keys.hash++;
         break;
     case UNLISTED_DIRTY_SEAT:
         amb_seat_find(&world->seats, PLAYER)->dirty = true;
