@@ -11,12 +11,26 @@ static const double MAX_VALUE = 1e12;
 
 const ambit_kind_rules_t AMB_NO_KIND_RULES = {.size = sizeof(ambit_kind_rules_t)};
 
+static bool is_amount(float value) {
+    return value >= 0 && value <= 1e6f;
+}
+
+static bool has_valid_sight(const ambit_kind_rules_t *rules) {
+    return is_amount(rules->hearing_m) && is_amount(rules->body_radius_m) &&
+           is_amount(rules->body_height_m) && is_amount(rules->body_depth_m) && is_amount(rules->speed_mps) &&
+           is_amount(rules->vertical_speed_mps) && is_amount(rules->eye_height_m) &&
+           is_amount(rules->eye_reach_m);
+}
+
 static int check_rules(const ambit_kind_rules_t *rules, char *reason, size_t capacity) {
     if (!(rules->range_m >= 0 && rules->range_m <= MAX_VALUE && rules->priority <= MAX_VALUE &&
           rules->priority >= 0))
         return amb_explain(AMBIT_EINVAL, reason, capacity,
                            "range_m is %g and priority is %g; each must be from 0 to %g",
                            (double)rules->range_m, (double)rules->priority, MAX_VALUE);
+    if (!has_valid_sight(rules))
+        return amb_explain(AMBIT_EINVAL, reason, capacity,
+                           "hearing_m, the body's sizes, the speeds and the eye's must be 0 to 1,000,000");
     if (rules->tier_count > AMBIT_MAX_TIERS)
         return amb_explain(AMBIT_ELIMIT, reason, capacity, "tier_count is %u; a kind has at most %d tiers",
                            rules->tier_count, AMBIT_MAX_TIERS);
@@ -44,6 +58,15 @@ static difference_t compare_rules(const ambit_kind_rules_t *a, const ambit_kind_
         {"priority", a->priority, b->priority},
         {"max_visible", a->max_visible, b->max_visible},
         {"tier_count", a->tier_count, b->tier_count},
+        {"needs_sight", a->needs_sight, b->needs_sight},
+        {"hearing_m", a->hearing_m, b->hearing_m},
+        {"body_radius_m", a->body_radius_m, b->body_radius_m},
+        {"body_height_m", a->body_height_m, b->body_height_m},
+        {"body_depth_m", a->body_depth_m, b->body_depth_m},
+        {"speed_mps", a->speed_mps, b->speed_mps},
+        {"vertical_speed_mps", a->vertical_speed_mps, b->vertical_speed_mps},
+        {"eye_height_m", a->eye_height_m, b->eye_height_m},
+        {"eye_reach_m", a->eye_reach_m, b->eye_reach_m},
     };
     for (size_t i = 0; i < sizeof members / sizeof *members; i++)
         if (members[i].one != members[i].other)

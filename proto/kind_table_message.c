@@ -23,6 +23,15 @@ static void write_rules(const ambit_kind_rules_t *rules, set_message_t *out) {
     message->range_m = rules->range_m;
     message->priority = rules->priority;
     message->max_visible = rules->max_visible;
+    message->needs_sight = rules->needs_sight;
+    message->hearing_m = rules->hearing_m;
+    message->body_radius_m = rules->body_radius_m;
+    message->body_height_m = rules->body_height_m;
+    message->body_depth_m = rules->body_depth_m;
+    message->speed_mps = rules->speed_mps;
+    message->vertical_speed_mps = rules->vertical_speed_mps;
+    message->eye_height_m = rules->eye_height_m;
+    message->eye_reach_m = rules->eye_reach_m;
     message->n_tier_distances_m = message->n_tier_intervals = rules->tier_count;
     message->tier_distances_m = out->distances_m;
     message->tier_intervals = out->intervals;
@@ -37,6 +46,15 @@ static ambit_kind_rules_t read_rules(const Amb__Link__KindRules *message) {
     rules.range_m = message->range_m;
     rules.priority = message->priority;
     rules.max_visible = message->max_visible;
+    rules.needs_sight = message->needs_sight;
+    rules.hearing_m = message->hearing_m;
+    rules.body_radius_m = message->body_radius_m;
+    rules.body_height_m = message->body_height_m;
+    rules.body_depth_m = message->body_depth_m;
+    rules.speed_mps = message->speed_mps;
+    rules.vertical_speed_mps = message->vertical_speed_mps;
+    rules.eye_height_m = message->eye_height_m;
+    rules.eye_reach_m = message->eye_reach_m;
     rules.tier_count = (uint32_t)message->n_tier_intervals;
     for (uint32_t i = 0; i < rules.tier_count && i < AMBIT_MAX_TIERS; i++)
         rules.tiers[i] = (ambit_tier_t){message->tier_distances_m[i], message->tier_intervals[i]};

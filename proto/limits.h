@@ -18,6 +18,7 @@ enum {
     AMB_MAX_PINS = 64,
     AMB_MAX_GROUP_CHANGES = 64, // these two are of a seat's recent past
     AMB_MAX_WAYPOINTS = 64,
+    AMB_WAYPOINT_SPACING_M = 2,
     AMB_MAX_LAST_VIEW = 256, // entities that an ended seat keeps, not counting their ancestors
     AMB_MAX_LAST_VIEW_BYTES = 256 * 1024,
     AMB_MAX_CURSORS = 1024,                  // workers whose events a client keeps its place in

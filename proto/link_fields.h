@@ -19,6 +19,7 @@ typedef enum amb_commit_section {
     AMB_CHANGES_REMOVALS = 9,
     AMB_CHANGES_PROGRESS = 10,
     AMB_CHANGES_PATCHES = 11, // out of order: it goes with the entities
+    AMB_CHANGES_OCCLUDERS = 50,
     AMB_CHANGES_COUNTS = 60,
 } amb_commit_section_t;
 
@@ -29,3 +30,5 @@ enum {
     AMB_POSES_ROTATIONS = 4,
     AMB_POSES_SAMPLED = 5
 };
+
+enum { AMB_OCCLUDER_GEOMETRY = 4 };

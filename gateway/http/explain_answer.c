@@ -82,6 +82,8 @@ void explain_answer(gateway_t *gateway, const request_t *request, response_t *re
         json_object_set_new(answer, "angle_rad", json_real(why.angle_rad));
         json_object_set_new(answer, "max_angle_rad", json_real(why.max_angle_rad));
     }
+    if (why.occluder)
+        json_object_set_new(answer, "occluder", json_id(why.occluder));
     if (why.interval)
         json_object_set_new(answer, "interval", json_integer(why.interval));
     answer = with_other_gateway(answer, elsewhere.member);

@@ -142,6 +142,8 @@ const setting_t SETTINGS[] = {
           .reloads = true),
     WORLD("linger", REAL, world.linger_s, "Seconds beyond the exit margin before an entity leaves.", 0, 3600,
           .reloads = true),
+    WORLD("sight_latency", REAL, world.sight_latency_s,
+          "The longest round trip, in seconds, that line of sight looks ahead for.", 0, 2, .reloads = true),
     WORLD("region_linger", REAL, world.region_linger_s,
           "The most seconds for which an unwanted region is kept.", 0, 3600, .reloads = true),
     WORLD("worker_grace", REAL, world.worker_grace_s, "Seconds for which a lost worker's entities stay.", 0,

@@ -112,7 +112,8 @@ void amb_write_leave(amb_writer_t *writer, amb_leave_t leave) {
 amb_leave_t amb_read_leave(amb_reader_t *reader) {
     amb_leave_t leave = {.handle = read_handle(reader)};
     leave.cause = (ambit_leave_cause_t)amb_read_u8(reader);
-    reader->failed |= leave.cause < AMBIT_LEAVE_DESTROYED || leave.cause > AMBIT_LEAVE_HIDDEN;
+    reader->failed |= (leave.cause < AMBIT_LEAVE_DESTROYED || leave.cause > AMBIT_LEAVE_HIDDEN) &&
+                      leave.cause != AMBIT_LEAVE_OCCLUDED;
     return leave;
 }
 

@@ -63,6 +63,7 @@ static void try_worker(void) {
         exit(EXIT_FAILURE);
     TRY(ambit_worker_world_t, ambit_worker_declare(worker, given));
     TRY(ambit_kind_rules_t, ambit_worker_set_kind_rules(worker, NULL, NULL, 0, given));
+    TRY(ambit_occluder_t, ambit_worker_set_occluder(worker, NULL, 1, given));
     TRY(ambit_emission_t, ambit_worker_emit(worker, given));
     TRY(ambit_rewind_t,
         ambit_worker_rewind(worker, &(ambit_worker_event_t){.type = AMBIT_WORKER_INPUT}, given));

@@ -21,7 +21,7 @@ extern const char *secret;
 extern bool running;
 extern size_t count;
 extern uint64_t id, group, ids[];
-extern uint64_t player, team, mine, spy, tower, scoreboard, target;
+extern uint64_t player, team, soldier, mine, spy, tower, scoreboard, target;
 extern ambit_vec3f_t aim;
 extern uint16_t kinds[];
 extern ambit_pose_t absolute_pose, poses[];

@@ -250,6 +250,9 @@ START_TEST(a_leave_has_a_handle_in_range_and_a_gateways_cause) {
     CHECK_REFUSED(amb_read_leave(over(BYTES("\x80\x80\x80\2\1"))));
     CHECK_REFUSED(amb_read_leave(over(BYTES("\1\0"))));
     CHECK_REFUSED(amb_read_leave(over(BYTES("\1\4"))));
+    amb_write_leave(fresh(AMB_MAX_LEAVE_BYTES), (amb_leave_t){1, AMBIT_LEAVE_OCCLUDED});
+    ck_assert_int_eq(amb_read_leave(wrote(BYTES("\1\6"))).cause, AMBIT_LEAVE_OCCLUDED);
+    CHECK_REFUSED(amb_read_leave(over(BYTES("\1\7"))));
 }
 END_TEST
 

@@ -157,6 +157,15 @@ int ambit_worker_set_hidden_groups(ambit_worker_t *worker, uint64_t id, const ui
     return set_groups(worker, id, true, groups, count);
 }
 
+int ambit_worker_set_team(ambit_worker_t *worker, uint64_t id, uint64_t team, bool lookout) {
+    held_t held = find(worker, id);
+    if (!held.world)
+        return not_held(worker, id);
+    if (lookout && !team)
+        return refuse(worker, id, AMBIT_EINVAL, "a lookout needs a team");
+    return refuse(worker, id, amb_store_set_team(held.store, held.slot, team, lookout), NULL);
+}
+
 uint64_t ambit_worker_own_group(uint64_t player) {
     return amb_own_group(player);
 }

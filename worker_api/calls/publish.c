@@ -51,7 +51,7 @@ void amb_publish_tick(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_
 
 void amb_publish_between_ticks(amb_publisher_t *publisher, amb_gateways_t *gateways, amb_worlds_t *worlds,
                                int64_t now_ns) {
-    if (publisher->event_bytes)
+    if (publisher->event_bytes || worlds->has_occluder_changes)
         return;
     for (size_t i = 0; i < worlds->list.count; i++)
         if (amb_store_has_changes(&worlds->list.items[i]->store))

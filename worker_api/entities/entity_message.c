@@ -53,6 +53,8 @@ void amb_entity_to_message(const amb_store_t *store, amb_slot_t slot, uint64_t a
     message->range_m = entity->range_m;
     message->priority = entity->priority == 1 ? 0 : entity->priority;
     message->global = entity->global;
+    message->team = entity->team;
+    message->lookout = entity->is_lookout;
     add_pose(out, store, slot);
     add_groups(entity->only_groups, &message->only_groups, &message->n_only_groups);
     add_groups(entity->hidden_groups, &message->hidden_groups, &message->n_hidden_groups);
@@ -134,6 +136,8 @@ int amb_entity_from_message(amb_store_t *store, amb_slot_t slot, const Amb__Link
     entity->teleports = message->teleports;
     entity->priority = message->priority > 0 ? message->priority : 1;
     int error = amb_store_set_owner(store, slot, message->owner);
+    if (!error)
+        error = amb_store_set_team(store, slot, message->team, message->lookout);
     if (!error)
         error = amb_store_set_range(store, slot, message->range_m, message->global);
     if (!error)

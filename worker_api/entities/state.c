@@ -53,6 +53,23 @@ int amb_store_set_owner(amb_store_t *store, amb_slot_t slot, uint64_t owner) {
     return 0;
 }
 
+int amb_store_set_team(amb_store_t *store, amb_slot_t slot, uint64_t team, bool is_lookout) {
+    amb_stored_entity_t *entity = amb_store_entity(store, slot);
+    is_lookout = is_lookout && team;
+    if (entity->team == team && entity->is_lookout == is_lookout)
+        return 0;
+    if (is_lookout && !amb_store_reserve_key(store, AMB_BY_TEAM))
+        return AMBIT_ENOMEM;
+    if (entity->is_lookout)
+        amb_store_unindex(store, AMB_BY_TEAM, entity->team, slot);
+    if (is_lookout)
+        amb_store_index(store, AMB_BY_TEAM, team, slot);
+    entity->team = team;
+    entity->is_lookout = is_lookout;
+    amb_store_mark_changed(store, slot);
+    return 0;
+}
+
 int amb_store_set_range(amb_store_t *store, amb_slot_t slot, float range_m, bool global) {
     amb_stored_entity_t *entity = amb_store_entity(store, slot);
     if (entity->range_m == range_m && entity->global == global)

@@ -135,6 +135,8 @@ void amb_store_remove(amb_store_t *store, amb_slot_t slot, Amb__Link__Cause caus
     amb_store_detach(store, slot);
     if (entity->owner)
         amb_store_unindex(store, AMB_BY_OWNER, entity->owner, slot);
+    if (entity->is_lookout)
+        amb_store_unindex(store, AMB_BY_TEAM, entity->team, slot);
     store->long_range_count -= amb_is_long_range(entity);
     amb_map_remove(&store->by_id, entity->id);
     store->hot.items[slot].id = 0;

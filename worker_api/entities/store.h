@@ -29,7 +29,14 @@ typedef struct amb_hot_state {
     amb_slot_t successor; // the entity moved after this one last time; trying it first saves a lookup
 } amb_hot_state_t;
 
-typedef enum amb_index { AMB_BY_REGION, AMB_BY_OWNER, AMB_BY_PARENT, AMB_INDEX_COUNT } amb_index_t;
+// AMB_BY_TEAM holds only lookouts.
+typedef enum amb_index {
+    AMB_BY_REGION,
+    AMB_BY_OWNER,
+    AMB_BY_PARENT,
+    AMB_BY_TEAM,
+    AMB_INDEX_COUNT
+} amb_index_t;
 
 typedef struct amb_chain {
     amb_slot_t previous, next;
@@ -56,6 +63,7 @@ typedef struct amb_stored_entity {
     uint64_t serial;       // tells it from earlier entities with its id
     uint64_t epoch, birth; // 0 until its first commit
     uint64_t owner;
+    uint64_t team;
     uint64_t state_tick;   // when anything last changed, but for the pose and for patches
     uint64_t patched_tick; // when a part of a field last changed
     uint64_t family_tick;  // when it was last put on `dirty_families`
@@ -74,6 +82,7 @@ typedef struct amb_stored_entity {
     uint8_t flags;
     uint8_t cause; // Amb__Link__Cause, once removed
     bool global;
+    bool is_lookout;        // only with a team
     bool stays_here;        // it is never handed over by area
     bool has_pending_input; // it is on `pending_inputs`
 } amb_stored_entity_t;
@@ -225,6 +234,7 @@ void amb_store_set_stays_here(amb_store_t *store, amb_slot_t slot, bool stays_he
 void amb_store_count_teleport(amb_store_t *store, amb_slot_t slot);
 
 int amb_store_set_owner(amb_store_t *store, amb_slot_t slot, uint64_t owner);
+int amb_store_set_team(amb_store_t *store, amb_slot_t slot, uint64_t team, bool is_lookout);
 int amb_store_set_range(amb_store_t *store, amb_slot_t slot, float range_m, bool global);
 int amb_store_set_groups(amb_store_t *store, amb_slot_t slot, bool hidden, const uint64_t *groups,
                          size_t count);

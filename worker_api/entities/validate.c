@@ -7,6 +7,8 @@ static uint64_t key_in(const amb_store_t *store, amb_index_t index, amb_slot_t s
     const amb_hot_state_t *hot = &store->hot.items[slot];
     if (index == AMB_BY_OWNER)
         return amb_store_entity(store, slot)->owner;
+    if (index == AMB_BY_TEAM)
+        return amb_store_entity(store, slot)->is_lookout ? amb_store_entity(store, slot)->team : 0;
     assert((index == AMB_BY_PARENT) == (hot->parent != 0));
     return hot->parent ? hot->parent : hot->region;
 }
@@ -78,6 +80,7 @@ static void validate_live_entities(const amb_store_t *store) {
     }
     size_t roots = validate_index(store, AMB_BY_REGION), children = validate_index(store, AMB_BY_PARENT);
     size_t indexed_by_owner = validate_index(store, AMB_BY_OWNER);
+    validate_index(store, AMB_BY_TEAM);
     assert(live == store->by_id.count && live == roots + children && owned == indexed_by_owner);
     assert(long_range == store->long_range_count && long_range <= AMB_MAX_FAR_SEEN);
     assert(!store->slots || 1 + live + store->removed.count + store->free.count == store->slots);

@@ -193,6 +193,7 @@ static void send_all(amb_subscriber_t *subscriber, amb_pose_batch_t *batch) {
     }
     send_removals(subscriber, false);
     amb_subscriber_send_progress(subscriber);
+    amb_subscriber_send_occluders(subscriber);
     if (subscriber->counts.sent_tiles.count)
         amb_subscriber_send_counts(subscriber);
     for (size_t i = 0; i < subscriber->dirty.count; i++)

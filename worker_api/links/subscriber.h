@@ -9,6 +9,7 @@
 //   members of a family that it wants and none of any other, dirty families apart.
 #pragma once
 
+#include "worker_api/entities/occluders.h"
 #include "worker_api/links/history.h"
 #include "worker_api/links/link.h"
 
@@ -42,6 +43,8 @@ typedef struct amb_count_subscription {
     amb_tile_writer_t writer;
 } amb_count_subscription_t;
 
+typedef enum amb_occluder_change { AMB_OCCLUDER_OPENED = 1, AMB_OCCLUDER_REPLACED } amb_occluder_change_t;
+
 typedef struct amb_subscriber {
     amb_link_t *link;
     const amb_store_t *store;
@@ -53,7 +56,7 @@ typedef struct amb_subscriber {
     bool answer_due; // the gateway has not been told that `number` is in force
     uint64_t number; // of the latest Subscribe
     amb_wanted_regions_t regions;
-    amb_key_set_t ids, owners;
+    amb_key_set_t ids, owners, teams;
     amb_count_subscription_t counts;
 
     uint64_t sent_tick; // the gateway has every change up to this one
@@ -65,6 +68,10 @@ typedef struct amb_subscriber {
     amb_buffer_t patches;       // of the entity that is being written
     uint64_t sent_event;        // the gateway has had its share of the events up to this number
     amb_replay_t replay;        // to answer in the next commit
+
+    const amb_occluders_t *occluders;
+    bool lacks_occluders;      // it is to be sent all of them
+    amb_map_t stale_occluders; // id to amb_occluder_change_t
 } amb_subscriber_t;
 
 // Out of memory, these functions fail the link. The gateway gets the whole state again over the next link.
@@ -118,6 +125,12 @@ void amb_subscriber_mark_group(amb_subscriber_t *subscriber, uint64_t group);
 void amb_subscriber_clear_counts(amb_subscriber_t *subscriber);
 // Writes the tiles that are due. The subscriber must watch some.
 void amb_subscriber_send_counts(amb_subscriber_t *subscriber);
+
+// subscriber_occluders.c
+
+// An occluder that was added or removed counts as replaced, and one that was closed as opened.
+void amb_subscriber_note_occluder(amb_subscriber_t *subscriber, uint64_t id, amb_occluder_change_t change);
+void amb_subscriber_send_occluders(amb_subscriber_t *subscriber);
 
 // subscriber_validate.c
 

@@ -29,8 +29,10 @@ amb_subscriber_t *amb_subscribers_open(amb_subscribers_t *subscribers, amb_link_
     }
     amb_subscriber_t *subscriber =
         amb_subscriber_new(link, &subscribers->history, &subscribers->census, subscribers->world);
-    if (subscriber)
-        subscribers->list.items[subscribers->list.count++] = subscriber;
+    if (!subscriber)
+        return NULL;
+    subscriber->occluders = subscribers->occluders;
+    subscribers->list.items[subscribers->list.count++] = subscriber;
     return subscriber;
 }
 

@@ -8,6 +8,7 @@
 typedef struct amb_subscribers {
     const char *world;
     const amb_store_t *store;
+    const amb_occluders_t *occluders;
     AMB_ARRAY(amb_subscriber_t *) list;
     amb_buffer_t events; // a message queue
     amb_history_t history;

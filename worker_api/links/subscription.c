@@ -35,7 +35,8 @@ static void clear_sets(amb_subscriber_t *subscriber) {
     amb_wanted_regions_free(&subscriber->regions);
     amb_map_free(&subscriber->ids.keys);
     amb_map_free(&subscriber->owners.keys);
-    subscriber->ids.hash = subscriber->owners.hash = 0;
+    amb_map_free(&subscriber->teams.keys);
+    subscriber->ids.hash = subscriber->owners.hash = subscriber->teams.hash = 0;
 }
 
 void amb_subscriber_free(amb_subscriber_t *subscriber) {
@@ -48,6 +49,7 @@ void amb_subscriber_free(amb_subscriber_t *subscriber) {
     amb_array_free(&subscriber->moves);
     amb_array_free(&subscriber->patches);
     amb_map_free(&subscriber->replay.players);
+    amb_map_free(&subscriber->stale_occluders);
     free(subscriber);
 }
 
@@ -76,10 +78,17 @@ static bool has(const amb_key_set_t *set, uint64_t key) {
     return amb_map_get(&set->keys, key) != 0;
 }
 
+// A player's own group goes with what the player owns.
+static bool wants_team(const amb_subscriber_t *subscriber, uint64_t team) {
+    return has(&subscriber->teams, team) ||
+           (team == amb_own_group(team) && has(&subscriber->owners, team ^ amb_own_group(0)));
+}
+
 bool amb_subscriber_wants_member(const amb_subscriber_t *subscriber, amb_slot_t slot) {
     const amb_stored_entity_t *entity = amb_store_entity(subscriber->store, slot);
     return subscriber->subscribed && (amb_is_long_range(entity) || has(&subscriber->ids, entity->id) ||
-                                      (entity->owner && has(&subscriber->owners, entity->owner)));
+                                      (entity->owner && has(&subscriber->owners, entity->owner)) ||
+                                      (entity->is_lookout && wants_team(subscriber, entity->team)));
 }
 
 bool amb_subscriber_wants(const amb_subscriber_t *subscriber, amb_slot_t root) {
@@ -116,11 +125,20 @@ static void mark_region(marking_t *marking, uint64_t region) {
         mark_in_layer(marking, marking->cover.items[i]);
 }
 
+static void mark_chain(amb_subscriber_t *subscriber, amb_index_t index, uint64_t key) {
+    const amb_store_t *store = subscriber->store;
+    for (amb_slot_t slot = amb_store_first(store, index, key); slot;
+         slot = amb_store_next(store, index, slot))
+        amb_subscriber_mark_dirty(subscriber, slot);
+}
+
 static void mark_owned(marking_t *marking, uint64_t owner) {
-    const amb_store_t *store = marking->subscriber->store;
-    for (amb_slot_t slot = amb_store_first(store, AMB_BY_OWNER, owner); slot;
-         slot = amb_store_next(store, AMB_BY_OWNER, slot))
-        amb_subscriber_mark_dirty(marking->subscriber, slot);
+    mark_chain(marking->subscriber, AMB_BY_OWNER, owner);
+    mark_chain(marking->subscriber, AMB_BY_TEAM, amb_own_group(owner));
+}
+
+static void mark_lookouts(marking_t *marking, uint64_t team) {
+    mark_chain(marking->subscriber, AMB_BY_TEAM, team);
 }
 
 static void mark_id(marking_t *marking, uint64_t id) {
@@ -180,6 +198,7 @@ static bool change_sets(amb_subscriber_t *subscriber, const Amb__Link__Subscribe
         follows = change_layer(&marking, message->layers[i]->number, message->layers[i]->regions);
     follows = follows && change_set(&marking, &subscriber->ids, message->entities, mark_id) &&
               change_set(&marking, &subscriber->owners, message->owners, mark_owned) &&
+              change_set(&marking, &subscriber->teams, message->teams, mark_lookouts) &&
               change_set(&marking, &subscriber->counts.tiles, message->tiles, mark_tile) &&
               change_set(&marking, &subscriber->counts.groups, message->count_groups, mark_count_group);
     amb_array_free(&marking.cover);
@@ -197,6 +216,7 @@ static void take_whole_subscription(amb_subscriber_t *subscriber, const Amb__Lin
     char reason[AMB_TEXT_BYTES];
     clear_sets(subscriber);
     subscriber->subscribed = true;
+    subscriber->lacks_occluders = true;
     subscriber->resyncing = false;
     int error = amb_wanted_regions_start(&subscriber->regions, message, &subscriber->store->terms.grid,
                                          reason, sizeof reason);

@@ -2,8 +2,6 @@
 
 #include "grid/vec3.h"
 
-static const double WAYPOINT_SPACING_M = 2;
-
 void amb_seat_past_change_group(amb_seat_past_t *past, uint64_t group) {
     if (past->change_count == AMB_MAX_GROUP_CHANGES)
         amb_array_close_gap(past->changes, &past->change_count, 0, 1, sizeof *past->changes);
@@ -12,8 +10,8 @@ void amb_seat_past_change_group(amb_seat_past_t *past, uint64_t group) {
 
 void amb_seat_past_visit(amb_seat_past_t *past, ambit_vec3_t position, int64_t stamp_ns) {
     size_t count = past->waypoint_count;
-    if (count &&
-        amb_vec3_length(amb_vec3_subtract(position, past->trail[count - 1].position)) < WAYPOINT_SPACING_M)
+    if (count && amb_vec3_length(amb_vec3_subtract(position, past->trail[count - 1].position)) <
+                     AMB_WAYPOINT_SPACING_M)
         return;
     if (count == AMB_MAX_WAYPOINTS)
         amb_array_close_gap(past->trail, &past->waypoint_count, 0, 1, sizeof *past->trail);

@@ -9,9 +9,11 @@ static void init_world(amb_world_t *world, const char *name, amb_declaration_t *
     *world = (amb_world_t){
         .declaration = declaration,
         .store = amb_store_make(&declaration->terms),
+        .occluders = {.pattern = &declaration->occluders},
         .pose_history = {.bounds = worlds->rewind_bounds, .game_ns = worlds->committed_ns},
         .subscribers = {.world = world->name,
                         .store = &world->store,
+                        .occluders = &world->occluders,
                         .history = amb_history_start(&worlds->histories, &world->store)},
         .seats = {.world = world->name,
                   .subscribers = &world->subscribers,
@@ -34,6 +36,7 @@ static void free_world(amb_world_t *world) {
     amb_subscribers_free(&world->subscribers);
     amb_pose_history_free(&world->pose_history);
     amb_store_free(&world->store);
+    amb_occluders_free(&world->occluders);
     free(world);
 }
 
@@ -42,6 +45,7 @@ void amb_worlds_free(amb_worlds_t *worlds) {
         free_world(worlds->list.items[i]);
     for (size_t i = 0; i < worlds->declarations.count; i++) {
         amb_kind_table_free(&worlds->declarations.items[i]->kinds);
+        amb_occluders_free(&worlds->declarations.items[i]->occluders);
         free(worlds->declarations.items[i]);
     }
     amb_array_free(&worlds->list);
@@ -104,7 +108,7 @@ static bool is_unused(const amb_world_t *world) {
            !world->seats.by_player.count && !world->seats.ended.count &&
            amb_watermarks_are_empty(&world->watermarks) &&
            amb_history_is_empty(&world->subscribers.history) && !world->pose_history.traces.count &&
-           !world->references;
+           amb_occluders_are_empty(&world->occluders) && !world->references;
 }
 
 void amb_worlds_sweep(amb_worlds_t *worlds) {
@@ -157,6 +161,7 @@ void amb_worlds_advance(amb_worlds_t *worlds, int64_t time_ns, int64_t previous_
 // An entity that reuses an id must outrank the one that had the id, even if the epoch clock has not advanced.
 void amb_worlds_prepare_commit(amb_worlds_t *worlds, uint64_t epoch) {
     uint64_t new_epoch = epoch > worlds->last_removed_epoch ? epoch : worlds->last_removed_epoch + 1;
+    worlds->has_occluder_changes = false;
     for (size_t i = 0; i < worlds->list.count; i++)
         amb_store_prepare_commit(&worlds->list.items[i]->store, new_epoch);
     for (size_t i = 0; i < worlds->list.count; i++)

@@ -23,6 +23,7 @@ typedef struct amb_declaration {
     bool has_grid, has_area;
     amb_declared_schema_t schema; // zeroed if it has none
     amb_kind_table_t kinds;
+    amb_occluders_t occluders; // of a pattern
 
     bool agreed;
     amb_store_terms_t terms; // until they are agreed: what the game asked for, or placeholders
@@ -35,6 +36,7 @@ typedef struct amb_world {
     amb_declaration_t *declaration;
     size_t references; // see amb_world_retain
     amb_store_t store;
+    amb_occluders_t occluders;
     amb_pose_history_t pose_history;
     amb_subscribers_t subscribers;
     amb_seats_t seats;
@@ -56,6 +58,7 @@ typedef struct amb_worlds {
     amb_schemas_t schemas;
     uint64_t last_removed_epoch; // the highest epoch of any removed entity
     Amb__Link__Stage stage;      // as declared
+    bool has_occluder_changes;   // that wait for a commit
     const amb_gateways_t *gateways;
     amb_report_t *report;
 } amb_worlds_t;

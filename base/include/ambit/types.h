@@ -100,13 +100,14 @@ typedef struct ambit_focus {
     ambit_box_t box;
 } ambit_focus_t;
 
-// Why an entity left a client's view. A gateway gives the first three, and the client's library the rest.
+// Why an entity left a client's view. The client's library gives MISSING and WORLD_CHANGED.
 typedef enum ambit_leave_cause {
     AMBIT_LEAVE_DESTROYED = 1,
     AMBIT_LEAVE_OUT_OF_RANGE = 2,
     AMBIT_LEAVE_HIDDEN = 3,
     AMBIT_LEAVE_MISSING = 4,       // it was gone after a resume, for a reason that the client missed
     AMBIT_LEAVE_WORLD_CHANGED = 5, // the client moved to another world
+    AMBIT_LEAVE_OCCLUDED = 6,      // it went out of the player's line of sight
 } ambit_leave_cause_t;
 
 // A part of a field's value that has changed: `size` bytes at `offset` of the new value stand where

@@ -5,7 +5,7 @@ import { Earlier } from "./view/earlier.js";
 import type { FieldChange } from "./wire/patch.js";
 
 /** `missing`: the entity was gone after a resume, for a reason that the client missed. */
-export type LeaveCause = "destroyed" | "outOfRange" | "hidden" | "missing" | "worldChanged";
+export type LeaveCause = "destroyed" | "outOfRange" | "hidden" | "occluded" | "missing" | "worldChanged";
 
 export interface EntityState {
     entity: bigint;

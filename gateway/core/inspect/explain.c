@@ -3,6 +3,7 @@
 #include "gateway/core/inspect/cap_places.h"
 #include "gateway/core/inspect/counted.h"
 #include "gateway/core/inspect/metres_text.h"
+#include "gateway/core/inspect/sight_text.h"
 #include "gateway/core/inspect/survey.h"
 #include "gateway/core/interest/range.h"
 #include "gateway/core/interest/rate.h"
@@ -48,6 +49,16 @@ static phrase_t subject(const question_t *question, uint32_t index) {
     return phrase;
 }
 
+// Sight is not asked about an entity that is out of range anyway.
+static bool as_occluded(const question_t *question, uint32_t index) {
+    if (foci_excess(&question->client->viewer.foci, question->entities, question->root) > 0)
+        return false;
+    sight_verdict_t verdict = rules_sight(question->policy, index);
+    question->answer->occluder = verdict.by;
+    return decide(question->answer, "occluded", "%s %s", subject(question, index).text,
+                  sight_text(verdict).text);
+}
+
 static bool by_rules(const question_t *question) {
     denial_t denial = rules_deny(question->policy, question->entities, question->index);
     phrase_t who = subject(question, denial.entity);
@@ -55,6 +66,8 @@ static bool by_rules(const question_t *question) {
     switch (denial.rule) {
     case DENIAL_NONE:
         break;
+    case DENIAL_OCCLUDED:
+        return as_occluded(question, denial.entity);
     case DENIAL_HIDDEN:
         return is_player ? decide(question->answer, "hidden", "%s is hidden from this player.", who.text)
                          : decide(question->answer, "hidden",
@@ -177,6 +190,12 @@ static bool by_counts(const question_t *question) {
     if (!counted.verdict || answer->visible || view_find(&viewer->view, question->index) != NO_SLOT ||
         foci_excess(&viewer->foci, question->entities, question->root) <= 0)
         return false;
+    for (uint32_t index = question->index;
+         counted.verdict == COUNTED_IN_CELL && !question->policy->trusted && index;
+         index = entity_at(question->entities, index)->parent)
+        if (entity_kind_rules(question->entities, index)->needs_sight)
+            return decide(answer, "out_of_range", "%s needs line of sight, so no focus counts it.",
+                          subject(question, index).text);
     if (counted.verdict == COUNTED_IN_CELL)
         return decide(
             answer, "counted",
@@ -333,10 +352,23 @@ static void explain_absent(const gateway_t *gateway, const client_t *client, uin
                        " A focus of this client is too wide for entities, so workers only count for it.");
 }
 
+static void add_sight(const question_t *question) {
+    explanation_t *answer = question->answer;
+    size_t length = strlen(answer->text);
+    if (answer->visible)
+        (void)snprintf(answer->text + length, sizeof answer->text - length, "%s",
+                       sight_text_of_sent(question->policy, question->entities, question->index).text);
+}
+
 static bool explain_held(const client_t *client, uint32_t index, explanation_t *answer) {
     const entities_t *entities = &client->instance->entities;
-    const question_t question = {client, &client->viewer.policy,       entities,
-                                 index,  family_root(entities, index), answer};
+    policy_t policy = client->viewer.policy;
+    sight_t sight;
+    if (policy.sight) {
+        sight_freeze(policy.sight, &sight);
+        policy.sight = &sight;
+    }
+    const question_t question = {client, &policy, entities, index, family_root(entities, index), answer};
     const host_t *host = entity_at(entities, index)->host;
     answer->visible = handles_hold(&client->replica.handles, index);
     answer->worker = host ? host->name : NULL;
@@ -347,6 +379,7 @@ static bool explain_held(const client_t *client, uint32_t index, explanation_t *
     bool decided = by_rules(&question) || by_relevance(&question) || by_counts(&question) ||
                    by_kind(&question) || by_range(&question, where);
     add_interval(&question);
+    add_sight(&question);
     return decided;
 }
 

@@ -13,6 +13,7 @@ typedef struct explanation {
     const char *worker; // the entity's; NULL if it is not held or its worker is lost
     uint64_t root;      // 0 if it is not held in that world
     ambit_vec3_t absolute;
+    uint64_t occluder; // the id of the one that hides it, or 0
 
     // From the root to the focus that comes nearest to holding it: to a disc's centre, or to a box.
     bool has_distance;

@@ -136,12 +136,15 @@ void count_window_close(count_window_t *window, instance_t *instance) {
     *window = (count_window_t){0};
 }
 
-static bool may_count(const count_window_t *window, const policy_t *policy, const uint64_t *head) {
+// A count would tell in which cell an occluded entity is.
+static bool may_count(const count_window_t *window, const policy_t *policy, const amb_kind_table_t *kinds,
+                      const uint64_t *head) {
     if (!amb_narrowing_admits(&window->narrowing, amb_class_member(head).kind))
         return false;
     for (;;) {
         amb_class_member_t member = amb_class_member(head);
-        if (!rules_allow_groups(policy, member.hidden, member.hidden_count, member.only, member.only_count))
+        if ((!policy->trusted && amb_kind_rules(kinds, member.kind)->needs_sight) ||
+            !rules_allow_groups(policy, member.hidden, member.hidden_count, member.only, member.only_count))
             return false;
         if (!member.has_next)
             return true;
@@ -184,8 +187,8 @@ static void gather_part(const gathering_t *gathering, uint64_t key, const tile_p
         if (row == part->rows || row->cell != row[-1].cell)
             is_shown =
                 has_cell(gathering->window, grid, gathering->spans, amb_cell_of_tile(grid->planar, place));
-        if (is_shown &&
-            may_count(gathering->window, gathering->counter.policy, part->class_words + row->class_at))
+        if (is_shown && may_count(gathering->window, gathering->counter.policy,
+                                  &gathering->instance->entities.kinds, part->class_words + row->class_at))
             amb_array_append(gathering->rows,
                              (amb_count_row_t){amb_count_place(place), row->count, row->kind});
     }

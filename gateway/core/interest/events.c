@@ -11,6 +11,7 @@ typedef struct judge {
     const policy_t *policy;
     const foci_t *foci;
     moment_t moment;
+    sight_t sight; // of the moment
 } judge_t;
 
 // Takes the event of this index, and the earlier ones that are chained to it.
@@ -24,6 +25,17 @@ void events_gather(decision_t *decision, uint32_t entity) {
         gather_chain(decision, entity_at(decision->entities, entity)->last_event);
 }
 
+static void go_to_past(judge_t *judge, int64_t at_ns) {
+    const viewer_t *viewer = judge->decision->viewer;
+    moment_t *moment = &judge->moment;
+    past_go_to(&viewer->past, &viewer->policy, &viewer->foci,
+               entities_find(judge->decision->entities, viewer->policy.avatar), at_ns, moment);
+    if (!viewer->policy.sight)
+        return;
+    sight_recall(viewer->policy.sight, moment->avatar, AMB_WAYPOINT_SPACING_M, &judge->sight);
+    moment->policy.sight = &judge->sight;
+}
+
 // False if the client was not seated then.
 static bool turn_to(judge_t *judge, const event_t *event) {
     const viewer_t *viewer = judge->decision->viewer;
@@ -35,9 +47,7 @@ static bool turn_to(judge_t *judge, const event_t *event) {
     if (event->emitted_ns > viewer->past.ended_ns || (is_past && event->emitted_ns < first_ns))
         return false;
     if (is_past)
-        past_go_to(&viewer->past, &viewer->policy, &viewer->foci,
-                   entities_find(judge->decision->entities, viewer->policy.avatar), event->emitted_ns,
-                   &judge->moment);
+        go_to_past(judge, event->emitted_ns);
     judge->policy = is_past ? &judge->moment.policy : &viewer->policy;
     judge->foci = is_past ? &judge->moment.foci : &viewer->foci;
     return true;
@@ -80,7 +90,9 @@ static bool saw_entity(const judge_t *judge, const event_t *event, view_event_t 
     bool was_in_reach = excess_m <= 0 || was_always_relevant(judge, event);
     if (!was_in_reach && seen->slot == NO_SLOT)
         return false;
-    if (!rules_allow(judge->policy, entities, subject))
+    // A ghost comes without the descendants that may have exempted it from line of sight.
+    denial_rule_t denied = rules_deny(judge->policy, entities, subject).rule;
+    if (denied && !(denied == DENIAL_OCCLUDED && was_always_relevant(judge, event)))
         return false;
     seen->may_appear = was_in_reach;
     if (seen->slot == NO_SLOT)

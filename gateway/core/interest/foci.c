@@ -152,7 +152,8 @@ static ambit_vec3_t half_size(const ambit_box_t *box) {
 // The avatar's id may have gone to another entity, whose position the client may not learn.
 static uint32_t find_avatar(const policy_t *policy, const entities_t *entities) {
     uint32_t index = policy->avatar ? entities_find(entities, policy->avatar) : 0;
-    return index && (rules_owns(policy, entity_at(entities, index)) || rules_allow(policy, entities, index))
+    return index && (rules_owns(policy, entity_at(entities, index)) ||
+                     !rules_deny_by_groups(policy, entities, index).rule)
                ? index
                : 0;
 }

@@ -79,8 +79,9 @@ static uint8_t state_of(decision_t *decision, uint32_t index, uint32_t root) {
 
 // 0 if the entity stays.
 static ambit_leave_cause_t leave_cause(const decision_t *decision, uint32_t index, uint8_t state) {
-    if (!rules_allow(&decision->viewer->policy, decision->entities, index))
-        return AMBIT_LEAVE_HIDDEN;
+    denial_rule_t denied = rules_deny(&decision->viewer->policy, decision->entities, index).rule;
+    if (denied)
+        return denied == DENIAL_OCCLUDED ? AMBIT_LEAVE_OCCLUDED : AMBIT_LEAVE_HIDDEN;
     if (entity_traits(decision->entities, index) & TRAIT_GONE)
         return entity_at(decision->entities, index)->gone_cause;
     return state & VIEW_OUT_OF_RANGE && !(state & VIEW_ALWAYS) ? AMBIT_LEAVE_OUT_OF_RANGE : 0;
@@ -124,7 +125,7 @@ static void review(decision_t *decision, uint32_t slot) {
     if (traits & TRAIT_PARENT && (cause || has_crossed))
         review_children(decision, index);
     // An entity that goes out of range in the tick of its event was still seen. One that is hidden was not.
-    if (cause != AMBIT_LEAVE_HIDDEN)
+    if (!leave_is_denial(cause))
         events_gather(decision, index);
 }
 

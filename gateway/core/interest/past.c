@@ -79,8 +79,9 @@ void past_go_to(const past_t *past, const policy_t *policy, const foci_t *foci, 
     if (moment->waypoints != waypoints + 1) {
         moment->waypoints = waypoints + 1;
         moment->foci = *foci;
-        if (past->trail.count && (waypoints < past->trail.count || !has_avatar))
-            move_avatar(&moment->foci, policy->avatar,
-                        past->trail.items[waypoints ? waypoints - 1 : 0].position);
+        bool was_elsewhere = past->trail.count && (waypoints < past->trail.count || !has_avatar);
+        moment->avatar = was_elsewhere ? &past->trail.items[waypoints ? waypoints - 1 : 0].position : NULL;
+        if (was_elsewhere)
+            move_avatar(&moment->foci, policy->avatar, *moment->avatar);
     }
 }

@@ -22,6 +22,7 @@ typedef struct moment {
     size_t changes, waypoints; // how many of each lie before it, plus 1; 0 if the moment is not yet made
     policy_t policy;
     foci_t foci;
+    const ambit_vec3_t *avatar; // the waypoint that it was near; NULL if it was where it is now
 } moment_t;
 
 // `has_avatar` says that the foci are where the avatar is now. Going to a moment close to the last is quick.

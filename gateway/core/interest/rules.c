@@ -2,6 +2,7 @@
 
 #include "gateway/core/world/details.h"
 #include "gateway/core/world/family.h"
+#include "gateway/core/world/teams.h"
 
 // A trusted client counts as a member of every group.
 static bool is_member(const policy_t *policy, uint64_t group) {
@@ -19,10 +20,12 @@ static const uint64_t *first_membership(const policy_t *policy, const group_list
     return NULL;
 }
 
-denial_t rules_deny_itself(const policy_t *policy, const entities_t *entities, uint32_t index) {
+static denial_t deny_by_groups(const policy_t *policy, const entities_t *entities, uint32_t index) {
     if (!(entity_traits(entities, index) & TRAIT_HAS_RULES) || policy->trusted)
         return (denial_t){0};
     const entity_details_t *details = entity_at(entities, index)->details;
+    if (!details)
+        return (denial_t){0};
     const uint64_t *hidden_from = first_membership(policy, details->hidden);
     if (hidden_from)
         return (denial_t){DENIAL_HIDDEN, index, *hidden_from};
@@ -31,9 +34,38 @@ denial_t rules_deny_itself(const policy_t *policy, const entities_t *entities, u
     return (denial_t){0};
 }
 
-denial_t rules_deny(const policy_t *policy, const entities_t *entities, uint32_t index) {
+uint32_t rules_find_exempt(const policy_t *policy, const entities_t *entities, uint32_t top) {
+    for (uint32_t index = top; index;) {
+        const entity_t *entity = entity_at(entities, index);
+        bool is_allowed = !deny_by_groups(policy, entities, index).rule;
+        if (is_allowed && (entity->global || rules_owns(policy, entity) || rules_pins(policy, entity->id) ||
+                           (entity_team(entity) && is_member(policy, entity_team(entity)))))
+            return index;
+        index = family_next(entities, top, index, is_allowed);
+    }
+    return 0;
+}
+
+sight_verdict_t rules_sight(const policy_t *policy, uint32_t index) {
+    return sight_judge(policy->sight, index, policy->groups, policy->group_count, policy->player);
+}
+
+static denial_t deny_by_sight(const policy_t *policy, const entities_t *entities, uint32_t index) {
+    bool is_occluded = policy->sight && entity_traits(entities, index) & TRAIT_HAS_RULES &&
+                       entity_kind_rules(entities, index)->needs_sight &&
+                       !rules_find_exempt(policy, entities, index) &&
+                       sight_is_hidden(rules_sight(policy, index));
+    return is_occluded ? (denial_t){DENIAL_OCCLUDED, index, 0} : (denial_t){0};
+}
+
+denial_t rules_deny_itself(const policy_t *policy, const entities_t *entities, uint32_t index) {
+    denial_t denial = deny_by_groups(policy, entities, index);
+    return denial.rule ? denial : deny_by_sight(policy, entities, index);
+}
+
+denial_t rules_deny_by_groups(const policy_t *policy, const entities_t *entities, uint32_t index) {
     for (;; index = entity_at(entities, index)->parent) {
-        denial_t denial = rules_deny_itself(policy, entities, index);
+        denial_t denial = deny_by_groups(policy, entities, index);
         if (denial.rule || !(entity_traits(entities, index) & TRAIT_CHILD))
             return denial;
     }
@@ -50,6 +82,13 @@ bool rules_allow_groups(const policy_t *policy, const uint64_t *hidden, size_t h
                         const uint64_t *only, size_t only_count) {
     return policy->trusted ||
            (!is_in_any(policy, hidden, hidden_count) && (!only_count || is_in_any(policy, only, only_count)));
+}
+
+denial_t rules_deny(const policy_t *policy, const entities_t *entities, uint32_t index) {
+    denial_t denial = rules_deny_by_groups(policy, entities, index);
+    for (; policy->sight && index && !denial.rule; index = entity_at(entities, index)->parent)
+        denial = deny_by_sight(policy, entities, index);
+    return denial;
 }
 
 bool rules_pins(const policy_t *policy, uint64_t id) {

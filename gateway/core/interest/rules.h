@@ -1,8 +1,9 @@
-// The rules that do not depend on distance: what a client is allowed to see, and what it sees wherever that
+// The rules that do not depend on foci: what a client is allowed to see, and what it sees wherever that
 // is. Each is a question about one policy and one entity, field or event. docs/interest.md states them for
 // users.
 #pragma once
 
+#include "gateway/core/interest/sight.h"
 #include "gateway/core/world/events.h"
 #include "proto/focus.h"
 
@@ -14,6 +15,7 @@ typedef struct policy {
     bool trusted, free_focus, counts;
     float max_radius_m; // 0 stands for world.radius
     ambit_vec3_t start;
+    sight_t *sight; // the viewer's; NULL unless some kind needs line of sight
     uint32_t group_count, pin_count, focus_count;
     uint64_t groups[AMB_MAX_GROUPS];
     uint64_t pins[AMB_MAX_PINS];
@@ -21,7 +23,7 @@ typedef struct policy {
     amb_focus_t foci[AMB_MAX_FOCI];
 } policy_t;
 
-typedef enum denial_rule { DENIAL_NONE, DENIAL_HIDDEN, DENIAL_RESTRICTED } denial_rule_t;
+typedef enum denial_rule { DENIAL_NONE, DENIAL_HIDDEN, DENIAL_RESTRICTED, DENIAL_OCCLUDED } denial_rule_t;
 
 // Why a client may not see an entity.
 typedef struct denial {
@@ -33,8 +35,16 @@ typedef struct denial {
 // Judges one entity, whatever its ancestors are. A new rule that keeps entities from clients goes here.
 // The entities that it applies to need TRAIT_HAS_RULES.
 denial_t rules_deny_itself(const policy_t *policy, const entities_t *entities, uint32_t index);
-// Judges the entity and then each ancestor.
+// Judges the entity and each ancestor: all by their groups, and only then by line of sight.
 denial_t rules_deny(const policy_t *policy, const entities_t *entities, uint32_t index);
+
+// The same by groups alone.
+denial_t rules_deny_by_groups(const policy_t *policy, const entities_t *entities, uint32_t index);
+// The entity, or the first descendant, that is sent through occluders: it is owned, pinned, global or a
+// teammate. 0 if there is none.
+uint32_t rules_find_exempt(const policy_t *policy, const entities_t *entities, uint32_t top);
+// For a policy with a sight, and an entity whose kind needs it.
+sight_verdict_t rules_sight(const policy_t *policy, uint32_t index);
 
 static inline bool rules_allow_itself(const policy_t *policy, const entities_t *entities, uint32_t index) {
     return !rules_deny_itself(policy, entities, index).rule;

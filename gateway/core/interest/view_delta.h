@@ -12,6 +12,11 @@ typedef struct view_leave {
     bool shows_last_state; // it is destroyed, and would have stayed in view had it lived
 } view_leave_t;
 
+// Whether the client may learn nothing more of the entity, not even this tick's fields and events.
+static inline bool leave_is_denial(ambit_leave_cause_t cause) {
+    return cause == AMBIT_LEAVE_HIDDEN || cause == AMBIT_LEAVE_OCCLUDED;
+}
+
 typedef struct view_change {
     uint32_t slot;
     bool redefined;      // see TRAIT_REDEFINED

@@ -4,23 +4,38 @@
 
 enum { ENTERS_PER_COST = 4 }; // an enter costs a turn less than an entity costs a worker and its link
 
-// Of the policy's pins, only the first `pins` are held.
-static void unsubscribe(instance_t *instance, const policy_t *policy, uint32_t pins) {
-    for (uint32_t i = 0; i < pins; i++)
-        key_set_drop(&instance->wanted_ids, policy->pins[i]);
+static void drop_keys(key_set_t *set, const uint64_t *keys, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        key_set_drop(set, keys[i]);
+}
+
+// All of them, or none.
+static bool hold_keys(key_set_t *set, const uint64_t *keys, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!key_set_hold(set, keys[i])) {
+            drop_keys(set, keys, i);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void unsubscribe(instance_t *instance, const policy_t *policy) {
+    drop_keys(&instance->wanted_teams, policy->groups, policy->group_count);
+    drop_keys(&instance->wanted_ids, policy->pins, policy->pin_count);
     key_set_drop(&instance->wanted_owners, policy->player);
 }
 
 static bool subscribe(instance_t *instance, const policy_t *policy) {
     if (!key_set_hold(&instance->wanted_owners, policy->player))
         return false;
-    for (uint32_t i = 0; i < policy->pin_count; i++) {
-        if (!key_set_hold(&instance->wanted_ids, policy->pins[i])) {
-            unsubscribe(instance, policy, i);
-            return false;
-        }
+    if (hold_keys(&instance->wanted_ids, policy->pins, policy->pin_count)) {
+        if (hold_keys(&instance->wanted_teams, policy->groups, policy->group_count))
+            return true;
+        drop_keys(&instance->wanted_ids, policy->pins, policy->pin_count);
     }
-    return true;
+    key_set_drop(&instance->wanted_owners, policy->player);
+    return false;
 }
 
 bool viewer_enter(viewer_t *viewer, instance_t *instance) {
@@ -30,7 +45,7 @@ bool viewer_enter(viewer_t *viewer, instance_t *instance) {
         return false;
     if (!policy->trusted &&
         !(foci->account = accounts_open(&instance->entities.regions.accounts, policy->player))) {
-        unsubscribe(instance, policy, policy->pin_count);
+        unsubscribe(instance, policy);
         return false;
     }
     foci->reach = foci->account ? foci->account->reach : 1;
@@ -42,8 +57,10 @@ bool viewer_set_policy(viewer_t *viewer, instance_t *instance, const policy_t *p
     if (instance && !subscribe(instance, policy))
         return false;
     if (instance)
-        unsubscribe(instance, &viewer->policy, viewer->policy.pin_count);
+        unsubscribe(instance, &viewer->policy);
+    sight_t *sight = viewer->policy.sight;
     viewer->policy = *policy;
+    viewer->policy.sight = sight;
     viewer->policy_changed = viewer->foci.changed = true;
     return true;
 }
@@ -54,7 +71,9 @@ void viewer_leave(viewer_t *viewer, instance_t *instance) {
     foci_release(&viewer->foci, instance);
     counting_free(viewer->counting, instance);
     viewer->counting = NULL;
-    unsubscribe(instance, &viewer->policy, viewer->policy.pin_count);
+    unsubscribe(instance, &viewer->policy);
+    sight_free(viewer->policy.sight);
+    viewer->policy.sight = NULL;
     view_free(&viewer->view);
     cap_state_free(&viewer->caps);
     amb_array_free(&viewer->last_view);
@@ -69,6 +88,33 @@ void viewer_retune(viewer_t *viewer) {
     viewer->policy_changed = foci->changed = true;
     foci->shift_m = INFINITY;
     foci_outdate_regions(foci);
+}
+
+static bool add_eye(sight_sources_t *sources, const policy_t *policy, const entities_t *entities,
+                    uint64_t id) {
+    uint32_t index = entities_find(entities, id);
+    if (!index || (!rules_owns(policy, entity_at(entities, index)) &&
+                   rules_deny_by_groups(policy, entities, index).rule))
+        return false;
+    sources->entities[sources->count++] = index;
+    return true;
+}
+
+bool viewer_update_sight(viewer_t *viewer, const instance_t *instance, int64_t round_trip_ns,
+                         int64_t now_ns) {
+    policy_t *policy = &viewer->policy;
+    const entities_t *entities = &instance->entities;
+    if (!entities->has_sight_rules || policy->trusted)
+        return true;
+    if (!policy->sight && !(policy->sight = sight_new(instance, now_ns)))
+        return false;
+    sight_sources_t sources = {0};
+    sources.has_avatar = add_eye(&sources, policy, entities, policy->avatar);
+    for (const amb_focus_t *focus = policy->foci; focus < policy->foci + policy->focus_count; focus++)
+        if (focus->kind == AMBIT_FOCUS_FOLLOW && focus->entity != policy->avatar)
+            add_eye(&sources, policy, entities, focus->entity);
+    sight_update(policy->sight, &sources, round_trip_ns, now_ns);
+    return true;
 }
 
 void viewer_request_foci(viewer_t *viewer, const foci_request_t *request) {

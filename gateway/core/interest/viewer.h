@@ -34,6 +34,10 @@ void viewer_leave(viewer_t *viewer, instance_t *instance);
 // The world's settings have changed, so the next tick works out the foci and the whole view again.
 void viewer_retune(viewer_t *viewer);
 
+// Before foci_update. The eyes are the avatar's, and those of the entities that the worker's foci follow.
+// False without memory.
+bool viewer_update_sight(viewer_t *viewer, const instance_t *instance, int64_t round_trip_ns, int64_t now_ns);
+
 // The foci that the client has asked for. Only the latest request waits.
 void viewer_request_foci(viewer_t *viewer, const foci_request_t *request);
 // Before foci_update. Puts the request that waits into effect, if the player's account allows a change.

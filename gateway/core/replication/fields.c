@@ -225,7 +225,7 @@ void fields_flush_handle(snapshot_t *snapshot, uint32_t handle) {
     const replica_t *replica = snapshot->replica;
     uint8_t state = replica->handles.state[handle];
     if (state & HANDLE_RETIRED ||
-        (state & HANDLE_LEAVING && replica->handles.details[handle].leave_cause == AMBIT_LEAVE_HIDDEN))
+        (state & HANDLE_LEAVING && leave_is_denial(replica->handles.details[handle].leave_cause)))
         return;
     if (replica->transfer.value.count && replica->transfer.handle == handle)
         end_transfer(snapshot);

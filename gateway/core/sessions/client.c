@@ -185,10 +185,20 @@ void population_reorder(population_t *population, uint32_t *plan) {
         population->clients.items[i]->population_place = i;
 }
 
-void client_update_foci(sessions_t *sessions, client_t *client) {
+// Sight goes from tick to tick, so only a newcomer's is updated in between.
+static bool update_sight(client_t *client, bool is_tick, int64_t now_ns) {
+    if (!client->instance->entities.has_sight_rules || (!is_tick && client->viewer.policy.sight))
+        return true;
+    const ack_tracker_t *acks = &client->channel.acks;
+    return viewer_update_sight(&client->viewer, client->instance,
+                               acks->round_trip_ns + 2 * acks->variation_ns, now_ns);
+}
+
+void client_update_foci(sessions_t *sessions, client_t *client, bool is_tick, int64_t now_ns) {
     foci_notice_t notice;
     viewer_t *viewer = &client->viewer;
-    if (!foci_update(&viewer->foci, &viewer->request, &viewer->policy, client->instance, &notice) ||
+    if (!update_sight(client, is_tick, now_ns) ||
+        !foci_update(&viewer->foci, &viewer->request, &viewer->policy, client->instance, &notice) ||
         !viewer_update_counting(viewer, client->instance, sessions->workers->now_ns)) {
         client_fail(sessions, client, AMBIT_ENOMEM);
     } else if (notice.error) {

@@ -169,7 +169,7 @@ void population_reorder(population_t *population, uint32_t *plan);
 // False without memory.
 bool client_set_policy(client_t *client, const policy_t *policy);
 // Moves its foci to where their entities now are. Closes the client without memory.
-void client_update_foci(sessions_t *sessions, client_t *client);
+void client_update_foci(sessions_t *sessions, client_t *client, bool is_tick, int64_t now_ns);
 
 // By the session of its seat or of its join. NULL unless that is the named player's.
 client_t *sessions_find(const sessions_t *sessions, session_name_t name);

@@ -55,7 +55,7 @@ static bool update_subscription(ticker_t *ticker, population_t *population, bool
         client_t *client = population->clients.items[i];
         if (all || client->viewer.foci.changed) {
             viewer_pace(&client->viewer, ticker->now_ns);
-            client_update_foci(ticker->sessions, client);
+            client_update_foci(ticker->sessions, client, all, ticker->now_ns);
         }
     }
     if (all)

@@ -2,6 +2,7 @@
 
 #include "gateway/core/workers/clocks.h"
 #include "gateway/core/workers/hosting.h"
+#include "gateway/core/workers/occluder_reader.h"
 #include "proto/focus.h"
 
 AMB_ASSERT_SAME_VALUE(AUDIENCE_GROUP, AMB__LINK__AUDIENCE__AUDIENCE_GROUP);
@@ -121,6 +122,8 @@ static entity_update_t read_update(const world_settings_t *world, const Amb__Lin
                               .hidden_groups = message->hidden_groups,
                               .only_count = message->n_only_groups,
                               .hidden_count = message->n_hidden_groups,
+                              .team = message->team,
+                              .is_lookout = message->lookout,
                               .is_whole = message->all_fields,
                               .fields = parts->fields};
     if (world->profile == AMBIT_PROFILE_COMPACT && amb_vec3_largest(update.pose.position) < 1e38)
@@ -276,6 +279,8 @@ static void read_state(hosting_t *hosting, commit_t *commit, const Amb__Link__Ch
         const Amb__Link__Removal *removal = changes->removals[i];
         commit_removal(commit, removal->id, removal->epoch, (removal_cause_t)removal->cause);
     }
+    for (size_t i = 0; i < changes->n_occluders && !hosting->worker->finished; i++)
+        occluder_reader_apply(hosting, commit, changes->occluders[i]);
     if (changes->progress)
         read_progress(commit, changes->progress);
     for (size_t i = 0; i < changes->n_counts && !hosting->worker->finished; i++)

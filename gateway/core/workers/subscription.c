@@ -34,6 +34,7 @@ static size_t count_sets(const instance_t *instance) {
 static key_set_t *set_of(instance_t *instance, size_t set) {
     return set == SET_IDS            ? &instance->wanted_ids
            : set == SET_OWNERS       ? &instance->wanted_owners
+           : set == SET_TEAMS        ? &instance->wanted_teams
            : set == SET_TILES        ? &instance->counts.wanted_tiles
            : set == SET_COUNT_GROUPS ? &instance->counts.wanted_groups
                                      : &instance->entities.regions.layers.items[set - SET_REGIONS].subscribed;
@@ -97,6 +98,7 @@ static void add_changes(subscribe_t *out, hosting_t *hosting, const key_delta_t 
     message->regions = &out->changes[SET_REGIONS];
     message->entities = &out->changes[SET_IDS];
     message->owners = &out->changes[SET_OWNERS];
+    message->teams = if_changed(&out->changes[SET_TEAMS]);
     message->tiles = if_changed(&out->changes[SET_TILES]);
     message->count_groups = if_changed(&out->changes[SET_COUNT_GROUPS]);
     message->layers = out->layer_list;

@@ -18,7 +18,8 @@ static void validate_hosting(const worker_t *worker, const hosting_t *hosting) {
     const declaration_t *declaration = declarations_find(&worker->declarations, instance->name, &exact);
     assert(declaration && exact == hosting->named_exactly);
     assert(hosting->counts[SET_IDS] == instance->wanted_ids.count &&
-           hosting->counts[SET_OWNERS] == instance->wanted_owners.count);
+           hosting->counts[SET_OWNERS] == instance->wanted_owners.count &&
+           hosting->counts[SET_TEAMS] == instance->wanted_teams.count);
     assert(hosting->counts[SET_TILES] == instance->counts.wanted_tiles.count &&
            hosting->counts[SET_COUNT_GROUPS] == instance->counts.wanted_groups.count);
     const regions_t *regions = &instance->entities.regions;

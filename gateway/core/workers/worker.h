@@ -15,6 +15,7 @@
 enum {
     SET_IDS,
     SET_OWNERS,
+    SET_TEAMS,
     SET_TILES,
     SET_COUNT_GROUPS,
     SET_REGIONS,

@@ -25,6 +25,8 @@ typedef struct entity_update {
     bool global, follows_events, is_last_seen;
     const uint64_t *only_groups, *hidden_groups;
     size_t only_count, hidden_count;
+    uint64_t team;
+    bool is_lookout;
     bool is_whole;                       // fields that are not set do not exist
     uint32_t set_fields, removed_fields; // by bit
     uint32_t patched_fields;             // those of `set_fields` that have a patch

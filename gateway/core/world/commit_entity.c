@@ -4,6 +4,7 @@
 #include "gateway/core/world/details.h"
 #include "gateway/core/world/family.h"
 #include "gateway/core/world/motion.h"
+#include "gateway/core/world/teams.h"
 
 static const char *invalid_value(const entity_update_t *update) {
     if (!update->id || !update->epoch)
@@ -97,9 +98,10 @@ static uint32_t claim(commit_t *commit, const entity_update_t *update, uint32_t 
 
 static bool set_groups(entities_t *entities, uint32_t index, const entity_update_t *update) {
     if (!details_set_groups(entity_at(entities, index), update->only_groups, update->only_count,
-                            update->hidden_groups, update->hidden_count))
+                            update->hidden_groups, update->hidden_count) ||
+        !teams_set(entities, index, update->team, update->is_lookout))
         return false;
-    entities_set_trait(entities, index, TRAIT_HAS_RULES, update->only_count || update->hidden_count);
+    entities_note_rules(entities, index);
     return true;
 }
 

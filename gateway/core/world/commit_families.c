@@ -124,4 +124,8 @@ void commit_finish(commit_t *commit) {
     instance->reparents.count = 0;
     commit_enforce_limits(commit);
     family_remove_descendants_of_gone(&instance->entities);
+    instance->entities.moment++;
+    if (!commit->out_of_memory)
+        occluders_end_relink(&instance->occluders, &commit->host->occluders, commit->host->events.source);
+    commit->out_of_memory |= !level_sort(&instance->occluders.level);
 }

@@ -3,6 +3,7 @@
 #include "gateway/core/world/details.h"
 #include "gateway/core/world/family.h"
 #include "gateway/core/world/sampled.h"
+#include "gateway/core/world/teams.h"
 #include "grid/locate.h"
 
 static bool grow(entities_t *entities) {
@@ -54,6 +55,8 @@ void entities_free(entities_t *entities) {
     amb_map_free(&entities->by_id);
     amb_array_free(&entities->id_cache);
     amb_map_free(&entities->by_owner);
+    amb_map_free(&entities->lookouts);
+    free((void *)entities->team_memo);
     regions_free(&entities->regions);
     amb_array_free(&entities->unused);
     amb_array_free(&entities->far_seen);
@@ -130,18 +133,29 @@ bool entities_place(entities_t *entities, uint32_t index, uint64_t key) {
     return true;
 }
 
+void entities_note_rules(entities_t *entities, uint32_t index) {
+    const entity_details_t *details = entity_at(entities, index)->details;
+    entities_set_trait(entities, index, TRAIT_HAS_RULES,
+                       (details && (details->only || details->hidden)) ||
+                           entity_kind_rules(entities, index)->needs_sight);
+}
+
 void entities_set_kinds(entities_t *entities, const amb_kind_table_t *kinds) {
     for (uint32_t index = 1; index < entities->all.count; index++)
         unplace(entities, body_at(entities, index));
     regions_set_layers(&entities->regions, kinds);
     entities->kinds = *kinds;
     entities->kinds_version++;
-    entities->kinds_have_tiers = false;
-    for (size_t set = 0; set < kinds->sets.count; set++)
+    entities->kinds_have_tiers = entities->has_sight_rules = false;
+    for (size_t set = 0; set < kinds->sets.count; set++) {
         entities->kinds_have_tiers |= kinds->sets.items[set].tier_count > 0;
+        entities->has_sight_rules |= kinds->sets.items[set].needs_sight;
+    }
     for (uint32_t index = 1; index < entities->all.count; index++) {
         const entity_t *entity = entity_at(entities, index);
         uint64_t key = 0;
+        if (entity->id)
+            entities_note_rules(entities, index);
         if (!entity->id || entity->parent || entity_traits(entities, index) & TRAIT_GONE)
             continue;
         amb_locate(&entities->regions.grid, &body_at(entities, index)->pose.position, &key);
@@ -231,6 +245,7 @@ void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, fl
 
 void entities_remove(entities_t *entities, uint32_t index, ambit_leave_cause_t cause) {
     entity_t *entity = entity_at(entities, index);
+    teams_drop_lookout(entities, index);
     amb_map_remove(&entities->by_id, entity->id);
     entities_cached_id(entities, entity->id)->value = 0;
     unplace(entities, body_at(entities, index));

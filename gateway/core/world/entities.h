@@ -19,6 +19,7 @@ typedef struct entities {
     amb_kind_table_t kinds; // the rules in force. The instance owns their memory
     uint32_t kinds_version; // rises when they change, which is only between ticks
     bool kinds_have_tiers;
+    bool has_sight_rules; // some kind needs line of sight
 
     // Side by side, by index. Index 0 is a blank that never changes.
     AMB_ARRAY(entity_t) all;
@@ -29,6 +30,11 @@ typedef struct entities {
 
     amb_map_t by_id;    // all that are not gone
     amb_map_t by_owner; // the first of each owner's list
+    amb_map_t lookouts; // by team: the id of the first. See teams.h
+    // What teams have been found to see, for interest/team_sight.c. It is the one thing here that turns
+    // write.
+    _Atomic uint64_t *team_memo;
+    uint64_t moment; // rises with each commit and each tick
     // Some of by_id, each at its id's low bits. Most games count their ids up, so a commit reads this in
     // order, where the hash map would miss the processor's cache on every row. Its count is a power of two.
     AMB_ARRAY(amb_map_entry_t) id_cache;
@@ -107,6 +113,8 @@ void entities_orphan(entities_t *entities, uint32_t index, int64_t until_ns);
 void entities_set_host(entities_t *entities, uint32_t index, host_t *host);
 bool entities_set_owner(entities_t *entities, uint32_t index, uint64_t owner);
 void entities_set_far_seen(entities_t *entities, uint32_t index, bool global, float range_m);
+// Sets TRAIT_HAS_RULES by the entity's groups and its kind.
+void entities_note_rules(entities_t *entities, uint32_t index);
 // Sets some of TRAITS_DIRTY.
 void entities_mark_dirty(entities_t *entities, uint32_t index, uint8_t traits);
 // For one of the traits that are not TRAITS_DIRTY.

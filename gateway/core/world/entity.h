@@ -51,10 +51,12 @@ typedef struct group_list {
 } group_list_t;
 
 typedef struct entity_details {
-    group_list_t *only, *hidden;             // NULL when empty
-    uint32_t present_fields, changed_fields; // by bit
-    uint64_t fields_version;                 // rises in each tick that has `changed_fields`
-    AMB_ARRAY(field_t *) fields;             // by index, up to the highest used
+    group_list_t *only, *hidden;                   // NULL when empty
+    uint32_t present_fields, changed_fields;       // by bit
+    uint64_t fields_version;                       // rises in each tick that has `changed_fields`
+    AMB_ARRAY(field_t *) fields;                   // by index, up to the highest used
+    uint64_t team, previous_lookout, next_lookout; // see teams.h
+    bool is_lookout;
 } entity_details_t;
 
 typedef struct sampled_field {

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "gateway/core/world/event_stream.h"
 #include "gateway/core/world/kinds.h"
+#include "gateway/core/world/occluders.h"
 #include "gateway/core/world/worker_clock.h"
 
 // The limit that kept an entity out. With LIMIT_NO_BASE, the gateway only lacks the base of a patch.
@@ -19,6 +20,7 @@ typedef struct host {
     uint64_t answered_version; // the newest version of the subscription that it has answered, or 0
     event_stream_t events;
     shared_kinds_t *kinds; // the rules by kind that it states, or NULL
+    given_occluders_t occluders;
 
     const worker_clock_t *clock; // its worker's
     int64_t offset_ns;           // takes a time on that clock to the instance's timeline
@@ -46,6 +48,7 @@ typedef struct host_tick {
 
 static inline void host_free(host_t *host) {
     amb_map_free(&host->refused);
+    amb_map_free(&host->occluders.by_id);
     shared_kinds_replace(&host->kinds, NULL);
 }
 

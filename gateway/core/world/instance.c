@@ -14,6 +14,7 @@ bool instance_init(instance_t *instance, world_t *world, const char *name, uint3
                    int64_t now_ns) {
     *instance = (instance_t){.world = world,
                              .settings = &world->settings,
+                             .occluders = {.geometries = &world->geometries},
                              .period_ns = amb_to_ns(1 / world->settings.tick_rate),
                              .version = 1,
                              .first_commit_ns = AMB_NEVER,
@@ -38,6 +39,8 @@ void instance_free(instance_t *instance) {
     amb_map_free(&instance->hosts_by_serial);
     key_set_free(&instance->wanted_ids);
     key_set_free(&instance->wanted_owners);
+    key_set_free(&instance->wanted_teams);
+    occluders_free(&instance->occluders);
 }
 
 bool instance_add_host(instance_t *instance, host_t *host, const char *name, int64_t now_ns) {
@@ -48,6 +51,7 @@ bool instance_add_host(instance_t *instance, host_t *host, const char *name, int
         return false;
     *host = (host_t){
         .instance = instance, .name = name, .serial = ++instance->hosts_version, .ticked_ns = now_ns};
+    instance->occluders.hosted_ns = now_ns;
     return amb_map_put_pointer(&instance->hosts_by_serial, host->serial, host);
 }
 
@@ -92,6 +96,7 @@ void instance_remove_host(instance_t *instance, host_t *host, int64_t now_ns) {
         instance->kinds_are_unsettled = true;
         instance->kinds_until_ns = world_grace_end_ns(instance->settings, now_ns);
     }
+    occluders_lose_host(&instance->occluders, &host->occluders, host->events.source, now_ns);
     host_free(host);
 }
 
@@ -200,6 +205,8 @@ void instance_begin_tick(instance_t *instance, int64_t now_ns) {
         bring_back_poses(instance);
     expire_orphans(&instance->entities, now_ns);
     counts_begin_tick(&instance->counts, instance->hosts.items, instance->hosts.count, now_ns);
+    occluders_expire(&instance->occluders, amb_to_ns(instance->settings->worker_grace_s), now_ns);
+    instance->entities.moment++;
     rotate_tombstones(&instance->tombstones, now_ns, amb_to_ns(instance->settings->worker_grace_s));
     entities_mark_outliers(&instance->entities);
     entities_sort_far_seen(&instance->entities);

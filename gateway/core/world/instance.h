@@ -12,6 +12,7 @@
 typedef struct world {
     world_settings_t settings;
     uint64_t updates_sent, ticks;
+    amb_map_t geometries; // of its instances' occluders, by hash
 } world_t;
 
 // A change of parent in the commit being applied, and the state to go back to if the change is refused.
@@ -50,6 +51,7 @@ typedef struct instance {
     AMB_ARRAY(over_limit_t) over_limit;
     timeline_t timeline;
     instance_schemas_t schemas;
+    occluders_t occluders;
     shared_kinds_t *kinds;         // the rules by kind that are chosen, or NULL. See kinds.h
     shared_kinds_t *applied_kinds; // those in `entities`, which follow with the next tick
     bool kinds_are_unsettled;
@@ -59,10 +61,10 @@ typedef struct instance {
 
     AMB_ARRAY(host_t *) hosts;
     amb_map_t hosts_by_serial;
-    uint64_t hosts_version;              // rises whenever a host comes or goes
-    key_set_t wanted_ids, wanted_owners; // these and the subscribed regions are the subscription
-    uint64_t version;                    // of the subscription, which workers/subscription.c sets
-    uint64_t answered_version;           // the least of the hosts', as this tick began; 0 without hosts
+    uint64_t hosts_version;                            // rises whenever a host comes or goes
+    key_set_t wanted_ids, wanted_owners, wanted_teams; // with the subscribed regions: the subscription
+    uint64_t version;          // of the subscription, which workers/subscription.c sets
+    uint64_t answered_version; // the least of the hosts', as this tick began; 0 without hosts
 
     int64_t first_commit_ns; // when the oldest commit that waits for a tick arrived, or AMB_NEVER
     const host_t *awaited;   // of the hosts that the tick waits for, the one expected last; or NULL

@@ -18,6 +18,7 @@ world_settings_t world_settings_defaults(void) {
         .linger_s = 1,
         .region_linger_s = 3,
         .worker_grace_s = 5,
+        .sight_latency_s = 0.25,
         .tick_rate = 20,
         .client_budget = 1024 * 1024,
     };

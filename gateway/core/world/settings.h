@@ -24,6 +24,7 @@ typedef struct world_settings {
     double exit_margin_m, subscribe_margin_m, cone_margin_rad;
     double linger_s, region_linger_s, worker_grace_s;
     double tick_rate;
+    double sight_latency_s;       // the most of a round trip that line of sight looks ahead for
     uint32_t max_visible;         // 0: no cap
     uint32_t client_budget;       // bytes a second
     rate_tier_t tiers[MAX_TIERS]; // by rising distance

@@ -38,7 +38,8 @@ static void validate_living(const entities_t *entities, uint32_t index, totals_t
     assert(!entity->far_seen_place == !(entity->global || entity->range_m > 0));
     assert(!entity->far_seen_place || entities->far_seen.items[entity->far_seen_place - 1] == index);
     assert(!(entity_traits(entities, index) & TRAIT_HAS_RULES) ==
-           !(entity->details && (entity->details->only || entity->details->hidden)));
+           !((entity->details && (entity->details->only || entity->details->hidden)) ||
+             entity_kind_rules(entities, index)->needs_sight));
     if (entity->previous_owned)
         assert(entity_at(entities, entity->previous_owned)->next_owned == index &&
                entity_at(entities, entity->previous_owned)->owner == entity->owner);
@@ -85,6 +86,7 @@ void instance_validate(const instance_t *instance) {
     assert(totals.free == entities->unused.count && totals.living == entities->by_id.count);
     assert(totals.dirty == entities->dirty.count && totals.moved == entities->moved.count);
     assert(totals.far_seen == entities->far_seen.count && totals.owners == entities->by_owner.count);
+    occluders_validate(&instance->occluders);
     size_t points = validate_regions(&entities->regions);
     assert(totals.placed == points);
     for (size_t i = 0; i < entities->id_cache.count; i++) {

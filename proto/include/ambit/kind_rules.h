@@ -23,6 +23,17 @@ typedef struct ambit_kind_rules {
     uint32_t max_visible; // a client sees only the nearest so many of these kinds together
     uint32_t tier_count;  // any tiers replace world.tiers
     ambit_tier_t tiers[AMBIT_MAX_TIERS]; // by rising distance
+
+    // Line of sight: see docs/line-of-sight.md. Give the speeds and the eye for avatars' kinds too.
+    bool needs_sight;         // it is not sent while occluders hide it
+    float hearing_m;          // but from this near it is sent through them
+    float body_radius_m;      // how far all that is drawn of it reaches from its position: sideways,
+    float body_height_m;      // upwards
+    float body_depth_m;       // and downwards
+    float speed_mps;          // its top speed sideways, relative to its parent if it has one
+    float vertical_speed_mps; // and up or down
+    float eye_height_m;       // above its position. The eye height of a LOOK rotation is added
+    float eye_reach_m;        // how far the camera may be from there, as when it leans or trails behind
 } ambit_kind_rules_t;
 
 AMBIT_END

@@ -262,7 +262,7 @@ static void rule_by_kind(void) {
                                      &(ambit_kind_rules_t){sizeof(ambit_kind_rules_t), .range_m = 20}));
     MUST(ambit_worker_set_kind_rules(
         W->api, NULL, kinds + 1, 2,
-        &(ambit_kind_rules_t){sizeof(ambit_kind_rules_t), 300, 2, 9, 1, {{5, 2}}}));
+        &(ambit_kind_rules_t){sizeof(ambit_kind_rules_t), 300, 2, 9, 1, .tiers = {{5, 2}}}));
     MUST(ambit_worker_set_kind(W->api, E, 5));
     MUST(ambit_worker_set_narrow_foci(
         W->api, NULL, PLAYER, &(ambit_narrow_focus_t){follow(0, 90), 0.2, {1, 0, 0}, kinds, 3, 2}, 1));
@@ -295,6 +295,34 @@ static void count_by_cell(void) {
     run_ticks(30);
 }
 
+static void give_occluders(void) {
+    const ambit_vec3f_t corners[] = {{0, -9, -9}, {0, 9, -9}, {0, 9, 9}, {0, -9, 9}};
+    ambit_kind_rules_t rules = ambit_kind_rules_defaults();
+    rules.needs_sight = true;
+    rules.speed_mps = rules.body_height_m = rules.hearing_m = 1;
+    MUST(ambit_worker_set_kind_rules(W->api, NULL, &(uint16_t){0}, 1, &rules));
+    ambit_occluder_t occluder = {sizeof occluder,
+                                 .position = {3, 0, -1},
+                                 .rotation = {0, 0, 0, 1},
+                                 .half_size = {1, 2, 3},
+                                 .vertices = corners,
+                                 .indices = (const uint32_t[]){0, 1, 2, 0, 2, 3},
+                                 .vertex_count = 4,
+                                 .triangle_count = 2,
+                                 .heights = (const float[]){0, 9, 0, 0, 9, 0},
+                                 .columns = 3,
+                                 .rows = 2,
+                                 .spacing_m = 2};
+    for (occluder.shape = AMBIT_OCCLUDER_BOX; occluder.shape <= AMBIT_OCCLUDER_HEIGHTS; occluder.shape++)
+        MUST(ambit_worker_set_occluder(W->api, NULL, occluder.shape, &occluder));
+    MUST(ambit_worker_set_groups(W->api, NULL, PLAYER, &(uint64_t){4}, 1));
+    MUST(ambit_worker_set_team(W->api, F, 4, true));
+    run_ticks(3);
+    MUST(ambit_worker_open_occluder(W->api, NULL, 1, true));
+    MUST(ambit_worker_remove_occluder(W->api, NULL, 2));
+    move(W, E, 20, 0);
+}
+
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
     static void (*const stories[])(void) = {change_entities,
                                             serve_the_player,
@@ -319,7 +347,8 @@ bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
                                             patch_a_field,
                                             rule_by_kind,
                                             meet_another_gateway,
-                                            count_by_cell};
+                                            count_by_cell,
+                                            give_occluders};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();

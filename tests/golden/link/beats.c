@@ -411,7 +411,7 @@ static void give_a_new_avatar(void) {
 }
 
 static void state_rules(void) {
-    const ambit_kind_rules_t rules = {sizeof rules, 900, 2.5F, 40, 2, {{50, 2}, {100.5, 6}}};
+    const ambit_kind_rules_t rules = {sizeof rules, 900, 2.5F, 40, 2, .tiers = {{50, 2}, {100.5, 6}}};
     const uint16_t kinds[] = {700, 701, 900};
     MUST(ambit_worker_set_kind_rules(first->api, NULL, kinds, 3, &rules));
     MUST(ambit_worker_spawn_wide(first->api, NULL, &(uint64_t){GLIDER}, kinds,
@@ -424,6 +424,34 @@ static void state_rules(void) {
 
 static void player_sees_the_glider(void) {
     ck_assert(sees_at(C, GLIDER, -800, 0));
+}
+
+static void give_occluders(void) {
+    const ambit_kind_rules_t rules = {sizeof rules, .needs_sight = true, 8, 0.5F, 2, 0.25F, 6, 4, 1.5F,
+                                      0.75F};
+    MUST(ambit_worker_set_kind_rules(first->api, NULL, &(uint16_t){702}, 1, &rules));
+    const ambit_vec3f_t corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}};
+    ambit_occluder_t occluder = {sizeof occluder,
+                                 .position = {3, 2, 1},
+                                 .rotation = {0, 0, 0, 1},
+                                 .passable = true,
+                                 .half_size = {1, 2, 3},
+                                 .vertices = corners,
+                                 .indices = (const uint32_t[]){0, 1, 2},
+                                 .vertex_count = 3,
+                                 .triangle_count = 1,
+                                 .heights = (const float[]){1, 2, 3, 4},
+                                 .columns = 2,
+                                 .rows = 2,
+                                 .spacing_m = 2};
+    for (occluder.shape = AMBIT_OCCLUDER_BOX; occluder.shape <= AMBIT_OCCLUDER_HEIGHTS; occluder.shape++)
+        MUST(ambit_worker_set_occluder(first->api, NULL, occluder.shape, &occluder));
+    MUST(ambit_worker_set_team(first->api, GLIDER, GUILD, true));
+}
+
+static void change_occluders(void) {
+    MUST(ambit_worker_open_occluder(first->api, NULL, 1, true));
+    MUST(ambit_worker_remove_occluder(first->api, NULL, 2));
 }
 
 static void quit(void) {
@@ -488,6 +516,8 @@ const beat_t BEATS[] = {
     {"the gateway asks where it is", .players_do = look_for_the_player},
     {"a worker states rules by kind, and narrows foci", .workers_do = state_rules},
     {"it answers for their layer", .players_check = player_sees_the_glider},
+    {"it gives occluders and a lookout", .workers_do = give_occluders},
+    {"it opens one and removes another", .workers_do = change_occluders},
     {"it quits as its avatar is handed over", give_a_new_avatar, quit,
      .workers_check = second_has_heard_the_goodbye},
     {"a player asks for counts", .players_do = log_in_to_count},

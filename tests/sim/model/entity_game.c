@@ -4,6 +4,7 @@
 #include "tests/sim/model/field_values.h"
 #include "tests/sim/model/kind_game.h"
 #include "tests/sim/model/sampled_game.h"
+#include "tests/sim/model/sight_game.h"
 
 #include <ambit/pose.h>
 
@@ -140,6 +141,7 @@ static void set_gate(sim_worker_t *worker, uint64_t id) {
     uint64_t list[AMBIT_CLAIMS_MAX_GROUPS];
     MUST(ambit_worker_set_only_groups(worker->api, id, list, list_groups(gate->only, list)));
     MUST(ambit_worker_set_hidden_groups(worker->api, id, list, list_groups(gate->hidden, list)));
+    change_sight(worker, id);
 }
 
 static void give_field(sim_worker_t *worker, uint64_t id, uint32_t index) {

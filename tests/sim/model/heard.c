@@ -1,6 +1,7 @@
 #include "tests/sim/model/heard.h"
 
 #include "tests/sim/model/kind_game.h"
+#include "tests/sim/model/sight_game.h"
 #include "tests/sim/model/stays.h"
 
 #include <stdio.h>
@@ -61,7 +62,9 @@ static bool is_surely_for(uint64_t player, const true_event_t *sent, const debt_
     if (!has_same_groups || truth.cramped || stay->viewpoint_changed_ns >= debt->since_ns ||
         !(is_held || (has_same_viewpoint && !has_any_cap()) || debt->is_final))
         return false;
-    return debt->is_final || judge(&viewer, emission->id) >= IN_RANGE;
+    // Sight turns on doors and lookouts, of which a gateway may learn at other moments than the game.
+    return debt->is_final ||
+           judge(&viewer, emission->id) >= (may_be_occluded(emission->id) ? ALWAYS : IN_RANGE);
 }
 
 static void open_debts(true_event_t *sent) {

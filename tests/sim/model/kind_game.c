@@ -1,6 +1,7 @@
 #include "tests/sim/model/kind_game.h"
 
 #include "tests/sim/model/entity_game.h"
+#include "tests/sim/model/sight_game.h"
 
 #include <math.h>
 
@@ -14,18 +15,20 @@ uint16_t playable_kind(uint16_t any) {
     return plays_with_kinds() ? KINDS[any % RULED_KINDS] : any;
 }
 
-double kind_range_m(uint16_t kind) {
+const ambit_kind_rules_t *kind_rules_of(uint16_t kind) {
+    static const ambit_kind_rules_t NONE;
     for (size_t i = 0; i < RULED_KINDS; i++)
         if (KINDS[i] == kind)
-            return truth.kind_rules[i].range_m;
-    return 0;
+            return &truth.kind_rules[i];
+    return &NONE;
+}
+
+double kind_range_m(uint16_t kind) {
+    return kind_rules_of(kind)->range_m;
 }
 
 uint32_t kind_cap(uint16_t kind) {
-    for (size_t i = 0; i < RULED_KINDS; i++)
-        if (KINDS[i] == kind)
-            return truth.kind_rules[i].max_visible;
-    return 0;
+    return kind_rules_of(kind)->max_visible;
 }
 
 bool has_any_cap(void) {
@@ -40,6 +43,7 @@ void state_kind_rules(sim_worker_t *worker) {
         MUST(ambit_worker_set_kind_rules(worker->api, NULL, &KINDS[i], 1, &truth.kind_rules[i]));
         MUST(ambit_worker_set_kind_rules(worker->api, "default/*", &KINDS[i], 1, &truth.kind_rules[i]));
     }
+    state_walls(worker);
 }
 
 void choose_kind_rules(void) {
@@ -51,10 +55,12 @@ void choose_kind_rules(void) {
         rules->priority = chance(0.7) ? 0 : (float)random_between(0.1, 10);
         rules->tier_count = chance(0.3);
         rules->tiers[0] = (ambit_tier_t){random_between(0, 80), 1 + (uint32_t)random_below(6)};
+        add_sight_rules(rules, i);
         if (fleet.seed % 10 == 9 && chance(0.6))
             rules->max_visible = 1 + (uint32_t)random_below(2);
         trace("kind %u has range %g and cap %u", KINDS[i], rules->range_m, rules->max_visible);
     }
+    choose_walls();
     for (size_t i = 0; i < fleet.workers.count; i++)
         if (fleet.workers.items[i]->api)
             state_kind_rules(fleet.workers.items[i]);

@@ -6,6 +6,8 @@
 bool plays_with_kinds(void);
 // One of the few kinds if the seed plays with them, or else `any`.
 uint16_t playable_kind(uint16_t any);
+// Zeroed if it has none.
+const ambit_kind_rules_t *kind_rules_of(uint16_t kind);
 // 0 if it has none.
 double kind_range_m(uint16_t kind);
 // Likewise.

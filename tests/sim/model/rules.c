@@ -2,8 +2,10 @@
 
 #include "grid/vec3.h"
 #include "tests/sim/model/kind_game.h"
+#include "tests/sim/model/sight_game.h"
 
 #include <ambit/pose.h>
+
 #include <float.h>
 
 // A focus once the policy has had its say. An open one is somewhere within `radius_m` of its centre.
@@ -50,7 +52,8 @@ static shape_t place(const viewer_t *viewer, const ambit_focus_t *focus) {
         return (shape_t){BOX, amb_vec3_scale(amb_vec3_add(focus->box.min, focus->box.max), 0.5),
                          amb_vec3_distance(focus->box.min, focus->box.max) / 2, .box = focus->box};
     uint64_t followed = focus->entity ? focus->entity : viewer->policy->avatar;
-    if (!viewer_is_allowed(viewer, followed))
+    if (!viewer_is_allowed(viewer, followed) ||
+        (followed != viewer->policy->avatar && may_be_occluded(followed)))
         return ANYWHERE;
     return (shape_t){.kind = DISC, .center = absolute_pose(followed).position, .radius_m = focus->radius_m};
 }
@@ -249,7 +252,8 @@ verdict_t judge(const viewer_t *viewer, uint64_t id) {
         verdict_t verdict = judge_range(&shapes.items[i], &truth.entities[root_of(id)].now);
         best = verdict > best ? verdict : best;
     }
-    return best;
+    verdict_t sight = judge_sight(viewer, id);
+    return sight < best ? sight : best;
 }
 
 verdict_t judge_disc(const viewer_t *viewer, ambit_vec3_t center, double radius_m) {

@@ -105,7 +105,8 @@ static version_t *open_version(true_entity_t *entity) {
 // All but its style and its fields.
 static bool is_seen_alike(const entity_state_t *a, const entity_state_t *b) {
     return a->global == b->global && a->range_m == b->range_m && a->parent == b->parent &&
-           a->owner == b->owner && (a->kind == b->kind || !plays_with_kinds()) &&
+           a->owner == b->owner && a->team == b->team && a->is_lookout == b->is_lookout &&
+           (a->kind == b->kind || !plays_with_kinds()) &&
            amb_vec3_equals(a->pose.position, b->pose.position) &&
            !memcmp(a->gates, b->gates, sizeof a->gates);
 }

@@ -39,7 +39,8 @@ typedef struct gate {
 } gate_t;
 
 typedef struct entity_state {
-    bool alive, global;
+    bool alive, global, is_lookout;
+    unsigned team;
     uint16_t kind;
     uint8_t flags;
     float range_m;

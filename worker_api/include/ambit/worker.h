@@ -11,6 +11,7 @@
 #include <ambit/grid.h>
 #include <ambit/kind_rules.h>
 #include <ambit/narrow_focus.h>
+#include <ambit/occluder.h>
 #include <ambit/schema.h>
 #include <ambit/token.h>
 
@@ -443,6 +444,34 @@ typedef struct ambit_worker_player {
 
 AMBIT_API int ambit_worker_get_player(const ambit_worker_t *worker, const char *world, uint64_t player,
                                       ambit_worker_player_t *info);
+
+// Line of sight, for kinds whose rules have `needs_sight`. docs/line-of-sight.md is the guide.
+
+AMBIT_API void ambit_occluder_init(ambit_occluder_t *occluder, uint32_t size);
+
+static inline ambit_occluder_t ambit_occluder_defaults(void) {
+    ambit_occluder_t occluder;
+    ambit_occluder_init(&occluder, sizeof occluder);
+    return occluder;
+}
+
+// Adds or replaces an occluder with the next commit. Its id is not 0, and has nothing to do with entities'.
+// `world` may be a declared pattern: each of its instances then has the occluder, unless the instance has its
+// own with that id. AMBIT_ENOTFINITE, AMBIT_ELIMIT.
+AMBIT_API int ambit_worker_set_occluder(ambit_worker_t *worker, const char *world, uint64_t id,
+                                        const ambit_occluder_t *occluder);
+// Opens or closes it, as a door. An instance may do so for itself with one of its pattern's. If several
+// workers give the same occluder, it is open while any of them has it open.
+AMBIT_API int ambit_worker_open_occluder(ambit_worker_t *worker, const char *world, uint64_t id, bool open);
+// `world` is the one that it was set for.
+AMBIT_API int ambit_worker_remove_occluder(ambit_worker_t *worker, const char *world, uint64_t id);
+// Removes all that were set for `world`, and undoes what it has opened or closed of its pattern's. Call it
+// when a match ends: an instance that has either is kept in memory.
+AMBIT_API int ambit_worker_clear_occluders(ambit_worker_t *worker, const char *world);
+
+// Members of the group `team` are sent the entity through occluders; 0 is no team. With `lookout`, they are
+// also sent whatever the entity can see, on every gateway.
+AMBIT_API int ambit_worker_set_team(ambit_worker_t *worker, uint64_t id, uint64_t team, bool lookout);
 
 // Lag compensation. docs/lag-compensation.md is the guide.
 

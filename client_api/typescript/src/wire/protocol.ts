@@ -58,7 +58,7 @@ export const PROFILES = ["any", "large", "compact"] as const;
 export const CODECS = ["cell", "exact", "source"] as const;
 export const ROTATIONS = [undefined, "none", "yaw", "look", "quaternion"] as const;
 export const FOCUS_KINDS = [undefined, "disc", "follow", "box"] as const;
-export const LEAVE_CAUSES = [undefined, "destroyed", "outOfRange", "hidden"] as const;
+export const LEAVE_CAUSES = [undefined, "destroyed", "outOfRange", "hidden", undefined, undefined, "occluded"] as const;
 
 export const Section = {
     ACK: 1,
