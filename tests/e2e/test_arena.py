@@ -167,7 +167,7 @@ class OneWorker(ArenaTest):
 
     def test_keys_play_it_in_a_terminal_which_it_leaves_as_it_was(self):
         gateway = self.arena()
-        observer = self.player(gateway, 1, BLUE, 40, 1)
+        observer = self.player(gateway, 1, RED, 40, 1)
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
         self.addCleanup(os.close, theirs)

@@ -121,6 +121,32 @@ test("in Node, a shot at where a walker is drawn hits at a round trip of 150 ms"
     assert.deepEqual(victims.slice(0, 3), [2n, 2n, 2n]);
 });
 
+test("in Node, an enemy is not sent while a wall hides it, and leaves as occluded", async (t) => {
+    const gateway = await startGateway(t);
+    start(t, "ambit-arena-worker", "--dev", "--gateway", gateway.workers, "--bots", 0);
+    async function fighter(player, team, place) {
+        const grant = await gateway.grant({ player, groups: [team], start: place });
+        const client = new Client({ ...grant, schema, WebSocket: dependency("ws"), connectTimeoutS: 60, silenceS: 20 });
+        cleanUp(t, () => client.close());
+        await waitFor(() => client.entity(BigInt(player)), "a fighter");
+        return client;
+    }
+    const enemy = await fighter(2, 2, [-25, 0, 6]);
+    const watcher = await fighter(1, 1, [-32, 0, 6]);
+    const why = await (await fetch(`http://${gateway.http}/v1/explain?player=1&entity=2`)).json();
+    assert.deepEqual([why.rule, why.occluder, watcher.entity(2n)], ["occluded", "2", undefined]);
+
+    const scout = await fighter(3, 1, [-20, 0, 6]);
+    await waitFor(() => watcher.entity(2n) && watcher.entity(3n), "what the team sees");
+    scout.close();
+    const leave = await waitFor(
+        () => [...watcher.events()].find(({ type, entity }) => type === "leave" && entity === 2n),
+        "the leave",
+    );
+    assert.equal(leave.cause, "occluded");
+    assert.equal(enemy.entity(1n), undefined);
+});
+
 test("at the Moon the ship is drawn within a millimetre, and metres off without the origin", async (t) => {
     const { page, read, shows } = await visit(t, "moon.html", "--flight-from", 40);
     await shows("from-earth", (text) => Number(text.replace(/\D/g, "")) > 300_000);

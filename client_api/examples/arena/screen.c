@@ -45,6 +45,12 @@ static void put(canvas_t *canvas, double x, double z, const char *text, colour_t
         canvas->cells[row][column++] = (struct cell){*text, colour};
 }
 
+static void draw_walls(canvas_t *canvas) {
+    for (const arena_wall_t *wall = ARENA_WALLS; wall < ARENA_WALLS + ARENA_WALL_COUNT; wall++)
+        for (int along_m = (int)-wall->half_length_m; along_m <= wall->half_length_m; along_m++)
+            put(canvas, wall->x, wall->z + along_m, "#", GREY);
+}
+
 static void draw_tracers(canvas_t *canvas, const player_t *player) {
     for (uint64_t i = 0; i < PLAYER_RECENT && i < player->tracer_total; i++) {
         arena_shot_event_t shot = player->tracers[i].shot;
@@ -148,6 +154,7 @@ void screen_draw(const player_t *player) {
     canvas_t canvas = {.columns = clamp(size.ws_col - 3, 1, MAX_COLUMNS),
                        .rows = clamp(size.ws_row - TEXT_ROWS, 1, MAX_ROWS)};
     draw_tracers(&canvas, player);
+    draw_walls(&canvas);
     draw_entities(&canvas, player);
 
     fputs("\033[H", stdout);

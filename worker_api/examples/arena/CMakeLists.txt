@@ -1,5 +1,5 @@
 if(TARGET ambit-generator)
-    ambit_program(ambit-arena-worker actors.c border.c bots.c game.c main.c scene.c shots.c)
+    ambit_program(ambit-arena-worker actors.c border.c bots.c game.c main.c scene.c shots.c walls.c)
     target_link_libraries(ambit-arena-worker PRIVATE ambit_worker ambit_client)
     ambit_generate(ambit-arena-worker arena.yaml)
 endif()

@@ -1,5 +1,7 @@
 #include "bots.h"
 
+#include "walls.h"
+
 #include <string.h>
 
 enum { DUEL_DISTANCE_M = 12, FIRING_DISTANCE_M = 22 };
@@ -9,6 +11,15 @@ int bots_spawn(game_t *game, uint64_t id, arena_team_t team) {
     static const char *const BIRDS[] = {"Jay", "Kite", "Lark", "Owl", "Rook", "Wren"};
     const char *name = (team == ARENA_TEAM_RED ? TREES : BIRDS)[id % (sizeof TREES / sizeof *TREES)];
     return game_spawn_fighter(game, id, team, (ambit_vec3_t){0}, name, strlen(name));
+}
+
+// The heading that leads past the wall's end that is nearer to the goal, unless that end is at the arena's
+// edge.
+static double way_round(const arena_wall_t *wall, ambit_vec3_t from, double goal_z) {
+    double reach_m =
+        copysign(wall->half_length_m + 2 * ARENA_WALL_CLEARANCE_M, from.z + goal_z - 2 * wall->z);
+    double end_z = fabs(wall->z + reach_m) < ARENA_HALF_DEPTH_M ? wall->z + reach_m : wall->z - reach_m;
+    return atan2(end_z - from.z, wall->x - from.x);
 }
 
 // Goes for the nearest enemy and circles it, or for a crate when it has no ammunition. `sway` wanders
@@ -21,12 +32,15 @@ static arena_step_input_t decide(const game_t *game, const figure_t *bot, double
     double z = (goal ? goal->position.z : 0) - bot->position.z;
     double distance_m = hypot(x, z);
     double swerve = armed && distance_m < DUEL_DISTANCE_M ? copysign(M_PI_2, sway) : sway / 2;
-    double heading = atan2(z, x) + swerve;
+    double free_m = distance_m;
+    const arena_wall_t *wall =
+        walls_stop(bot->position, (ambit_vec2_t){x / distance_m, z / distance_m}, &free_m);
+    double heading = wall ? way_round(wall, bot->position, bot->position.z + z) : atan2(z, x) + swerve;
     return (arena_step_input_t){
         .x = (int32_t)(90 * cos(heading)),
         .z = (int32_t)(90 * sin(heading)),
         .aim = arena_aim(x, z) + sway / 5,
-        .fire = goal && distance_m < FIRING_DISTANCE_M,
+        .fire = goal && !wall && distance_m < FIRING_DISTANCE_M,
     };
 }
 

@@ -53,6 +53,7 @@ int game_spawn_fighter(game_t *game, uint64_t id, arena_team_t team, ambit_vec3_
     error = arena_worker_set_badge(game->worker, id, &badge);
     if (error == AMBIT_EVALUE) // the name is not UTF-8
         error = arena_worker_set_badge(game->worker, id, &(arena_badge_t){.team = team});
+    ambit_worker_set_team(game->worker, id, (uint64_t)team, true); // the team sees it, and what it sees
     swing_legs(game->worker, id, 0);
     set_health(game->worker, id, ARENA_FULL_HEALTH);
     set_inventory(game->worker, id, FULL_AMMO, 1);

@@ -1,6 +1,7 @@
 // ambit-arena-worker: reads its command line, furnishes the arena and runs the loop.
 #include "bots.h"
 #include "game.h"
+#include "walls.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -120,7 +121,9 @@ static int furnish_half(game_t *game, arena_team_t team, unsigned long bots) {
 }
 
 static int furnish(game_t *game, const options_t *options) {
-    int error = options->side == SIDE_EAST ? 0 : furnish_half(game, ARENA_TEAM_RED, options->bots / 2);
+    int error = walls_build(game->worker);
+    if (!error && options->side != SIDE_EAST)
+        error = furnish_half(game, ARENA_TEAM_RED, options->bots / 2);
     if (!error && options->side != SIDE_WEST)
         error = furnish_half(game, ARENA_TEAM_BLUE, (options->bots + 1) / 2);
     return error;

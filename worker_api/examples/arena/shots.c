@@ -1,5 +1,7 @@
 #include "shots.h"
 
+#include "walls.h"
+
 static const double FIGHTER_RADIUS_M = 0.8;
 
 typedef struct {
@@ -10,6 +12,12 @@ typedef struct {
 static ambit_vec2_t forward_of(const shot_t *shot) {
     double yaw = shot->from.rotation[0];
     return (ambit_vec2_t){-sin(yaw), -cos(yaw)};
+}
+
+static trace_t trace_to_wall(const shot_t *shot) {
+    trace_t trace = {.length_m = ARENA_SHOT_RANGE_M};
+    walls_stop(shot->from.position, forward_of(shot), &trace.length_m);
+    return trace;
 }
 
 // Ends the trace at this figure, if it is an enemy that stands in the way at `position`.
@@ -29,7 +37,7 @@ static arena_shot_event_t outcome(const shot_t *shot, trace_t trace) {
 }
 
 arena_shot_event_t shot_judge(const shot_t *shot, const scene_t *scene) {
-    trace_t trace = {.length_m = ARENA_SHOT_RANGE_M};
+    trace_t trace = trace_to_wall(shot);
     for (const figure_t *figure = scene->figures; figure < scene->figures + scene->count; figure++)
         try_figure(&trace, shot, figure, figure->position);
     return outcome(shot, trace);
@@ -48,7 +56,7 @@ int shot_rewind(const shot_t *shot, ambit_worker_t *worker, const ambit_worker_e
 
 arena_shot_event_t shot_judge_rewound(const shot_t *shot, const scene_t *scene,
                                       const ambit_worker_event_t *answer) {
-    trace_t trace = {.length_m = ARENA_SHOT_RANGE_M};
+    trace_t trace = trace_to_wall(shot);
     for (uint32_t i = 0; i < answer->rewound_count; i++) {
         const ambit_rewound_t *drawn = &answer->rewound[i];
         const figure_t *figure = scene_find(scene, drawn->id);

@@ -3,7 +3,7 @@ import type { Client, Entity } from "ambit-client";
 import * as THREE from "three";
 import { box, drawnTexture, glowing, painted, part } from "../parts.js";
 import { fields, kinds, type ShotEvent, type Team } from "./arena_schema.js";
-import { badgeOf, FULL_HEALTH, HALF_DEPTH_M, HALF_WIDTH_M } from "./rules.js";
+import { badgeOf, FULL_HEALTH, HALF_DEPTH_M, HALF_WIDTH_M, WALL_HEIGHT_M, WALL_THICKNESS_M, WALLS } from "./rules.js";
 
 const [RED, BLUE, MINT, NIGHT] = ["#ff5468", "#45a6ff", "#5eead4", "#070b16"];
 const PIXELS_PER_M = 20;
@@ -42,7 +42,7 @@ function paintFloor(pen: CanvasRenderingContext2D): void {
     pen.fillRect(-0.08, -depth, 0.16, 2 * depth);
 }
 
-function walls(): THREE.Object3D[] {
+function fence(): THREE.Object3D[] {
     const [width, depth, stone] = [HALF_WIDTH_M + 2, HALF_DEPTH_M + 2, painted("#222c48")];
     return [-1, 1].flatMap((side) => {
         const light = glowing(side < 0 ? RED : BLUE);
@@ -60,6 +60,14 @@ function walls(): THREE.Object3D[] {
     });
 }
 
+// The gateway sends nothing of an enemy that these hide from the whole team.
+function walls(): THREE.Object3D[] {
+    return WALLS.flatMap(([x, z, halfM]) => [
+        box([WALL_THICKNESS_M, WALL_HEIGHT_M, 2 * halfM], painted("#39466e"), [x, WALL_HEIGHT_M / 2, z]),
+        box([0.2, 0.1, 2 * halfM], glowing(MINT), [x, WALL_HEIGHT_M, z]),
+    ]);
+}
+
 export function arenaScene(): THREE.Scene {
     const [width, depth] = [2 * HALF_WIDTH_M + 4, 2 * HALF_DEPTH_M + 4];
     const map = drawnTexture(width * PIXELS_PER_M, depth * PIXELS_PER_M, paintFloor);
@@ -71,7 +79,8 @@ export function arenaScene(): THREE.Scene {
     sun.shadow.mapSize.set(2048, 2048);
     sun.shadow.normalBias = 0.08;
     Object.assign(sun.shadow.camera, { left: -58, right: 58, top: 50, bottom: -50 });
-    const scene = new THREE.Scene().add(floor, sun, new THREE.HemisphereLight("#b9ccff", "#202840", 1.5), ...walls());
+    const scene = new THREE.Scene().add(floor, sun, new THREE.HemisphereLight("#b9ccff", "#202840", 1.5), ...fence());
+    scene.add(...walls());
     scene.background = new THREE.Color(NIGHT);
     scene.fog = new THREE.Fog(NIGHT, 45, 110);
     return scene;

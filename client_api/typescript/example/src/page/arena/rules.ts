@@ -9,11 +9,34 @@ export const SHOT_RANGE_M = 30;
 export const FULL_HEALTH = 100;
 export const FULL_STICK = 127;
 
-/** Where one input takes a fighter or a vehicle. */
+/** Each runs along z: its x, its middle's z, and half its length. */
+export const WALLS = [
+    [-35, -10, 6],
+    [-28, 6, 9],
+    [-17, -17, 5],
+    [0, -16, 6],
+    [17, -17, 5],
+    [28, 6, 9],
+    [35, -10, 6],
+] as const;
+export const WALL_THICKNESS_M = 0.8;
+export const WALL_HEIGHT_M = 4;
+const WALL_CLEARANCE_M = 1.2;
+
+const isWalled = (x: number, z: number) =>
+    WALLS.some(
+        ([wallX, wallZ, halfM]) =>
+            Math.abs(x - wallX) < WALL_CLEARANCE_M && Math.abs(z - wallZ) < halfM + WALL_CLEARANCE_M,
+    );
+
+/** Where one input takes a fighter or a vehicle. It slides along walls. */
 export function step(position: Vec3, input: StepInput, driving: boolean): Vec3 {
     const scale = ((driving ? 15 : 6) * STEP_MS) / 1000 / Math.max(FULL_STICK, Math.hypot(input.x, input.z));
     const confine = (value: number, limit: number) => Math.max(-limit, Math.min(limit, value));
-    const [x, z] = [position.x + input.x * scale, position.z + input.z * scale];
+    let { x, z } = position;
+    const isStuck = isWalled(x, z);
+    if (isStuck || !isWalled(x + input.x * scale, z)) x += input.x * scale;
+    if (isStuck || !isWalled(x, z + input.z * scale)) z += input.z * scale;
     return { x: confine(x, HALF_WIDTH_M), y: 0, z: confine(z, HALF_DEPTH_M) };
 }
 
