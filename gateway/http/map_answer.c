@@ -4,6 +4,7 @@
 
 #include "base/tally.h"
 #include "gateway/core/inspect/contents.h"
+#include "gateway/http/map_occluders.h"
 #include "gateway/http/map_window.h"
 
 #include <inttypes.h>
@@ -52,11 +53,6 @@ static void measure(drawing_t *drawing) {
     surveyed_region_t region;
     for (size_t cursor = 0; survey_next_region(instance, &cursor, &region); drawing->all_regions++)
         drawing->regions += rectangles_meet(drawing->window, project_box(drawing->plane, region.bounds));
-}
-
-// By its key, so that the same ones are drawn from one answer to the next.
-static bool is_sampled(uint64_t key, size_t count, size_t limit) {
-    return count <= limit || amb_mix64(key) >> 32 < ((uint64_t)limit << 32) / count;
 }
 
 // Items are written with a comma after them; the last one's gives way.
@@ -203,8 +199,10 @@ static void write_world(drawing_t *drawing, uint64_t player, const surveyed_clie
     measure(drawing);
     response_append(drawing->out, "\"world\":\"%s\",\"grid\":\"%s\",", drawing->world.name,
                     ambit_grid_format(&drawing->world.settings->grid, grid, sizeof grid));
-    response_append(drawing->out, "\"in_window\":{\"entities\":%zu,\"regions\":%zu,\"clients\":%zu},",
-                    drawing->entities, drawing->regions, drawing->clients);
+    response_append(drawing->out,
+                    "\"in_window\":{\"entities\":%zu,\"regions\":%zu,\"clients\":%zu,\"occluders\":%zu},",
+                    drawing->entities, drawing->regions, drawing->clients,
+                    map_count_occluders(drawing->world.instance, drawing->plane, drawing->window));
     response_append(drawing->out, "\"in_world\":{\"entities\":%zu,\"regions\":%zu,\"clients\":%zu},",
                     drawing->world.entities, drawing->all_regions, drawing->world.clients);
     surveyed_neighbours_t players = survey_neighbours(drawing->world.instance, player);
@@ -215,6 +213,7 @@ static void write_world(drawing_t *drawing, uint64_t player, const surveyed_clie
     write_workers(drawing);
     write_kinds(drawing);
     write_regions(drawing);
+    map_write_occluders(drawing->out, drawing->world.instance, drawing->plane, drawing->window);
     write_entities(drawing);
     write_clients(drawing);
     if (picked)

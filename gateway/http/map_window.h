@@ -2,6 +2,7 @@
 // steps of the window, so they are short, and as exact at the Moon as at the origin.
 #pragma once
 
+#include "base/map.h"
 #include "gateway/core/inspect/survey.h"
 
 enum { WINDOW_STEPS = 16384 };
@@ -25,6 +26,11 @@ rectangle_t rectangle_join(rectangle_t a, rectangle_t b);
 bool rectangles_meet(rectangle_t a, rectangle_t b);
 // Of the same size, with the centre of `target`.
 rectangle_t rectangle_centered_on(rectangle_t rectangle, rectangle_t target);
+
+// By its key, so that the same ones are drawn from one answer to the next.
+static inline bool is_sampled(uint64_t key, size_t count, size_t limit) {
+    return count <= limit || amb_mix64(key) >> 32 < ((uint64_t)limit << 32) / count;
+}
 
 // Cut off one window's size outside it, since a planar region is endless in height.
 int steps_across(const rectangle_t *window, double u);

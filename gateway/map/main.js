@@ -30,7 +30,7 @@ function redraw() {
         const [x, y, z] = why?.position ?? [];
         const at = { top: [x, z], front: [x, -y], side: [z, -y] }[chosen.plane];
         const context = freshContext(canvas);
-        scene.draw(context, why?.position && { at, visible: why.visible });
+        scene.draw(context, why?.position && { at, visible: why.visible, occluder: why.occluder });
         drawAreas(context, camera, poolAreas());
         showCamera(camera, chosen.plane);
     });

@@ -56,7 +56,8 @@ function describePicked({ picked }, player) {
 }
 
 function describeSampling(scene) {
-    const thinned = ["entities", "regions", "clients"].filter((kind) => scene[kind].length < scene.in_window?.[kind]);
+    const kinds = ["entities", "regions", "clients", "occluders"];
+    const thinned = kinds.filter((kind) => scene[kind].length < scene.in_window?.[kind]);
     const shares = thinned.map((kind) => `${count(scene[kind].length)} of ${count(scene.in_window[kind])} ${kind}`);
     return shares.length ? `Showing ${shares.join(", ")}; zoom in for all` : "";
 }

@@ -1,5 +1,6 @@
 // One answer of /v1/map, and how it looks through the camera.
 import { colourWorkers } from "./colours.js";
+import { drawOccluders } from "./occluders.js";
 
 const LOST_COLOUR = "#8b97a8";
 const [IDLE_RGB, BUSY_RGB] = [[17, 25, 38], [62, 58, 128]]; // as the ramp in style.css
@@ -48,6 +49,7 @@ function nearest(items, placeOf, x, y, withinPx) {
 export class Scene {
     constructor(camera, answer = { window: [0, 0, 1, 1], steps: 1 }) {
         Object.assign(this, { worlds: [], workers: [], regions: [], entities: [], clients: [] }, answer);
+        this.occluders ??= [];
         this.camera = camera;
         this.cells = cellsOf(this.regions);
         this.topLoad = this.cells.at(-1)?.load ?? 0;
@@ -68,6 +70,7 @@ export class Scene {
     draw(context, asked) {
         context.save();
         this.#drawRegions(context);
+        drawOccluders(context, this.camera, this.occluders, asked?.occluder);
         context.globalAlpha = this.picked ? 0.4 : 1;
         this.#drawEntities(context, this.entities);
         this.#drawClients(context);

@@ -121,6 +121,37 @@ test("a cone is drawn where it points, and an entity behind it is explained", as
     assert.deepEqual(page.complaints, []);
 });
 
+test("the wall that hides an entity is drawn and named", async (t) => {
+    const gateway = await startGateway(t);
+    start(t, "ambit-arena-worker", "--dev", "--gateway", gateway.workers, "--bots", 0);
+    for (const [player, x] of [
+        [1, -40],
+        [2, -20],
+    ]) {
+        const grant = await gateway.grant({ player, groups: [player], start: [x, 0, 6] });
+        const client = new Client({ ...grant, WebSocket: dependency("ws"), connectTimeoutS: 60, silenceS: 20 });
+        cleanUp(t, () => client.close());
+        await waitFor(() => client.entity(BigInt(player)), "a fighter");
+    }
+    const page = await openMap(t, gateway, SMALL);
+    await page.evaluate(() => {
+        const { fillText } = CanvasRenderingContext2D.prototype;
+        CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+            if (this.canvas.id === "map") document.body.dataset.label = `${Math.round(x)} ${text}`;
+            fillText.call(this, text, x, y);
+        };
+    });
+    await ask(page, 1, 2);
+    await says(page, "#answer", /behind occluder 2,/);
+    await waitFor(async () => {
+        const wall = await pixelOf(page, 12);
+        const label = (await page.getAttribute("body", "data-label")) ?? "";
+        const isNamed = label.endsWith(" occluder 2") && Math.abs(parseInt(label) - 8 - wall.x) <= 2;
+        return isNamed && (await brightness(page, { x: wall.x, y: wall.y + 5 })) > 120;
+    }, "the wall and its name, 12 m east of the client");
+    assert.deepEqual(page.complaints, []);
+});
+
 test("a click picks a client and shows its view, and another explains an entity", async (t) => {
     const gateway = await startGateway(t);
     const page = await openMap(t, gateway);
