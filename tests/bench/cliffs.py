@@ -15,6 +15,7 @@ from pages import spread, table
 MAX_ROUNDS = 3
 MAX_S = 225  # for all of them
 WINDOW_S = 2
+SHOOTER_WINDOW_S = 4
 SETTLE_S = 1
 WIDE_WINDOW_S = 25  # a wide focus on a volumetric grid collects its regions only every 62 m
 
@@ -64,6 +65,11 @@ def wide(planar: bool) -> Side:
                 settings={"world.planar": str(planar).lower()}, window_s=WINDOW_S if planar else WIDE_WINDOW_S)
 
 
+def shooter(walls: int) -> Side:
+    return lambda program: measures.load("shooter", SHOOTER_WINDOW_S, "--walls", walls, program=program,
+                                         settings=measures.SHOOTER)["main_thread_ms_per_tick"]
+
+
 CITY = town()
 SQUARE = ("--entities", 4000, "--clients", 100, "--width", 80, "--resting", 1)
 
@@ -78,6 +84,7 @@ CLIFFS = [
     Cliff("Each enter of a join to 50,000 entities, against 5,000", join(50_000), join(5_000), 1.3),
     Cliff("A radius of 1,000 m on a volumetric grid, against a planar one; 50 clients, 5,000 entities", wide(False),
           wide(True), 2),
+    Cliff("`shooter` with 500 walls and line of sight, against without", shooter(500), shooter(0), 1.5),
     Cliff("`city`, which uses none of these, against the send-only baseline",
           lambda program: measures.load("city", WINDOW_S, program=program)["ns_per_client_tick"],
           lambda _: measures.baseline("city")["ns_per_client_tick"], 1.25),

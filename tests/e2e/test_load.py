@@ -71,6 +71,13 @@ class Load(ProgramTest):
         self.assertGreater(outcome["join_kb"], 3000 * 8 / 1000)  # a piece of scenery has an id, a kind and a pose
         gateway.wait_for_stats(clients=0, entities=0)
 
+    def test_a_shooter_with_walls_has_right_views(self):
+        gateway = self.gateway(SHOOTER)
+        if gateway.is_sanitized:
+            skip("a shooter with walls, in builds that validate its 100,000 entities after every tick")
+        outcome = self.load(gateway, "--scenario", "shooter", "--walls", 500, "--for", 2).last_json()
+        self.assertEqual((outcome["clients"], outcome["view_errors"]), (32, 0))
+
     def test_a_shooter_says_what_it_cannot_play(self):
         gateway = self.gateway()
         self.assertIn("world.tick_rate=60", self.load(gateway, "--scenario", "shooter", status=1).stderr)

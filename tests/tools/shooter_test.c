@@ -188,6 +188,36 @@ START_TEST(the_referee_finds_each_fault_of_a_player) {
     ck_assert_int_eq(verdict(1), expected);
 }
 
+// One long wall stands half way between the viewer and the player that is furthest from it.
+START_TEST(the_referee_wants_a_player_only_if_no_wall_hides_it) {
+    make_right_view();
+    size_t far = 0;
+    for (size_t n = 0; n < MATCH_PLAYERS; n++)
+        far = away_m(view.entities.items[n].position) > away_m(view.entities.items[far].position) ? n : far;
+    ambit_vec3_t a = view.entities.items[VIEWER].position, b = view.entities.items[far].position;
+    view.entities.items[0] = view.entities.items[far]; // only these two are in view
+    view.entities.items[1] = (sighting_t){match_id(place, VIEWER), view.time_ns, a, LOOKS_PLAYER,
+                                          HAS_PHASE | HAS_VELOCITY | HAS_HEALTH | HAS_INVENTORY};
+    amb_array_erase(&view.entities, 2, MATCH_PLAYERS - 2);
+    match.walls.count = 1;
+    match.walls.items[0] = (wall_t){(a.x + b.x) / 2, (a.z + b.z) / 2, atan2(b.x - a.x, b.z - a.z), 1000};
+    faults_t faults = {0};
+    qsort(view.entities.items, view.entities.count, sizeof(sighting_t), by_id);
+    ck_assert(match_referee_judge(&referee, &view, &faults));
+    int verdicts[MATCH_PLAYERS] = {0};
+    for (size_t i = 0; i < faults.count; i++)
+        verdicts[match_number_of(faults.items[i].id, place.count)] = (int)faults.items[i].kind;
+    for (size_t n = 0; n < MATCH_PLAYERS; n++) {
+        ambit_vec3_t at = match.state.players[n].pose.position;
+        bool is_near_side =
+            distance_m((ambit_vec3_t){at.x, a.y, at.z}, a) < distance_m((ambit_vec3_t){at.x, b.y, at.z}, b);
+        ck_assert_int_eq(verdicts[n], n == far                      ? FAULT_SURPLUS
+                                      : n != VIEWER && is_near_side ? FAULT_MISSING
+                                                                    : 0);
+    }
+    amb_array_free(&faults);
+}
+
 START_TEST(the_referee_finds_each_fault_of_scenery_and_projectiles) {
     make_right_view();
     sighting_t *piece = &view.entities.items[100];
@@ -254,6 +284,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, players_run_turn_and_change_as_described);
     tcase_add_test(tests, a_projectile_flies_at_300_m_s_for_half_a_second);
     tcase_add_test(tests, a_right_view_has_3000_pieces_of_600_kinds_and_no_fault);
+    tcase_add_test(tests, the_referee_wants_a_player_only_if_no_wall_hides_it);
     tcase_add_loop_test(tests, the_referee_finds_each_fault_of_a_player, 0, 11);
     tcase_add_loop_test(tests, the_referee_finds_each_fault_of_scenery_and_projectiles, 0, 7);
     tcase_add_test(tests, a_shot_that_is_not_rewound_counts_as_a_miss);

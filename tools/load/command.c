@@ -2,6 +2,7 @@
 #include "tools/cli/clock.h"
 #include "tools/cli/messages.h"
 #include "tools/commands.h"
+#include "tools/load/shooter/walls.h"
 #include "tools/load/trial.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ enum { MAX_ENTITIES = 5000000, MAX_CLIENTS = 200000, SPARE_DESCRIPTORS = 32 + MA
 typedef struct load_call {
     const char *scenario, *key_file;
     char gateways[OPTION_LIST_BYTES], worker_gateways[OPTION_LIST_BYTES];
-    uint64_t entities, clients, threads, cap, counting;
+    uint64_t entities, clients, threads, cap, counting, walls;
     double scale;
     bool json, sampled;
     trial_options_t trial;
@@ -55,6 +56,8 @@ static bool parse_call(load_call_t *call, int argc, char **argv, int *status) {
          .max = MAX_LOAD_THREADS},
         {"speed", "X", "run slowly, for a machine that is too small: 0.25 is 5 ticks a second (1)",
          .number = &trial->speed, .min = 0.05, .max = 1},
+        {"walls", "N", "for shooter: walls in each match, and line of sight for its players (0)",
+         .integer = &call->walls, .max = MAX_WALLS},
         {"round-trip", "S", "simulate a network with this round trip for every client (0)",
          .number = &trial->network.round_trip_s, .max = 1},
         {"loss", "SHARE", "and with this loss each way: 0.05 is 5% (0)", .number = &trial->network.loss,
@@ -102,9 +105,12 @@ static int choose_scenario(load_call_t *call) {
                         call->trial.speed != 1))
         return wrong_call("a match of shooter is fixed, so it takes no --entities, --clients, --cap, "
                           "--counts, --sampled or --speed");
+    if (call->walls && !has_matches)
+        return wrong_call("--walls is only for --scenario shooter");
     scenario_t *scenario = &call->trial.scenario;
     *scenario =
         scenario_resize(call->scenario, call->scale, (uint32_t)call->entities, (uint32_t)call->clients);
+    scenario->walls = (uint32_t)call->walls;
     scenario->sampled = call->sampled;
     scenario->cap = (uint32_t)call->cap;
     if (scenario->cap && scenario->scopes)

@@ -23,6 +23,7 @@ typedef struct scenario {
     uint32_t cap;      // the max_visible of the walkers' kind, or 0
     uint32_t counting; // so many clients, from the first, also get counts of the whole ground
     uint32_t matches;  // of shooter; else 0
+    uint32_t walls;    // in each match
 } scenario_t;
 
 // These end with a zeroed entry, and have the same order.

@@ -31,8 +31,10 @@ static int state_ranges(const host_t *host, ambit_worker_t *worker) {
     return ambit_worker_set_kind_rules(worker, host->world, kinds, sizeof kinds / sizeof *kinds, &rules);
 }
 
-static int spawn_players_and_scenery(const host_t *host, ambit_worker_t *worker) {
+static int furnish(const host_t *host, ambit_worker_t *worker) {
     int error = state_ranges(host, worker);
+    if (!error)
+        error = walls_publish(&host->match.walls, worker, host->world, SHOOTER_KIND_PLAYER);
     for (uint64_t n = 0; !error && n < MATCH_PLAYERS; n++)
         error = spawn(host, worker, n, SHOOTER_KIND_PLAYER, &host->match.state.players[n].pose);
     for (uint64_t n = 0; !error && n < MATCH_SCENERY; n++) {
@@ -81,8 +83,7 @@ static int publish_projectiles(const host_t *host, ambit_worker_t *worker) {
 
 int host_publish(host_t *host, ambit_worker_t *worker, int64_t time_ns) {
     match_referee_record(&host->referee, time_ns);
-    int error =
-        host->match.state.tick ? publish_projectiles(host, worker) : spawn_players_and_scenery(host, worker);
+    int error = host->match.state.tick ? publish_projectiles(host, worker) : furnish(host, worker);
     for (uint64_t n = 0; !error && n < MATCH_PLAYERS; n++)
         error = publish_player(host, worker, n);
     host->published = host->match.state;
@@ -90,6 +91,7 @@ int host_publish(host_t *host, ambit_worker_t *worker, int64_t time_ns) {
 }
 
 int host_destroy_entities(const host_t *host, ambit_worker_t *worker) {
+    ambit_worker_clear_occluders(worker, host->world);
     int error = destroy(host, worker, 0, FIRST_PROJECTILE);
     return error ? error
                  : destroy(host, worker, FIRST_PROJECTILE + host->published.ended,

@@ -117,6 +117,7 @@ void match_begin(match_t *match, match_place_t place, uint64_t seed) {
     match->place = place;
     match->random = amb_mix64(amb_mix64(seed) + place.index);
     match->state = (match_state_t){0};
+    match->walls.count = 0;
     uint64_t *random = &match->random;
     for (int n = 0; n < MATCH_PLAYERS; n++) {
         player_t *player = &match->state.players[n];

@@ -2,7 +2,7 @@
 // flown by seeded pilots and not by their clients, so that every network is measured on the same motion.
 #pragma once
 
-#include <ambit/types.h>
+#include "tools/load/shooter/walls.h"
 
 enum {
     MATCH_TICK_RATE = 60,
@@ -89,6 +89,7 @@ typedef struct match {
     match_state_t state;
     pilot_t pilots[MATCH_PLAYERS];
     piece_t scenery[MATCH_SCENERY];
+    walls_t walls;
 } match_t;
 
 // Sets up tick 0.

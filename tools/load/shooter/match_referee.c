@@ -6,6 +6,7 @@
 
 enum {
     STALE_TICKS = MATCH_TICK_RATE / 2,
+    HIDDEN_TICKS = MATCH_TICK_RATE / 2, // longer than a gateway goes on sending what has gone out of sight
     TELLING_PROJECTILES = 10, // a view that should have this many has some, however late its packets are
     PUBLIC_FIELDS = HAS_PHASE | HAS_VELOCITY | HAS_HEALTH,
 };
@@ -81,10 +82,23 @@ static uint32_t fields_of(const hearing_t *hearing, uint64_t number) {
                                              : PUBLIC_FIELDS;
 }
 
+static bool has_long_been_hidden(const hearing_t *hearing, uint64_t number) {
+    for (int64_t ago = 0; ago <= HIDDEN_TICKS; ago++) {
+        const match_state_t *state = state_of(hearing->referee, hearing->state->tick - ago);
+        if (!state || !walls_surely_hide(&hearing->referee->match->walls,
+                                         state->players[hearing->view->viewer].pose.position,
+                                         state->players[number].pose.position))
+            return false;
+    }
+    return true;
+}
+
 static bool has_outstayed(const hearing_t *hearing, uint64_t number) {
     const match_referee_t *referee = hearing->referee;
     if (number >= FIRST_PROJECTILE)
         return number - FIRST_PROJECTILE < hearing->state->ended;
+    if (number < FIRST_SCENERY && has_long_been_hidden(hearing, number))
+        return true;
     double limit_m = MATCH_RADIUS_M + referee->leave.exit_margin_m + hearing->view->resolution_m;
     int64_t since = hearing->state->tick - (int64_t)ceil(referee->leave.linger_s * MATCH_TICK_RATE) - 1;
     const match_state_t *state = hearing->state;
@@ -167,10 +181,15 @@ static void examine(hearing_t *hearing, const sighting_t *sighting) {
 // Charges an entity that is not in the view, if it should be.
 static bool is_missed(hearing_t *hearing, uint64_t number) {
     double away = away_m(hearing, hearing->state, *position_in(hearing->referee, hearing->state, number));
-    bool is_in_range = away < MATCH_RADIUS_M - hearing->view->resolution_m - 0.001;
-    if (is_in_range)
+    bool is_due = away < MATCH_RADIUS_M - hearing->view->resolution_m - 0.001;
+    const player_t *players = hearing->state->players;
+    if (number < FIRST_SCENERY && number != hearing->view->viewer)
+        is_due &=
+            walls_surely_show(&hearing->referee->match->walls, players[hearing->view->viewer].pose.position,
+                              players[number].pose.position);
+    if (is_due)
         charge(hearing, (fault_t){FAULT_MISSING, match_id(hearing->referee->match->place, number), away, 0});
-    return is_in_range;
+    return is_due;
 }
 
 static void hear(hearing_t *hearing) {

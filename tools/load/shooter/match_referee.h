@@ -14,7 +14,7 @@ enum { MATCH_REFEREE_TICKS = 256 };
 
 typedef struct match_referee {
     pthread_mutex_t lock;
-    const match_t *match; // only for its place and scenery, which never change
+    const match_t *match; // only for its place, scenery and walls, which never change
     leave_rule_t leave;
     int64_t first_ns, ticks; // the time of tick 0, and how many there have been
     match_state_t states[MATCH_REFEREE_TICKS];

@@ -48,6 +48,7 @@ static void *open_shooter(const workload_options_t *options, ambit_worker_option
         host_t *host = &shooter->hosts[index];
         snprintf(host->world, sizeof host->world, "%s/%u", worker->world, index + 1);
         match_begin(&host->match, (match_place_t){index, matches}, options->seed);
+        walls_place(&host->match.walls, options->scenario.walls, amb_mix64(options->seed) - index);
         match_referee_begin(&host->referee, &host->match, options->leave);
     }
     for (uint32_t number = 1; number <= clients; number++)
