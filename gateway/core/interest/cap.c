@@ -2,6 +2,7 @@
 
 #include "gateway/core/world/family.h"
 
+#include <assert.h>
 #include <float.h>
 
 // A root in view counts as this share of its distance, so that equals do not take turns.
@@ -350,6 +351,7 @@ bool cap_apply(decision_t *decision) {
     contest.quotas = viewer->caps.quotas.items;
     contest.quota_count = viewer->caps.quotas.count;
     contest.ranks_all = decision->due.searches;
+    assert(contest.quota_count > WORLD);
     contest.winners = decision->ranking.count = 0;
     for (size_t cap = 0; cap < contest.quota_count; cap++)
         contest.tallies[cap] = (struct tally){.last_won = -INFINITY, .first_refused = INFINITY};
