@@ -259,6 +259,28 @@ static void expect_rule(uint64_t id, const char *rule, const char *part) {
     ck_assert_msg(!strcmp(why.rule, rule) && strstr(why.text, part), "%s: %s", why.rule, why.text);
 }
 
+START_TEST(kinds_that_need_line_of_sight_are_not_counted_and_nor_are_their_riders) {
+    stage_counting();
+    put(W, E, SHIP, at(50, 0));
+    put(W, F, PLANE, at(-50, 0));
+    put_child(FIRST, F, SHIP);
+    MUST(ambit_worker_set_avatar(W->api, NULL, PLAYER, E));
+    watch(C, disc(0, 0, 9000));
+    ck_assert_uint_eq(read_counts(C), 3);
+    ambit_kind_rules_t rules = {sizeof rules, .needs_sight = true, .body_radius_m = 1, .speed_mps = 9};
+    MUST(ambit_worker_set_kind_rules(W->api, NULL, &(uint16_t){PLANE}, 1, &rules));
+    marks[F].is_counted = marks[FIRST].is_counted = false;
+    RUN_UNTIL(counts_are_right(C));
+
+    ambit_claims_t claims = free_claims(PLAYER + 1);
+    claims.trusted = true;
+    sim_client_t *trusted = join_counting(claims);
+    LOOK(trusted, watched, disc(0, 0, 100));
+    RUN_UNTIL(read_counts(trusted) == 3 && sees(trusted, FIRST));
+    ck_assert(counts_are_right(C));
+    expect_rule(FIRST, "not_counted", "Its root, entity 2, is of kind 700");
+}
+
 START_TEST(a_focus_counts_the_families_of_the_kinds_that_it_names_and_a_cone_is_cut_down) {
     stage_counting();
     put(W, E, SHIP, at(5000, 0));
@@ -582,6 +604,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, each_count_names_its_focus);
     tcase_add_test(tests, counts_follow_moves_kinds_parents_and_deaths);
     tcase_add_test(tests, counts_obey_the_groups_of_entities_and_of_their_ancestors);
+    tcase_add_test(tests, kinds_that_need_line_of_sight_are_not_counted_and_nor_are_their_riders);
     tcase_add_test(tests, a_focus_counts_the_families_of_the_kinds_that_it_names_and_a_cone_is_cut_down);
     tcase_add_test(tests, explain_says_what_the_counts_make_of_an_entity);
     tcase_add_test(tests, what_a_client_may_not_count_causes_no_message_to_it);

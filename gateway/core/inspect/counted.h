@@ -8,11 +8,13 @@ typedef enum counted_verdict {
     COUNTED_NO_FOCUS, // none gets counts
     COUNTED_OUTSIDE,
     COUNTED_NOT_NAMED,
+    COUNTED_NEEDS_SIGHT,
     COUNTED_IN_CELL,
 } counted_verdict_t;
 
 typedef struct counted {
     counted_verdict_t verdict;
+    uint32_t by;   // the entity or its ancestor whose kind needs line of sight
     double cell_m; // the edge along x
 } counted_t;
 

@@ -202,6 +202,11 @@ static bool by_counts(const question_t *question) {
             "It counts in a cell of %s m, of a focus that is too wide for entities. A smaller focus "
             "would be sent it.",
             limit_text(counted.cell_m).text);
+    if (counted.verdict == COUNTED_NEEDS_SIGHT)
+        return decide(answer, "not_counted",
+                      "%s is of kind %u, which needs line of sight. So the focus that is too wide for "
+                      "entities does not count it either.",
+                      subject(question, counted.by).text, entity_at(question->entities, counted.by)->kind);
     if (answer->has_distance) // of a focus that is sent entities
         return false;
     if (counted.verdict == COUNTED_NOT_NAMED)

@@ -1,5 +1,6 @@
 #include "gateway/core/interest/count_window.h"
 
+#include "gateway/core/interest/count_rules.h"
 #include "grid/axis.h"
 
 enum { X, Y, Z, AXES };
@@ -136,14 +137,13 @@ void count_window_close(count_window_t *window, instance_t *instance) {
     *window = (count_window_t){0};
 }
 
-// A count would tell in which cell an occluded entity is.
 static bool may_count(const count_window_t *window, const policy_t *policy, const amb_kind_table_t *kinds,
                       const uint64_t *head) {
     if (!amb_narrowing_admits(&window->narrowing, amb_class_member(head).kind))
         return false;
     for (;;) {
         amb_class_member_t member = amb_class_member(head);
-        if ((!policy->trusted && amb_kind_rules(kinds, member.kind)->needs_sight) ||
+        if (count_leaves_out_kind(policy, kinds, member.kind) ||
             !rules_allow_groups(policy, member.hidden, member.hidden_count, member.only, member.only_count))
             return false;
         if (!member.has_next)

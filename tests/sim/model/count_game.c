@@ -1,6 +1,7 @@
 #include "tests/sim/model/count_game.h"
 
 #include "grid/vec3.h"
+#include "tests/sim/model/kind_game.h"
 
 #include <float.h>
 
@@ -23,8 +24,15 @@ void widen_at_random(ambit_focus_t *focus) {
     focus->radius_m *= factor;
 }
 
+static bool needs_sight(uint64_t id) {
+    for (; id; id = truth.entities[id].now.parent)
+        if (kind_rules_of(truth.entities[id].now.kind)->needs_sight)
+            return true;
+    return false;
+}
+
 static bool is_countable(const viewer_t *viewer, const counted_focus_t *focus, uint64_t id) {
-    if (judge(viewer, id) == FORBIDDEN)
+    if (judge(viewer, id) == FORBIDDEN || needs_sight(id))
         return false;
     bool is_named = !focus->narrowing->kind_count;
     for (size_t i = 0; i < focus->narrowing->kind_count; i++)
