@@ -21,12 +21,12 @@ enum {
 enum { UNCAPPED_VARIANTS = 32 };
 
 // Ids up to RIDERS may ride the one RIDERS higher. The rest may be destroyed, or owned by the first client.
-typedef struct mover {
+typedef struct walker {
     ambit_vec3_t at, velocity; // a tick
     uint64_t birth, parent, owner;
     float range_m;
     bool alive, hidden, global;
-} mover_t;
+} walker_t;
 
 typedef struct hold {
     bool ranged, was_ranged;
@@ -52,7 +52,7 @@ typedef struct twin {
 static uint64_t seed;
 static int64_t now_ns;
 static world_settings_t world;
-static mover_t movers[ENTITIES + 1];
+static walker_t movers[ENTITIES + 1];
 static watcher_t watchers[CLIENTS];
 static twin_t twins[2];
 static uint32_t kind_caps[KINDS]; // an entity's kind is its id modulo KINDS
@@ -130,7 +130,7 @@ static void open_twin(twin_t *twin, bool portable) {
 }
 
 static void state_entity(uint64_t id) {
-    const mover_t *mover = &movers[id];
+    const walker_t *mover = &movers[id];
     entity_update_t entity = {.id = id,
                               .kind = (uint16_t)(id % KINDS),
                               .epoch = mover->birth,
@@ -190,7 +190,7 @@ static void run_tick(twin_t *twin, bool acknowledges) {
 
 static void upset_a_mover(double speed_m) {
     uint64_t id = 1 + seeded_below(&seed, one_in(4) ? RIDERS : ENTITIES);
-    mover_t *mover = &movers[id];
+    walker_t *mover = &movers[id];
     bool is_single = id > 2 * (uint64_t)RIDERS;
     if (!mover->alive || (is_single && one_in(6))) {
         mover->alive = !mover->alive;
@@ -237,7 +237,7 @@ static void move_foci(watcher_t *watcher, double speed_m) {
 
 // The model
 
-static double excess_m(const foci_request_t *request, const mover_t *mover) {
+static double excess_m(const foci_request_t *request, const walker_t *mover) {
     double least_m = INFINITY;
     for (const amb_focus_t *focus = request->foci; focus < request->foci + request->count; focus++) {
         ambit_vec3_t at = mover->at, min = focus->box.min, max = focus->box.max;
@@ -252,7 +252,7 @@ static double excess_m(const foci_request_t *request, const mover_t *mover) {
 }
 
 static void judge(watcher_t *watcher, uint64_t id) {
-    const mover_t *mover = &movers[id];
+    const walker_t *mover = &movers[id];
     hold_t *hold = &watcher->holds[id];
     double beyond_m = excess_m(&watcher->request, mover);
     bool was_ranged = hold->ranged && hold->birth == mover->birth;
@@ -276,7 +276,7 @@ static float rank_of(const watcher_t *watcher, uint64_t id) {
     foci_request_t cores = watcher->request;
     for (size_t i = 0; i < cores.count; i++)
         cores.foci[i].radius_m = 0;
-    double distance_m = excess_m(&cores, &(mover_t){.at = movers[id].at});
+    double distance_m = excess_m(&cores, &(walker_t){.at = movers[id].at});
     return watcher->holds[id].was_ranged ? (float)(0.95 * distance_m) - 1e-30f : (float)distance_m;
 }
 
@@ -342,7 +342,7 @@ static void begin_story(double speed_m) {
     memset(watchers, 0, sizeof watchers);
     for (uint64_t id = 1; id <= ENTITIES; id++) {
         movers[id] =
-            (mover_t){.at = about(WIDTH_M / 2.0), .velocity = about(speed_m), .birth = 1, .alive = true};
+            (walker_t){.at = about(WIDTH_M / 2.0), .velocity = about(speed_m), .birth = 1, .alive = true};
         state_entity(id);
     }
     for (uint64_t id = 1; id <= RIDERS; id += 2) {
