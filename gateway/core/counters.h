@@ -24,6 +24,8 @@
     X(clients_resumed, "Clients that connected with a resume token")                                         \
     X(clients_moved, "Clients that a worker moved to another world")                                         \
     X(clients_passed_on, "Clients sent to another gateway, because this one lacked a worker")                \
+    X(clients_placed, "Clients asked to move to the gateway of their area")                                  \
+    X(placement_plans, "Plans of the areas that this gateway has followed")                                  \
     X(inputs_forwarded, "Inputs passed to workers")                                                          \
     X(messages_forwarded, "Reliable messages passed to workers")                                             \
     X(commits, "Commits applied")                                                                            \

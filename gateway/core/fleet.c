@@ -105,6 +105,7 @@ static void measure(gateway_t *gateway, member_t *self, int64_t now_ns) {
     self->workers = count_workers(&gateway->workers);
     self->known_hash = roster_hash(&gateway->workers.roster);
     measure_areas(&gateway->directory, self);
+    placing_measure(&gateway->placing, &gateway->sessions, &self->placement, now_ns);
     if (now_ns - membership->measured_ns < AMB_SECOND / 2)
         return;
     self->busy = fminf(1, (float)membership->ticking_ns / (float)(now_ns - membership->measured_ns));
@@ -133,6 +134,10 @@ void fleet_tend(gateway_t *gateway, int64_t now_ns) {
         roster_forget_lost(roster, now_ns);
         if (!membership->is_known)
             check_start(membership, &gateway->workers, now_ns);
+        if (placing_tend(&gateway->placing, &gateway->sessions, now_ns))
+            membership->announce_ns = now_ns;
+        if (gateway->ticker.options.validate)
+            placement_validate(&gateway->placing.placement);
     }
     member_health_t health = health_of(gateway);
     if (now_ns >= membership->announce_ns ||

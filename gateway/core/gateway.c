@@ -26,7 +26,8 @@ gateway_options_t gateway_defaults(void) {
                    .client_upload = 128 << 10,
                    .worker_queue_bytes = 64 << 20,
                    .worker_timeout_s = AMB_LINK_TIMEOUT_MS / 1000.0,
-                   .resume_lifetime_s = 120},
+                   .resume_lifetime_s = 120,
+                   .crowd = 100},
         .identity = {.pool = "default", .addresses = {1, {{{127, 0, 0, 1}, 7400, AMB_IPV4}}}},
         .validate = AMBIT_VALIDATE,
         .threads = 1};
@@ -87,6 +88,7 @@ void gateway_close(gateway_t *gateway) {
     workers_free(&gateway->workers);
     directory_free(&gateway->directory);
     ticker_free(&gateway->ticker);
+    placing_free(&gateway->placing);
     free(gateway);
 }
 

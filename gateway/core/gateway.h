@@ -15,6 +15,8 @@ typedef struct worker worker_t;
 
 enum { GATEWAY_MAX_THREADS = 64 };
 
+typedef enum placement_mode { PLACEMENT_AREA, PLACEMENT_OFF } placement_mode_t;
+
 typedef struct gateway_limits {
     uint32_t clients, workers, instances, entities;
     uint32_t client_queue_bytes; // reliable events that wait for one client
@@ -22,6 +24,8 @@ typedef struct gateway_limits {
     uint32_t worker_queue_bytes; // frames that wait for one worker
     double worker_timeout_s;
     double resume_lifetime_s;
+    placement_mode_t placement;
+    uint32_t crowd; // players who stay together however uneven that makes the load
 } gateway_limits_t;
 
 typedef struct gateway_keys {

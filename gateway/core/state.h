@@ -4,6 +4,7 @@
 #include "gateway/core/gateway.h"
 
 #include "gateway/core/fleet.h"
+#include "gateway/core/sessions/placing.h"
 #include "gateway/core/tick/tick.h"
 
 struct gateway {
@@ -12,6 +13,7 @@ struct gateway {
     sessions_t sessions;
     ticker_t ticker;
     drain_t drain;
+    placing_t placing;
     membership_t membership;
     counters_t counters;
     lateness_t lateness;

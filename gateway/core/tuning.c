@@ -7,6 +7,8 @@ void gateway_set_limits(gateway_t *gateway, const gateway_limits_t *limits) {
     workers->max_entities = limits->entities;
     workers->max_queue_bytes = limits->worker_queue_bytes;
     workers->timeout_s = limits->worker_timeout_s;
+    placing_configure(&gateway->placing, gateway->workers.gateway_id, limits->placement == PLACEMENT_AREA,
+                      limits->crowd);
 
     sessions_t *sessions = &gateway->sessions;
     sessions->options.max_clients = limits->clients;

@@ -7,6 +7,7 @@
 static const char *const PROFILES[] = {"large", "compact", NULL};
 static const char *const CODECS[] = {"cell", "exact", "source", NULL};
 static const char *const ROTATIONS[] = {"none", "yaw", "look", "quaternion", NULL};
+static const char *const PLACEMENTS[] = {"area", "off", NULL};
 static const char *const LEVELS[] = {"debug", "info", "warning", "error", NULL};
 static const char *const FORMATS[] = {"text", "json", NULL};
 
@@ -67,6 +68,14 @@ const setting_t SETTINGS[] = {
 
     ROW("gateway", "pool", NAME, pool,
         "Gateways of one pool share players, so they need the same worlds and the same auth.key."),
+    ROW("gateway", "placement", CHOICE, limits.placement,
+        "With `area`, players who are near each other, or in one instance, are moved to one gateway of the "
+        "pool.",
+        .choices = PLACEMENTS, .reloads = true),
+    ROW("gateway", "crowd", WHOLE, limits.crowd,
+        "The most players in one place or instance that placement keeps together however uneven the load "
+        "becomes.",
+        1, 1000000, .reloads = true),
     ROW("gateway", "ready_timeout", REAL, ready_timeout_s,
         "Seconds after the start for which /readyz waits until the workers have found the gateway and its "
         "pool "

@@ -192,7 +192,7 @@ def write(measured):
                "tenth": city["tenth"], "scattered": city["scattered"], "sampled": city["sampled"]}
     parts = {part.__name__: part(figures)
              for part in (targets, brokers, libsodium, latency, scenarios, threads, unseen, libraries, recorded_crowd,
-                          shooter, round_count, sizing.prices, sizing.checks, sizing.example, sizing.million)}
+                          shooter, round_count, sizing.prices, sizing.checks, sizing.example)}
     parts["machine"] = machine()
     for page in (DOCS / "performance.md", DOCS / "sizing.md"):
         fill(page, parts)

@@ -6,6 +6,7 @@ import time
 from typing import Optional
 
 import cliffs
+import fleet
 import measures
 import report
 from harness import BIN
@@ -110,9 +111,19 @@ def cliffs_part(rounds: int, _seconds: int, _deadline: float) -> None:
     print(block)
 
 
+def fleet_part(_rounds: int, seconds: int, _deadline: float) -> None:
+    measured = fleet.measure(seconds, step)
+    save({"fleet": measured})
+    blocks = fleet.report(measured, report.machine())
+    for page in ("performance.md", "sizing.md"):
+        fill(report.DOCS / page, blocks)
+    print(*blocks.values(), sep="\n\n")
+
+
 # Each part measures, saves its figures, and rewrites only its own blocks of the docs. run.sh names them too.
 PARTS = {
     "cliffs": cliffs_part,
+    "fleet": fleet_part,
     "gateway": gateway_part,
 }
 

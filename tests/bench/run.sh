@@ -15,6 +15,7 @@ To compare two builds' gateways, use tests/bench/compare.sh.
 
   --only PART  measure and rewrite only this part:
                  cliffs   each feature against a world without it, and city; under 4 minutes
+                 fleet    four gateways with and without placement, and 64 simulated; under 3 minutes
                  gateway  one gateway against the baseline and the brokers, and the libraries
   --rounds N   of city, crowd and latency (default 9), and of the cliffs (at most 3)
   --seconds N  that each measurement lasts, but for the cliffs (default 6)
@@ -33,7 +34,7 @@ while (($#)); do
     case $1 in
     -h | --help) usage && exit ;;
     --only)
-        [[ ${2:-} =~ ^(cliffs|gateway)$ ]] || fail "--only needs the name of a part; see --help"
+        [[ ${2:-} =~ ^(cliffs|fleet|gateway)$ ]] || fail "--only needs the name of a part; see --help"
         parts+=("$2")
         shift 2
         ;;

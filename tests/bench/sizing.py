@@ -1,7 +1,5 @@
 """The blocks of docs/sizing.md: a linear model of a gateway's cost, fitted to the benchmark, and plans made with it."""
 
-import math
-
 from pages import table
 
 FITTED = ("tenth", "scattered", "city", "crowd")  # one scenario for each term
@@ -89,20 +87,3 @@ def example(figures):
 
     return table(("Calculated, in all", "E", "Busy cores", "Gateways", "Memory used", "To clients", "From workers"),
                  plan("Players together in towns", 20_000), plan("Each player alone", 3 * view * clients))
-
-
-def million(figures):
-    city, clients, each = figures["city"], 1_000_000, 2000
-    gateways = clients // each
-    cores = math.ceil(city["ns_per_client_tick"] * 20 * each / 1e9 / LOAD)
-    client_bits = (updates_per_client_tick(city) * city["bytes_per_update"] + 28) * 20 * 8
-    link_bits = city["worker_bytes_per_s"] / city["ticks_per_s"] * 20 * 8
-    megabytes = city["megabytes"] / LOAD
-    return table(
-        ("Calculated", f"One gateway, {each:,} clients", f"{gateways} gateways"),
-        ("Whole cores, at most half busy", f"{cores}", f"{cores * gateways:,}"),
-        ("Memory, with as much again to spare", f"{megabytes:.0f} MB", f"{megabytes * gateways / 1e3:.0f} GB"),
-        ("To clients, with IP headers", f"{client_bits * each / 1e6:.0f} Mbit/s",
-         f"{client_bits * clients / 1e9:.0f} Gbit/s"),
-        ("From workers", f"{link_bits / 1e6:.0f} Mbit/s", f"{link_bits * gateways / 1e9:.0f} Gbit/s"),
-    )

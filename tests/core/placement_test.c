@@ -6,6 +6,7 @@
 #include "tests/support/suite.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MAX_POOL = 80, MAX_PLAYERS = 40000, HISTORY_S = 8, CROWD = 100, RADIUS_M = 120 };
 
@@ -21,6 +22,7 @@ typedef struct host {
 typedef struct player {
     char instance[24];
     ambit_vec3_t at;
+    double heading;
     size_t host;
     unsigned moves;
     residence_t residence;
@@ -39,14 +41,6 @@ static void begin(void) {
     host_count = player_count = 0;
     second = HISTORY_S;
     seed = 1;
-}
-
-static void end(void) {
-    for (host_t *host = hosts; host < hosts + host_count; host++) {
-        placement_free(&host->placement);
-        for (size_t i = 0; i < HISTORY_S; i++)
-            amb_array_free(&host->told[i].plan);
-    }
 }
 
 // The low byte of an id is the host's place.
@@ -85,8 +79,8 @@ static void kill_host(size_t place) {
             log_in(player, true);
 }
 
-static whereabouts_t find(const player_t *player) {
-    whereabouts_t found = {curve_of(player->instance, &grid, RADIUS_M), player->at, .margin_m = RADIUS_M};
+static standpoint_t find(const player_t *player) {
+    standpoint_t found = {curve_of(player->instance, &grid, RADIUS_M), player->at, .margin_m = RADIUS_M};
     found.spot = curve_locate(&found.curve, player->at, amb_mix64((uint64_t)(player - players)));
     return found;
 }
@@ -102,7 +96,7 @@ static void read_roster(host_t *host) {
         const placement_figures_t *figures =
             &hosts[i] == host ? &host->placement.own : &hosts[i].told[(second - host->lag_s) % HISTORY_S];
         if (hosts[i].is_up && figures->takes_part && !(i < 64 && host->blind >> i & 1))
-            ck_assert(amb_array_push(members, (placement_member_t){hosts[i].placement.id, true, figures}));
+            members->items[members->count++] = (placement_member_t){hosts[i].placement.id, true, figures};
     }
     qsort(members->items, members->count, sizeof *members->items, compare_members);
 }
@@ -117,21 +111,16 @@ static void tend_host(host_t *host) {
     placement_take_samples(placement, spots, count);
     read_roster(host);
     placement_tend(placement, AMB_SECOND, second * AMB_SECOND);
-    ck_assert(plan_is_in_order(&placement->plan));
+    placement_validate(placement);
     host->credit = residence_moves_per_second(placement);
-
-    placement_figures_t *told = &host->told[second % HISTORY_S];
-    plan_t plan = told->plan;
-    ck_assert(plan_copy(&plan, &placement->own.plan));
-    *told = placement->own;
-    told->plan = plan;
+    host->told[second % HISTORY_S] = placement->own;
 }
 
 static void tend_player(player_t *player) {
     host_t *host = &hosts[player->host];
-    whereabouts_t whereabouts = find(player);
+    standpoint_t standpoint = find(player);
     const placement_member_t *home =
-        residence_review(&player->residence, &host->placement, &whereabouts, second * AMB_SECOND);
+        residence_review(&player->residence, &host->placement, &standpoint, second * AMB_SECOND);
     if (!home || host->credit-- < 1)
         return;
     residence_note_attempt(&player->residence, &host->placement, second * AMB_SECOND);
@@ -227,6 +216,55 @@ START_TEST(city_is_sorted_into_even_areas_and_then_rests) {
     take_moves(1);
     run(40);
     ck_assert_uint_eq(take_moves(0), 0);
+}
+
+// At 5 m/s, each in its own direction, and back from the edges of a square around the origin.
+static void walk(int seconds, double width_m) {
+    for (; seconds; seconds--, run(1)) {
+        for (player_t *player = players; player < players + player_count; player++) {
+            player->heading += seeded_between(&seed, -0.2, 0.2);
+            if (fmax(fabs(player->at.x), fabs(player->at.z)) > width_m / 2)
+                player->heading = atan2(-player->at.z, -player->at.x);
+            player->at.x += 5 * cos(player->heading);
+            player->at.z += 5 * sin(player->heading);
+        }
+    }
+}
+
+// Of that square: the regions within the default radius and margins of the host's players, and a walk of
+// world.region_linger.
+static double part_held_by(size_t host, double width_m) {
+    const double reach_m = RADIUS_M + 16 + 32 + 5, edge_m = 64;
+    int last = (int)(width_m / 2 / edge_m), held = 0;
+    for (int x = -last; x < last; x++) {
+        for (int z = -last; z < last; z++) {
+            bool is_held = false;
+            for (const player_t *player = players; player < players + player_count && !is_held; player++) {
+                if (player->host != host)
+                    continue;
+                double out_x = fmax(0, fabs(player->at.x - (x + 0.5) * edge_m) - edge_m / 2),
+                       out_z = fmax(0, fabs(player->at.z - (z + 0.5) * edge_m) - edge_m / 2);
+                is_held = out_x * out_x + out_z * out_z < reach_m * reach_m;
+            }
+            held += is_held;
+        }
+    }
+    return held / (4.0 * last * last);
+}
+
+START_TEST(each_of_four_gateways_holds_under_half_of_a_city_that_walks) {
+    const double width_m = 4096 / M_SQRT2;
+    seed += (uint64_t)_i;
+    add_hosts(4);
+    add_city(1000);
+    for (player_t *player = players; player < players + player_count; player++)
+        player->heading = seeded_between(&seed, -M_PI, M_PI);
+    walk(30, width_m);
+    for (size_t i = 0; i < host_count; i++) {
+        ck_assert_double_le(part_held_by(i, width_m), 0.45);
+        ck_assert_uint_le(count_on(i), 320);
+    }
+    take_moves(2);
 }
 
 START_TEST(town_that_is_too_wide_for_a_clump_is_shared_however_few_live_there) {
@@ -385,9 +423,10 @@ START_TEST(rosters_that_disagree_for_good_move_nobody_for_ever) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_checked_fixture(tests, begin, end);
+    tcase_add_checked_fixture(tests, begin, NULL);
     tcase_add_test(tests, cells_that_follow_each_other_on_the_curve_are_neighbours_on_the_ground);
     tcase_add_loop_test(tests, city_is_sorted_into_even_areas_and_then_rests, 0, 6);
+    tcase_add_loop_test(tests, each_of_four_gateways_holds_under_half_of_a_city_that_walks, 0, 4);
     tcase_add_loop_test(tests, town_that_is_too_wide_for_a_clump_is_shared_however_few_live_there, 0, 6);
     tcase_add_loop_test(tests, new_gateway_takes_its_share_at_a_cost_that_does_not_grow_with_the_pool, 0, 2);
     tcase_add_loop_test(tests, players_of_a_dead_gateway_go_to_its_neighbours_whether_or_not_it_made_the_plan,

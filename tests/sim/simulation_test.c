@@ -12,6 +12,7 @@
 #include "tests/sim/model/faults.h"
 #include "tests/sim/model/heard.h"
 #include "tests/sim/model/kind_game.h"
+#include "tests/sim/model/placed.h"
 #include "tests/sim/model/player_game.h"
 #include "tests/sim/model/retirements.h"
 #include "tests/sim/model/rewinds.h"
@@ -128,6 +129,7 @@ static void build_fleet(void) {
     choose_world();
     choose_network();
     choose_kind_rules();
+    choose_placement();
     truth.faulty = trial >= FAULTS;
     truth.forgetful = chance(0.1);
     truth.skew_ns = seconds(trial == ONE_WORKER ? 0 : trial == FLEET ? 0.5 : 30);
@@ -261,6 +263,10 @@ static void play_seed(uint64_t seed) {
     if (finish_retirements())
         storm(1, 6);
     rest();
+    if (seed % 5 == 0) {
+        require_placement_to_end();
+        rest();
+    }
     require_drawing_in_motion();
     fleet_end();
     heard_free();

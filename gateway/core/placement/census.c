@@ -3,6 +3,7 @@
 #include "base/map.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 // In cells, between neighbours along the curve and across a whole clump. To be brought together, players must
 // be nearer than to be left together, or those who come and go would be moved each time.

@@ -7,8 +7,10 @@
 
 enum { AXIS_BITS = 28, LOT_BITS = 64 - 2 * AXIS_BITS };
 
-// Games gather at the origin, so it lies a third of the way into every square, and on no long border.
-#define ORIGIN_REGION 0x5555555
+// Maps are centred on the origin or start there, and their areas are most compact if they line up with the
+// curve's squares. But players also gather at the origin. So it is the middle of a square of 4 regions, in a
+// corner of one of 64, which lies about a third of the way into every larger square and on no long border.
+#define ORIGIN_REGION 0x5555542
 
 int spot_compare(const void *a, const void *b) {
     const spot_t *first = a, *second = b;
@@ -42,7 +44,7 @@ static uint64_t hilbert_index(uint32_t x, uint32_t z) {
     uint64_t index = 0;
     for (uint32_t bit = 1u << (AXIS_BITS - 1); bit; bit >>= 1) {
         bool is_right = x & bit, is_up = z & bit;
-        index = index << 2 | ((is_right ? 3u : 0u) ^ is_up);
+        index = 4 * index + ((is_right ? 3u : 0u) ^ is_up);
         turn(&x, &z, bit - 1, is_right, is_up);
     }
     return index;

@@ -23,8 +23,13 @@ typedef struct placement_member {
     const placement_figures_t *figures;
 } placement_member_t;
 
-// Those that take part and are not draining, by rising id.
-typedef AMB_ARRAY(placement_member_t) placement_members_t;
+// Those that take part and are neither starting nor draining, by rising id.
+typedef struct placement_members {
+    size_t count;
+    placement_member_t items[PLAN_MAX_RANGES];
+} placement_members_t;
+
+void figures_validate(const placement_figures_t *figures);
 
 // NULL if it is not among them.
 const placement_member_t *members_find(const placement_members_t *members, uint64_t id);

@@ -4,7 +4,9 @@
 #include "base/map.h"
 #include "gateway/core/placement/revision.h"
 
+#include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 
 // Figures are wrong while players move, and few while they log in. So a plan that seems wrong is first held:
 // for long enough that every member has stopped and told its figures, and longer while the pool grows or
@@ -28,19 +30,17 @@ static const placement_member_t *find_planner(const placement_members_t *members
 }
 
 static void follow(placement_t *placement, const placement_figures_t *author) {
-    if (plan_is_newer(author->follows, placement->own.follows) && author->plan.count &&
-        plan_copy(&placement->plan, &author->plan))
+    if (plan_is_newer(author->follows, placement->own.follows) && author->plan.count) {
+        placement->plan = author->plan;
         placement->own.follows = author->follows;
-    if (placement->own.follows.author != placement->id)
-        amb_array_free(&placement->own.plan);
+        placement->own.plan.count = 0;
+    }
     placement->own.is_held = false;
 }
 
 static void publish(placement_t *placement, const plan_t *plan, int64_t calm_until_ns) {
     placement_figures_t *own = &placement->own;
-    if (!amb_array_reserve(&placement->plan, plan->count) || !plan_copy(&own->plan, plan))
-        return;
-    plan_copy(&placement->plan, plan);
+    placement->plan = own->plan = *plan;
     own->follows = (plan_name_t){own->follows.number + 1, placement->id};
     own->is_held = false;
     placement->calm_until_ns = calm_until_ns;
@@ -79,11 +79,10 @@ static void consider(placement_t *placement, const plan_t *next, int64_t round_n
 
 static void review(placement_t *placement, int64_t round_ns, int64_t now_ns) {
     census_t census;
-    plan_t next = {0};
+    plan_t next;
     if (census_take(&census, &placement->members, placement->crowd) && census.count &&
         revise_plan(&placement->plan, &placement->members, &census, !is_in_upheaval(placement), &next))
         consider(placement, &next, round_ns, now_ns);
-    amb_array_free(&next);
     census_free(&census);
 }
 
@@ -118,9 +117,13 @@ void placement_tend(placement_t *placement, int64_t round_ns, int64_t now_ns) {
                              plan_is_same(planner->figures->follows, placement->own.follows);
 }
 
-void placement_free(placement_t *placement) {
-    amb_array_free(&placement->own.plan);
-    amb_array_free(&placement->members);
-    amb_array_free(&placement->plan);
-    *placement = (placement_t){.id = placement->id, .crowd = placement->crowd};
+void placement_validate(const placement_t *placement) {
+    const placement_figures_t *own = &placement->own;
+    figures_validate(own);
+    assert(placement->plan.count <= PLAN_MAX_RANGES && plan_is_in_order(&placement->plan));
+    assert(!own->plan.count ||
+           (own->follows.author == placement->id && plan_equals(&own->plan, &placement->plan)));
+    assert(!placement->is_in_force || (placement->plan.count && !own->is_held));
+    for (size_t i = 1; i < placement->members.count; i++)
+        assert(placement->members.items[i - 1].id < placement->members.items[i].id);
 }

@@ -11,7 +11,7 @@ typedef struct placement {
     uint32_t crowd;              // gateway.crowd
     placement_figures_t own;     // what it tells the pool
     uint32_t sent_away;          // since the samples were taken
-    placement_members_t members; // the caller fills it before each use, with this gateway unless it drains
+    placement_members_t members; // the caller fills it before each use, this gateway included
     plan_t plan;                 // that it follows
 
     // Set by placement_tend.
@@ -28,5 +28,5 @@ void placement_take_samples(placement_t *placement, spot_t *spots, size_t count)
 // Call it a few times a second. `round_ns` is the longest that a member takes to tell its new figures.
 // Without memory it changes nothing, and tries again later.
 void placement_tend(placement_t *placement, int64_t round_ns, int64_t now_ns);
-// Forgets the plan and the figures, too.
-void placement_free(placement_t *placement);
+
+void placement_validate(const placement_t *placement);

@@ -14,14 +14,6 @@ bool plan_equals(const plan_t *a, const plan_t *b) {
     return is_equal;
 }
 
-bool plan_copy(plan_t *to, const plan_t *from) {
-    if (!amb_array_reserve(to, from->count))
-        return false;
-    for (to->count = 0; to->count < from->count; to->count++)
-        to->items[to->count] = from->items[to->count];
-    return true;
-}
-
 static size_t find_range(const plan_t *plan, spot_t spot) {
     size_t low = 0;
     for (size_t high = plan->count; high - low > 1;) {

@@ -2,8 +2,9 @@
 // starts at zero, the starts rise, and no gateway has two. One gateway makes it, and the others follow it.
 #pragma once
 
-#include "base/array.h"
 #include "gateway/core/placement/curve.h"
+
+enum { PLAN_MAX_RANGES = 256 }; // so that a plan fits an entry of the roster
 
 // Zero stands for no plan.
 typedef struct plan_name {
@@ -15,7 +16,10 @@ typedef struct plan_range {
     uint64_t owner;
 } plan_range_t;
 
-typedef AMB_ARRAY(plan_range_t) plan_t;
+typedef struct plan {
+    size_t count;
+    plan_range_t items[PLAN_MAX_RANGES];
+} plan_t;
 
 static inline bool plan_is_newer(plan_name_t a, plan_name_t b) {
     return a.number != b.number ? a.number > b.number : a.author > b.author;
@@ -28,8 +32,6 @@ static inline bool plan_is_same(plan_name_t a, plan_name_t b) {
 // Whether ranges from outside start at zero and rise.
 bool plan_is_in_order(const plan_t *plan);
 bool plan_equals(const plan_t *a, const plan_t *b);
-// False without memory, with nothing changed.
-bool plan_copy(plan_t *to, const plan_t *from);
 
 // These need a plan that has ranges.
 uint64_t plan_owner(const plan_t *plan, spot_t spot);

@@ -51,15 +51,15 @@ static bool can_take_player(const placement_t *placement, const placement_member
 }
 
 const placement_member_t *residence_review(residence_t *residence, const placement_t *placement,
-                                           const whereabouts_t *whereabouts, int64_t now_ns) {
+                                           const standpoint_t *standpoint, int64_t now_ns) {
     if (!placement->plan.count)
         return NULL;
-    note_home(residence, placement, whereabouts->spot);
+    note_home(residence, placement, standpoint->spot);
     const placement_member_t *home = members_find(&placement->members, residence->home);
     if (residence->home == placement->id ||
         (residence->is_settled && !must_shed(placement, home) &&
-         plan_owns_near(&placement->plan, placement->id, &whereabouts->curve, whereabouts->absolute,
-                        whereabouts->margin_m))) {
+         plan_owns_near(&placement->plan, placement->id, &standpoint->curve, standpoint->absolute,
+                        standpoint->margin_m))) {
         residence->away_ns = AMB_NEVER;
         return NULL;
     }

@@ -16,17 +16,17 @@ typedef struct residence {
 } residence_t;
 
 // Where a player is.
-typedef struct whereabouts {
+typedef struct standpoint {
     curve_t curve;
     ambit_vec3_t absolute;
     double margin_m; // its world's radius
     spot_t spot;
-} whereabouts_t;
+} standpoint_t;
 
 residence_t residence_begin(bool has_resumed, int64_t now_ns);
 // Call it about once a second. Returns the member that the player may be sent to now, or NULL.
 const placement_member_t *residence_review(residence_t *residence, const placement_t *placement,
-                                           const whereabouts_t *whereabouts, int64_t now_ns);
+                                           const standpoint_t *standpoint, int64_t now_ns);
 // How many players a gateway may send away in a second.
 double residence_moves_per_second(const placement_t *placement);
 // The player has been asked to move. If it is still here after a while, it is asked again, ever more rarely.

@@ -1,6 +1,7 @@
 #include "gateway/core/placement/revision.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 // As parts of a member's share: the error that calls for new borders; the mean error of the ranges that are
@@ -256,7 +257,8 @@ static void write_plan(const revision_t *revision, plan_t *next) {
         while (next->count && !spot_is_before(next->items[next->count - 1].start, part->start))
             next->count--;
         if (spot_is_before(part->start, part[1].start))
-            amb_array_append(next, (plan_range_t){part->start, revision->members->items[part->owner].id});
+            next->items[next->count++] =
+                (plan_range_t){part->start, revision->members->items[part->owner].id};
     }
 }
 
@@ -271,8 +273,11 @@ bool revise_plan(const plan_t *present, const placement_members_t *members, cons
                            .has_part = calloc(members->count, sizeof(bool)),
                            .tally = calloc(members->count, sizeof(double)),
                            .claims = calloc(census->count + 1, sizeof(claim_t))};
-    bool has_memory = revision.parts && revision.trial && revision.keepers && revision.has_part &&
-                      revision.tally && revision.claims && amb_array_reserve(next, members->count);
+    void *blocks[] = {revision.parts,    revision.trial, revision.keepers,
+                      revision.has_part, revision.tally, revision.claims};
+    bool has_memory = true;
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        has_memory &= blocks[i] != NULL;
     if (has_memory) {
         take_present(&revision, present);
         settle_orphans(&revision);
@@ -281,11 +286,7 @@ bool revise_plan(const plan_t *present, const placement_members_t *members, cons
         even_out(&revision, is_carried_out);
         write_plan(&revision, next);
     }
-    free(revision.parts);
-    free(revision.trial);
-    free(revision.keepers);
-    free(revision.has_part);
-    free(revision.tally);
-    free(revision.claims);
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        free(blocks[i]);
     return has_memory;
 }

@@ -45,6 +45,7 @@ client_t *client_open(sessions_t *sessions, const admission_t *admission, int64_
     policy_t policy = policy_of_claims(admission->claims);
     viewer_set_policy(&client->viewer, NULL, &policy);
     client->seat.number = admission->seat;
+    client->residence = residence_begin(admission->seat != 0, now_ns);
     for (size_t i = 0; i < admission->gateway_count && i < AMB_MAX_ADDRESSES; i++)
         client->gateways.items[client->gateways.count++] = admission->gateways[i];
     client->family = admission->family;

@@ -2,6 +2,7 @@
 // in an instance exactly while it plays, and `by_session` holds the sessions of every seat and join.
 #pragma once
 
+#include "gateway/core/placement/residence.h"
 #include "gateway/core/replication/replica.h"
 #include "gateway/core/sessions/admission.h"
 #include "gateway/core/sessions/early_inputs.h"
@@ -96,6 +97,7 @@ struct client {
     instance_t *instance;
     viewer_t viewer;
 
+    residence_t residence;
     uint32_t timeout_s;
     amb_address_list_t gateways; // of the token that it came with
     amb_family_t family;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/address.h"
+#include "gateway/core/placement/figures.h"
 #include "proto/limits.h"
 
 #include <ambit/types.h>
@@ -42,6 +43,7 @@ typedef struct member {
     uint64_t known_hash; // of the members that it knows, itself included
     uint32_t area_count; // those with the most clients
     member_area_t areas[MEMBER_MAX_AREAS];
+    placement_figures_t placement;
 
     // Not sent.
     int64_t heard_ns; // when this version was made, or came

@@ -1,6 +1,7 @@
 #include "gateway/core/workers/member_message.h"
 
 #include "base/list_text.h"
+#include "gateway/core/workers/placement_message.h"
 #include "gateway/core/workers/send.h"
 #include "grid/vec3.h"
 #include "proto/name.h"
@@ -49,6 +50,8 @@ bool member_pack(const member_t *member, amb_buffer_t *bytes) {
     message.known_hash = member->known_hash;
     message.areas = areas;
     message.n_areas = member->area_count;
+    listed_placement_t placement;
+    message.placement = placement_to_message(&member->placement, &placement);
 
     if (!amb_array_reserve(bytes, amb__link__member__get_packed_size(&message)))
         return false;
@@ -111,7 +114,8 @@ bool member_unpack(amb_arena_t *arena, ProtobufCBinaryData bytes, member_t *memb
     for (; member->area_count < message->n_areas; member->area_count++)
         if (!read_area(message->areas[member->area_count], &member->areas[member->area_count]))
             return false;
-    return amb_is_name(message->pool) && read_text(message->pool, member->pool, sizeof member->pool) &&
+    return placement_from_message(message->placement, &member->placement) && amb_is_name(message->pool) &&
+           read_text(message->pool, member->pool, sizeof member->pool) &&
            read_addresses(message, &member->addresses) && are_websocket_urls(message->urls) &&
            read_text(message->urls, member->urls, sizeof member->urls) &&
            read_text(message->http, member->http, sizeof member->http);

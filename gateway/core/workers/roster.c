@@ -138,6 +138,7 @@ static void validate_list(const roster_t *roster, const members_t *list) {
         assert((strcmp(member->pool, roster->self.pool) == 0) == (list == &roster->members));
         assert(member->health < MEMBER_LOST && member->area_count <= MEMBER_MAX_AREAS);
         assert(member->addresses.count >= 1 && member->addresses.count <= AMB_MAX_ADDRESSES);
+        figures_validate(&member->placement);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "gateway/core/workers/roster_link.h"
 
+#include "gateway/core/workers/hosting.h"
 #include "gateway/core/workers/member_message.h"
 #include "gateway/core/workers/send.h"
 
@@ -150,6 +151,27 @@ static bool is_listed(const void *context, uint64_t gateway) {
         if (amb_map_get(&workers->informants.items[i]->informant.listed, gateway))
             return true;
     return false;
+}
+
+// Workers with the same `reach` have the same gateways, and the informants among them have listed those.
+static bool reaches(const workers_t *workers, const worker_t *worker, uint64_t gateway) {
+    for (size_t i = 0; i < workers->links.count; i++) {
+        const informant_t *informant = &workers->links.items[i]->informant;
+        if (informant->listed.count && informant->reach == worker->informant.reach)
+            return amb_map_get(&informant->listed, gateway);
+    }
+    return !worker->informant.is_able;
+}
+
+bool roster_link_hosts_reach(const workers_t *workers, const instance_t *instance, uint64_t gateway) {
+    uint64_t checked = 0;
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        const worker_t *worker = hosting_of(instance->hosts.items[i])->worker;
+        if ((!checked || worker->informant.reach != checked) && !reaches(workers, worker, gateway))
+            return false;
+        checked = worker->informant.reach;
+    }
+    return true;
 }
 
 static void mark_lost(workers_t *workers) {

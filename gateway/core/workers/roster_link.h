@@ -8,6 +8,8 @@
 bool roster_link_announce(workers_t *workers);
 // Brings the informants and the lost members into line with the links. Cheap unless something has changed.
 void roster_link_tend(workers_t *workers);
+// False if a worker of the instance is known to have no link to that gateway.
+bool roster_link_hosts_reach(const workers_t *workers, const instance_t *instance, uint64_t gateway);
 
 // For the other files of this folder.
 struct Amb__Link__Roster;

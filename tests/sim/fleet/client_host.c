@@ -82,9 +82,10 @@ ambit_claims_t free_claims(uint64_t player) {
 }
 
 void make_token(const ambit_claims_t *claims, size_t first_gateway, uint8_t token[AMBIT_TOKEN_BYTES]) {
-    amb_address_list_t gateways = {.count = (uint32_t)fleet.gateways.count};
+    size_t count = fleet.gateways.count;
+    amb_address_list_t gateways = {.count = count < AMB_MAX_ADDRESSES ? (uint32_t)count : AMB_MAX_ADDRESSES};
     for (size_t i = 0; i < gateways.count; i++)
-        gateways.items[i] = fleet.gateways.items[(first_gateway + i) % gateways.count]->address;
+        gateways.items[i] = fleet.gateways.items[(first_gateway + i) % count]->address;
     amb_token_terms_t terms = {.key = fleet.gateway_options.keys.token_key,
                                .gateways = &gateways,
                                .claims = claims,

@@ -7,7 +7,7 @@
 #include "tests/sim/fleet/heap.h"
 #include "tests/sim/fleet/path.h"
 
-enum { MAX_GATEWAYS = 8, CLIENT_PORT = 7400, WORKER_PORT = 7401 };
+enum { MAX_GATEWAYS = 64, CLIENT_PORT = 7400, WORKER_PORT = 7401 };
 
 typedef struct sim_gateway {
     gateway_t *core; // NULL while it is down
