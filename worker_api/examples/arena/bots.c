@@ -33,8 +33,8 @@ static arena_step_input_t decide(const game_t *game, const figure_t *bot, double
     double distance_m = hypot(x, z);
     double swerve = armed && distance_m < DUEL_DISTANCE_M ? copysign(M_PI_2, sway) : sway / 2;
     double free_m = distance_m;
-    const arena_wall_t *wall =
-        walls_stop(bot->position, (ambit_vec2_t){x / distance_m, z / distance_m}, &free_m);
+    const arena_wall_t *wall = walls_stop(bot->position, (ambit_vec2_t){x / distance_m, z / distance_m},
+                                          ARENA_WALL_CLEARANCE_M, &free_m);
     double heading = wall ? way_round(wall, bot->position, bot->position.z + z) : atan2(z, x) + swerve;
     return (arena_step_input_t){
         .x = (int32_t)(90 * cos(heading)),

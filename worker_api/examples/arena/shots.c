@@ -16,7 +16,7 @@ static ambit_vec2_t forward_of(const shot_t *shot) {
 
 static trace_t trace_to_wall(const shot_t *shot) {
     trace_t trace = {.length_m = ARENA_SHOT_RANGE_M};
-    walls_stop(shot->from.position, forward_of(shot), &trace.length_m);
+    walls_stop(shot->from.position, forward_of(shot), 0, &trace.length_m);
     return trace;
 }
 

@@ -29,13 +29,13 @@ int walls_build(ambit_worker_t *worker) {
     return error;
 }
 
-const arena_wall_t *walls_stop(ambit_vec3_t from, ambit_vec2_t way, double *length_m) {
+const arena_wall_t *walls_stop(ambit_vec3_t from, ambit_vec2_t way, double margin_m, double *length_m) {
     const arena_wall_t *first = NULL;
     for (const arena_wall_t *wall = ARENA_WALLS; way.x != 0 && wall < ARENA_WALLS + ARENA_WALL_COUNT;
          wall++) {
         double along_m = (wall->x - from.x) / way.x;
         if (along_m > 0 && along_m < *length_m &&
-            fabs(from.z + way.y * along_m - wall->z) < wall->half_length_m) {
+            fabs(from.z + way.y * along_m - wall->z) < wall->half_length_m + margin_m) {
             *length_m = along_m;
             first = wall;
         }

@@ -9,5 +9,5 @@
 // error.
 int walls_build(ambit_worker_t *worker);
 // The first wall on the way from `from` along the unit vector `way`, within `*length_m`, which it shortens to
-// there; or NULL.
-const arena_wall_t *walls_stop(ambit_vec3_t from, ambit_vec2_t way, double *length_m);
+// there; or NULL. Walls count as `margin_m` longer at each end.
+const arena_wall_t *walls_stop(ambit_vec3_t from, ambit_vec2_t way, double margin_m, double *length_m);
