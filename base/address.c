@@ -1,11 +1,15 @@
 #include "base/address.h"
 
-#include <arpa/inet.h>
 #include <assert.h>
-#include <netinet/in.h>
 #include <stdio.h>
-#include <strings.h>
+
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#else
+#include <arpa/inet.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
+#endif
 
 #include "base/list_text.h"
 #include "base/reason.h"
@@ -66,8 +70,8 @@ static bool is_name_or_canonical(const char *host) {
     while (start && host[start - 1] != '.')
         start--;
     const char *label = host + start;
-    size_t numeric =
-        strncasecmp(label, "0x", 2) ? strspn(label, DIGITS) : 2 + strspn(label + 2, DIGITS "abcdefABCDEF");
+    bool is_hex = label[0] == '0' && (label[1] == 'x' || label[1] == 'X');
+    size_t numeric = is_hex ? 2 + strspn(label + 2, DIGITS "abcdefABCDEF") : strspn(label, DIGITS);
     return numeric < end - start && !strpbrk(host, "%?#\\");
 }
 

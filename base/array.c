@@ -1,5 +1,7 @@
 #include "base/array.h"
 
+#include "base/compiler.h"
+
 #include <assert.h>
 #include <string.h>
 #include <wchar.h>
@@ -45,16 +47,21 @@ bool amb_buffer_append(amb_buffer_t *buffer, const void *bytes, size_t size) {
 
 // The C library's search of wide characters is its only one for 32-bit numbers, and uses vectors.
 uint32_t amb_find_u32(const uint32_t *items, uint32_t first, uint32_t count, uint32_t value) {
-    _Static_assert(sizeof(wchar_t) == sizeof value, "as on Linux");
+#if WCHAR_MAX <= UINT16_MAX
+    while (first < count && items[first] != value)
+        first++;
+    return first < count ? first : count;
+#else
     const wchar_t *all = (const wchar_t *)items,
                   *found = first < count ? wmemchr(all + first, (wchar_t)value, count - first) : NULL;
     return found ? (uint32_t)(found - all) : count;
+#endif
 }
 
 // A bit for each of 16 bytes.
 static uint64_t flagged_bits(const uint8_t *bytes, uint8_t mask) {
 #if defined(__SSE2__)
-    __m128i flags = _mm_loadu_si128((const __m128i *)bytes) & _mm_set1_epi8((char)mask);
+    __m128i flags = _mm_and_si128(_mm_loadu_si128((const __m128i *)bytes), _mm_set1_epi8((char)mask));
     return (uint16_t)~_mm_movemask_epi8(_mm_cmpeq_epi8(flags, _mm_setzero_si128()));
 #else
     uint64_t bits = 0;
@@ -72,7 +79,7 @@ void amb_list_flagged(const uint8_t *bytes, uint32_t count, uint8_t mask, amb_u3
             bits |= flagged_bits(bytes + first + at, mask) << at;
         for (bits &= count - first < 64 ? (UINT64_C(1) << (count - first)) - 1 : UINT64_MAX; bits;
              bits &= bits - 1)
-            *next++ = first + (uint32_t)__builtin_ctzll(bits);
+            *next++ = first + amb_lowest_bit(bits);
     }
     places->count = (size_t)(next - places->items);
 }

@@ -1,6 +1,8 @@
 #include "base/bytes.h"
 
-__attribute__((noinline)) static void write_with_care(amb_writer_t *writer, uint64_t value, unsigned count) {
+#include "base/compiler.h"
+
+AMB_NEVER_INLINE static void write_with_care(amb_writer_t *writer, uint64_t value, unsigned count) {
     if (writer->failed || writer->bit + count > writer->capacity * 8) {
         writer->failed = true;
         return;

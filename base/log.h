@@ -1,6 +1,8 @@
 // The logger: formats a message and hands it to whoever owns the output. A zeroed one discards.
 #pragma once
 
+#include "base/compiler.h"
+
 #include <ambit/types.h>
 
 #include <stdarg.h>
@@ -15,5 +17,4 @@ typedef struct amb_log {
 // Like vsnprintf, but control characters become '?', so that text from outside cannot forge a line or steer
 // a terminal. amb_log does the same.
 void amb_format_line(char *line, size_t capacity, const char *format, va_list arguments);
-void amb_log(const amb_log_t *log, ambit_log_level_t level, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void amb_log(const amb_log_t *log, ambit_log_level_t level, const char *format, ...) AMB_PRINTF(3, 4);

@@ -1,8 +1,9 @@
 // Asks for memory that will be read soon. Any address will do, NULL too.
 #pragma once
 
+#include "base/compiler.h"
+
 #include <stddef.h>
-#include <stdint.h>
 
 enum { AMB_CACHE_LINE_BYTES = 64 };
 
@@ -13,10 +14,9 @@ typedef enum amb_cache_level { AMB_L1, AMB_L2 } amb_cache_level_t;
 
 static inline void amb_prefetch(amb_cache_level_t level, const void *memory) {
     if (level == AMB_L1)
-        __builtin_prefetch(memory, 0, 3);
+        AMB_PREFETCH(memory, 3);
     else
-        __builtin_prefetch(memory, 0, 2);
-    __asm__ volatile(""); // GCC deletes a function that only prefetches, as having no effect
+        AMB_PREFETCH(memory, 2);
 }
 
 // It adds to integers, since adding to NULL is undefined.

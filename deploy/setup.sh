@@ -79,7 +79,11 @@ ambit_install() {
     # These groups' programs look for their own files under /usr, so their tests skip instead.
     local group portable=() rooted=()
     for group; do
-        if [[ $group =~ ^(package|web|deploy)$ ]]; then rooted+=("$group"); else portable+=("$group"); fi
+        if [[ $group =~ ^(package|web|deploy)$ || -f $AMBIT_ROOT/deploy/toolchains/$group.sh ]]; then
+            rooted+=("$group")
+        else
+            portable+=("$group")
+        fi
     done
     mapfile -t missing < <(ambit_missing "${rooted[@]}")
     ((${#missing[@]} == 0)) || echo "Going on without those that only root can install: ${missing[*]}" >&2

@@ -2,6 +2,7 @@
 #include "proto/worker_link.h"
 
 #include "base/bytes.h"
+#include "base/compiler.h"
 
 #include <stdalign.h>
 
@@ -10,7 +11,7 @@ enum { FIRST_BLOCK_BYTES = 16 * 1024, MAX_RETAINED_BYTES = 16 * 1024 * 1024 };
 struct amb_arena_block {
     struct amb_arena_block *older;
     size_t used, capacity;
-    alignas(max_align_t) uint8_t bytes[];
+    alignas(AMB_MAX_ALIGNMENT) uint8_t bytes[];
 };
 
 int amb_append_frame(amb_buffer_t *output, const ProtobufCMessage *message) {
@@ -53,7 +54,7 @@ static void *arena_allocate(void *context, size_t size) {
     amb_arena_t *arena = context;
     if (size > AMB_MAX_UNPACKED_BYTES)
         return NULL;
-    size = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    size = (size + AMB_MAX_ALIGNMENT - 1) / AMB_MAX_ALIGNMENT * AMB_MAX_ALIGNMENT;
     if ((!arena->blocks || size > arena->blocks->capacity - arena->blocks->used) && !add_block(arena, size))
         return NULL;
     arena->blocks->used += size;

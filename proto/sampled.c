@@ -1,9 +1,11 @@
 #include "proto/sampled.h"
 
+#include "base/compiler.h"
+
 size_t amb_sampled_offset(const amb_sampled_t *sampled, uint32_t index) {
     size_t offset = 0;
     for (uint32_t before = sampled->present & ((1u << index) - 1); before; before &= before - 1)
-        offset += sampled->sizes[__builtin_ctz(before)];
+        offset += sampled->sizes[amb_lowest_bit(before)];
     return offset;
 }
 
@@ -31,10 +33,10 @@ bool amb_sampled_put(amb_sampled_t *sampled, uint32_t index, const uint8_t *valu
 }
 
 void amb_write_sampled(amb_writer_t *writer, const amb_sampled_t *sampled) {
-    amb_write_u8(writer, (uint8_t)__builtin_popcount(sampled->present));
+    amb_write_u8(writer, (uint8_t)amb_count_bits(sampled->present));
     const uint8_t *value = sampled->bytes;
     for (uint32_t left = sampled->present; left; left &= left - 1) {
-        uint8_t index = (uint8_t)__builtin_ctz(left), size = sampled->sizes[index];
+        uint8_t index = (uint8_t)amb_lowest_bit(left), size = sampled->sizes[index];
         amb_write_u8(writer, index);
         amb_write_u8(writer, size);
         amb_write_bytes(writer, value, size);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/compiler.h"
 #include "proto/limits.h"
 
 enum { AMB_MAX_SAMPLED_LIST_BYTES = 1 + 2 * AMB_MAX_FIELDS + AMBIT_MAX_SAMPLED_BYTES };
@@ -33,7 +34,7 @@ static inline uint64_t amb_byte_mask(size_t size) {
 // Reads a byte for each bit of the mask, into its place in the block.
 static inline void amb_read_masked(amb_reader_t *bits, uint64_t mask, uint8_t *block) {
     for (; mask; mask &= mask - 1)
-        block[__builtin_ctzll(mask)] = (uint8_t)amb_read_bits(bits, 8);
+        block[amb_lowest_bit(mask)] = (uint8_t)amb_read_bits(bits, 8);
 }
 
 // As an entity record lists them.

@@ -26,18 +26,31 @@ endfunction()
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
+# ambit_python_test(NAME LABEL SCRIPT [CHANGE_OF_ENVIRONMENT...])
+function(ambit_python_test name label script)
+    set(environment AMBIT_BIN=set:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} AMBIT_SHARED=set:${AMBIT_SHARED}
+        PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/e2e
+        PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/sdk/bindings ${ARGN})
+    cmake_path(GET script STEM module)
+    cmake_path(GET script PARENT_PATH folder)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module} WORKING_DIRECTORY ${folder})
+    set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT_MODIFICATION "${environment}")
+endfunction()
+
 # ambit_python_tests(LABEL): the CTest test LABEL_NAME for each test_NAME.py of the current folder.
 function(ambit_python_tests label)
-    set(environment AMBIT_BIN=set:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} AMBIT_SHARED=set:${AMBIT_SHARED}
-        PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/e2e)
     file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
     foreach(script ${scripts})
-        get_filename_component(module ${script} NAME_WE)
+        cmake_path(GET script STEM module)
         string(REGEX REPLACE "^test" ${label} name ${module})
-        add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}
-                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-        set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT_MODIFICATION "${environment}")
+        ambit_python_test(${name} ${label} ${script})
     endforeach()
 endfunction()
 
-ambit_subdirectories(.)
+if(WIN32) # only the libraries are built
+    foreach(folder base grid proto netcode client worker)
+        add_subdirectory(${folder})
+    endforeach()
+else()
+    ambit_subdirectories(.)
+endif()

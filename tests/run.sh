@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../deploy/setup.sh"
 
 usage() {
     cat <<'END'
-Usage: tests/run.sh [--only PART,...] [--sanitize] [--deploy] [--lint] [--match REGEX] [--werror]
+Usage: tests/run.sh [--only PART,...] [--sanitize] [--deploy] [--lint] [--engines] [--match REGEX] [--werror]
 
 Parts, of which the first two run by default:
   plain    every test, in build/
@@ -15,10 +15,12 @@ Parts, of which the first two run by default:
   tsan     the tests of threads, under ThreadSanitizer, in build-tsan/
   deploy   the Helm chart, container image, Compose file, systemd unit, alerts and dashboard
   lint     formatting, static analysis and type checks
+  engines  the SDKs, Windows and arm64, whose toolchains it installs
 
   --only PART,...    run these parts alone
   --sanitize         run asan and tsan too
-  --deploy, --lint   run that part too
+  --deploy, --lint, --engines
+                     run that part too
   --match REGEX      run only the tests whose names match, such as 'grid|netcode'
   --werror           treat compiler warnings as errors
 END
@@ -38,7 +40,7 @@ while (($#)); do
         shift
         ;;
     --sanitize) added+=(asan tsan) ;;
-    --deploy | --lint) added+=("${1#--}") ;;
+    --deploy | --lint | --engines) added+=("${1#--}") ;;
     --werror) werror=ON ;;
     -h | --help) usage && exit ;;
     *) wrong_call "there is no option '$1'" ;;
@@ -47,7 +49,7 @@ while (($#)); do
 done
 parts+=("${added[@]}")
 for part in "${parts[@]}"; do
-    [[ $part =~ ^(plain|asan|tsan|package|deploy|lint)$ ]] || wrong_call "there is no part '$part'"
+    [[ $part =~ ^(plain|asan|tsan|package|deploy|lint|engines)$ ]] || wrong_call "there is no part '$part'"
 done
 
 wants() {
@@ -97,7 +99,7 @@ build_sanitized() {
 
 sanitized_parts() {
     if wants asan && build_sanitized asan address,undefined; then
-        run_tests asan build-asan "$jobs" --label-exclude 'package|deploy|lint|web'
+        run_tests asan build-asan "$jobs" --label-exclude 'package|deploy|lint|web|engines'
     fi
     if wants tsan && build_sanitized tsan thread; then
         run_tests tsan build-tsan "$(nproc)" --label-regex threads
@@ -107,13 +109,14 @@ sanitized_parts() {
 # The end-to-end tests mostly wait, so there are more jobs than cores, and three lanes run side by side.
 # A lane in the background would ignore Ctrl-C, and go on to its next part.
 jobs=$(($(nproc) + 1))
-if wants plain package deploy lint; then
+if wants plain package deploy lint engines; then
     ambit_build build "${options[@]}"
 fi
 {
     trap - INT
-    run_tests plain build "$jobs" --label-exclude 'package|deploy|lint'
+    run_tests plain build "$jobs" --label-exclude 'package|deploy|lint|engines'
     run_tests package build 2 --label-regex package
+    run_tests engines build 2 --label-regex engines
 } &
 {
     trap - INT

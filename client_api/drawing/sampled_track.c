@@ -1,5 +1,7 @@
 #include "client_api/drawing/sampled_track.h"
 
+#include "base/compiler.h"
+
 #include <stdlib.h>
 
 static amb_sample_layout_t layout_of(const amb_sampled_t *values) {
@@ -72,7 +74,7 @@ bool amb_sampled_track_add(amb_sampled_track_t **track, const amb_sampled_t *val
 
 void amb_sampled_track_renew(amb_sampled_track_t *track, uint32_t indices, const amb_sampled_t *values) {
     for (uint32_t left = track ? indices : 0; left; left &= left - 1) {
-        uint32_t index = (uint32_t)__builtin_ctz(left);
+        uint32_t index = amb_lowest_bit(left);
         size_t size, offset = amb_sampled_offset(&track->latest, index);
         const uint8_t *value = amb_sampled_get(values, index, &size);
         if (!value || size != track->latest.sizes[index]) // the next sample changes the layout

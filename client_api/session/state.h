@@ -7,6 +7,7 @@
 // CONNECTING has no world, CONNECTED and RESUMING have one, and NEEDS_TOKEN without one has no connection.
 #pragma once
 
+#include "base/compiler.h"
 #include "base/log.h"
 #include "client_api/session/connection.h"
 #include "client_api/session/outbox.h"
@@ -55,10 +56,9 @@ typedef struct amb_session {
 } amb_session_t;
 
 void amb_session_set_state(amb_session_t *session, ambit_client_state_t state, int error, const char *format,
-                           ...) __attribute__((format(printf, 4, 5)));
+                           ...) AMB_PRINTF(4, 5);
 // Closes for good: tells the gateways that the player has quit, and frees the connections.
-void amb_session_close(amb_session_t *session, int error, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void amb_session_close(amb_session_t *session, int error, const char *format, ...) AMB_PRINTF(3, 4);
 void amb_session_free(amb_session_t *session);
 void amb_session_drop_candidate(amb_session_t *session);
 void amb_session_drop_current(amb_session_t *session);

@@ -2,6 +2,7 @@
 // parts.
 #include "client_api/view/view.h"
 
+#include "base/compiler.h"
 #include "proto/kind.h"
 #include "proto/patches/diff.h"
 #include "proto/schema/schema.h"
@@ -39,7 +40,7 @@ void amb_view_keep_field(amb_view_t *view, const amb_entity_t *entity, uint32_t 
 void amb_view_keep_fields(amb_view_t *view, const amb_entity_t *entity) {
     const amb_sampled_t *sampled = amb_view_sampled(view, entity);
     for (uint32_t left = entity->fields.present | (sampled ? sampled->present : 0); left; left &= left - 1)
-        amb_view_keep_field(view, entity, (uint32_t)__builtin_ctz(left));
+        amb_view_keep_field(view, entity, amb_lowest_bit(left));
 }
 
 static int set_field(amb_view_t *view, amb_entity_t *entity, uint32_t index, const uint8_t *value,
@@ -102,7 +103,7 @@ static void remove_field(amb_view_t *view, amb_entity_t *entity, uint32_t index)
 void amb_view_retype(amb_view_t *view, amb_entity_t *entity, uint32_t kind) {
     uint32_t retyped = amb_schema_retyped_fields(view->schema, entity->kind, kind) & entity->fields.present;
     for (; retyped; retyped &= retyped - 1)
-        remove_field(view, entity, (uint32_t)__builtin_ctz(retyped));
+        remove_field(view, entity, amb_lowest_bit(retyped));
 }
 
 int amb_view_take_field_list(amb_view_t *view, amb_entity_t *entity, amb_reader_t *body, unsigned count,

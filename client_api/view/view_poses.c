@@ -2,6 +2,7 @@
 // published in batches, so that the cache misses of many entities overlap.
 #include "client_api/view/view.h"
 
+#include "base/compiler.h"
 #include "proto/pose_section.h"
 
 enum {
@@ -92,7 +93,7 @@ static void take_record(amb_view_t *view, const amb_pose_record_t *record, uint3
     set_time(state, tick, record->time_ns, record->resting);
     amb_sampled_t *sampled = view->sampled.items[record->handle];
     for (uint64_t left = sampled ? record->mask : 0; left; left &= left - 1)
-        sampled->bytes[__builtin_ctzll(left)] = record->sampled[__builtin_ctzll(left)];
+        sampled->bytes[amb_lowest_bit(left)] = record->sampled[amb_lowest_bit(left)];
     batch->leads_us[batch->count] = record->lead_us;
     batch->handles[batch->count++] = record->handle;
 }

@@ -4,6 +4,23 @@ include(GNUInstallDirs)
 
 file(RELATIVE_PATH prefix_from_pkgconfig /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
 
+# Has a DLL export the functions that its public headers declare, and no others.
+function(ambit_export_by_list target include_folders)
+    list(TRANSFORM include_folders REPLACE "^[$]<BUILD_INTERFACE:(.*)>$" "\\1/ambit/*.h")
+    file(GLOB headers ${include_folders})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+    set(exports "EXPORTS\n")
+    foreach(header ${headers})
+        file(READ ${header} text)
+        string(REGEX MATCHALL "\nAMBIT_API [^(]+" declarations "${text}")
+        list(TRANSFORM declarations REPLACE ".*[ *\n]([a-z0-9_]+)$" "\\1\n")
+        string(APPEND exports ${declarations})
+    endforeach()
+    file(CONFIGURE OUTPUT ${target}.def CONTENT "${exports}")
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.def)
+    set_target_properties(${target} PROPERTIES PREFIX "")
+endfunction()
+
 # ambit_publish(NAME TARGET DESCRIPTION [USES NAME...] [STATIC_FLAGS FLAG...] [WITHOUT REGEX])
 #
 # The libraries share private code, such as the containers. Each shared one carries a hidden copy of what it
@@ -22,11 +39,18 @@ function(ambit_publish name static description)
     endif()
     add_library(${shared} SHARED ${objects})
     target_link_libraries(${shared} PRIVATE ${dependencies} INTERFACE ${public_dependencies})
-    target_link_options(${shared} PRIVATE LINKER:--exclude-libs,ALL,--no-undefined,--as-needed,--gc-sections)
     target_include_directories(${shared} INTERFACE ${headers})
     set_target_properties(${shared} PROPERTIES OUTPUT_NAME ambit_${name} EXPORT_NAME ${name} LINKER_LANGUAGE C
                           VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
     set_target_properties(${static} PROPERTIES OUTPUT_NAME ambit_${name} EXPORT_NAME ${name}_static)
+    if(WIN32)
+        ambit_export_by_list(${shared} "${headers}")
+    else()
+        target_link_options(${shared} PRIVATE LINKER:--exclude-libs,ALL,--no-undefined,--as-needed,--gc-sections)
+    endif()
+    if(MSVC) # where the DLL's import library has the plain name
+        set_target_properties(${static} PROPERTIES OUTPUT_NAME ambit_${name}_static)
+    endif()
     add_library(ambit::${name} ALIAS ${shared})
     add_library(ambit::${name}_static ALIAS ${static})
 
@@ -45,9 +69,13 @@ function(ambit_publish name static description)
     install(FILES ${PROJECT_BINARY_DIR}/pkgconfig/ambit-${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-ambit_publish(grid ambit_grid "Region grids, render origins and physics frames" STATIC_FLAGS -lxxhash -lm)
+ambit_publish(grid ambit_grid "Region grids, render origins and physics frames" STATIC_FLAGS -lxxhash
+              -l${AMBIT_SYSTEM_LIBRARIES})
 ambit_publish(token ambit_proto "Keys, connect tokens and schemas" USES grid STATIC_FLAGS -lsodium
-              WITHOUT "/(link_[a-z_]+|[a-z_]+_message|commit_writer|[a-z_]+[.]pb-c)[.]c[.]o$")
+              WITHOUT "/(link_[a-z_]+|[a-z_]+_message|commit_writer|[a-z_]+[.]pb-c)[.]c[.]o(bj)?$")
+if(NOT WIN32)
+    set(worker_threads -pthread)
+endif()
 ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
-              STATIC_FLAGS -lprotobuf-c -pthread)
+              STATIC_FLAGS -lprotobuf-c ${worker_threads})
 ambit_publish(client ambit_client "Connects a game to a gateway" USES token grid)

@@ -11,12 +11,31 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # Assertions guard our own invariants and stay on in every build type.
 foreach(type RELEASE RELWITHDEBINFO MINSIZEREL)
-    string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_${type} "${CMAKE_C_FLAGS_${type}}")
+    string(REGEX REPLACE "[-/]DNDEBUG" "" CMAKE_C_FLAGS_${type} "${CMAKE_C_FLAGS_${type}}")
 endforeach()
 
 # Region keys must be the same on every machine, and a fused multiply-add rounds differently.
-add_compile_options(-ffp-contract=off -fno-math-errno)
-add_compile_definitions(_GNU_SOURCE)
+if(MSVC)
+    add_compile_options(/fp:strict /utf-8)
+    add_compile_definitions(_USE_MATH_DEFINES _CRT_SECURE_NO_WARNINGS)
+else()
+    add_compile_options(-ffp-contract=off -fno-math-errno)
+    add_compile_definitions(_GNU_SOURCE)
+    set(AMBIT_WARNINGS -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${AMBIT_WERROR}>:-Werror>)
+endif()
+
+if(WIN32)
+    add_compile_definitions(_WIN32_WINNT=0x0A00)
+    set(AMBIT_SYSTEM_LIBRARIES ws2_32)
+else()
+    set(AMBIT_SYSTEM_LIBRARIES m)
+endif()
+
+# The Windows build stands in for MSVC, so it refuses what ISO C lacks or MSVC leaves out. MinGW's isfinite
+# and isnan narrow a double in a branch that is never taken.
+if(MINGW)
+    list(APPEND AMBIT_WARNINGS -Wpedantic -Wvla -Wno-float-conversion)
+endif()
 
 # GCC 12's vectoriser drops a pair of roundings from double to float and back.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 13)
@@ -32,8 +51,7 @@ endif()
 # Private headers are included by their path from the top: "proto/stream.h".
 function(ambit_strict target)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow
-                           $<$<BOOL:${AMBIT_WERROR}>:-Werror>)
+    target_compile_options(${target} PRIVATE ${AMBIT_WARNINGS})
 endfunction()
 
 # ambit_library(NAME FOLDER...): the static library ambit_NAME, from every .c file in those folders.

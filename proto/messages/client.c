@@ -1,11 +1,12 @@
 #include "proto/messages/client.h"
 
+#include "base/compiler.h"
 #include "proto/payload.h"
 
 void amb_write_hello(amb_writer_t *writer, const amb_hello_t *hello) {
     amb_write_varint(writer, hello->version);
     amb_write_u8(writer, (uint8_t)hello->profile);
-    amb_write_u8(writer, (uint8_t)__builtin_popcount(hello->codecs & AMB_ALL_CODECS));
+    amb_write_u8(writer, (uint8_t)amb_count_bits(hello->codecs & AMB_ALL_CODECS));
     for (amb_codec_t codec = 0; codec < AMB_CODECS; codec++)
         if (hello->codecs >> codec & 1)
             amb_write_text(writer, amb_codec_name(codec));

@@ -3,6 +3,7 @@
 // terminal.
 #include "proto/schema/codec.h"
 
+#include "base/compiler.h"
 #include "base/number.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@ typedef struct text {
     size_t capacity, length; // the length goes on past the capacity
 } text_t;
 
-__attribute__((format(printf, 2, 3))) static void add(text_t *text, const char *format, ...) {
+AMB_PRINTF(2, 3) static void add(text_t *text, const char *format, ...) {
     size_t room = text->length < text->capacity ? text->capacity - text->length : 0;
     va_list arguments;
     va_start(arguments, format);

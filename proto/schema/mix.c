@@ -1,6 +1,8 @@
 // A sampled field's value between two samples.
 #include "proto/schema/codec.h"
 
+#include "base/compiler.h"
+
 #include <math.h>
 #include <stdalign.h>
 #include <string.h>
@@ -67,7 +69,7 @@ int ambit_schema_mix(const ambit_schema_t *schema, ambit_schema_key_t key, const
         amb_item_decode(schema, item, has_arrived ? blend->to : blend->from, blend->size, value, NULL, NULL);
     if (error || has_arrived || !(blend->fraction > 0))
         return error;
-    alignas(max_align_t) uint8_t to[AMB_MAX_SAMPLED_VALUE_BYTES];
+    alignas(AMB_MAX_ALIGNMENT) uint8_t to[AMB_MAX_SAMPLED_VALUE_BYTES];
     error = amb_item_decode(schema, item, blend->to, blend->size, to, NULL, NULL);
     if (!error)
         mix(item->type, value, to, blend->fraction);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/compiler.h"
 #include "base/map.h"
 #include "proto/limits.h"
 
@@ -110,8 +111,7 @@ uint32_t amb_schema_retyped_fields(const ambit_schema_t *schema, uint32_t old_ki
 uint32_t amb_schema_fields_of(const ambit_schema_t *schema, uint32_t kind);
 
 // Writes the fault's text, unless it is NULL, and returns `error`.
-int amb_schema_fail(ambit_schema_fault_t *fault, int error, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+int amb_schema_fail(ambit_schema_fault_t *fault, int error, const char *format, ...) AMB_PRINTF(3, 4);
 
 static inline bool amb_item_starts_with_id(const amb_item_t *item) {
     return item->section == AMBIT_SCHEMA_INPUT || item->section == AMBIT_SCHEMA_MESSAGE;

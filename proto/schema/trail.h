@@ -2,6 +2,7 @@
 // "field inventory[3].count".
 #pragma once
 
+#include "base/compiler.h"
 #include "proto/schema/schema.h"
 
 typedef struct amb_trail {
@@ -24,4 +25,4 @@ static inline void amb_trail_leave(amb_trail_t *trail) {
 }
 
 // Writes the part's name and then the text into the fault. Returns false.
-bool amb_trail_fail(const amb_trail_t *trail, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool amb_trail_fail(const amb_trail_t *trail, const char *format, ...) AMB_PRINTF(2, 3);

@@ -1,11 +1,9 @@
 // The real sockets, against a loopback socket of the test's own.
 #include "client_api/transport/io.h"
+#include "tests/support/sockets.h"
 #include "tests/support/suite.h"
 
 #include <ambit/client.h>
-
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum { PATIENCE_MS = 60000 };
 
@@ -23,7 +21,7 @@ static int listen_on(const char *host, amb_address_t *address) {
         amb_address_from_sockaddr((struct sockaddr *)&bound, address))
         return descriptor;
     if (descriptor >= 0)
-        close(descriptor);
+        close_socket(descriptor);
     return -1;
 }
 
@@ -45,7 +43,7 @@ static void echo_through(const char *host, bool ipv6) {
     ck_assert_uint_eq(datagrams[0].size, 5);
     ck_assert(amb_address_equal(&datagrams[0].from, &address));
     io.close(NULL, own);
-    close(peer);
+    close_socket(peer);
 }
 
 START_TEST(an_ipv4_socket_sends_and_receives) {
@@ -92,11 +90,12 @@ START_TEST(a_client_reports_its_descriptor_and_sleeps_between_requests) {
     ck_assert_ptr_nonnull(strstr(ambit_client_reason(client), gateway));
     ck_assert_uint_eq(ambit_client_sockets(client, descriptors), 0);
     ambit_client_close(client);
-    close(silent);
+    close_socket(silent);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
+    start_sockets();
     tcase_add_test(tests, an_ipv4_socket_sends_and_receives);
     tcase_add_test(tests, a_client_reports_its_descriptor_and_sleeps_between_requests);
     amb_address_t address;
@@ -105,6 +104,6 @@ void add_tests(TCase *tests) {
         puts("SKIPPED: the test that needs IPv6 on loopback");
         return;
     }
-    close(probe);
+    close_socket(probe);
     tcase_add_test(tests, an_ipv6_socket_serves_both_families);
 }

@@ -1,6 +1,5 @@
-#include <sys/socket.h>
-
 #include "base/address.h"
+#include "tests/support/sockets.h"
 #include "tests/support/suite.h"
 
 static amb_address_t parsed(const char *text) {

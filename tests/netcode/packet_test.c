@@ -57,6 +57,7 @@ END_TEST
 
 START_TEST(the_replay_window_agrees_with_a_list_of_everything_seen) {
     static bool seen[1 << 20];
+    memset(seen, 0, sizeof seen); // on Windows the rounds share a process
     const uint64_t base = _i ? UINT64_MAX - sizeof seen + 1 : 0;
     amb_replay_window_t window = {0};
     uint64_t highest = 0;

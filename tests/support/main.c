@@ -1,6 +1,12 @@
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
+
+#ifdef _WIN32
+void cap_memory_and_time(unsigned memory_mib, unsigned cpu_s) {
+    (void)memory_mib, (void)cpu_s; // Check cannot fork there, so a limit would end every test
+}
+#else
 #include <sys/resource.h>
 
 void cap_memory_and_time(unsigned memory_mib, unsigned cpu_s) {
@@ -9,6 +15,7 @@ void cap_memory_and_time(unsigned memory_mib, unsigned cpu_s) {
                                 setrlimit(RLIMIT_CPU, &(struct rlimit){cpu_s, cpu_s}) != 0))
         perror("the tests keep the system's lower limits");
 }
+#endif
 
 FILE *open_shared(const char *name) {
     char path[4096];

@@ -4,6 +4,11 @@
 #include <check.h>
 #include <stdio.h>
 
+#ifdef _WIN32 // where Check cannot fork, and so cannot outlive a test that aborts
+#undef tcase_add_loop_test_raise_signal
+#define tcase_add_loop_test_raise_signal(tests, test, ...) ((void)(test))
+#endif
+
 void add_tests(TCase *tests);
 
 // For add_tests: a test that takes more addresses or CPU time than this fails. A sanitizer needs both.

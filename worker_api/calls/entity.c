@@ -4,6 +4,8 @@
 #include "worker_api/calls/worker.h"
 #include "worker_api/entities/sampled.h"
 
+#include "base/compiler.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -46,7 +48,7 @@ static int refuse_number(ambit_worker_t *worker, uint64_t id, const char *name, 
 
 // As refuse, for a rule that names a limit.
 static int refuse_over(ambit_worker_t *worker, uint64_t id, int error, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+    AMB_PRINTF(4, 5);
 
 static int refuse_over(ambit_worker_t *worker, uint64_t id, int error, const char *format, ...) {
     if (error != AMBIT_ELIMIT)
@@ -74,7 +76,7 @@ int ambit_worker_set_kind(ambit_worker_t *worker, uint64_t id, uint32_t kind) {
         held.entity->foreign_fields = 0;
     }
     for (; retyped; retyped &= retyped - 1)
-        ambit_worker_remove_field(worker, id, (uint32_t)__builtin_ctz(retyped));
+        ambit_worker_remove_field(worker, id, amb_lowest_bit(retyped));
     amb_store_set_kind(held.store, held.slot, (uint16_t)kind);
     return 0;
 }

@@ -1,13 +1,14 @@
 // Poses in the world's own precision, and the loop that moves thousands of them a tick.
 #include "worker_api/entities/store.h"
 
+#include "base/compiler.h"
 #include "grid/locate.h"
 #include "grid/vec3.h"
 
 #include <string.h>
 
 // The loop is compiled once for each pair of precisions, so that no entity pays for a choice between them.
-#define SPECIALIZED static inline __attribute__((always_inline))
+#define SPECIALIZED static AMB_ALWAYS_INLINE
 
 static bool is_compact(const amb_store_t *store) {
     return store->terms.profile == AMBIT_PROFILE_COMPACT;

@@ -1,5 +1,7 @@
 #include "worker_api/entities/sampled.h"
 
+#include "base/compiler.h"
+
 static bool keeps_layout(const amb_stored_sampled_t *sampled, const Amb__Link__Field *field) {
     return sampled && !field->removed && sampled->values.sizes[field->index] == field->value.len &&
            sampled->audiences[field->index] == field->audience &&
@@ -47,7 +49,7 @@ size_t amb_sampled_to_messages(const amb_stored_entity_t *entity, Amb__Link__Fie
                                Amb__Link__Field **list) {
     size_t count = 0, offset = 0;
     for (uint32_t left = amb_sampled_fields(entity); left; left &= left - 1) {
-        uint32_t index = (uint32_t)__builtin_ctz(left);
+        uint32_t index = amb_lowest_bit(left);
         Amb__Link__Field *field = list[count] = &fields[count];
         *field = (Amb__Link__Field)AMB__LINK__FIELD__INIT;
         field->index = index;

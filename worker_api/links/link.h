@@ -7,6 +7,7 @@
 // - Between public calls no commit is being written, so the output holds only whole frames.
 #pragma once
 
+#include "base/compiler.h"
 #include "proto/commit_writer.h"
 #include "proto/keys.h"
 #include "proto/link_opening.h"
@@ -115,8 +116,7 @@ void amb_link_begin_commit(amb_link_t *link, int64_t time_ns, int64_t stamp_ns);
 void amb_link_end_commit(amb_link_t *link, bool even_if_empty);
 
 // Records a failure, unless one is recorded already.
-void amb_link_fail(amb_link_t *link, int error, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void amb_link_fail(amb_link_t *link, int error, const char *format, ...) AMB_PRINTF(3, 4);
 void amb_link_fail_no_memory(amb_link_t *link);
 // Closes a failed link, tells the gateway and the game why, and schedules the next dial.
 void amb_link_hang_up(amb_link_t *link);

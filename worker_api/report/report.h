@@ -2,6 +2,7 @@
 // and counters.
 #pragma once
 
+#include "base/compiler.h"
 #include "base/log.h"
 #include "proto/limits.h"
 #include "worker_api/report/inbox.h"
@@ -16,8 +17,7 @@ typedef struct amb_report {
 } amb_report_t;
 
 // Sets the error text, and returns `error`.
-int amb_report_error(amb_report_t *report, int error, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+int amb_report_error(amb_report_t *report, int error, const char *format, ...) AMB_PRINTF(3, 4);
 int amb_report_no_memory(amb_report_t *report);
 // Queues an event for the game. Out of memory, it logs the loss and returns false.
 bool amb_report_event(amb_report_t *report, ambit_worker_event_t event);

@@ -1,5 +1,6 @@
 #include "worker_api/rewind/redraw.h"
 
+#include "base/compiler.h"
 #include "base/durations.h"
 #include "grid/vec3.h"
 
@@ -194,7 +195,7 @@ static void blend(const amb_moment_t *from, const amb_moment_t *to, double fract
         to = from;
     amb_sampled_t earlier = to->sampled;
     for (uint32_t left = to->sampled.present; left; left &= left - 1) {
-        uint32_t index = (uint32_t)__builtin_ctz(left);
+        uint32_t index = amb_lowest_bit(left);
         size_t size;
         const uint8_t *value = amb_sampled_get(&from->sampled, index, &size);
         if (value && size == earlier.sizes[index])

@@ -38,7 +38,7 @@ typedef struct amb_worker_io {
     void (*release)(void *context);
 } amb_worker_io_t;
 
-// Sockets, the system's clocks, and a thread for each name being looked up. AMBIT_ENOMEM.
+// Sockets, the system's clocks, and a thread for each name being looked up. AMBIT_ENOMEM or AMBIT_ESYSTEM.
 int amb_system_io_open(amb_worker_io_t *io);
 
 static inline const char *amb_io_explain(const amb_worker_io_t *io, int error) {

@@ -15,7 +15,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+// A DLL exports its functions by a list, and a caller needs no mark on them.
+#if defined(__GNUC__) && !defined(_WIN32)
 #define AMBIT_API __attribute__((visibility("default")))
 #else
 #define AMBIT_API

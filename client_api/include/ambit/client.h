@@ -47,6 +47,7 @@ typedef struct ambit_client_options {
     void *log_context;
     // Called with each new descriptor, from inside open or poll, for an application that waits on many
     // clients with epoll. The library closes the descriptor, which also takes it out of an epoll set.
+    // On Windows a descriptor is a SOCKET, which fits an int.
     void (*socket_opened)(void *context, int descriptor);
     void *socket_context;
 
