@@ -39,12 +39,10 @@ static bool build(const level_t *level, bounds_tree_t *tree, const amb_u32s_t *s
 
 static bool settle(level_t *level) {
     amb_u32s_t slots = {0};
-    if (!amb_array_reserve(&slots, level_count(level)))
-        return false;
-    for (uint32_t slot = 0; slot < level->slots.count; slot++)
-        if (level->slots.items[slot].geometry)
-            amb_array_append(&slots, slot);
-    if (!build(level, &level->settled.tree, &slots)) {
+    bool has_room = true;
+    for (uint32_t slot = 0; has_room && slot < level->slots.count; slot++)
+        has_room = !level->slots.items[slot].geometry || amb_array_push(&slots, slot);
+    if (!has_room || !build(level, &level->settled.tree, &slots)) {
         amb_array_free(&slots);
         return false;
     }
