@@ -56,7 +56,8 @@
     X(entity_value, "An entity, field, event, seat or move held a NaN or another invalid value")             \
     X(entity_range, "A position was beyond the far band or the codec")                                       \
     X(entity_family, "A parent was missing or made a cycle, or a family was too large or deep")              \
-    X(entity_epoch, "A higher epoch holds the entity")                                                       \
+    X(entity_epoch, "Two workers have each made an entity with one id, and the higher epoch holds it. A "    \
+                    "giver's late word of a handover is not counted")                                        \
     X(entity_limit, "Too many entities, global or long-range entities, events or bytes of fields")           \
     X(relay, "A relay's receiver was not linked or not reading")                                             \
     X(roster_entry, "Another gateway's entry in the roster was malformed")                                   \
