@@ -18,3 +18,6 @@ target_link_libraries(ambit-bench-libraries PRIVATE ambit_tools ambit_worker m)
 
 ambit_program(ambit-bench-town town.c)
 target_link_libraries(ambit-bench-town PRIVATE ambit_tools ambit_worker m)
+
+ambit_program(ambit-bench-sdk-baseline sdk_baseline.c)
+target_link_libraries(ambit-bench-sdk-baseline PRIVATE ambit_worker ambit_client)

@@ -9,6 +9,7 @@ import cliffs
 import fleet
 import measures
 import report
+import sdks
 from harness import BIN
 from pages import fill
 
@@ -120,11 +121,20 @@ def fleet_part(_rounds: int, seconds: int, _deadline: float) -> None:
     print(*blocks.values(), sep="\n\n")
 
 
+def sdks_part(rounds: int, _seconds: int, _deadline: float) -> None:
+    measured = sdks.measure(rounds)
+    save({"sdks": measured})
+    block = sdks.report(measured, report.machine())
+    fill(report.DOCS / "performance.md", {"sdks": block})
+    print(block)
+
+
 # Each part measures, saves its figures, and rewrites only its own blocks of the docs. run.sh names them too.
 PARTS = {
     "cliffs": cliffs_part,
     "fleet": fleet_part,
     "gateway": gateway_part,
+    "sdks": sdks_part,
 }
 
 

@@ -17,8 +17,9 @@ To compare two builds' gateways, use tests/bench/compare.sh.
                  cliffs   each feature against a world without it, and city; under 4 minutes
                  fleet    four gateways with and without placement, and 64 simulated; under 3 minutes
                  gateway  one gateway against the baseline and the brokers, and the libraries
-  --rounds N   of city, crowd and latency (default 9), and of the cliffs (at most 3)
-  --seconds N  that each measurement lasts, but for the cliffs (default 6)
+                 sdks     publishing and drawing in each SDK, against C; about a minute
+  --rounds N   of city, crowd and latency (default 9), and of the cliffs and the SDKs (at most 3)
+  --seconds N  that each measurement lasts, but for the cliffs and the SDKs (default 6)
   --minutes N  run fewer rounds of city, crowd and latency if all would take longer than this
 EOF
 }
@@ -34,7 +35,7 @@ while (($#)); do
     case $1 in
     -h | --help) usage && exit ;;
     --only)
-        [[ ${2:-} =~ ^(cliffs|fleet|gateway)$ ]] || fail "--only needs the name of a part; see --help"
+        [[ ${2:-} =~ ^(cliffs|fleet|gateway|sdks)$ ]] || fail "--only needs the name of a part; see --help"
         parts+=("$2")
         shift 2
         ;;
@@ -51,6 +52,6 @@ if [[ -z ${AMBIT_BIN:-} ]]; then
     ambit_setup test bench
     ambit_build "$AMBIT_ROOT/build" -DAMBIT_TESTS=ON "-DPython3_EXECUTABLE=$AMBIT_PYTHON"
 fi
-export PYTHONPATH=$AMBIT_ROOT/tests/e2e PYTHONDONTWRITEBYTECODE=1
+export PYTHONPATH=$AMBIT_ROOT/tests/e2e:$AMBIT_ROOT/tests/engines:$AMBIT_ROOT/sdk/bindings PYTHONDONTWRITEBYTECODE=1
 exec "${AMBIT_PYTHON:-python3}" "$AMBIT_ROOT/tests/bench/run.py" \
     "${counts[--rounds]}" "${counts[--seconds]}" "${counts[--minutes]}" "${parts[@]}"
