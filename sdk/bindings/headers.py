@@ -1,5 +1,6 @@
 """The public C headers as data, for the programs that write bindings and the tests that hold bindings to them."""
 
+import operator
 import re
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ INCLUDE_FOLDERS = [ROOT / folder / "include" for folder in ("base", "grid", "pro
 # The system's headers are left empty, and these types of theirs stand for themselves.
 SYSTEM_HEADERS = ("stdbool.h", "stddef.h", "stdint.h")
 SYSTEM_TYPES = ("bool", "size_t", *(f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)))
+OPERATORS = {"+": operator.add, "*": operator.mul, "<<": operator.lshift}
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def value_of(node: Any, interface: Interface) -> int:
         return int(node.value, 0)
     if isinstance(node, c_ast.ID):
         return interface.values()[node.name]
+    if isinstance(node, c_ast.BinaryOp) and node.op in OPERATORS:
+        return int(OPERATORS[node.op](value_of(node.left, interface), value_of(node.right, interface)))
     assert isinstance(node, c_ast.UnaryOp) and node.op == "-", f"{node.coord}: write this value as a plain number"
     return -value_of(node.expr, interface)
 
