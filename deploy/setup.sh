@@ -79,7 +79,7 @@ ambit_install() {
     # These groups' programs look for their own files under /usr, so their tests skip instead.
     local group portable=() rooted=()
     for group; do
-        if [[ $group =~ ^(package|web|deploy)$ || -f $AMBIT_ROOT/deploy/toolchains/$group.sh ]]; then
+        if [[ $group =~ ^(package|web|deploy|vm)$ || -f $AMBIT_ROOT/deploy/toolchains/$group.sh ]]; then
             rooted+=("$group")
         else
             portable+=("$group")

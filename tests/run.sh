@@ -16,6 +16,7 @@ Parts, of which the first two run by default:
   deploy   the Helm chart, container image, Compose file, systemd unit, alerts and dashboard
   lint     formatting, static analysis and type checks
   engines  the SDKs, Windows and arm64, whose toolchains it installs
+  vm       the .deb under systemd and the chart's pods, in an emulated machine, while clients play; as root
 
   --only PART,...    run these parts alone
   --sanitize         run asan and tsan too
@@ -49,7 +50,7 @@ while (($#)); do
 done
 parts+=("${added[@]}")
 for part in "${parts[@]}"; do
-    [[ $part =~ ^(plain|asan|tsan|package|deploy|lint|engines)$ ]] || wrong_call "there is no part '$part'"
+    [[ $part =~ ^(plain|asan|tsan|package|deploy|lint|engines|vm)$ ]] || wrong_call "there is no part '$part'"
 done
 
 wants() {
@@ -63,6 +64,7 @@ results=$AMBIT_ROOT/build/results
 groups=(test)
 wants deploy && groups+=(deploy)
 wants lint && groups+=(lint)
+wants vm && groups+=(deploy vm)
 ambit_setup "${groups[@]}"
 rm -rf "$results" && mkdir -p "$results"
 
@@ -109,7 +111,7 @@ sanitized_parts() {
 # The end-to-end tests mostly wait, so there are more jobs than cores, and three lanes run side by side.
 # A lane in the background would ignore Ctrl-C, and go on to its next part.
 jobs=$(($(nproc) + 1))
-if wants plain package deploy lint engines; then
+if wants plain package deploy lint engines vm; then
     ambit_build build "${options[@]}"
 fi
 {
@@ -125,5 +127,6 @@ fi
 } &
 sanitized_parts
 wait
+run_tests vm build 1 --build-config vm --label-regex vm
 
 "$AMBIT_PYTHON" tests/summary.py "$results" "${parts[@]}"

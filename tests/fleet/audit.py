@@ -51,8 +51,8 @@ class Audit:
     """An input is ("input", player, 0, number), a message ("message", player, entity, number), and an event
     ("event", player, worker's pid, number). The first three name a stream, whose numbers must rise."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, players=PLAYERS):
+        self.folder, self.players = folder, players
         self.env = {"FLEET_JOURNALS": str(folder)}
         self.offsets = Counter()
         self.sent, self.arrived, self.emissions = set(), set(), {}
@@ -105,7 +105,7 @@ class Audit:
 
     def on_emitted(self, pid, time_s, number, audience, subject, world_time_s):
         emission = self.emissions[pid, int(number)] = Emission(time_s, audience, int(subject), float(world_time_s))
-        for player in [emission.subject] if audience == "player" else filter(emission.must_reach, PLAYERS):
+        for player in [emission.subject] if audience == "player" else filter(emission.must_reach, self.players):
             self.owe(time_s, ("event", player, pid, int(number)), f"events to {audience}")
 
     def on_got_input(self, _, time_s, player, number):
