@@ -16,6 +16,9 @@ replicas: 3
 # cache to show the pod to the last worker, and for a load balancer to find it.
 settleSeconds: 30
 
+# How long a pod may take to answer a probe. After three missed checks of /healthz in a row it is restarted.
+probeTimeoutSeconds: 5
+
 # Pod N has a Service of its own, so that a client's packets reach the gateway that its token names.
 clients:
   # NodePort: pod N is at port firstNodePort + N of its node. LoadBalancer: at port 7400 of addresses[N].

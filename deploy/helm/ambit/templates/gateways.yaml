@@ -72,11 +72,11 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 10
-            timeoutSeconds: 5
+            timeoutSeconds: {{ .Values.probeTimeoutSeconds }}
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 2
-            timeoutSeconds: 2
+            timeoutSeconds: {{ .Values.probeTimeoutSeconds }}
             # In place of minReadySeconds, which an update ignores under Parallel.
             successThreshold: {{ divf .Values.settleSeconds 2 | ceil | int | add1 }}
           resources: {{ toJson .Values.resources }}
