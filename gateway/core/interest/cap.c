@@ -1,5 +1,6 @@
 #include "gateway/core/interest/cap.h"
 
+#include "gateway/core/interest/nearness.h"
 #include "gateway/core/world/family.h"
 
 #include <assert.h>
@@ -29,7 +30,7 @@ typedef struct contest {
 } contest_t;
 
 float cap_rank(const viewer_t *viewer, const entities_t *entities, uint32_t root, bool is_incumbent) {
-    double distance_m = foci_distance(&viewer->foci, entity_position(entities, root));
+    double distance_m = foci_nearness_m(&viewer->foci, entities, root);
     return is_incumbent ? (float)(distance_m * INCUMBENT_SHARE) + 2 * BOX_RANK : (float)distance_m;
 }
 

@@ -1,5 +1,6 @@
 #include "gateway/core/interest/rate.h"
 
+#include "gateway/core/interest/nearness.h"
 #include "gateway/core/world/family.h"
 
 static uint32_t tier_interval(const rate_tier_t *tiers, uint32_t count, double distance_m) {
@@ -14,7 +15,7 @@ uint8_t rate_interval(const viewer_t *viewer, const instance_t *instance, uint32
     const world_settings_t *world = instance->settings;
     const ambit_kind_rules_t *rules = entity_kind_rules(entities, index);
     uint32_t root = family_root(entities, index);
-    double distance_m = foci_distance(&viewer->foci, entity_position(entities, root));
+    double distance_m = foci_nearness_m(&viewer->foci, entities, root);
     uint32_t by_tier = rules->tier_count ? tier_interval(rules->tiers, rules->tier_count, distance_m)
                                          : tier_interval(world->tiers, world->tier_count, distance_m);
     // What is always relevant owes its place to no focus.

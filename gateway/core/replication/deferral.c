@@ -1,6 +1,7 @@
 // Puts off some of the poses that are due: those of far entities, and those that the budget has no room for.
 #include "gateway/core/replication/steps.h"
 
+#include "gateway/core/interest/nearness.h"
 #include "gateway/core/interest/rate.h"
 #include "gateway/core/world/family.h"
 
@@ -10,8 +11,8 @@ enum {
 };
 
 static double distance_to(const snapshot_t *snapshot, uint32_t index) {
-    return foci_distance(&snapshot->viewer->foci,
-                         entity_position(snapshot->entities, family_root(snapshot->entities, index)));
+    return foci_nearness_m(&snapshot->viewer->foci, snapshot->entities,
+                           family_root(snapshot->entities, index));
 }
 
 // The client's own entities, and whatever carries them, are never put off.

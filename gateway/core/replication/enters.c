@@ -1,6 +1,7 @@
 // Which entity records a client gets in a tick: the enters that the budget has room for, and new records for
 // entities that it holds. A family enters in one message, parents first.
 
+#include "gateway/core/interest/nearness.h"
 #include "gateway/core/replication/steps.h"
 #include "gateway/core/world/family.h"
 
@@ -120,8 +121,9 @@ static float enter_rank(const snapshot_t *snapshot, uint32_t slot) {
         slot = view->parent[slot];
     if (view->state[slot] & VIEW_URGENT)
         return -1;
-    ambit_vec3_t position = entity_position(snapshot->entities, view->entity[slot]);
-    return view->state[slot] & VIEW_ALWAYS ? 0 : (float)foci_distance(&snapshot->viewer->foci, position);
+    if (view->state[slot] & VIEW_ALWAYS)
+        return 0;
+    return (float)foci_nearness_m(&snapshot->viewer->foci, snapshot->entities, view->entity[slot]);
 }
 
 // Adds the waiting entities from `first` on to snapshot->ranking, if they are ready. Returns how many of them
