@@ -16,6 +16,14 @@ KEY, SECRET = "12" * 32, "34" * 32
 PATROL = 2**63
 CRATES = dict(enumerate([(x, z) for x in range(-990, 1000, 100) for z in range(-990, 1000, 100)], PATROL + 1))
 
+# Runs the example with a range for its crates, and with rules that have no range for its vehicle.
+WITH_RANGE = """
+import functools, worker
+rules = [dict(kinds=[worker.VEHICLE] * 2, priority=2), dict(kinds=[worker.CRATE] * 2, range_m=600)]
+worker.pb.Declaration = functools.partial(worker.pb.Declaration, kind_rules=rules)
+worker.main()
+"""
+
 
 def has_libraries(python):
     command = [python, "-c", "import cryptography, google.protobuf"]
@@ -57,6 +65,19 @@ class PythonWorker(PlayerTest):
                 player.do("go -30 -2")
                 player.until_sees(beyond, at=(10, 110))
                 self.assertEqual(worker.stderr, "")
+
+    def test_a_kind_with_a_range_is_looked_up_in_its_layer(self):
+        gateway = self.keyed_gateway()
+        path = f"{generated}:{ROOT / 'worker_api/examples/python'}"
+        worker = self.start(python, "-B", "-c", WITH_RANGE, "--gateway", gateway.workers,
+                            env={"PYTHONPATH": path, "AMBIT_AUTH_WORKER_SECRET": SECRET})
+        gateway.wait_for_stats(workers=1)
+        player = self.player(gateway, 1, RED, -30, -15, key=KEY)
+        crates = {seen["id"]: tuple(seen["at"]) for seen in player.report["entities"] if seen["id"] > PATROL}
+        self.assertEqual(crates, {id: at for id, at in CRATES.items() if math.dist(at, (-30, -15)) <= 600})
+        player.until_sees(PATROL)
+        self.assertLess(gateway.stats()["entities"], len(CRATES) * 0.75)
+        self.assertEqual(worker.stderr, "")
 
     def test_players_walk_shoot_keep_their_bags_private_and_leave(self):
         gateway = self.keyed_gateway()

@@ -7,6 +7,7 @@ import math
 import secrets
 import socket
 import struct
+from collections import defaultdict
 from typing import Iterator, Sequence
 
 from cryptography.exceptions import InvalidTag
@@ -143,8 +144,12 @@ def mix(key: int) -> int:
     return key ^ key >> 31
 
 
-def region_key(grid: pb.Grid, position: Sequence[float]) -> int:
-    x, y, z = (math.floor((p - offset) / edge) if axis != 1 or not grid.planar else 0
+def region_key(grid: pb.Grid, range_m: float, position: Sequence[float]) -> int:
+    """In the layer of the kinds that have this range, or with 0 in the world's own grid."""
+    scale = 1
+    while range_m > 4 * scale * max(grid.exact_edge[0], grid.exact_edge[2]):
+        scale *= 2
+    x, y, z = (math.floor((p - offset) / (edge * scale)) if axis != 1 or not grid.planar else 0
                for axis, (p, offset, edge) in enumerate(zip(position, grid.exact_offset, grid.exact_edge)))
     far = not all(-(1 << 20) <= index < 1 << 20 for index in (x, y, z))
     x, y, z = ((index >> 5 if far else index) & 0x1FFFFF for index in (x, y, z))
@@ -159,29 +164,37 @@ class Subscription:
         self.is_open = False
         self.awaits_whole = True
         self.terms = pb.Terms()
-        self.sets: dict[str, set[int]] = {"regions": set(), "entities": set(), "owners": set()}
+        self.kind_rules: Sequence[pb.KindRules] = []
+        self.sets: defaultdict[str | int, set[int]] = defaultdict(set)  # by name, or by a layer's number
 
     def apply(self, change: pb.Subscribe) -> bool:
         """False when it is time to ask for the whole subscription."""
         if change.whole:
-            self.terms, self.sets = change.terms, {name: set() for name in self.sets}
+            self.terms, self.kind_rules, self.sets = change.terms, change.kind_rules, defaultdict(set)
         elif self.awaits_whole and not change.closed:
             return True
         in_order = change.whole or change.closed or change.number == self.number + 1
         self.is_open = not change.closed
-        self.awaits_whole = not (in_order and all(self._apply_keys(change, name) for name in self.sets))
+        deltas = [(name, getattr(change, name)) for name in ("regions", "entities", "owners") if change.HasField(name)]
+        deltas += [(layer.number, layer.regions) for layer in change.layers if layer.HasField("regions")]
+        self.awaits_whole = not (in_order and all(self._apply_keys(name, delta) for name, delta in deltas))
         if not self.awaits_whole:
             self.number = change.number
         return not self.awaits_whole
 
-    def wants(self, entity: int, owner: int, position: Sequence[float]) -> bool:
+    def wants(self, entity: int, kind: int, owner: int, position: Sequence[float]) -> bool:
+        layer, range_m = self._find_layer(kind)
         return (entity in self.sets["entities"] or owner in self.sets["owners"]
-                or region_key(self.terms.grid, position) in self.sets["regions"])
+                or region_key(self.terms.grid, range_m, position) in self.sets[layer])
 
-    def _apply_keys(self, change: pb.Subscribe, name: str) -> bool:
-        if not change.HasField(name):
-            return True
-        delta = getattr(change, name)
+    def _find_layer(self, kind: int) -> tuple[str | int, float]:
+        for number, rules in enumerate(self.kind_rules, 1):
+            runs = zip(rules.kinds[::2], rules.kinds[1::2])
+            if rules.range_m and any(first <= kind <= last for first, last in runs):
+                return number, rules.range_m
+        return "regions", 0
+
+    def _apply_keys(self, name: str | int, delta: pb.KeyChanges) -> bool:
         keys = self.sets[name] = self.sets[name].difference(delta.remove).union(delta.add)
         total = sum(mix((key + 0x9E3779B97F4A7C15) & U64) for key in keys)
         return bool(len(keys) == delta.count and total & U64 == delta.hash)

@@ -143,7 +143,7 @@ class Publisher:
             position: tuple[float, ...] = (thing.x, 0, thing.z)
             if is_compact:  # the gateway finds the region from the floats that it is sent
                 position = struct.unpack("3f", struct.pack("3f", *position))
-            if not self.subscription.wants(entity, thing.owner, position):
+            if not self.subscription.wants(entity, thing.kind, thing.owner, position):
                 continue
             thing.epoch = thing.epoch or new_epoch
             self.held[entity] = thing.epoch, (thing.x, thing.z, thing.yaw, thing.applied)
