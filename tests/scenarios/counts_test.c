@@ -477,6 +477,24 @@ START_TEST(foci_that_have_hopped_about_leave_no_tile_subscribed) {
     ck_assert_uint_eq(counters()->counts_received, before);
 }
 
+// The same crowd and the same hops, with one row in each new tile or with thousands.
+START_TEST(a_focus_that_hops_over_full_tiles_is_held_back_and_then_served) {
+    enum { CROWD = 16000, HOPS = 14 };
+    stage_counting();
+    for (uint64_t i = 0; i < CROWD; i++)
+        put(W, FIRST + i, (uint16_t)(_i ? i : 0), at(1, 1));
+    settle();
+    for (int hop = 0; hop < HOPS; hop++) {
+        watched = disc(0, 0, 2000 << hop);
+        LOOK(C, watched);
+        run_for(0.3);
+    }
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_NOTICE) > 0, _i);
+    ck_assert(!_i || strstr(nth_heard(C, AMBIT_CLIENT_NOTICE, 0)->event.text, "so changes wait"));
+    RUN_UNTIL(is_complete(C));
+    ck_assert(read_counts(C) == CROWD && cell_edge_m() == 128 << (HOPS - 1));
+}
+
 // 16,384 rows, and then one more; in one tile, or in four.
 START_TEST(too_many_counts_make_the_cells_coarser_until_there_are_fewer) {
     stage_counting();
@@ -616,6 +634,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, ten_times_the_entities_in_the_same_cells_cost_both_links_as_much);
     tcase_add_test(tests, a_focus_that_never_rests_gets_counts_over_a_slow_link);
     tcase_add_test(tests, foci_that_have_hopped_about_leave_no_tile_subscribed);
+    tcase_add_loop_test(tests, a_focus_that_hops_over_full_tiles_is_held_back_and_then_served, 0, 2);
     tcase_add_loop_test(tests, too_many_counts_make_the_cells_coarser_until_there_are_fewer, 0, 2);
     tcase_add_test(tests, more_kinds_than_counts_give_a_notice);
     tcase_add_test(tests, a_world_that_takes_several_steps_to_count_is_right_though_it_changes_meanwhile);
