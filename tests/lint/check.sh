@@ -40,7 +40,9 @@ python_types() {
     local file status=0
     while IFS= read -rd '' file; do
         debian_python -m mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" "$file" || status=1
-    done < <(sources '*.py' ':!tests/*/*' && sources tests/lint/includes.py)
+    done < <(sources '*.py' ':!tests/*/*' ':!sdk/python' && sources tests/lint/includes.py)
+    debian_python -m mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" sdk/python/{ambit,examples,setup.py} ||
+        status=1
     return $status
 }
 
