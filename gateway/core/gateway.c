@@ -209,9 +209,10 @@ void gateway_client_prefetch(const client_t *client, bool again) {
 }
 
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
-                            int64_t time_ns) {
+                            bool was_overtaken, int64_t time_ns) {
     ack_tracker_note_arrival(&client->channel.acks, time_ns, client->channel.transport->stamps_arrivals);
-    upstream_take_payload(&gateway->sessions, client, payload, size, set_time(gateway, time_ns));
+    upstream_take_payload(&gateway->sessions, client, payload, size, was_overtaken,
+                          set_time(gateway, time_ns));
 }
 
 void gateway_client_set_blocked(client_t *client, bool blocked) {

@@ -119,8 +119,9 @@ client_t *gateway_client_open(gateway_t *gateway, const admission_t *admission, 
 // Prefetches the memory that receiving will touch: first the client's own, and `again` what that points to.
 void gateway_client_prefetch(const client_t *client, bool again);
 // `time_ns` is when the payload arrived if the transport stamps arrivals, and otherwise the present.
+// `was_overtaken`: something that the client sent later has arrived before it.
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
-                            int64_t time_ns);
+                            bool was_overtaken, int64_t time_ns);
 // While its transport is backed up a client is sent nothing; afterwards it gets the latest state.
 void gateway_client_set_blocked(client_t *client, bool blocked);
 // The connection ended: on purpose if `quit`, or else the player may resume. Frees the client, and does not

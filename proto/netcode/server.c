@@ -216,9 +216,11 @@ static amb_drop_t receive_on_connection(amb_netcode_server_t *server, const arri
     if (!slot)
         return AMB_DROP_STRANGER;
     amb_netcode_packet_t packet;
+    uint64_t highest = slot->receiver.window.highest;
     amb_drop_t drop = amb_netcode_open(&slot->receiver, arrival->datagram, arrival->size, &packet);
     if (drop)
         return drop;
+    slot->connection.was_overtaken = highest && slot->receiver.window.highest == highest;
     if (packet.type == AMB_NETCODE_DISCONNECT) {
         close_slot(server, slot, AMB_CLOSED_BY_CLIENT);
         return AMB_DROP_NONE;

@@ -19,7 +19,8 @@ typedef struct amb_route {
 // Lives from the `connected` hook until the `closed` hook or amb_netcode_server_disconnect.
 typedef struct amb_netcode_connection {
     amb_netcode_sender_t sender;
-    bool sent_payload; // since the last update
+    bool sent_payload;  // since the last update
+    bool was_overtaken; // for the `payload` hook: a packet that the client sent later has arrived already
     amb_route_t route;
     void *owner; // for the server's owner to set
 } amb_netcode_connection_t;

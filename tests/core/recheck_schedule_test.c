@@ -173,7 +173,7 @@ static void acknowledge(gateway_t *gateway, client_t *client) {
     amb_write_ack_section(
         &payload, &(amb_ack_t){.newest = (uint16_t)(channel->acks.next_sequence - 1), .mask = UINT32_MAX});
     amb_stream_write_ack(&(amb_stream_receiver_t){.ack_due = true, .next = channel->out.next}, &payload);
-    gateway_client_receive(gateway, client, bytes, amb_writer_size(&payload), now_ns);
+    gateway_client_receive(gateway, client, bytes, amb_writer_size(&payload), false, now_ns);
 }
 
 static void run_tick(twin_t *twin, bool acknowledges) {

@@ -254,7 +254,10 @@ START_TEST(client_kicked_longer_ago_than_the_grace_is_told_that_it_missed_events
 }
 
 // Greets with the kind that is the worker's place in the fleet, and the second sends the player on at once.
+// It asks again if the client was too slow to hear of the first move.
 static void greet(sim_worker_t *worker, const ambit_worker_event_t *event) {
+    if (event->type == AMBIT_WORKER_MOVE_RESULT && event->error == AMBIT_ETIMEOUT)
+        worker->context = worker;
     if (event->type != AMBIT_WORKER_PLAYER_JOINED)
         return;
     bool is_second = worker == fleet.workers.items[1];
@@ -283,13 +286,13 @@ START_TEST(two_quick_moves_keep_events_and_inputs_in_their_worlds) {
     dungeon->on_event = vault->on_event = greet;
     dungeon->on_tick = send_on;
     stage_listener();
-    set_weather(C, (weather_t){.loss = _i ? 0.3 : 0, .reordering = 0.2, .delay_s = 0.02 * (_i + 1)});
+    set_weather(C, (weather_t){.loss = _i ? 0.3 : 0, .reordering = 0.2, .delay_s = 0.02 * (_i % 8 + 1)});
     C->after_poll = steer_with_the_worlds_name;
     run_for(1);
     emit_to(W, FOR_PLAYER, 0);
     MUST(ambit_worker_move_player(W->api, NULL, PLAYER, "dungeon", at(0, 0), NULL, 0));
     if (_i % 2) {
-        RUN_UNTIL(count_news(dungeon, AMBIT_WORKER_MOVE_RESULT));
+        RUN_UNTIL(count_news(dungeon, AMBIT_WORKER_PLAYER_LEFT));
         kill_gateway(G);
     }
     run_for(10);
@@ -343,5 +346,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, events_of_its_tick_come_before_a_kick, 0, PLIGHTS);
     tcase_add_loop_test(tests, events_of_its_tick_come_before_a_move, 0, PLIGHTS);
     tcase_add_loop_test(tests, client_kicked_longer_ago_than_the_grace_is_told_that_it_missed_events, 0, 2);
-    tcase_add_loop_test(tests, two_quick_moves_keep_events_and_inputs_in_their_worlds, 0, 8);
+    tcase_add_loop_test(tests, two_quick_moves_keep_events_and_inputs_in_their_worlds, 0, 64);
 }

@@ -238,14 +238,22 @@ static void enqueue_with_followers(const forwarding_t *job, const amb_input_t *i
     } while (input && reads_input(client) && channel_take_input(&client->channel, input->number, true));
 }
 
-bool forward_inputs(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns) {
+// The payload that acknowledged the new world may have overtaken some from the old one. Once an input of the
+// new world has been taken, its number keeps those out.
+static bool may_be_from_old_world(const client_t *client, bool was_overtaken) {
+    return was_overtaken && client->moved_end && !client->channel.last_input;
+}
+
+bool forward_inputs(sessions_t *sessions, client_t *client, amb_reader_t *body, bool was_overtaken,
+                    int64_t now_ns) {
     amb_input_reader_t section = {0};
     const amb_input_t *input = &section.input;
     amb_drawn_targets_t targets;
     for (bool is_first = true; amb_read_input(&section, body); is_first = false) {
         if (!amb_read_targets(input->targets, input->targets_size, 0, &targets))
             return false;
-        if (!reads_input(client) || (!is_first && client->upload_credit < 0))
+        if (!reads_input(client) || may_be_from_old_world(client, was_overtaken) ||
+            (!is_first && client->upload_credit < 0))
             continue;
         bool is_next = channel_take_input(&client->channel, input->number, section.has_earlier);
         if (!is_next && !early_inputs_keep(&client->early_inputs, input, client->channel.last_input))
@@ -370,6 +378,8 @@ void forward_note_new_seat(const sessions_t *sessions, client_t *client) {
 // the new one had taken.
 void forward_note_move(client_t *client) {
     client->moved_end = client->channel.out.written;
+    client->channel.last_input = 0;
+    client->channel.input_ack_due = false;
     early_inputs_free(&client->early_inputs);
     for (int of_inputs = 0; of_inputs <= 1; of_inputs++) {
         send_queue_t *queue = send_queues_find(&client->queues, 0, of_inputs);

@@ -5,7 +5,8 @@
 #include "gateway/core/sessions/client.h"
 
 // Both take the body of a section or a message, and are false if it is malformed.
-bool forward_inputs(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns);
+bool forward_inputs(sessions_t *sessions, client_t *client, amb_reader_t *body, bool was_overtaken,
+                    int64_t now_ns);
 bool forward_message(sessions_t *sessions, client_t *client, amb_reader_t *body, int64_t now_ns);
 // While it is false, the client's stream is not read. A client that keeps to its own limit seldom meets this.
 bool forward_has_room(const client_t *client);

@@ -95,7 +95,7 @@ static bool take_stream_ack(sessions_t *sessions, client_t *client, amb_reader_t
 
 // Past the rate, acknowledgements still count: an upload must not stall the client's own view.
 static bool take_section(sessions_t *sessions, client_t *client, uint8_t type, amb_reader_t *body,
-                         bool within_rate, int64_t now_ns) {
+                         bool within_rate, bool was_overtaken, int64_t now_ns) {
     switch (type) {
     case AMB_SECTION_ACK:
         return take_ack(sessions, client, body, now_ns);
@@ -106,7 +106,7 @@ static bool take_section(sessions_t *sessions, client_t *client, uint8_t type, a
         client->channel.in.ack_due |= !forward_has_room(client);
         return !within_rate || !forward_has_room(client) || take_segment(sessions, client, body, now_ns);
     case AMB_SECTION_INPUT:
-        return !within_rate || forward_inputs(sessions, client, body, now_ns);
+        return !within_rate || forward_inputs(sessions, client, body, was_overtaken, now_ns);
     default:
         return true;
     }
@@ -146,7 +146,7 @@ static void take_last_acks(client_t *client, amb_reader_t *payload) {
 }
 
 void upstream_take_payload(sessions_t *sessions, client_t *client, const uint8_t *bytes, size_t size,
-                           int64_t now_ns) {
+                           bool was_overtaken, int64_t now_ns) {
     sessions->counters->client_packets_received++;
     bool within_rate = pay_for_upload(sessions, client, size, now_ns);
     amb_reader_t payload = amb_reader(bytes, size), body;
@@ -155,7 +155,7 @@ void upstream_take_payload(sessions_t *sessions, client_t *client, const uint8_t
         take_last_acks(client, &payload);
     client_keeps_limit(sessions, client, size, "bytes in a payload", AMB_PAYLOAD_BYTES);
     while (client->phase != CLIENT_CLOSING && amb_next_section(&payload, &type, &body))
-        payload.failed = !take_section(sessions, client, type, &body, within_rate, now_ns);
+        payload.failed = !take_section(sessions, client, type, &body, within_rate, was_overtaken, now_ns);
     if (payload.failed)
         client_close(sessions, client, REFUSED_client_protocol, AMBIT_EPROTOCOL,
                      "section %u of a payload is malformed, or acknowledges what was never sent", type);

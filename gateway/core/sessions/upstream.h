@@ -5,4 +5,4 @@
 #include "gateway/core/sessions/client.h"
 
 void upstream_take_payload(sessions_t *sessions, client_t *client, const uint8_t *bytes, size_t size,
-                           int64_t now_ns);
+                           bool was_overtaken, int64_t now_ns);

@@ -126,7 +126,8 @@ static void on_payload(void *context, amb_netcode_connection_t *connection, cons
                        size_t size) {
     const netcode_service_t *service = context;
     const session_t *session = connection->owner;
-    gateway_client_receive(service->options.gateway, session->client, payload, size, service->now_ns);
+    gateway_client_receive(service->options.gateway, session->client, payload, size,
+                           connection->was_overtaken, service->now_ns);
 }
 
 static void on_closed(void *context, amb_netcode_connection_t *connection, amb_close_cause_t cause) {

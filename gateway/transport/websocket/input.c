@@ -91,7 +91,8 @@ static bool receive_payloads(connection_t *connection, const uint8_t *bytes, siz
             break;
         connection->incoming_size = 0;
         gateway_client_receive(connection->websocket->options.gateway, connection->client,
-                               connection->incoming + WEBSOCKET_LENGTH_BYTES, length, (int64_t)uv_hrtime());
+                               connection->incoming + WEBSOCKET_LENGTH_BYTES, length, false,
+                               (int64_t)uv_hrtime());
     }
     return true;
 }

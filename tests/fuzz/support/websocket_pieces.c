@@ -21,9 +21,9 @@ void __wrap_connection_close_with(connection_t *connection, uint16_t status, con
 }
 
 void __wrap_gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
-                                   int64_t now_ns) {
+                                   bool was_overtaken, int64_t now_ns) {
     (void)gateway, (void)client, (void)now_ns;
-    EXPECT(size == next_size() && size <= AMB_PAYLOAD_BYTES);
+    EXPECT(!was_overtaken && size == next_size() && size <= AMB_PAYLOAD_BYTES);
     passed_on += WEBSOCKET_LENGTH_BYTES + size;
     EXPECT(passed_on <= message.count && !memcmp(payload, message.items + passed_on - size, size));
 }

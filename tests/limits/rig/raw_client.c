@@ -52,7 +52,7 @@ void raw_connect(uint64_t player) {
 void raw_send(const uint8_t *payload, size_t size) {
     heap_t *heap = use_heap(&G->heap);
     if (raw.client)
-        gateway_client_receive(G->core, raw.client, payload, size, G->core->now_ns);
+        gateway_client_receive(G->core, raw.client, payload, size, false, G->core->now_ns);
     use_heap(heap);
 }
 

@@ -36,8 +36,8 @@ void gateway_client_prefetch(const client_t *client, bool again) {
 }
 
 void gateway_client_receive(gateway_t *gateway, client_t *client, const uint8_t *payload, size_t size,
-                            int64_t time_ns) {
-    (void)client, (void)payload, (void)size;
+                            bool was_overtaken, int64_t time_ns) {
+    (void)client, (void)payload, (void)size, (void)was_overtaken;
     gateway->payloads++;
     gateway->arrived_ns = time_ns;
 }
