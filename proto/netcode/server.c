@@ -21,6 +21,7 @@ struct amb_netcode_server {
     size_t unconfirmed_count;
     amb_handshakes_t handshakes;
     int64_t next_update_ns, read_until_ns, overflow_ns;
+    uint32_t keep_alive_start; // where in `slots` the keep-alives begin, as a fraction of 2^32
 };
 
 int amb_netcode_server_create(const amb_netcode_server_options_t *options, amb_netcode_server_t **server) {
@@ -281,14 +282,23 @@ void amb_netcode_server_note_overflow(amb_netcode_server_t *server, int64_t now_
     server->overflow_ns = now_ns;
 }
 
-static void update_slot(amb_netcode_server_t *server, slot_t *slot, int64_t read_until_ns) {
+static void time_out_if_silent(amb_netcode_server_t *server, slot_t *slot, int64_t read_until_ns) {
     bool may_be_unheard = server->overflow_ns > read_until_ns - AMB_SECOND;
     if (read_until_ns - slot->heard_ns >= (may_be_unheard ? 2 : 1) * slot->timeout_ns)
         close_slot(server, slot, AMB_CLOSED_BY_TIMEOUT);
-    else if (slot->connection.sent_payload)
-        slot->connection.sent_payload = false;
-    else
-        send_keep_alive(server, &slot->connection);
+}
+
+// A full socket drops the end of a burst, so each burst starts elsewhere. Steps of the golden ratio leave no
+// client near the end for long.
+static void send_keep_alives(amb_netcode_server_t *server) {
+    server->keep_alive_start += UINT32_C(0x9E3779B9);
+    size_t count = server->slots.count, first = (size_t)((uint64_t)server->keep_alive_start * count >> 32);
+    for (size_t i = 0; i < count; i++) {
+        amb_netcode_connection_t *connection = &server->slots.items[(first + i) % count]->connection;
+        if (!connection->sent_payload)
+            send_keep_alive(server, connection);
+        connection->sent_payload = false;
+    }
 }
 
 int64_t amb_netcode_server_update(amb_netcode_server_t *server, int64_t now_ns) {
@@ -298,7 +308,8 @@ int64_t amb_netcode_server_update(amb_netcode_server_t *server, int64_t now_ns) 
     // Backwards, because a removal moves the last item into the gap. A hook may remove several.
     for (size_t at = server->slots.count; at--;)
         if (at < server->slots.count)
-            update_slot(server, server->slots.items[at], read_until_ns);
+            time_out_if_silent(server, server->slots.items[at], read_until_ns);
+    send_keep_alives(server);
     amb_handshakes_lapse(&server->handshakes, read_until_ns);
     return server->next_update_ns = now_ns + AMB_NETCODE_UPDATE_INTERVAL_NS;
 }

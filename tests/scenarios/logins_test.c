@@ -23,6 +23,29 @@ START_TEST(five_hundred_clients_joining_through_small_buffers_all_converge) {
         ck_assert_uint_eq(client_stats(fleet.clients.items[i]).enters_total, 500);
 }
 
+static void keep_moving(sim_worker_t *worker) {
+    move(worker, E, 10 * sin(now_s()), 10 * cos(now_s()));
+}
+
+// A world at rest sends only keep-alives.
+START_TEST(socket_that_takes_half_of_each_burst_starves_no_client) {
+    stage_servers();
+    spawn(W, E, 0, 0);
+    for (uint64_t player = 1; player <= 40; player++)
+        LOOK(add_client(free_claims(player)), disc(0, 0, 100));
+    settle();
+    W->on_tick = _i ? keep_moving : NULL;
+    G->socket_packets = 20;
+    for (int round = 0; round < 5; round++) {
+        run_for(2);
+        for (size_t i = 0; i < fleet.clients.count; i++) {
+            sim_client_t *client = fleet.clients.items[i];
+            ck_assert_uint_eq(count_heard(client, AMBIT_CLIENT_RESUMED), 0);
+            ck_assert(!_i || fleet.now_ns - seen(client, E)->updated_ns < seconds(2));
+        }
+    }
+}
+
 START_TEST(full_gateway_sends_newcomers_to_the_next_address) {
     fleet.gateway_options.limits.clients = 1;
     sim_gateway_t *other = stage_two_gateways();
@@ -214,6 +237,7 @@ START_TEST(pause_is_not_blamed_when_no_gateway_ever_answers) {
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, five_hundred_clients_joining_through_small_buffers_all_converge);
+    tcase_add_loop_test(tests, socket_that_takes_half_of_each_burst_starves_no_client, 0, 2);
     tcase_add_test(tests, full_gateway_sends_newcomers_to_the_next_address);
     tcase_add_test(tests, second_login_replaces_the_first_across_gateways);
     tcase_add_test(tests, later_of_two_logins_that_wait_for_a_worker_gets_the_seat);

@@ -12,6 +12,7 @@
 
 #define TIMERS_NS (50 * AMB_MS)
 #define TIMERS_SLACK_NS (5 * AMB_MS) // either way, so that timers fall in with ticks and need no wake-up
+#define OVERDUE_NS (100 * AMB_MS)    // beyond the time after which a segment is repeated
 
 enum {
     MAX_TURNS_PER_CLAIM = 64,
@@ -134,6 +135,40 @@ static void run_thread(void *argument, unsigned number) {
             take_turn(&ticker->threads[number], &ticker->turns.items[i], end - i - 1, ticker->now_ns);
 }
 
+// Goes by the last client that has a payload to acknowledge.
+static bool last_turns_go_unanswered(const ticker_t *ticker) {
+    for (size_t i = ticker->turns.count; i-- > 0;) {
+        const channel_t *channel = &ticker->turns.items[i]->channel;
+        const ack_tracker_t *acks = &channel->acks;
+        if (acks->answered_ns < channel->sent_ns)
+            return lateness_departure_ns(acks->lateness, acks->waiting_since_ns) + OVERDUE_NS +
+                       ack_tracker_retry_ns(acks, ticker->now_ns) <
+                   amb_min_ns(ticker->now_ns, acks->lateness->read_until_ns);
+    }
+    return false;
+}
+
+static void reverse_turns(client_t **turns, size_t first, size_t end) {
+    for (; first + 1 < end; first++, end--) {
+        client_t *client = turns[first];
+        turns[first] = turns[end - 1];
+        turns[end - 1] = client;
+    }
+}
+
+// A full socket drops the end of a tick's burst, so the start moves on while the last turns go unanswered.
+// Otherwise it stays, since a turn that keeps its place in the tick reaches its client at even intervals.
+static void order_turns(ticker_t *ticker) {
+    size_t count = ticker->turns.count, first = (size_t)((uint64_t)ticker->turns_start * count >> 32);
+    if (first) {
+        reverse_turns(ticker->turns.items, 0, first);
+        reverse_turns(ticker->turns.items, first, count);
+        reverse_turns(ticker->turns.items, 0, count);
+    }
+    if (last_turns_go_unanswered(ticker))
+        ticker->turns_start += UINT32_C(0x9E3779B9); // the golden ratio, which spreads the starts evenly
+}
+
 static void take_turns(ticker_t *ticker, size_t weight) {
     const tick_options_t *options = &ticker->options;
     atomic_store(&ticker->next_turn, 0);
@@ -192,6 +227,7 @@ int64_t ticker_run(ticker_t *ticker, int64_t now_ns) {
     }
     if (!ticker->due.count)
         return next_ns;
+    order_turns(ticker);
     take_turns(ticker, weight);
     return amb_min_ns(next_ns, end_ticks(ticker));
 }

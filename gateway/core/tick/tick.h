@@ -32,7 +32,8 @@ typedef struct ticker {
     tick_thread_t *threads;
     locality_t locality;
     scarcity_t scarcity;
-    int64_t timers_ns; // when the timers last ran
+    int64_t timers_ns;    // when the timers last ran
+    uint32_t turns_start; // where among the clients the turns begin, as a fraction of 2^32
 
     // Of the ticks under way.
     int64_t now_ns;
