@@ -288,6 +288,7 @@ START_TEST(events_that_another_world_has_forgotten_are_not_missed_in_an_instance
     sim_worker_t *new = add_host("new", NULL);
     serve_instances(new);
     ambit_emission_t emission = ambit_emission_defaults();
+    emission.world = _i ? "default/2" : NULL; // an instance is freed once it has forgotten the event
     MUST(ambit_worker_emit(new->api, &emission));
     run_for(new->options.event_history_s + 1);
     kill_gateway(G);
@@ -298,9 +299,30 @@ START_TEST(events_that_another_world_has_forgotten_are_not_missed_in_an_instance
     ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENTS_MISSED), 0);
 }
 
+START_TEST(event_that_a_freed_instance_has_forgotten_is_missed_in_that_instance_alone) {
+    stage_old(1, NULL);
+    serve_instances(W);
+    C = join(claims_in_world(PLAYER, "default/1"));
+    sim_client_t *other = join(claims_in_world(PLAYER + 1, "default/2"));
+    sim_worker_t *new = add_host("new", NULL);
+    serve_instances(new);
+    settle();
+    wiring(new, G)->stalled = true;
+    ambit_emission_t emission = ambit_emission_defaults();
+    emission.world = "default/1";
+    MUST(ambit_worker_emit(new->api, &emission));
+    run_for(new->options.event_history_s + 5);
+    wiring(new, G)->stalled = false;
+    settle();
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENT), 0);
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_EVENTS_MISSED), 1);
+    ck_assert_uint_eq(count_heard(other, AMBIT_CLIENT_EVENTS_MISSED), 0);
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
-    tcase_add_test(tests, events_that_another_world_has_forgotten_are_not_missed_in_an_instance);
+    tcase_add_loop_test(tests, events_that_another_world_has_forgotten_are_not_missed_in_an_instance, 0, 2);
+    tcase_add_test(tests, event_that_a_freed_instance_has_forgotten_is_missed_in_that_instance_alone);
     tcase_add_loop_test(tests, successor_gets_everything_and_the_player_notices_nothing, 0, 4);
     tcase_add_loop_test(tests, walking_avatar_misses_two_ticks_at_most, 0, 5);
     tcase_add_test(tests, without_a_successor_each_entity_and_login_goes_to_the_nearest_area);

@@ -3,27 +3,54 @@
 #include "worker_api/entities/lineage.h"
 
 #include <assert.h>
+#include <stdio.h>
 
 void amb_histories_begin_commit(amb_histories_t *shared, int64_t time_ns, int64_t now_ns) {
     shared->stamp_ns = amb_max_ns(shared->stamp_ns + 1, now_ns);
     shared->time_ns = time_ns;
 }
 
-// An earlier instance of this name may have had any of the events of the instances that have been freed.
-amb_history_t amb_history_start(amb_histories_t *shared, const amb_store_t *store) {
-    return (amb_history_t){.shared = shared,
-                           .store = store,
-                           .last = shared->forgotten,
-                           .forgotten = shared->forgotten,
-                           .forgotten_ns = shared->forgotten_ns};
+// An earlier instance of this name may be among those whose names are no longer known.
+amb_history_t amb_history_start(amb_histories_t *shared, const char *world, const amb_store_t *store) {
+    amb_history_t history = {.shared = shared,
+                             .store = store,
+                             .last = shared->forgotten,
+                             .forgotten = shared->forgotten,
+                             .forgotten_ns = shared->forgotten_ns};
+    for (size_t i = 0; i < shared->freed.count; i++) {
+        const amb_freed_history_t *freed = &shared->freed.items[i];
+        if (!strcmp(freed->world, world)) {
+            history.last = history.forgotten = freed->last;
+            history.forgotten_ns = freed->last_ns;
+            amb_array_erase(&shared->freed, i, 1);
+            break;
+        }
+    }
+    return history;
 }
 
-void amb_history_free(amb_history_t *history) {
-    amb_histories_t *shared = history->shared;
-    if (history->forgotten > shared->forgotten) {
-        shared->forgotten = history->forgotten;
-        shared->forgotten_ns = history->forgotten_ns;
+static void forget_name(amb_histories_t *shared, const amb_freed_history_t *freed) {
+    if (freed->last > shared->forgotten) {
+        shared->forgotten = freed->last;
+        shared->forgotten_ns = freed->last_ns;
     }
+}
+
+static void note_freed(const amb_history_t *history, const char *world) {
+    amb_histories_t *shared = history->shared;
+    if (shared->freed.count == AMB_MAX_FREED_HISTORIES) {
+        forget_name(shared, &shared->freed.items[0]);
+        amb_array_erase(&shared->freed, 0, 1);
+    }
+    amb_freed_history_t freed = {.last = history->forgotten, .last_ns = history->forgotten_ns};
+    snprintf(freed.world, sizeof freed.world, "%s", world);
+    if (!amb_array_push(&shared->freed, freed))
+        forget_name(shared, &freed);
+}
+
+void amb_history_free(amb_history_t *history, const char *world) {
+    if (history->forgotten > history->shared->forgotten)
+        note_freed(history, world);
     amb_array_free(&history->records);
     amb_expiring_set_free(&history->recorded);
     amb_expiring_set_free(&history->ended);
@@ -199,6 +226,7 @@ void amb_history_validate(const amb_history_t *history) {
     for (size_t cursor = history->first; amb_queue_next(&history->records, &cursor, &event);
          number = event.number)
         assert(event.number > number && event.plain_size <= event.size);
+    assert(history->shared->freed.count <= AMB_MAX_FREED_HISTORIES);
     assert(number == history->last && history->last <= history->shared->last);
     assert(history->records.count - history->first <= history->shared->max_bytes);
 }

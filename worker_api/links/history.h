@@ -8,16 +8,26 @@
 #include "worker_api/entities/store.h"
 #include "worker_api/links/message_queue.h"
 
+enum { AMB_MAX_FREED_HISTORIES = 4096 };
+
+// The last event of an instance that has been freed.
+typedef struct amb_freed_history {
+    char world[AMB_NAME_BYTES];
+    uint64_t last;
+    int64_t last_ns;
+} amb_freed_history_t;
+
 // What the histories of all a worker's worlds share. Numbers run across worlds, so that an instance that is
 // freed and made again repeats none.
 typedef struct amb_histories {
     int64_t keep_ns;
     size_t max_bytes;         // of each world
-    uint64_t last, forgotten; // `forgotten` is the last event of any world that has been freed
+    uint64_t last, forgotten; // `forgotten` is the last event of any freed world that is not in `freed`
     int64_t last_ns, forgotten_ns;
     int64_t stamp_ns; // the monotonic time of the commit being written, or of the last. No two share one
     int64_t time_ns;  // that commit's time on the game's clock
     amb_buffer_t scratch;
+    AMB_ARRAY(amb_freed_history_t) freed; // in the order in which they were freed
 } amb_histories_t;
 
 typedef struct amb_history {
@@ -37,8 +47,8 @@ static inline int64_t amb_histories_age_ns(const amb_histories_t *shared, int64_
     return stamp_ns < shared->stamp_ns ? shared->stamp_ns - stamp_ns : 0;
 }
 
-amb_history_t amb_history_start(amb_histories_t *shared, const amb_store_t *store);
-void amb_history_free(amb_history_t *history);
+amb_history_t amb_history_start(amb_histories_t *shared, const char *world, const amb_store_t *store);
+void amb_history_free(amb_history_t *history, const char *world);
 
 // Completes one of the tick's events, and records it if it is reliable. Returns the packed event, which lives
 // until the next call, or NULL when out of memory. A reliable event then counts as forgotten.

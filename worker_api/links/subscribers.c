@@ -7,7 +7,7 @@ void amb_subscribers_free(amb_subscribers_t *subscribers) {
         amb_subscriber_free(subscribers->list.items[i]);
     amb_array_free(&subscribers->list);
     amb_array_free(&subscribers->events);
-    amb_history_free(&subscribers->history);
+    amb_history_free(&subscribers->history, subscribers->world);
 }
 
 amb_subscriber_t *amb_subscribers_find(const amb_subscribers_t *subscribers, uint64_t gateway) {

@@ -14,7 +14,7 @@ static void init_world(amb_world_t *world, const char *name, amb_declaration_t *
         .subscribers = {.world = world->name,
                         .store = &world->store,
                         .occluders = &world->occluders,
-                        .history = amb_history_start(&worlds->histories, &world->store)},
+                        .history = amb_history_start(&worlds->histories, name, &world->store)},
         .seats = {.world = world->name,
                   .subscribers = &world->subscribers,
                   .gateways = worlds->gateways,
@@ -50,6 +50,7 @@ void amb_worlds_free(amb_worlds_t *worlds) {
     }
     amb_array_free(&worlds->list);
     amb_array_free(&worlds->histories.scratch);
+    amb_array_free(&worlds->histories.freed);
     amb_array_free(&worlds->declarations);
     amb_schemas_free(&worlds->schemas);
     amb_map_free(&worlds->by_entity);
