@@ -39,6 +39,8 @@ static void obey(ambit_worker_t *api, const ambit_worker_event_t *message) {
         ambit_worker_set_groups(api, message->world, message->player, &(uint64_t){message->data_size}, 1);
     else if (command == 'd')
         ambit_worker_destroy(api, &(uint64_t){E}, 1);
+    else if (command == 'r')
+        ambit_worker_retire(api, message->data_size > 1 ? "third" : NULL);
 }
 
 // Whatever a gateway sends, the game gets events as the header describes them.

@@ -323,6 +323,58 @@ static void give_occluders(void) {
     move(W, E, 20, 0);
 }
 
+// A kept family, an avatar with its seat, and a seat without an avatar all leave.
+static void retire_on_command(void) {
+    sim_worker_t *third = add_worker("third");
+    W->makes_avatars = false;
+    sim_client_t *spectator = add_client_with(free_claims(PLAYER + 1), G, ambit_client_defaults());
+    RUN_UNTIL(is_complete(spectator) && worker_status(W).peers == 2);
+    MUST(ambit_worker_keep(W->api, E, true));
+    command("retire");
+    MUST(ambit_worker_retire(W->api, "third"));
+    RUN_UNTIL(count_news(W, AMBIT_WORKER_RETIRED) && worker_status(third).players == 2);
+}
+
+// Returns a worker that has the player's seat, and has destroyed its avatar.
+static sim_worker_t *leave_a_lone_seat_with_third(void) {
+    sim_worker_t *third = add_worker("third");
+    RUN_UNTIL(worker_status(W).peers == 2);
+    MUST(ambit_worker_hand_over(W->api, AVATAR, "third", NULL, 0));
+    RUN_UNTIL(ambit_worker_holds(third->api, AVATAR));
+    destroy(third, AVATAR);
+    run_ticks(2);
+    return third;
+}
+
+static void succeed_a_retiring_worker(void) {
+    sim_worker_t *third = leave_a_lone_seat_with_third();
+    spawn(third, 3, 20, 0);
+    MUST(ambit_worker_keep(third->api, 3, true));
+    speak();
+    MUST(ambit_worker_retire(third->api, NULL));
+    RUN_UNTIL(count_news(third, AMBIT_WORKER_RETIRED) && worker_status(W).players);
+    kill_worker(third);
+}
+
+// As in take_the_avatar_back, the opening of the taker's next link is left out.
+static void answer_a_claim_for_a_lone_seat(void) {
+    sim_worker_t *third = leave_a_lone_seat_with_third();
+    W->paused = true;
+    MUST(ambit_worker_retire(third->api, "first"));
+    RUN_UNTIL(!worker_status(third).players);
+    run_ticks(2);
+    size_t recorded = recording->count;
+    cut_link(W, NULL);
+    RUN_UNTIL(worker_status(third).players);
+    W->paused = false;
+    third->paused = true;
+    RUN_UNTIL(!is_linked(W));
+    RUN_UNTIL(is_linked(W));
+    recording->count = recorded;
+    third->paused = false;
+    run_ticks(5);
+}
+
 bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
     static void (*const stories[])(void) = {change_entities,
                                             serve_the_player,
@@ -348,7 +400,10 @@ bool record_frames(unsigned number, amb_buffer_t *seed, link_end_t end) {
                                             rule_by_kind,
                                             meet_another_gateway,
                                             count_by_cell,
-                                            give_occluders};
+                                            give_occluders,
+                                            retire_on_command,
+                                            succeed_a_retiring_worker,
+                                            answer_a_claim_for_a_lone_seat};
     if (number >= sizeof stories / sizeof *stories)
         return false;
     begin_scene();
