@@ -176,6 +176,19 @@ START_TEST(full_gateway_is_sent_nobody) {
     assert_nobody_moves_for(30);
 }
 
+// Its token leads back to the gateway that it is on, where it is a new client.
+START_TEST(player_that_cannot_reach_its_gateway_is_asked_ever_more_rarely) {
+    add_gateways(1);
+    add_towns(2);
+    add_gateways(1);
+    fleet.gateways.items[1]->address.port++;
+    RUN_UNTIL(count_asked() == TOWN_PLAYERS);
+    run_for(65);
+    ck_assert_uint_eq(count_asked(), 3 * TOWN_PLAYERS); // again after 10 s, and 20 s after that
+    ck_assert_uint_eq(gateway_report(G->core).clients, 2 * TOWN_PLAYERS);
+    assert_views_never_changed();
+}
+
 void add_tests(TCase *tests) {
     use_fleet(tests);
     tcase_add_test(tests, each_town_gets_a_gateway_which_holds_nothing_else);
@@ -187,4 +200,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, player_that_travels_joins_the_other_town_but_not_for_a_glance);
     tcase_add_test(tests, nobody_is_sent_to_a_gateway_that_lacks_one_of_its_workers);
     tcase_add_test(tests, full_gateway_is_sent_nobody);
+    tcase_add_test(tests, player_that_cannot_reach_its_gateway_is_asked_ever_more_rarely);
 }

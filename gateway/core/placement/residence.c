@@ -73,8 +73,12 @@ double residence_moves_per_second(const placement_t *placement) {
     return fmin(fmax(MOVED_PART * players, LEAST_MOVES), MOST_MOVES);
 }
 
+void residence_rest(residence_t *residence, unsigned attempts, int64_t now_ns) {
+    residence->attempts = attempts;
+    residence->rests_until_ns = now_ns + (REST_NS << (attempts - 1));
+}
+
 void residence_note_attempt(residence_t *residence, placement_t *placement, int64_t now_ns) {
     placement->sent_away++;
-    residence->rests_until_ns = now_ns + (REST_NS << residence->attempts);
-    residence->attempts += residence->attempts < MAX_DOUBLINGS;
+    residence_rest(residence, residence->attempts + (residence->attempts <= MAX_DOUBLINGS), now_ns);
 }

@@ -31,3 +31,5 @@ const placement_member_t *residence_review(residence_t *residence, const placeme
 double residence_moves_per_second(const placement_t *placement);
 // The player has been asked to move. If it is still here after a while, it is asked again, ever more rarely.
 void residence_note_attempt(residence_t *residence, placement_t *placement, int64_t now_ns);
+// Starts the rest that follows that many attempts, as `attempts` has counted them. At least one.
+void residence_rest(residence_t *residence, unsigned attempts, int64_t now_ns);

@@ -4,6 +4,9 @@
 #include "gateway/core/workers/roster_link.h"
 
 #define LONGEST_STEP_NS (250 * AMB_MS) // that counts, so that no burst of moves follows a stall
+// An attempt is remembered for one to two of these: less than a player rests on a gateway that it has
+// reached.
+#define MEMORY_NS (5 * AMB_SECOND)
 
 void placing_configure(placing_t *placing, uint64_t gateway, bool is_on, uint32_t crowd) {
     placement_t *placement = &placing->placement;
@@ -16,6 +19,8 @@ void placing_configure(placing_t *placing, uint64_t gateway, bool is_on, uint32_
 
 void placing_free(placing_t *placing) {
     amb_array_free(&placing->spots);
+    amb_map_free(&placing->asked);
+    amb_map_free(&placing->asked_before);
 }
 
 static ambit_vec3_t middle_of(const ambit_box_t *box) {
@@ -77,18 +82,33 @@ static bool can_serve(const workers_t *workers, const member_t *member, const cl
            roster_link_hosts_reach(workers, client->instance, member->id);
 }
 
+static void forget_attempts(placing_t *placing) {
+    amb_map_free(&placing->asked_before);
+    placing->asked_before = placing->asked;
+    placing->asked = (amb_map_t){0};
+}
+
+static void recall_attempts(const placing_t *placing, client_t *client, int64_t now_ns) {
+    uint64_t attempts = amb_map_get(&placing->asked, client->claims.player);
+    if (attempts || (attempts = amb_map_get(&placing->asked_before, client->claims.player)))
+        residence_rest(&client->residence, (unsigned)attempts, now_ns);
+}
+
 static void look_at(placing_t *placing, sessions_t *sessions, client_t *client, int64_t now_ns) {
     standpoint_t standpoint;
     if (!find_client(client, &standpoint))
         return;
+    if (!client->residence.home)
+        recall_attempts(placing, client, now_ns);
     const placement_member_t *home =
         residence_review(&client->residence, &placing->placement, &standpoint, now_ns);
-    if (!home || placing->credit < 1)
+    if (!home || placing->credit < 1 || !amb_map_reserve(&placing->asked, placing->asked.count + 1))
         return;
     const member_t *member = roster_find(&sessions->workers->roster, home->id);
     if (!can_serve(sessions->workers, member, client) || !resume_move_to(sessions, client, member, now_ns))
         return;
     residence_note_attempt(&client->residence, &placing->placement, now_ns);
+    amb_map_put(&placing->asked, client->claims.player, client->residence.attempts);
     placing->credit--;
     sessions->counters->clients_placed++;
 }
@@ -108,6 +128,8 @@ bool placing_tend(placing_t *placing, sessions_t *sessions, int64_t now_ns) {
     const roster_t *roster = &sessions->workers->roster;
     double step_s = amb_to_seconds(amb_min_ns(now_ns - placing->tended_ns, LONGEST_STEP_NS));
     placing->tended_ns = now_ns;
+    if (amb_is_due(&placing->forget_ns, MEMORY_NS, now_ns))
+        forget_attempts(placing);
     plan_name_t followed = placement->own.follows;
     bool was_held = placement->own.is_held;
     list_members(placement, roster);

@@ -11,6 +11,11 @@ typedef struct placing {
     int64_t tended_ns;
     double credit;           // how many more may be asked now
     AMB_ARRAY(spot_t) spots; // scratch space
+
+    // A player that cannot reach the other gateway resumes here, as a new client. These have the attempts of
+    // those who were asked lately, by player.
+    amb_map_t asked, asked_before;
+    int64_t forget_ns; // when `asked` becomes `asked_before`
 } placing_t;
 
 void placing_configure(placing_t *placing, uint64_t gateway, bool is_on, uint32_t crowd);
