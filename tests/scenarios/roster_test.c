@@ -201,6 +201,40 @@ START_TEST(a_client_that_is_sent_to_a_dead_member_plays_on) {
     assert_unnoticed(0.25);
 }
 
+START_TEST(a_client_that_is_sent_to_a_member_without_room_for_its_world_plays_on) {
+    add_world("lobby");
+    (_i ? stage_workers_view : stage_with_avatar)();
+    watch_e();
+    fleet.gateway_options.limits.instances = 1;
+    sim_gateway_t *cramped = add_known_gateway();
+    add_client_with(claims_in_world(PLAYER + 1, "lobby"), cramped, ambit_client_defaults());
+    run_for(0.3);
+    ck_assert(ask_to_move(G, cramped));
+    run_for(3);
+    ck_assert_uint_eq(gateway_counters(cramped->core)->refusals[REFUSED_client_limit], 1);
+    ck_assert_int_eq(ambit_client_state(C->api), AMBIT_CLIENT_STATE_CONNECTED);
+    assert_unnoticed(0.25);
+}
+
+// As when a reload has yet to give it a new world.
+START_TEST(a_drained_client_passes_over_a_member_that_lacks_its_world) {
+    add_world("new");
+    stage_servers();
+    ambit_worker_options_t options = worker_options("newer");
+    options.world = "new";
+    add_worker_with(options);
+    C = join(claims_in_world(PLAYER, "new"));
+    fleet.world_count--;
+    sim_gateway_t *behind = add_gateway();
+    RUN_UNTIL(knows_as(G, behind, MEMBER_READY));
+    drain_gateway(G, 100);
+    RUN_UNTIL(gateway_counters(behind->core)->refusals[REFUSED_client_world]);
+    fleet.world_count++;
+    sim_gateway_t *fresh = add_gateway();
+    RUN_WITHIN(5, client_stats(C).resumes_total);
+    ck_assert_ptr_eq(gateway_of(C), fresh);
+}
+
 START_TEST(a_stale_roster_costs_a_drained_client_no_gap) {
     stage_with_avatar();
     watch_e();
@@ -309,6 +343,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_new_gateway_is_known_only_once_every_worker_has_found_it);
     tcase_add_test(tests, a_client_goes_to_the_member_that_it_is_sent_to);
     tcase_add_test(tests, a_client_that_is_sent_to_a_dead_member_plays_on);
+    tcase_add_loop_test(tests, a_client_that_is_sent_to_a_member_without_room_for_its_world_plays_on, 0, 2);
+    tcase_add_test(tests, a_drained_client_passes_over_a_member_that_lacks_its_world);
     tcase_add_loop_test(tests, a_stale_roster_costs_a_drained_client_no_gap, 0, 3);
     tcase_add_test(tests, workers_that_reach_different_gateways_add_up_to_one_roster);
     tcase_add_test(tests, a_gateway_without_workers_still_knows_where_to_send_its_clients);

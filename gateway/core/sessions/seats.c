@@ -34,6 +34,15 @@ static bool start_playing(sessions_t *sessions, client_t *client, instance_t *in
     return true;
 }
 
+// A client takes EFULL as a reason to try another gateway. One that resumes has been served in that world
+// before, so what is lacking is this gateway's, and its seat must not end for that.
+static int error_for(const sessions_t *sessions, const client_t *client, join_failure_t failure) {
+    bool resumes = client->seat.number || (client->claims.trusted && client->hello.is_returning);
+    return failure.error == AMBIT_ENOMEM || (resumes && resume_has_elsewhere(client, sessions->workers))
+               ? AMBIT_EFULL
+               : failure.error;
+}
+
 void seats_begin(sessions_t *sessions, client_t *client, int64_t now_ns) {
     instance_t *instance;
     join_failure_t failure = join_find_instance(sessions, client, client->claims.world, now_ns, &instance);
@@ -43,10 +52,8 @@ void seats_begin(sessions_t *sessions, client_t *client, int64_t now_ns) {
     client->login = (login_t){amb_mix64(client->hello.sender) ^ amb_mix64(~client->claims.player),
                               client->hello.attempt, 0};
     past_restart(&client->viewer.past, client->hello.is_returning ? now_ns - LONG_AGO_NS : now_ns);
-    // A client takes EFULL as a reason to try another gateway.
     if (failure.text)
-        client_close(sessions, client, failure.reason,
-                     failure.error == AMBIT_ENOMEM ? AMBIT_EFULL : failure.error,
+        client_close(sessions, client, failure.reason, error_for(sessions, client, failure),
                      "cannot join the world \"%s\": %s", client->claims.world, failure.text);
     else if (client->viewer.policy.trusted)
         start_playing(sessions, client, instance, NULL, now_ns);
