@@ -72,6 +72,10 @@ static bool lose_rosters(Amb__Link__ToGateway *message) {
     return message->body_case != AMB__LINK__TO_GATEWAY__BODY_ROSTER;
 }
 
+static bool lose_relays(Amb__Link__ToWorker *message) {
+    return message->body_case != AMB__LINK__TO_WORKER__BODY_RELAY;
+}
+
 static void stage_workers_view(void) {
     stage_servers();
     MUST(ambit_worker_request_token(W->api, NULL));
@@ -235,6 +239,30 @@ START_TEST(a_drained_client_passes_over_a_member_that_lacks_its_world) {
     ck_assert_ptr_eq(gateway_of(C), fresh);
 }
 
+// Neither worker has the entity when the new gateway asks for it, and both say that they have sent all.
+START_TEST(an_entity_that_is_handed_over_during_a_move_stays_in_view_and_gets_its_messages) {
+    stage_with_avatar();
+    sim_worker_t *taker = add_worker("taker");
+    sim_gateway_t *other = add_known_gateway();
+    spawn(W, E, 10, 0);
+    set_weather(C, (weather_t){.delay_s = 0.02});
+    settle();
+    wiring(taker, other)->edit_to_worker = lose_relays;
+    wiring(taker, G)->delay_s = 0.5;
+    MUST(ambit_worker_hand_over(W->api, E, "taker", NULL, 0));
+    run_ticks(3);
+    ck_assert(ask_to_move(G, other));
+    size_t sent = 0;
+    for (int step = 0; step < 100; step++, fleet_step())
+        if (client_stats(C).resumes_total && sees(C, E) && ++sent)
+            MUST(ambit_client_send_message(C->api, E, "hello", 5));
+    run_for(3);
+    ck_assert_ptr_eq(gateway_of(C), other);
+    ck_assert_uint_eq(count_heard(C, AMBIT_CLIENT_MESSAGE_LOST), 0);
+    ck_assert_uint_eq(count_news(taker, AMBIT_WORKER_MESSAGE), sent);
+    ASSERT_STAYS(C, E, 1, 0);
+}
+
 START_TEST(a_stale_roster_costs_a_drained_client_no_gap) {
     stage_with_avatar();
     watch_e();
@@ -345,6 +373,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_client_that_is_sent_to_a_dead_member_plays_on);
     tcase_add_loop_test(tests, a_client_that_is_sent_to_a_member_without_room_for_its_world_plays_on, 0, 2);
     tcase_add_test(tests, a_drained_client_passes_over_a_member_that_lacks_its_world);
+    tcase_add_test(tests, an_entity_that_is_handed_over_during_a_move_stays_in_view_and_gets_its_messages);
     tcase_add_loop_test(tests, a_stale_roster_costs_a_drained_client_no_gap, 0, 3);
     tcase_add_test(tests, workers_that_reach_different_gateways_add_up_to_one_roster);
     tcase_add_test(tests, a_gateway_without_workers_still_knows_where_to_send_its_clients);

@@ -4,6 +4,8 @@
 
 #include "proto/messages/view.h"
 
+#define HANDOVER_NS (500 * AMB_MS) // longer than one takes between healthy workers
+
 enum { CONGESTED_BACKLOG_BYTES = 128 * 1024 };
 
 bool snapshot_reserve(snapshot_t *snapshot, size_t entities, size_t handles, size_t events) {
@@ -149,11 +151,19 @@ static void note_incomplete(snapshot_t *snapshot) {
         tell_complete(snapshot, false);
 }
 
+// Neither worker sends an entity that is between them. A client that brings it from another gateway would
+// drop it from a view that is called complete, and its messages to it would be refused.
+static bool may_lack_handovers(const snapshot_t *snapshot) {
+    const freshness_t *freshness = &snapshot->replica->freshness;
+    return freshness->version && snapshot->instance->hosts.count > 1 &&
+           (!freshness->answered_ns || snapshot->now_ns - freshness->answered_ns < HANDOVER_NS);
+}
+
 static void note_complete(snapshot_t *snapshot) {
     replica_t *replica = snapshot->replica;
     if (!replica->awaited_version || snapshot->instance->answered_version < replica->awaited_version ||
         replica_count_waiting(replica) || snapshot->congested || snapshot->viewer->cursors.is_catching_up ||
-        counting_is_behind(snapshot->viewer->counting))
+        counting_is_behind(snapshot->viewer->counting) || may_lack_handovers(snapshot))
         return;
     replica->awaited_version = 0;
     tell_complete(snapshot, true);
