@@ -1,9 +1,20 @@
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
-find_program(PROTOC_C protoc-c REQUIRED)
 
 ambit_library(proto . messages netcode patches schema)
-target_link_libraries(ambit_proto PUBLIC ambit_grid PkgConfig::SODIUM PkgConfig::PROTOBUF_C)
+target_link_libraries(ambit_proto PUBLIC ambit_grid PkgConfig::SODIUM)
+
+# The files of the worker link, which alone use protobuf. Clients and backends never call them.
+set(AMBIT_LINK_FILES "/(link_[a-z_]+|[a-z_]+_message|commit_writer|[a-z_]+[.]pb-c)[.]c" CACHE INTERNAL "")
+if(NOT AMBIT_WORKER)
+    get_target_property(sources ambit_proto SOURCES)
+    list(FILTER sources EXCLUDE REGEX "${AMBIT_LINK_FILES}$")
+    set_property(TARGET ambit_proto PROPERTY SOURCES ${sources})
+    return()
+endif()
+
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
+find_program(PROTOC_C protoc-c REQUIRED)
+target_link_libraries(ambit_proto PUBLIC $<BUILD_INTERFACE:PkgConfig::PROTOBUF_C>)
 
 file(GLOB schemas CONFIGURE_DEPENDS *.proto)
 foreach(schema ${schemas})

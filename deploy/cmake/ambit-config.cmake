@@ -20,6 +20,6 @@ if(static IN_LIST ambit_FIND_COMPONENTS)
     find_dependency(PkgConfig)
     pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
     pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
-    pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+    pkg_check_modules(PROTOBUF_C QUIET IMPORTED_TARGET libprotobuf-c) # only a worker needs it
     include(${CMAKE_CURRENT_LIST_DIR}/ambit-static.cmake)
 endif()

@@ -72,10 +72,12 @@ endfunction()
 ambit_publish(grid ambit_grid "Region grids, render origins and physics frames" STATIC_FLAGS -lxxhash
               -l${AMBIT_SYSTEM_LIBRARIES})
 ambit_publish(token ambit_proto "Keys, connect tokens and schemas" USES grid STATIC_FLAGS -lsodium
-              WITHOUT "/(link_[a-z_]+|[a-z_]+_message|commit_writer|[a-z_]+[.]pb-c)[.]c[.]o(bj)?$")
-if(NOT WIN32)
-    set(worker_threads -pthread)
-endif()
-ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
-              STATIC_FLAGS -lprotobuf-c ${worker_threads})
+              WITHOUT "${AMBIT_LINK_FILES}[.]o(bj)?$")
 ambit_publish(client ambit_client "Connects a game to a gateway" USES token grid)
+if(AMBIT_WORKER)
+    if(NOT WIN32)
+        set(threads -pthread)
+    endif()
+    ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
+                  STATIC_FLAGS -lprotobuf-c ${threads})
+endif()

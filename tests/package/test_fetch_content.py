@@ -20,3 +20,9 @@ class FetchContentTest(OutsideTest):
         self.assert_plays(build / "game", shared=True)
         self.assert_plays(build / "game_static", shared=False)
         self.assertEqual(list(build.rglob("ambit-gateway")), [], "a game should not have to build the gateway")
+
+    def test_the_client_builds_without_protobuf(self):
+        build = self.folder / "client-alone"
+        output_of("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "-DAMBIT_WORKER=OFF", "-DCMAKE_BUILD_TYPE=None")
+        output_of("cmake", "--build", build, "--target", "ambit_client_shared", "ambit_token_shared")
+        self.assertNotIn("protobuf", (build / "build.ninja").read_text().lower())
