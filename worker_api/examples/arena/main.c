@@ -149,14 +149,18 @@ static bool is_shut_out(const ambit_worker_t *worker) {
     return status.refused && status.refused == status.gateways;
 }
 
-// With nobody to take over, there is nothing to wait for.
-static bool may_exit(ambit_worker_t *worker) {
+// With nobody to take over, there is nothing to wait for. But word of a successor that has just linked may
+// still be on its way.
+static bool may_exit(ambit_worker_t *worker, int64_t tick_ns) {
+    static int64_t patient_until_ns;
     ambit_worker_status_t status = {.size = sizeof status};
     ambit_worker_get_status(worker, &status);
-    if (status.retirement == AMBIT_RETIREMENT_NONE)
+    if (status.retirement == AMBIT_RETIREMENT_NONE) {
         ambit_worker_retire(worker, NULL);
-    return !status.peers || status.retirement == AMBIT_RETIREMENT_NO_TAKER ||
-           status.retirement == AMBIT_RETIREMENT_DONE;
+        patient_until_ns = tick_ns + 1000000000;
+    }
+    bool is_alone = !status.peers || status.retirement == AMBIT_RETIREMENT_NO_TAKER;
+    return status.retirement == AMBIT_RETIREMENT_DONE || (is_alone && tick_ns >= patient_until_ns);
 }
 
 static void run(game_t *game) {
@@ -165,7 +169,7 @@ static void run(game_t *game) {
         game_tick(game, (tick_ns - last_ns) / STEP_NS);
         bots_play(game, tick_ns);
         ambit_worker_commit(game->worker, tick_ns);
-        if (retiring && may_exit(game->worker))
+        if (retiring && may_exit(game->worker, tick_ns))
             return;
     }
 }
