@@ -79,6 +79,8 @@ CLIFFS = [
     Cliff("`city` at rest with a cap of 100, against none", town("--resting", 1, cap=100), town("--resting", 1), 1.3),
     Cliff("4,000 resting entities that are global, against plain ones; 100 clients", town(*SQUARE, "--global"),
           town(*SQUARE), 1.3),
+    Cliff("4,000 resting entities with groups, against plain ones; 100 clients", town(*SQUARE, "--grouped"),
+          town(*SQUARE), 1.3),
     Cliff("`city` in families of five, against as many roots", town("--company", 5, "--linked"), town("--company", 5),
           1.5),
     Cliff("Each enter of a join to 50,000 entities, against 5,000", join(50_000), join(5_000), 1.3),

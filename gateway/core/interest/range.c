@@ -140,9 +140,12 @@ static double check_root(decision_t *decision, uint32_t index) {
     return excess_m;
 }
 
-// One that is in range but hidden stays on the list. A cap lists those that it keeps out.
+// One that is in range but occluded stays on the list. One that groups keep out does not, since a change of
+// anybody's groups brings a search. A cap lists those that it keeps out.
 static void check_outsider(decision_t *decision, uint32_t index) {
-    if (!body_at(decision->entities, index)->region)
+    if (!body_at(decision->entities, index)->region ||
+        (entity_traits(decision->entities, index) & TRAIT_HAS_RULES &&
+         rules_deny_by_groups(&decision->viewer->policy, decision->entities, index).rule))
         return;
     double excess_m = check_root(decision, index);
     if (excess_m > 0 || !(mark_of(decision, index) & (MARK_IN_VIEW | MARK_IN_RANGE)))

@@ -8,8 +8,10 @@ static void list_due_slots(recheck_schedule_t *schedule, const view_t *view, con
     const uint8_t *traits = entities->traits.items;
     const uint16_t odometer = schedule->odometer;
     const size_t end = (columns.length + AMB_COLUMN_SPARE - 1) & ~(AMB_COLUMN_SPARE - 1u);
-    const bool reads_traits = !schedule->is_plain || entities->dirty.count;
-    const uint8_t due_traits = reads_traits ? (uint8_t) ~(TRAIT_CHILD | TRAIT_PARENT) : 0;
+    // Sight can change in any tick. A change of groups makes an outlier, or makes every slot due.
+    const bool reads_traits = !schedule->is_plain || entities->dirty.count || entities->has_sight_rules;
+    const uint8_t due_traits =
+        reads_traits ? TRAITS_DIRTY | (entities->has_sight_rules ? TRAIT_HAS_RULES : 0) : 0;
     uint8_t *restrict flags = due->flags.items, found = 0;
     for (size_t first = 0; reads_traits && first < end; first += AMB_COLUMN_SPARE)
         for (size_t slot = first; slot < first + AMB_COLUMN_SPARE; slot++)

@@ -31,7 +31,7 @@ typedef struct recheck_schedule {
 
 // What one client must check in this tick.
 typedef struct due_checks {
-    amb_u32s_t slots;     // that are due, dirty, restless or under a rule. Some may be free
+    amb_u32s_t slots;     // that are due, dirty, restless or judged by sight. Some may be free
     amb_u32s_t outsiders; // entities
     bool searches;        // the regions are to be searched for outsiders
     amb_buffer_t flags;   // scratch space, by slot

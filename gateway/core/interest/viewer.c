@@ -2,6 +2,8 @@
 
 #include "base/permutation.h"
 
+#include <string.h>
+
 enum { ENTERS_PER_COST = 4 }; // an enter costs a turn less than an entity costs a worker and its link
 
 static void drop_keys(key_set_t *set, const uint64_t *keys, uint32_t count) {
@@ -58,6 +60,9 @@ bool viewer_set_policy(viewer_t *viewer, instance_t *instance, const policy_t *p
         return false;
     if (instance)
         unsubscribe(instance, &viewer->policy);
+    if (policy->trusted != viewer->policy.trusted || policy->group_count != viewer->policy.group_count ||
+        memcmp(policy->groups, viewer->policy.groups, policy->group_count * sizeof *policy->groups) != 0)
+        viewer->schedule.until_search = 0; // what groups kept out is not among the outsiders
     sight_t *sight = viewer->policy.sight;
     viewer->policy = *policy;
     viewer->policy.sight = sight;

@@ -97,12 +97,14 @@ static uint32_t claim(commit_t *commit, const entity_update_t *update, uint32_t 
 }
 
 static bool set_groups(entities_t *entities, uint32_t index, const entity_update_t *update) {
-    if (!details_set_groups(entity_at(entities, index), update->only_groups, update->only_count,
-                            update->hidden_groups, update->hidden_count) ||
-        !teams_set(entities, index, update->team, update->is_lookout))
+    int changed = details_set_groups(entity_at(entities, index), update->only_groups, update->only_count,
+                                     update->hidden_groups, update->hidden_count);
+    if (changed < 0)
         return false;
+    if (changed) // other clients may see it now
+        entities_mark_dirty(entities, index, TRAIT_OUTLIER);
     entities_note_rules(entities, index);
-    return true;
+    return teams_set(entities, index, update->team, update->is_lookout);
 }
 
 // False without memory.

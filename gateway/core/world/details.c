@@ -25,17 +25,17 @@ static group_list_t *copy_groups(const uint64_t *groups, size_t count) {
     return list;
 }
 
-bool details_set_groups(entity_t *entity, const uint64_t *only, size_t only_count, const uint64_t *hidden,
-                        size_t hidden_count) {
+int details_set_groups(entity_t *entity, const uint64_t *only, size_t only_count, const uint64_t *hidden,
+                       size_t hidden_count) {
     const entity_details_t *old = entity->details;
     if (holds_same(old ? old->only : NULL, only, only_count) &&
         holds_same(old ? old->hidden : NULL, hidden, hidden_count))
-        return true;
+        return false;
     group_list_t *new_only = copy_groups(only, only_count), *new_hidden = copy_groups(hidden, hidden_count);
     if ((only_count && !new_only) || (hidden_count && !new_hidden) || !make_details(entity)) {
         free(new_only);
         free(new_hidden);
-        return false;
+        return AMBIT_ENOMEM;
     }
     free(entity->details->only);
     free(entity->details->hidden);

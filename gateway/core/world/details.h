@@ -3,9 +3,9 @@
 
 #include "gateway/core/world/entity.h"
 
-// False without memory, with nothing changed.
-bool details_set_groups(entity_t *entity, const uint64_t *only, size_t only_count, const uint64_t *hidden,
-                        size_t hidden_count);
+// Returns whether the groups have changed, or AMBIT_ENOMEM with nothing changed.
+int details_set_groups(entity_t *entity, const uint64_t *only, size_t only_count, const uint64_t *hidden,
+                       size_t hidden_count);
 // Returns whether the field has changed, or AMBIT_ENOMEM.
 int details_set_field(entity_t *entity, uint32_t index, audience_t audience, uint64_t group,
                       const uint8_t *bytes, size_t size);
