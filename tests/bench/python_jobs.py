@@ -32,12 +32,13 @@ def publish(gateway: str) -> Iterator[int]:
 
 
 def draw() -> Iterator[int]:
+    frame = ambit.Frame()
     with ambit.Client(sys.stdin.read(), ignored_events=[ambit.client_events.ClientEvent]) as client:
         while True:
             time.sleep(TICK_S)
             client.poll()
             began_ns = time.thread_time_ns()
-            frame = client.draw()
+            client.draw(out=frame)
             ids, poses = frame.ids, frame.render
             took_ns = time.thread_time_ns() - began_ns
             if len(ids) == len(poses) == DRAWN:

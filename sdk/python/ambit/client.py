@@ -183,14 +183,20 @@ class Client(Handle):
     # Drawing
 
     @exclusive
-    def draw(self, *, camera: Numbers | None = None, follow: int = 0, absolute: bool = False) -> Frame:
-        """The render origin keeps near the entity `follow`, or until that is drawn, near the position `camera`."""
+    def draw(self, *, camera: Numbers | None = None, follow: int = 0, absolute: bool = False,
+             out: Frame | None = None) -> Frame:
+        """The render origin keeps near the entity `follow`, or until that is drawn, near the position `camera`.
+
+        It fills and returns `out`, which is quicker than making a new frame.
+        """
+        if out is not None and not isinstance(out, Frame):
+            raise _to_c.wrong_type("out", "a Frame", out)
         canvas = self._canvas
         canvas.aim(camera, follow, absolute)
         result = lib.ambit_client_draw(self._pointer, canvas.camera_pointer, canvas.frame_pointer)
         if result < 0:
             raise error_of(result, b"drawing needs the option history" if result == ErrorCode.EINVAL else b"")
-        return canvas.copy(absolute)
+        return canvas.copy_to(Frame() if out is None else out, bool(absolute))
 
     @exclusive
     def drawn(self, id: int, field: ReadableField[T]) -> T | None:

@@ -1,6 +1,8 @@
 """One drawn frame of a client."""
 
 import ctypes
+import sys
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,53 +11,52 @@ from numpy.typing import NDArray
 from . import _c, _from_c, _to_c
 from .geometry import POSE, POSEF, Numbers, Vec3
 
-ID = np.dtype(np.uint64)
+STRUCT, IDS, KINDS, RENDER, TIMES, ABSOLUTE = range(6)  # the places of a frame's buffers
+ITEM_BYTES = (8, 2, POSEF.itemsize, 8, POSE.itemsize)  # from IDS on
+Memory = ctypes.c_ubyte * sys.maxsize  # to be sliced: a type for each length would cost more than the copy
+EMPTY = [memoryview(bytes(_c.ambit_client_frame_t())), *[memoryview(b"")] * ABSOLUTE]
 
 
 class Frame:
-    """Every entity in view, interpolated for one moment. The arrays are parallel and read-only.
+    """Every entity in view, interpolated for one moment. The arrays are parallel.
 
-    It is a copy, so it may be kept. Each member is made from that copy when it is asked for.
+    It is a copy, so it may be kept. Only passing it to `Client.draw` as `out` changes it, and may overwrite its arrays.
     """
 
-    __slots__ = ("_struct", "_ids", "_kinds", "_render", "_times_ns", "_absolute")
-    _struct: bytes
-    _ids: bytes
-    _kinds: bytes
-    _render: bytes
-    _times_ns: bytes
-    _absolute: bytes | None
+    def __init__(self) -> None:
+        self._shape = (-1, False)  # the count, and whether it has absolute poses
+        self._buffers = EMPTY
 
     def __len__(self) -> int:
-        return len(self._ids) // ID.itemsize
+        return max(self._shape[0], 0)
 
-    @property
+    @cached_property
     def ids(self) -> NDArray[np.uint64]:
-        return np.frombuffer(self._ids, ID)
+        return np.frombuffer(self._buffers[IDS], np.uint64)
 
-    @property
+    @cached_property
     def kinds(self) -> NDArray[np.uint16]:
-        return np.frombuffer(self._kinds, np.uint16)
+        return np.frombuffer(self._buffers[KINDS], np.uint16)
 
-    @property
+    @cached_property
     def render(self) -> NDArray[np.void]:
         """Of POSEF, relative to `origin`."""
-        return np.frombuffer(self._render, POSEF)
+        return np.frombuffer(self._buffers[RENDER], POSEF)
 
-    @property
+    @cached_property
     def absolute(self) -> NDArray[np.void]:
         """Of POSE."""
-        if self._absolute is None:
+        if not self._shape[1]:
             raise ValueError("this frame has no absolute poses; draw it with absolute=True")
-        return np.frombuffer(self._absolute, POSE)
+        return np.frombuffer(self._buffers[ABSOLUTE], POSE)
 
-    @property
+    @cached_property
     def times_ns(self) -> NDArray[np.int64]:
         """The time at which each entity is drawn."""
-        return np.frombuffer(self._times_ns, np.int64)
+        return np.frombuffer(self._buffers[TIMES], np.int64)
 
     def _member(self, name: str) -> Any:
-        return getattr(_c.ambit_client_frame_t.from_buffer_copy(self._struct), name)
+        return getattr(_c.ambit_client_frame_t.from_buffer_copy(self._buffers[STRUCT]), name)
 
     @property
     def time_ns(self) -> int:
@@ -91,10 +92,8 @@ class Canvas:
         self.camera, self.frame = _to_c.sized(_c.ambit_camera_t), _to_c.sized(_c.ambit_client_frame_t)
         self.camera_pointer, self.frame_pointer = ctypes.byref(self.camera), ctypes.byref(self.frame)
         self.aimed: tuple[int, bool] | None = None  # what the camera holds, unless it has a position
-        # A slice of one of these is a copy of the array that the member points to now.
-        self.pointers: list[Any] = [
-            ctypes.POINTER(ctypes.c_char).from_buffer(self.frame, getattr(_c.ambit_client_frame_t, name).offset)
-            for name in ("ids", "wide_kinds", "render", "times_ns", "absolute")]
+        self.places: tuple[int | None, ...] = ()  # the count and the addresses that `sources` were made for
+        self.sources: list[memoryview] = []
 
     def aim(self, position: Numbers | None, entity: int, absolute: bool) -> None:
         if position is None and self.aimed == (entity, absolute):
@@ -104,11 +103,19 @@ class Canvas:
                    want_absolute=bool(absolute))
         self.aimed = (entity, absolute) if position is None else None
 
-    def copy(self, with_absolute: bool) -> Frame:
-        ids, kinds, render, times_ns, absolute = self.pointers
-        frame, count = Frame(), self.frame.count
-        frame._struct = bytes(self.frame)
-        frame._ids, frame._kinds, frame._times_ns = ids[:8 * count], kinds[:2 * count], times_ns[:8 * count]
-        frame._render = render[:POSEF.itemsize * count]
-        frame._absolute = absolute[:POSE.itemsize * count] if with_absolute else None
+    def copy_to(self, frame: Frame, absolute: bool) -> Frame:
+        """The library's arrays may move in the next draw, so no view of them may reach the caller."""
+        raw = self.frame
+        places = count, *addresses = raw.count, raw.ids, raw.wide_kinds, raw.render, raw.times_ns, raw.absolute
+        if places != self.places:
+            self.sources = [memoryview(raw).cast("B"), *(
+                memoryview(Memory.from_address(address)).cast("B")[:count * size] if address else EMPTY[IDS]
+                for address, size in zip(addresses, ITEM_BYTES))]
+            self.places = places
+        if frame._shape == (count, absolute):
+            for buffer, source in zip(frame._buffers, self.sources):
+                buffer[:] = source
+        else:
+            vars(frame).clear()
+            frame._shape, frame._buffers = (count, absolute), [memoryview(bytearray(each)) for each in self.sources]
         return frame

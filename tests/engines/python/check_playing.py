@@ -102,6 +102,23 @@ class Playing(unittest.TestCase):
         self.assertAlmostEqual(float(frame.render["position"][place, 0]) + frame.origin.x, FAR + 2.5, delta=0.01)
         self.assertAlmostEqual(frame.camera.x, FAR, delta=0.01)
 
+    def test_a_frame_that_is_filled_again_follows_the_view(self):
+        def xs():
+            self.assertIs(self.client.draw(follow=PLAYER, absolute=True, out=frame), frame)
+            return dict(zip(frame.ids.tolist(), np.round(frame.absolute["position"][:, 0] - FAR), strict=True))
+
+        frame, many = ambit.Frame(), range(100, 400)
+        self.assertEqual((len(frame), len(frame.render), frame.origin), (0, 0, (0, 0, 0)))
+        self.until(lambda: xs() == {PLAYER: 0})
+        self.worker.teleport(PLAYER, (FAR + 3, 0, 0))
+        self.until(lambda: xs() == {PLAYER: 3})
+        self.worker.spawn(many, [(FAR + 5, 0, 0)] * len(many), 50)
+        self.until(lambda: xs() == {PLAYER: 3, **dict.fromkeys(many, 5)})
+        self.worker.destroy(many)
+        self.until(lambda: xs() == {PLAYER: 3})
+        with self.assertRaisesRegex(ValueError, "absolute=True"):
+            self.client.draw(out=frame).absolute
+
     def test_foci_rules_and_occluders_decide_what_is_seen(self):
         self.worker.set_kind_rules([50], ambit.KindRules(needs_sight=True, body_radius_m=0.5, tiers=[(50, 2)]))
         self.worker.spawn([8, 9], [(FAR + 40, 0, 0), (FAR, 0, 9)], [50, 51])
