@@ -104,7 +104,16 @@ static uint32_t add_wall(form_t form, double x0, double x1, double y0, double y1
 }
 
 enum { SIDE = 9 };
-enum { GRID_OF_BOXES, TURNED_BOXES, BOXES_AND_MESHES, JAGGED_MESH, JAGGED_FIELD, HILLS, STYLES };
+enum {
+    GRID_OF_BOXES,
+    UNEVEN_BOXES,
+    TURNED_BOXES,
+    BOXES_AND_MESHES,
+    JAGGED_MESH,
+    JAGGED_FIELD,
+    HILLS,
+    STYLES
+};
 
 // 40 m square, about (0, 0). The cells are cut into triangles both ways by turns.
 static void add_ground(ambit_occluder_shape_t shape, const float heights[SIDE * SIDE]) {
@@ -184,13 +193,15 @@ static void build_at_random(int style, uint64_t *seed) {
                top = seeded_below(seed, 4) ? 9 : y + 3;
         length -= seeded_below(seed, 8) ? 0 : 0.3;
         form_t form = (form_t)seeded_below(seed, style == BOXES_AND_MESHES ? 4 : 2);
-        if (style != GRID_OF_BOXES)
+        double front = style == UNEVEN_BOXES ? seeded_between(seed, 0, 0.55) : 0,
+               back = style == UNEVEN_BOXES ? seeded_between(seed, front + 0.02, 1) : 1;
+        if (style > UNEVEN_BOXES)
             add_box(form, (ambit_vec3_t){x, 3, z}, (ambit_vec3f_t){(float)length / 2, 6, 0.4f},
                     seeded_between(seed, 0, 6.3));
         else if (seeded_below(seed, 2))
-            add_wall(form, x, x + length, y, top, z, z + 1);
+            add_wall(form, x, x + length, y, top, z + front, z + back);
         else
-            add_wall(form, x, x + 1, y, top, z, z + length);
+            add_wall(form, x + front, x + back, y, top, z, z + length);
     }
 }
 
@@ -246,6 +257,39 @@ START_TEST(door_in_a_wall_on_a_floor_hides_until_it_opens) {
     ck_assert(!is_hidden(eye, body)); // through the slit
 }
 
+// A piece of a wall through the origin that is turned by `yaw`: from x0 to x1 along it, and z0 to z1 across.
+static uint32_t add_piece(double yaw, double x0, double x1, double y0, double y1, double z0, double z1) {
+    double x = (x0 + x1) / 2, z = (z0 + z1) / 2;
+    return add_box(SOLID_BOX,
+                   (ambit_vec3_t){x * cos(yaw) + z * sin(yaw), (y0 + y1) / 2, z * cos(yaw) - x * sin(yaw)},
+                   (ambit_vec3f_t){(float)(x1 - x0) / 2, (float)(y1 - y0) / 2, (float)(z1 - z0) / 2}, yaw);
+}
+
+// Odd rounds leave a slit beside the door, and what is hidden then is checked by brute force.
+START_TEST(door_hides_whatever_its_thickness_and_place_in_the_wall) {
+    uint64_t seed = 1;
+    for (int round = 0; round < 400; round++) {
+        clear_level();
+        double yaw = round % 4 < 2 ? 0 : seeded_between(&seed, -0.5, 0.5), slit_m = round % 2 ? 0.3 : 0,
+               front = seeded_between(&seed, -0.1, 0.3),
+               back = greater(front, 0) + seeded_between(&seed, 0.04, 0.5);
+        add_wall(SOLID_BOX, -30, 30, -0.2, 0, -30, 30);
+        add_piece(yaw, -20, -0.5, 0, 6, 0, 0.4);
+        add_piece(yaw, 0.5, 20, 0, 6, -0.1, 0.5);
+        add_piece(yaw, -0.5, 0.5, 2, 6, 0, 0.4);
+        uint32_t door = add_piece(yaw, -0.5, 0.5 - slit_m, 0, 2, front, back);
+        place_t eye = place_at(seeded_between(&seed, -3, 3), 1.6, seeded_between(&seed, -12, -5), 1),
+                body = place_at(seeded_between(&seed, -3, 3), 1, seeded_between(&seed, 5, 12), 1.2);
+        if (slit_m) {
+            ck_assert_msg(!is_hidden(eye, body) || !finds_clear_line(&eye, &body, &seed), "round %d", round);
+            continue;
+        }
+        ck_assert_msg(is_hidden(eye, body), "round %d", round);
+        level_open(&level, door, true);
+        ck_assert(!is_hidden(place_at(0, 1.6, -5, 1), place_at(0, 1, 5, 1)));
+    }
+}
+
 START_TEST(walls_that_do_not_touch_hide_together) {
     add_wall(SOLID_BOX, -9, 1, -9, 9, 0, 0.3);
     add_wall(SOLID_BOX, -1, 9, -9, 9, 1, 1.3);
@@ -287,6 +331,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, wall_hides_only_what_cannot_get_round_it, 0, 4);
     tcase_add_loop_test(tests, hugging_a_wall_shows_what_is_behind_it_only_if_it_is_passable, 0, 4);
     tcase_add_test(tests, door_in_a_wall_on_a_floor_hides_until_it_opens);
+    tcase_add_test(tests, door_hides_whatever_its_thickness_and_place_in_the_wall);
     tcase_add_test(tests, walls_that_do_not_touch_hide_together);
     tcase_add_test(tests, hill_hides_what_is_behind_it_but_not_what_is_in_a_tunnel);
     tcase_add_test(tests, occluders_that_come_and_go_are_all_found);

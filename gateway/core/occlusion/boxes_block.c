@@ -2,12 +2,24 @@
 // a *barrier* of boxes blocks the whole shaft if it blocks one sight line, and if every sight line that
 // grazes an edge of a member passes through another member. Such an edge is *covered*: either a box abuts it,
 // or boxes stand between it and one end of the shaft.
+//
+// A door that is thinner than its wall leaves the corners of the jambs bare. But what a part of a box hides,
+// the box hides too. So a barrier may cut its members down to a *slab* that they share, in which they are
+// flush.
 #include "gateway/core/occlusion/boxes_block.h"
 
 #define GAP_M 0.001  // boxes that are this close are joined
 #define SEAM_M 0.004 // a box that abuts an edge must reach this far past it
+#define THINNEST_SLAB_M 0.01
+#define THICKEST_WALL_M 4.0 // a thicker box, such as the floor, is not cut down
+#define PARALLEL_COSINE 0.999999
 
 enum { MAX_MEMBERS = 32, EDGE_EFFORT = 2, BOX_EFFORT = 4 };
+
+typedef struct slab {
+    point_t origin, normal;
+    stretch_t depth; // from the origin, along the normal
+} slab_t;
 
 typedef struct barrier {
     const level_t *level;
@@ -15,6 +27,7 @@ typedef struct barrier {
     int32_t *effort;
     int edge_end; // the end of the shaft that is another barrier's edge, or -1
     uint32_t count, members[MAX_MEMBERS];
+    const slab_t *slab; // or NULL
 } barrier_t;
 
 typedef struct edge {
@@ -98,6 +111,38 @@ static int list_edges(const turned_box_t *box, const shaft_t *shaft, edge_t edge
     return count;
 }
 
+// If the box is a wall that lies along the slab and shares some of it, returns its axis across the slab and
+// gives the shared depth. Otherwise -1.
+static int share_slab(const turned_box_t *box, const slab_t *slab, stretch_t *shared) {
+    for (int axis = 0; axis < 3; axis++) {
+        double half = box->half[axis];
+        if (2 * half > THICKEST_WALL_M || fabs(point_dot(box->axes[axis], slab->normal)) < PARALLEL_COSINE)
+            continue;
+        double middle = point_dot(point_minus(box->center, slab->origin), slab->normal);
+        *shared =
+            (stretch_t){greater(slab->depth.first, middle - half), lesser(slab->depth.last, middle + half)};
+        return shared->last - shared->first >= THINNEST_SLAB_M ? axis : -1;
+    }
+    return -1;
+}
+
+// The part of a box that counts for the barrier. It may be put in `cut`.
+static const turned_box_t *part_of(const barrier_t *barrier, const geometry_t *geometry, turned_box_t *cut) {
+    const turned_box_t *box = &geometry->box;
+    const slab_t *slab = barrier->slab;
+    stretch_t shared;
+    int axis = slab ? share_slab(box, slab, &shared) : -1;
+    if (axis < 0)
+        return box;
+    double shift =
+        (shared.first + shared.last) / 2 - point_dot(point_minus(box->center, slab->origin), slab->normal);
+    *cut = *box;
+    cut->center = point_along(box->center, box->axes[axis],
+                              point_dot(box->axes[axis], slab->normal) > 0 ? shift : -shift);
+    cut->half[axis] = (shared.last - shared.first) / 2;
+    return cut;
+}
+
 static bool admit(barrier_t *barrier, uint32_t slot);
 
 static const geometry_t *box_at(const barrier_t *barrier, uint32_t slot) {
@@ -133,7 +178,8 @@ static double pass_seam(barrier_t *barrier, uint32_t own, edge_t *edge) {
     for (uint32_t slot; (slot = level_walk_next(&walk, barrier->effort)) != NO_OCCLUDER;) {
         const geometry_t *geometry = slot == own ? NULL : box_at(barrier, slot);
         *barrier->effort -= geometry ? BOX_EFFORT : 0;
-        double share = geometry ? abutted_share(&geometry->box, edge) : -1;
+        turned_box_t cut;
+        double share = geometry ? abutted_share(part_of(barrier, geometry, &cut), edge) : -1;
         if ((share == 1 || share * length_m > GAP_M / 2) && admit(barrier, slot)) {
             edge->start = point_along(edge->start, way, share);
             return share;
@@ -160,12 +206,13 @@ static bool is_screened(barrier_t *barrier, uint32_t own, const edge_t *edge, in
     const place_t *ends = barrier->shaft->ends;
     shaft_t shaft;
     shaft_init(&shaft, edge_end ? &ends[0] : &place, edge_end ? &place : &ends[1]);
-    barrier_t screen = {barrier->level, &shaft, barrier->effort, edge_end, 0, {0}};
+    barrier_t screen = {barrier->level, &shaft, barrier->effort, edge_end, 0, {0}, barrier->slab};
     level_walk_t walk;
     level_walk_segment(&walk, barrier->level, place.origin, ends[!edge_end].origin);
     for (uint32_t slot; (slot = level_walk_next(&walk, barrier->effort)) != NO_OCCLUDER; screen.count = 0) {
         const geometry_t *geometry = slot == own ? NULL : box_at(barrier, slot);
-        if (geometry && box_is_in_the_way(&geometry->box, &shaft) && admit(&screen, slot) &&
+        turned_box_t cut;
+        if (geometry && box_is_in_the_way(part_of(barrier, geometry, &cut), &shaft) && admit(&screen, slot) &&
             admit_all(barrier, &screen))
             return true;
     }
@@ -192,7 +239,9 @@ static bool admit(barrier_t *barrier, uint32_t slot) {
         return false;
     barrier->members[barrier->count++] = slot;
     edge_t edges[12];
-    for (int left = list_edges(&geometry->box, barrier->shaft, edges, 12), i = 0; i < left; i++) {
+    turned_box_t cut;
+    int left = list_edges(part_of(barrier, geometry, &cut), barrier->shaft, edges, 12);
+    for (int i = 0; i < left; i++) {
         if (!is_covered(barrier, slot, edges[i])) {
             barrier->count = count;
             return false;
@@ -202,11 +251,45 @@ static bool admit(barrier_t *barrier, uint32_t slot) {
 }
 
 bool boxes_block(const level_t *level, uint32_t slot, const shaft_t *shaft, bool may_join, int32_t *effort) {
-    barrier_t barrier = {level, shaft, effort, -1, 0, {0}};
+    barrier_t barrier = {level, shaft, effort, -1, 0, {0}, NULL};
     if (may_join)
         return admit(&barrier, slot);
     const geometry_t *geometry = box_at(&barrier, slot);
     edge_t edges[12];
     *effort -= 12 * EDGE_EFFORT;
     return !list_edges(&geometry->box, shaft, edges, 1) && !may_hold_an_end(&barrier, geometry);
+}
+
+// Finds the slab that the box shares with the walls around the place where the shaft meets it. False if they
+// are flush as they are.
+static bool find_slab(const barrier_t *barrier, const turned_box_t *box, slab_t *slab) {
+    int thinnest = 0;
+    for (int axis = 1; axis < 3; axis++)
+        thinnest = box->half[axis] < box->half[thinnest] ? axis : thinnest;
+    double half = box->half[thinnest], thickest_m = 2 * half;
+    *slab = (slab_t){box->center, box->axes[thinnest], {-half, half}};
+    const shaft_t *shaft = barrier->shaft;
+    stretch_t inside = {0, 1}, shared;
+    clip_to_box(&inside, box, shaft->ends[0].origin, shaft->ends[1].origin, 0);
+    level_walk_t walk;
+    level_walk_box(&walk, barrier->level,
+                   bounds_join(shaft_section(shaft, inside.first), shaft_section(shaft, inside.last)));
+    for (uint32_t slot; (slot = level_walk_next(&walk, barrier->effort)) != NO_OCCLUDER;) {
+        const geometry_t *geometry = box_at(barrier, slot);
+        int axis = geometry ? share_slab(&geometry->box, slab, &shared) : -1;
+        if (axis < 0)
+            continue;
+        slab->depth = shared;
+        thickest_m = greater(thickest_m, 2 * geometry->box.half[axis]);
+    }
+    return thickest_m - (slab->depth.last - slab->depth.first) > GAP_M / 2;
+}
+
+bool boxes_block_when_flush(const level_t *level, uint32_t slot, const shaft_t *shaft, int32_t *effort) {
+    slab_t slab;
+    barrier_t barrier = {level, shaft, effort, -1, 0, {0}, &slab};
+    const geometry_t *geometry = box_at(&barrier, slot);
+    turned_box_t cut;
+    return find_slab(&barrier, &geometry->box, &slab) &&
+           box_is_in_the_way(part_of(&barrier, geometry, &cut), shaft) && admit(&barrier, slot);
 }

@@ -50,5 +50,9 @@ uint32_t occlusion_find(const level_t *level, const place_t *eye, const place_t 
     for (uint32_t i = 0; i < search.candidate_count; i++)
         if (boxes_block(level, search.candidates[i], &search.shaft, true, &effort))
             return search.candidates[i];
+    effort = MAX_JOINING_EFFORT;
+    for (uint32_t i = 0; i < search.candidate_count; i++)
+        if (boxes_block_when_flush(level, search.candidates[i], &search.shaft, &effort))
+            return search.candidates[i];
     return NO_OCCLUDER;
 }
