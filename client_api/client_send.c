@@ -5,22 +5,32 @@
 #include "client_api/drawing/targets.h"
 #include "client_api/session/session.h"
 #include "grid/vec3.h"
+#include "proto/focus_fault.h"
+
+#include <stdio.h>
 
 // While it resumes, the client keeps what the game sends for the next gateway.
 static bool accepts_more(const amb_session_t *session) {
     return session->current || session->state == AMBIT_CLIENT_STATE_RESUMING;
 }
 
+static int refuse_foci(ambit_client_t *client, int error, const char *text) {
+    snprintf(client->fault.text, sizeof client->fault.text, "%s", text);
+    if (amb_is_due(&client->next_fault_log_ns, AMB_SECOND, amb_client_now_ns(client)))
+        amb_log(&client->session.log, AMBIT_LOG_WARNING, "the foci were not set: %s", text);
+    return error;
+}
+
 int ambit_client_set_narrow_foci(ambit_client_t *client, const ambit_narrow_focus_t *foci, size_t count) {
     if (count > AMB_MAX_FOCI)
-        return AMBIT_ELIMIT;
+        return refuse_foci(client, AMBIT_ELIMIT, "a client has at most 8 foci");
     if (count && !foci)
-        return AMBIT_EINVAL;
+        return refuse_foci(client, AMBIT_EINVAL, "the foci are NULL");
     amb_foci_message_t wanted = {.count = (uint32_t)count};
     for (size_t i = 0; i < count; i++) {
         int error = amb_focus_make(&foci[i], &wanted.items[i]);
         if (error)
-            return error;
+            return refuse_foci(client, error, amb_focus_fault(&foci[i], error));
     }
     client->float_foci_unchecked = false;
     if (client->session.state != AMBIT_CLIENT_STATE_CLOSED)

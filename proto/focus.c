@@ -76,7 +76,8 @@ int amb_focus_check(const amb_focus_t *focus) {
 }
 
 bool amb_cone_limit_is_valid(amb_cone_limit_t limit) {
-    return !check_radius(limit.length_m) && !check_radius(limit.half_angle_rad);
+    return !check_radius(limit.length_m) && !check_radius(limit.half_angle_rad) &&
+           limit.half_angle_rad <= HALF_TURN_RAD + 1e-6;
 }
 
 // False if they make too many runs.

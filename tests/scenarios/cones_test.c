@@ -101,6 +101,10 @@ START_TEST(only_the_worker_lets_one_narrow_cone_reach_past_the_clients_radius) {
     look(cone(0, 0.06, 600));
     settle();
     ck_assert(!sees(C, 1));
+    bool names_the_width = false;
+    for (size_t i = 0; i < count_heard(C, AMBIT_CLIENT_NOTICE); i++)
+        names_the_width |= strstr(nth_heard(C, AMBIT_CLIENT_NOTICE, i)->event.text, "too wide") != NULL;
+    ck_assert(names_the_width);
     look(cone(0, 0.05, 600));
     settle();
     ck_assert(sees(C, 1));
@@ -132,23 +136,28 @@ START_TEST(both_libraries_refuse_a_bad_narrowing) {
     const struct {
         ambit_narrow_focus_t focus;
         int error;
+        const char *cause;
     } cases[] = {
-        {{disc(0, 0, 9), .half_angle_rad = 1}, AMBIT_EINVAL},
-        {{box(0, 0, 9, 9), 1, .direction = {1, 0, 0}}, AMBIT_EINVAL},
-        {cone(0, 3.2, 9), AMBIT_EINVAL},
-        {cone(0, -1, 9), AMBIT_EINVAL},
-        {cone(NAN, 1, 9), AMBIT_ENOTFINITE},
-        {{disc(0, 0, 9), .interval = AMBIT_MAX_TIER_INTERVAL + 1}, AMBIT_EINVAL},
-        {{disc(0, 0, 9), .kind_count = 1}, AMBIT_EINVAL},
-        {{disc(0, 0, 9), .kinds = scattered, .kind_count = AMBIT_MAX_KIND_RUNS + 1}, AMBIT_ELIMIT},
-        {{disc(0, 0, 9), .kinds = scattered, .kind_count = AMBIT_MAX_KIND_RUNS}, 0},
+        {{disc(0, 0, 9), .half_angle_rad = 1}, AMBIT_EINVAL, "direction"},
+        {{box(0, 0, 9, 9), 1, .direction = {1, 0, 0}}, AMBIT_EINVAL, "box"},
+        {cone(0, 3.2, 9), AMBIT_EINVAL, "radians"},
+        {cone(0, -1, 9), AMBIT_EINVAL, "radians"},
+        {cone(NAN, 1, 9), AMBIT_ENOTFINITE, "finite"},
+        {cone(0, 1, -9), AMBIT_EINVAL, "radius"},
+        {{disc(0, 0, 9), .interval = AMBIT_MAX_TIER_INTERVAL + 1}, AMBIT_EINVAL, "interval"},
+        {{disc(0, 0, 9), .kind_count = 1}, AMBIT_EINVAL, "NULL"},
+        {{disc(0, 0, 9), .kinds = scattered, .kind_count = AMBIT_MAX_KIND_RUNS + 1}, AMBIT_ELIMIT, "runs"},
+        {{disc(0, 0, 9), .kinds = scattered, .kind_count = AMBIT_MAX_KIND_RUNS}, 0, ""},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         ck_assert_int_eq(ambit_client_set_narrow_foci(C->api, &cases[i].focus, 1), cases[i].error);
         ck_assert_int_eq(ambit_worker_set_narrow_foci(W->api, NULL, PLAYER, &cases[i].focus, 1),
                          cases[i].error);
+        ck_assert_ptr_nonnull(strstr(ambit_client_error_text(C->api), cases[i].cause));
+        ck_assert_ptr_nonnull(strstr(ambit_worker_error_text(W->api), cases[i].cause));
     }
     ck_assert_int_eq(ambit_worker_set_max_cone(W->api, NULL, PLAYER, -1, 1), AMBIT_EINVAL);
+    ck_assert_int_eq(ambit_worker_set_max_cone(W->api, NULL, PLAYER, 1000, 5), AMBIT_EINVAL); // degrees
 }
 
 void add_tests(TCase *tests) {

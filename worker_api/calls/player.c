@@ -4,6 +4,7 @@
 #include "worker_api/players/seat_policy.h"
 
 #include "grid/vec3.h"
+#include "proto/focus_fault.h"
 #include "proto/messages.h"
 
 #include <inttypes.h>
@@ -145,9 +146,9 @@ int ambit_worker_set_max_cone(ambit_worker_t *worker, const char *world, uint64_
         return not_seated(worker, player);
     amb_cone_limit_t limit = {length_m, half_angle_rad};
     if (!amb_cone_limit_is_valid(limit))
-        return refuse(worker, player,
-                      isfinite(length_m) && isfinite(half_angle_rad) ? AMBIT_EINVAL : AMBIT_ENOTFINITE,
-                      "a cone's length and half-angle are finite, and 0 or more");
+        return refuse(
+            worker, player, isfinite(length_m) && isfinite(half_angle_rad) ? AMBIT_EINVAL : AMBIT_ENOTFINITE,
+            "a cone's length is finite and 0 or more, and its half-angle is in radians, from 0 to pi");
     amb_seat_set_max_cone(seated.seats, seated.seat, limit);
     return 0;
 }
@@ -170,15 +171,9 @@ int ambit_worker_set_narrow_foci(ambit_worker_t *worker, const char *world, uint
     amb_focus_t foci[AMB_MAX_FOCI] = {0};
     for (size_t i = 0; i < count; i++) {
         int error = given ? amb_focus_make(&given[i], &foci[i]) : AMBIT_EINVAL;
-        if (error == AMBIT_ELIMIT)
-            return refuse(worker, player, error,
-                          "a focus's kinds make at most 16 runs of consecutive numbers");
         if (error)
-            return refuse(
-                worker, player, error,
-                "a focus needs a kind, finite numbers, a radius or sides that are not negative, and an "
-                "interval of at most 64; a cone is no box, has a half-angle of at most pi, and needs a "
-                "direction unless it follows an entity");
+            return refuse(worker, player, error,
+                          given ? amb_focus_fault(&given[i], error) : "the foci are NULL");
     }
     amb_seat_set_foci(seated.seats, seated.seat, foci, count);
     return 0;

@@ -277,6 +277,16 @@ static shape_t shape_within(const focus_t *focus, const update_t *update, double
     return (shape_t){{amb_vec3_subtract(center, half), amb_vec3_add(center, half)}, 0};
 }
 
+// Names what keeps a cone to `max_m`, other than world.max_radius.
+static const char *cone_limit_text(const focus_t *focus, const update_t *update, double max_m) {
+    const amb_cone_limit_t *right = &update->policy->max_cone;
+    if (focus->is_far_cone || right->length_m <= max_m)
+        return "the game allows this cone";
+    return focus->cone.half_angle_rad > right->half_angle_rad * (1 + 1e-6)
+               ? "this cone is too wide for the length that the game allows a scope, and may have"
+               : "only one cone may have the length that the game allows a scope, and this one may have";
+}
+
 static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
     const world_settings_t *world = update->instance->settings;
     double max_m = max_radius_m(focus, update), radius_m = asked_radius_m(focus);
@@ -286,7 +296,7 @@ static shape_t allowed_shape(const focus_t *focus, const update_t *update) {
         notify(update, TOO_WIDE, AMBIT_ELIMIT, "%s %g m but %s %g; the focus is cut down to that",
                is_box ? "the box needs a radius of" : "the radius is", radius_m,
                max_m == world->max_radius_m ? "world.max_radius is"
-               : is_cone                    ? "the game allows this cone"
+               : is_cone                    ? cone_limit_text(focus, update, max_m)
                                             : "the token allows",
                max_m);
     if (update->foci->reach < 1)

@@ -339,8 +339,9 @@ const char *commit_reader_seat(const Amb__Link__Seat *message, seat_update_t *se
             return "a focus must be a finite disc or box, or follow an entity, and be narrowed within the "
                    "limits";
     }
-    return amb_cone_limit_is_valid(seat->max_cone) ? NULL
-                                                   : "the limits of a cone must be finite and not negative";
+    return amb_cone_limit_is_valid(seat->max_cone)
+               ? NULL
+               : "the limits of a cone must be finite and not negative, and its half-angle at most pi";
 }
 
 // Returns how many entities it has.
