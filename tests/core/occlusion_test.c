@@ -290,6 +290,17 @@ START_TEST(door_hides_whatever_its_thickness_and_place_in_the_wall) {
     }
 }
 
+START_TEST(thin_door_hides_where_a_slanting_shaft_only_brushes_its_jamb) {
+    add_wall(SOLID_BOX, -40, -0.5, -2, 4, -0.2, 0.2);
+    add_wall(SOLID_BOX, 0.5, 40, -2, 4, -0.2, 0.2);
+    add_wall(SOLID_BOX, -0.5, 0.5, 2, 4, -0.2, 0.2);
+    add_wall(SOLID_BOX, -0.5, 0.5, -2, 2, -0.1, 0.1);
+    for (int from = -10; from <= 10; from++)
+        for (int to = -120; to <= 120; to++)
+            ck_assert_msg(is_hidden(place_at(from, 1.6, -10, 1), place_at(0.1 * to, 1, 10, 1)), "%d to %d",
+                          from, to);
+}
+
 START_TEST(walls_that_do_not_touch_hide_together) {
     add_wall(SOLID_BOX, -9, 1, -9, 9, 0, 0.3);
     add_wall(SOLID_BOX, -1, 9, -9, 9, 1, 1.3);
@@ -332,6 +343,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, hugging_a_wall_shows_what_is_behind_it_only_if_it_is_passable, 0, 4);
     tcase_add_test(tests, door_in_a_wall_on_a_floor_hides_until_it_opens);
     tcase_add_test(tests, door_hides_whatever_its_thickness_and_place_in_the_wall);
+    tcase_add_test(tests, thin_door_hides_where_a_slanting_shaft_only_brushes_its_jamb);
     tcase_add_test(tests, walls_that_do_not_touch_hide_together);
     tcase_add_test(tests, hill_hides_what_is_behind_it_but_not_what_is_in_a_tunnel);
     tcase_add_test(tests, occluders_that_come_and_go_are_all_found);

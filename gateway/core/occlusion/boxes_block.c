@@ -269,8 +269,10 @@ static bool find_slab(const barrier_t *barrier, const turned_box_t *box, slab_t 
     double half = box->half[thinnest], thickest_m = 2 * half;
     *slab = (slab_t){box->center, box->axes[thinnest], {-half, half}};
     const shaft_t *shaft = barrier->shaft;
-    stretch_t inside = {0, 1}, shared;
-    clip_to_box(&inside, box, shaft->ends[0].origin, shaft->ends[1].origin, 0);
+    stretch_t from = bounds_project(&shaft->ends[0].reach, slab->origin, slab->normal),
+              to = bounds_project(&shaft->ends[1].reach, slab->origin, slab->normal), inside = {0, 1}, shared;
+    stretch_keep(&inside, from.last + half, to.last + half);
+    stretch_keep(&inside, half - from.first, half - to.first);
     level_walk_t walk;
     level_walk_box(&walk, barrier->level,
                    bounds_join(shaft_section(shaft, inside.first), shaft_section(shaft, inside.last)));
