@@ -20,7 +20,12 @@ c_format() {
 # By default the analyzer follows 225,000 nodes of each function, which takes a quarter of an hour.
 # Set MAX_NODES for a deeper look than this.
 c_analysis() {
-    sources '*.c' ':!tests/package' ':!deploy' | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet \
+    local godot=()
+    if ! flock "$build/lock" cmake --build "$build" --target ambit_godot_interface >/dev/null; then
+        echo "SKIPPED: sdk/godot needs the header of the toolchain godot"
+        godot=(':!sdk/godot')
+    fi
+    sources '*.c' ':!tests/package' ':!deploy' "${godot[@]}" | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet \
         --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=${MAX_NODES:-11000}"} \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
         sed '/ warnings* generated\.$/d'

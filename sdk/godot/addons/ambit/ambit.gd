@@ -1,0 +1,202 @@
+# Written by sdk/bindings/write_godot.py.
+class_name Ambit
+## The constants of Ambit's C headers, which say what each means.
+
+const MAX_KIND := 65535
+const MAX_FOCI := 8
+const MAX_INPUT_BYTES := 256
+const MAX_MESSAGE_BYTES := 65536
+const MAX_TARGETS := 64
+const MAX_SAMPLED_BYTES := 64
+const MAX_CODING_BITS := 69
+const DEFAULT_FRAME := 0
+const GRID_TEXT_BYTES := 192
+const CELL_MIN := -1048576
+const CELL_MAX := 1048575
+const FAR_SCALE := 32
+const DEFAULT_ORIGIN_CELL_M := 1024
+const MAX_TIERS := 8
+const MAX_TIER_INTERVAL := 64
+const MAX_KIND_RUNS := 16
+const MAX_OCCLUDERS := 65536
+const MAX_OCCLUDER_BYTES := 67108864
+const MAX_MESH_TRIANGLES := 131072
+const MAX_HEIGHTS := 1050625
+const MAX_OCCLUDER_REACH_M := 1000000
+const SCHEMA_VERSION := 1
+const MAX_DESCRIPTOR_BYTES := 262144
+const MAX_SCHEMA_NAME := 48
+const RAW_ID := 0
+const KEY_BYTES := 32
+const KEY_TEXT_BYTES := 65
+const TOKEN_BYTES := 2048
+const TOKEN_TEXT_BYTES := 2733
+const TOKEN_MAX_GATEWAYS := 32
+const TOKEN_MAX_LIFETIME_S := 86400
+const TOKEN_MAX_TIMEOUT_S := 3600
+const TOKEN_REASON_BYTES := 256
+const CLAIMS_WORLD_BYTES := 64
+const CLAIMS_MAX_GROUPS := 16
+const CLAIMS_MAX_DATA_BYTES := 200
+const MAX_REWOUND := 256
+const MAX_REWIND_DATA_BYTES := 1024
+const CLIENT_MAX_FOCI := 8
+const CLIENT_MAX_INPUT_BYTES := 256
+const CLIENT_MAX_PENDING_INPUTS := 128
+const CLIENT_MAX_UNAPPLIED_INPUTS := 512
+const CLIENT_MAX_MESSAGE_BYTES := 65536
+const CLIENT_MAX_QUEUED_BYTES := 1048576
+const CLIENT_MAX_SOCKETS := 2
+const CLIENT_MAX_SIMULATED_DATAGRAMS := 4096
+
+enum Profile {
+	ANY = 0,
+	LARGE = 1,
+	COMPACT = 2,
+}
+
+enum Rotation {
+	ANY = 0,
+	NONE = 1,
+	YAW = 2,
+	LOOK = 3,
+	QUATERNION = 4,
+}
+
+enum FocusKind {
+	DISC = 1,
+	FOLLOW = 2,
+	BOX = 3,
+}
+
+enum LeaveCause {
+	DESTROYED = 1,
+	OUT_OF_RANGE = 2,
+	HIDDEN = 3,
+	MISSING = 4,
+	WORLD_CHANGED = 5,
+	OCCLUDED = 6,
+}
+
+enum ErrorCode {
+	OK = 0,
+	ENOMEM = -1,
+	EINVAL = -2,
+	ENOTFINITE = -3,
+	ERANGE = -4,
+	ELIMIT = -5,
+	ECAPACITY = -6,
+	ENOTFOUND = -7,
+	EEXISTS = -8,
+	ECYCLE = -9,
+	EGRID = -10,
+	EPROFILE = -11,
+	EFLOAT = -12,
+	EADDRESS = -13,
+	EKEY = -14,
+	EAUTH = -15,
+	ETOKEN = -16,
+	EEXPIRED = -17,
+	EPROTOCOL = -18,
+	EVERSION = -19,
+	ETIMEOUT = -20,
+	ENOTCONNECTED = -21,
+	EFULL = -22,
+	EREFUSED = -23,
+	EKICKED = -24,
+	EREPLACED = -25,
+	ESEAT = -26,
+	ESLOW = -27,
+	EDENIED = -28,
+	EBUSY = -29,
+	ESYSTEM = -30,
+	ESHUTDOWN = -31,
+	ESIZE = -32,
+	ESCHEMA = -33,
+	EVALUE = -34,
+	ERULES = -35,
+}
+
+enum OriginMode {
+	NONE = 0,
+	CAMERA = 1,
+	CELL = 2,
+}
+
+enum OccluderShape {
+	BOX = 1,
+	MESH = 2,
+	HEIGHTS = 3,
+}
+
+enum WorkerEventType {
+	LINKED = 1,
+	UNLINKED = 2,
+	REJECTED = 3,
+	PLAYER_JOINED = 4,
+	PLAYER_LOST = 5,
+	PLAYER_RESUMED = 6,
+	PLAYER_LEFT = 7,
+	INPUT = 8,
+	MESSAGE = 9,
+	MOVE_RESULT = 10,
+	HANDOVER_DUE = 11,
+	ENTITY_DEPARTED = 12,
+	ENTITY_ARRIVED = 13,
+	PLAYER_DEPARTED = 14,
+	PLAYER_ARRIVED = 15,
+	TOKEN = 16,
+	REWOUND = 17,
+	INVALID = 18,
+	RETIRED = 19,
+}
+
+enum Audience {
+	EVERYONE = 0,
+	GROUP = 1,
+	OWNER = 2,
+}
+
+enum Target {
+	WORLD = 0,
+	PLAYER = 1,
+	VIEWERS = 2,
+	DISC = 3,
+}
+
+enum Retirement {
+	NONE = 0,
+	HANDING_OVER = 1,
+	NO_TAKER = 2,
+	LINGERING = 3,
+	DONE = 4,
+}
+
+enum ClientState {
+	CONNECTING = 0,
+	CONNECTED = 1,
+	RESUMING = 2,
+	NEEDS_TOKEN = 3,
+	CLOSED = 4,
+}
+
+enum ClientEventType {
+	WORLD = 1,
+	SEAT = 2,
+	ENTER = 3,
+	UPDATE = 4,
+	LEAVE = 5,
+	FIELD = 6,
+	EVENT = 7,
+	SNAPSHOT = 8,
+	VIEW_COMPLETE = 9,
+	VIEW_INCOMPLETE = 10,
+	NOTICE = 11,
+	CONTROL = 12,
+	RESUMED = 13,
+	NEED_TOKEN = 14,
+	CLOSED = 15,
+	MESSAGE_LOST = 16,
+	EVENTS_MISSED = 17,
+	COUNTS = 18,
+}
