@@ -96,7 +96,8 @@ static void write_kinds(output_t *output) {
 
 static void write_descriptor(output_t *output) {
     const ambit_descriptor_t *descriptor = &output->game->descriptor;
-    emit(output, "\n/** For the client's option `schema`. */\nexport const schema = ambit.Schema.fromHex(`");
+    emit(output, "\n/** For the option `schema` of a client or a worker. */\nexport const schema = "
+                 "ambit.Schema.fromHex(`");
     for (size_t i = 0; i < descriptor->size; i++)
         emit(output, "%s%02x", i % BYTES_PER_LINE ? "" : "\n    ", descriptor->bytes[i]);
     emit(output, "\n`);\n");
@@ -136,6 +137,29 @@ static void write_dispatch(output_t *output) {
                  "    return ambit.dispatch(schema, event, handlers);\n}\n");
 }
 
+// The module must also load in a page, so it imports nothing from the worker's package. No name from a schema
+// starts with a dollar.
+static void write_worker_dispatch(output_t *output) {
+    emit(output, "\n/** `$Event` is the `WorkerEvent` of ambit-worker. */\nexport interface %s<$Event> {\n",
+         output_define(output, 0, "WorkerHandlers"));
+    for (const item_t *item = output->game->items; item < output->game->items + output->game->item_count;
+         item++) {
+        if (item->section != AMBIT_SCHEMA_INPUT && item->section != AMBIT_SCHEMA_MESSAGE)
+            continue;
+        const char *name = name_in_pascal_case(output->source, item->name);
+        output_define(output, item->line, "WorkerHandlers.on%s", name);
+        emit(output, "    on%s?(value: %s, event: $Event & { type: \"%s\" }): void;\n", name,
+             type_name(output, item->type), SECTION_WORDS[item->section]);
+    }
+    emit(output, "    /** For every event that none of the others takes. */\n"
+                 "    otherwise?(event: $Event): void;\n}\n\n"
+                 "/** Calls the handler of an input or a message. False if the event has none. */\n"
+                 "export function dispatchInWorker<$Event>(\n"
+                 "    worker: { dispatch(schema: ambit.Schema, event: $Event, handlers: object): boolean },\n"
+                 "    event: $Event,\n    handlers: WorkerHandlers<$Event>,\n): boolean {\n"
+                 "    return worker.dispatch(schema, event, handlers);\n}\n");
+}
+
 void write_typescript(output_t *output) {
     output_begin(output, "_schema.ts");
     emit(output,
@@ -148,4 +172,5 @@ void write_typescript(output_t *output) {
     for (unsigned section = AMBIT_SCHEMA_FIELD; section <= AMBIT_SCHEMA_EVENT; section++)
         write_section(output, (ambit_schema_section_t)section);
     write_dispatch(output);
+    write_worker_dispatch(output);
 }

@@ -41,10 +41,10 @@ function decodeIfValid(item: Item, bytes: Uint8Array | undefined): unknown {
 abstract class Declared {
     /** For raw calls: a field's index, an event's kind, or the first byte of an input or a message. */
     readonly id: number;
-    protected readonly item: Item;
+    readonly item: Item;
 
     constructor(
-        protected readonly schema: Schema,
+        readonly schema: Schema,
         section: Section,
         name: string,
     ) {

@@ -81,7 +81,7 @@ export class Schema {
     private readonly index = new Map<string, Item>();
 
     /** Throws ESCHEMA. */
-    constructor(descriptor: Uint8Array) {
+    constructor(readonly descriptor: Uint8Array) {
         if (descriptor[0] !== SCHEMA_VERSION)
             throw new AmbitError(
                 "ESCHEMA",

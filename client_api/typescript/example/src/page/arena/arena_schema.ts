@@ -60,7 +60,7 @@ export interface KillEvent {
     victim: bigint;
 }
 
-/** For the client's option `schema`. */
+/** For the option `schema` of a client or a worker. */
 export const schema = ambit.Schema.fromHex(`
     011709020302000803046e6f6e650372656404626c7565040100000000000054c000000000000054407b14ae47e17a843f09
     000f0b0002047465616d00046e616d6502010000c80101000028010400060b000204616d6d6f05076d65646b697473060602
@@ -106,4 +106,22 @@ export interface Handlers {
 /** Calls the event's handler. False if it has none. */
 export function dispatch(event: ambit.ClientEvent, handlers: Handlers): boolean {
     return ambit.dispatch(schema, event, handlers);
+}
+
+/** `$Event` is the `WorkerEvent` of ambit-worker. */
+export interface WorkerHandlers<$Event> {
+    onStep?(value: StepInput, event: $Event & { type: "input" }): void;
+    onHeal?(value: HealMessage, event: $Event & { type: "message" }): void;
+    onHit?(value: HitMessage, event: $Event & { type: "message" }): void;
+    /** For every event that none of the others takes. */
+    otherwise?(event: $Event): void;
+}
+
+/** Calls the handler of an input or a message. False if the event has none. */
+export function dispatchInWorker<$Event>(
+    worker: { dispatch(schema: ambit.Schema, event: $Event, handlers: object): boolean },
+    event: $Event,
+    handlers: WorkerHandlers<$Event>,
+): boolean {
+    return worker.dispatch(schema, event, handlers);
 }
