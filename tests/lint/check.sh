@@ -20,12 +20,17 @@ c_format() {
 # By default the analyzer follows 225,000 nodes of each function, which takes a quarter of an hour.
 # Set MAX_NODES for a deeper look than this.
 c_analysis() {
-    local godot=()
+    local godot=() node=()
+    if ! sdk/node/build.sh --types; then
+        echo "SKIPPED: sdk/node needs the headers that npm fetches"
+        node=(':!sdk/node')
+    fi
     if ! flock "$build/lock" cmake --build "$build" --target ambit_godot_interface >/dev/null; then
         echo "SKIPPED: sdk/godot needs the header of the toolchain godot"
         godot=(':!sdk/godot')
     fi
-    sources '*.c' ':!tests/package' ':!deploy' "${godot[@]}" | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet \
+    sources '*.c' ':!tests/package' ':!deploy' "${godot[@]}" "${node[@]}" |
+        xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet \
         --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=${MAX_NODES:-11000}"} \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
         sed '/ warnings* generated\.$/d'
