@@ -105,8 +105,8 @@ int generate_command(int argc, char **argv) {
         languages[i] = LANGUAGES[i].name;
     request_t request = {0};
     const option_spec_t options[] = {
-        {"language", "L", "c, which is also C++, gdscript, python, or typescript", .text = &request.language,
-         .choices = languages},
+        {"language", "L", "c, which is also C++, csharp, gdscript, python, or typescript",
+         .text = &request.language, .choices = languages},
         {"out", "DIR", "the folder to write to; it is made if need be", .text = &request.folder},
         {"name", "NAME", "starts the names of files and C identifiers (the schema's file name)",
          .text = &request.name},

@@ -9,11 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 
-const language_t LANGUAGES[] = {{"c", write_c},
-                                {"gdscript", write_gdscript},
-                                {"python", write_python},
-                                {"typescript", write_typescript},
-                                {NULL, NULL}};
+const language_t LANGUAGES[] = {
+    {"c", write_c},           {"csharp", write_csharp},         {"gdscript", write_gdscript},
+    {"python", write_python}, {"typescript", write_typescript}, {NULL, NULL}};
 
 // Sets `text` to the formatted arguments of the function that it stands in.
 #define FORMAT_ARGUMENTS(text, format)                                                                       \

@@ -30,6 +30,7 @@ typedef struct language {
 extern const language_t LANGUAGES[]; // ends with a zeroed one
 
 void write_c(output_t *output);
+void write_csharp(output_t *output);
 void write_gdscript(output_t *output);
 void write_python(output_t *output);
 void write_typescript(output_t *output);
