@@ -14,7 +14,7 @@ build_one_file() {
 
 build_libsodium() (
     prefix=$PWD
-    cd sources/libsodium-*/
+    cd sources/libsodium-*/ || exit
     autoreconf -fi
     ./configure --host=$HOST --prefix="$prefix" --disable-shared --disable-ssp --disable-dependency-tracking \
         --enable-minimal CFLAGS=-O2

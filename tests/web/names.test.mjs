@@ -38,6 +38,7 @@ test("errors have the same names, numbers and meanings", () => {
 
 const HEADERS = [
     "proto/messages/targets.h",
+    "proto/messages/session.h",
     "proto/count_tiles.h",
     "base/include/ambit/types.h",
     "proto/include/ambit/kind_rules.h",
@@ -85,6 +86,7 @@ test("every number and list of the protocol is the one in C", () => {
         MAX_ADDRESSES: "AMBIT_TOKEN_MAX_GATEWAYS",
         ClientMessage: "AMB_MESSAGE",
         GatewayMessage: "AMB_MESSAGE",
+        MoveCause: "AMB_MOVE",
         PROFILES: "AMBIT_PROFILE",
         CODECS: "AMB_CODEC",
         ROTATIONS: "AMBIT_ROTATION",
