@@ -19,7 +19,8 @@ static amb_chord_t chord_on_leg(const amb_track_t *track, const amb_leg_t *leg,
         return chord_between(track, leg->first_ns, leg->first_ns);
     if (track->asked_ns >= leg->last_ns)
         return chord_between(
-            track, leg->resting ? leg->last_ns : amb_samples_time(samples, layout, samples->count - 2u),
+            track,
+            amb_leg_extrapolates(leg) ? amb_samples_time(samples, layout, samples->count - 2u) : leg->last_ns,
             leg->last_ns);
     unsigned from = amb_samples_find(samples, layout, track->asked_ns);
     return chord_between(track, amb_samples_time(samples, layout, from),

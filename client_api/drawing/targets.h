@@ -10,7 +10,7 @@ static inline void amb_track_note_drawing(amb_track_t *track, const amb_track_ru
     const amb_leg_t *leg = &track->leg;
     track->asked_ns = time_ns;
     track->known_ns = track->carried_from_ns = leg->last_ns;
-    if (time_ns >= leg->last_ns && !leg->resting && leg->samples.count > 1)
+    if (time_ns >= leg->last_ns && amb_leg_extrapolates(leg))
         track->carried_from_ns = amb_samples_time(&leg->samples, &rules->layout, leg->samples.count - 2u);
 }
 

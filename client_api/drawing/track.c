@@ -96,7 +96,8 @@ void amb_track_bring_back(amb_track_t *track, const amb_track_rules_t *rules, in
     drop_legs_before(leg);
     leg->samples.count = 0;
     amb_samples_push(&leg->samples, &rules->layout, time_ns, &pose, rules->horizon_ns);
-    leg->first_ns = leg->last_ns = time_ns;
+    leg->first_ns = leg->last_ns = track->rested_ns = track->held_ns = time_ns;
+    leg->has_speed = false;
     amb_sampled_track_bring_back(track->sampled, time_ns);
 }
 
@@ -194,6 +195,8 @@ bool amb_track_add_sample(amb_track_t *track, const amb_track_rules_t *rules, co
     leg->first_ns = amb_samples_time(&leg->samples, &rules->layout, 0);
     leg->last_ns = time_ns;
     leg->resting = sample->resting;
+    leg->has_speed = leg->samples.count > 1 && amb_samples_time(&leg->samples, &rules->layout,
+                                                                leg->samples.count - 2u) != track->held_ns;
     return (!track->sampled && !sample->sampled) ||
            amb_sampled_track_add(&track->sampled, sample->sampled, held_ns, time_ns, rules->horizon_ns);
 }
@@ -203,8 +206,7 @@ static int64_t pose_of_track(const amb_track_t *track, const amb_track_rules_t *
 
 static inline int64_t pose_on_leg(const amb_leg_t *leg, const amb_track_rules_t *rules, int64_t time_ns,
                                   unsigned *parent_steps, ambit_pose_t *pose) {
-    bool has_velocity = !leg->resting && leg->samples.count > 1;
-    int64_t reach_ns = leg->last_ns + (has_velocity ? rules->max_extrapolation_ns : 0);
+    int64_t reach_ns = leg->last_ns + (amb_leg_extrapolates(leg) ? rules->max_extrapolation_ns : 0);
     int64_t reached_ns = amb_clamp_ns(time_ns, leg->first_ns, reach_ns);
     amb_samples_pose(&leg->samples, &rules->layout, reached_ns, pose);
     if (!leg->parent || ++*parent_steps > MAX_PARENT_STEPS)
@@ -256,6 +258,7 @@ void amb_track_validate(const amb_track_t *track, const amb_track_rules_t *rules
     for (const amb_leg_t *leg = &track->leg; leg; leg = leg->before) {
         leg_count++;
         assert(leg_count <= MAX_LEGS && leg->samples.count > 0);
+        assert(!leg->has_speed || leg->samples.count > 1);
         amb_samples_validate(&leg->samples, &rules->layout);
         assert(leg->first_ns == amb_samples_time(&leg->samples, &rules->layout, 0));
         assert(leg->last_ns == amb_samples_time(&leg->samples, &rules->layout, leg->samples.count - 1u));

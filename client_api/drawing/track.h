@@ -32,6 +32,7 @@ typedef struct amb_leg {
     int64_t first_ns, last_ns;
     bool resting;      // the entity is at rest at the last sample
     bool teleported;   // the entity teleported to the first sample
+    bool has_speed;    // the last two samples are both the gateway's, and neither is the client's own copy
     uint16_t late_ms;  // how far the last sample was behind its payload's time
     uint32_t added_ms; // the rules' now_ms when the last sample came
     uint32_t lead_us;  // of the sample that began the leg
@@ -90,6 +91,12 @@ void amb_track_drop_old_legs(amb_track_t *track, const amb_track_rules_t *rules)
 void amb_track_bring_back(amb_track_t *track, const amb_track_rules_t *rules, int64_t time_ns);
 // Frees the legs, and releases their references to parents.
 void amb_track_clear(amb_track_t *track);
+
+// The time of a copy is a guess. If the first moves after a rest were lost, the speed from it is far too
+// high.
+static inline bool amb_leg_extrapolates(const amb_leg_t *leg) {
+    return leg->has_speed && !leg->resting;
+}
 
 // When the entity set out for this leg from the one before.
 int64_t amb_leg_left_ns(const amb_leg_t *next, const amb_track_rules_t *rules);

@@ -145,7 +145,7 @@ START_TEST(a_shot_names_times_and_a_chord_out_of_bounds_is_clamped) {
     ASSERT_AT(as_named(-100, 50, 0), 0, true);
     ASSERT_AT(as_named(0, 900, 900), 64, true);
     // Two times that lie close around a commit give the speed of that tick, and no more.
-    ASSERT_AT(as_named(100, 206, 204), 16 - 2 * (25 - 16), false);
+    ASSERT_AT(as_named(100, 206, 204), 16 - 2 * (25 - 16), true);
 }
 END_TEST
 
@@ -436,6 +436,33 @@ START_TEST(a_shot_tells_of_its_frame_although_samples_have_come_since) {
 }
 END_TEST
 
+// It sets off at 6 m/s. Of its updates, only the one of tick `_i` arrives.
+START_TEST(a_start_from_rest_whose_updates_are_lost_is_not_overshot_and_rewinds_as_drawn) {
+    stage_rewinder();
+    W->makes_avatars = true;
+    C = join(free_claims(PLAYER));
+    spawn(W, E, 0, 0);
+    ask_for(E);
+    ambit_client_frame_t frame = {.size = sizeof frame};
+    double drawn_x = 0;
+    for (int tick = -20; tick < _i + 6; tick++) {
+        C->down.blackout = tick >= 0 && tick != _i;
+        double x = tick < 0 ? 0 : 0.3 * (tick + 1);
+        move(W, E, x, 0);
+        jiggle(W, AVATAR, 1);
+        commit(W);
+        MUST(ambit_client_draw(C->api, &(ambit_camera_t){sizeof(ambit_camera_t), .want_absolute = true},
+                               &frame));
+        drawn_x = frame.count == 2 ? frame.absolute[frame.ids[1] == E].position.x : 0;
+        ck_assert_double_le(drawn_x, x + 0.01);
+    }
+    ck_assert_double_gt(drawn_x, 0);
+    MUST(ambit_client_send_shot(C->api, 0, NULL, 0, asked.ids, 1));
+    await_answer(0.1);
+    ASSERT_AT(got.items, drawn_x, false);
+}
+END_TEST
+
 static void assert_refused(const ambit_worker_event_t *input, ambit_rewind_t rewind, int error,
                            const char *text) {
     rewind.size = sizeof rewind;
@@ -477,5 +504,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_workers_near_a_sphere_are_asked_and_4096_rewinds_may_wait);
     tcase_add_test(tests, a_shot_names_the_given_targets_or_the_nearest_movers);
     tcase_add_loop_test(tests, a_shot_tells_of_its_frame_although_samples_have_come_since, 0, 2);
+    tcase_add_loop_test(tests, a_start_from_rest_whose_updates_are_lost_is_not_overshot_and_rewinds_as_drawn,
+                        0, 5);
     tcase_add_test(tests, bad_questions_are_named);
 }

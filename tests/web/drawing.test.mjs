@@ -77,6 +77,16 @@ test("a sampled field is drawn at the time of the pose, and in one jump across a
     assert.equal(client.drawField(1n, 1), undefined);
 });
 
+test("a start from rest whose first updates are lost is not overshot", async (t) => {
+    const staged = await connected(t);
+    staged.gateway.state({ handle: 0, x: 0, resting: true });
+    const frames = play(staged, 30, (_, tick) => {
+        if (tick < 16) staged.gateway.payload([]);
+        else if (tick === 20) staged.gateway.move(1.5);
+    });
+    assert.equal(Math.max(...frames.map(({ absolute }) => absolute[0])), 1.5);
+});
+
 test("an entity of a slow worker leaves rest when it did, at its true speed", async (t) => {
     const staged = await connected(t);
     staged.gateway.state({ handle: 0, x: 0, resting: true, intervalUs: 4000 * TICK_MS });

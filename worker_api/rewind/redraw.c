@@ -108,9 +108,11 @@ static bool mix_as_named(redrawing_t *job, const amb_trace_t *trace, amb_chord_t
     }
     // A client must not gain speed by naming two times that lie close on either side of a commit.
     if (time_ns > mix->to_ns && mix->from != mix->to) {
-        const amb_moment_t *to = amb_trace_at(trace, mix->to);
-        mix->from_ns = amb_min_ns(mix->from_ns, amb_trace_at(trace, mix->from + 1)->departed_ns);
-        mix->to_ns = amb_max_ns(mix->to_ns, to->time_ns);
+        int64_t departed_ns = amb_trace_at(trace, mix->from + 1)->departed_ns,
+                arrived_ns = amb_trace_at(trace, mix->to)->time_ns;
+        job->clamped |= mix->from_ns - departed_ns > AMB_MS || arrived_ns - mix->to_ns > AMB_MS;
+        mix->from_ns = amb_min_ns(mix->from_ns, departed_ns);
+        mix->to_ns = amb_max_ns(mix->to_ns, arrived_ns);
     }
     return true;
 }

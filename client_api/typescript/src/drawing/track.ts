@@ -56,6 +56,11 @@ function chordBetween(from: Sample, to = from): Chord {
     return { fromMs: from.timeMs, toMs: to.timeMs, restedMs: from.timeMs - (from.copiedMs ?? from.timeMs) };
 }
 
+// The time of a copy is a guess. If the first moves after a rest were lost, the speed from it is far too high.
+function extrapolates({ samples, resting }: Leg): boolean {
+    return !resting && samples.count > 1 && samples.penultimate.copiedMs === undefined;
+}
+
 export class Track {
     /** The next sample starts a leg. */
     teleportDue = false;
@@ -157,7 +162,7 @@ export class Track {
         this.kindSinceMs = -Infinity;
         this.leg = {
             ...this.leg,
-            samples: new Samples({ ...this.leg.samples.last, timeMs, copiedMs: undefined }),
+            samples: new Samples({ ...this.leg.samples.last, timeMs, copiedMs: timeMs }),
             before: undefined,
         };
     }
@@ -182,10 +187,10 @@ export class Track {
 
     /** Call it when the track is drawn for `timeMs`. It notes only what later samples would hide from a shot. */
     noteDrawing(timeMs: number): void {
-        const { samples, resting } = this.leg;
+        const { samples } = this.leg;
         this.askedMs = timeMs;
         this.carriedTo = timeMs >= samples.last.timeMs ? samples.last : undefined;
-        this.carriedFrom = this.carriedTo && (resting ? samples.last : samples.penultimate);
+        this.carriedFrom = this.carriedTo && (extrapolates(this.leg) ? samples.penultimate : samples.last);
     }
 
     /** The samples that the track was last drawn from. This follows `poseAt`. */
@@ -195,8 +200,8 @@ export class Track {
         const [leg, next] = this.legsAt(timeMs);
         if (next && !next.teleported && timeMs > this.leftMs(leg, next))
             return { fromMs: this.leftMs(leg, next), toMs: next.samples.first.timeMs, restedMs: 0 };
-        const { samples, resting } = leg;
-        const isBeyond = timeMs >= samples.last.timeMs && !resting;
+        const { samples } = leg;
+        const isBeyond = timeMs >= samples.last.timeMs && extrapolates(leg);
         const [from, to] = isBeyond ? [samples.penultimate, samples.last] : samples.around(timeMs);
         return chordBetween(from, to);
     }
@@ -266,9 +271,10 @@ export class Track {
         this.wantedPeriods = this.waitCount++ ? secondLargest(this.recentPeriods) : periods;
     }
 
-    private poseOnLeg({ samples, parent, resting }: Leg, timeMs: number, steps: ParentSteps): TimedPose {
+    private poseOnLeg(leg: Leg, timeMs: number, steps: ParentSteps): TimedPose {
+        const { samples, parent, resting } = leg;
         const { rotation, maxExtrapolationMs } = this.rules;
-        const reachMs = samples.last.timeMs + (!resting && samples.count > 1 ? maxExtrapolationMs : 0);
+        const reachMs = samples.last.timeMs + (extrapolates(leg) ? maxExtrapolationMs : 0);
         const reachedMs = clamp(timeMs, samples.first.timeMs, reachMs);
         const pose = samples.poseAt(rotation, reachedMs);
         if (!parent || ++steps.count > MAX_PARENT_STEPS)
