@@ -273,6 +273,51 @@ START_TEST(walls_stand_while_their_worker_is_replaced) {
     RUN_UNTIL(sees(C, E));
 }
 
+// Returns the heir, which has the rules and perhaps the wall. E stands behind the wall, and W lingers.
+static sim_worker_t *retire_behind_wall(bool heir_builds) {
+    stage_wall();
+    sim_worker_t *heir = add_worker("heir");
+    state_rules(heir, NULL);
+    if (heir_builds)
+        build(heir, NULL, AMBIT_OCCLUDER_BOX);
+    settle();
+    spawn(W, E, 0, 20);
+    emit_from(W, AVATAR, 1);
+    settle();
+    MUST(ambit_worker_retire(W->api, NULL));
+    RUN_UNTIL(worker_status(W).retirement == AMBIT_RETIREMENT_LINGERING);
+    run_for(0.5);
+    ASSERT_STAYS(C, E, 0, 0);
+    return heir;
+}
+
+START_TEST(lingering_worker_leaves_its_walls_to_its_heir) {
+    sim_worker_t *heir = retire_behind_wall(_i);
+    build(heir, NULL, AMBIT_OCCLUDER_BOX);
+    run_ticks(4);
+    ASSERT_STAYS(C, E, 0, 0);
+    MUST(ambit_worker_remove_occluder(heir->api, NULL, WALL));
+    RUN_WITHIN(0.5, sees(C, E));
+    ck_assert_int_eq(worker_status(W).retirement, AMBIT_RETIREMENT_LINGERING);
+}
+
+START_TEST(door_that_a_lingering_worker_has_open_is_shut_by_its_heir) {
+    retire_behind_wall(true);
+    MUST(ambit_worker_open_occluder(W->api, NULL, WALL, true));
+    run_for(0.5);
+    ASSERT_STAYS(C, E, 0, 0);
+}
+
+START_TEST(lingering_worker_does_not_hold_up_its_heirs_rules) {
+    sim_worker_t *heir = retire_behind_wall(true);
+    ambit_kind_rules_t rules = ambit_kind_rules_defaults();
+    rules.range_m = 50;
+    MUST(ambit_worker_set_kind_rules(heir->api, NULL, &(uint16_t){FIGHTER}, 1, &rules));
+    RUN_WITHIN(1, sees(C, E));
+    ck_assert_uint_eq(count_news(heir, AMBIT_WORKER_REJECTED), 0);
+    ck_assert_int_eq(worker_status(W).retirement, AMBIT_RETIREMENT_LINGERING);
+}
+
 START_TEST(move_to_another_gateway_shows_nothing_hidden) {
     stage_two_gateways();
     build(W, NULL, AMBIT_OCCLUDER_BOX);
@@ -369,6 +414,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, rider_comes_and_goes_by_itself_and_a_hidden_root_takes_its_family, 0, 2);
     tcase_add_test(tests, instances_share_their_patterns_walls_and_open_them_apart);
     tcase_add_test(tests, walls_stand_while_their_worker_is_replaced);
+    tcase_add_loop_test(tests, lingering_worker_leaves_its_walls_to_its_heir, 0, 2);
+    tcase_add_test(tests, door_that_a_lingering_worker_has_open_is_shut_by_its_heir);
+    tcase_add_test(tests, lingering_worker_does_not_hold_up_its_heirs_rules);
     tcase_add_test(tests, move_to_another_gateway_shows_nothing_hidden);
     tcase_add_test(tests, kinds_that_need_sight_are_not_counted);
     tcase_add_test(tests, bad_occluder_is_refused_and_the_old_one_stays);

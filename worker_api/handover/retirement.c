@@ -1,6 +1,7 @@
 #include "worker_api/handover/retirement.h"
 
 #include "worker_api/handover/lone_seats.h"
+#include "worker_api/links/bequest.h"
 
 #include <assert.h>
 
@@ -123,6 +124,19 @@ static bool may_be_needed(const amb_retirement_t *retirement, const amb_handover
     return is_needed;
 }
 
+// A worker that holds nothing must not keep up a wall that its heir removes, or keep open a door that it
+// closes.
+static void settle_occluders(amb_retirement_t *retirement, const amb_handover_t *handover) {
+    for (size_t i = 0; i < handover->worlds->list.count; i++) {
+        amb_world_t *world = handover->worlds->list.items[i];
+        if (retirement->phase >= AMBIT_RETIREMENT_LINGERING &&
+            amb_heirs_find(&retirement->heirs, handover->gateways, world, retirement->successor))
+            amb_subscribers_bequeath_occluders(&world->subscribers);
+        else
+            amb_subscribers_give_occluders(&world->subscribers, &world->occluders);
+    }
+}
+
 static void tell_game(amb_retirement_t *retirement, const amb_handover_t *handover) {
     if (!amb_inbox_push(&handover->report->inbox, (ambit_worker_event_t){.type = AMBIT_WORKER_RETIRED}))
         return;
@@ -153,6 +167,7 @@ bool amb_retirement_advance(amb_retirement_t *retirement, amb_handover_t *handov
     } else if (retirement->phase != AMBIT_RETIREMENT_DONE) {
         tell_game(retirement, handover);
     }
+    settle_occluders(retirement, handover);
     return *stage != before;
 }
 

@@ -2,6 +2,9 @@
 #include "worker_api/links/subscriber.h"
 
 #include "base/bytes.h"
+#include "worker_api/links/bequest.h"
+
+static const amb_occluders_t BEQUEATHED = {0};
 
 void amb_subscriber_note_occluder(amb_subscriber_t *subscriber, uint64_t id, amb_occluder_change_t change) {
     if (subscriber->subscribed && amb_map_get(&subscriber->stale_occluders, id) < (uint64_t)change &&
@@ -15,7 +18,7 @@ static void send_occluder(amb_subscriber_t *subscriber, uint64_t id, bool with_g
     Amb__Link__Occluder message = AMB__LINK__OCCLUDER__INIT;
     message.id = id;
     message.removed = !stored;
-    message.open = is_open;
+    message.open = is_open || subscriber->occluders == &BEQUEATHED;
     size_t head = protobuf_c_message_get_packed_size(&message.base),
            tail = stored && with_geometry ? 1 + amb_varint_size(stored->size) + stored->size : 0;
     uint8_t *bytes = amb_commit_add_space(&subscriber->link->commit, AMB_CHANGES_OCCLUDERS, head + tail);
@@ -49,4 +52,31 @@ void amb_subscriber_send_occluders(amb_subscriber_t *subscriber) {
     send_set(subscriber, subscriber->occluders);
     if (subscriber->occluders->pattern)
         send_set(subscriber, subscriber->occluders->pattern);
+}
+
+static void note_set(amb_subscriber_t *subscriber, const amb_occluders_t *set) {
+    amb_map_entry_t entry;
+    for (size_t cursor = 0; set && amb_map_next(&set->by_id, &cursor, &entry);)
+        amb_subscriber_note_occluder(subscriber, entry.key, AMB_OCCLUDER_REPLACED);
+}
+
+static void switch_set(amb_subscribers_t *subscribers, const amb_occluders_t *set) {
+    if (subscribers->occluders == set)
+        return;
+    const amb_occluders_t *own = set == &BEQUEATHED ? subscribers->occluders : set;
+    subscribers->occluders = set;
+    for (size_t i = 0; i < subscribers->list.count; i++) {
+        amb_subscriber_t *subscriber = subscribers->list.items[i];
+        subscriber->occluders = set;
+        note_set(subscriber, own);
+        note_set(subscriber, own->pattern);
+    }
+}
+
+void amb_subscribers_bequeath_occluders(amb_subscribers_t *subscribers) {
+    switch_set(subscribers, &BEQUEATHED);
+}
+
+void amb_subscribers_give_occluders(amb_subscribers_t *subscribers, const amb_occluders_t *own) {
+    switch_set(subscribers, own);
 }

@@ -63,14 +63,38 @@ static void report_difference(const hosting_t *hosting, const char *difference) 
     WORKER_SEND(worker, REJECTION, rejection, &message);
 }
 
+static void state(host_t *host, shared_kinds_t *kinds) {
+    if (host->kinds == kinds)
+        return;
+    shared_kinds_replace(&host->kinds, kinds);
+    host->instance->kinds_are_unsettled = true;
+}
+
+void declared_kinds_review_retiring(instance_t *instance) {
+    bool heir_has_rules = false, exact;
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        host_t *host = instance->hosts.items[i];
+        heir_has_rules |= host->kinds && !hosting_of(host)->worker->is_retiring;
+    }
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        host_t *host = instance->hosts.items[i];
+        const worker_t *worker = hosting_of(host)->worker;
+        if (!worker->is_retiring)
+            continue;
+        const declaration_t *declaration = declarations_find(&worker->declarations, instance->name, &exact);
+        state(host, declaration && !heir_has_rules ? declaration->kinds : NULL);
+    }
+}
+
 void declared_kinds_give(hosting_t *hosting, shared_kinds_t *kinds) {
     instance_t *instance = hosting->host.instance;
-    if (hosting->host.kinds == kinds)
+    if (hosting->host.kinds == kinds && !hosting->worker->is_retiring)
         return;
-    shared_kinds_replace(&hosting->host.kinds, kinds);
-    instance->kinds_are_unsettled = true;
+    state(&hosting->host, kinds);
+    declared_kinds_review_retiring(instance);
     instance_settle_kinds(instance, hosting->worker->workers->now_ns);
     char difference[AMB_TEXT_BYTES / 4];
-    if (kinds && shared_kinds_differ(kinds, instance->kinds, difference, sizeof difference))
+    if (kinds && !hosting->worker->is_retiring &&
+        shared_kinds_differ(kinds, instance->kinds, difference, sizeof difference))
         report_difference(hosting, difference);
 }

@@ -73,8 +73,10 @@ static void take_schema(hosting_t *hosting, shared_schema_t *schema) {
 }
 
 static void free_hosting(hosting_t *hosting) {
+    instance_t *instance = hosting->host.instance;
     leave_schema(hosting);
-    instance_remove_host(hosting->host.instance, &hosting->host, hosting->worker->workers->now_ns);
+    instance_remove_host(instance, &hosting->host, hosting->worker->workers->now_ns);
+    declared_kinds_review_retiring(instance);
     free(hosting);
 }
 

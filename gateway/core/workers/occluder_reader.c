@@ -1,10 +1,30 @@
 #include "gateway/core/workers/occluder_reader.h"
 
 #include "base/reason.h"
+#include "gateway/core/world/occluder_bequest.h"
 #include "proto/occluder_message.h"
+
+// Whether the instance has hosts that are not retiring, and each of them has given occluders of its own.
+static bool heirs_have_built(const instance_t *instance) {
+    bool has_heir = false;
+    for (size_t i = 0; i < instance->hosts.count; i++) {
+        host_t *host = instance->hosts.items[i];
+        if (hosting_of(host)->worker->is_retiring)
+            continue;
+        if (!occluders_were_given(&host->occluders))
+            return false;
+        has_heir = true;
+    }
+    return has_heir;
+}
 
 static int apply(host_t *host, const Amb__Link__Occluder *message, char *reason, size_t capacity) {
     occluders_t *occluders = &host->instance->occluders;
+    if (message->removed && message->open && !heirs_have_built(host->instance)) {
+        occluders_bequeath(occluders, &host->occluders, message->id,
+                           hosting_of(host)->worker->workers->now_ns);
+        return 0;
+    }
     if (message->removed) {
         occluders_take_back(occluders, &host->occluders, message->id);
         return 0;

@@ -1,5 +1,6 @@
 #include "gateway/core/world/occluders.h"
 
+#include "gateway/core/world/occluder_bequest.h"
 #include "proto/occluder.h"
 
 #include <ambit/error.h>
@@ -155,14 +156,26 @@ void occluders_end_relink(occluders_t *occluders, given_occluders_t *given, uint
     given->has_committed = true;
 }
 
+static void leave_behind(occluders_t *occluders, uint64_t entry, uint64_t source, int64_t now_ns) {
+    count_giver(occluders, entry, -1);
+    occluders->givers.items[slot_of(entry)].source = source;
+    occluders->givers.items[slot_of(entry)].lost_ns = now_ns;
+}
+
+// It has no source, because it must stand although its worker links again without it.
+void occluders_bequeath(occluders_t *occluders, given_occluders_t *given, uint64_t id, int64_t now_ns) {
+    uint64_t entry = amb_map_remove(&given->by_id, id);
+    if (!entry)
+        return;
+    given->bytes -= occluders->level.slots.items[slot_of(entry)].geometry->bytes;
+    leave_behind(occluders, entry, 0, now_ns);
+}
+
 void occluders_lose_host(occluders_t *occluders, const given_occluders_t *given, uint64_t source,
                          int64_t now_ns) {
     amb_map_entry_t entry;
-    for (size_t cursor = 0; amb_map_next(&given->by_id, &cursor, &entry);) {
-        count_giver(occluders, entry.value, -1);
-        occluders->givers.items[slot_of(entry.value)].source = source;
-        occluders->givers.items[slot_of(entry.value)].lost_ns = now_ns;
-    }
+    for (size_t cursor = 0; amb_map_next(&given->by_id, &cursor, &entry);)
+        leave_behind(occluders, entry.value, source, now_ns);
 }
 
 void occluders_expire(occluders_t *occluders, int64_t grace_ns, int64_t now_ns) {
