@@ -1,5 +1,7 @@
 #include "client_api/session/receive.h"
 
+#include "client_api/session/search.h"
+
 enum { MAX_BATCHES = 128 }; // in one poll, so that the poll ends even under a flood
 
 // The context in which one poll reads the payloads of one connection.
@@ -69,7 +71,7 @@ static bool token_is_for_another_stay(const amb_session_t *session) {
     return session->resume_token_stay != session->replica->stay;
 }
 
-// A draining gateway sends another token when it hears of another member.
+// A draining gateway sends another token when it hears of another member, and when it asks again.
 static bool token_may_name_better_gateways(const amb_session_t *session) {
     return session->current->asked_to_move && session->current->move_cause == AMB_MOVE_DRAIN &&
            session->candidate && !session->candidate->transport->token_may_be_spent;
@@ -80,6 +82,7 @@ static void note_new_token(amb_session_t *session, int64_t now_ns) {
         (token_is_for_another_stay(session) || token_may_name_better_gateways(session))) {
         amb_session_drop_candidate(session);
         session->search.dial_ns = now_ns;
+        amb_search_prolong(session, now_ns);
     }
     session->resume_token_stay = session->replica->stay;
 }

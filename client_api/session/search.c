@@ -46,6 +46,7 @@ static int dial(amb_session_t *session, const uint8_t *token, amb_transport_t *p
     int error = amb_connection_open(&session->transport_ops, &options, &hello, now_ns, &connection);
     if (error)
         return error;
+    session->search.tries = previous ? session->search.tries + previous->tries : 0;
     amb_session_drop_candidate(session);
     session->candidate = connection;
     if (session->options.socket_opened && !connection->transport->socket_is_reused)
@@ -86,18 +87,28 @@ static bool pause_may_have_cost_token(const amb_search_t *search, int error) {
     return search->is_login && search->pause_ns && (search->token_may_be_spent || error == AMBIT_EEXPIRED);
 }
 
+// A move that fails is no reason to leave a gateway that serves the player.
+static bool may_stay_after(const amb_session_t *session, int error) {
+    const amb_connection_t *current = session->current;
+    if (!current || session->search.is_login)
+        return false;
+    if (!session->search.caused_by_stall)
+        return current->may_stay || error != AMBIT_ESEAT;
+    return error != AMBIT_ESEAT &&
+           !amb_connection_is_stalled(current, amb_to_ns(session->options.silence_s), session->polled_ns);
+}
+
 void amb_search_fail(amb_session_t *session, int error, const char *reason) {
     session->search.running = false;
     amb_session_drop_candidate(session);
-    bool may_stay = session->current && session->current->may_stay && !session->search.caused_by_stall &&
-                    !session->search.is_login;
+    bool may_stay = may_stay_after(session, error);
     bool token_would_help = session->replica->has_world || pause_may_have_cost_token(&session->search, error);
     if (token_would_help && session->options.ask_for_tokens && !may_stay) {
         amb_session_set_state(session, AMBIT_CLIENT_STATE_NEEDS_TOKEN, error, "%s", reason);
         amb_events_push(&session->replica->events, &(ambit_client_event_t){.type = AMBIT_CLIENT_NEED_TOKEN,
                                                                            .error = error,
                                                                            .text = session->reason});
-    } else if (session->current && !session->search.caused_by_stall) {
+    } else if (may_stay || (session->current && !session->search.caused_by_stall)) {
         // No other gateway takes the player, so stay with the current one for as long as it serves.
         session->current->asked_to_move = false;
         amb_search_cancel(session);
@@ -149,11 +160,30 @@ void amb_search_resume(amb_session_t *session, int error, const char *reason, in
     bool may_stay = session->current && session->current->may_stay;
     session->search = (amb_search_t){.running = true,
                                      .caused_by_stall = session->current && error == AMBIT_ETIMEOUT,
+                                     .may_return = may_stay,
                                      .dial_ns = now_ns,
                                      .passing_end_ns = may_stay ? now_ns : now_ns + LONGEST_PASSING_NS,
                                      .give_up_ns = now_ns + amb_to_ns(session->options.connect_timeout_s)};
     if (!session->has_resume_token && !session->current)
         amb_search_fail(session, error, reason);
+}
+
+void amb_search_prolong(amb_session_t *session, int64_t now_ns) {
+    amb_search_t *search = &session->search;
+    if (search->running && !search->is_login)
+        search->give_up_ns =
+            amb_max_ns(search->give_up_ns, now_ns + amb_to_ns(session->options.connect_timeout_s));
+}
+
+// How long a candidate that was admitted may be silent. The next one has a new socket, so its token is void
+// wherever it has been shown. Giving up early is of use only if there is a gateway that has not seen it.
+static int64_t patience_ns(const amb_session_t *session) {
+    const amb_search_t *search = &session->search;
+    const amb_transport_t *transport = session->candidate->transport;
+    uint32_t useless = search->tries + transport->tries + !search->may_return;
+    bool has_choice = !search->is_login && useless < transport->address_count;
+    const ambit_client_options_t *options = &session->options;
+    return amb_to_ns(has_choice ? options->silence_s : options->connect_timeout_s);
 }
 
 // Whether the pause that this poll ends was long enough for the gateway to drop a login that it had admitted.
@@ -185,11 +215,10 @@ static void check_candidate(amb_session_t *session, int64_t now_ns) {
     }
     // A gateway that has admitted the client may wait for a worker without limit, as long as it keeps
     // talking.
-    double silence_s = search->is_login ? session->options.connect_timeout_s : session->options.silence_s;
     bool admitted = amb_connection_is_up(connection);
     bool dropped = login_timed_out_in_pause(session, now_ns);
     int64_t silent_ns = now_ns - amb_max_ns(connection->transport->heard_ns, search->pause_end_ns);
-    if (!error && admitted && !dropped && silent_ns < amb_to_ns(silence_s)) {
+    if (!error && admitted && !dropped && silent_ns < patience_ns(session)) {
         search->give_up_ns = now_ns + search_timeout_ns(session, connection);
     } else if (connection->close.error && connection->transport->address_count == 1) {
         amb_search_fail(session, error, reason); // the token's only gateway will not take it a second time

@@ -8,6 +8,8 @@
 int amb_search_log_in(amb_session_t *session, const uint8_t *token, int64_t now_ns);
 // Starts a search with the resume token. If the options forbid resuming, it closes the session instead.
 void amb_search_resume(amb_session_t *session, int error, const char *reason, int64_t now_ns);
+// Gives a resume that is under way its whole time again.
+void amb_search_prolong(amb_session_t *session, int64_t now_ns);
 // Call it once in each poll.
 void amb_search_poll(amb_session_t *session, int64_t now_ns);
 // Ends the search. The session stays with its current connection.

@@ -22,6 +22,7 @@ static void lose_current(amb_session_t *session, int error, const char *reason, 
         session->failed_gateway = session->current->transport->gateway;
     amb_session_drop_current(session);
     session->search.caused_by_stall = false;
+    amb_search_prolong(session, now_ns);
     if (session->state != AMBIT_CLIENT_STATE_CONNECTED)
         return;
     if (error == AMBIT_ESEAT)
@@ -34,11 +35,14 @@ static void check_current(amb_session_t *session, int64_t now_ns) {
     amb_connection_t *connection = session->current;
     char reason[AMB_REASON_BYTES];
     int error = amb_connection_error(connection, reason);
+    bool stalled = amb_connection_is_stalled(connection, amb_to_ns(session->options.silence_s), now_ns);
+    if (session->search.caused_by_stall)
+        session->search.may_return =
+            (!stalled || connection->close.error) && (connection->may_stay || !connection->asked_to_move);
     if (error) {
         lose_current(session, error, reason, now_ns);
         return;
     }
-    bool stalled = amb_connection_is_stalled(connection, amb_to_ns(session->options.silence_s), now_ns);
     if (session->state == AMBIT_CLIENT_STATE_CONNECTED && session->options.resume &&
         (stalled || connection->asked_to_move)) {
         session->failed_gateway = connection->transport->gateway;

@@ -21,6 +21,8 @@ typedef struct amb_search {
     bool was_admitted;       // a candidate finished its handshake, so its gateway may have taken the seat
     bool found_full;         // some gateway has answered that it is full
     bool token_may_be_spent; // by any candidate so far
+    bool may_return;         // the gateway that it leaves is sound, and would take the player again
+    uint32_t tries;          // of an address, by earlier candidates with this token
     int64_t dial_ns;         // when to open a candidate, if there is none
     int64_t give_up_ns;
     int64_t passing_end_ns;         // a resume takes no more tokens from gateways that pass it on

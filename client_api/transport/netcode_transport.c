@@ -44,6 +44,7 @@ static void update_base(netcode_transport_t *self) {
     self->base.state = state_of(&self->netcode);
     self->base.any_denied = self->netcode.denials > 0;
     self->base.token_may_be_spent = self->netcode.responded_to != 0;
+    self->base.tries = self->netcode.attempts + 1;
     self->base.gateway = *amb_netcode_client_server(&self->netcode);
     self->base.heard_ns = self->netcode.heard_ns;
     self->was_connected |= self->base.state == AMB_TRANSPORT_CONNECTED;

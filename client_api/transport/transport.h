@@ -28,6 +28,7 @@ typedef struct amb_transport {
     bool socket_is_reused;   // taken over from `previous`
     bool any_denied;         // some gateway has answered that it is full
     bool token_may_be_spent; // a challenge has been answered, and a gateway takes a token only once
+    uint32_t tries;          // of an address, with the present one
     amb_address_t gateway;   // the address in use, or being tried
     int64_t heard_ns;        // when the gateway last sent anything, or a step of the handshake began
 

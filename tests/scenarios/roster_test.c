@@ -205,6 +205,79 @@ START_TEST(a_client_that_is_sent_to_a_dead_member_plays_on) {
     assert_unnoticed(0.25);
 }
 
+static const double OUTAGES_S[] = {1, 5, 10, 30};
+
+// The workers reach it, and so it is in the roster. It may have replaced another at its address.
+START_TEST(a_member_that_clients_cannot_reach_for_a_while_costs_them_nothing) {
+    bool is_drain = _i / 4 % 2, is_successor = _i / 8;
+    stage_with_avatar();
+    watch_e();
+    sim_gateway_t *other = add_known_gateway();
+    if (is_successor) {
+        drain_and_stop(other);
+        restart_gateway(other);
+    }
+    RUN_UNTIL(knows_as(G, other, MEMBER_READY));
+    run_for(1);
+    other->address.port++;
+    if (is_drain)
+        drain_gateway(G, 100);
+    else
+        ck_assert(ask_to_move(G, other));
+    run_for(OUTAGES_S[_i % 4]);
+    other->address.port--;
+    if (is_drain)
+        RUN_WITHIN(2, gateway_report(G->core).clients == 0 && gateway_of(C) == other);
+    run_for(6);
+    ck_assert_int_eq(ambit_client_state(C->api), AMBIT_CLIENT_STATE_CONNECTED);
+    assert_unnoticed(0.25);
+}
+
+// That member has used the token up, and no other would take it. After 10 s it would leave the roster.
+START_TEST(a_member_that_stalls_once_it_has_admitted_a_client_still_gets_it) {
+    static const struct {
+        bool is_drain, has_seat; // by the time that it stalls
+        double stall_s;
+    } CASES[] = {{true, false, 1.5}, {true, false, 3}, {true, false, 7},    {true, false, 9},
+                 {true, true, 1.5},  {true, true, 4},  {false, false, 1.5}, {false, true, 4}};
+    double stall_s = CASES[_i].stall_s;
+    stage_with_avatar();
+    watch_e();
+    sim_gateway_t *other = add_known_gateway();
+    set_weather(C, (weather_t){.delay_s = 0.02});
+    run_for(1);
+    if (CASES[_i].is_drain)
+        drain_gateway(G, 100);
+    else
+        kill_gateway(G);
+    wiring(W, other)->stalled = !CASES[_i].has_seat;
+    RUN_UNTIL(gateway_report(other->core).clients);
+    stall_gateway(other, stall_s);
+    run_for(stall_s);
+    wiring(W, other)->stalled = false;
+    run_for(10);
+    ck_assert(gateway_of(C) == other && client_stats(C).resumes_total);
+    assert_unnoticed(CASES[_i].is_drain && !CASES[_i].has_seat ? 0.5 : stall_s + 1.5);
+}
+
+START_TEST(a_client_stays_with_a_gateway_that_recovers_while_the_next_one_dies) {
+    stage_with_avatar();
+    watch_e();
+    sim_gateway_t *other = add_known_gateway();
+    set_weather(C, (weather_t){.delay_s = 0.02});
+    run_for(1);
+    stall_gateway(G, 1.5);
+    wiring(W, other)->stalled = true;
+    RUN_UNTIL(gateway_report(other->core).clients);
+    kill_gateway(other);
+    run_for(0.1);
+    if (_i)
+        drain_gateway(G, 1e-3); // it admits nobody, and is far from asking this client to go
+    run_for(15);
+    ck_assert(gateway_of(C) == G && ambit_client_state(C->api) == AMBIT_CLIENT_STATE_CONNECTED);
+    assert_unnoticed(1.75);
+}
+
 START_TEST(a_client_that_is_sent_to_a_member_without_room_for_its_world_plays_on) {
     add_world("lobby");
     (_i ? stage_workers_view : stage_with_avatar)();
@@ -371,6 +444,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_new_gateway_is_known_only_once_every_worker_has_found_it);
     tcase_add_test(tests, a_client_goes_to_the_member_that_it_is_sent_to);
     tcase_add_test(tests, a_client_that_is_sent_to_a_dead_member_plays_on);
+    tcase_add_loop_test(tests, a_member_that_clients_cannot_reach_for_a_while_costs_them_nothing, 0, 16);
+    tcase_add_loop_test(tests, a_member_that_stalls_once_it_has_admitted_a_client_still_gets_it, 0, 8);
+    tcase_add_loop_test(tests, a_client_stays_with_a_gateway_that_recovers_while_the_next_one_dies, 0, 2);
     tcase_add_loop_test(tests, a_client_that_is_sent_to_a_member_without_room_for_its_world_plays_on, 0, 2);
     tcase_add_test(tests, a_drained_client_passes_over_a_member_that_lacks_its_world);
     tcase_add_test(tests, an_entity_that_is_handed_over_during_a_move_stays_in_view_and_gets_its_messages);

@@ -50,6 +50,31 @@ test("a client that is sent to a member which does not answer stays, and needs n
     assert.deepEqual([client.state, gateway.closedWith, heard("needToken")], ["connected", undefined, []]);
 });
 
+test("a drained client that reaches no member plays on, and goes when it is asked again", async (t) => {
+    const { client, clock, gateway, gateways, heard } = await connected(t);
+    gateway.say(urls("c", "a"), resumeToken(8), item(10, Cause.DRAIN));
+    for (let step = 0; step < 600; step++) {
+        gateway.payload();
+        clock.pass(50);
+    }
+    assert.deepEqual([client.state, gateway.closedWith, heard("needToken")], ["connected", undefined, []]);
+    gateway.say(urls("c", "a"), resumeToken(9), item(10, Cause.DRAIN));
+    await gateways.at(-1).welcome();
+    assert.deepEqual([client.stats.gateway, client.stats.resumesTotal], ["wss://c", 1]);
+});
+
+test("the last member that can take a drained client's token may stall after admitting it", async (t) => {
+    const { client, clock, gateway, gateways } = await connected(t);
+    gateway.say(urls("b", "a"), resumeToken(8), item(10, Cause.DRAIN));
+    await gateways[1].admit();
+    for (let step = 0; step < 60; step++) {
+        gateway.payload();
+        clock.pass(50);
+    }
+    gateways[1].greet();
+    assert.deepEqual([client.state, client.stats.resumesTotal, gateways.length], ["connected", 1, 2]);
+});
+
 test("a gateway that passes a login on adds its pool's URLs", async (t) => {
     const staged = stage(t, { urls: ["wss://a"] });
     await staged.gateways[0].admit();

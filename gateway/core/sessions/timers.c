@@ -9,15 +9,31 @@
 // Workers remember what they have taken for five minutes, so much older messages must not reach them.
 #define LONGEST_STALL_NS (60 * AMB_SECOND)
 #define MOVING_ON_NS (2 * AMB_SECOND)
+#define ASK_AGAIN_NS (4 * AMB_SECOND) // less than a client's search lasts by default
 
 enum { FINAL_CLOSES = 3 }; // copies of a CLOSE that there is no time to repeat
 
+// One that is silent has probably gone: no worker tells of a trusted client's resume.
+static bool may_yet_move(const sessions_t *sessions, const client_t *client, int64_t now_ns) {
+    const roster_t *roster = &sessions->workers->roster;
+    if (ack_tracker_is_silent(&client->channel.acks, now_ns) || !roster->is_informed)
+        return false;
+    for (size_t i = 0; i < roster->members.count; i++)
+        if (roster->members.items[i]->health != MEMBER_DRAINING && roster->members.items[i] != &roster->self)
+            return true; // also a lost one, which may only have stalled
+    return false;
+}
+
+// A client that has somewhere to go is served until it gets there. Its attempts may use its token up.
 static void drain_client(sessions_t *sessions, drain_t *drain, client_t *client, int64_t now_ns) {
-    if (client->phase != CLIENT_PLAYING || now_ns >= client->deadline_ns) {
+    bool is_late = now_ns >= client->deadline_ns;
+    if (client->phase != CLIENT_PLAYING || (is_late && !may_yet_move(sessions, client, now_ns))) {
         client_close(sessions, client, NOT_A_REFUSAL, AMBIT_ESHUTDOWN, "the gateway is draining");
     } else if (client->deadline_ns == AMB_NEVER && drain->credit >= 1) {
         drain->credit--;
         client->deadline_ns = now_ns + MOVING_ON_NS;
+        resume_move_on(sessions, client, AMB_MOVE_DRAIN, now_ns);
+    } else if (is_late && now_ns - client->asked_to_move_ns >= ASK_AGAIN_NS) {
         resume_move_on(sessions, client, AMB_MOVE_DRAIN, now_ns);
     }
 }

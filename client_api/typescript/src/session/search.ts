@@ -15,6 +15,8 @@ export class Search {
     loginToken: Token | undefined;
     /** If the current connection recovers first, the search is cancelled. */
     causedByStall = false;
+    /** The URL of the gateway that a resume leaves, unless that one would take the player again. */
+    hopelessUrl: string | undefined;
     /** The page has stood still during this search. */
     wasPaused = false;
     /** A gateway was lost after it had been sent the token, which it takes only once. */
@@ -41,6 +43,12 @@ export class Search {
     /** How long to wait for one URL. It doubles with each round, for slow networks. */
     get urlTimeoutMs(): number {
         return this.urls.length > 1 ? FIRST_URL_TIMEOUT_MS * 2 ** this.round : this.timeoutMs;
+    }
+
+    /** How long to wait for a gateway that has the token. It takes it only once, so a resume's last hope gets longer. */
+    get patienceMs(): number {
+        const hasChoice = this.untried.some((url) => url !== this.hopelessUrl && !this.failures.has(url));
+        return hasChoice || this.loginToken ? this.urlTimeoutMs : Math.max(this.urlTimeoutMs, this.timeoutMs);
     }
 
     /** Starts the timeout afresh. It is long enough to try every URL once. */

@@ -237,7 +237,7 @@ export class Session implements Recipient {
         // After a move, a candidate with the earlier token would resume the seat that the player has left. That seat
         // does not know which messages the new one takes once this token is acknowledged.
         const isForAnotherStay = this.resumeTokenStay !== this.replica.stay;
-        // A draining gateway sends another token when it hears of another member.
+        // A draining gateway sends another token when it hears of another member, and when it asks again.
         const mayNameBetter = connection.askedToMove && !connection.mayStay && !this.candidateHasShownToken;
         if (this.search && !this.search.loginToken && (isForAnotherStay || mayNameBetter)) {
             this.dropCandidate();
@@ -305,6 +305,10 @@ export class Session implements Recipient {
     private checkCurrent(connection: Connection): void {
         const { url, error } = connection.transport;
         const stalled = connection.isStalled(this.settings.silenceS * 1000, this.awakeMs);
+        if (this.search?.causedByStall) {
+            const isSound = this.awakeMs - connection.heardMs < this.settings.silenceS * 1000;
+            this.search.hopelessUrl = isSound && (connection.mayStay || !connection.askedToMove) ? undefined : url;
+        }
         if (error) {
             this.loseCurrent(url, error);
         } else if (this.state === "connected" && connection.askedToMove && this.settings.resume) {
@@ -327,6 +331,7 @@ export class Session implements Recipient {
             return;
         }
         this.dropCurrent();
+        if (!this.search?.loginToken) this.search?.restartTimeout(this.awakeMs);
         if (this.state !== "connected") return;
         if (error.code === "ESEAT") this.failSearch(error);
         else this.startResuming(url, error);
@@ -373,6 +378,7 @@ export class Session implements Recipient {
         const search = this.startSearch(isPlaced ? this.urls.forPlacement() : this.urls.forResume());
         search.causedByStall = this.current !== undefined && error.code === "ETIMEOUT";
         if (this.current?.mayStay) search.passingEndMs = this.awakeMs;
+        else search.hopelessUrl = failedUrl;
         if (!this.resumeToken && !this.current) this.failSearch(error);
     }
 
@@ -418,7 +424,7 @@ export class Session implements Recipient {
             // The worker no longer has the seat that ended, so no WORLD and no events have come before the kick.
             if (error.code === "EKICKED" && this.replica.world) this.replica.events.push({ type: "eventsMissed" });
             this.close(error);
-        } else if (error || silentMs >= search.urlTimeoutMs) {
+        } else if (error || silentMs >= (this.candidateHasShownToken ? search.patienceMs : search.urlTimeoutMs)) {
             const refused = error !== undefined && (isRefusalOfToken(error) || error.code === "EFULL");
             search.tokenMayBeSpent ||= admitted || (stage === "tokenSent" && !refused);
             this.dropCandidate();
@@ -430,6 +436,14 @@ export class Session implements Recipient {
         }
     }
 
+    // A move that fails is no reason to leave a gateway that serves the player.
+    private mayStayAfter({ code }: AmbitError): boolean {
+        const { current, search } = this;
+        if (!current || search?.loginToken) return false;
+        if (!search?.causedByStall) return current.mayStay || code !== "ESEAT";
+        return code !== "ESEAT" && !current.isStalled(this.settings.silenceS * 1000, this.awakeMs);
+    }
+
     private failSearch(cause: AmbitError): void {
         const interrupted = this.search?.pauseMayHaveCostToken(cause) ?? false;
         const error = interrupted
@@ -438,16 +452,16 @@ export class Session implements Recipient {
                   `${cause.message}; the page was suspended during the login, so get a new token`,
               )
             : cause;
-        const draining = this.search?.causedByStall ? undefined : this.current;
-        const mayStay = draining?.mayStay && !this.search?.loginToken;
+        const mayStay = this.mayStayAfter(cause);
+        const serving = mayStay || !this.search?.causedByStall ? this.current : undefined;
         this.search = undefined;
         this.dropCandidate();
         if ((this.replica.world || interrupted) && this.settings.askForTokens && !mayStay) {
             this.setState("needsToken", error);
             this.replica.events.push({ type: "needToken", error });
-        } else if (draining) {
-            draining.askedToMove = false; // no other gateway takes the player, so stay while this one serves
-            if (this.tokenSent) draining.askForResumeToken(); // a candidate may have used up the last one
+        } else if (serving) {
+            serving.askedToMove = false; // no other gateway takes the player, so stay while this one serves
+            if (this.tokenSent) serving.askForResumeToken(); // a candidate may have used up the last one
             this.setConnected();
         } else {
             this.close(error);
