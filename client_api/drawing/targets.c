@@ -6,10 +6,11 @@
 // The sample that ends a rest is the client's own copy. After a loss, the entity may in truth have moved by
 // then. A child that has just entered may be drawn at its root's time, before its own first sample.
 static amb_chord_t chord_between(const amb_track_t *track, int64_t from_ns, int64_t to_ns) {
-    if (to_ns == track->held_ns)
-        from_ns = to_ns = track->rested_ns;
+    int64_t original_ns = amb_track_original_ns(track, to_ns);
+    if (original_ns != to_ns)
+        from_ns = to_ns = original_ns;
     return (amb_chord_t){amb_max_ns(track->shown_ns, from_ns), from_ns, to_ns,
-                         from_ns == track->held_ns ? from_ns - track->rested_ns : 0};
+                         from_ns - amb_track_original_ns(track, from_ns)};
 }
 
 static amb_chord_t chord_on_leg(const amb_track_t *track, const amb_leg_t *leg,

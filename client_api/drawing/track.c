@@ -7,6 +7,7 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_LEGS = 64,          // one more drops the oldest
@@ -14,6 +15,8 @@ enum {
     CAUGHT_UP_MS = 200,     // a sample that is less late than the last by more has a corrected clock
     STEP_MS = 400, // samples that are further apart than their arrivals by more lie on two sides of a step
 };
+
+static const amb_sample_layout_t REST_LAYOUT = {.size = 2 * sizeof(int64_t)};
 
 static bool start_leg(amb_leg_t *leg, const amb_track_rules_t *rules, amb_track_t *parent,
                       const amb_sample_t *sample) {
@@ -96,7 +99,8 @@ void amb_track_bring_back(amb_track_t *track, const amb_track_rules_t *rules, in
     drop_legs_before(leg);
     leg->samples.count = 0;
     amb_samples_push(&leg->samples, &rules->layout, time_ns, &pose, rules->horizon_ns);
-    leg->first_ns = leg->last_ns = track->rested_ns = track->held_ns = time_ns;
+    leg->first_ns = leg->last_ns = track->held_ns = time_ns;
+    track->rests.count = 0;
     leg->has_speed = false;
     amb_sampled_track_bring_back(track->sampled, time_ns);
 }
@@ -112,6 +116,7 @@ void amb_track_set_kind(amb_track_t *track, uint16_t kind) {
 void amb_track_clear(amb_track_t *track) {
     drop_legs_before(&track->leg);
     end_leg(&track->leg);
+    amb_samples_free(&track->rests);
     amb_sampled_track_free(track->sampled);
     track->sampled = NULL;
 }
@@ -173,11 +178,23 @@ static void note_arrival(amb_track_t *track, const amb_track_rules_t *rules, con
 
 static bool hold(amb_track_t *track, const amb_track_rules_t *rules, int64_t until_ns) {
     amb_leg_t *leg = &track->leg;
-    track->rested_ns = leg->last_ns;
+    uint8_t *original = amb_samples_add(&track->rests, &REST_LAYOUT, until_ns, rules->horizon_ns);
+    if (!original)
+        return false;
+    memcpy(original, &leg->last_ns, sizeof leg->last_ns);
     track->held_ns = until_ns;
     ambit_pose_t pose;
     amb_samples_pose(&leg->samples, &rules->layout, leg->last_ns, &pose);
     return amb_samples_push(&leg->samples, &rules->layout, until_ns, &pose, rules->horizon_ns);
+}
+
+int64_t amb_track_original_ns(const amb_track_t *track, int64_t time_ns) {
+    if (!track->rests.count)
+        return time_ns;
+    unsigned at = amb_samples_find(&track->rests, &REST_LAYOUT, time_ns);
+    if (amb_samples_time(&track->rests, &REST_LAYOUT, at) == time_ns)
+        memcpy(&time_ns, amb_samples_data(&track->rests, &REST_LAYOUT, at), sizeof time_ns);
+    return time_ns;
 }
 
 bool amb_track_add_sample(amb_track_t *track, const amb_track_rules_t *rules, const amb_sample_t *sample,
@@ -254,6 +271,7 @@ int64_t amb_track_pose(const amb_track_t *track, const amb_track_rules_t *rules,
 }
 
 void amb_track_validate(const amb_track_t *track, const amb_track_rules_t *rules) {
+    amb_samples_validate(&track->rests, &REST_LAYOUT);
     unsigned leg_count = 0;
     for (const amb_leg_t *leg = &track->leg; leg; leg = leg->before) {
         leg_count++;

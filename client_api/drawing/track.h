@@ -46,11 +46,12 @@ struct amb_track {
     uint64_t
         recent_periods; // the lag, in tick periods, that each of the last eight samples needed; a byte each
     uint32_t reference_count; // from the legs of children, and from tracks that name this one as predecessor
-    int64_t rested_ns, held_ns; // the latest rest: its sample, and the copy of that sample which ended it
-    bool teleport_due;          // the next sample starts a leg
-    bool is_slow;               // its record expected more than a tick between samples
-    uint8_t wanted_periods;     // the lag that the entity's update rate needs
-    uint8_t wait_count;         // how many waits between samples have been measured, up to 255
+    amb_samples_t rests;      // at the time of each recent copy that ended a rest: the time of its original
+    int64_t held_ns;          // the latest sample whose time is the client's own guess
+    bool teleport_due;        // the next sample starts a leg
+    bool is_slow;             // its record expected more than a tick between samples
+    uint8_t wanted_periods;   // the lag that the entity's update rate needs
+    uint8_t wait_count;       // how many waits between samples have been measured, up to 255
 
     // The scene owns the rest.
     uint16_t kind;
@@ -98,6 +99,8 @@ static inline bool amb_leg_extrapolates(const amb_leg_t *leg) {
     return leg->has_speed && !leg->resting;
 }
 
+// The time of the sample that the one at this time is a copy of, or else its own.
+int64_t amb_track_original_ns(const amb_track_t *track, int64_t time_ns);
 // When the entity set out for this leg from the one before.
 int64_t amb_leg_left_ns(const amb_leg_t *next, const amb_track_rules_t *rules);
 // The absolute pose at a time. Returns that time, or the nearest one that the samples reach.

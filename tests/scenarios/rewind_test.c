@@ -463,6 +463,32 @@ START_TEST(a_start_from_rest_whose_updates_are_lost_is_not_overshot_and_rewinds_
 }
 END_TEST
 
+// It moves in ticks 0 to 3, of which only the last arrives, and again in tick 7. Frames are 0.4 s behind.
+START_TEST(a_shot_at_a_start_from_rest_rewinds_as_drawn_although_a_later_rest_has_ended) {
+    stage_rewinder();
+    W->makes_avatars = true;
+    ambit_client_options_t options = ambit_client_defaults();
+    options.min_delay_s = 0.4;
+    C = add_client_with(free_claims(PLAYER), NULL, options);
+    spawn(W, E, 0, 0);
+    settle();
+    ask_for(E);
+    ambit_client_frame_t frame = {.size = sizeof frame};
+    for (int tick = -20; tick < 9 + _i; tick++) {
+        C->down.blackout = tick >= 0 && tick < 4;
+        move(W, E, tick < 0 ? 0 : tick < 4 ? tick + 1 : tick < 7 ? 4 : 5, 0);
+        jiggle(W, AVATAR, 1);
+        commit(W);
+        MUST(ambit_client_draw(C->api, &(ambit_camera_t){sizeof(ambit_camera_t), .want_absolute = true},
+                               &frame));
+    }
+    double drawn_x = frame.absolute[frame.ids[1] == E].position.x;
+    MUST(ambit_client_send_shot(C->api, 0, NULL, 0, asked.ids, 1));
+    await_answer(0.1);
+    ASSERT_AT(got.items, drawn_x, false);
+}
+END_TEST
+
 static void assert_refused(const ambit_worker_event_t *input, ambit_rewind_t rewind, int error,
                            const char *text) {
     rewind.size = sizeof rewind;
@@ -506,5 +532,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_shot_tells_of_its_frame_although_samples_have_come_since, 0, 2);
     tcase_add_loop_test(tests, a_start_from_rest_whose_updates_are_lost_is_not_overshot_and_rewinds_as_drawn,
                         0, 5);
+    tcase_add_loop_test(tests, a_shot_at_a_start_from_rest_rewinds_as_drawn_although_a_later_rest_has_ended,
+                        0, 4);
     tcase_add_test(tests, bad_questions_are_named);
 }
