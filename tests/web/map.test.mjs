@@ -71,6 +71,7 @@ const LAST_PLAYER = 2n ** 63n - 1n;
 
 /** Where the page draws a place, by its own scale bar, when the client is in the middle. */
 async function pixelOf(page, eastM) {
+    await page.locator("#scale").waitFor(); // the first frame
     const [map, bar] = await Promise.all(["#map", "#scale"].map((selector) => page.locator(selector).boundingBox()));
     const barM = parseFloat(await page.textContent("#scale"));
     return { x: Math.round(map.width / 2 + (eastM * bar.width) / barM), y: Math.round(map.height / 2) };
