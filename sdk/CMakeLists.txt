@@ -15,7 +15,8 @@ if(WIN32) # where the dependencies are static libraries anyway
     target_link_libraries(ambit_bundled INTERFACE PkgConfig::PROTOBUF_C PkgConfig::SODIUM PkgConfig::XXHASH)
 else()
     target_link_libraries(ambit_bundled INTERFACE -l:libprotobuf-c.a -l:libsodium.a -l:libxxhash.a -pthread)
-    target_link_options(ambit_bundled INTERFACE LINKER:--exclude-libs,ALL,--gc-sections)
+    # Godot and Node unload a module once its workers are closed, but a name lookup's thread may still run.
+    target_link_options(ambit_bundled INTERFACE LINKER:--exclude-libs,ALL,--gc-sections,-z,nodelete)
 endif()
 target_link_libraries(ambit_bundled INTERFACE ${AMBIT_SYSTEM_LIBRARIES})
 

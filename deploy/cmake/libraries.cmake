@@ -80,4 +80,7 @@ if(AMBIT_WORKER)
     endif()
     ambit_publish(worker ambit_worker "Publishes a simulation to gateways" USES token grid
                   STATIC_FLAGS -lprotobuf-c ${threads})
+    if(NOT WIN32) # a name lookup's thread may outlive its worker, so the code must stay loaded
+        target_link_options(ambit_worker_shared PRIVATE LINKER:-z,nodelete)
+    endif()
 endif()

@@ -5,6 +5,4 @@ ambit_strict(ambit_node)
 target_include_directories(ambit_node SYSTEM PRIVATE node_modules/node-api-headers/include)
 target_compile_definitions(ambit_node PRIVATE NAPI_VERSION=8)
 target_link_libraries(ambit_node PRIVATE ambit_bundled)
-# Node unloads an addon with the worker thread that loaded it, but a name lookup's thread may still run.
-target_link_options(ambit_node PRIVATE LINKER:-z,nodelete)
 set_target_properties(ambit_node PROPERTIES PREFIX "" OUTPUT_NAME ambit SUFFIX .node)

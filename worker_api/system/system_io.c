@@ -74,7 +74,12 @@ static void describe_lookup_error(int error, char text[EXPLANATION_BYTES]) {
     describe_error(error, text);
 }
 
+// The thread may outlive its worker, so the DLL that holds its code must stay loaded.
 static int start_thread(void *lookup) {
+    static const WCHAR in_this_module = 0;
+    HMODULE module;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                       &in_this_module, &module);
     return _beginthread(run_lookup, 0, lookup) == (uintptr_t)-1 ? ERROR_TOO_MANY_TCBS : 0;
 }
 

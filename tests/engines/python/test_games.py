@@ -5,7 +5,7 @@ from pathlib import Path
 import shop
 from commands import output_of
 from harness import ROOT
-from python_sdk import in_place, python
+from python_sdk import in_place, library, python
 
 HERE = Path(__file__).parent
 SCHEMAS = ROOT / "tests/schema"
@@ -27,6 +27,11 @@ class Games(shop.ShopTest):
         folder = self.generate(SCHEMAS / "sample.yaml", SCHEMAS / "awkward.yaml", HERE / "names.yaml")
         output_of(python(), "-W", "error", "-m", "unittest", "check_values", "check_arguments", "check_playing",
                   env={**in_place(folder, HERE), "CLIENTS": gateway.clients, "WORKERS": gateway.workers})
+
+    def test_the_library_stays_loaded_for_a_lookup_that_outlives_its_worker(self):
+        unload = ("import _ctypes, ctypes, sys; _ctypes.dlclose(ctypes.CDLL(sys.argv[1])._handle);"
+                  "print(open('/proc/self/maps').read())")
+        self.assertIn(library().name, output_of(python(), "-c", unload, library()))
 
     def test_a_missing_library_is_an_import_error_with_the_cause(self):
         for path, cause in (("/missing.so", "No such file"), ("libm.so.6", "undefined symbol: ambit_")):
