@@ -50,9 +50,8 @@ static void drop_absent(native_t *self, changes_t *changes) {
     }
 }
 
-static variant_t describe(const ambit_client_frame_t *frame, changes_t *changes) {
+static variant_t describe(const ambit_client_frame_t *frame, ambit_vec3f_t shift, changes_t *changes) {
     const double origin[] = {frame->origin.x, frame->origin.y, frame->origin.z};
-    ambit_vec3f_t shift = ambit_point_to_render((ambit_vec3_t){0}, frame->origin_shift);
     variant_t result = variant_empty(TYPE(DICTIONARY));
     variant_put(&result, "origin", variant_of_doubles(origin, 3));
     variant_put(&result, "shift", variant_of(TYPE(VECTOR3), &shift));
@@ -71,6 +70,8 @@ int64_t scene_draw(call_t *call, const argument_t *a) {
     int error = ambit_client_draw(self->client, &camera, &frame);
     if (error)
         return error;
+    // Not the frame's shift, which after a new open starts from zero again.
+    ambit_vec3f_t shift = ambit_point_to_render(self->origin, frame.origin);
     self->origin = frame.origin;
     self->frame++;
 
@@ -85,9 +86,9 @@ int64_t scene_draw(call_t *call, const argument_t *a) {
         place(self, row, &frame.render[i]);
     }
     drop_absent(self, &changes);
-    if (!frame.origin_changed && variant_type(&changes.gone) == TYPE(NIL))
+    if (shift.x == 0 && shift.y == 0 && shift.z == 0 && variant_type(&changes.gone) == TYPE(NIL))
         return 0;
-    return call_return(call, describe(&frame, &changes));
+    return call_return(call, describe(&frame, shift, &changes));
 }
 
 int64_t scene_attach(call_t *call, const argument_t *a) {

@@ -103,6 +103,8 @@ static int64_t run(call_t *call, const method_t *method, const GDExtensionConstV
                    int64_t count) {
     native_t *self = call->self;
     bool of_worker = starts_with(method->name, "worker_");
+    if (strcmp(method->name, "error_text") == 0) // it must also say why a call was refused as busy
+        return method->run(call, NULL);
     if (self->is_in_call)
         return call_fail(call, AMBIT_EBUSY,
                          "it was called while the addon was moving a node; defer the call");

@@ -60,6 +60,9 @@ class AddonTest(shop.ShopTest):
     def test_prediction_rewinding_interest_and_handover(self):
         self.assertEqual(self.play("playing.gd", tick_rate=60).stderr, "")
 
+    def test_a_client_opens_again_and_refuses_calls_from_a_scene_that_it_is_moving(self):
+        self.play("reopening.gd")
+
     def test_wrong_calls_give_errors_with_their_causes(self):
         self.play("wrong_calls.gd")
 

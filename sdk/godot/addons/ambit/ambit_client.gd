@@ -119,6 +119,7 @@ func close() -> int:
 	var error := _close()
 	if not _is_open:
 		avatar = 0
+		_camera = []
 		for entity: int in _nodes.keys():
 			_remove_scene(entity)
 	return error
