@@ -79,10 +79,7 @@ class WindowsTest(OnEveryRuntime, InAFolder, shop.ShopTest):
 
     def runner(self):
         toolchain("windows")
-        prefix = wine().parents[1] / "prefix"
-        # bin/wine turns off mscoree, without which Wine loads no assembly.
-        return ["/usr/bin/env", f"WINEPREFIX={prefix}", "WINEDEBUG=-all", "/usr/lib/wine/wine64",
-                toolchain("dotnet_windows") / "runtime/dotnet/dotnet.exe"]
+        return [wine(), toolchain("dotnet_windows") / "runtime/dotnet/dotnet.exe"]
 
 
 class MonoTest(OnEveryRuntime, InAFolder, shop.ShopTest):
