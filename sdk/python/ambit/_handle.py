@@ -29,7 +29,8 @@ class Handle:
 
         def log(_context: None, level: LogLevel, message: bytes) -> None:
             latest[0] = message
-            LOGGER.log(LEVELS[level], "%s", message.decode(errors="replace"))
+            if b"`wide_kind`" not in message:  # that warning is for C programs: the SDK reads only the wide kinds
+                LOGGER.log(LEVELS[level], "%s", message.decode(errors="replace"))
 
         self._log = LogFunction(log)
 

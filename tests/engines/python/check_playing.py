@@ -102,6 +102,11 @@ class Playing(unittest.TestCase):
         self.assertAlmostEqual(float(frame.render["position"][place, 0]) + frame.origin.x, FAR + 2.5, delta=0.01)
         self.assertAlmostEqual(frame.camera.x, FAR, delta=0.01)
 
+    def test_a_kind_above_255_arrives_without_a_warning(self):
+        self.worker.spawn(8, (FAR, 0, 1), 1007)
+        with self.assertNoLogs("ambit", "WARNING"):
+            self.event(seen.Enter, entity=8, kind=1007)
+
     def test_a_frame_that_is_filled_again_follows_the_view(self):
         def xs():
             self.assertIs(self.client.draw(follow=PLAYER, absolute=True, out=frame), frame)
