@@ -8,14 +8,15 @@ namespace Ambit;
 public sealed unsafe partial class Client : IDisposable
 {
     private readonly ClientHandle handle;
-    private readonly Lender eventMemory = new("an event's data lives until its client is polled, flushed or disposed");
-    private readonly Lender frameMemory = new("a frame lives until its client draws again or is disposed");
-    private readonly Lender inputMemory = new("unapplied inputs live until the next input, or the next call that asks for them");
+    private readonly Lender eventMemory, frameMemory, inputMemory;
     private bool hasEnded;
 
     /// <summary>Starts to connect, with a token from the game's backend.</summary>
     public Client(ReadOnlySpan<byte> token, ClientOptions? options = null)
     {
+        eventMemory = new(this, "an event's data lives until its client is polled, flushed or disposed");
+        frameMemory = new(this, "a frame lives until its client draws again or is disposed");
+        inputMemory = new(this, "unapplied inputs live until the next input, or the next call that asks for them");
         options ??= new ClientOptions();
         ambit_client_options_t raw = options.WithoutPointers();
         handle = new ClientHandle(options.Log);

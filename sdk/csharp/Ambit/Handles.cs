@@ -56,7 +56,9 @@ internal abstract unsafe class LoggingHandle : SafeHandle
         if (GCHandle.FromIntPtr(context).Target is not LoggingHandle owner || (owner.log == null && !owner.IsInvalid))
             return;
         owner.latestLine = Utf8.Read((byte*)message);
-        owner.lines.Enqueue(((LogSeverity)level, owner.latestLine));
+        // The warning about narrow kinds is for C programs: the SDK reads only the wide ones.
+        if (!owner.latestLine.Contains("`wide_kind`"))
+            owner.lines.Enqueue(((LogSeverity)level, owner.latestLine));
     }
 }
 

@@ -2,9 +2,11 @@ using System;
 
 namespace Ambit;
 
-/// <summary>Counts the calls that free some memory of the library, so that a late read throws.</summary>
-internal sealed class Lender(string rule)
+/// <summary>Counts the calls that free some memory of the library, so that a late read throws. It holds the memory's
+/// owner, whose finalizer would else free it under a lease.</summary>
+internal sealed class Lender(object owner, string rule)
 {
+    internal object Owner => owner;
     internal long Generation { get; private set; }
     internal string Rule => rule;
 

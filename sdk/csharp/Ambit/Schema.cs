@@ -114,6 +114,9 @@ public abstract unsafe class SchemaItem<T>(Schema schema, ulong key, string name
         }
     }
 
+    /// <summary>Another kind may have another field at the same index.</summary>
+    internal bool IsFieldOf(uint kind) => ambit_schema_field(schema.Handle, kind, Id) == key;
+
     internal Span<byte> Room(int count = 1) => Scratch.Zeroed(checked(layout.PaddedSize * count));
 
     internal Span<byte> Pack(T value) => Write(Room(), value);

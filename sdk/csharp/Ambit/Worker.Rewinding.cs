@@ -81,7 +81,7 @@ public unsafe partial struct RewoundEntity
     {
         RewoundEntity copy = this;
         ambit_blend_t blend = default;
-        bool isThere = AmbitException.Found(ambit_rewound_field(&copy, Required(field, nameof(field)).Id, &blend));
+        bool isThere = Required(field, nameof(field)).IsFieldOf(Kind) && AmbitException.Found(ambit_rewound_field(&copy, field.Id, &blend));
         value = isThere ? field.Mix(&blend) : default!;
         return isThere;
     }

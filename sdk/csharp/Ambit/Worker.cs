@@ -9,12 +9,13 @@ namespace Ambit;
 public sealed unsafe partial class Worker : IDisposable
 {
     private readonly WorkerHandle handle;
-    private readonly Lender eventMemory = new("an event's data lives until the next event is read, or its worker is disposed");
+    private readonly Lender eventMemory;
     private string latestWorld = "";
 
     /// <summary>Succeeds whether or not a gateway is there. Polls make the links, and make them again.</summary>
     public Worker(WorkerOptions options)
     {
+        eventMemory = new(this, "an event's data lives until the next event is read, or its worker is disposed");
         handle = new WorkerHandle(Required(options, nameof(options)).Log);
         options.WhilePinned(world => options.Open(handle, world));
     }

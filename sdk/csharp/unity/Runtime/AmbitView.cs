@@ -14,19 +14,25 @@ namespace Ambit
 
         public event Action<ClientEvent>? Received;
 
-        /// <summary>Set it to start. The view disposes of it.</summary>
+        /// <summary>Set it to start, to connect again or to leave, also in a handler. The view disposes of it.</summary>
         public Client? Client { get; set; }
         public LeftHandedScene<Transform> Scene => scene ??= new PrefabScene(this);
 
         private PrefabScene? scene;
+        private Client? polled;
 
         private void Update()
         {
-            if (Client is not Client client)
+            if (polled != Client)
+                polled?.Dispose();
+            polled = Client;
+            if (polled is not Client client)
                 return;
             client.Poll();
-            foreach (ClientEvent next in client.ReadEvents())
+            while (Client == client && client.TryReadEvent(out ClientEvent next))
                 Received?.Invoke(next);
+            if (Client != client)
+                return;
             if (client.State != ClientState.Closed)
                 Scene.Draw(client);
             else
@@ -35,6 +41,7 @@ namespace Ambit
 
         private void OnDestroy()
         {
+            polled?.Dispose();
             Client?.Dispose();
             Client = null;
         }

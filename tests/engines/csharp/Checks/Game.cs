@@ -19,6 +19,7 @@ namespace Checks
         private readonly Worker worker;
         private readonly Client client;
         private readonly RecordedScene scene = new();
+        private readonly List<string> log = new();
         private Action<WorkerEvent>? onWorker;
         private Action<ClientEvent>? onClient;
 
@@ -27,13 +28,14 @@ namespace Checks
             worker = new Worker(new() { Gateways = workers, Secret = Tokens.DevSecret, Name = "sharp", Schema = Protocol.Schema, MaxRewindSeconds = 5 });
             Until(() => worker.Status.Linked == 1, withClient: false);
             var claims = new Claims { Player = Me, Start = Moon, Groups = new ulong[] { 5 }, Data = new byte[] { 1, 2 }, Counts = true };
-            client = new Client(Tokens.Make(Tokens.DevKey, clients, claims), new() { Schema = Protocol.Schema, SilenceSeconds = 5 });
+            client = new Client(Tokens.Make(Tokens.DevKey, clients, claims), new() { Schema = Protocol.Schema, SilenceSeconds = 5, Log = (_, line) => log.Add(line) });
         }
 
         public static void Run(string workers, string clients)
         {
             Handedness.Run();
             Mistakes.Run(workers, clients);
+            UnityView.AHandlerMayConnectAgain(clients);
             using var game = new Game(workers, clients);
             game.ClaimsReachTheWorker();
             game.TheSceneIsMirroredAroundTheOrigin();
@@ -66,6 +68,7 @@ namespace Checks
             worker.Spawn(Rock, Kinds.Rock + 7, new Pose3(Moon + new Vec3(0, 0, 20)));
             worker.SetAvatar(Me, Me);
             worker.SetMany<int>(new[] { Me, Bot }, Fields.Phase, new[] { 3, 200 });
+            worker.SetSampled(new[] { Rock }, 5, new byte[] { 9 }); // the index of Phase, which a rock lacks
             Until(() => client.EntityCount == 4 && client.World?.Avatar == Me);
             True(worker.TryGetPlayer(Me, out ulong avatar, out bool isConnected) && avatar == Me && isConnected);
             Equal((client.World?.Name, worker.WorldOf(Bot), worker.WorldOf(9)), ("default", "default", null));
@@ -79,6 +82,7 @@ namespace Checks
             Near(bot.Position.Z - me.Position.Z, 20);
             Near(bot.Turn.Y * bot.Turn.W, -0.5);
             Equal(scene.Find(Rock)!.Kind, (ushort)1007);
+            True(!log.Any(line => line.Contains("above 255")), string.Join("; ", log));
             True(client.TryDraw(Bot, Fields.Phase, out int phase) && phase == 200);
             True(client.TryDrawField(Bot, 5, out Blend blend) && blend.From[0] == 200);
             Frame stale = client.Draw(Me, wantAbsolute: true);
@@ -151,6 +155,7 @@ namespace Checks
             Until(() => answers.Count == 2);
             Equal((answers[0].Entity.Id, answers[1].Entity.Id, answers[1].Entity.Kind, answers[1].Bytes), (Bot, Rock, 1007u, 3));
             True(answers[0].Entity.TryGet(Fields.Phase, out int phase) && phase == 200 && !answers[1].Entity.TryGet(Fields.Phase, out _));
+            True(answers[1].Entity.TryGetField(5, out Blend raw) && raw.From[0] == 9);
         }
 
         private void ASteadyFrameAllocatesNothing()

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using System.Threading;
 using Ambit;
 using SampleSchema;
 using static Checks.Expect;
@@ -20,6 +21,7 @@ namespace Checks
             foreach (IDisposable handle in new IDisposable[] { worker, client })
                 EveryCallOfAClosedHandleThrows(handle);
             ALoggerMayThrow(workers);
+            AFrameKeepsItsClientFromTheFinalizer(clients);
         }
 
         private static void OpeningNamesItsCause(string workers, string clients)
@@ -70,6 +72,25 @@ namespace Checks
                 object?[] arguments = types.Select(type => type == typeof(string) ? "name" : Activator.CreateInstance(type)).ToArray();
                 Throws<ObjectDisposedException>(() => method.Invoke(handle, BindingFlags.DoNotWrapExceptions, null, arguments, null), handle.GetType().Name, method.Name);
             }
+        }
+
+        private static void AFrameKeepsItsClientFromTheFinalizer(string clients)
+        {
+            var frames = new List<Frame>();
+            var owner = new WeakReference<Client?>(null);
+            // On a thread of its own, since Mono takes what is left on a stack for a reference.
+            var thread = new Thread(() =>
+            {
+                var client = new Client(Tokens.Make(Tokens.DevKey, clients, new() { Player = 97 }));
+                frames.Add(client.Draw());
+                owner.SetTarget(client);
+            });
+            thread.Start();
+            thread.Join();
+            GC.Collect();
+            True(owner.TryGetTarget(out Client? alive), "the frame's memory is freed");
+            alive!.Dispose();
+            Throws<InvalidOperationException>(() => _ = frames[0].Ids, "disposed");
         }
 
         private static void ALoggerMayThrow(string workers)
