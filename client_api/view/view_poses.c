@@ -78,7 +78,18 @@ static void take_plain_records(amb_view_t *view, amb_pose_reader_t *reader, uint
     reader->run = run;
 }
 
-static void take_record(amb_view_t *view, const amb_pose_record_t *record, uint32_t tick, batch_t *batch) {
+// Gateways date a rest from when they first saw it. After a resume the time that is shown may so be the later
+// one, and it stays, unless the clock has stepped back.
+static int64_t time_to_show(const amb_pose_state_t *state, const amb_pose_record_t *record,
+                            int64_t payload_ns) {
+    bool stays =
+        record->resting && !state->behind && record->time_ns < state->time_ns && state->time_ns <= payload_ns;
+    return stays ? state->time_ns : record->time_ns;
+}
+
+static void take_record(amb_view_t *view, const amb_pose_record_t *record, const amb_payload_header_t *header,
+                        batch_t *batch) {
+    const uint32_t tick = header->tick;
     amb_pose_state_t *state = record->handle < view->poses.count ? &view->poses.items[record->handle] : NULL;
     if (!state || !accepts_tick(state, tick) || (record->guarded && record->guard != state->guard))
         return;
@@ -90,7 +101,7 @@ static void take_record(amb_view_t *view, const amb_pose_record_t *record, uint3
         for (int axis = 0; view->format.codec == AMB_CODEC_SOURCE && axis < 3; axis++)
             state->coded.steps[axis] += view->anchors.items[record->handle].steps[axis];
     }
-    set_time(state, tick, record->time_ns, record->resting);
+    set_time(state, tick, time_to_show(state, record, header->time_ns), record->resting);
     amb_sampled_t *sampled = view->sampled.items[record->handle];
     for (uint64_t left = sampled ? record->mask : 0; left; left &= left - 1)
         sampled->bytes[amb_lowest_bit(left)] = record->sampled[amb_lowest_bit(left)];
@@ -99,10 +110,11 @@ static void take_record(amb_view_t *view, const amb_pose_record_t *record, uint3
 }
 
 // False at the end of the section.
-static bool fill_batch(amb_view_t *view, amb_pose_reader_t *reader, uint32_t tick, batch_t *batch) {
-    for (amb_pose_record_t record;; take_record(view, &record, tick, batch)) {
+static bool fill_batch(amb_view_t *view, amb_pose_reader_t *reader, const amb_payload_header_t *header,
+                       batch_t *batch) {
+    for (amb_pose_record_t record;; take_record(view, &record, header, batch)) {
         if (view->format.codec == AMB_CODEC_CELL)
-            take_plain_records(view, reader, tick, batch);
+            take_plain_records(view, reader, header->tick, batch);
         if (batch->count == BATCH)
             return true;
         if (!amb_next_pose_record(reader, &record))
@@ -143,7 +155,7 @@ int amb_view_take_poses(amb_view_t *view, amb_reader_t body, const amb_payload_h
     batch_t batch;
     for (bool more = true; more && !error;) {
         batch.count = 0;
-        more = fill_batch(view, &reader, header->tick, &batch);
+        more = fill_batch(view, &reader, header, &batch);
         view->stats->updates_total += batch.count;
         error = must_publish ? publish_batch(view, &batch, header->time_ns) : 0;
     }

@@ -295,6 +295,13 @@ START_TEST(a_gateway_that_trails_takes_no_pose_backwards) {
     // ever.
     run_ms(2100);
     ck_assert_double_eq(x_of(2), 5);
+
+    send_resting_pose(B, 1, 6, then_ns - TICK_NS);
+    poll_client();
+    ambit_client_entity_t entity = {.size = sizeof entity};
+    ck_assert_int_eq(ambit_client_get_entity(client, 2, &entity), 0);
+    ck_assert_double_eq(entity.absolute.position.x, 6);
+    ck_assert_int_ge(entity.time_ns, then_ns);
 }
 END_TEST
 

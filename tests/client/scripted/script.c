@@ -147,7 +147,7 @@ static void write_operation(amb_writer_t *bits, unsigned operation) {
     amb_write_bits(bits, operation << AMB_TAG_BITS, 2 * AMB_TAG_BITS);
 }
 
-void send_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns) {
+static void send_record(mock_t *gateway, uint32_t handle, double x, int64_t time_ns, bool resting) {
     uint8_t bytes[128];
     amb_writer_t bits = amb_writer(bytes, sizeof bytes);
     amb_coded_pose_t pose = coded_at(x);
@@ -155,10 +155,20 @@ void send_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns) {
     amb_write_varint(&bits, handle);
     write_operation(&bits, AMB_OPERATION_NEW_TIME);
     amb_write_svarint(&bits, time_ns - world_ns());
+    if (resting)
+        write_operation(&bits, AMB_OPERATION_RESTING);
     amb_write_bits(&bits, AMB_TAG_WHOLE, AMB_TAG_BITS);
     amb_write_whole_record(&bits, &world.format, &(amb_whole_record_t){.handle = handle, .pose = &pose});
     write_operation(&bits, AMB_OPERATION_END);
     send_section(gateway, AMB_SECTION_POSES, bytes, amb_writer_size(&bits));
+}
+
+void send_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns) {
+    send_record(gateway, handle, x, time_ns, false);
+}
+
+void send_resting_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns) {
+    send_record(gateway, handle, x, time_ns, true);
 }
 
 void send_leave(mock_t *gateway, uint8_t handle, ambit_leave_cause_t cause) {

@@ -104,6 +104,7 @@ void send_entities(mock_t *gateway, const stated_t *entities, size_t count);
 #define STATE(gateway, ...)                                                                                  \
     send_entities(gateway, (stated_t[]){__VA_ARGS__}, sizeof((stated_t[]){__VA_ARGS__}) / sizeof(stated_t))
 void send_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns);
+void send_resting_pose(mock_t *gateway, uint32_t handle, double x, int64_t time_ns);
 void send_leave(mock_t *gateway, uint8_t handle, ambit_leave_cause_t cause);
 
 #define ASSERT_STATE(name)                                                                                   \

@@ -94,7 +94,12 @@ export class View {
             entity.tick = tick;
             this.stats.updatesTotal++;
             const state = { pose: decodePose(format, coded), timeNs: section.timeNs, resting, sampled, leadMs };
-            if (this.behind.has(entity) && state.timeNs < entity.shown.timeNs) this.behind.set(entity, state);
+            const shownNs = entity.shown.timeNs;
+            const trails = state.timeNs < shownNs;
+            if (trails && this.behind.has(entity)) this.behind.set(entity, state);
+            // Gateways date a rest from when they first saw it. After a resume the time that is shown may so be the
+            // later one, and it stays, unless the clock has stepped back.
+            else if (trails && resting && shownNs <= timeNs) this.show(entity, { ...state, timeNs: shownNs }, timeNs);
             else this.show(entity, state, timeNs);
         }
     }
