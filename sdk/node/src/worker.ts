@@ -29,7 +29,10 @@ export class Worker extends addon.Worker {
     readonly #log: (level: LogLevel, message: string) => void;
     readonly #pollIntervalMs: number;
     readonly #poller: ReturnType<typeof setInterval>;
+    readonly #waker = new AbortController();
     #closing: Promise<{ flushed: boolean }> | undefined;
+    #isReleased = false;
+    #lastTicksRunning = 0;
 
     constructor({ log = logToConsole, pollIntervalS = 0.005, ...options }: WorkerOptions = {}) {
         requireRange("options.pollIntervalS", pollIntervalS, 0.001, 1);
@@ -54,26 +57,33 @@ export class Worker extends addon.Worker {
         for (let event = this.nextEvent(); event; event = this.nextEvent()) yield event;
     }
 
-    /** Waits for each event in turn, until the worker is closed. */
+    /** Waits for each event in turn, until the worker is closed and none is left. */
     async *[Symbol.asyncIterator](): AsyncGenerator<WorkerEvent, void> {
-        while (!this.closed) {
+        while (!this.#isReleased) {
             const event = this.nextEvent();
             if (event) yield event;
-            else await sleep(this.#pollIntervalMs);
+            else if (this.closed) return;
+            else await this.#rest(this.#pollIntervalMs);
         }
     }
 
     /**
      * Yields a tick's length in seconds, `rateHz` times a second, until the worker is closed. A late tick delays
-     * no later one, and ticks that were missed altogether are skipped.
+     * no later one, and ticks that were missed altogether are skipped. A close between ticks brings a last one at
+     * once, for the messages that have been confirmed since the one before.
      */
     async *ticks(rateHz: number): AsyncGenerator<number, void> {
         requireRange("rateHz", rateHz, 0.001, 1000);
         const periodMs = 1000 / rateHz;
-        for (let dueMs = performance.now(); ; dueMs = Math.max(dueMs + periodMs, performance.now())) {
-            await sleep(Math.max(0, dueMs - performance.now()));
-            if (this.closed) return;
-            yield 1 / rateHz;
+        for (let dueMs = performance.now(); !this.closed; dueMs = Math.max(dueMs + periodMs, performance.now())) {
+            await this.#rest(Math.max(0, dueMs - performance.now()));
+            const isLast = Number(this.closed);
+            this.#lastTicksRunning += isLast;
+            try {
+                yield 1 / rateHz;
+            } finally {
+                this.#lastTicksRunning -= isLast;
+            }
         }
     }
 
@@ -153,16 +163,26 @@ export class Worker extends addon.Worker {
     }
 
     async #finish(timeoutS: number): Promise<{ flushed: boolean }> {
-        await sleep(0); // the tick that called close may yet commit
-        const flushed = await this.flush(timeoutS).then(
+        const deadlineMs = performance.now() + 1000 * timeoutS;
+        this.#waker.abort();
+        // The last tick may yet commit.
+        do await sleep(0);
+        while (this.#lastTicksRunning && performance.now() < deadlineMs);
+        const flushed = await this.flush(Math.max(0, deadlineMs - performance.now()) / 1000).then(
             () => true,
             () => false,
         );
         clearInterval(this.#poller);
         this.release();
+        this.#isReleased = true;
         if (!flushed) this.#log("warning", `closed after ${timeoutS} s, before all was flushed`);
         this.#passOnLog();
         return { flushed };
+    }
+
+    /** A close cuts it short. */
+    #rest(durationMs: number): Promise<void> {
+        return sleep(durationMs, undefined, { signal: this.#waker.signal }).catch(() => undefined);
     }
 
     #passOnLog(): void {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "ambit-client";
 import { DEV_KEY, makeToken, ownGroup, rewoundValue } from "ambit-worker";
 import WebSocket from "ws";
@@ -167,6 +168,37 @@ test("a family is handed over, and comes back with its seat when its taker retir
     assert.equal((await westNext("playerArrived")).entity, 1n);
     await eastNext("retired");
     assert.equal(east.status().retirement, "done");
+});
+
+test("a close lets either loop take the messages that were confirmed", async (t) => {
+    const loops = {
+        async ticks(worker, take) {
+            for (const ticks = worker.ticks(0.001); !(await ticks.next()).done; worker.commit()) {
+                if (worker.closed) await sleep(20); // as for a database
+                [...worker.events()].forEach(take);
+            }
+        },
+        async events(worker, take) {
+            for await (const event of worker) take(event);
+        },
+    };
+    for (const [name, loop] of Object.entries(loops)) {
+        const world = `default/last-${name}`;
+        const worker = open(t, { world });
+        const step = (condition) => waitFor(() => (worker.commit(), condition()));
+        await step(() => worker.terms());
+        const client = connect(t, { player: 7n, world });
+        await step(() => (Array.from(worker.events()), client.world));
+        const taken = [];
+        const start = () => loop(worker, ({ type, data }) => type === "message" && taken.push(data[1]));
+        const ticking = name === "ticks" && start();
+        await sleep(5); // past the first tick
+        client.sendMessage(Uint8Array.of(0, 5));
+        client.sendMessage(Uint8Array.of(0, 6));
+        await client.flush(60);
+        await Promise.all([ticking || start(), worker.close(60)]);
+        assert.deepEqual(taken, [5, 6], name);
+    }
 });
 
 test("the event loop runs while a flush and a close wait for a stalled gateway", async (t) => {
