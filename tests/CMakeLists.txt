@@ -3,7 +3,7 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 set(AMBIT_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside test data; its tests skip without it")
 
 # Check's macros expand to much code, which -O2 compiles slowly. The libraries under test keep their level.
-add_compile_options(-O1)
+add_compile_options(-O1 -g1)
 
 add_library(ambit_test_main STATIC support/main.c)
 target_include_directories(ambit_test_main PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

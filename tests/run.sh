@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../deploy/setup.sh"
 
 usage() {
     cat <<'END'
-Usage: tests/run.sh [--only PART,...] [--sanitize] [--deploy] [--lint] [--engines] [--match REGEX] [--werror]
+Usage: tests/run.sh [--only PART,...] [--sanitize] [--deploy] [--lint] [--engines] [--match REGEX] [--werror] [--quick]
 
 Parts, of which the first two run by default:
   plain    every test, in build/
@@ -24,6 +24,7 @@ Parts, of which the first two run by default:
                      run that part too
   --match REGEX      run only the tests whose names match, such as 'grid|netcode'
   --werror           treat compiler warnings as errors
+  --quick            in the asan part, leave out the longest tests and play fewer seeds
 END
 }
 
@@ -32,7 +33,7 @@ wrong_call() {
     exit 2
 }
 
-parts=(plain package) added=() match=. werror=OFF
+parts=(plain package) added=() match=. werror=OFF quick=
 while (($#)); do
     case $1 in
     --only | --match)
@@ -43,6 +44,7 @@ while (($#)); do
     --sanitize) added+=(asan tsan) ;;
     --deploy | --lint | --engines) added+=("${1#--}") ;;
     --werror) werror=ON ;;
+    --quick) quick=yes ;;
     -h | --help) usage && exit ;;
     *) wrong_call "there is no option '$1'" ;;
     esac
@@ -99,9 +101,17 @@ build_sanitized() {
     ambit_quietly nice cmake --build "build-$1" --parallel "$(nproc)" --target "${targets[@]}"
 }
 
+# Together these take over half of the asan part's time.
+LONGEST='^(scenarios_(fairness|order|growth|counts|limits|[a-z]+_accuracy)_test|core_(recheck_schedule|pose_packer)_test'
+LONGEST+='|e2e_(views|load|floods|python_worker)|fleet_(failures|soak))$'
+
 sanitized_parts() {
     if wants asan && build_sanitized asan address,undefined; then
-        run_tests asan build-asan "$jobs" --label-exclude 'package|deploy|lint|web|engines'
+        (
+            [[ -z $quick ]] || export AMBIT_SEEDS=12 AMBIT_FAIRNESS_SEEDS=1
+            run_tests asan build-asan "$jobs" --label-exclude 'package|deploy|lint|web|engines' \
+                ${quick:+--exclude-regex "$LONGEST"}
+        )
     fi
     if wants tsan && build_sanitized tsan thread; then
         run_tests tsan build-tsan "$(nproc)" --label-regex threads

@@ -44,7 +44,7 @@ def cross_build(platform: str, *targets: str) -> Path:
         if not (folder / "build.ninja").exists():
             output_of("cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "--toolchain",
                       ROOT / f"deploy/cmake/{platform}.cmake", "-DAMBIT_TESTS=ON", "-DAMBIT_WERROR=ON",
-                      f"-DAMBIT_SHARED={SHARED}", "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O2")
+                      f"-DAMBIT_SHARED={SHARED}", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS_DEBUG=-O1")
         output_of("cmake", "--build", folder, "--parallel", os.cpu_count(), "--target", *targets)
     return folder
 
