@@ -16,5 +16,6 @@ class GameTest(coins.CoinsTest):
         self.assert_plays(self.gateway(program=self.emulated("ambit-gateway")),
                           [self.emulated("ambit-tutorial-worker")], ["ambit-tutorial-client"])
 
-    def test_an_arm64_client_plays_with_the_servers_of_this_machine(self):
-        self.assert_plays(self.gateway(), ["ambit-tutorial-worker"], [self.emulated("ambit-tutorial-client")])
+    def test_an_arm64_client_with_an_arm64_token_plays_with_the_servers_of_this_machine(self):
+        self.assert_plays(self.gateway(), ["ambit-tutorial-worker"], [self.emulated("ambit-tutorial-client")],
+                          ambit=self.emulated("ambit"))
