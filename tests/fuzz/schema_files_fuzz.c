@@ -9,7 +9,8 @@ static void expect_plain_code(const amb_buffer_t *text) {
     int depth = 0;
     for (size_t i = 0; i < text->count; i++) {
         depth += (text->items[i] == '{') - (text->items[i] == '}');
-        EXPECT(depth >= 0 && (text->items[i] == '\n' || (text->items[i] >= ' ' && text->items[i] <= '~')));
+        bool is_layout = text->items[i] == '\n' || text->items[i] == '\t'; // GDScript is indented with tabs
+        EXPECT(depth >= 0 && (is_layout || (text->items[i] >= ' ' && text->items[i] <= '~')));
     }
     EXPECT(!depth);
 }
