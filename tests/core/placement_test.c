@@ -409,8 +409,10 @@ START_TEST(rosters_that_disagree_for_good_move_nobody_for_ever) {
     add_hosts(5);
     add_city(500);
     run(_i % 2 * 25);
-    for (size_t i = 0; i < host_count; i++)
-        hosts[i].blind = seeded_bits(&seed) & seeded_bits(&seed) & ~((uint64_t)1 << i);
+    for (size_t i = 0; i < host_count; i++) {
+        uint64_t half = seeded_bits(&seed);
+        hosts[i].blind = half & seeded_bits(&seed) & ~((uint64_t)1 << i);
+    }
     run(120);
     take_moves(4);
     run(60);

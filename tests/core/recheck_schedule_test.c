@@ -88,7 +88,7 @@ static void fail_on_rejection(const host_t *host, const rejection_t *rejection) 
 
 static void state_kind_caps(const commit_t *commit) {
     shared_kinds_t *kinds = calloc(1, sizeof *kinds);
-    for (uint16_t kind = 0; kind < KINDS; kind++) {
+    for (uint16_t kind = 0; kind < (uint16_t)KINDS; kind++) {
         ambit_kind_rules_t rules = {.size = sizeof rules, .max_visible = kind_caps[kind]};
         char reason[200];
         ck_assert_int_eq(amb_kind_table_set(&kinds->table, &kind, 1, &rules, reason, sizeof reason), 0);

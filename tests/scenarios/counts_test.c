@@ -132,7 +132,8 @@ START_TEST(a_complete_view_has_the_counts_of_every_zoom) {
     stage_counting();
     for (size_t ring = 0; ring < 7; ring++)
         scatter(W, FIRST + 100 * ring, 100, center, 500 * pow(8, (double)ring));
-    for (double radius_m = 1500; radius_m < 1e9; radius_m *= 4.3) {
+    for (int zoom = 0; zoom < 10; zoom++) {
+        double radius_m = 1500 * pow(4.3, zoom);
         watch(C, (ambit_focus_t){AMBIT_FOCUS_DISC, .center = center, .radius_m = radius_m});
         ck_assert_msg(counts_are_right(C), "at a radius of %g m", radius_m);
         double across = 2 * radius_m / (counts[0].cell.max.z - counts[0].cell.min.z);

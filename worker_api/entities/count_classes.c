@@ -44,6 +44,7 @@ static uint32_t store_class(amb_count_classes_t *classes, const uint64_t *words,
         amb_array_append(&classes->free, (uint32_t)classes->stored.count - 1);
     }
     uint32_t place = classes->free.items[--classes->free.count];
+    assert(classes->stored.items);
     amb_stored_class_t *stored = &classes->stored.items[place];
     *stored = (amb_stored_class_t){malloc(size * sizeof *words), hash, (uint32_t)size, 1, false};
     if (!stored->words)

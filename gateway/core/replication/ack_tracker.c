@@ -65,7 +65,7 @@ static void advance_scattered(handles_t *handles, const handle_run_t *run, uint3
     uint32_t *restrict acked = handles->acked_tick + run->first;
     const uint32_t skipped = run->skipped;
     for (size_t i = 0, count = end > run->first ? end - run->first : 0; i < count; i++)
-        acked[i] = amb_is_newer(tick, acked[i]) & !(skipped & HANDLE_BITS[i]) ? tick : acked[i];
+        acked[i] = (amb_is_newer(tick, acked[i]) & !(skipped & HANDLE_BITS[i])) ? tick : acked[i];
 }
 
 // Passes over the handles of `later`, which have been advanced at least as far. They are most of them.

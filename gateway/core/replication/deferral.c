@@ -74,7 +74,7 @@ uint32_t defer_by_tiers(snapshot_t *snapshot) {
         turns[handle] = handles.entity[handle] & ~waits;
         uint32_t age = tick - handles.acked_tick[handle];
         int16_t counted = (int16_t)(age & (0u - ((turns[handle] != 0) & (age <= MAX_RUN_AGE))));
-        oldest = counted > oldest ? counted : oldest;
+        oldest = (int16_t)(counted > oldest ? counted : oldest);
     }
     memset(turns + end, 0, SKIPPABLE_HANDLES * sizeof *turns);
     return (uint32_t)oldest;

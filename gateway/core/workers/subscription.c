@@ -41,7 +41,9 @@ static key_set_t *set_of(instance_t *instance, size_t set) {
 }
 
 static size_t keys_per_list(const instance_t *instance) {
-    return KEYS_PER_FRAME / 2 / count_sets(instance);
+    size_t sets = count_sets(instance);
+    assert(sets);
+    return KEYS_PER_FRAME / 2 / sets;
 }
 
 static size_t frames_needed(const instance_t *instance, const key_delta_t *deltas, bool at_least_one) {

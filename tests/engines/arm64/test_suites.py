@@ -8,8 +8,8 @@ from toolchains import cross_build, suites_of, toolchain
 
 class SuitesTest(unittest.TestCase):
     def test_the_quick_suites_pass(self):
-        suites = [*suites_of("base", "grid", "proto", "core", "golden"), "client_golden_test", "netcode_vectors_test",
-                  "scenarios_codecs_test", "scenarios_who_sees_what_test"]
+        suites = [*suites_of("base", "grid", "proto", "golden"), "client_golden_test", "netcode_vectors_test",
+                  "core_instance_test", "scenarios_codecs_test", "scenarios_sight_test"]
         build, root = cross_build("arm64", *suites), toolchain("arm64") / "root"
         for suite in suites:
             with self.subTest(suite):
