@@ -29,7 +29,7 @@ def wine() -> Path:
     program = toolchain("wine") / "bin/wine"
     shell = subprocess.Popen([program, "cmd"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     shell.stdout.readline()
-    atexit.register(shell.stdin.close)
+    atexit.register(shell.communicate)
     return program
 
 

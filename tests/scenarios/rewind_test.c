@@ -428,7 +428,6 @@ START_TEST(a_shot_tells_of_its_frame_although_samples_have_come_since) {
             MUST(ambit_client_draw(C->api, &(ambit_camera_t){sizeof(ambit_camera_t), .want_absolute = true},
                                    &frame));
     }
-    assert(frame.ids && frame.absolute);
     double drawn_x = frame.absolute[frame.ids[1] == E].position.x;
     MUST(ambit_client_send_shot(C->api, 0, NULL, 0, asked.ids, 1));
     await_answer(0.1);
@@ -483,6 +482,7 @@ START_TEST(a_shot_at_a_start_from_rest_rewinds_as_drawn_although_a_later_rest_ha
         MUST(ambit_client_draw(C->api, &(ambit_camera_t){sizeof(ambit_camera_t), .want_absolute = true},
                                &frame));
     }
+    assert(frame.ids && frame.absolute);
     double drawn_x = frame.absolute[frame.ids[1] == E].position.x;
     MUST(ambit_client_send_shot(C->api, 0, NULL, 0, asked.ids, 1));
     await_answer(0.1);

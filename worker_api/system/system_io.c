@@ -335,7 +335,11 @@ static ptrdiff_t transferred(system_io_t *system, int connection, ptrdiff_t size
 
 static ptrdiff_t read_connection(void *context, int connection, void *bytes, size_t capacity) {
     ptrdiff_t size = recv((socket_t)connection, bytes, at_once(capacity), 0);
-    return size ? transferred(context, connection, size) : fail(context, "the gateway closed it");
+    if (size)
+        return transferred(context, connection, size);
+    int error = 0; // under Wine, a connection that was refused reads as one that has ended
+    getsockopt((socket_t)connection, SOL_SOCKET, SO_ERROR, (char *)&error, &(socklen_t){sizeof error});
+    return error ? fail_with_error(context, error) : fail(context, "the gateway closed it");
 }
 
 static ptrdiff_t write_connection(void *context, int connection, const void *bytes, size_t size) {
