@@ -178,7 +178,7 @@ static void acknowledge(gateway_t *gateway, client_t *client) {
 
 static void run_tick(twin_t *twin, bool acknowledges) {
     for (size_t i = 0; i < CLIENTS; i++) {
-        viewer_request_foci(&twin->clients[i]->viewer, &watchers[i].request);
+        ck_assert(viewer_request_foci(&twin->clients[i]->viewer, &watchers[i].request));
     }
     twin->commit.instance->due_ns = twin->commit.host->ticked_ns = now_ns;
     ticker_run(&twin->gateway->ticker, now_ns);

@@ -53,7 +53,7 @@ static void release_focus(focus_t *focus, instance_t *instance, account_t *payer
     *focus = (focus_t){0};
 }
 
-static uint32_t list_asked(const update_t *update, const foci_request_t *request, amb_focus_t *asked) {
+static uint32_t list_asked(const update_t *update, const kept_request_t *request, amb_focus_t *asked) {
     const policy_t *policy = update->policy;
     const world_settings_t *world = update->instance->settings;
     uint32_t count = policy->focus_count;
@@ -117,7 +117,7 @@ static void take_narrowing(const update_t *update, focus_t *focus, const amb_foc
     foci->has_intervals |= asked->narrowing.interval > 1;
 }
 
-static bool take_asked(const update_t *update, const foci_request_t *request) {
+static bool take_asked(const update_t *update, const kept_request_t *request) {
     foci_t *foci = update->foci;
     if (request->jump_number != foci->jump_number) {
         foci->jump_number = request->jump_number;
@@ -453,7 +453,7 @@ static bool move_foci(const update_t *update) {
     return true;
 }
 
-bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *policy, instance_t *instance,
+bool foci_update(foci_t *foci, const kept_request_t *request, const policy_t *policy, instance_t *instance,
                  foci_notice_t *notice) {
     update_t update = {foci, policy, instance, notice};
     notice->error = 0;

@@ -14,6 +14,15 @@ typedef struct foci_request {
     amb_focus_t foci[AMB_MAX_FOCI];
 } foci_request_t;
 
+// The same as a viewer keeps it. Most clients ask for one focus, so there is room only for as many as were
+// asked for.
+typedef struct kept_request {
+    bool given;
+    uint32_t count, room;
+    uint64_t jump_number;
+    amb_focus_t *foci;
+} kept_request_t;
+
 typedef struct foci {
     uint32_t count;
     bool changed; // the request or the policy, since the last update
@@ -52,7 +61,7 @@ double foci_jump_distance(const world_settings_t *world);
 bool focus_can_be_cut(const focus_t *focus, const policy_t *policy, const world_settings_t *world);
 
 // Takes a changed request or policy, and follows entities. False without memory.
-bool foci_update(foci_t *foci, const foci_request_t *request, const policy_t *policy, instance_t *instance,
+bool foci_update(foci_t *foci, const kept_request_t *request, const policy_t *policy, instance_t *instance,
                  foci_notice_t *notice);
 // The leash goes back to the policy's start until there is an avatar.
 static inline void foci_forget_anchor(foci_t *foci) {

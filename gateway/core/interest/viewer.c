@@ -88,6 +88,12 @@ void viewer_leave(viewer_t *viewer, instance_t *instance) {
     viewer->schedule = (recheck_schedule_t){0};
 }
 
+void viewer_free(viewer_t *viewer) {
+    past_free(&viewer->past);
+    free(viewer->request.foci);
+    free(viewer->next_request.foci);
+}
+
 void viewer_retune(viewer_t *viewer) {
     foci_t *foci = &viewer->foci;
     viewer->policy_changed = foci->changed = true;
@@ -122,9 +128,29 @@ bool viewer_update_sight(viewer_t *viewer, const instance_t *instance, int64_t r
     return true;
 }
 
-void viewer_request_foci(viewer_t *viewer, const foci_request_t *request) {
-    viewer->next_request = *request;
+// In both requests, which change places, so that a client that only moves its foci allocates nothing.
+static bool make_room(kept_request_t *request, uint32_t count) {
+    if (count <= request->room)
+        return true;
+    amb_focus_t *foci = realloc(request->foci, count * sizeof *foci);
+    if (foci) {
+        request->foci = foci;
+        request->room = count;
+    }
+    return foci != NULL;
+}
+
+bool viewer_request_foci(viewer_t *viewer, const foci_request_t *request) {
+    kept_request_t *next = &viewer->next_request;
+    if (!make_room(next, request->count) || !make_room(&viewer->request, request->count))
+        return false;
+    next->given = request->given;
+    next->count = request->count;
+    next->jump_number = request->jump_number;
+    for (uint32_t i = 0; i < request->count; i++)
+        next->foci[i] = request->foci[i];
     viewer->has_next_request = true;
+    return true;
 }
 
 void viewer_pace(viewer_t *viewer, int64_t now_ns) {
@@ -133,7 +159,9 @@ void viewer_pace(viewer_t *viewer, int64_t now_ns) {
                          !account_allows(foci->account, viewer->view.length, now_ns);
     if (!viewer->has_next_request || foci->is_held_back)
         return;
+    kept_request_t former = viewer->request;
     viewer->request = viewer->next_request;
+    viewer->next_request = former;
     viewer->has_next_request = false;
     foci->changed = foci->is_steered = true;
 }

@@ -20,8 +20,8 @@ typedef struct viewer {
     counting_t *counting;    // or NULL
     policy_t policy;         // the policy and the request survive a move to another instance
     foci_t foci;
-    foci_request_t request;      // in effect
-    foci_request_t next_request; // the latest, while has_next_request
+    kept_request_t request;      // in effect
+    kept_request_t next_request; // the latest, while has_next_request
     cursors_t cursors;
     past_t past;
     amb_u32s_t last_view; // ghosts that a viewer which sees nothing is shown with the next tick's events
@@ -31,6 +31,8 @@ typedef struct viewer {
 bool viewer_enter(viewer_t *viewer, instance_t *instance);
 bool viewer_set_policy(viewer_t *viewer, instance_t *instance, const policy_t *policy);
 void viewer_leave(viewer_t *viewer, instance_t *instance);
+// Frees what survives leaving an instance.
+void viewer_free(viewer_t *viewer);
 // The world's settings have changed, so the next tick works out the foci and the whole view again.
 void viewer_retune(viewer_t *viewer);
 
@@ -38,8 +40,8 @@ void viewer_retune(viewer_t *viewer);
 // False without memory.
 bool viewer_update_sight(viewer_t *viewer, const instance_t *instance, int64_t round_trip_ns, int64_t now_ns);
 
-// The foci that the client has asked for. Only the latest request waits.
-void viewer_request_foci(viewer_t *viewer, const foci_request_t *request);
+// The foci that the client has asked for. Only the latest request waits. False without memory.
+bool viewer_request_foci(viewer_t *viewer, const foci_request_t *request);
 // Before foci_update. Puts the request that waits into effect, if the player's account allows a change.
 void viewer_pace(viewer_t *viewer, int64_t now_ns);
 // After foci_update. False without memory.

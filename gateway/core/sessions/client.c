@@ -63,7 +63,7 @@ void client_free(sessions_t *sessions, client_t *client, departure_t departure) 
     amb_map_remove(&sessions->by_serial, client->serial);
     send_queues_free(&client->queues);
     early_inputs_free(&client->early_inputs);
-    past_free(&client->viewer.past);
+    viewer_free(&client->viewer);
     free(client->close_text);
     free(client);
 }

@@ -23,7 +23,8 @@ static bool take_foci(sessions_t *sessions, client_t *client, amb_reader_t *body
                        "a focus was left out: it is not finite, its radius or size is negative, or its cone, "
                        "kinds or interval are not valid");
     }
-    viewer_request_foci(&client->viewer, &request);
+    if (!viewer_request_foci(&client->viewer, &request))
+        client_fail(sessions, client, AMBIT_ENOMEM);
     return true;
 }
 
