@@ -88,7 +88,7 @@ void restart_worker(sim_worker_t *worker) {
                           .write = write_link,
                           .close = close_link};
     MUST(amb_worker_open_with(&worker->options, &io, &worker->api));
-    worker->ticked_ns = 0;
+    worker->ticked_ns = worker->linked_ns = 0;
     if (worker->counts_from_start)
         set_game_clock(worker, 1); // 0 would ask for the library's clock
 }
@@ -215,6 +215,8 @@ static void take_events(sim_worker_t *worker) {
         if (!any)
             return;
         keep_news(worker, &event);
+        if (event.type == AMBIT_WORKER_LINKED && !worker->linked_ns)
+            worker->linked_ns = fleet.now_ns;
         if (worker->makes_avatars)
             tend_avatar(worker, &event);
         if (worker->on_event)

@@ -35,6 +35,7 @@ struct sim_worker {
     bool counts_from_start;  // restart_worker sets the game's clock to zero
     int64_t committed_ns;    // the time in the latest commit
     int64_t ticked_ns;       // the library's time at the latest commit; 0 before a process's first
+    int64_t linked_ns;       // when the process first linked, on the fleet's clock; 0 before that
     heap_t heap;
 
     void (*on_event)(sim_worker_t *worker, const ambit_worker_event_t *event);

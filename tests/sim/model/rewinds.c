@@ -63,7 +63,10 @@ static void check_answer(const ambit_worker_event_t *answer, int64_t asked_ns) {
         bool existed = version && version->state.world == world_named(answer->world);
         bool was_in_transit =
             truth.entities[id].frozen || fleet.now_ns - truth.entities[id].arrived_ns < age_ns;
-        REQUIRE(by_id[id] ? existed : !existed || answer->error || was_in_transit,
+        // A process that had yet to reach any gateway had nothing that a client could draw.
+        const sim_worker_t *holder = truth.entities[id].holder;
+        bool was_unpublished = holder && (!holder->linked_ns || fleet.now_ns - holder->linked_ns < age_ns);
+        REQUIRE(by_id[id] ? existed : !existed || answer->error || was_in_transit || was_unpublished,
                 "entity %" PRIu64 " is %s a rewind", id, existed ? "missing from" : "wrongly in");
         if (by_id[id])
             check_place(by_id[id], version);
