@@ -291,6 +291,10 @@ START_TEST(a_client_that_moves_without_its_lost_holders_events_is_told) {
     play_seed(4986);
 }
 
+START_TEST(a_seat_that_came_back_loses_no_message_when_it_leaves_again) {
+    play_seed(7978);
+}
+
 START_TEST(no_client_pays_for_another_or_for_a_late_gateway) {
     fleet_begin(setting("AMBIT_SEED", 1) + (uint64_t)_i);
     play_fairness_trial();
@@ -305,5 +309,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_seat_given_up_to_a_dead_worker_is_made_anew);
     tcase_add_test(tests, an_input_of_a_lost_seat_does_not_follow_those_of_the_new_seat);
     tcase_add_test(tests, a_client_that_moves_without_its_lost_holders_events_is_told);
+    tcase_add_test(tests, a_seat_that_came_back_loses_no_message_when_it_leaves_again);
     tcase_add_loop_test(tests, fleet_agrees_with_the_model, 0, (int)setting("AMBIT_SEEDS", QUICK_SEEDS));
 }

@@ -24,9 +24,23 @@ void amb_lone_seats_read_inbox(const amb_handover_t *handover) {
     }
 }
 
+// An offer would make the seat's open doubt last, and so lose the messages that wait for it. A taker that is
+// back is about to end that doubt with its answer to the claim. One that stays away is not waited for.
+static bool awaits_answer(const amb_handover_t *handover, const amb_world_t *world, const amb_seat_t *seat,
+                          const char *to) {
+    if (amb_watermarks_doubt(&world->watermarks, (amb_target_t){.player = seat->player}) != AMB_DOUBT_OPEN)
+        return false;
+    for (size_t i = 0; i < handover->pending.unanswered.count; i++) {
+        const amb_pending_handover_t *pending = handover->pending.unanswered.items[i];
+        if (pending->state == AMB_PENDING_CLAIMING && strcmp(pending->to, to) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool amb_lone_seat_give(amb_handover_t *handover, amb_world_t *world, amb_seat_t *seat, const char *to,
                         int64_t now_ns) {
-    if (!seat->accepted || seat->moving || seat->awaits_reading ||
+    if (!seat->accepted || seat->moving || seat->awaits_reading || awaits_answer(handover, world, seat, to) ||
         amb_expiring_set_has(&handover->requests.cooling_down, seat->number))
         return false;
     amb_pending_handover_t *pending = amb_pending_add_offer(&handover->pending, world, seat->number,
