@@ -42,12 +42,31 @@ static bool may_lack_holder(const ambit_worker_t *worker, const amb_link_t *link
                           (is_resume && amb_gateways_knew_more_peers(&worker->gateways, link, join->world)));
 }
 
+// A later login is announced once, so it would not end a lost seat that is made anew after that. In the
+// join's own world, the later seat refuses the join by itself.
+static bool would_revive_replaced_seat(const ambit_worker_t *worker, const amb_world_t *world,
+                                       const Amb__Link__Join *join) {
+    if (!join->assign || !join->seat || amb_seat_find(&world->seats, join->player))
+        return false;
+    for (size_t i = 0; i < worker->worlds.list.count; i++) {
+        const amb_seat_t *seat = amb_seat_find(&worker->worlds.list.items[i]->seats, join->player);
+        if (seat && seat->sender != join->sender && seat->rank > join->rank)
+            return true;
+    }
+    return false;
+}
+
 static void on_join(ambit_worker_t *worker, amb_link_t *link, const Amb__Link__Join *join) {
     amb_world_t *world;
     int error = amb_worlds_open(&worker->worlds, join->world, &world);
     if (error) {
         amb_link_fail(link, error == AMBIT_ENOMEM ? error : AMBIT_EPROTOCOL,
                       "cannot take a join to \"%.80s\": %s", join->world, ambit_strerror(error));
+        return;
+    }
+    if (would_revive_replaced_seat(worker, world, join)) {
+        amb_unseat(amb_subscribers_open(&world->subscribers, link), join->player, join->session,
+                   AMBIT_EREPLACED, "the player has logged in somewhere else");
         return;
     }
     amb_join_context_t context = {.in_transit = amb_pending_has_seat_in_transit(
