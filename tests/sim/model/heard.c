@@ -165,8 +165,11 @@ void heard_note_departure(const sim_worker_t *worker, uint64_t player) {
     const stay_t *stay = stay_of(player);
     if (!stay->is_seated || stay->holder != worker)
         return;
+    // The last view is of the world that the player leaves. An event of the next world meets a new view,
+    // whose entities may have yet to enter.
     for (size_t kind = first_open; kind < truth.events.count; kind++)
-        truth.events.items[kind].precedes_departure |= 1u << player;
+        if (truth.events.items[kind].world == stay->world)
+            truth.events.items[kind].precedes_departure |= 1u << player;
     for (size_t i = 0; i < ledgers[player].debts.count; i++)
         ledgers[player].debts.items[i].precedes_departure =
             truth.events.items[ledgers[player].debts.items[i].kind].worker == index_of(worker);
