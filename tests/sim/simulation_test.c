@@ -303,6 +303,10 @@ START_TEST(an_event_of_the_next_world_is_no_part_of_a_departure) {
     play_seed(7730);
 }
 
+START_TEST(a_player_draws_on_while_placement_moves_it) {
+    play_seed(12567);
+}
+
 START_TEST(no_client_pays_for_another_or_for_a_late_gateway) {
     fleet_begin(setting("AMBIT_SEED", 1) + (uint64_t)_i);
     play_fairness_trial();
@@ -320,5 +324,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_seat_that_came_back_loses_no_message_when_it_leaves_again);
     tcase_add_test(tests, a_lost_seat_is_not_made_anew_beside_a_later_login_to_another_world);
     tcase_add_test(tests, an_event_of_the_next_world_is_no_part_of_a_departure);
+    tcase_add_test(tests, a_player_draws_on_while_placement_moves_it);
     tcase_add_loop_test(tests, fleet_agrees_with_the_model, 0, (int)setting("AMBIT_SEEDS", QUICK_SEEDS));
 }

@@ -119,11 +119,16 @@ static void begin_walking(sim_worker_t *worker) {
 // Where each player last drew each walker, along x; NAN if it did not.
 static double drawn_x[PLAYERS + 1][WALKERS];
 
+// Placement may move a player at any time, and its view is then incomplete for a while. It is promised no
+// gap, so the only player who can draw goes on drawing, lest a lap have no witness.
+static const sim_client_t *only_watcher;
+
 static void draw_walkers(sim_client_t *client) {
     double *xs = drawn_x[client->claims.player];
     for (size_t walker = 0; walker < WALKERS; walker++)
         xs[walker] = NAN;
-    ambit_client_frame_t frame = is_drawing(client) ? draw(client) : (ambit_client_frame_t){0};
+    ambit_client_frame_t frame =
+        is_drawing(client) || client == only_watcher ? draw(client) : (ambit_client_frame_t){0};
     for (uint32_t i = 0; i < frame.count; i++)
         if (frame.ids[i] >= FIRST_WALKER)
             xs[frame.ids[i] - FIRST_WALKER] = frame.absolute[i].position.x;
@@ -157,10 +162,12 @@ void require_drawing_in_motion(void) {
     walk_began_ns = fleet.now_ns;
     for (size_t i = 0; i < fleet.workers.count; i++)
         begin_walking(fleet.workers.items[i]);
-    bool is_watched = false;
+    size_t watchers = 0;
+    only_watcher = NULL;
     for (uint64_t player = 1; player <= PLAYERS; player++) {
         sim_client_t *client = truth.players[player].client;
-        is_watched |= is_drawing(client);
+        if (is_drawing(client))
+            only_watcher = watchers++ ? NULL : client;
         for (size_t walker = 0; walker < WALKERS; walker++)
             drawn_x[player][walker] = NAN;
         client->on_event = NULL;
@@ -170,5 +177,5 @@ void require_drawing_in_motion(void) {
     disturb_a_clock();
     run_for(RECOVERY_S);
     for (int lap = 0; lap < LAPS; lap++)
-        REQUIRE(watch_a_lap() || !is_watched, "no player draws any of the entities that all must see");
+        REQUIRE(watch_a_lap() || !watchers, "no player draws any of the entities that all must see");
 }
