@@ -106,7 +106,7 @@ function choose(changes, { typed = false } = {}) {
 
 function moveCamera(move, { keepsFollowing = false } = {}) {
     move();
-    chosen.frame = "";
+    Object.assign(chosen, { frame: "", steps: 0 }); // a step that still waits would take the camera back
     element("follow").checked &&= keepsFollowing;
     redraw();
     hurry();
