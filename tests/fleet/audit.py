@@ -159,7 +159,9 @@ class Audit:
             edge_s = EDGE_S + self.lag_before(player, sent_s)
             if any(a <= sent_s + edge_s and sent_s + INPUT_LIFE_S <= b + edge_s for a, b in self.gaps[player]):
                 return "inputs that expired in an outage"
-            if player in self.casualties and self.death_s - INPUT_LIFE_S < sent_s < self.revived_s.get(player, 0):
+            # A new seat drops the inputs that were sent for the old one, until its client has heard of it.
+            reseated_s = self.revived_s.get(player, -math.inf) + edge_s
+            if player in self.casualties and self.death_s - INPUT_LIFE_S < sent_s < reseated_s:
                 return "inputs for a dead worker"
         elif kind == "message":
             if self.told_lost.get(item, 0) > self.death_s and {player, other} & self.casualties:
