@@ -1,7 +1,6 @@
 """The one build of C#: the SDK, its packages, and the program of csharp/Checks. Its analyzers are the linter."""
 
 import contextlib
-import fcntl
 import json
 import shutil
 import unittest
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from commands import output_of
 from harness import BIN, ROOT
-from toolchains import cross_build, toolchain
+from toolchains import cross_build, host_build, toolchain
 
 SCHEMAS = ("engines/shop.yaml", "schema/sample.yaml", "schema/awkward.yaml", "engines/csharp/taken.yaml")
 OTHER_PLATFORMS = {"windows": ("WinX64", "bin/ambit_native.dll"), "arm64": ("LinuxArm64", "lib/libambit_native.so")}
@@ -25,9 +24,7 @@ def dotnet() -> Path:
 def build(folder: Path, platforms=()) -> Path:
     """Returns the NuGet package. A platform whose toolchain cannot be had is left out of it."""
     program = dotnet()
-    with (BIN.parent / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        output_of("cmake", "--build", BIN.parent, "--target", "ambit_native")
+    host_build("ambit_native")
     libraries = {"LinuxX64": BIN.parent / "lib/libambit_native.so", "LinuxArm64": "", "WinX64": ""}
     for platform in platforms:
         with contextlib.suppress(unittest.SkipTest):

@@ -1,22 +1,18 @@
 """Runs the Python SDK from the checkout, with the C library of this build."""
 
-import fcntl
 import functools
 import os
 from pathlib import Path
 
-from commands import output_of
 from harness import BIN, ROOT
-from toolchains import toolchain
+from toolchains import host_build, toolchain
 
 SDK = ROOT / "sdk/python"
 
 
 @functools.cache
 def library() -> Path:
-    with (BIN.parent / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        output_of("cmake", "--build", BIN.parent, "--parallel", os.cpu_count(), "--target", "ambit_native")
+    host_build("ambit_native")
     return BIN.parent / "lib/libambit_native.so"
 
 

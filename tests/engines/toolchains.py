@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from commands import output_of, skip
-from harness import ROOT, SHARED
+from harness import BIN, ROOT, SHARED
 
 UNAVAILABLE = 77
 
@@ -31,6 +31,13 @@ def wine() -> Path:
     shell.stdout.readline()
     atexit.register(shell.communicate)
     return program
+
+
+def host_build(target: str) -> None:
+    """Builds a target in the folder of the programs under test, where other tests may be building too."""
+    with (BIN.parent / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        output_of("cmake", "--build", BIN.parent, "--parallel", os.cpu_count(), "--target", target)
 
 
 def cross_build(platform: str, *targets: str) -> Path:

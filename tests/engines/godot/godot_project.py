@@ -1,13 +1,12 @@
 """The addon, packaged and unpacked in an empty Godot project outside the checkout."""
 
-import fcntl
 import shutil
 import subprocess
 from pathlib import Path
 
 from commands import output_of
 from harness import BIN, ROOT
-from toolchains import toolchain
+from toolchains import host_build, toolchain
 
 SDK = ROOT / "sdk/godot"
 
@@ -18,9 +17,7 @@ def godot():
 
 def library():
     godot()
-    with (BIN.parent / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        output_of("cmake", "--build", BIN.parent, "--target", "ambit_godot")
+    host_build("ambit_godot")
     return BIN.parent / "lib/ambit_godot.so"
 
 
